@@ -1,0 +1,7 @@
+//! The log format, as docs/wire-format.md specifies it.
+
+pub mod buckets;
+pub mod envelope;
+pub mod read;
+pub mod records;
+pub mod write;

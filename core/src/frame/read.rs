@@ -1,0 +1,68 @@
+//! Takes the records out of a frame.
+
+use super::records::{Record, kind};
+use serde::Deserialize;
+
+/// Why a record was passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Skipped {
+    /// A later version wrote this kind.
+    Unknown(u8),
+    /// The record of this kind does not decode.
+    Malformed(u8),
+}
+
+/// The records in what [`super::envelope::open`] returned.
+pub fn records(mut contents: &[u8]) -> impl Iterator<Item = Result<Record<'_>, Skipped>> {
+    core::iter::from_fn(move || {
+        let (&kind, rest) = contents.split_first().filter(|(kind, _)| **kind != 0)?;
+        let split =
+            rest.split_first().and_then(|(&length, rest)| rest.split_at_checked(length.into()));
+        contents = split.map_or(&[], |(_, rest)| rest);
+        Some(split.map_or(Err(Skipped::Malformed(kind)), |(body, _)| decode(kind, body)))
+    })
+}
+
+fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
+    /// Bytes left over are the fields of a later version.
+    fn fields<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Option<T> {
+        postcard::from_bytes(body).ok()
+    }
+    let record = match kind {
+        kind::HEADER => fields(body).map(Record::Header),
+        kind::RUN => fields(body).map(Record::Run),
+        kind::HEALTH => fields(body).map(Record::Health),
+        kind::ROW => fields(body).map(Record::Row),
+        kind::TEXT => fields(body).map(|(text, bytes)| Record::Text(text, bytes)),
+        kind::WINDOW => fields(body).map(|(row, timing)| Record::Window(row, timing)),
+        kind::LIFETIME => fields(body).map(|(row, timing)| Record::Lifetime(row, timing)),
+        kind::WORST => fields(body).map(|(row, instance)| Record::Worst(row, instance)),
+        kind::HISTOGRAM => fields(body).map(|(slice, counts)| Record::Histogram(slice, counts)),
+        kind::WINDOW_VALUES => fields(body).map(|(row, all)| Record::WindowValues(row, all)),
+        kind::LIFETIME_VALUES => fields(body).map(|(row, all)| Record::LifetimeValues(row, all)),
+        kind::END => fields(body).map(Record::End),
+        _ => return Err(Skipped::Unknown(kind)),
+    };
+    record.ok_or(Skipped::Malformed(kind))
+}
+
+/// Each occupied bucket of a histogram slice, with its count. It ends where `counts` stop making
+/// sense, which a reader notices because the set then falls short of its total.
+pub fn bucket_counts(first_bucket: u16, mut counts: &[u8]) -> impl Iterator<Item = (usize, u64)> {
+    let mut varint = move || {
+        let (value, rest) = postcard::take_from_bytes::<u64>(counts).ok()?;
+        counts = rest;
+        Some(value)
+    };
+    let mut next = usize::from(first_bucket);
+    core::iter::from_fn(move || {
+        let mut count = varint()?;
+        if count == 0 {
+            next = next.checked_add(usize::try_from(varint()?).ok()?)?;
+            count = varint()?;
+        }
+        let bucket = next;
+        next = next.checked_add(1)?;
+        Some((bucket, count))
+    })
+}

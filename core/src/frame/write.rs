@@ -1,0 +1,98 @@
+//! Packs records into a frame.
+
+use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
+use super::records::{
+    Counter, Header, Histogram, Instance, Record, Row, Run, SLICE_BYTES, Text, Timing, Values, kind,
+};
+use postcard::experimental::max_size::MaxSize;
+use serde::Serialize;
+
+/// A record's kind and length.
+const RECORD_PREFIX_BYTES: usize = 2;
+/// The longest header, with its kind and length.
+pub(crate) const HEADER_BYTES: usize = RECORD_PREFIX_BYTES + Header::POSTCARD_MAX_SIZE;
+/// The longest record: what the smallest frame has left beside its header.
+pub(crate) const RECORD_BYTES: usize =
+    SMALLEST_FRAME - PREFIX_BYTES - CHECKSUM_BYTES - HEADER_BYTES;
+const BODY_BYTES: usize = RECORD_BYTES - RECORD_PREFIX_BYTES;
+/// A slice, with the varint of its length.
+const SLICE_FIELD_BYTES: usize = SLICE_BYTES + 2;
+
+const _: () = {
+    assert!(BODY_BYTES <= u8::MAX as usize);
+    assert!(Run::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(Counter::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(Row::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(Text::POSTCARD_MAX_SIZE + SLICE_FIELD_BYTES <= BODY_BYTES);
+    assert!(<(u16, Timing)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(<(u16, Instance)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(Histogram::POSTCARD_MAX_SIZE + SLICE_FIELD_BYTES <= BODY_BYTES);
+    assert!(<(u16, Values)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
+};
+
+/// A frame of `N` bytes that is being filled.
+pub struct FrameBuilder<const N: usize> {
+    bytes: [u8; N],
+    /// Bytes of records so far.
+    used: usize,
+}
+
+impl<const N: usize> FrameBuilder<N> {
+    /// Bytes for records, the header included.
+    pub(crate) const ROOM: usize = N - PREFIX_BYTES - CHECKSUM_BYTES;
+
+    pub const fn new() -> Self {
+        Self { bytes: [0; N], used: 0 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.used == 0
+    }
+
+    /// Appends a record and returns its length, or `None` if the frame has no room for it.
+    pub fn push(&mut self, record: &Record<'_>) -> Option<usize> {
+        let room = self.bytes.get_mut(PREFIX_BYTES..)?.get_mut(self.used..Self::ROOM)?;
+        let (prefix, body) = room.split_first_chunk_mut()?;
+        let (kind, length) = encode(record, body)?;
+        *prefix = [kind, u8::try_from(length).ok()?];
+        let length = length.saturating_add(RECORD_PREFIX_BYTES);
+        self.used = self.used.saturating_add(length);
+        Some(length)
+    }
+
+    /// Completes the frame. The next record begins a new one.
+    pub fn finish(&mut self) -> &[u8; N] {
+        if let Some(padding) = self.bytes.get_mut(PREFIX_BYTES.saturating_add(self.used)..) {
+            padding.fill(0);
+        }
+        self.used = 0;
+        envelope::seal(&mut self.bytes);
+        &self.bytes
+    }
+}
+
+impl<const N: usize> Default for FrameBuilder<N> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
+    fn body(kind: u8, fields: &impl Serialize, out: &mut [u8]) -> Option<(u8, usize)> {
+        Some((kind, postcard::to_slice(fields, out).ok()?.len()))
+    }
+    match record {
+        Record::Header(header) => body(kind::HEADER, header, out),
+        Record::Run(run) => body(kind::RUN, run, out),
+        Record::Health(counter) => body(kind::HEALTH, counter, out),
+        Record::Row(row) => body(kind::ROW, row, out),
+        Record::Text(text, bytes) => body(kind::TEXT, &(text, bytes), out),
+        Record::Window(row, timing) => body(kind::WINDOW, &(row, timing), out),
+        Record::Lifetime(row, timing) => body(kind::LIFETIME, &(row, timing), out),
+        Record::Worst(row, instance) => body(kind::WORST, &(row, instance), out),
+        Record::Histogram(slice, counts) => body(kind::HISTOGRAM, &(slice, counts), out),
+        Record::WindowValues(row, values) => body(kind::WINDOW_VALUES, &(row, values), out),
+        Record::LifetimeValues(row, values) => body(kind::LIFETIME_VALUES, &(row, values), out),
+        Record::End(reason) => body(kind::END, reason, out),
+    }
+}

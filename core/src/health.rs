@@ -1,0 +1,58 @@
+//! Counters for everything that a limit or bad input costs.
+
+/// A health counter. Its number is in the log, so numbers are never changed or reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u16)]
+pub enum Health {
+    /// A call was not recorded, because every lane was taken.
+    CallsWithoutLane = 1,
+    /// A call was not recorded, because it interrupted another on its thread.
+    ReentrantCalls = 2,
+    /// A pop found no open range in its domain.
+    UnmatchedPops = 3,
+    /// An end named no open range.
+    UnmatchedEnds = 4,
+    /// A full stack gave up an old push/pop range.
+    PushesEvicted = 5,
+    /// A full table gave up an old start/end range.
+    StartsEvicted = 6,
+    /// A thread exited with this range open.
+    RangesAbandoned = 7,
+    /// The run ended with this range open.
+    OpenAtEnd = 8,
+    /// A name got no row. A range went to the overflow row; a mark or counter was dropped.
+    RangeTableFull = 9,
+    /// A domain got no entry, and shares the overflow domain.
+    DomainTableFull = 10,
+    /// A category stayed unnamed.
+    CategoryTableFull = 11,
+    /// A string got no entry, and its ranges go to the overflow row.
+    StringTableFull = 12,
+    /// A name was cut.
+    NamesCut = 13,
+    /// A name's digits were folded.
+    NamesFolded = 14,
+    /// A call had a null pointer, an unknown message type or an unknown handle.
+    BadArguments = 15,
+    /// A range ended before it began, and was given a duration of zero.
+    ClockBackwards = 16,
+    /// A sample found its queue full, and is missing from the percentiles alone.
+    SamplesTallied = 17,
+    /// A frame found the frame queue full.
+    FramesDropped = 18,
+    /// A thread stayed unnamed.
+    ThreadNamesLost = 19,
+    /// A value was left out: not finite, of an unknown counter or layout, or past a batch's limit.
+    ValuesSkipped = 20,
+    /// An event came with a timestamp of its own, which is not served.
+    DeferredEvents = 21,
+    /// A payload schema or a counter got no entry.
+    SchemaTableFull = 22,
+    /// The run ended while a thread was stopped inside a tally, whose samples are missing.
+    TalliesUnread = 23,
+}
+
+impl Health {
+    /// The greatest number in use.
+    pub const LAST: u16 = Self::TalliesUnread as u16;
+}

@@ -1,0 +1,17 @@
+//! The core of Rangekeeper. It knows no operating system and no NVTX type, and never allocates.
+//!
+//! **Internal.** This crate serves the Rangekeeper libraries and decoder, which pin its version.
+//! Its items may change in any release; the C header and the log format are the stable surface.
+#![no_std]
+#![deny(
+    unsafe_code,
+    clippy::undocumented_unsafe_blocks,
+    clippy::indexing_slicing,
+    clippy::arithmetic_side_effects,
+    clippy::unwrap_used,
+    clippy::panic
+)]
+
+pub mod frame;
+pub mod health;
+pub mod limits;

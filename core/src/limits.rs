@@ -1,0 +1,58 @@
+//! Every capacity and loop bound. None of them is part of the ABI or of the log format.
+
+/// Threads that record at one time.
+pub const LANES: usize = 128;
+/// Slots in a lane's queue, which holds one sample fewer.
+pub const QUEUE_SLOTS: usize = 4096;
+/// Open push/pop ranges on one thread, over all domains.
+pub const OPEN_PUSHES: usize = 64;
+/// Open start/end ranges in the process.
+pub const OPEN_STARTS: usize = 4096;
+
+/// Distinct ranges, marks and counters.
+pub const RANGES: usize = 1024;
+/// Domains, besides the default one.
+pub const DOMAINS: usize = 64;
+/// Named categories, over all domains.
+pub const CATEGORIES: usize = 256;
+/// Named threads alive at one time.
+pub const NAMED_THREADS: usize = 256;
+/// Registered strings.
+pub const REGISTERED_STRINGS: usize = 4096;
+/// The string table also holds the names of categories and threads.
+pub const STRINGS: usize = REGISTERED_STRINGS + CATEGORIES + NAMED_THREADS;
+/// Labels of a run.
+pub const LABELS: usize = 32;
+/// Bytes of a name. A longer one is cut.
+pub const NAME_BYTES: usize = 255;
+/// Rows whose names may differ only in their digits before the rest fold into one.
+pub const NUMBERED_NAMES: usize = 64;
+
+/// Slots that a table lookup examines. Tables are at most a quarter full, so a lookup finds this
+/// many taken with a probability of 4⁻¹⁶.
+pub const PROBES: usize = 16;
+/// Entries in a lane's cache from a name's address or handle to its row.
+pub const CACHED_NAMES: usize = 512;
+
+/// A histogram has 2 to this power buckets for each doubling of the duration.
+pub const HISTOGRAM_PRECISION: u8 = 4;
+/// Bytes of a frame.
+pub const FRAME_BYTES: usize = 1024;
+/// Frames that can wait for the sink.
+pub const QUEUED_FRAMES: usize = 256;
+/// Samples that one poll takes from the queues. A tally counts as several.
+pub const SAMPLES_PER_POLL: usize = 2048;
+/// Rows whose window one poll closes.
+pub const ROWS_PER_POLL: usize = 8;
+/// Bytes a window that repeat names and idle rows' totals, on average.
+pub const ROTATION_BYTES: usize = 640;
+
+const _: () = {
+    assert!(RANGES + 2 <= 1 << 14, "a sample holds a row in 14 bits");
+    assert!(DOMAINS + 2 <= 1 << 8, "a domain is one byte");
+    assert!(STRINGS < 1 << 16, "a string is two bytes");
+    assert!(NAME_BYTES < 1 << 8, "a name's length is one byte");
+    assert!(OPEN_PUSHES <= 64, "one word says which stack slots are taken");
+    assert!(OPEN_STARTS.is_power_of_two() && OPEN_STARTS >= 64 && OPEN_STARTS <= 1 << 16);
+    assert!(CACHED_NAMES.is_power_of_two());
+};
