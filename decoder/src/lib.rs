@@ -1,1 +1,17 @@
+//! The host side of Rangekeeper: it reads logs and reports the timing statistics in them.
+//!
+//! The stable surface is the `rangekeeper` command and its output formats.
+//!
+//! Imports run one way. `input` finds frames in bytes, `decode` folds them into runs, `report`
+//! merges and selects rows, `render` writes them out, and `command` ties these together.
+#![deny(unsafe_code)]
 
+mod command;
+mod decode;
+mod input;
+mod render;
+mod report;
+mod text;
+
+#[doc(hidden)]
+pub use command::main;

@@ -1,0 +1,51 @@
+//! The `rangekeeper` command.
+
+mod child;
+mod destination;
+mod dump;
+mod report;
+mod run;
+
+use clap::Parser;
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+/// The exit status for bad usage or unreadable input. Clap uses the same.
+const UNUSABLE: u8 = 2;
+
+/// Timing statistics of NVTX ranges, from programs linked with -lrangekeeper
+#[derive(Parser)]
+#[command(name = "rangekeeper", version, max_term_width = 100)]
+enum Command {
+    /// Print the statistics in logs
+    Report(report::Arguments),
+    /// Run a program, then print its statistics
+    Run(run::Arguments),
+    /// Print each frame of logs as a line of JSON
+    Dump(dump::Arguments),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let status = match Command::parse() {
+        Command::Report(arguments) => report::main(arguments).map(|()| 0),
+        Command::Run(arguments) => run::main(arguments),
+        Command::Dump(arguments) => dump::main(&arguments).map(|()| 0),
+    };
+    ExitCode::from(status.unwrap_or_else(|error| explain(&error)))
+}
+
+/// Says what went wrong, and returns the exit status. A reader that has left is no error.
+fn explain(error: &anyhow::Error) -> u8 {
+    if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) {
+        return 0;
+    }
+    warn(format_args!("{error:#}"));
+    UNUSABLE
+}
+
+/// Unlike `eprintln!`, this does not panic when standard error is closed.
+fn warn(message: impl Display) {
+    let _ = writeln!(io::stderr(), "rangekeeper: {message}");
+}

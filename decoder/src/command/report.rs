@@ -1,0 +1,91 @@
+//! `rangekeeper report`.
+
+use super::warn;
+use crate::decode::Log;
+use crate::input::Input;
+use crate::render::{Format, Medium};
+use crate::report::{Grouping, Report, Selection, Sort};
+use crate::text;
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use rangekeeper_core::frame::envelope::MAGIC;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Logs to read; - or none is standard input
+    #[arg(value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    #[command(flatten)]
+    view: View,
+    /// Write the report to this file
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+/// What to show, and how.
+#[derive(Args)]
+pub struct View {
+    /// How to write the report
+    #[arg(short, long, value_enum, default_value_t = Format::Table)]
+    format: Format,
+    #[command(flatten)]
+    selection: Selection,
+    /// Report each run apart, instead of merging them
+    #[arg(long)]
+    split: bool,
+}
+
+pub fn main(Arguments { logs, view, out }: Arguments) -> Result<()> {
+    view.check()?;
+    if let Some(path) = &out {
+        ensure!(!is_log(path), "{}: this is a log, which --out would overwrite", text::path(path));
+    }
+    let mut log = Log::default();
+    for input in Input::each(&logs) {
+        log.read(input?)?;
+    }
+    view.show(&log, out.as_deref())
+}
+
+impl View {
+    pub fn check(&self) -> Result<()> {
+        if self.format == Format::NsysCsv {
+            ensure!(!self.split, "nsys-csv has no column for the run: use --split with csv");
+            ensure!(self.selection.sort == Sort::Total, "nsys-csv is always sorted by total");
+        }
+        Ok(())
+    }
+
+    /// Writes the report to `out`, or else to standard output.
+    pub fn show(&self, log: &Log, out: Option<&Path>) -> Result<()> {
+        let merge_categories = self.format == Format::NsysCsv;
+        let mut report = Report::new(log, Grouping { split_runs: self.split, merge_categories });
+        let unmatched = self.selection.apply(&mut report);
+        let bytes = self.format.render(&report, medium(out))?;
+        match out {
+            Some(path) => fs::write(path, bytes).with_context(|| text::path(path))?,
+            None => io::stdout().write_all(&bytes).context("standard output")?,
+        }
+        unmatched.into_iter().chain(self.format.warnings(&report)).for_each(warn);
+        Ok(())
+    }
+}
+
+fn medium(out: Option<&Path>) -> Medium {
+    let is_terminal = out.is_none() && io::stdout().is_terminal();
+    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = terminal_size::terminal_size_of(io::stdout()).filter(|_| is_terminal);
+    let columns = asked.filter(|&columns| columns > 0);
+    Medium { is_terminal, columns: columns.or(measured.map(|(width, _)| width.0.into())) }
+}
+
+/// `run --out` names the log, so it is an easy slip to give `report --out` one.
+fn is_log(path: &Path) -> bool {
+    let mut first = [0; MAGIC.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
+        && first == MAGIC
+}

@@ -1,0 +1,81 @@
+//! `rangekeeper run`.
+
+use super::destination::Destination;
+use super::report::View;
+use super::{child, explain, warn};
+use crate::decode::Log;
+use crate::input::Input;
+use crate::text;
+use anyhow::{Context, Result};
+use clap::Args;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Keep the log, appended to this file; %p is the process id
+    #[arg(short, long, value_name = "LOG")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    view: View,
+    /// A program linked with -lrangekeeper, and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    command: Vec<OsString>,
+}
+
+/// Returns the program's exit status, whatever becomes of the report.
+pub fn main(Arguments { out, view, command }: Arguments) -> Result<u8> {
+    view.check()?;
+    let destination = Destination::new(out.as_deref())?;
+    let (program, arguments) = command.split_first().context("no program to run")?;
+    let name = text::path(Path::new(program));
+    let mut command = Command::new(program);
+    command.args(arguments).env("RANGEKEEPER_OUT", destination.template());
+    let status = child::run(&mut command).with_context(|| format!("cannot run {name}"))?;
+    if let Err(error) = report(&name, &destination, &view) {
+        explain(&error);
+    }
+    Ok(status)
+}
+
+fn report(program: &str, destination: &Destination, view: &View) -> Result<()> {
+    let files = destination.files()?;
+    let mut log = Log::default();
+    for file in files.iter().filter(|file| file.grew()) {
+        // One process's broken log must not hide the others'.
+        if let Err(error) = Input::file(&file.path, file.offset()).and_then(|new| log.read(new)) {
+            explain(&error);
+        }
+    }
+    if !log.runs.is_empty() {
+        return view.show(&log, None);
+    }
+    if files.is_empty() {
+        warn(format_args!(
+            "{program} wrote no log, so it was not relinked with Rangekeeper. {}",
+            link_line()
+        ));
+    } else if files.iter().any(|file| file.is_new()) {
+        warn(format_args!(
+            "{program} is linked with Rangekeeper, but wrote no frame: it ended within its first \
+             second without a normal exit (a signal, a crash, _exit or exec)"
+        ));
+    } else if !files.iter().any(|file| file.grew()) {
+        warn(format_args!(
+            "{program} added nothing to the log. It ended within its first second without a \
+             normal exit, the log is at its size cap, or it was not relinked with Rangekeeper. {}",
+            link_line()
+        ));
+    }
+    Ok(())
+}
+
+fn link_line() -> String {
+    let installed = std::env::current_exe().ok().and_then(|command| {
+        let folder = command.parent()?.parent()?.join("lib");
+        folder.join("librangekeeper.a").exists().then(|| text::path(&folder))
+    });
+    let folder = installed.as_deref().unwrap_or("<prefix>/lib");
+    format!("Add the library to its link line:\n\n    c++ app.o -L{folder} -lrangekeeper\n")
+}

@@ -1,0 +1,59 @@
+//! Folds frames into the state of each run. Memory follows runs, names and gaps.
+
+mod histogram;
+mod row;
+mod run;
+mod texts;
+
+pub use histogram::Histogram;
+pub use row::{Row, Worst};
+pub use run::Run;
+
+use crate::input::{Damage, Input};
+use anyhow::Result;
+use indexmap::IndexMap;
+
+/// All that has been read.
+#[derive(Default)]
+pub struct Log {
+    /// By id, in the order of their first frames.
+    pub runs: IndexMap<u64, Run>,
+    /// Nothing tells to which run a damaged frame belonged.
+    pub damage: Damage,
+}
+
+impl Log {
+    pub fn read(&mut self, input: Input) -> Result<()> {
+        let damage = input.read(|frame| {
+            self.runs.entry(frame.header.run).or_default().add(frame);
+            Ok(())
+        })?;
+        self.damage.frames += damage.frames;
+        self.damage.bytes += damage.bytes;
+        Ok(())
+    }
+}
+
+/// A record that decodes, but contradicts itself.
+struct Malformed;
+
+/// The value that came in the frame with the highest sequence number.
+pub struct Latest<T>(Option<(u64, T)>);
+
+impl<T> Latest<T> {
+    fn offer(&mut self, sequence: u64, value: T) {
+        if self.0.as_ref().is_none_or(|(latest, _)| sequence >= *latest) {
+            self.0 = Some((sequence, value));
+        }
+    }
+
+    pub fn get(&self) -> Option<&T> {
+        self.0.as_ref().map(|(_, value)| value)
+    }
+}
+
+impl<T> Default for Latest<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}

@@ -1,0 +1,55 @@
+//! What a run has said about one of its rows.
+
+use super::Latest;
+use super::histogram::Histograms;
+use rangekeeper_core::frame::records::{self, Header, Instance, Timing, Values};
+
+#[derive(Default)]
+pub struct Row {
+    pub description: Option<records::Row>,
+    pub histograms: Histograms,
+    pub worst: Option<Worst>,
+    pub(super) lifetime: Latest<Timing>,
+    pub(super) lifetime_values: Latest<Values>,
+    /// The sums of the windows, which stand in while no lifetime record has come.
+    pub(super) windows: Timing,
+    pub(super) window_values: Values,
+}
+
+/// A range's longest instance.
+#[derive(Clone, Copy)]
+pub struct Worst {
+    pub instance: Instance,
+    /// When it began, since the Unix epoch.
+    pub wall_ns: Option<u64>,
+}
+
+impl Row {
+    /// The run's totals, if this is a range that has any.
+    pub fn timing(&self) -> Option<&Timing> {
+        Some(self.lifetime.get().unwrap_or(&self.windows)).filter(|timing| timing.count > 0)
+    }
+
+    /// The run's totals, if this is a mark or a counter that has any.
+    pub fn values(&self) -> Option<&Values> {
+        let values = self.lifetime_values.get().unwrap_or(&self.window_values);
+        Some(values).filter(|values| values.count > 0)
+    }
+
+    pub(super) fn offer_worst(&mut self, header: &Header, instance: Instance) {
+        if self.worst.is_none_or(|worst| instance.duration_ns > worst.instance.duration_ns) {
+            self.worst = Some(Worst { instance, wall_ns: wall_ns(header, instance.start_ns) });
+        }
+    }
+}
+
+/// Moves the time of the last value to the wall clock, on which runs of different boots compare.
+pub(super) fn on_wall_clock(header: &Header, values: Values) -> Values {
+    Values { last_ns: wall_ns(header, values.last_ns).unwrap_or(values.last_ns), ..values }
+}
+
+/// The wall time of a monotonic time, if the frame knows the wall clock.
+pub(super) fn wall_ns(header: &Header, monotonic_ns: u64) -> Option<u64> {
+    let ahead_ns = i128::from(header.wall_ns) - i128::from(header.monotonic_ns);
+    u64::try_from(i128::from(monotonic_ns) + ahead_ns).ok().filter(|_| header.wall_ns != 0)
+}

@@ -1,0 +1,118 @@
+//! What the frames of one run add up to, in whatever order and however often they come.
+
+use super::row::{self, Row};
+use super::texts::Texts;
+use super::{Latest, Malformed};
+use crate::input::Frame;
+use rangekeeper_core::frame::envelope::VERSION;
+use rangekeeper_core::frame::read::Skipped;
+use rangekeeper_core::frame::records::{self, Header, Record, end};
+use rangemap::RangeInclusiveSet;
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub struct Run {
+    pub description: Latest<records::Run>,
+    pub rows: BTreeMap<u16, Row>,
+    pub texts: Texts,
+    /// The target's counters, by number.
+    pub health: BTreeMap<u16, u64>,
+    /// One of [`end`].
+    pub end: Option<u8>,
+
+    pub frames: u64,
+    pub windows: u64,
+    /// The summed length of the windows.
+    pub covered_ns: u64,
+    /// When the first window opened and the last one closed, since the Unix epoch.
+    pub wall_span_ns: Option<(u64, u64)>,
+
+    pub newer_frames: u64,
+    pub unknown_records: u64,
+    pub malformed_records: u64,
+
+    seen_frames: RangeInclusiveSet<u64>,
+    seen_windows: RangeInclusiveSet<u64>,
+}
+
+impl Run {
+    /// Sequence numbers that are missing below the highest one seen.
+    pub fn lost_frames(&self) -> u64 {
+        self.seen_frames.last().map_or(0, |last| last.end() - (self.frames - 1))
+    }
+
+    pub(super) fn add(&mut self, frame: &Frame<'_>) {
+        let header = &frame.header;
+        if !insert(&mut self.seen_frames, header.sequence) {
+            return;
+        }
+        self.frames += 1;
+        self.newer_frames += u64::from(frame.version > VERSION);
+        let mut has_window = false;
+        for record in frame.records() {
+            // The marker at a size cap stands in place of a window that was not written.
+            has_window |= record != Ok(Record::End(end::SIZE_CAP));
+            match record.map(|record| self.add_record(header, record)) {
+                Ok(Ok(())) => {}
+                Err(Skipped::Unknown(_)) => self.unknown_records += 1,
+                Ok(Err(Malformed)) | Err(Skipped::Malformed(_)) => self.malformed_records += 1,
+            }
+        }
+        if has_window && insert(&mut self.seen_windows, header.window) {
+            self.add_window(header);
+        }
+    }
+
+    fn add_window(&mut self, header: &Header) {
+        self.windows += 1;
+        self.covered_ns = self.covered_ns.saturating_add(header.window_ns);
+        if header.wall_ns != 0 {
+            let (opened, closed) =
+                (header.wall_ns.saturating_sub(header.window_ns), header.wall_ns);
+            let (from, to) = self.wall_span_ns.unwrap_or((opened, closed));
+            self.wall_span_ns = Some((from.min(opened), to.max(closed)));
+        }
+    }
+
+    fn add_record(&mut self, header: &Header, record: Record<'_>) -> Result<(), Malformed> {
+        match record {
+            Record::Header(_) => return Err(Malformed),
+            Record::Run(run) => self.description.offer(header.sequence, run),
+            Record::Health(counter) => {
+                let value = self.health.entry(counter.number).or_default();
+                *value = counter.value.max(*value);
+            }
+            Record::Row(row) => self.row(row.row).description = Some(row),
+            Record::Text(slice, bytes) => self.texts.add(slice, bytes)?,
+            Record::Window(id, timing) => self.row(id).windows.merge(&timing),
+            Record::Lifetime(id, timing) => self.row(id).lifetime.offer(header.sequence, timing),
+            Record::Worst(id, instance) => self.row(id).offer_worst(header, instance),
+            Record::Histogram(slice, counts) => {
+                self.row(slice.row).histograms.add(header.window, slice, counts)?;
+            }
+            Record::WindowValues(id, values) => {
+                self.row(id).window_values.merge(&row::on_wall_clock(header, values));
+            }
+            Record::LifetimeValues(id, values) => {
+                let values = row::on_wall_clock(header, values);
+                self.row(id).lifetime_values.offer(header.sequence, values);
+            }
+            Record::End(reason @ (end::FINISHED | end::SIZE_CAP)) => self.end = Some(reason),
+            Record::End(_) => self.unknown_records += 1,
+        }
+        Ok(())
+    }
+
+    fn row(&mut self, id: u16) -> &mut Row {
+        self.rows.entry(id).or_default()
+    }
+}
+
+/// Adds `number`, and says whether it is new.
+fn insert(seen: &mut RangeInclusiveSet<u64>, number: u64) -> bool {
+    let new = !seen.contains(&number);
+    if new {
+        seen.insert(number..=number);
+    }
+    new
+}

@@ -1,0 +1,115 @@
+//! Lays out names and figures in columns that fit a width. No name is ever shortened.
+
+use unicode_width::UnicodeWidthStr;
+
+/// Spaces between columns.
+const GAP: usize = 2;
+/// Columns of figures are given up to leave the names this much.
+const LEAST_NAME_WIDTH: usize = 12;
+
+pub struct Column {
+    pub heading: &'static str,
+    /// The heading where space is short.
+    pub brief: &'static str,
+    /// In a narrow terminal, the columns with the least of this go first.
+    pub importance: u8,
+}
+
+impl Column {
+    pub const fn new(heading: &'static str, importance: u8) -> Self {
+        Self { heading, brief: heading, importance }
+    }
+}
+
+pub struct Line {
+    pub indent: usize,
+    pub name: String,
+    /// One for each column, or none in a line that heads a group.
+    pub cells: Vec<String>,
+}
+
+pub struct Grid<'a> {
+    pub title: &'static str,
+    pub columns: &'a [Column],
+    pub lines: Vec<Line>,
+}
+
+/// A column that is shown.
+struct Slot {
+    index: usize,
+    heading: &'static str,
+    width: usize,
+}
+
+impl Grid<'_> {
+    pub fn render(&self, limit: usize) -> String {
+        let (name_width, slots) = self.fit(limit);
+        let row = |name: &str, cell: &dyn Fn(&Slot) -> String| {
+            let mut row = format!("{name}{}", spaces(name_width, name));
+            for slot in &slots {
+                let cell = cell(slot);
+                row += &(spaces(GAP + slot.width, &cell) + &cell);
+            }
+            row + "\n"
+        };
+        let mut out = row(self.title, &|slot| slot.heading.into());
+        out += &"─".repeat(name_width + width_of(&slots));
+        out += "\n";
+        for line in &self.lines {
+            let indent = " ".repeat(line.indent);
+            let mut name = format!("{indent}{}", line.name);
+            if line.cells.is_empty() || name.width() > name_width {
+                out += &wrap(&line.name, limit, &indent, &indent);
+                name.clear();
+            }
+            if !line.cells.is_empty() {
+                out += &row(&name, &|slot| line.cells[slot.index].clone());
+            }
+        }
+        out
+    }
+
+    /// The width of the names, and the columns that fit beside them.
+    fn fit(&self, limit: usize) -> (usize, Vec<Slot>) {
+        let rows = self.lines.iter().filter(|line| !line.cells.is_empty());
+        let names = rows.map(|line| line.indent + line.name.width());
+        let wanted = names.fold(self.title.width(), usize::max);
+        let mut slots = self.slots(|column| column.heading);
+        if wanted + width_of(&slots) > limit {
+            slots = self.slots(|column| column.brief);
+        }
+        while slots.len() > 1 && wanted.min(LEAST_NAME_WIDTH) + width_of(&slots) > limit {
+            let least = slots.iter().map(|slot| self.columns[slot.index].importance).min();
+            slots.retain(|slot| Some(self.columns[slot.index].importance) != least);
+        }
+        let room = limit.saturating_sub(width_of(&slots)).max(self.title.width());
+        (wanted.min(room), slots)
+    }
+
+    fn slots(&self, heading: fn(&Column) -> &'static str) -> Vec<Slot> {
+        let slot = |(index, heading): (usize, &'static str)| {
+            let cells = self.lines.iter().filter_map(|line| line.cells.get(index));
+            let width = cells.map(|cell| cell.width()).fold(heading.width(), usize::max);
+            Slot { index, heading, width }
+        };
+        self.columns.iter().map(heading).enumerate().map(slot).collect()
+    }
+}
+
+fn width_of(slots: &[Slot]) -> usize {
+    slots.iter().map(|slot| GAP + slot.width).sum()
+}
+
+/// What `text` lacks to be `width` wide.
+fn spaces(width: usize, text: &str) -> String {
+    " ".repeat(width.saturating_sub(text.width()))
+}
+
+/// `text` as whole lines, the first after `first` and the others after `rest`.
+pub fn wrap(text: &str, width: usize, first: &str, rest: &str) -> String {
+    let options = textwrap::Options::new(width)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .initial_indent(first)
+        .subsequent_indent(rest);
+    textwrap::fill(text, options) + "\n"
+}

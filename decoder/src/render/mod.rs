@@ -1,0 +1,57 @@
+//! Writes a report in each of the output formats.
+
+mod csv;
+mod grid;
+pub mod json;
+pub mod notes;
+mod table;
+mod units;
+
+use crate::report::Report;
+use anyhow::Result;
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// For people
+    Table,
+    /// Every figure, for programs
+    Json,
+    /// A line for each range, mark and counter
+    Csv,
+    /// The columns of `nsys stats -r nvtx_sum -f csv`
+    NsysCsv,
+}
+
+/// Where the output will be read.
+#[derive(Clone, Copy)]
+pub struct Medium {
+    pub is_terminal: bool,
+    /// The longest line that fits, if there is a limit.
+    pub columns: Option<usize>,
+}
+
+impl Format {
+    pub fn render(self, report: &Report, medium: Medium) -> Result<Vec<u8>> {
+        match self {
+            Self::Table => Ok(table::render(report, medium.columns).into_bytes()),
+            Self::Json => Ok(json::finish(&serde_json::to_string_pretty(report)?).into_bytes()),
+            Self::Csv => csv::plain(report),
+            Self::NsysCsv => csv::nsys(report, medium.is_terminal),
+        }
+    }
+
+    /// What the reader must know, and this format has no place for.
+    pub fn warnings(self, report: &Report) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self != Self::Table && report.nothing_recorded {
+            warnings.push(notes::NOTHING_RECORDED.into());
+        }
+        if matches!(self, Self::Csv | Self::NsysCsv) {
+            warnings.extend(notes::on_figures(&report.ranges));
+            warnings.extend(notes::on_ends(&report.runs));
+            warnings.extend(report.health.findings().map(|finding| notes::on_finding(&finding)));
+        }
+        warnings
+    }
+}

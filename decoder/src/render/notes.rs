@@ -1,0 +1,92 @@
+//! The sentences around a report's figures.
+
+use super::units;
+use crate::report::{Clock, End, Finding, Range, RunSummary};
+use crate::text;
+
+pub const NOTHING_RECORDED: &str = "The library ran, but recorded no range, mark or counter. Likely \
+    causes: the program was compiled with NVTX_DISABLE; NVTX_INJECTION64_PATH is set, and takes \
+    the calls; the annotations are in shared libraries, each of which must be relinked too; or no \
+    annotation was reached.";
+
+pub const SATURATED: &str = "A sum has reached the greatest value that it can hold. It is a lower \
+    bound, and the figures that derive from it are left out.";
+
+pub fn on_finding(finding: &Finding) -> String {
+    format!("{} = {}. {}", finding.name, units::count(finding.value), finding.advice)
+}
+
+/// What a format that cannot mark its figures has to add.
+pub fn on_figures(ranges: &[Range]) -> Vec<String> {
+    let mut notes = Vec::new();
+    for range in ranges {
+        let name = format!("{}:{}", range.id.domain.printable(), range.id.name.printable());
+        if range.is_thinned() {
+            let (part, whole) = (units::count(range.percentile_samples), units::count(range.count));
+            notes.push(format!("The percentiles of \"{name}\" rest on {part} of {whole} samples."));
+        }
+        if range.saturated {
+            notes.push(format!("\"{name}\": {SATURATED}"));
+        }
+    }
+    notes
+}
+
+/// A sentence for each way in which runs did not finish.
+pub fn on_ends(runs: &[RunSummary]) -> Vec<String> {
+    let subject = |end: Option<End>| match runs.iter().filter(|run| run.end == end).count() {
+        0 => None,
+        _ if runs.len() == 1 => Some("The run".to_owned()),
+        some => Some(format!("{some} of {} runs", runs.len())),
+    };
+    let capped = subject(Some(End::SizeCap)).map(|subject| {
+        format!(
+            "{subject} reached the log's size cap, and what came later is missing. Raise \
+             RANGEKEEPER_MAX_SIZE (1 GiB unless set), or begin a new file."
+        )
+    });
+    let open = subject(None).map(|subject| {
+        format!(
+            "{subject} left no end marker (still running, killed, crashed or replaced by exec), so \
+             figures reach to the last window written."
+        )
+    });
+    capped.into_iter().chain(open).collect()
+}
+
+pub fn on_run(run: &RunSummary) -> String {
+    let mut parts = Vec::new();
+    let executable = run.executable.as_deref().map(text::printable);
+    let executable = executable.unwrap_or_else(|| format!("run {}", run.id));
+    parts.push(match run.process_id {
+        Some(id) if id != 0 => format!("{executable} (process {id})"),
+        _ => executable,
+    });
+    parts.push(coverage(std::slice::from_ref(run)));
+    let rate = rate(run.ticks_per_second.unwrap_or_default());
+    parts.extend(match run.clock {
+        Some(Clock::CycleCounter) => Some(format!("cycle counter at {rate}")),
+        Some(Clock::Application) => Some(format!("application's clock at {rate}")),
+        Some(Clock::Monotonic) => Some("monotonic clock".into()),
+        Some(Clock::None) | None => None,
+    });
+    parts.extend(run.labels.iter().map(|(key, value)| text::printable(&format!("{key}={value}"))));
+    parts.join(", ")
+}
+
+/// The span that the windows of `runs` cover.
+pub fn coverage(runs: &[RunSummary]) -> String {
+    let covered = units::duration(runs.iter().map(|run| run.covered_ns as f64).sum());
+    let windows = units::counted(runs.iter().map(|run| run.windows).sum(), "window");
+    match runs.iter().filter_map(|run| run.from_wall_ns).min() {
+        Some(from_ns) => format!("{covered} in {windows} from {}", units::date(from_ns)),
+        None => format!("{covered} in {windows}"),
+    }
+}
+
+fn rate(ticks_per_second: u64) -> String {
+    let hertz = ticks_per_second as f64;
+    let prefixes = [("G", 1e9), ("M", 1e6), ("k", 1e3)];
+    let (prefix, unit) = prefixes.into_iter().find(|(_, unit)| hertz >= *unit).unwrap_or(("", 1.0));
+    format!("{} {prefix}Hz", (hertz / unit * 1000.0).round() / 1000.0)
+}

@@ -1,0 +1,129 @@
+//! Figures as people read them.
+
+use crate::report::Number;
+use jiff::Timestamp;
+use rangekeeper_core::frame::records::Value;
+
+/// Stands for a figure that is not known.
+pub const ABSENT: &str = "-";
+
+/// Three significant digits, in the unit that suits them.
+pub fn duration(nanos: f64) -> String {
+    /// Each unit, its nanoseconds, and the figure that would round to the next unit.
+    const UNITS: [(&str, f64, f64); 5] = [
+        ("µs", 1e3, 999.5),
+        ("ms", 1e6, 999.5),
+        ("s", 1e9, 999.5),
+        ("min", 60e9, 99.95),
+        ("h", 3600e9, 999.5),
+    ];
+    if nanos < 999.5 {
+        return format!("{nanos:.0} ns");
+    }
+    let suitable = UNITS.into_iter().find(|(_, unit_ns, limit)| nanos / unit_ns < *limit);
+    let (unit, unit_ns) = suitable.map_or(("d", 86400e9), |(unit, unit_ns, _)| (unit, unit_ns));
+    let figure = nanos / unit_ns;
+    let decimals = usize::from(figure < 9.995) + usize::from(figure < 99.95);
+    format!("{figure:.decimals$} {unit}")
+}
+
+/// With a comma between thousands.
+pub fn count(value: u64) -> String {
+    match value / 1000 {
+        0 => value.to_string(),
+        thousands => format!("{},{:03}", count(thousands), value % 1000),
+    }
+}
+
+/// "1 window", "2 windows".
+pub fn counted(value: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
+}
+
+/// A part of a whole, rounded down so that only the whole reads 100%.
+pub fn share(part: u64, whole: u64) -> String {
+    match u128::from(part) * 1000 / u128::from(whole.max(1)) {
+        0 if part == 0 => "0%".into(),
+        0 => "<0.1%".into(),
+        permille => format!("{}.{}%", permille / 10, permille % 10),
+    }
+}
+
+/// Integers exactly, and floats to six significant digits.
+pub fn number(Number(value): Number) -> String {
+    match value {
+        Value::Unsigned(value) => count(value),
+        Value::Signed(value) if value < 0 => format!("-{}", count(value.unsigned_abs())),
+        Value::Signed(value) => count(value.unsigned_abs()),
+        Value::Float(value) if value.is_finite() => float(value),
+        Value::Float(_) | Value::None => ABSENT.into(),
+    }
+}
+
+fn float(value: f64) -> String {
+    let rounded = format!("{value:.5e}").parse().unwrap_or(value).abs();
+    let sign = if value < 0.0 { "-" } else { "" };
+    if rounded != 0.0 && !(1e-4..1e15).contains(&rounded) {
+        return format!("{sign}{rounded:e}");
+    }
+    if rounded >= 1e5 {
+        return format!("{sign}{}", count(value.abs().round() as u64));
+    }
+    let digits = rounded.to_string();
+    let fraction = digits.find('.').map_or("", |point| &digits[point..]);
+    format!("{sign}{}{fraction}", count(rounded as u64))
+}
+
+/// A wall time, to the second.
+pub fn date(wall_ns: u64) -> String {
+    let time = Timestamp::from_nanosecond(wall_ns.into()).unwrap_or(Timestamp::MAX);
+    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_that_rounds_up_takes_the_next_unit() {
+        let cases = [
+            (0.0, "0 ns"),
+            (999.0, "999 ns"),
+            (999.6, "1.00 µs"),
+            (9_996.0, "10.0 µs"),
+            (99_960.0, "100 µs"),
+            (999_600.0, "1.00 ms"),
+            (12_340_000.0, "12.3 ms"),
+            (90e9, "90.0 s"),
+            (1800e9, "30.0 min"),
+            (7200e9, "2.00 h"),
+            (u64::MAX as f64, "213504 d"),
+        ];
+        for (nanos, expected) in cases {
+            assert_eq!(duration(nanos), expected);
+        }
+    }
+
+    #[test]
+    fn numbers_keep_their_sign_and_six_digits() {
+        let cases = [
+            (Value::Unsigned(u64::MAX), "18,446,744,073,709,551,615"),
+            (Value::Signed(-1005), "-1,005"),
+            (Value::Float(-0.25), "-0.25"),
+            (Value::Float(1234.56789), "1,234.57"),
+            (Value::Float(1234567.8), "1,234,568"),
+            (Value::Float(2.5e-9), "2.5e-9"),
+            (Value::Float(f64::NAN), "-"),
+        ];
+        for (value, expected) in cases {
+            assert_eq!(number(Number(value)), expected);
+        }
+    }
+
+    #[test]
+    fn a_share_is_never_rounded_to_all_or_nothing() {
+        assert_eq!(share(999_999, 1_000_000), "99.9%");
+        assert_eq!(share(1, 1_000_000), "<0.1%");
+        assert_eq!(share(0, 5), "0%");
+    }
+}

@@ -1,0 +1,221 @@
+//! The name of each health counter, what it means, and what to do about it.
+
+use super::health::{Counter, Decoding};
+use rangekeeper_core::health::Health;
+
+pub struct Advice {
+    pub counter: Counter,
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+const fn target(counter: Health, name: &'static str, text: &'static str) -> Advice {
+    Advice { counter: Counter::Target(counter as u16), name, text }
+}
+
+const fn decoder(counter: Decoding, name: &'static str, text: &'static str) -> Advice {
+    Advice { counter: Counter::Decoder(counter), name, text }
+}
+
+pub const UNKNOWN: &str =
+    "A later version added this counter. Update rangekeeper to see its meaning.";
+
+pub const ALL: &[Advice] = &[
+    target(
+        Health::CallsWithoutLane,
+        "calls_without_lane",
+        "Calls were not recorded, because too many threads were recording at once. Annotate fewer \
+         threads, or rebuild the library with more LANES.",
+    ),
+    target(
+        Health::ReentrantCalls,
+        "reentrant_calls",
+        "Calls were not recorded, because they interrupted another NVTX call on their thread. \
+         Take the annotations out of signal handlers.",
+    ),
+    target(
+        Health::UnmatchedPops,
+        "unmatched_pops",
+        "Pops found no open range in their domain, and closed nothing. Look for a pop too many, \
+         or one on another thread or domain than its push. A forked child that pops a range \
+         pushed before the fork also counts.",
+    ),
+    target(
+        Health::UnmatchedEnds,
+        "unmatched_ends",
+        "Ends named no open range, and closed nothing. Look for a range that is ended twice, or \
+         an id of 0. Ending an evicted range also counts.",
+    ),
+    target(
+        Health::PushesEvicted,
+        "pushes_evicted",
+        "Old push/pop ranges were given up unmeasured, because a thread's stack was full. Look \
+         for a push without its pop, such as on an early return. For deep nesting, see \
+         OPEN_PUSHES.",
+    ),
+    target(
+        Health::StartsEvicted,
+        "starts_evicted",
+        "Old start/end ranges were given up unmeasured, because too many were open. Look for a \
+         start without its end, or rebuild the library with more OPEN_STARTS.",
+    ),
+    target(
+        Health::RangesAbandoned,
+        "ranges_abandoned",
+        "Ranges were still open when their thread exited, and were not measured. Pop them before \
+         the thread ends.",
+    ),
+    target(
+        Health::OpenAtEnd,
+        "open_at_end",
+        "Ranges were still open when the run ended, and were not measured. That is usual for \
+         threads that work until the exit; otherwise look for a missing pop or end.",
+    ),
+    target(
+        Health::RangeTableFull,
+        "range_table_full",
+        "Names found the table full: such ranges are summed in \"(other ranges)\", and such marks \
+         and counters are missing. Move what varies from names into payloads, or rebuild the \
+         library with more RANGES.",
+    ),
+    target(
+        Health::DomainTableFull,
+        "domain_table_full",
+        "Domains found the table full, and share one overflow domain. Create fewer, or rebuild \
+         the library with more DOMAINS.",
+    ),
+    target(
+        Health::CategoryTableFull,
+        "category_table_full",
+        "Categories stayed unnamed, and so have no rows of their own. Name fewer, or rebuild the \
+         library with more CATEGORIES.",
+    ),
+    target(
+        Health::StringTableFull,
+        "string_table_full",
+        "Strings found the table full, and their ranges are summed in \"(other ranges)\". \
+         Register fewer distinct strings, or rebuild the library with more REGISTERED_STRINGS.",
+    ),
+    target(
+        Health::NamesCut,
+        "names_cut",
+        "Names were too long and were cut, so those that differ only after the cut share a row. \
+         Shorten them, or put what tells them apart first.",
+    ),
+    target(
+        Health::NamesFolded,
+        "names_folded",
+        "Names that differ only in their digits were folded into one row, such as \"step #\". To \
+         get one row from the start, move the number into the payload.",
+    ),
+    target(
+        Health::BadArguments,
+        "bad_arguments",
+        "Calls had a null pointer, an unknown message type or an unknown handle. Check that event \
+         attributes are zeroed before they are filled in, and that handles come from NVTX.",
+    ),
+    target(
+        Health::ClockBackwards,
+        "clock_backwards",
+        "Ranges ended before they began, and count with a duration of zero. The clock differs \
+         between processors or was set back: try RANGEKEEPER_CLOCK=monotonic.",
+    ),
+    target(
+        Health::SamplesTallied,
+        "samples_tallied",
+        "Samples came faster than the collector took them, and are missing from the percentiles. \
+         Counts, totals and extremes are exact. For more detail, give the collector more time \
+         (RANGEKEEPER_PRIORITY, RANGEKEEPER_CPUS), or poll more often.",
+    ),
+    target(
+        Health::FramesDropped,
+        "frames_dropped",
+        "Frames were dropped, because the sink did not keep up. Later frames make the totals \
+         whole, but not the percentiles. Point RANGEKEEPER_OUT at faster storage, or drain more \
+         often.",
+    ),
+    target(
+        Health::ThreadNamesLost,
+        "thread_names_lost",
+        "Threads stayed unnamed, and show under their ids. No figure is affected. Name fewer \
+         threads, or rebuild the library with more NAMED_THREADS.",
+    ),
+    target(
+        Health::ValuesSkipped,
+        "values_skipped",
+        "Values were left out, because they were not finite, of an unknown counter or layout, or \
+         past a batch's limit. Check what the program passes to its counters and payloads.",
+    ),
+    target(
+        Health::DeferredEvents,
+        "deferred_events",
+        "Events came with timestamps of their own, and were not recorded. Annotate that work with \
+         ordinary ranges to measure it.",
+    ),
+    target(
+        Health::SchemaTableFull,
+        "schema_table_full",
+        "Payload schemas or counters found the table full, and their values are missing. Register \
+         each once, and register fewer.",
+    ),
+    target(
+        Health::TalliesUnread,
+        "tallies_unread",
+        "The run ended while a thread was stopped inside an NVTX call, so some of its last \
+         samples are missing. Join recording threads before the exit.",
+    ),
+    decoder(
+        Decoding::DamagedFrames,
+        "damaged_frames",
+        "Frames were torn or corrupted, and were skipped. A torn last frame is usual after a \
+         power cut or in a log that is still being written; otherwise check the storage or the \
+         transfer.",
+    ),
+    decoder(
+        Decoding::SkippedBytes,
+        "skipped_bytes",
+        "Bytes were in no whole frame, and were skipped. That is harmless if another logger \
+         shares the file and no frame is lost.",
+    ),
+    decoder(
+        Decoding::LostFrames,
+        "lost_frames",
+        "Frames are missing: dropped on the target, damaged, or in a file that was not given. \
+         Totals are exact as of each row's last frame, but percentiles lack those windows. Give \
+         every part of the log.",
+    ),
+    decoder(
+        Decoding::IncompleteHistograms,
+        "incomplete_histograms",
+        "Histograms lack a part, and were left out of the percentiles. The log has lost frames or \
+         ends inside a window: give every part of it.",
+    ),
+    decoder(
+        Decoding::UnnamedRows,
+        "unnamed_rows",
+        "Rows show under their ids, because their names are not in this part of the log. Names \
+         repeat in rotation: give a longer part, or the run's end.",
+    ),
+    decoder(
+        Decoding::NewerFrames,
+        "newer_frames",
+        "Frames are of a later format version, and only what this version knows was read. Update \
+         rangekeeper.",
+    ),
+    decoder(
+        Decoding::UnknownRecords,
+        "unknown_records",
+        "Records are of kinds that a later version added, and were skipped. Update rangekeeper.",
+    ),
+    decoder(
+        Decoding::UnknownRows,
+        "unknown_rows",
+        "Rows are of kinds that a later version added, and were left out. Update rangekeeper.",
+    ),
+    decoder(
+        Decoding::MalformedRecords,
+        "malformed_records",
+        "Records made no sense although their frame's checksum holds, and were skipped. Their \
+         writer has a bug: please report it, with the log.",
+    ),
+];

@@ -1,0 +1,141 @@
+//! The figures of a row, derived from its sums.
+
+use super::RunId;
+use super::identity::{Identity, Name};
+use crate::decode::{self, Histogram, Worst};
+use crate::text;
+use rangekeeper_core::frame::records::{Timing, Value, Values, space};
+use serde::{Serialize, Serializer};
+
+#[derive(Serialize)]
+pub struct Range {
+    #[serde(flatten)]
+    pub id: Identity,
+    pub count: u64,
+    pub total_ns: u64,
+    pub self_ns: u64,
+    pub mean_ns: Option<f64>,
+    pub stddev_ns: Option<f64>,
+    pub min_ns: u64,
+    pub max_ns: u64,
+    pub p50_ns: Option<u64>,
+    pub p90_ns: Option<u64>,
+    pub p99_ns: Option<u64>,
+    pub percentile_samples: u64,
+    pub saturated: bool,
+    pub worst: Option<WorstInstance>,
+}
+
+impl Range {
+    pub(super) fn new(
+        id: Identity,
+        timing: &Timing,
+        histogram: &Histogram,
+        worst: Option<WorstInstance>,
+    ) -> Self {
+        let &Timing { count, total_ns, self_ns, min_ns, max_ns, squares_ns2, .. } = timing;
+        let has_mean = count < u64::MAX && total_ns < u64::MAX;
+        let has_squares = squares_ns2 < u128::MAX;
+        // Not `clamp`, which panics on a log whose minimum is above its maximum.
+        let percentile = |percent| Some(histogram.percentile_ns(percent)?.max(min_ns).min(max_ns));
+        Self {
+            id,
+            count,
+            total_ns,
+            self_ns,
+            mean_ns: has_mean.then(|| total_ns as f64 / count as f64),
+            stddev_ns: (has_mean && has_squares).then(|| stddev_ns(timing)),
+            min_ns,
+            max_ns,
+            p50_ns: percentile(50),
+            p90_ns: percentile(90),
+            p99_ns: percentile(99),
+            percentile_samples: histogram.samples(),
+            saturated: !has_mean || !has_squares || self_ns == u64::MAX,
+            worst,
+        }
+    }
+
+    /// Whether the percentiles rest on fewer samples than the other figures.
+    pub fn is_thinned(&self) -> bool {
+        self.percentile_samples < self.count
+    }
+}
+
+/// The sample standard deviation. The subtraction is in integers, where nothing cancels.
+fn stddev_ns(timing: &Timing) -> f64 {
+    if timing.count < 2 {
+        return 0.0;
+    }
+    let (count, total_squared) = (u128::from(timing.count), u128::from(timing.total_ns).pow(2));
+    let whole = timing.squares_ns2.saturating_sub(total_squared / count) as f64;
+    let fraction = (total_squared % count) as f64 / count as f64;
+    ((whole - fraction).max(0.0) / (count - 1) as f64).sqrt()
+}
+
+#[derive(Serialize)]
+pub struct WorstInstance {
+    pub duration_ns: u64,
+    pub run: RunId,
+    pub monotonic_ns: u64,
+    pub wall_ns: Option<u64>,
+    pub thread: u32,
+    pub thread_name: Option<String>,
+    pub parent: Option<Name>,
+    pub payload: Number,
+}
+
+impl WorstInstance {
+    pub(super) fn new(run_id: RunId, run: &decode::Run, worst: Worst) -> Self {
+        let Worst { instance, wall_ns } = worst;
+        let thread_name = run.texts.get(space::STRING, instance.thread_name);
+        Self {
+            duration_ns: instance.duration_ns,
+            run: run_id,
+            monotonic_ns: instance.start_ns,
+            wall_ns,
+            thread: instance.thread,
+            thread_name: thread_name.map(|name| text::from_bytes(&name.bytes)),
+            parent: (instance.parent != 0).then(|| Name::of_row(run_id, run, instance.parent)),
+            payload: Number(instance.payload),
+        }
+    }
+}
+
+/// A mark with its payloads, or a counter.
+#[derive(Serialize)]
+pub struct Series {
+    #[serde(flatten)]
+    pub id: Identity,
+    pub count: u64,
+    pub last: Number,
+    pub min: Number,
+    pub max: Number,
+    pub mean: Number,
+}
+
+impl Series {
+    pub(super) fn new(id: Identity, values: &Values) -> Self {
+        let mean = match values.valued {
+            0 => Value::None,
+            valued => Value::Float(values.sum / valued as f64),
+        };
+        let [last, min, max, mean] = [values.last, values.min, values.max, mean].map(Number);
+        Self { id, count: values.count, last, min, max, mean }
+    }
+}
+
+/// A value that is written as a plain number, integers exactly, or else as null.
+#[derive(Clone, Copy)]
+pub struct Number(pub Value);
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Unsigned(value) => serializer.serialize_u64(value),
+            Value::Signed(value) => serializer.serialize_i64(value),
+            Value::Float(value) if value.is_finite() => serializer.serialize_f64(value),
+            Value::Float(_) | Value::None => serializer.serialize_none(),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The health counters of the target and of the decoder, as one set.
+
+use super::advice::{self, Advice};
+use super::merge::Doubts;
+use crate::decode;
+use crate::input::Damage;
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+/// What the decoder itself counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Decoding {
+    DamagedFrames,
+    SkippedBytes,
+    LostFrames,
+    IncompleteHistograms,
+    UnnamedRows,
+    NewerFrames,
+    UnknownRecords,
+    UnknownRows,
+    MalformedRecords,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Counter {
+    /// By its number in the log.
+    Target(u16),
+    Decoder(Decoding),
+}
+
+/// Holds every known counter, also at zero.
+#[derive(Clone)]
+pub struct Health(BTreeMap<Counter, u64>);
+
+/// A counter that is not zero.
+pub struct Finding {
+    pub name: Cow<'static, str>,
+    pub value: u64,
+    /// What it means, and what to do about it.
+    pub advice: &'static str,
+}
+
+impl Health {
+    pub(super) fn of_input(damage: Damage) -> Self {
+        Self::with([
+            (Decoding::DamagedFrames, damage.frames),
+            (Decoding::SkippedBytes, damage.bytes),
+        ])
+    }
+
+    pub(super) fn of_run(run: &decode::Run, doubts: Doubts) -> Self {
+        let incomplete = run.rows.values().map(|row| row.histograms.incomplete()).sum();
+        let mut health = Self::with([
+            (Decoding::LostFrames, run.lost_frames()),
+            (Decoding::IncompleteHistograms, incomplete),
+            (Decoding::UnnamedRows, doubts.unnamed_rows),
+            (Decoding::NewerFrames, run.newer_frames),
+            (Decoding::UnknownRecords, run.unknown_records),
+            (Decoding::UnknownRows, doubts.unknown_rows),
+            (Decoding::MalformedRecords, run.malformed_records),
+        ]);
+        health.0.extend(run.health.iter().map(|(&id, &value)| (Counter::Target(id), value)));
+        health
+    }
+
+    fn with(values: impl IntoIterator<Item = (Decoding, u64)>) -> Self {
+        let mut all: BTreeMap<_, _> = advice::ALL.iter().map(|known| (known.counter, 0)).collect();
+        all.extend(values.into_iter().map(|(counter, value)| (Counter::Decoder(counter), value)));
+        Self(all)
+    }
+
+    pub(super) fn merge(&mut self, other: &Self) {
+        for (&counter, &value) in &other.0 {
+            let sum = self.0.entry(counter).or_default();
+            *sum = sum.saturating_add(value);
+        }
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = Finding> {
+        self.0.iter().filter(|(_, value)| **value > 0).map(|(&counter, &value)| Finding {
+            name: counter.name(),
+            value,
+            advice: counter.advice().map_or(advice::UNKNOWN, |advice| advice.text),
+        })
+    }
+}
+
+impl Serialize for Health {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(counter, value)| (counter.name(), value)))
+    }
+}
+
+impl Counter {
+    fn advice(self) -> Option<&'static Advice> {
+        advice::ALL.iter().find(|advice| advice.counter == self)
+    }
+
+    fn name(self) -> Cow<'static, str> {
+        match (self.advice(), self) {
+            (None, Self::Target(number)) => format!("counter_{number}").into(),
+            (advice, _) => advice.map_or("", |advice| advice.name).into(),
+        }
+    }
+}

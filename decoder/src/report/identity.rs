@@ -1,0 +1,116 @@
+//! What tells a row from the others, in any run.
+
+use super::RunId;
+use crate::{decode, text};
+use rangekeeper_core::frame::records::{row_kind, space};
+use serde::{Serialize, Serializer};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Identity {
+    /// Set when runs are reported apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<RunId>,
+    pub kind: Kind,
+    pub domain: Name,
+    pub category: Name,
+    pub name: Name,
+    pub cut: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    PushPop,
+    StartEnd,
+    Overflow,
+    Mark,
+    Counter,
+    /// The row's description is not in the log.
+    Unknown,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Name {
+    Known(Vec<u8>),
+    /// The text is not in the log. An id means nothing outside its run, so these never merge.
+    Missing {
+        what: &'static str,
+        id: u16,
+        run: RunId,
+    },
+}
+
+impl Identity {
+    /// The identity of a row, unless it is of a kind that a later version added.
+    pub fn new(run_id: RunId, run: &decode::Run, id: u16, row: &decode::Row) -> Option<Self> {
+        let kind = match row.description.map(|row| row.kind) {
+            None => Kind::Unknown,
+            Some(row_kind::PUSH_POP) => Kind::PushPop,
+            Some(row_kind::START_END) => Kind::StartEnd,
+            Some(row_kind::OVERFLOW) => Kind::Overflow,
+            Some(row_kind::MARK) => Kind::Mark,
+            Some(row_kind::COUNTER) => Kind::Counter,
+            Some(_) => return None,
+        };
+        let (domain, category) = row.description.map_or((0, 0), |row| (row.domain, row.category));
+        let optional = |what, space, id| match id {
+            0 => Name::EMPTY,
+            _ => Name::find(run_id, run, what, space, id),
+        };
+        Some(Self {
+            run: None,
+            kind,
+            domain: optional("domain", space::DOMAIN, domain),
+            category: optional("category", space::STRING, category),
+            name: Name::of_row(run_id, run, id),
+            cut: run.texts.get(space::ROW, id).is_some_and(|text| text.cut),
+        })
+    }
+
+    /// Whether the log holds the description and all the names.
+    pub fn is_whole(&self) -> bool {
+        let names = [&self.domain, &self.category, &self.name];
+        self.kind != Kind::Unknown && names.iter().all(|name| matches!(name, Name::Known(_)))
+    }
+}
+
+impl Name {
+    pub const EMPTY: Self = Self::Known(Vec::new());
+
+    pub fn of_row(run_id: RunId, run: &decode::Run, id: u16) -> Self {
+        Self::find(run_id, run, "row", space::ROW, id)
+    }
+
+    fn find(run_id: RunId, run: &decode::Run, what: &'static str, space: u8, id: u16) -> Self {
+        match run.texts.get(space, id) {
+            Some(text) => Self::Known(text.bytes.clone()),
+            None => Self::Missing { what, id, run: run_id },
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::EMPTY
+    }
+
+    /// The name exactly as the program gave it.
+    pub fn bytes(&self) -> Vec<u8> {
+        match self {
+            Self::Known(bytes) => bytes.clone(),
+            Self::Missing { what, id, .. } => format!("({what} {id})").into_bytes(),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        text::from_bytes(&self.bytes())
+    }
+
+    pub fn printable(&self) -> String {
+        text::printable(&self.text())
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text())
+    }
+}

@@ -1,0 +1,100 @@
+//! What a report says about each run.
+
+use super::Health;
+use crate::{decode, text};
+use rangekeeper_core::frame::records::{clock, end, fact, space};
+use serde::{Serialize, Serializer};
+use std::collections::BTreeMap;
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunId(pub u64);
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+impl Serialize for RunId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[derive(Serialize)]
+pub struct RunSummary {
+    pub id: RunId,
+    pub process_id: Option<u32>,
+    pub executable: Option<String>,
+    pub build_id: Option<String>,
+    pub boot_id: Option<String>,
+    pub clock: Option<Clock>,
+    pub ticks_per_second: Option<u64>,
+    pub labels: BTreeMap<String, String>,
+    pub frames: u64,
+    pub windows: u64,
+    pub covered_ns: u64,
+    pub from_wall_ns: Option<u64>,
+    pub to_wall_ns: Option<u64>,
+    pub longest_poll_gap_ns: Option<u64>,
+    pub end: Option<End>,
+    pub health: Health,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Clock {
+    None,
+    CycleCounter,
+    Monotonic,
+    Application,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum End {
+    Finished,
+    SizeCap,
+}
+
+impl RunSummary {
+    pub(super) fn new(id: RunId, run: &decode::Run, health: Health) -> Self {
+        let description = run.description.get();
+        let fact = |id| run.texts.get(space::FACT, id).map(|fact| text::from_bytes(&fact.bytes));
+        Self {
+            id,
+            process_id: description.map(|run| run.process_id),
+            executable: fact(fact::EXECUTABLE),
+            build_id: fact(fact::BUILD_ID),
+            boot_id: fact(fact::BOOT_ID),
+            clock: description.and_then(|run| match run.clock {
+                clock::NONE => Some(Clock::None),
+                clock::CYCLE_COUNTER => Some(Clock::CycleCounter),
+                clock::MONOTONIC => Some(Clock::Monotonic),
+                clock::APPLICATION => Some(Clock::Application),
+                _ => None,
+            }),
+            ticks_per_second: description.map(|run| run.ticks_per_second),
+            labels: labels(run),
+            frames: run.frames,
+            windows: run.windows,
+            covered_ns: run.covered_ns,
+            from_wall_ns: run.wall_span_ns.map(|(from, _)| from),
+            to_wall_ns: run.wall_span_ns.map(|(_, to)| to),
+            longest_poll_gap_ns: description.map(|run| run.longest_poll_gap_ns),
+            end: run.end.map(|why| if why == end::SIZE_CAP { End::SizeCap } else { End::Finished }),
+            health,
+        }
+    }
+}
+
+fn labels(run: &decode::Run) -> BTreeMap<String, String> {
+    let mut labels = BTreeMap::new();
+    for label in run.texts.of(space::LABEL) {
+        let label = text::from_bytes(&label.bytes);
+        let (key, value) = label.split_once('=').unwrap_or((&label, ""));
+        labels.insert(key.to_owned(), value.to_owned());
+    }
+    labels
+}
