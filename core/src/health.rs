@@ -1,5 +1,7 @@
 //! Counters for everything that a limit or bad input costs.
 
+use core::sync::atomic::{AtomicU64, Ordering};
+
 /// A health counter. Its number is in the log, so numbers are never changed or reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u16)]
@@ -55,4 +57,40 @@ pub enum Health {
 impl Health {
     /// The greatest number in use.
     pub const LAST: u16 = Self::TalliesUnread as u16;
+}
+
+/// The values of all counters. Any thread may count.
+#[repr(align(64))]
+pub struct Counters([AtomicU64; Health::LAST as usize + 1]);
+
+impl Counters {
+    pub(crate) const fn new() -> Self {
+        Self([const { AtomicU64::new(0) }; _])
+    }
+
+    #[inline(always)]
+    pub fn count(&self, counter: Health) {
+        core::hint::cold_path();
+        self.add(counter, 1);
+    }
+
+    /// Adding nothing leaves the shared cache line alone.
+    #[inline(always)]
+    pub fn add(&self, counter: Health, amount: u64) {
+        if let Some(value) = self.0.get(counter as usize).filter(|_| amount != 0) {
+            value.fetch_add(amount, Ordering::Relaxed);
+        }
+    }
+
+    /// Each counter's number and value.
+    pub(crate) fn non_zero(&self) -> impl Iterator<Item = (u16, u64)> {
+        let values = self.0.iter().map(|value| value.load(Ordering::Relaxed));
+        (0..=Health::LAST).zip(values).filter(|(_, value)| *value != 0)
+    }
+
+    pub(crate) fn clear(&self) {
+        for value in &self.0 {
+            value.store(0, Ordering::Relaxed);
+        }
+    }
 }

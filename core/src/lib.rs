@@ -12,6 +12,12 @@
     clippy::panic
 )]
 
+pub mod collect;
 pub mod frame;
 pub mod health;
 pub mod limits;
+pub mod names;
+pub mod protocol;
+pub mod record;
+mod sync;
+pub mod time;

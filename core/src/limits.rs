@@ -21,6 +21,18 @@ pub const NAMED_THREADS: usize = 256;
 pub const REGISTERED_STRINGS: usize = 4096;
 /// The string table also holds the names of categories and threads.
 pub const STRINGS: usize = REGISTERED_STRINGS + CATEGORIES + NAMED_THREADS;
+/// Payload schemas and counters, together.
+pub const LAYOUTS: usize = RANGES + 256;
+/// Entries of a payload schema that are looked at.
+pub const SCHEMA_ENTRIES: usize = 64;
+/// Counters in a group.
+pub const GROUP_COUNTERS: usize = 16;
+/// Values in one batch of counter samples.
+pub const BATCH_VALUES: usize = 256;
+/// Payloads of one event that are looked at.
+pub const EVENT_PAYLOADS: usize = 8;
+/// Memory regions of one call that get a handle.
+pub const REGION_HANDLES: usize = 1024;
 /// Labels of a run.
 pub const LABELS: usize = 32;
 /// Bytes of a name. A longer one is cut.
@@ -42,8 +54,8 @@ pub const FRAME_BYTES: usize = 1024;
 pub const QUEUED_FRAMES: usize = 256;
 /// Samples that one poll takes from the queues. A tally counts as several.
 pub const SAMPLES_PER_POLL: usize = 2048;
-/// Rows whose window one poll closes.
-pub const ROWS_PER_POLL: usize = 8;
+/// Bytes written and buckets read, after which a poll begins no further row of a closing window.
+pub const WINDOW_WORK_PER_POLL: usize = 4096;
 /// Bytes a window that repeat names and idle rows' totals, on average.
 pub const ROTATION_BYTES: usize = 640;
 

@@ -1,0 +1,32 @@
+//! A set of small numbers.
+
+/// Holds the numbers below 64 times `WORDS`.
+pub(super) struct Bits<const WORDS: usize>([u64; WORDS]);
+
+impl<const WORDS: usize> Bits<WORDS> {
+    pub const EMPTY: Self = Self([0; WORDS]);
+
+    /// Whether the number is new to the set.
+    pub fn insert(&mut self, number: usize) -> bool {
+        self.0.get_mut(number / 64).is_some_and(|word| {
+            let before = *word;
+            *word |= 1 << (number % 64);
+            *word != before
+        })
+    }
+
+    pub fn remove(&mut self, number: usize) {
+        if let Some(word) = self.0.get_mut(number / 64) {
+            *word &= !(1 << (number % 64));
+        }
+    }
+
+    /// The least member that is `from` or more.
+    pub fn next(&self, from: usize) -> Option<usize> {
+        let mut mask = u64::MAX << (from % 64);
+        self.0.iter().enumerate().skip(from / 64).find_map(|(index, word)| {
+            let members = word & core::mem::replace(&mut mask, u64::MAX);
+            (members != 0).then(|| index.wrapping_mul(64) | members.trailing_zeros() as usize)
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! Sends each name when the log first needs it, and again in each round of the rotation.
+
+use super::bits::Bits;
+use super::outbox::Outbox;
+use super::rows::RowSet;
+use crate::frame::records::{Instance, Record, Row, row_kind, space};
+use crate::limits::{LABELS, STRINGS};
+use crate::names::{DomainId, Name, Names, RangeId};
+
+const OVERFLOW_ROW: &[u8] = b"(other ranges)";
+const OTHER_DOMAIN: &[u8] = b"(other)";
+/// The number of texts in [`crate::frame::records::fact`].
+pub const FACTS: usize = 3;
+/// Facts and labels together.
+pub(super) const RUN_TEXTS: usize = FACTS + LABELS;
+
+pub(super) struct Catalog {
+    /// Every row that the log has spoken of.
+    pub rows: RowSet,
+    // What has been sent in this round.
+    domains: Bits<{ DomainId::COUNT.div_ceil(64) }>,
+    strings: Bits<{ (STRINGS + 1).div_ceil(64) }>,
+    /// What has ever been sent.
+    run_texts: Bits<{ RUN_TEXTS.div_ceil(64) }>,
+    facts: [Name; FACTS],
+}
+
+impl Catalog {
+    pub const fn new(facts: [Name; FACTS]) -> Self {
+        Self {
+            rows: Bits::EMPTY,
+            domains: Bits::EMPTY,
+            strings: Bits::EMPTY,
+            run_texts: Bits::EMPTY,
+            facts,
+        }
+    }
+
+    pub fn begin_round(&mut self) {
+        (self.domains, self.strings) = (Bits::EMPTY, Bits::EMPTY);
+    }
+
+    /// Describes a row that the log has not spoken of yet.
+    pub fn introduce(&mut self, row: RangeId, names: &Names, out: &mut Outbox<'_>) {
+        if row != RangeId::NONE && self.rows.insert(row.index()) {
+            self.describe(row, names, out);
+        }
+    }
+
+    /// Sends the names that a worst instance refers to.
+    pub fn explain(&mut self, worst: &Instance, names: &Names, out: &mut Outbox<'_>) {
+        self.introduce(RangeId(worst.parent), names, out);
+        self.string(worst.thread_name, names, out);
+    }
+
+    pub fn describe(&mut self, id: RangeId, names: &Names, out: &mut Outbox<'_>) {
+        let row = id.0;
+        let Some((key, name)) = names.row(id) else {
+            out.send(&Record::Row(Row { row, kind: row_kind::OVERFLOW, domain: 0, category: 0 }));
+            return out.send_text(space::ROW, row, OVERFLOW_ROW, false);
+        };
+        let (domain, category) = (key.domain(), key.category().0);
+        let domain_id = domain.handle() as u16;
+        out.send(&Record::Row(Row { row, kind: key.kind(), domain: domain_id, category }));
+        send_name(space::ROW, row, name, out);
+        if domain != DomainId::DEFAULT && self.domains.insert(domain.handle()) {
+            match names.domain(domain) {
+                Some(name) => send_name(space::DOMAIN, domain_id, name, out),
+                None => out.send_text(space::DOMAIN, domain_id, OTHER_DOMAIN, false),
+            }
+        }
+        self.string(category, names, out);
+    }
+
+    /// Sends one of the facts and labels if it exists, and is new or to be repeated.
+    pub fn run_text(&mut self, index: usize, repeat: bool, names: &Names, out: &mut Outbox<'_>) {
+        let (space, id, text) = match index.checked_sub(FACTS) {
+            None => (space::FACT, index, self.facts.get(index)),
+            Some(label) => (space::LABEL, label, names.label(label.wrapping_add(1))),
+        };
+        if let Some(text) = text.filter(|text| !text.bytes().is_empty())
+            && (self.run_texts.insert(index) || repeat)
+        {
+            send_name(space, (id as u16).wrapping_add(1), text, out);
+        }
+    }
+
+    fn string(&mut self, id: u16, names: &Names, out: &mut Outbox<'_>) {
+        if let Some(name) = names.string(id.into())
+            && self.strings.insert(id.into())
+        {
+            send_name(space::STRING, id, name, out);
+        }
+    }
+}
+
+fn send_name(space: u8, id: u16, name: &Name, out: &mut Outbox<'_>) {
+    out.send_text(space, id, name.bytes(), name.is_cut());
+}

@@ -1,0 +1,81 @@
+//! A row's durations in the open window, by bucket.
+
+use super::outbox::Outbox;
+use crate::frame::buckets;
+use crate::frame::records::{self, Record, SLICE_BYTES, Timing};
+use crate::limits::HISTOGRAM_PRECISION;
+use crate::names::RangeId;
+
+/// A zero, a gap and a count, as varints.
+const ENTRY_BYTES: usize = 1 + 3 + 5;
+
+pub(super) struct Histogram([u32; buckets::count(HISTOGRAM_PRECISION)]);
+
+impl Histogram {
+    pub const EMPTY: Self = Self([0; _]);
+
+    /// Whether the sample was taken. A bucket is full after 2³² − 1 samples in one window.
+    #[inline(always)]
+    pub fn add(&mut self, nanos: u64) -> bool {
+        let bucket = self.0.get_mut(buckets::index(nanos, HISTOGRAM_PRECISION));
+        bucket.and_then(|count| count.checked_add(1).map(|more| *count = more)).is_some()
+    }
+
+    /// Sends and empties the histogram of the samples in `window`.
+    pub fn send(&mut self, row: RangeId, window: &Timing, out: &mut Outbox<'_>) {
+        let first = buckets::index(window.min_ns, HISTOGRAM_PRECISION);
+        let last = buckets::index(window.max_ns, HISTOGRAM_PRECISION);
+        let counts = self.0.get_mut(first..=last).unwrap_or_default();
+        out.spend(counts.len());
+        let mut slice = Slice::new(row, window.count.saturating_sub(window.tallied));
+        for (bucket, count) in (first..=last).zip(counts).filter(|(_, count)| **count != 0) {
+            if slice.length > SLICE_BYTES - ENTRY_BYTES {
+                slice.send(out);
+            }
+            slice.add(bucket, core::mem::take(count));
+        }
+        slice.send(out);
+    }
+}
+
+/// The slice that is being filled.
+struct Slice {
+    head: records::Histogram,
+    samples: u64,
+    next_bucket: usize,
+    length: usize,
+    bytes: [u8; SLICE_BYTES],
+}
+
+impl Slice {
+    fn new(row: RangeId, total: u64) -> Self {
+        let precision = HISTOGRAM_PRECISION;
+        let head = records::Histogram { row: row.0, precision, total, offset: 0, first_bucket: 0 };
+        Self { head, samples: 0, next_bucket: 0, length: 0, bytes: [0; SLICE_BYTES] }
+    }
+
+    fn add(&mut self, bucket: usize, count: u32) {
+        if self.length == 0 {
+            self.head.first_bucket = bucket as u16;
+        } else if bucket != self.next_bucket {
+            self.varint(0);
+            self.varint(bucket.wrapping_sub(self.next_bucket) as u32);
+        }
+        self.varint(count);
+        self.next_bucket = bucket.wrapping_add(1);
+        self.samples = self.samples.wrapping_add(count.into());
+    }
+
+    fn varint(&mut self, value: u32) {
+        let room = self.bytes.get_mut(self.length..).unwrap_or_default();
+        let written = postcard::to_slice(&value, room).map_or(0, |bytes| bytes.len());
+        self.length = self.length.wrapping_add(written);
+    }
+
+    fn send(&mut self, out: &mut Outbox<'_>) {
+        if let Some(counts @ [_, ..]) = self.bytes.get(..self.length) {
+            out.send(&Record::Histogram(self.head, counts));
+        }
+        (self.head.offset, self.length) = (self.samples, 0);
+    }
+}

@@ -1,0 +1,229 @@
+//! The collector: one deterministic state machine that owns all statistics. It is told the time,
+//! does bounded work in each poll, and never waits.
+
+mod bits;
+mod catalog;
+mod closing;
+mod histogram;
+mod outbox;
+mod rows;
+mod sweep;
+
+pub use catalog::FACTS;
+
+use crate::frame::queue::FrameQueue;
+use crate::frame::records::{Header, Run, clock};
+use crate::health::Health;
+use crate::limits::WINDOW_WORK_PER_POLL;
+use crate::names::Name;
+use crate::record::Recorder;
+use crate::time::{Moment, Nanos};
+use catalog::Catalog;
+use closing::{Closing, FRAMES_PER_STEP, Ledger, Rotation};
+use core::num::NonZeroU8;
+use outbox::{Draft, Outbox};
+use rows::Rows;
+use sweep::Sweep;
+
+/// The pass under way, one for a bank that was left over, and one for the bank after it.
+const FINAL_SWEEPS: NonZeroU8 = NonZeroU8::new(3).unwrap();
+
+/// What a run begins with.
+pub struct Beginning {
+    pub run: u64,
+    pub process_id: u32,
+    pub window: Nanos,
+    pub now: Nanos,
+    /// In the order of [`crate::frame::records::fact`]. An empty one is not sent.
+    pub facts: [Name; FACTS],
+}
+
+/// What a poll leaves to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// Nothing, until the next period.
+    Done,
+    More,
+    /// A window waits for the sink to take frames.
+    Blocked,
+    /// No run is under way.
+    Stopped,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+enum Phase {
+    Stopped = 0,
+    Running,
+    /// With this many passes over the lanes still to complete.
+    Finishing(NonZeroU8),
+    LastWindow,
+}
+
+/// A new one is all zeros, like a new [`Recorder`].
+pub struct Collector {
+    phase: Phase,
+    process_id: u32,
+    window_length: Nanos,
+    started: Nanos,
+    window_start: Nanos,
+    windows_closed: u64,
+    last_poll: Nanos,
+    longest_poll_gap: Nanos,
+    sweep: Sweep,
+    writing: Writing,
+    draft: Draft,
+    ledger: Ledger,
+}
+
+/// Not an `Option`, whose `None` need not be all zeros.
+#[repr(u8)]
+enum Writing {
+    Nothing = 0,
+    Window(Closing),
+}
+
+impl Collector {
+    #[allow(clippy::new_without_default, reason = "it is too large for a stack")]
+    pub const fn new() -> Self {
+        Self {
+            phase: Phase::Stopped,
+            process_id: 0,
+            window_length: Nanos(0),
+            started: Nanos(0),
+            window_start: Nanos(0),
+            windows_closed: 0,
+            last_poll: Nanos(0),
+            longest_poll_gap: Nanos(0),
+            sweep: Sweep::NEW,
+            writing: Writing::Nothing,
+            draft: Draft::EMPTY,
+            ledger: Ledger {
+                rows: Rows::EMPTY,
+                catalog: Catalog::new([Name::EMPTY; FACTS]),
+                rotation: Rotation::NEW,
+            },
+        }
+    }
+
+    /// Begins a run, and forgets any that a parent process had under way.
+    pub fn begin(&mut self, beginning: &Beginning, recorder: &Recorder) {
+        let Beginning { run, process_id, window, now, facts } = *beginning;
+        self.ledger.rows.clear(&recorder.names);
+        self.ledger.catalog = Catalog::new(facts);
+        self.ledger.rotation = Rotation::NEW;
+        (self.sweep, self.writing, self.draft) = (Sweep::NEW, Writing::Nothing, Draft::EMPTY);
+        self.draft.header.run = run;
+        (self.phase, self.process_id, self.window_length) = (Phase::Running, process_id, window);
+        (self.started, self.window_start, self.last_poll) = (now, now, now);
+        (self.windows_closed, self.longest_poll_gap) = (0, Nanos(0));
+    }
+
+    /// Has the next polls collect all that was recorded until now, write the last window, and stop.
+    pub fn finish(&mut self) {
+        if self.phase == Phase::Running {
+            self.phase = Phase::Finishing(FINAL_SWEEPS);
+        }
+    }
+
+    pub fn poll(&mut self, now: &Moment, recorder: &Recorder, frames: &FrameQueue) -> Progress {
+        if self.phase == Phase::Stopped {
+            return Progress::Stopped;
+        }
+        self.note_time(now.monotonic, recorder);
+        let swept = self.phase != Phase::LastWindow
+            && now.clock.is_some_and(|clock| {
+                self.sweep.advance(recorder, &mut self.ledger.rows, clock.rate)
+            });
+        let between_windows = matches!(self.writing, Writing::Nothing);
+        let caught_up = swept || now.clock.is_none();
+        match self.phase {
+            Phase::Running if caught_up && between_windows && self.window_is_over(now) => {
+                self.close_window(now);
+            }
+            Phase::Finishing(sweeps) if swept => match NonZeroU8::new(sweeps.get().wrapping_sub(1))
+            {
+                Some(left) => self.phase = Phase::Finishing(left),
+                None if between_windows => self.close_last_window(now, recorder),
+                None => {}
+            },
+            _ => {}
+        }
+        match self.write(now, recorder, frames) {
+            Progress::Done if self.phase == Phase::LastWindow => {
+                self.phase = Phase::Stopped;
+                Progress::Stopped
+            }
+            Progress::Done | Progress::Blocked if self.phase == Phase::Running && !caught_up => {
+                Progress::More
+            }
+            Progress::Done if self.phase != Phase::Running => Progress::More,
+            progress => progress,
+        }
+    }
+
+    fn note_time(&mut self, now: Nanos, recorder: &Recorder) {
+        if now < self.last_poll {
+            recorder.health.count(Health::ClockBackwards);
+            // The window keeps its age, so it still closes on time.
+            self.window_start =
+                now.saturating_sub(self.last_poll.saturating_sub(self.window_start));
+        }
+        self.longest_poll_gap = self.longest_poll_gap.max(now.saturating_sub(self.last_poll));
+        self.last_poll = now;
+    }
+
+    fn window_is_over(&self, now: &Moment) -> bool {
+        now.monotonic.saturating_sub(self.window_start) >= self.window_length
+    }
+
+    fn close_last_window(&mut self, now: &Moment, recorder: &Recorder) {
+        recorder.health.add(Health::OpenAtEnd, recorder.open_ranges().into());
+        recorder.health.add(Health::TalliesUnread, sweep::held_up_lanes(recorder) as u64);
+        self.phase = Phase::LastWindow;
+        self.close_window(now);
+    }
+
+    fn close_window(&mut self, now: &Moment) {
+        self.draft.header = Header {
+            window: self.windows_closed,
+            monotonic_ns: now.monotonic.0,
+            wall_ns: now.wall.0,
+            window_ns: now.monotonic.saturating_sub(self.window_start).0,
+            ..self.draft.header
+        };
+        let run = Run {
+            process_id: self.process_id,
+            clock: now.clock.map_or(clock::NONE, |clock| clock.source),
+            ticks_per_second: now.clock.map_or(0, |clock| clock.rate.ticks_per_second()),
+            started_ns: self.started.0,
+            longest_poll_gap_ns: self.longest_poll_gap.0,
+        };
+        self.windows_closed = self.windows_closed.wrapping_add(1);
+        self.window_start = now.monotonic;
+        self.writing = Writing::Window(Closing::new(*now, run, self.phase == Phase::LastWindow));
+    }
+
+    /// A window waits for room in the frame queue until the next one is over. Then it drops frames
+    /// instead, so that a stuck sink cannot stretch windows. At the end of a run nothing is dropped.
+    fn write(&mut self, now: &Moment, recorder: &Recorder, frames: &FrameQueue) -> Progress {
+        let may_drop = self.phase == Phase::Running && self.window_is_over(now);
+        let Writing::Window(closing) = &mut self.writing else { return Progress::Done };
+        if closing.moment.clock.is_none() {
+            // The first samples have arrived since the window closed, and need placing in time.
+            closing.moment = *now;
+        }
+        let mut out = Outbox::new(&mut self.draft, frames, &recorder.health);
+        // Every step spends some of the budget.
+        while out.work < WINDOW_WORK_PER_POLL {
+            if frames.room() < FRAMES_PER_STEP && !may_drop {
+                return Progress::Blocked;
+            }
+            if closing.step(&mut self.ledger, recorder, &mut out) {
+                self.writing = Writing::Nothing;
+                return Progress::Done;
+            }
+        }
+        Progress::More
+    }
+}

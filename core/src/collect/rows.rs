@@ -1,0 +1,188 @@
+//! The statistics of every row, for the open window and for the run.
+
+use super::bits::Bits;
+use super::histogram::Histogram;
+use super::outbox::Outbox;
+use crate::frame::records::{Instance, Record, Timing, Value, Values};
+use crate::names::{Names, RangeId};
+use crate::record::sample::Sample;
+use crate::record::tally::{Durations, Tally};
+use crate::time::{Moment, Rate, Ticks};
+
+pub(super) type RowSet = Bits<{ RangeId::COUNT.div_ceil(64) }>;
+
+pub(super) struct Rows {
+    /// The rows with samples in the open window.
+    pub active: RowSet,
+    rows: [Row; RangeId::COUNT],
+}
+
+/// A range uses the timings, and a mark or counter the values.
+#[repr(C)]
+pub(super) struct Row {
+    window: Timing,
+    window_worst: Sample,
+    window_values: Values,
+    lifetime: Timing,
+    lifetime_worst: Instance,
+    lifetime_values: Values,
+    histogram: Histogram,
+}
+
+impl Rows {
+    pub const EMPTY: Self = Self { active: Bits::EMPTY, rows: [Row::EMPTY; _] };
+
+    pub fn get(&mut self, row: RangeId) -> Option<&mut Row> {
+        self.rows.get_mut(row.index())
+    }
+
+    #[inline(always)]
+    pub fn add_sample(&mut self, sample: &Sample, rate: Rate) {
+        let id = sample.tag.row();
+        let Some(row) = self.rows.get_mut(id.index()) else { return };
+        if sample.tag.is_instant() {
+            self.active.insert(id.index());
+            return row.window_values.merge(&sample.values());
+        }
+        if row.window.count == 0 {
+            self.active.insert(id.index());
+        }
+        let nanos = rate.nanos(sample.duration_ticks);
+        let timing = Timing {
+            count: 1,
+            total_ns: nanos,
+            self_ns: rate.nanos(sample.self_ticks),
+            min_ns: nanos,
+            max_ns: nanos,
+            squares_ns2: u128::from(nanos).wrapping_mul(nanos.into()),
+            tallied: (!row.histogram.add(nanos)).into(),
+        };
+        row.add_timing(&timing, sample);
+    }
+
+    /// Returns how many samples the tally kept out of a histogram.
+    pub fn add_tally(&mut self, id: RangeId, tally: &Tally, rate: Rate) -> u64 {
+        let Some(row) = self.rows.get_mut(id.index()) else { return 0 };
+        self.active.insert(id.index());
+        match tally {
+            Tally::Range(durations) => {
+                row.add_timing(&in_nanos(durations, rate), &durations.worst);
+                return durations.count;
+            }
+            Tally::Instant(values) => row.window_values.merge(values),
+            Tally::Empty => {}
+        }
+        0
+    }
+
+    /// Leaves the pages of rows without a name untouched.
+    pub fn clear(&mut self, names: &Names) {
+        for (id, row) in (0..=RangeId::OVERFLOW.0).map(RangeId).zip(&mut self.rows) {
+            if id == RangeId::OVERFLOW || names.row(id).is_some() {
+                *row = Row::EMPTY;
+            }
+        }
+        self.active = Bits::EMPTY;
+    }
+}
+
+impl Row {
+    const EMPTY: Self = Self {
+        window: Timing::EMPTY,
+        window_worst: Sample::EMPTY,
+        window_values: Values::EMPTY,
+        lifetime: Timing::EMPTY,
+        lifetime_worst: Instance {
+            start_ns: 0,
+            duration_ns: 0,
+            thread: 0,
+            thread_name: 0,
+            parent: 0,
+            payload: Value::None,
+        },
+        lifetime_values: Values::EMPTY,
+        histogram: Histogram::EMPTY,
+    };
+
+    #[inline(always)]
+    fn add_timing(&mut self, timing: &Timing, worst: &Sample) {
+        if timing.max_ns > self.window.max_ns || self.window.count == 0 {
+            self.window_worst = *worst;
+        }
+        self.window.merge(timing);
+    }
+
+    /// Sends the window's figures and the new totals. Returns a range's worst instance.
+    pub fn close_window(
+        &mut self,
+        id: RangeId,
+        now: &Moment,
+        names: &Names,
+        out: &mut Outbox<'_>,
+    ) -> Option<Instance> {
+        if self.window_values.count != 0 {
+            let window = core::mem::take(&mut self.window_values);
+            self.lifetime_values.merge(&window);
+            out.send(&Record::WindowValues(id.0, on_time_line(window, now)));
+            out.send(&Record::LifetimeValues(id.0, on_time_line(self.lifetime_values, now)));
+            return None;
+        }
+        let (window, sample) = (core::mem::take(&mut self.window), &self.window_worst);
+        let worst = Instance {
+            start_ns: now.monotonic_at(sample.start),
+            duration_ns: window.max_ns,
+            thread: sample.thread,
+            thread_name: names.threads.get(sample.thread).0,
+            parent: sample.tag.parent().0,
+            payload: sample.value(),
+        };
+        if window.max_ns > self.lifetime.max_ns || self.lifetime.count == 0 {
+            self.lifetime_worst = worst;
+        }
+        self.lifetime.merge(&window);
+        out.send(&Record::Window(id.0, window));
+        out.send(&Record::Lifetime(id.0, self.lifetime));
+        out.send(&Record::Worst(id.0, worst));
+        self.histogram.send(id, &window, out);
+        Some(worst)
+    }
+
+    /// Sends the totals again. Returns a range's worst instance.
+    pub fn repeat(&self, id: RangeId, now: &Moment, out: &mut Outbox<'_>) -> Option<Instance> {
+        if self.lifetime_values.count != 0 {
+            out.send(&Record::LifetimeValues(id.0, on_time_line(self.lifetime_values, now)));
+        }
+        (self.lifetime.count != 0).then(|| {
+            out.send(&Record::Lifetime(id.0, self.lifetime));
+            out.send(&Record::Worst(id.0, self.lifetime_worst));
+            self.lifetime_worst
+        })
+    }
+}
+
+/// See [`Sample::values`].
+fn on_time_line(values: Values, now: &Moment) -> Values {
+    let last_ns = if values.valued == 0 { 0 } else { now.monotonic_at(Ticks(values.last_ns)) };
+    Values { last_ns, ..values }
+}
+
+/// The spread is converted apart from the mean. Otherwise the rounding of the total, squared,
+/// would swamp the variance of a steady range.
+fn in_nanos(ticks: &Durations, rate: Rate) -> Timing {
+    let sum = |ticks| if ticks == u64::MAX { ticks } else { rate.nanos(ticks) };
+    let of_mean = |total: u64| {
+        u128::from(total).wrapping_mul(total.into()).checked_div(ticks.count.into()).unwrap_or(0)
+    };
+    let total_ns = sum(ticks.total);
+    let spread = rate.squared_nanos(ticks.squares.saturating_sub(of_mean(ticks.total)));
+    let saturated = ticks.squares == u128::MAX || total_ns == u64::MAX;
+    Timing {
+        count: ticks.count,
+        total_ns,
+        self_ns: sum(ticks.self_total),
+        min_ns: rate.nanos(ticks.min),
+        max_ns: rate.nanos(ticks.worst.duration_ticks),
+        squares_ns2: if saturated { u128::MAX } else { of_mean(total_ns).saturating_add(spread) },
+        tallied: ticks.count,
+    }
+}

@@ -1,0 +1,92 @@
+//! A table of names that a counter in a name ("step 48213") cannot fill.
+//!
+//! Names that differ only in their digits are a family. Once a family is large, or families fill
+//! their share of the table, further members all become the family's pattern ("step #").
+
+use super::map::Map;
+use super::text::Name;
+use crate::protocol::table::Table;
+use core::num::NonZeroU16;
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+/// A name, and whatever else tells two entries apart.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(C)]
+pub struct Keyed {
+    pub key: u32,
+    pub name: Name,
+}
+
+impl Keyed {
+    pub fn hash(&self) -> u64 {
+        self.name.hash(self.key)
+    }
+}
+
+/// When names fold.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    /// Exact names in one family.
+    pub family: usize,
+    /// Exact names in all families of two or more.
+    pub total: usize,
+}
+
+pub(super) enum Placed {
+    Exact(NonZeroU16),
+    Folded(NonZeroU16),
+    Full,
+}
+
+pub(super) struct FoldingTable<const N: usize, const SLOTS: usize> {
+    names: Table<Keyed, N, SLOTS>,
+    /// The size of each family, by its pattern's hash.
+    families: Map<N, SLOTS>,
+    in_families: AtomicUsize,
+}
+
+impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
+    pub const fn new() -> Self {
+        Self { names: Table::new(), families: Map::new(), in_families: AtomicUsize::new(0) }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: usize) -> Option<&Keyed> {
+        self.names.get(id)
+    }
+
+    pub fn place(&self, entry: &Keyed, allowance: Allowance) -> Placed {
+        let hash = entry.hash();
+        if let Some(id) = self.names.find(hash, entry) {
+            return Placed::Exact(id);
+        }
+        let pattern = entry.name.without_digits().map(|name| Keyed { key: entry.key, name });
+        let family = pattern.as_ref().map(|pattern| (pattern, pattern.hash()));
+        if let Some((pattern, family)) = family.filter(|(_, hash)| self.is_spent(*hash, allowance))
+        {
+            let added = self.names.add(family, pattern);
+            return added.map_or(Placed::Full, |added| Placed::Folded(added.id));
+        }
+        let Some(added) = self.names.add(hash, entry) else { return Placed::Full };
+        if let Some((_, family)) = family.filter(|_| added.is_new) {
+            self.count_member(family);
+        }
+        Placed::Exact(added.id)
+    }
+
+    /// A family's first name is always exact: folding it would save no entry.
+    fn is_spent(&self, family: u64, allowance: Allowance) -> bool {
+        let members = usize::from(self.families.get(family));
+        members >= allowance.family
+            || (members > 0 && self.in_families.load(Ordering::Relaxed) >= allowance.total)
+    }
+
+    fn count_member(&self, family: u64) {
+        let joined = match self.families.increment(family) {
+            None | Some(0) => 0,
+            Some(1) => 2,
+            Some(_) => 1,
+        };
+        self.in_families.fetch_add(joined, Ordering::Relaxed);
+    }
+}

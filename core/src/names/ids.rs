@@ -1,0 +1,90 @@
+//! The small numbers that stand for names.
+
+use crate::frame::records::row_kind;
+use crate::limits::{DOMAINS, RANGES, STRINGS};
+
+/// A row: a range, mark or counter with statistics of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RangeId(pub u16);
+
+impl RangeId {
+    pub const NONE: Self = Self(0);
+    /// All the ranges that found the table full.
+    pub const OVERFLOW: Self = Self(RANGES as u16 + 1);
+    /// The length of an array with a place for every id.
+    pub const COUNT: usize = RANGES + 2;
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// A domain. Its number is its handle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DomainId(pub(crate) u8);
+
+impl DomainId {
+    pub const DEFAULT: Self = Self(0);
+    /// Shared by the domains that found the table full, and by unknown handles.
+    pub const OTHER: Self = Self(DOMAINS as u8 + 1);
+    /// The length of an array with a place for every id.
+    pub const COUNT: usize = DOMAINS + 2;
+
+    /// `None` if no domain can have this handle.
+    #[inline(always)]
+    pub fn from_handle(handle: usize) -> Option<Self> {
+        (handle < Self::COUNT).then_some(Self(handle as u8))
+    }
+
+    #[inline(always)]
+    pub fn handle(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// A registered string, or the name of a category or thread. Its number is its handle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StringId(pub u16);
+
+impl StringId {
+    pub const NONE: Self = Self(0);
+    /// Shared by the strings that found the table full.
+    pub const OVERFLOW: Self = Self(STRINGS as u16 + 1);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
+pub enum Kind {
+    PushPop = row_kind::PUSH_POP,
+    StartEnd = row_kind::START_END,
+    Mark = row_kind::MARK,
+    Counter = row_kind::COUNTER,
+}
+
+/// What tells rows of one name apart: kind, domain and category. It is never zero.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct RowKey(pub(crate) u32);
+
+impl RowKey {
+    #[inline(always)]
+    pub fn new(kind: Kind, domain: DomainId, category: StringId) -> Self {
+        Self(u32::from(domain.0) | (kind as u32) << 8 | u32::from(category.0) << 16)
+    }
+
+    pub(crate) fn domain(self) -> DomainId {
+        DomainId(self.0 as u8)
+    }
+
+    pub(crate) fn kind(self) -> u8 {
+        (self.0 >> 8) as u8
+    }
+
+    pub(crate) fn category(self) -> StringId {
+        StringId((self.0 >> 16) as u16)
+    }
+
+    pub(super) fn in_domain(self, domain: DomainId) -> Self {
+        Self(self.0 & !0xFF | u32::from(domain.0))
+    }
+}

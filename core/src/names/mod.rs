@@ -1,0 +1,162 @@
+//! Every name in the process. Any thread may add one, without waiting; none is ever removed, so
+//! handles stay valid for good, also in a forked child.
+
+mod folding;
+mod ids;
+mod map;
+mod text;
+mod threads;
+
+pub use folding::Keyed;
+pub use ids::{DomainId, Kind, RangeId, RowKey, StringId};
+pub use map::Map;
+pub use text::{Name, mix};
+
+use crate::health::{Counters, Health};
+use crate::limits::{CATEGORIES, DOMAINS, LABELS, NUMBERED_NAMES, RANGES, STRINGS};
+use crate::protocol::table::{Table, slots_for};
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use folding::{Allowance, FoldingTable, Placed};
+use threads::ThreadNames;
+
+const ROW_ALLOWANCE: Allowance = Allowance { family: NUMBERED_NAMES, total: RANGES / 4 };
+/// Looser than that of rows, because a program may register many names that it never uses.
+const STRING_ALLOWANCE: Allowance = Allowance { family: RANGES / 4, total: STRINGS / 2 };
+
+/// The name of an event that came without a usable one.
+pub const UNNAMED: &[u8] = b"(unnamed)";
+
+pub struct Names {
+    rows: FoldingTable<RANGES, { slots_for(RANGES) }>,
+    strings: FoldingTable<STRINGS, { slots_for(STRINGS) }>,
+    domains: Table<Name, DOMAINS, { slots_for(DOMAINS) }>,
+    /// From a domain and a category's number to its name.
+    categories: Map<CATEGORIES, { slots_for(CATEGORIES) }>,
+    /// Most events have category 0 and hardly anyone names it, so they can skip the lookup.
+    category_zero_is_named: AtomicBool,
+    labels: Table<Keyed, LABELS, { slots_for(LABELS) }>,
+    labels_set: AtomicU32,
+    pub(crate) threads: ThreadNames,
+}
+
+/// A row, and whether the same name will give the same row at no cost to any health counter.
+pub struct Resolved {
+    pub row: RangeId,
+    pub is_plain: bool,
+}
+
+impl Names {
+    pub(crate) const fn new() -> Self {
+        Self {
+            rows: FoldingTable::new(),
+            strings: FoldingTable::new(),
+            domains: Table::new(),
+            categories: Map::new(),
+            category_zero_is_named: AtomicBool::new(false),
+            labels: Table::new(),
+            labels_set: AtomicU32::new(0),
+            threads: ThreadNames::new(),
+        }
+    }
+
+    pub fn add_domain(&self, name: &Name, health: &Counters) -> DomainId {
+        health.add(Health::NamesCut, name.is_cut().into());
+        let added = self.domains.add(name.hash(0), name);
+        health.add(Health::DomainTableFull, added.is_none().into());
+        added.map_or(DomainId::OTHER, |added| DomainId(added.id.get() as u8))
+    }
+
+    pub fn add_string(&self, name: &Name, health: &Counters) -> StringId {
+        health.add(Health::NamesCut, name.is_cut().into());
+        match self.strings.place(&Keyed { key: 0, name: *name }, STRING_ALLOWANCE) {
+            Placed::Exact(id) => StringId(id.get()),
+            Placed::Folded(id) => {
+                health.count(Health::NamesFolded);
+                StringId(id.get())
+            }
+            Placed::Full => {
+                health.count(Health::StringTableFull);
+                StringId::OVERFLOW
+            }
+        }
+    }
+
+    /// Finds or makes the row of `name`.
+    pub fn add_row(&self, key: RowKey, name: &Name, health: &Counters) -> Resolved {
+        let domain = key.domain();
+        let known = domain == DomainId::DEFAULT || self.domain(domain).is_some();
+        let made_up = !known && domain != DomainId::OTHER;
+        health.add(Health::BadArguments, made_up.into());
+        let key = if known { key } else { key.in_domain(DomainId::OTHER) };
+        let (row, cost) = match self.rows.place(&Keyed { key: key.0, name: *name }, ROW_ALLOWANCE) {
+            Placed::Exact(id) => (RangeId(id.get()), None),
+            Placed::Folded(id) => (RangeId(id.get()), Some(Health::NamesFolded)),
+            Placed::Full => (RangeId::OVERFLOW, Some(Health::RangeTableFull)),
+        };
+        if let Some(cost) = cost {
+            health.count(cost);
+        }
+        Resolved { row, is_plain: cost.is_none() && !made_up }
+    }
+
+    pub fn name_category(&self, domain: DomainId, category: u32, name: &Name, health: &Counters) {
+        let name = self.add_string(name, health);
+        if name == StringId::OVERFLOW
+            || !self.categories.set(category_key(domain, category), name.0)
+        {
+            health.count(Health::CategoryTableFull);
+        } else if category == 0 {
+            self.category_zero_is_named.store(true, Ordering::Relaxed);
+        }
+    }
+
+    pub fn name_thread(&self, thread: u32, name: &Name, health: &Counters) {
+        let name = self.add_string(name, health);
+        if name == StringId::OVERFLOW || !self.threads.set(thread, name) {
+            health.count(Health::ThreadNamesLost);
+        }
+    }
+
+    /// Adds a `key=value` text, and says whether there was room.
+    pub fn add_label(&self, label: &Name) -> bool {
+        // A label that is set again needs a new id, because the greatest id of a key holds.
+        let label = Keyed { key: self.labels_set.fetch_add(1, Ordering::Relaxed), name: *label };
+        self.labels.add(label.hash(), &label).is_some()
+    }
+
+    /// The category's name, or none: an unnamed category does not split a row.
+    #[inline(always)]
+    pub fn category(&self, domain: DomainId, category: u32) -> StringId {
+        if category == 0 && !self.category_zero_is_named.load(Ordering::Relaxed) {
+            return StringId::NONE;
+        }
+        self.look_up_category(domain, category)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn look_up_category(&self, domain: DomainId, category: u32) -> StringId {
+        StringId(self.categories.get(category_key(domain, category)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, row: RangeId) -> Option<(RowKey, &Name)> {
+        self.rows.get(row.index()).map(|entry| (RowKey(entry.key), &entry.name))
+    }
+
+    pub fn string(&self, handle: usize) -> Option<&Name> {
+        self.strings.get(handle).map(|entry| &entry.name)
+    }
+
+    pub(crate) fn domain(&self, domain: DomainId) -> Option<&Name> {
+        self.domains.get(domain.handle())
+    }
+
+    pub(crate) fn label(&self, id: usize) -> Option<&Name> {
+        self.labels.get(id).map(|entry| &entry.name)
+    }
+}
+
+fn category_key(domain: DomainId, category: u32) -> u64 {
+    u64::from(domain.0) << 32 | u64::from(category)
+}

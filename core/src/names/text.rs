@@ -1,0 +1,99 @@
+//! A name, copied out of the application's memory.
+
+use crate::limits::NAME_BYTES;
+
+/// Room for a name and a terminating zero, in whole words.
+const CAPACITY: usize = (NAME_BYTES + 1).next_multiple_of(8);
+
+/// Bytes, usually UTF-8. All that follow the name are zero.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Name {
+    bytes: [u8; CAPACITY],
+    length: u8,
+    cut: bool,
+}
+
+impl Name {
+    pub const EMPTY: Self = Self { bytes: [0; CAPACITY], length: 0, cut: false };
+
+    /// Copies `text`. One that is too long is cut before the character that does not fit.
+    pub fn new(text: &[u8]) -> Self {
+        let mut length = text.len().min(NAME_BYTES);
+        for _ in 0..3 {
+            if text.get(length).is_some_and(|byte| byte & 0xC0 == 0x80) {
+                length = length.saturating_sub(1);
+            }
+        }
+        let mut name = Self::EMPTY;
+        name.append(text.get(..length).unwrap_or_default());
+        name.cut = length < text.len();
+        name
+    }
+
+    /// Appends all of `piece`, or else marks the name as cut and takes nothing more.
+    #[inline]
+    pub fn append(&mut self, piece: &[u8]) {
+        let start = usize::from(self.length);
+        let end = start.saturating_add(piece.len());
+        match self.bytes.get_mut(start..end) {
+            Some(room) if end <= NAME_BYTES && !self.cut => {
+                room.copy_from_slice(piece);
+                self.length = end as u8;
+            }
+            _ => self.cut = true,
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes.get(..self.length.into()).unwrap_or_default()
+    }
+
+    /// The name as a C string.
+    #[inline(always)]
+    pub fn as_ptr(&self) -> *const u8 {
+        self.bytes.as_ptr()
+    }
+
+    #[inline(always)]
+    pub fn is_cut(&self) -> bool {
+        self.cut
+    }
+
+    /// The name with a `#` for each run of digits, if it has any.
+    pub(super) fn without_digits(&self) -> Option<Self> {
+        let mut folded = Self { cut: self.cut, ..Self::EMPTY };
+        let (mut any_digit, mut after_digit) = (false, false);
+        for &byte in self.bytes() {
+            let digit = byte.is_ascii_digit();
+            if !(digit && after_digit) {
+                *folded.bytes.get_mut(usize::from(folded.length))? =
+                    if digit { b'#' } else { byte };
+                folded.length = folded.length.wrapping_add(1);
+            }
+            any_digit |= digit;
+            after_digit = digit;
+        }
+        any_digit.then_some(folded)
+    }
+
+    pub fn hash(&self, seed: u32) -> u64 {
+        let shape = u64::from(seed) | u64::from(self.length) << 32 | u64::from(self.cut) << 40;
+        let words = self.bytes.as_chunks::<8>().0.iter().take(usize::from(self.length).div_ceil(8));
+        mix(words.fold(mix(shape), |hash, word| mix(hash ^ u64::from_le_bytes(*word))))
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.cut == other.cut && self.bytes() == other.bytes()
+    }
+}
+
+/// Spreads each bit of `word` over the result: both halves of a product with 2⁶⁴ / φ.
+#[inline(always)]
+pub fn mix(word: u64) -> u64 {
+    const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+    let product = u128::from(word ^ GOLDEN.rotate_left(32)).wrapping_mul(GOLDEN.into());
+    product as u64 ^ (product >> 64) as u64
+}

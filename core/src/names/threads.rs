@@ -1,0 +1,69 @@
+//! The names of threads, by the operating system's id. Any thread may name any other.
+
+use super::StringId;
+use super::text::mix;
+use crate::limits::NAMED_THREADS;
+use core::sync::atomic::{AtomicU64, Ordering};
+
+/// The places where one thread's name may be.
+const WAYS: usize = 16;
+const SETS: usize = (NAMED_THREADS * 4).div_ceil(WAYS);
+/// The name stays, for samples not yet collected, until its place is needed.
+const EXITED: u64 = 1 << 16;
+
+/// Each word is zero, or holds a thread above bit 32, `EXITED`, and a string in the low 16 bits.
+pub struct ThreadNames([[AtomicU64; WAYS]; SETS]);
+
+impl ThreadNames {
+    pub(super) const fn new() -> Self {
+        Self([const { [const { AtomicU64::new(0) }; WAYS] }; SETS])
+    }
+
+    /// Whether there was room.
+    pub(super) fn set(&self, thread: u32, name: StringId) -> bool {
+        let word = u64::from(thread) << 32 | u64::from(name.0);
+        let claim = |wanted: &dyn Fn(u64) -> bool| {
+            self.places(thread).filter(|(_, old)| wanted(*old)).any(|(place, old)| {
+                // Sync "thread-name": pairs with the Acquire in `places`, for the string's sake.
+                place.compare_exchange(old, word, Ordering::Release, Ordering::Relaxed).is_ok()
+            })
+        };
+        claim(&|old| is_of(old, thread))
+            || claim(&|old| old == 0)
+            || claim(&|old| old & EXITED != 0)
+    }
+
+    pub(crate) fn get(&self, thread: u32) -> StringId {
+        self.find(thread).map_or(StringId::NONE, |(_, word)| StringId(word as u16))
+    }
+
+    pub(crate) fn mark_exited(&self, thread: u32) {
+        self.replace(thread, |word| word | EXITED);
+    }
+
+    /// A new thread must not inherit the name of an old one that had its id.
+    pub(crate) fn forget_exited(&self, thread: u32) {
+        self.replace(thread, |word| if word & EXITED == 0 { word } else { 0 });
+    }
+
+    fn replace(&self, thread: u32, change: impl FnOnce(u64) -> u64) {
+        if let Some((place, old)) = self.find(thread) {
+            // It fails only if the place has just got a newer name, which should stay.
+            let _ = place.compare_exchange(old, change(old), Ordering::Relaxed, Ordering::Relaxed);
+        }
+    }
+
+    fn find(&self, thread: u32) -> Option<(&AtomicU64, u64)> {
+        self.places(thread).find(|(_, word)| is_of(*word, thread))
+    }
+
+    fn places(&self, thread: u32) -> impl Iterator<Item = (&AtomicU64, u64)> {
+        let set = self.0.get(mix(thread.into()) as usize % SETS);
+        // Sync "thread-name": pairs with the Release in `set`.
+        set.into_iter().flatten().map(|place| (place, place.load(Ordering::Acquire)))
+    }
+}
+
+fn is_of(word: u64, thread: u32) -> bool {
+    word != 0 && word >> 32 == u64::from(thread)
+}

@@ -1,0 +1,121 @@
+//! Two banks that a writer and a reader exchange, with neither waiting for the other.
+//!
+//! The writer makes `sequence` odd, looks which bank is current, updates it, and makes `sequence`
+//! even. The reader flips the current bank and looks at `sequence`. If it is even, the old bank is
+//! the reader's. If it is odd, an update may be in the old bank, which is the reader's once
+//! `sequence` has moved on. A writer that has gone idle does nothing to hand its bank over.
+
+use crate::sync::{AtomicBool, AtomicUsize, Ordering, UnsafeCell, fence};
+
+#[repr(C)]
+pub struct Handover<B> {
+    sequence: AtomicUsize,
+    second_is_current: AtomicBool,
+    first: UnsafeCell<B>,
+    second: UnsafeCell<B>,
+}
+
+// SAFETY: writer and reader could touch one bank at once; the protocol above rules that out.
+unsafe impl<B: Send> Sync for Handover<B> {}
+
+/// What the reader remembers between calls.
+pub struct Reader {
+    /// Every update up to this sequence number is in a bank that has been flipped away.
+    seen: usize,
+    old_bank: OldBank,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum OldBank {
+    Empty,
+    /// The update with this odd sequence number may still be in it.
+    Contested(usize),
+    Ours,
+}
+
+impl Reader {
+    pub const NEW: Self = Self { seen: 0, old_bank: OldBank::Empty };
+
+    /// Whether a writer in the middle of an update is keeping a bank from the reader.
+    pub fn is_held_up(&self) -> bool {
+        matches!(self.old_bank, OldBank::Contested(_))
+    }
+}
+
+impl<B> Handover<B> {
+    /// Lanes are zeroed in place instead, which comes to the same.
+    #[cfg(test)]
+    pub const fn new(first: B, second: B) -> Self {
+        Self {
+            sequence: AtomicUsize::new(0),
+            second_is_current: AtomicBool::new(false),
+            first: UnsafeCell::new(first),
+            second: UnsafeCell::new(second),
+        }
+    }
+
+    #[inline(always)]
+    fn bank(&self, second: bool) -> &UnsafeCell<B> {
+        if second { &self.second } else { &self.first }
+    }
+
+    /// Updates the current bank.
+    ///
+    /// # Safety
+    /// Calls of this function do not overlap.
+    #[inline(always)]
+    pub unsafe fn write(&self, update: impl FnOnce(&mut B)) {
+        let sequence = self.sequence.load(Ordering::Relaxed);
+        // Sync "update-done": a reader that missed the previous even number acquires this one.
+        self.sequence.store(sequence.wrapping_add(1), Ordering::Release);
+        // Sync "flip": with the fence in `flip`, either we see the flip or it sees the odd number.
+        fence(Ordering::SeqCst);
+        // Sync "bank-empty": pairs with the Release in `flip`.
+        let bank = self.bank(self.second_is_current.load(Ordering::Acquire));
+        // SAFETY: the reader may have flipped this bank away, but keeps off until `sequence` moves.
+        bank.with_mut(|bank| update(unsafe { &mut *bank }));
+        // Sync "update-done": pairs with the Acquire loads of the reader.
+        self.sequence.store(sequence.wrapping_add(2), Ordering::Release);
+    }
+
+    /// Lends `drain` a bank with updates in it, if one can be had now. `drain` says whether it
+    /// emptied the bank; if not, it gets the same one next time.
+    ///
+    /// # Safety
+    /// Calls of this function do not overlap, and all pass the same `reader`.
+    pub unsafe fn read(&self, reader: &mut Reader, drain: impl FnOnce(&mut B) -> bool) {
+        if reader.old_bank == OldBank::Empty {
+            self.flip(reader);
+        }
+        // Sync "update-done": pairs with the Release stores in `write`.
+        if matches!(reader.old_bank, OldBank::Contested(odd) if self.sequence.load(Ordering::Acquire) != odd)
+        {
+            reader.old_bank = OldBank::Ours;
+        }
+        if reader.old_bank == OldBank::Ours {
+            let bank = self.bank(!self.second_is_current.load(Ordering::Relaxed));
+            // SAFETY: the writer could be in this bank; `Ours` says that it has left and seen the flip.
+            if bank.with_mut(|bank| drain(unsafe { &mut *bank })) {
+                reader.old_bank = OldBank::Empty;
+            }
+        }
+    }
+
+    fn flip(&self, reader: &mut Reader) {
+        // Taken before the flip: an update that ends after it may be in either bank.
+        // Sync "update-done": pairs with the Release stores in `write`.
+        let before = self.sequence.load(Ordering::Acquire);
+        if before == reader.seen {
+            return;
+        }
+        reader.seen = before & !1;
+        let second = self.second_is_current.load(Ordering::Relaxed);
+        // Sync "bank-empty": pairs with the Acquire in `write`.
+        self.second_is_current.store(!second, Ordering::Release);
+        // Sync "flip": see `write`.
+        fence(Ordering::SeqCst);
+        // Sync "update-done": pairs with the Release stores in `write`.
+        let after = self.sequence.load(Ordering::Acquire);
+        reader.old_bank = if after & 1 == 0 { OldBank::Ours } else { OldBank::Contested(after) };
+    }
+}

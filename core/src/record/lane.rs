@@ -1,0 +1,202 @@
+//! A lane: all that one recording thread shares with the collector.
+//!
+//! A thread that exits leaves its samples in the lane, and the next thread carries on behind them.
+//! Reuse therefore never waits for the collector.
+#![allow(unsafe_code)]
+
+use super::cache::Cache;
+use super::sample::Sample;
+use super::stack::Stack;
+use super::tally::Bank;
+use crate::limits::{LANES, QUEUE_SLOTS};
+use crate::protocol::handover::{Handover, Reader};
+use crate::protocol::lease::Lease;
+use core::cell::UnsafeCell;
+use core::mem::MaybeUninit;
+use core::ptr::NonNull;
+use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use heapless::spsc::{Consumer, Producer, Queue};
+
+/// Keeps what one side writes off the other side's cache lines.
+#[repr(align(64))]
+struct Apart<T>(T);
+
+#[repr(C)]
+pub(crate) struct Lane {
+    pub(super) stack: Stack,
+    producing: Lease<Producing>,
+    consuming: Apart<Lease<Consuming>>,
+    tallies: Apart<Handover<Bank>>,
+    /// Reached only through the producer and the consumer.
+    queue: Apart<UnsafeCell<Queue<Sample, QUEUE_SLOTS>>>,
+}
+
+// SAFETY: `queue` is the one field that is not `Sync`, and nothing touches it after `Lanes::open`.
+unsafe impl Sync for Lane {}
+
+/// The recording thread's side.
+#[repr(C)]
+pub(super) struct Producing {
+    queue: Producer<'static, Sample>,
+    pub thread: u32,
+    pub index: u32,
+    pub cache: Cache,
+}
+
+/// The collector's side.
+struct Consuming {
+    queue: Consumer<'static, Sample>,
+    reader: Reader,
+}
+
+pub(crate) struct Lanes {
+    claimed: AtomicUsize,
+    ready: [AtomicBool; LANES],
+    lanes: [UnsafeCell<MaybeUninit<Lane>>; LANES],
+}
+
+// SAFETY: a lane could be read while `open` writes it; it is read only once `ready` says so.
+unsafe impl Sync for Lanes {}
+
+impl Lanes {
+    pub(super) const fn new() -> Self {
+        Self {
+            claimed: AtomicUsize::new(0),
+            ready: [const { AtomicBool::new(false) }; LANES],
+            lanes: [const { UnsafeCell::new(MaybeUninit::uninit()) }; LANES],
+        }
+    }
+
+    /// No lane from this index on has ever been used.
+    pub fn in_use(&self) -> usize {
+        self.claimed.load(Ordering::Relaxed).min(LANES)
+    }
+
+    pub fn get(&self, index: usize) -> Option<&Lane> {
+        // Sync "lane-ready": pairs with the Release in `open`.
+        let ready = self.ready.get(index)?.load(Ordering::Acquire);
+        let lane = self.lanes.get(index).filter(|_| ready)?;
+        // SAFETY: the lane could be uninitialised; `ready` says that it is not.
+        Some(unsafe { (*lane.get()).assume_init_ref() })
+    }
+
+    /// Prefers a used lane, so that memory follows the threads alive at one time.
+    pub(super) fn take(&'static self) -> Option<HeldLane> {
+        let mut used = (0..self.in_use()).filter_map(|index| self.get(index));
+        used.find(|lane| lane.producing.take()).or_else(|| self.open()).map(HeldLane)
+    }
+
+    /// Builds a new lane in place, which touches all its pages, and returns it taken.
+    fn open(&'static self) -> Option<&'static Lane> {
+        if self.in_use() == LANES {
+            return None;
+        }
+        let index = self.claimed.fetch_add(1, Ordering::Relaxed);
+        let lane = self.lanes.get(index)?.get().cast::<Lane>();
+        // SAFETY: no other thread has this index, and `ready` is still false. Zeros are valid, and
+        // mean "empty", for the stack, the banks and the queue's two indices. The two
+        // sides hold references, and are written before a reference to the whole is made.
+        let lane = unsafe {
+            lane.write_bytes(0, 1);
+            let (producer, consumer) = (*(*lane).queue.0.get()).split();
+            let producing =
+                Producing { queue: producer, thread: 0, index: index as u32, cache: Cache::EMPTY };
+            (&raw mut (*lane).producing).write(Lease::new(producing));
+            let consuming = Consuming { queue: consumer, reader: Reader::NEW };
+            (&raw mut (*lane).consuming).write(Apart(Lease::new(consuming)));
+            &*lane
+        };
+        lane.producing.take();
+        // Sync "lane-ready": pairs with the Acquire in `get`.
+        self.ready.get(index)?.store(true, Ordering::Release);
+        Some(lane)
+    }
+
+    /// Forgets every lane.
+    ///
+    /// # Safety
+    /// No lane is in use, or ever used again through an earlier reference.
+    pub(super) unsafe fn clear(&self) {
+        for ready in &self.ready {
+            ready.store(false, Ordering::Relaxed);
+        }
+        self.claimed.store(0, Ordering::Relaxed);
+    }
+}
+
+/// Proof that its owner is the one thread that records into a lane.
+pub(super) struct HeldLane(&'static Lane);
+
+impl HeldLane {
+    #[inline(always)]
+    pub fn stack(&self) -> &'static Stack {
+        &self.0.stack
+    }
+
+    #[inline(always)]
+    pub fn with<R>(&mut self, user: impl FnOnce(&mut Producing) -> R) -> R {
+        // SAFETY: `self` holds the lease, and `&mut` keeps calls from nesting.
+        unsafe { self.0.producing.with_held(user) }
+    }
+
+    /// Puts the sample into the queue or else into a tally: always into exactly one of them.
+    #[inline(always)]
+    pub fn submit(&mut self, sample: Sample) {
+        if self.with(|side| side.queue.enqueue(sample)).is_err() {
+            // SAFETY: writes could overlap; only the lease's holder makes them, through `&mut`.
+            unsafe { self.0.tallies.0.write(|bank| bank.add(&sample)) }
+        }
+    }
+
+    pub fn give_back(self) {
+        // SAFETY: `self` was the holder, and is gone.
+        unsafe { self.0.producing.give_back() }
+    }
+
+    #[inline(always)]
+    pub fn into_raw(self) -> NonNull<()> {
+        NonNull::from(self.0).cast()
+    }
+
+    /// # Safety
+    /// `raw` came from `into_raw`, and is turned back once only.
+    #[inline(always)]
+    pub unsafe fn from_raw(raw: NonNull<()>) -> Self {
+        // SAFETY: the caller promises that it points to a lane, and lanes are static.
+        Self(unsafe { raw.cast().as_ref() })
+    }
+}
+
+/// The collector's access to a lane.
+pub(crate) struct Visit<'a> {
+    side: &'a mut Consuming,
+    tallies: &'a Handover<Bank>,
+}
+
+impl Lane {
+    /// `None` if another collector is visiting.
+    pub fn visit<R>(&self, visitor: impl FnOnce(&mut Visit<'_>) -> R) -> Option<R> {
+        self.consuming.0.try_with(|side| visitor(&mut Visit { side, tallies: &self.tallies.0 }))
+    }
+}
+
+impl Visit<'_> {
+    pub fn queued(&self) -> usize {
+        self.side.queue.len()
+    }
+
+    #[inline(always)]
+    pub fn dequeue(&mut self) -> Option<Sample> {
+        self.side.queue.dequeue()
+    }
+
+    /// See [`Handover::read`].
+    pub fn read_tallies(&mut self, drain: impl FnOnce(&mut Bank) -> bool) {
+        // SAFETY: reads could overlap or mix readers; the lane's one reader is behind a lease.
+        unsafe { self.tallies.read(&mut self.side.reader, drain) }
+    }
+
+    pub fn tallies_are_held_up(&self) -> bool {
+        self.side.reader.is_held_up()
+    }
+}

@@ -1,0 +1,110 @@
+//! What a recording thread hands to the collector.
+
+use crate::frame::records::{Value, Values};
+use crate::names::RangeId;
+use crate::time::Ticks;
+
+/// A finished range, a mark, or a counter's value.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Sample {
+    pub start: Ticks,
+    pub duration_ticks: u64,
+    /// The duration less that of directly nested ranges in the same domain.
+    pub self_ticks: u64,
+    /// The tag says what these bits mean.
+    pub payload: u64,
+    pub tag: Tag,
+    pub thread: u32,
+}
+
+impl Sample {
+    pub const EMPTY: Self = Self {
+        start: Ticks(0),
+        duration_ticks: 0,
+        self_ticks: 0,
+        payload: 0,
+        tag: Tag(0),
+        thread: 0,
+    };
+
+    pub fn value(&self) -> Value {
+        match self.tag.0 >> PAYLOAD_SHIFT & 3 {
+            1 => Value::Unsigned(self.payload),
+            2 => Value::Signed(self.payload.cast_signed()),
+            3 => Value::Float(f64::from_bits(self.payload)),
+            _ => Value::None,
+        }
+    }
+
+    /// The statistics of this instant alone. `last_ns` holds ticks until a window closes, so that
+    /// no rounding can change which value came last.
+    pub fn values(&self) -> Values {
+        let value = self.value();
+        Values {
+            count: 1,
+            valued: (value != Value::None).into(),
+            last_ns: self.start.0,
+            last: value,
+            min: value,
+            max: value,
+            sum: value.to_f64().unwrap_or(0.0),
+        }
+    }
+}
+
+const ROW_MASK: u32 = (1 << 14) - 1;
+const PAYLOAD_SHIFT: u32 = 14;
+const PARENT_SHIFT: u32 = 16;
+const INSTANT: u32 = 1 << 30;
+
+/// A sample's row, payload type, parent, and whether it is an instant. Packing them keeps a sample
+/// at 40 bytes, and cache lines are most of a cold call's cost.
+#[derive(Clone, Copy)]
+pub(crate) struct Tag(pub u32);
+
+impl Tag {
+    /// The tag, and the bits of the payload.
+    #[inline(always)]
+    pub fn new(row: RangeId, payload: Value) -> (Self, u64) {
+        let (kind, bits) = match payload {
+            Value::None => (0, 0),
+            Value::Unsigned(value) => (1, value),
+            Value::Signed(value) => (2, value.cast_unsigned()),
+            Value::Float(value) => (3, value.to_bits()),
+        };
+        (Self(u32::from(row.0) | kind << PAYLOAD_SHIFT), bits)
+    }
+
+    #[inline(always)]
+    pub fn inside(self, parent: Self) -> Self {
+        Self(self.0 | parent.0 << PARENT_SHIFT & ROW_MASK << PARENT_SHIFT)
+    }
+
+    #[inline(always)]
+    pub fn instant(self) -> Self {
+        Self(self.0 | INSTANT)
+    }
+
+    #[inline(always)]
+    pub fn row(self) -> RangeId {
+        RangeId((self.0 & ROW_MASK) as u16)
+    }
+
+    pub fn parent(self) -> RangeId {
+        RangeId((self.0 >> PARENT_SHIFT & ROW_MASK) as u16)
+    }
+
+    #[inline(always)]
+    pub fn is_instant(self) -> bool {
+        self.0 & INSTANT != 0
+    }
+}
+
+/// A range that has begun.
+#[derive(Clone, Copy)]
+pub(super) struct Opened {
+    pub start: Ticks,
+    pub payload: u64,
+    pub tag: Tag,
+}

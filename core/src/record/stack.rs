@@ -1,0 +1,166 @@
+//! A thread's open push/pop ranges: one stack for each domain, linked through shared slots.
+//!
+//! Only the lane's thread writes here. The fields are atomic so that the collector can look without
+//! waiting; relaxed loads and stores compile to plain moves.
+
+use super::sample::{Opened, Tag};
+use crate::limits::OPEN_PUSHES;
+use crate::names::DomainId;
+use crate::time::Ticks;
+use core::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
+
+const ALL_TAKEN: u64 = u64::MAX >> (64 - OPEN_PUSHES);
+/// Slot 0 lies under every stack, so that a pop need not ask whether there is a parent.
+const FLOOR: u8 = 0;
+
+/// All zeros is an empty stack.
+#[repr(C)]
+pub(super) struct Stack {
+    /// Bit n is set while slot n + 1 holds a range.
+    taken: AtomicU64,
+    domains: [Top; DomainId::COUNT],
+    slots: [Slot; OPEN_PUSHES + 1],
+}
+
+struct Top {
+    /// Pushes not yet popped, evicted ones included.
+    depth: AtomicU32,
+    slot: AtomicU8,
+}
+
+#[repr(align(32))]
+struct Slot {
+    start: AtomicU64,
+    payload: AtomicU64,
+    children_ticks: AtomicU64,
+    tag: AtomicU32,
+    below: AtomicU8,
+}
+
+pub(super) enum Popped<'a> {
+    Range { level: i32, closing: Closing<'a> },
+    Evicted { level: i32 },
+    Unmatched,
+}
+
+/// A range that has left the stack, and has yet to be credited to its parent.
+pub(super) struct Closing<'a> {
+    pub range: Opened,
+    pub children_ticks: u64,
+    parent: &'a Slot,
+}
+
+impl Closing<'_> {
+    #[inline(always)]
+    pub fn credit_parent(&self, duration_ticks: u64) {
+        let children = &self.parent.children_ticks;
+        children.store(children.load(Relaxed).saturating_add(duration_ticks), Relaxed);
+    }
+}
+
+impl Stack {
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.taken.load(Relaxed) == ALL_TAKEN
+    }
+
+    pub fn open_count(&self) -> u32 {
+        self.taken.load(Relaxed).count_ones()
+    }
+
+    /// Opens a range and returns its level. The clock is read last, so that our own work stays out
+    /// of the duration. The stack must not be full.
+    #[inline(always)]
+    pub fn push(
+        &self,
+        domain: DomainId,
+        (tag, payload): (Tag, u64),
+        now: impl FnOnce() -> Ticks,
+    ) -> Option<i32> {
+        let taken = self.taken.load(Relaxed);
+        let index = (taken.trailing_ones() as u8).wrapping_add(1);
+        let (top, slot) = (self.domains.get(domain.handle())?, self.slot(index)?);
+        let level = top.depth.load(Relaxed);
+        slot.payload.store(payload, Relaxed);
+        slot.children_ticks.store(0, Relaxed);
+        slot.tag.store(tag.0, Relaxed);
+        slot.below.store(top.slot.load(Relaxed), Relaxed);
+        top.slot.store(index, Relaxed);
+        // Levels stop short of the sign bit: a push leaked for ever must not look like an error.
+        top.depth.store(level.wrapping_add(1).min(i32::MAX.cast_unsigned()), Relaxed);
+        self.taken.store(taken | taken.wrapping_add(1), Relaxed);
+        slot.start.store(now().0, Relaxed);
+        Some(level.cast_signed())
+    }
+
+    #[inline(always)]
+    pub fn pop(&self, domain: DomainId) -> Popped<'_> {
+        let Some(top) = self.domains.get(domain.handle()) else { return Popped::Unmatched };
+        let Some(depth) = top.depth.load(Relaxed).checked_sub(1) else { return Popped::Unmatched };
+        top.depth.store(depth, Relaxed);
+        let (level, index) = (depth.cast_signed(), top.slot.load(Relaxed));
+        let Some(slot) = self.slot(index).filter(|_| index != FLOOR) else {
+            return Popped::Evicted { level };
+        };
+        let below = slot.below.load(Relaxed);
+        let Some(parent) = self.slot(below) else { return Popped::Evicted { level } };
+        top.slot.store(below, Relaxed);
+        self.release(index);
+        let range = Opened {
+            start: Ticks(slot.start.load(Relaxed)),
+            payload: slot.payload.load(Relaxed),
+            tag: Tag(slot.tag.load(Relaxed)).inside(Tag(parent.tag.load(Relaxed))),
+        };
+        let children_ticks = slot.children_ticks.load(Relaxed);
+        Popped::Range { level, closing: Closing { range, children_ticks, parent } }
+    }
+
+    /// Gives up the oldest range of the domain that holds most slots. A domain that leaks thus
+    /// pays for it, and a long range in another domain survives.
+    #[cold]
+    #[inline(never)]
+    pub fn evict(&self) {
+        let mut victim = (0, None);
+        for top in &self.domains {
+            let (mut held, mut link) = (0_usize, &top.slot);
+            // The stacks share the slots, so this loop runs `OPEN_PUSHES` times over all domains.
+            while let Some(slot) = self.linked(link).filter(|_| held < OPEN_PUSHES) {
+                held = held.wrapping_add(1);
+                if held > victim.0 {
+                    victim = (held, Some(link));
+                }
+                link = &slot.below;
+            }
+        }
+        if let (_, Some(link)) = victim {
+            self.release(link.load(Relaxed));
+            link.store(FLOOR, Relaxed);
+        }
+    }
+
+    /// Empties every stack, and says how many ranges were open.
+    pub fn clear(&self) -> u32 {
+        let open = self.open_count();
+        self.taken.store(0, Relaxed);
+        for top in &self.domains {
+            top.depth.store(0, Relaxed);
+            top.slot.store(FLOOR, Relaxed);
+        }
+        open
+    }
+
+    #[inline(always)]
+    fn slot(&self, index: u8) -> Option<&Slot> {
+        self.slots.get(usize::from(index))
+    }
+
+    fn linked(&self, link: &AtomicU8) -> Option<&Slot> {
+        Some(link.load(Relaxed)).filter(|index| *index != FLOOR).and_then(|index| self.slot(index))
+    }
+
+    #[inline(always)]
+    fn release(&self, index: u8) {
+        let bit = 1_u64.wrapping_shl(u32::from(index).wrapping_sub(1));
+        self.taken.store(self.taken.load(Relaxed) & !bit, Relaxed);
+    }
+}

@@ -1,0 +1,174 @@
+//! The open start/end ranges of the process. Any thread may end what another started.
+//!
+//! An id is a slot and a generation. A slot's state is the id of its range while that is open, so
+//! one compare-and-swap decides between two ends of a range, or between an end and an eviction.
+
+use super::sample::{Opened, Tag};
+use crate::limits::OPEN_STARTS;
+use crate::time::Ticks;
+use core::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
+
+const WORDS: usize = OPEN_STARTS / 64;
+/// Races for a free slot that a start may lose and still search the whole table.
+const LOST_RACES: usize = 16;
+/// An eviction takes the oldest of this many ranges.
+const CANDIDATES: usize = 16;
+/// Evictions that a start tries before it gives up.
+const EVICTIONS: usize = 2;
+const GENERATION: u64 = OPEN_STARTS as u64;
+/// Set in a slot's state while no range is open in it. No id has this bit.
+const CLOSED: u64 = 1 << 63;
+
+/// The id of a start that was not recorded. Its end is no misuse.
+pub const UNRECORDED_START: u64 = 1;
+
+pub(super) struct Starts {
+    /// A bit for each slot that some range owns.
+    taken: [Line; WORDS],
+    eviction_cursor: AtomicUsize,
+    slots: [Slot; OPEN_STARTS],
+}
+
+/// Each lane begins its search at another word, and should not share its cache line.
+#[repr(align(64))]
+struct Line(AtomicU64);
+
+#[repr(align(32))]
+struct Slot {
+    state: AtomicU64,
+    start: AtomicU64,
+    payload: AtomicU64,
+    tag: AtomicU32,
+}
+
+impl Starts {
+    pub const fn new() -> Self {
+        Self {
+            taken: [const { Line(AtomicU64::new(0)) }; WORDS],
+            eviction_cursor: AtomicUsize::new(0),
+            slots: [const {
+                Slot {
+                    state: AtomicU64::new(0),
+                    start: AtomicU64::new(0),
+                    payload: AtomicU64::new(0),
+                    tag: AtomicU32::new(0),
+                }
+            }; OPEN_STARTS],
+        }
+    }
+
+    /// Takes a free slot, searching from the word `hint` on.
+    #[inline]
+    pub fn claim(&self, hint: usize) -> Option<usize> {
+        let mut word = hint % WORDS;
+        for _ in 0..WORDS + LOST_RACES {
+            let Line(taken) = self.taken.get(word)?;
+            let free = taken.load(Ordering::Relaxed).trailing_ones();
+            if free == 64 {
+                word = word.wrapping_add(1) % WORDS;
+                continue;
+            }
+            let bit = 1_u64 << (free & 63);
+            // Sync "start-slot": pairs with the Release in `close`.
+            if taken.fetch_or(bit, Ordering::Acquire) & bit == 0 {
+                return Some(word.wrapping_mul(64).wrapping_add(free as usize));
+            }
+        }
+        None
+    }
+
+    /// Takes the slot of an old range. The candidates lie far apart, so that ranges which started
+    /// together are not all compared with each other.
+    #[cold]
+    #[inline(never)]
+    pub fn evict(&self) -> Option<usize> {
+        (0..EVICTIONS).find_map(|_| {
+            let first = self.eviction_cursor.fetch_add(1, Ordering::Relaxed);
+            let (index, slot, id, _) = (0..CANDIDATES)
+                .filter_map(|candidate| {
+                    let index =
+                        candidate.wrapping_mul(OPEN_STARTS / CANDIDATES).wrapping_add(first);
+                    let slot = self.slots.get(index % OPEN_STARTS)?;
+                    // Sync "start-open": pairs with the Release in `open`.
+                    let id = slot.state.load(Ordering::Acquire);
+                    let start = slot.start.load(Ordering::Relaxed);
+                    is_id(id).then_some((index % OPEN_STARTS, slot, id, start))
+                })
+                .min_by_key(|(.., start)| *start)?;
+            slot.retire(id).then_some(index)
+        })
+    }
+
+    /// Opens a range in a slot from `claim` or `evict`, and returns its id.
+    #[inline(always)]
+    pub fn open(
+        &self,
+        index: usize,
+        (tag, payload): (Tag, u64),
+        now: impl FnOnce() -> Ticks,
+    ) -> u64 {
+        let Some(slot) = self.slots.get(index) else { return UNRECORDED_START };
+        let generation = slot.state.load(Ordering::Relaxed) & !(GENERATION - 1);
+        let id = (generation.wrapping_add(GENERATION) & !CLOSED).max(GENERATION) | index as u64;
+        slot.payload.store(payload, Ordering::Relaxed);
+        slot.tag.store(tag.0, Ordering::Relaxed);
+        slot.start.store(now().0, Ordering::Relaxed);
+        // Sync "start-open": pairs with the Acquire loads in `close` and `evict`.
+        slot.state.store(id, Ordering::Release);
+        id
+    }
+
+    /// Closes the range with this id, if it is open.
+    #[inline]
+    pub fn close(&self, id: u64) -> Option<Opened> {
+        let index = (id % GENERATION) as usize;
+        let slot = self.slots.get(index)?;
+        // Sync "start-open": pairs with the Release in `open`.
+        if !is_id(id) || slot.state.load(Ordering::Acquire) != id {
+            return None;
+        }
+        // An eviction may be overwriting these. Then `retire` fails, and they are not used.
+        let range = Opened {
+            start: Ticks(slot.start.load(Ordering::Relaxed)),
+            payload: slot.payload.load(Ordering::Relaxed),
+            tag: Tag(slot.tag.load(Ordering::Relaxed)),
+        };
+        let Line(taken) = self.taken.get(index / 64)?;
+        slot.retire(id).then(|| {
+            // Sync "start-slot": pairs with the Acquire in `claim`.
+            taken.fetch_and(!(1 << (index % 64)), Ordering::Release);
+            range
+        })
+    }
+
+    pub fn open_count(&self) -> u32 {
+        self.taken.iter().fold(0, |open, Line(taken)| {
+            open.wrapping_add(taken.load(Ordering::Relaxed).count_ones())
+        })
+    }
+
+    /// Closes every range, while no other thread is here. Their ids stay stale.
+    pub fn clear(&self) {
+        for (Line(taken), slots) in self.taken.iter().zip(self.slots.as_chunks::<64>().0) {
+            if taken.load(Ordering::Relaxed) != 0 {
+                taken.store(0, Ordering::Relaxed);
+                for Slot { state, .. } in slots {
+                    state.store(state.load(Ordering::Relaxed) | CLOSED, Ordering::Relaxed);
+                }
+            }
+        }
+    }
+}
+
+impl Slot {
+    /// Whether the caller was the one to take the range `id` out of this slot.
+    #[inline(always)]
+    fn retire(&self, id: u64) -> bool {
+        // Sync "start-retired": the winner's reads come before the next range's writes.
+        self.state.compare_exchange(id, id | CLOSED, Ordering::AcqRel, Ordering::Relaxed).is_ok()
+    }
+}
+
+fn is_id(state: u64) -> bool {
+    (GENERATION..CLOSED).contains(&state)
+}

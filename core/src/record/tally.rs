@@ -1,0 +1,87 @@
+//! Running totals for the samples that found their queue full.
+
+use super::sample::Sample;
+use crate::frame::records::Values;
+use crate::names::RangeId;
+
+/// Durations in ticks. The maximum is the worst instance's.
+#[derive(Clone, Copy)]
+pub(crate) struct Durations {
+    pub count: u64,
+    pub total: u64,
+    pub self_total: u64,
+    pub min: u64,
+    pub squares: u128,
+    pub worst: Sample,
+}
+
+/// A row is a range or an instant for good, so its tally is only ever of one sort.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(crate) enum Tally {
+    Empty = 0,
+    Range(Durations),
+    Instant(Values),
+}
+
+/// One lane's tallies. All zeros is an empty bank.
+#[repr(C)]
+pub(crate) struct Bank {
+    /// The first `filled_count` of `filled` are the rows whose tally is not empty.
+    filled_count: usize,
+    filled: [RangeId; RangeId::COUNT],
+    tallies: [Tally; RangeId::COUNT],
+}
+
+impl Bank {
+    #[inline(always)]
+    pub(super) fn add(&mut self, sample: &Sample) {
+        let row = sample.tag.row();
+        let Some(tally) = self.tallies.get_mut(row.index()) else { return };
+        let duration = sample.duration_ticks;
+        let square = u128::from(duration).wrapping_mul(duration.into());
+        match tally {
+            Tally::Range(all) => {
+                // No count reaches 2⁶⁴: that is 584 years at one sample a nanosecond.
+                all.count = all.count.wrapping_add(1);
+                all.total = all.total.saturating_add(duration);
+                all.self_total = all.self_total.saturating_add(sample.self_ticks);
+                all.min = all.min.min(duration);
+                all.squares = all.squares.saturating_add(square);
+                if duration > all.worst.duration_ticks {
+                    all.worst = *sample;
+                }
+            }
+            Tally::Instant(all) => all.merge(&sample.values()),
+            Tally::Empty => {
+                *tally = if sample.tag.is_instant() {
+                    Tally::Instant(sample.values())
+                } else {
+                    Tally::Range(Durations {
+                        count: 1,
+                        total: duration,
+                        self_total: sample.self_ticks,
+                        min: duration,
+                        squares: square,
+                        worst: *sample,
+                    })
+                };
+                if let Some(place) = self.filled.get_mut(self.filled_count) {
+                    *place = row;
+                    self.filled_count = self.filled_count.wrapping_add(1);
+                }
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.filled_count == 0
+    }
+
+    /// Takes one tally out.
+    pub fn take(&mut self) -> Option<(RangeId, Tally)> {
+        self.filled_count = self.filled_count.checked_sub(1)?;
+        let row = *self.filled.get(self.filled_count)?;
+        Some((row, core::mem::replace(self.tallies.get_mut(row.index())?, Tally::Empty)))
+    }
+}

@@ -1,0 +1,157 @@
+//! The calls of an attached thread. Each is wait-free.
+
+use super::Recorder;
+use super::cache::Text;
+use super::lane::HeldLane;
+use super::sample::{Opened, Sample, Tag};
+use super::stack::Popped;
+use super::starts::UNRECORDED_START;
+use crate::frame::records::Value;
+use crate::health::Health;
+use crate::names::{DomainId, RangeId, RowKey};
+use crate::time::Ticks;
+use core::ptr::NonNull;
+
+/// What a pop returns when nothing is open.
+pub const NO_LEVEL: i32 = -1;
+
+/// A thread with a lane. Dropping it keeps the lane taken: see [`Thread::detach`].
+pub struct Thread {
+    pub(super) recorder: &'static Recorder,
+    pub(super) lane: HeldLane,
+}
+
+impl Thread {
+    /// The row of a name that is given as text.
+    #[inline(always)]
+    pub fn plain_row(&mut self, key: RowKey, text: impl Text) -> RangeId {
+        let Recorder { names, health, .. } = self.recorder;
+        self.lane.with(|side| side.cache.plain(key, text, names, health))
+    }
+
+    /// The row of a registered string. Any number is safe as a handle.
+    #[inline(always)]
+    pub fn registered_row(&mut self, key: RowKey, handle: usize) -> RangeId {
+        let Recorder { names, health, .. } = self.recorder;
+        self.lane.with(|side| side.cache.registered(key, handle, names, health))
+    }
+
+    /// Returns the range's level in its domain, from 0.
+    #[inline(always)]
+    pub fn push(
+        &mut self,
+        domain: DomainId,
+        row: RangeId,
+        payload: Value,
+        now: impl FnOnce() -> Ticks,
+    ) -> i32 {
+        let stack = self.lane.stack();
+        if stack.is_full() {
+            stack.evict();
+            self.recorder.health.count(Health::PushesEvicted);
+        }
+        stack.push(domain, Tag::new(row, payload), now).unwrap_or(0)
+    }
+
+    /// Closes the newest range of the domain, and returns its level or [`NO_LEVEL`].
+    #[inline(always)]
+    pub fn pop(&mut self, domain: DomainId, now: Ticks) -> i32 {
+        match self.lane.stack().pop(domain) {
+            Popped::Range { level, closing } => {
+                let duration = self.duration(closing.range.start, now);
+                closing.credit_parent(duration);
+                self.submit(
+                    closing.range,
+                    duration,
+                    duration.saturating_sub(closing.children_ticks),
+                );
+                level
+            }
+            Popped::Evicted { level } => level,
+            Popped::Unmatched => {
+                self.recorder.health.count(Health::UnmatchedPops);
+                NO_LEVEL
+            }
+        }
+    }
+
+    /// Returns the range's id, which is never 0.
+    #[inline]
+    pub fn start(&mut self, row: RangeId, payload: Value, now: impl FnOnce() -> Ticks) -> u64 {
+        let Recorder { starts, health, .. } = self.recorder;
+        let slot = starts.claim(self.lane.with(|side| side.index) as usize).or_else(|| {
+            // Either an old range is given up, or this one.
+            health.count(Health::StartsEvicted);
+            starts.evict()
+        });
+        slot.map_or(UNRECORDED_START, |slot| starts.open(slot, Tag::new(row, payload), now))
+    }
+
+    #[inline]
+    pub fn end(&mut self, id: u64, now: Ticks) {
+        if let Some(range) = self.recorder.starts.close(id) {
+            let duration = self.duration(range.start, now);
+            self.submit(range, duration, duration);
+        } else if id != UNRECORDED_START {
+            self.recorder.health.count(Health::UnmatchedEnds);
+        }
+    }
+
+    /// Records a mark, or a counter's value. The overflow row is for ranges only.
+    pub fn instant(&mut self, row: RangeId, value: Value, now: Ticks) {
+        if row == RangeId::OVERFLOW {
+            return;
+        }
+        let usable = !matches!(value, Value::Float(value) if !value.is_finite());
+        self.recorder.health.add(Health::ValuesSkipped, (!usable).into());
+        let (tag, payload) = Tag::new(row, if usable { value } else { Value::None });
+        self.submit(Opened { start: now, payload, tag: tag.instant() }, 0, 0);
+    }
+
+    /// The operating system's id of this thread.
+    pub fn id(&mut self) -> u32 {
+        self.lane.with(|side| side.thread)
+    }
+
+    /// Frees the lane for another thread. Ranges still open are counted as abandoned.
+    pub fn detach(mut self) {
+        let Recorder { names, health, .. } = self.recorder;
+        health.add(Health::RangesAbandoned, self.lane.stack().clear().into());
+        names.threads.mark_exited(self.id());
+        self.lane.give_back();
+    }
+
+    /// One word, for thread-local storage. It is aligned, so small numbers are free for other uses.
+    #[inline(always)]
+    pub fn into_raw(self) -> NonNull<()> {
+        self.lane.into_raw()
+    }
+
+    /// # Safety
+    /// `raw` came from [`Thread::into_raw`] on a thread of `recorder`, and is turned back once only.
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    pub unsafe fn from_raw(recorder: &'static Recorder, raw: NonNull<()>) -> Self {
+        // SAFETY: the caller's promise is the same.
+        Self { recorder, lane: unsafe { HeldLane::from_raw(raw) } }
+    }
+
+    #[inline(always)]
+    fn duration(&self, start: Ticks, end: Ticks) -> u64 {
+        end.since(start).unwrap_or_else(|| {
+            self.recorder.health.count(Health::ClockBackwards);
+            0
+        })
+    }
+
+    #[inline(always)]
+    fn submit(
+        &mut self,
+        Opened { start, payload, tag }: Opened,
+        duration_ticks: u64,
+        self_ticks: u64,
+    ) {
+        let thread = self.id();
+        self.lane.submit(Sample { start, duration_ticks, self_ticks, payload, tag, thread });
+    }
+}

@@ -1,0 +1,97 @@
+//! The recorder counts in ticks, and the log in nanoseconds.
+
+/// A reading of the clock that times ranges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Ticks(pub u64);
+
+impl Ticks {
+    /// Ticks since `earlier`, or `None` if time ran backwards. The counter may have wrapped.
+    #[inline(always)]
+    pub fn since(self, earlier: Self) -> Option<u64> {
+        let ticks = self.0.wrapping_sub(earlier.0);
+        (ticks.cast_signed() >= 0).then_some(ticks)
+    }
+}
+
+/// A time or a duration in nanoseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Nanos(pub u64);
+
+impl Nanos {
+    pub const SECOND: Self = Self(1_000_000_000);
+
+    pub fn saturating_sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+const FRACTION_BITS: u32 = 40;
+const HALF: u128 = 1 << (FRACTION_BITS - 1);
+
+/// Nanoseconds a tick, in fixed point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rate(u64);
+
+impl Rate {
+    /// The rate of a clock that advanced by `ticks` in `elapsed`, if it can be represented.
+    pub fn new(ticks: u64, elapsed: Nanos) -> Option<Self> {
+        let scale = (u128::from(elapsed.0) << FRACTION_BITS).checked_div(ticks.into())?;
+        u64::try_from(scale).ok().filter(|scale| *scale != 0).map(Self)
+    }
+
+    /// Rounds to the nearest nanosecond, and saturates.
+    #[inline(always)]
+    pub fn nanos(self, ticks: u64) -> u64 {
+        let scaled = u128::from(ticks).wrapping_mul(self.0.into()).wrapping_add(HALF);
+        u64::try_from(scaled >> FRACTION_BITS).unwrap_or(u64::MAX)
+    }
+
+    /// Converts a sum of squared ticks, and saturates.
+    pub fn squared_nanos(self, squares: u128) -> u128 {
+        let once = |value: u128| {
+            let (whole, fraction) = (value >> FRACTION_BITS, value & ((1 << FRACTION_BITS) - 1));
+            let low = fraction.wrapping_mul(self.0.into()).wrapping_add(HALF) >> FRACTION_BITS;
+            whole.saturating_mul(self.0.into()).saturating_add(low)
+        };
+        once(once(squares))
+    }
+
+    pub fn ticks_per_second(self) -> u64 {
+        let second = (u128::from(Nanos::SECOND.0) << FRACTION_BITS) | u128::from(self.0 >> 1);
+        second
+            .checked_div(self.0.into())
+            .and_then(|ticks| ticks.try_into().ok())
+            .unwrap_or(u64::MAX)
+    }
+}
+
+/// What the collector is told of the time.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub monotonic: Nanos,
+    /// Since the Unix epoch, or 0.
+    pub wall: Nanos,
+    /// `None` until a clock has been chosen and its rate is known. Samples wait until then.
+    pub clock: Option<Reading>,
+}
+
+/// The clock that times ranges, read at a [`Moment`].
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    /// One of [`crate::frame::records::clock`].
+    pub source: u8,
+    pub ticks: Ticks,
+    pub rate: Rate,
+}
+
+impl Moment {
+    /// Places a reading of the clock on the monotonic time line.
+    pub(crate) fn monotonic_at(&self, then: Ticks) -> u64 {
+        let Some(Reading { ticks: now, rate, .. }) = self.clock else { return 0 };
+        match now.since(then) {
+            Some(ago) => self.monotonic.0.saturating_sub(rate.nanos(ago)),
+            None => self.monotonic.0.saturating_add(rate.nanos(then.0.wrapping_sub(now.0))),
+        }
+    }
+}
