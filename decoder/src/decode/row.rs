@@ -49,7 +49,7 @@ pub(super) fn on_wall_clock(header: &Header, values: Values) -> Values {
 }
 
 /// The wall time of a monotonic time, if the frame knows the wall clock.
-pub(super) fn wall_ns(header: &Header, monotonic_ns: u64) -> Option<u64> {
+fn wall_ns(header: &Header, monotonic_ns: u64) -> Option<u64> {
     let ahead_ns = i128::from(header.wall_ns) - i128::from(header.monotonic_ns);
     u64::try_from(i128::from(monotonic_ns) + ahead_ns).ok().filter(|_| header.wall_ns != 0)
 }

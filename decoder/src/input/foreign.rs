@@ -20,9 +20,11 @@ pub fn cause(head: &[u8], damage: Damage) -> &'static str {
     }
 }
 
-/// `.nsys-rep`, its forerunner `.qdrep`, and the raw `.qdstrm`.
+/// A report (`.nsys-rep`, once `.qdrep`), or the raw `.qdstrm`, whose title follows a short marker.
 fn is_nsight_report(head: &[u8]) -> bool {
-    head.starts_with(b"NVIDIA Tegra Profiler")
+    let titles = ["NVIDIA Tegra Profiler", "NVIDIA Nsight Systems Stream"];
+    let opening = head.get(..64).unwrap_or(head);
+    titles.iter().any(|title| memmem::find(opening, title.as_bytes()).is_some())
 }
 
 fn is_nsight_export(head: &[u8]) -> bool {

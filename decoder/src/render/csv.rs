@@ -57,7 +57,7 @@ pub fn plain(report: &Report) -> Result<Vec<u8>> {
     Ok(out.into_inner()?)
 }
 
-/// The output of `nsys stats -r nvtx_sum -f csv`. Names are kept byte for byte, except on a terminal.
+/// As `nsys stats -r nvtx_sum -f csv`. Names are kept byte for byte, except on a terminal.
 pub fn nsys(report: &Report, is_terminal: bool) -> Result<Vec<u8>> {
     let mut out = Writer::from_writer(Vec::new());
     out.write_record(NSYS)?;

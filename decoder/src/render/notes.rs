@@ -4,10 +4,10 @@ use super::units;
 use crate::report::{Clock, End, Finding, Range, RunSummary};
 use crate::text;
 
-pub const NOTHING_RECORDED: &str = "The library ran, but recorded no range, mark or counter. Likely \
-    causes: the program was compiled with NVTX_DISABLE; NVTX_INJECTION64_PATH is set, and takes \
-    the calls; the annotations are in shared libraries, each of which must be relinked too; or no \
-    annotation was reached.";
+pub const NOTHING_RECORDED: &str = "The library ran, but recorded no range, mark or counter. \
+    Likely causes: the program was compiled with NVTX_DISABLE; NVTX_INJECTION64_PATH is set, and \
+    takes the calls; the annotations are in shared libraries, each of which must be relinked too; \
+    or no annotation was reached.";
 
 pub const SATURATED: &str = "A sum has reached the greatest value that it can hold. It is a lower \
     bound, and the figures that derive from it are left out.";
@@ -54,24 +54,19 @@ pub fn on_ends(runs: &[RunSummary]) -> Vec<String> {
     capped.into_iter().chain(open).collect()
 }
 
+/// Two lines: which process it was, and what was measured.
 pub fn on_run(run: &RunSummary) -> String {
-    let mut parts = Vec::new();
-    let executable = run.executable.as_deref().map(text::printable);
-    let executable = executable.unwrap_or_else(|| format!("run {}", run.id));
-    parts.push(match run.process_id {
-        Some(id) if id != 0 => format!("{executable} (process {id})"),
-        _ => executable,
-    });
-    parts.push(coverage(std::slice::from_ref(run)));
+    let mut process = run.executable.clone().unwrap_or_else(|| "unnamed program".into());
+    process.extend(run.process_id.filter(|&id| id != 0).map(|id| format!(" (process {id})")));
+    process.extend(run.labels.iter().map(|(key, value)| format!(", {key}={value}")));
     let rate = rate(run.ticks_per_second.unwrap_or_default());
-    parts.extend(match run.clock {
-        Some(Clock::CycleCounter) => Some(format!("cycle counter at {rate}")),
-        Some(Clock::Application) => Some(format!("application's clock at {rate}")),
-        Some(Clock::Monotonic) => Some("monotonic clock".into()),
-        Some(Clock::None) | None => None,
-    });
-    parts.extend(run.labels.iter().map(|(key, value)| text::printable(&format!("{key}={value}"))));
-    parts.join(", ")
+    let clock = match run.clock {
+        Some(Clock::CycleCounter) => format!(", cycle counter at {rate}"),
+        Some(Clock::Application) => format!(", application's clock at {rate}"),
+        Some(Clock::Monotonic) => ", monotonic clock".into(),
+        Some(Clock::None) | None => String::new(),
+    };
+    format!("{}\n{}{clock}", text::printable(&process), coverage(std::slice::from_ref(run)))
 }
 
 /// The span that the windows of `runs` cover.

@@ -1,0 +1,174 @@
+//! Writes logs as the target does.
+
+use rangekeeper_core::frame::buckets;
+use rangekeeper_core::frame::records::*;
+use rangekeeper_core::frame::write::FrameBuilder;
+use std::collections::BTreeMap;
+
+pub const FRAME: usize = 1024;
+pub const SECOND: u64 = 1_000_000_000;
+/// 2023-11-14 22:13:20 UTC, when every run's monotonic clock read zero.
+pub const BOOT: u64 = 1_700_000_000 * SECOND;
+
+pub struct Writer {
+    pub precision: u8,
+    header: Header,
+    frame: FrameBuilder<FRAME>,
+    bytes: Vec<u8>,
+    lifetimes: BTreeMap<u16, Timing>,
+}
+
+impl Writer {
+    pub fn new(run: u64) -> Self {
+        let (monotonic_ns, wall_ns, window_ns) = (SECOND, BOOT + SECOND, SECOND);
+        let header = Header { run, sequence: 0, window: 0, monotonic_ns, wall_ns, window_ns };
+        let (frame, bytes, lifetimes) = Default::default();
+        Self { precision: 4, header, frame, bytes, lifetimes }
+    }
+
+    pub fn record(&mut self, record: Record<'_>) -> &mut Self {
+        if self.frame.is_empty() {
+            self.frame.push(&Record::Header(self.header)).unwrap();
+        }
+        match self.frame.push(&record) {
+            Some(_) => self,
+            None => self.next_frame().record(record),
+        }
+    }
+
+    pub fn next_frame(&mut self) -> &mut Self {
+        if !self.frame.is_empty() {
+            self.bytes.extend(self.frame.finish());
+            self.header.sequence += 1;
+        }
+        self
+    }
+
+    pub fn next_window(&mut self) -> &mut Self {
+        self.next_frame();
+        self.header.window += 1;
+        self.header.monotonic_ns += SECOND;
+        self.header.wall_ns += SECOND;
+        self
+    }
+
+    pub fn text(&mut self, space: u8, id: u16, text: impl AsRef<[u8]>) -> &mut Self {
+        let total = text.as_ref().len() as u16;
+        for (slice, offset) in text.as_ref().chunks(SLICE_BYTES).zip((0..).step_by(SLICE_BYTES)) {
+            self.record(Record::Text(Text { space, id, cut: total == 255, total, offset }, slice));
+        }
+        self
+    }
+
+    pub fn describe(&mut self, row: Row, name: impl AsRef<[u8]>) -> &mut Self {
+        self.record(Record::Row(row)).text(space::ROW, row.row, name)
+    }
+
+    /// Describes a push/pop range of the default domain.
+    pub fn range(&mut self, id: u16, name: impl AsRef<[u8]>) -> &mut Self {
+        self.describe(row(id, row_kind::PUSH_POP), name)
+    }
+
+    /// A window's figures for a range, with its histogram.
+    pub fn samples(&mut self, row: u16, durations: &[u64]) -> &mut Self {
+        self.sums(row, timing(durations));
+        let (precision, total) = (self.precision, durations.len() as u64);
+        let mut counts = BTreeMap::<usize, u64>::new();
+        for &duration in durations {
+            *counts.entry(buckets::index(duration, precision)).or_default() += 1;
+        }
+        let mut offset = 0;
+        for slice in Vec::from_iter(counts).chunks(16) {
+            let first_bucket = slice[0].0 as u16;
+            let histogram = Histogram { row, precision, total, offset, first_bucket };
+            self.record(Record::Histogram(histogram, &encode_counts(slice)));
+            offset += slice.iter().map(|(_, count)| count).sum::<u64>();
+        }
+        self
+    }
+
+    /// A window's figures for a range, without a histogram.
+    pub fn sums(&mut self, row: u16, window: Timing) -> &mut Self {
+        let lifetime = self.lifetimes.entry(row).or_default();
+        lifetime.merge(&window);
+        let lifetime = *lifetime;
+        self.record(Record::Window(row, window)).record(Record::Lifetime(row, lifetime))
+    }
+
+    pub fn finish(&mut self) -> Vec<u8> {
+        self.record(Record::End(end::FINISHED)).kill()
+    }
+
+    pub fn kill(&mut self) -> Vec<u8> {
+        self.next_frame().bytes.clone()
+    }
+}
+
+pub fn row(row: u16, kind: u8) -> Row {
+    Row { row, kind, domain: 0, category: 0 }
+}
+
+pub fn timing(durations: &[u64]) -> Timing {
+    Timing {
+        count: durations.len() as u64,
+        total_ns: durations.iter().sum(),
+        self_ns: durations.iter().sum(),
+        min_ns: *durations.iter().min().unwrap(),
+        max_ns: *durations.iter().max().unwrap(),
+        squares_ns2: durations.iter().map(|&duration| u128::from(duration).pow(2)).sum(),
+        tallied: 0,
+    }
+}
+
+fn encode_counts(counts: &[(usize, u64)]) -> Vec<u8> {
+    let (mut bytes, mut next) = (Vec::new(), counts[0].0);
+    for &(bucket, count) in counts {
+        let skip = [0, (bucket - next) as u64];
+        for mut value in skip.into_iter().filter(|_| bucket > next).chain([count]) {
+            while value >= 0x80 {
+                bytes.push(value as u8 | 0x80);
+                value >>= 7;
+            }
+            bytes.push(value as u8);
+        }
+        next = bucket + 1;
+    }
+    bytes
+}
+
+/// A frame around any bytes, made without the core.
+pub fn sealed(version: u16, size: usize, contents: &[u8]) -> Vec<u8> {
+    let (version, stated) = (version.to_le_bytes(), (size as u16).to_le_bytes());
+    let mut frame = [&b"\x89RKF"[..], &version, &stated, contents].concat();
+    frame.resize(size - 4, 0);
+    frame.extend(crc32fast::hash(&frame).to_le_bytes());
+    frame
+}
+
+/// A run with one range of one sample.
+pub fn single(run: u64, name: impl AsRef<[u8]>, duration_ns: u64) -> Vec<u8> {
+    Writer::new(run).range(1, name).samples(1, &[duration_ns]).finish()
+}
+
+/// A run with something of everything.
+pub fn robot() -> Vec<u8> {
+    let (process_id, clock, ticks_per_second) = (42, clock::CYCLE_COUNTER, 2_500_000_000);
+    let run = Run { process_id, clock, ticks_per_second, started_ns: 0, longest_poll_gap_ns: 7 };
+    let [last, min, max] = [20.5, 19.0, 23.5].map(Value::Float);
+    let speed = Values { count: 3, valued: 3, last_ns: 5, last, min, max, sum: 63.0 };
+    let mut log = Writer::new(0xabc);
+    log.record(Record::Run(run)).text(space::FACT, fact::EXECUTABLE, "/opt/robot");
+    log.text(space::LABEL, 1, "unit=6").text(space::LABEL, 2, "unit=7");
+    log.text(space::DOMAIN, 1, "vision").text(space::STRING, 1, "left");
+    log.text(space::STRING, 2, "right");
+    log.range(1, "plan").samples(1, &[60_000_000]);
+    for (id, category, duration_ns) in [(2, 1, 10_000_000), (3, 2, 20_000_000)] {
+        let row = Row { domain: 1, category, ..row(id, row_kind::PUSH_POP) };
+        log.describe(row, "detect").samples(id, &[duration_ns]);
+    }
+    log.describe(row(4, row_kind::START_END), "upload").samples(4, &[5_000_000; 2]);
+    log.describe(row(5, row_kind::MARK), "brake");
+    log.record(Record::LifetimeValues(5, Values { count: 1200, ..Values::EMPTY }));
+    log.describe(row(6, row_kind::COUNTER), "speed").record(Record::LifetimeValues(6, speed));
+    log.finish()
+}

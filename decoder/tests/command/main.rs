@@ -1,0 +1,65 @@
+//! The `rangekeeper` command, end to end, on logs that the core's frame builder wrote.
+
+mod bad_input;
+mod figures;
+mod formats;
+mod logs;
+mod losses;
+mod properties;
+mod run;
+mod table;
+mod wire;
+
+use serde_json::Value;
+use std::io::{Seek, Write};
+use std::process::Command;
+
+struct Outcome {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+fn rangekeeper(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rangekeeper"));
+    command.args(arguments).env_remove("COLUMNS");
+    command
+}
+
+/// Runs `command` with `log` as its standard input.
+fn feed(command: &mut Command, log: &[u8]) -> Outcome {
+    let mut input = tempfile::tempfile().unwrap();
+    input.write_all(log).unwrap();
+    input.rewind().unwrap();
+    let output = command.stdin(input).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|o| String::from_utf8_lossy(&o).into());
+    Outcome { status: output.status.code(), out, err }
+}
+
+/// A report that succeeds.
+fn report(log: &[u8], options: &[&str]) -> Outcome {
+    let outcome = feed(rangekeeper(&["report"]).args(options), log);
+    assert_eq!(outcome.status, Some(0), "{}", outcome.err);
+    outcome
+}
+
+fn json(log: &[u8], options: &[&str]) -> Value {
+    serde_json::from_str(&report(log, &[&["--format", "json"], options].concat()).out).unwrap()
+}
+
+/// One field of each object in a list.
+fn column(rows: &Value, field: &str) -> Value {
+    rows.as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+}
+
+/// The health counters that are not zero.
+fn findings(report: &Value) -> Value {
+    let mut health = report["health"].as_object().unwrap().clone();
+    health.retain(|_, value| *value != 0);
+    health.into()
+}
+
+/// `text` with its lines joined, so that a sentence is found wherever it was wrapped.
+fn unwrapped(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
