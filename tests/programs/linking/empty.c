@@ -1,0 +1,2 @@
+/* The baseline for sizes. */
+int main(void) { return 0; }
