@@ -66,7 +66,7 @@ typedef struct rangekeeper_clock {
     uint32_t size;
     /** One of RANGEKEEPER_CLOCK_*. The fields below are for the application's clock alone. */
     uint32_t source;
-    /** At least 1000. */
+    /** From 1000 to 10^12. */
     uint64_t ticks_per_second;
     /**
      * Returns the time in ticks. Every recording thread and the collector call it, once for each

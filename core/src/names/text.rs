@@ -19,15 +19,20 @@ impl Name {
 
     /// Copies `text`. One that is too long is cut before the character that does not fit.
     pub fn new(text: &[u8]) -> Self {
-        let mut length = text.len().min(NAME_BYTES);
-        for _ in 0..3 {
-            if text.get(length).is_some_and(|byte| byte & 0xC0 == 0x80) {
-                length = length.saturating_sub(1);
-            }
-        }
+        let length = cut_length(text, NAME_BYTES);
         let mut name = Self::EMPTY;
         name.append(text.get(..length).unwrap_or_default());
         name.cut = length < text.len();
+        name
+    }
+
+    /// `first`, a separator and `second`, cut like any other name.
+    pub fn joined(first: &Self, separator: u8, second: &[u8]) -> Self {
+        let mut name = *first;
+        name.append(&[separator]);
+        let fits = cut_length(second, NAME_BYTES.saturating_sub(name.length.into()));
+        name.append(second.get(..fits).unwrap_or_default());
+        name.cut |= fits < second.len();
         name
     }
 
@@ -82,6 +87,17 @@ impl Name {
         let words = self.bytes.as_chunks::<8>().0.iter().take(usize::from(self.length).div_ceil(8));
         mix(words.fold(mix(shape), |hash, word| mix(hash ^ u64::from_le_bytes(*word))))
     }
+}
+
+/// How much of `text` fits into `room` bytes without splitting a UTF-8 character.
+fn cut_length(text: &[u8], room: usize) -> usize {
+    let mut length = text.len().min(room);
+    for _ in 0..3 {
+        if text.get(length).is_some_and(|byte| byte & 0xC0 == 0x80) {
+            length = length.saturating_sub(1);
+        }
+    }
+    length
 }
 
 impl PartialEq for Name {

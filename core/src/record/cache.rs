@@ -13,20 +13,6 @@ pub trait Text: Copy {
     fn spells(self, name: &Name) -> bool;
 }
 
-impl Text for &Name {
-    fn address(self) -> usize {
-        self.as_ptr().addr()
-    }
-
-    fn to_name(self) -> Name {
-        *self
-    }
-
-    fn spells(self, name: &Name) -> bool {
-        self == name
-    }
-}
-
 /// Names that cost a health counter are never cached, so that each of
 /// their calls is counted.
 #[repr(C)]

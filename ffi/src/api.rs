@@ -1,0 +1,99 @@
+//! The calls of rangekeeper.h that both libraries have. The header documents them.
+
+use crate::clock::{self, Choice, ReadClock};
+use crate::entry;
+use crate::nvtx::text::Narrow;
+use crate::process::{self, RECORDER, Refusal};
+use core::ffi::{c_char, c_int};
+use rangekeeper_core::frame::records::clock as source;
+use rangekeeper_core::names::Name;
+use rangekeeper_core::record::Text;
+
+pub const OK: c_int = 0;
+pub const MORE: c_int = 1;
+pub const ERROR_ARGUMENT: c_int = -1;
+pub const ERROR_STATE: c_int = -2;
+pub const ERROR_FULL: c_int = -3;
+pub const ERROR_BUSY: c_int = -4;
+
+const SLOWEST_CLOCK: u64 = 1000;
+const FASTEST_CLOCK: u64 = 1_000_000_000_000;
+
+impl Refusal {
+    pub fn code(self) -> c_int {
+        match self {
+            Self::Off => ERROR_STATE,
+            Self::NoLane => ERROR_FULL,
+            Self::Reentered => ERROR_BUSY,
+        }
+    }
+}
+
+/// Copies a struct that begins with its size, if it has at least our fields.
+///
+/// # Safety
+/// `pointer` is null, or points to as many bytes as its first `u32` says.
+pub unsafe fn read_sized<T: Copy>(pointer: *const T) -> Option<T> {
+    // SAFETY: the caller promises the size, and the size promises the rest.
+    unsafe {
+        let size = *pointer.cast::<u32>().as_ref()?;
+        (size as usize >= size_of::<T>()).then(|| *pointer)
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_attach_thread() -> c_int {
+    entry::attach().map_or_else(Refusal::code, |_| OK)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_set_label(key: *const c_char, value: *const c_char) -> c_int {
+    // SAFETY: the header asks for C strings.
+    let (Some(key), Some(value)) = (unsafe { (Narrow::new(key), Narrow::new(value)) }) else {
+        return ERROR_ARGUMENT;
+    };
+    let (key, value) = (key.to_name(), value.to_name());
+    if let Err(refusal) = process::prepare() {
+        return refusal.code();
+    }
+    add_label(key.bytes(), value.bytes())
+}
+
+pub fn add_label(key: &[u8], value: &[u8]) -> c_int {
+    let label = Name::joined(&Name::new(key), b'=', value);
+    if key.is_empty() || key.contains(&b'=') || label.is_cut() {
+        ERROR_ARGUMENT
+    } else if RECORDER.names.add_label(&label) {
+        OK
+    } else {
+        ERROR_FULL
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Clock {
+    size: u32,
+    source: u32,
+    ticks_per_second: u64,
+    read: Option<ReadClock>,
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_use_clock(clock: *const Clock) -> c_int {
+    // SAFETY: the header asks for such a struct.
+    let Some(Clock { source, ticks_per_second, read, .. }) = (unsafe { read_sized(clock) }) else {
+        return ERROR_ARGUMENT;
+    };
+    let choice = match (u8::try_from(source), read) {
+        (Ok(source::CYCLE_COUNTER), _) => Choice::CycleCounter,
+        (Ok(source::MONOTONIC), _) => Choice::Monotonic,
+        (Ok(source::APPLICATION), Some(read))
+            if (SLOWEST_CLOCK..=FASTEST_CLOCK).contains(&ticks_per_second) =>
+        {
+            Choice::Application { read, ticks_per_second }
+        }
+        _ => return ERROR_ARGUMENT,
+    };
+    if clock::choose(choice) { OK } else { ERROR_STATE }
+}

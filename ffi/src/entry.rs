@@ -1,0 +1,104 @@
+//! How a call finds its thread's lane.
+//!
+//! The thread's word holds its lane between calls, and `BUSY` during one. A signal handler that
+//! finds `BUSY` therefore knows that it has interrupted a call, and keeps out.
+
+use crate::clock;
+use crate::platform::{self, thread_word};
+use crate::process::{self, RECORDER, Refusal};
+use core::ffi::c_void;
+use core::ptr::{self, NonNull};
+use core::sync::atomic::{Ordering, compiler_fence};
+use rangekeeper_core::health::Health;
+use rangekeeper_core::record::Thread;
+
+const UNATTACHED: *mut () = ptr::null_mut();
+const BUSY: *mut () = ptr::without_provenance_mut(1);
+const OFF: *mut () = ptr::without_provenance_mut(2);
+
+#[inline(always)]
+fn as_lane(word: *mut ()) -> Option<NonNull<()>> {
+    NonNull::new(word).filter(|_| word.addr() > OFF.addr())
+}
+
+/// Runs `call` on the calling thread's lane, attaching first if need be. A refusal is counted.
+#[inline(always)]
+pub fn with_thread<R>(call: impl FnOnce(&mut Thread) -> R) -> Result<R, Refusal> {
+    let word = thread_word();
+    let lane = match as_lane(word.load(Ordering::Relaxed)) {
+        Some(lane) => lane,
+        None => attach_or_count()?,
+    };
+    word.store(BUSY, Ordering::Relaxed);
+    // The other party is a signal handler on this thread, so only the compiler must keep order.
+    compiler_fence(Ordering::SeqCst);
+    // SAFETY: a second `Thread` of this lane could exist; the word is `BUSY` while this one does.
+    let result = call(&mut unsafe { Thread::from_raw(&RECORDER, lane) });
+    compiler_fence(Ordering::SeqCst);
+    word.store(lane.as_ptr(), Ordering::Relaxed);
+    Ok(result)
+}
+
+#[cold]
+#[inline(never)]
+fn attach_or_count() -> Result<NonNull<()>, Refusal> {
+    attach().inspect_err(|refusal| match refusal {
+        Refusal::Off => {}
+        Refusal::NoLane => RECORDER.health.count(Health::CallsWithoutLane),
+        Refusal::Reentered => RECORDER.health.count(Health::ReentrantCalls),
+    })
+}
+
+/// A thread that finds no lane tries again at each call.
+pub fn attach() -> Result<NonNull<()>, Refusal> {
+    let word = thread_word();
+    if word.load(Ordering::Relaxed) == OFF {
+        return Err(Refusal::Off);
+    }
+    // One instruction, because a signal handler may attach just before it.
+    let before = word.swap(BUSY, Ordering::SeqCst);
+    let lane = match as_lane(before) {
+        Some(lane) => Ok(lane),
+        None if before == BUSY => return Err(Refusal::Reentered),
+        None => platform::unnoticed(take_lane),
+    };
+    let otherwise = if lane == Err(Refusal::Off) { OFF } else { UNATTACHED };
+    word.store(lane.map_or(otherwise, NonNull::as_ptr), Ordering::SeqCst);
+    lane
+}
+
+fn take_lane() -> Result<NonNull<()>, Refusal> {
+    process::prepare_or_wait()?;
+    clock::choose_default();
+    let thread = RECORDER.attach(platform::thread_id()).ok_or(Refusal::NoLane)?;
+    if let Some(key) = process::exit_key() {
+        key.arm();
+    }
+    Ok(thread.into_raw())
+}
+
+/// Runs work that may make system calls, with this thread's signal handlers kept out of it.
+#[cold]
+pub fn while_unattached(work: fn() -> Result<(), Refusal>) -> Result<(), Refusal> {
+    let before = thread_word().swap(BUSY, Ordering::SeqCst);
+    if before == BUSY {
+        RECORDER.health.count(Health::ReentrantCalls);
+        return Err(Refusal::Reentered);
+    }
+    let result = platform::unnoticed(work);
+    thread_word().store(before, Ordering::SeqCst);
+    result
+}
+
+/// A destructor that runs after this one and makes a call attaches again, and brings this back.
+pub extern "C" fn on_thread_exit(_: *mut c_void) {
+    if let Some(lane) = as_lane(thread_word().swap(BUSY, Ordering::SeqCst)) {
+        // SAFETY: a second `Thread` of this lane could exist; the word has given it up for good.
+        unsafe { Thread::from_raw(&RECORDER, lane) }.detach();
+    }
+    forget_lane();
+}
+
+pub fn forget_lane() {
+    thread_word().store(UNATTACHED, Ordering::SeqCst);
+}

@@ -1,0 +1,42 @@
+//! Scopes, time domains, and events with timestamps of their own. Those cannot be placed on our
+//! clock, so they are counted and not measured.
+
+use super::layout::id_or_dynamic;
+use crate::nvtx::event::Handle;
+use crate::nvtx::naming::is_on;
+use crate::platform;
+use crate::process::RECORDER;
+use rangekeeper_core::health::Health;
+
+/// `nvtxScopeAttr_t`.
+#[repr(C)]
+pub struct Scope {
+    size: usize,
+    path: usize,
+    parent: u64,
+    id: u64,
+}
+
+/// `nvtxTimeDomainAttr_t`, as far as it is used.
+#[repr(C)]
+pub struct TimeDomain {
+    scope: u64,
+    timestamp_type: u64,
+    id: u64,
+}
+
+pub extern "C" fn register_scope(_domain: Handle, scope: Option<&Scope>) -> u64 {
+    if is_on() { id_or_dynamic(scope.map_or(0, |scope| scope.id)) } else { 0 }
+}
+
+pub extern "C" fn register_time_domain(_domain: Handle, time: Option<&TimeDomain>) -> u64 {
+    if is_on() { id_or_dynamic(time.map_or(0, |time| time.id)) } else { 0 }
+}
+
+pub extern "C" fn timestamp() -> i64 {
+    if is_on() { platform::monotonic().0.cast_signed() } else { 0 }
+}
+
+pub extern "C" fn submit_deferred() {
+    RECORDER.health.add(Health::DeferredEvents, is_on().into());
+}

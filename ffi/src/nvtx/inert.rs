@@ -1,0 +1,42 @@
+//! Calls that carry nothing to measure.
+
+use super::event::Handle;
+use super::naming::is_on;
+use rangekeeper_core::limits::REGION_HANDLES;
+
+/// Neither null nor NVTX's "no tool", which is -1.
+const VALID: Handle = 1;
+
+/// Stands for any function without a result: in the C ABI, the caller clears its own arguments.
+pub extern "C" fn nothing() {}
+
+/// Stands for any function that returns a handle.
+pub extern "C" fn handle() -> Handle {
+    if is_on() { VALID } else { 0 }
+}
+
+pub extern "C" fn domain_is_enabled(_domain: Handle) -> u8 {
+    is_on().into()
+}
+
+/// `nvtxMemRegionsRegisterBatch_t`.
+#[repr(C)]
+pub struct Regions {
+    compatibility: u16,
+    size: u16,
+    kind: u32,
+    heap: Handle,
+    count: usize,
+    description_size: usize,
+    descriptions: usize,
+    handles: *mut Handle,
+}
+
+pub extern "C" fn register_regions(_domain: Handle, regions: Option<&Regions>) {
+    if let Some(regions) = regions.filter(|regions| !regions.handles.is_null() && is_on()) {
+        for index in 0..regions.count.min(REGION_HANDLES) {
+            // SAFETY: NVTX asks for room for one handle a region, or null.
+            unsafe { regions.handles.add(index).write(VALID) };
+        }
+    }
+}

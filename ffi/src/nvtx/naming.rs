@@ -1,0 +1,50 @@
+//! Domains, registered strings, and the names of categories and threads. Each function serves the
+//! narrow and the wide call.
+
+use super::event::{DEFAULT_DOMAIN, Handle, domain_of};
+use crate::entry::with_thread;
+use crate::platform;
+use crate::process::{self, RECORDER, Refusal};
+use rangekeeper_core::health::Health;
+use rangekeeper_core::names::{Name, UNNAMED};
+use rangekeeper_core::record::Text;
+
+/// Whether names should be kept. The tables need no lane and no guard against signal handlers, so
+/// a handle is valid even where preparing the process was refused.
+pub fn is_on() -> bool {
+    process::prepare() != Err(Refusal::Off)
+}
+
+pub fn name_of(text: Option<impl Text>) -> Name {
+    text.map(Text::to_name).unwrap_or_else(|| {
+        RECORDER.health.count(Health::BadArguments);
+        Name::new(UNNAMED)
+    })
+}
+
+pub extern "C" fn create_domain<T: Text>(text: Option<T>) -> Handle {
+    if is_on() { RECORDER.names.add_domain(&name_of(text), &RECORDER.health).handle() } else { 0 }
+}
+
+/// A string's handle is valid in every domain.
+pub extern "C" fn register_string<T: Text>(_domain: Handle, text: Option<T>) -> Handle {
+    if is_on() { RECORDER.names.add_string(&name_of(text), &RECORDER.health).0.into() } else { 0 }
+}
+
+pub extern "C" fn name_category<T: Text>(category: u32, text: Option<T>) {
+    domain_name_category(DEFAULT_DOMAIN, category, text);
+}
+
+pub extern "C" fn domain_name_category<T: Text>(domain: Handle, category: u32, text: Option<T>) {
+    if is_on() {
+        RECORDER.names.name_category(domain_of(domain), category, &name_of(text), &RECORDER.health);
+    }
+}
+
+/// It attaches the caller, which usually names itself: its exit then frees the name's place.
+pub extern "C" fn name_thread<T: Text>(id: u32, text: Option<T>) {
+    let _ = with_thread(|thread| {
+        let id = if id == platform::pthread_id() { thread.id() } else { id };
+        RECORDER.names.name_thread(id, &name_of(text), &RECORDER.health);
+    });
+}

@@ -1,0 +1,122 @@
+//! Ranges and marks.
+
+use super::event::{DEFAULT_DOMAIN, Described, Event, Handle, domain_of};
+use super::text::{Narrow, Wide};
+use crate::clock::now;
+use crate::entry::with_thread;
+use crate::process::Refusal;
+use core::ffi::c_int;
+use rangekeeper_core::names::Kind;
+use rangekeeper_core::record::UNRECORDED_START;
+
+/// What NVIDIA's headers return when no tool is there.
+const NO_PUSH_POP_TRACKING: c_int = -2;
+
+/// While we record, a push never looks like an error: callers would skip its pop.
+#[inline(always)]
+fn level_without_lane(refusal: Refusal) -> c_int {
+    if refusal == Refusal::Off { NO_PUSH_POP_TRACKING } else { 0 }
+}
+
+#[inline(always)]
+pub fn push(domain: Handle, event: impl Event) -> c_int {
+    let level = with_thread(|thread| {
+        let domain = domain_of(domain);
+        let (row, payload) = event.resolve(Kind::PushPop, domain, thread);
+        thread.push(domain, row, payload, now)
+    });
+    level.unwrap_or_else(level_without_lane)
+}
+
+#[inline(always)]
+fn pop(domain: Handle) -> c_int {
+    let level = with_thread(|thread| {
+        let now = now();
+        thread.pop(domain_of(domain), now)
+    });
+    level.unwrap_or_else(level_without_lane)
+}
+
+#[inline(never)]
+pub fn start(domain: Handle, event: impl Event) -> u64 {
+    let id = with_thread(|thread| {
+        let (row, payload) = event.resolve(Kind::StartEnd, domain_of(domain), thread);
+        thread.start(row, payload, now)
+    });
+    id.unwrap_or_else(|refusal| if refusal == Refusal::Off { 0 } else { UNRECORDED_START })
+}
+
+#[inline(never)]
+pub fn mark(domain: Handle, event: impl Event) {
+    let _ = with_thread(|thread| {
+        let (row, payload) = event.resolve(Kind::Mark, domain_of(domain), thread);
+        thread.instant(row, payload, now());
+    });
+}
+
+pub extern "C" fn push_narrow(text: Option<Narrow>) -> c_int {
+    push(DEFAULT_DOMAIN, text)
+}
+
+pub extern "C" fn push_wide(text: Option<Wide>) -> c_int {
+    push(DEFAULT_DOMAIN, text)
+}
+
+pub extern "C" fn push_described(event: Described<'_>) -> c_int {
+    domain_push(DEFAULT_DOMAIN, event)
+}
+
+#[inline(never)]
+pub extern "C" fn domain_push(domain: Handle, event: Described<'_>) -> c_int {
+    push(domain, event)
+}
+
+pub extern "C" fn default_pop() -> c_int {
+    pop(DEFAULT_DOMAIN)
+}
+
+pub extern "C" fn domain_pop(domain: Handle) -> c_int {
+    pop(domain)
+}
+
+pub extern "C" fn start_narrow(text: Option<Narrow>) -> u64 {
+    start(DEFAULT_DOMAIN, text)
+}
+
+pub extern "C" fn start_wide(text: Option<Wide>) -> u64 {
+    start(DEFAULT_DOMAIN, text)
+}
+
+pub extern "C" fn start_described(event: Described<'_>) -> u64 {
+    start(DEFAULT_DOMAIN, event)
+}
+
+pub extern "C" fn domain_start(domain: Handle, event: Described<'_>) -> u64 {
+    start(domain, event)
+}
+
+#[inline(never)]
+pub extern "C" fn end(id: u64) {
+    let _ = with_thread(|thread| thread.end(id, now()));
+}
+
+/// A range belongs to the domain that started it.
+pub extern "C" fn domain_end(_domain: Handle, id: u64) {
+    end(id);
+}
+
+pub extern "C" fn mark_narrow(text: Option<Narrow>) {
+    mark(DEFAULT_DOMAIN, text);
+}
+
+pub extern "C" fn mark_wide(text: Option<Wide>) {
+    mark(DEFAULT_DOMAIN, text);
+}
+
+pub extern "C" fn mark_described(event: Described<'_>) {
+    mark(DEFAULT_DOMAIN, event);
+}
+
+pub extern "C" fn domain_mark(domain: Handle, event: Described<'_>) {
+    mark(domain, event);
+}

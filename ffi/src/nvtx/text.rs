@@ -1,0 +1,109 @@
+//! C strings of the application. Nothing past a terminating zero is read, and nothing past the
+//! longest name.
+
+use core::ffi::c_char;
+use core::ptr::NonNull;
+use core::slice;
+use libc::wchar_t;
+use rangekeeper_core::limits::NAME_BYTES;
+use rangekeeper_core::names::Name;
+use rangekeeper_core::record::Text;
+
+/// A C string that is valid for the call. `Option` of it is ABI-compatible with its pointer.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Narrow(NonNull<c_char>);
+
+/// A wide C string that is valid for the call. `Option` of it is ABI-compatible with its pointer.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Wide(NonNull<wchar_t>);
+
+impl Narrow {
+    /// # Safety
+    /// `text` is null, or a C string that outlives the result.
+    #[inline(always)]
+    pub unsafe fn new(text: *const c_char) -> Option<Self> {
+        NonNull::new(text.cast_mut()).map(Self)
+    }
+}
+
+impl Text for Narrow {
+    #[inline(always)]
+    fn address(self) -> usize {
+        self.0.addr().get()
+    }
+
+    fn to_name(self) -> Name {
+        // SAFETY: it ends at its zero.
+        unsafe { narrow_name(self.0.as_ptr(), usize::MAX) }
+    }
+
+    #[inline(always)]
+    fn spells(self, name: &Name) -> bool {
+        // SAFETY: both end in a zero. The comparison ends at the name's, at the latest.
+        unsafe { libc::strcmp(self.0.as_ptr(), name.as_ptr().cast()) == 0 }
+    }
+}
+
+/// # Safety
+/// `text` is readable up to its first zero, or for `limit` bytes.
+pub unsafe fn narrow_name(text: *const c_char, limit: usize) -> Name {
+    // SAFETY: as the caller promises. One byte more than fits shows where to cut.
+    Name::new(unsafe {
+        slice::from_raw_parts(text.cast(), libc::strnlen(text, limit.min(NAME_BYTES + 1)))
+    })
+}
+
+impl Wide {
+    /// # Safety
+    /// `text` is null, or a wide C string that outlives the result.
+    #[inline(always)]
+    pub unsafe fn new(text: *const wchar_t) -> Option<Self> {
+        NonNull::new(text.cast_mut()).map(Self)
+    }
+}
+
+impl Text for Wide {
+    #[inline(always)]
+    fn address(self) -> usize {
+        self.0.addr().get()
+    }
+
+    fn to_name(self) -> Name {
+        // SAFETY: it ends at its zero.
+        unsafe { wide_name(self.0.as_ptr(), usize::MAX) }
+    }
+
+    fn spells(self, name: &Name) -> bool {
+        for (index, &byte) in name.bytes().iter().chain(&[0]).enumerate() {
+            if !byte.is_ascii() {
+                return self.to_name() == *name;
+            }
+            // SAFETY: this could pass the zero; every unit before it matched a byte that is not zero.
+            if unsafe { self.0.add(index).read_unaligned() } != wchar_t::from(byte) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// Converts UTF-32 to UTF-8.
+///
+/// # Safety
+/// `text` is readable up to its first zero, or for `limit` units.
+#[inline(never)]
+pub unsafe fn wide_name(text: *const wchar_t, limit: usize) -> Name {
+    let mut name = Name::EMPTY;
+    for index in 0..limit.min(NAME_BYTES + 1) {
+        // SAFETY: this could pass the end; the loop stops at the zero and at the limit.
+        let unit = unsafe { text.add(index).read_unaligned() };
+        match char::from_u32(unit.cast_unsigned()).unwrap_or(char::REPLACEMENT_CHARACTER) {
+            '\0' => break,
+            ascii @ ..='\x7F' => name.append(&[ascii as u8]),
+            other => name.append(other.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+    name
+}

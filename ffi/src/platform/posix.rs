@@ -1,0 +1,111 @@
+//! Time, threads and errno.
+
+use core::ffi::{c_int, c_void};
+use core::ptr;
+use rangekeeper_core::time::Nanos;
+
+pub fn monotonic() -> Nanos {
+    read(libc::CLOCK_MONOTONIC)
+}
+
+/// Monotonic time that no time server slews.
+pub(crate) fn unadjusted() -> Nanos {
+    read(libc::CLOCK_MONOTONIC_RAW)
+}
+
+pub(crate) fn wall() -> Nanos {
+    read(libc::CLOCK_REALTIME)
+}
+
+fn read(clock: libc::clockid_t) -> Nanos {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only `time`. These clocks exist, so it does not fail or touch errno.
+    unsafe { libc::clock_gettime(clock, &raw mut time) };
+    let seconds = u64::try_from(time.tv_sec).unwrap_or(0);
+    Nanos(seconds.saturating_mul(Nanos::SECOND.0).saturating_add(time.tv_nsec.cast_unsigned()))
+}
+
+pub fn timespec(time: Nanos) -> libc::timespec {
+    const SECOND: u64 = Nanos::SECOND.0;
+    libc::timespec {
+        tv_sec: (time.0 / SECOND).cast_signed(),
+        tv_nsec: (time.0 % SECOND).cast_signed(),
+    }
+}
+
+/// A signal may cut it short.
+pub fn sleep(time: Nanos) {
+    // SAFETY: it reads only the given time.
+    unsafe { libc::nanosleep(&timespec(time), ptr::null_mut()) };
+}
+
+pub fn thread_id() -> u32 {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::gettid() }.cast_unsigned()
+}
+
+/// The low half of the pthread handle, which older NVTX examples pass as a thread's id.
+pub(crate) fn pthread_id() -> u32 {
+    // SAFETY: it has no preconditions.
+    (unsafe { libc::pthread_self() }) as u32
+}
+
+pub fn process_id() -> u32 {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::getpid() }.cast_unsigned()
+}
+
+pub fn errno() -> c_int {
+    // SAFETY: the location is valid for as long as the thread lives.
+    unsafe { *libc::__errno_location() }
+}
+
+/// Runs `work`, and puts errno back.
+pub fn keeping_errno<R>(work: impl FnOnce() -> R) -> R {
+    let before = errno();
+    let result = work();
+    // SAFETY: the location is valid for as long as the thread lives.
+    unsafe { *libc::__errno_location() = before };
+    result
+}
+
+/// Runs system calls on one of the host's threads, without changing errno or being cancelled there.
+pub fn unnoticed<R>(work: impl FnOnce() -> R) -> R {
+    const PTHREAD_CANCEL_DISABLE: c_int = 1;
+    unsafe extern "C" {
+        safe fn pthread_setcancelstate(state: c_int, before: &mut c_int) -> c_int;
+    }
+    let mut before = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut before);
+    let result = keeping_errno(work);
+    pthread_setcancelstate(before, &mut 0);
+    result
+}
+
+/// Has `handler` run in each forked child. The C library drops it if our module is unloaded.
+pub(crate) fn on_fork(handler: extern "C" fn()) -> bool {
+    // SAFETY: it only stores the handler.
+    unsafe { libc::pthread_atfork(None, None, Some(handler)) == 0 }
+}
+
+/// Calls a function when a thread that has armed it exits.
+#[derive(Clone, Copy)]
+pub struct ExitKey(pub libc::pthread_key_t);
+
+impl ExitKey {
+    pub fn new(on_exit: extern "C" fn(*mut c_void)) -> Option<Self> {
+        let mut key = 0;
+        // SAFETY: it writes only `key`.
+        (unsafe { libc::pthread_key_create(&raw mut key, Some(on_exit)) } == 0).then_some(Self(key))
+    }
+
+    pub fn arm(self) {
+        // SAFETY: the value is never read through. A key that has been deleted is refused.
+        unsafe { libc::pthread_setspecific(self.0, ptr::dangling()) };
+    }
+
+    pub(crate) fn delete(self) {
+        // SAFETY: it only stops the calls.
+        unsafe { libc::pthread_key_delete(self.0) };
+    }
+}

@@ -1,0 +1,144 @@
+//! The state of the process, and getting it ready: at the first call, and again after a fork.
+
+use crate::clock::Calibration;
+use crate::entry;
+use crate::platform::{self, ExitKey};
+use core::cell::UnsafeCell;
+use core::sync::atomic::{AtomicU8, AtomicU32, Ordering};
+use rangekeeper_core::collect::Collector;
+use rangekeeper_core::frame::queue::FrameQueue;
+use rangekeeper_core::protocol::lease::Lease;
+use rangekeeper_core::record::Recorder;
+use rangekeeper_core::time::Nanos;
+
+pub static RECORDER: Recorder = Recorder::new();
+pub(crate) static COLLECTING: Lease<(Collector, Calibration)> =
+    Lease::new((Collector::new(), Calibration::NEW));
+
+struct Frames(UnsafeCell<FrameQueue>);
+// SAFETY: the queue is `Sync`. The cell is written only by `forget_parent`, when nobody uses it.
+unsafe impl Sync for Frames {}
+static FRAMES: Frames = Frames(UnsafeCell::new(FrameQueue::new()));
+
+/// For use only while [`is_ready`].
+pub fn frames() -> &'static FrameQueue {
+    // SAFETY: see `Frames`.
+    unsafe { &*FRAMES.0.get() }
+}
+
+const FRESH: u8 = 0;
+const FORKED: u8 = 1;
+const PREPARING: u8 = 2;
+const READY: u8 = 3;
+const OFF: u8 = 4;
+static STATE: AtomicU8 = AtomicU8::new(FRESH);
+
+/// One more than the key that reports a thread's exit, or 0.
+static EXIT_KEY: AtomicU32 = AtomicU32::new(0);
+
+/// A thread whose first call meets another's waits this long, this often, and then goes without.
+const PAUSE: Nanos = Nanos(100_000);
+const PAUSES: usize = 2000;
+
+unsafe extern "Rust" {
+    /// Each library defines it. It runs once in a process, and once more in each forked child that
+    /// makes a call, and says whether to record.
+    safe fn rangekeeper_library_start(forked: bool) -> bool;
+}
+
+/// Why a call is not recorded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refusal {
+    /// The library has not been asked to record.
+    Off,
+    NoLane,
+    /// The call interrupted another on its thread.
+    Reentered,
+}
+
+#[inline]
+pub fn is_ready() -> bool {
+    // Sync "prepared": pairs with the Release in `prepare_now`.
+    STATE.load(Ordering::Acquire) == READY
+}
+
+/// Gets the process ready to record, for a call that needs no lane.
+#[inline]
+pub fn prepare() -> Result<(), Refusal> {
+    // Sync "prepared": pairs with the Release in `prepare_now`.
+    match STATE.load(Ordering::Acquire) {
+        READY => Ok(()),
+        OFF => Err(Refusal::Off),
+        _ => entry::while_unattached(prepare_or_wait),
+    }
+}
+
+/// The caller has made sure that no signal handler on its thread gets here too.
+#[cold]
+pub(crate) fn prepare_or_wait() -> Result<(), Refusal> {
+    for _ in 0..PAUSES {
+        // Sync "prepared": pairs with the Release in `prepare_now`.
+        match STATE.load(Ordering::Acquire) {
+            READY => return Ok(()),
+            OFF => return Err(Refusal::Off),
+            PREPARING => platform::sleep(PAUSE),
+            state => {
+                if STATE
+                    .compare_exchange(state, PREPARING, Ordering::Acquire, Ordering::Relaxed)
+                    .is_ok()
+                {
+                    prepare_now(state == FORKED);
+                }
+            }
+        }
+    }
+    Err(Refusal::NoLane)
+}
+
+fn prepare_now(forked: bool) {
+    if forked {
+        // SAFETY: the parent's threads are gone, and the child's stay out until the state is READY.
+        unsafe { forget_parent() };
+    } else {
+        COLLECTING.try_with(|(_, calibration)| calibration.begin());
+    }
+    // The fork handler comes first, so that no child is born in the middle of this unnoticed.
+    let on = (forked || platform::on_fork(after_fork)) && rangekeeper_library_start(forked);
+    if on && exit_key().is_none() {
+        // Without a key, the lanes of threads that exit are not reused, and the log says so.
+        let key = ExitKey::new(entry::on_thread_exit);
+        EXIT_KEY.store(key.map_or(0, |key| key.0.wrapping_add(1)), Ordering::Relaxed);
+    }
+    // Sync "prepared": pairs with the Acquire loads above.
+    STATE.store(if on { READY } else { OFF }, Ordering::Release);
+}
+
+/// Most children only exec, so all real work is left to the child's first call.
+extern "C" fn after_fork() {
+    if STATE.load(Ordering::Relaxed) != OFF {
+        STATE.store(FORKED, Ordering::Relaxed);
+        entry::forget_lane();
+    }
+}
+
+/// # Safety
+/// No thread is using the recorder's lanes, the collector or the frames.
+unsafe fn forget_parent() {
+    // SAFETY: the holders were the parent's threads. A frame queue of zeros is an empty one.
+    unsafe {
+        RECORDER.restart();
+        COLLECTING.give_back();
+        FRAMES.0.get().write_bytes(0, 1);
+    }
+}
+
+pub(crate) fn exit_key() -> Option<ExitKey> {
+    EXIT_KEY.load(Ordering::Relaxed).checked_sub(1).map(ExitKey)
+}
+
+/// Before the library's code is unmapped: threads that exit later must not call into it.
+pub fn unload() {
+    if let Some(key) = EXIT_KEY.swap(0, Ordering::Relaxed).checked_sub(1) {
+        ExitKey(key).delete();
+    }
+}

@@ -1,0 +1,34 @@
+//! Lets a thread sleep until another has news. Ringing never blocks, and a fork leaves no lock held.
+
+use core::ptr;
+use core::sync::atomic::{AtomicU32, Ordering};
+use rangekeeper_core::time::Nanos;
+use rangekeeper_ffi::platform;
+
+pub struct Bell(AtomicU32);
+
+impl Bell {
+    pub const fn new() -> Self {
+        Self(AtomicU32::new(0))
+    }
+
+    pub fn ring(&self) {
+        // Sync "bell": pairs with the Acquire in `wait`.
+        if self.0.swap(1, Ordering::Release) == 0 {
+            self.futex(libc::FUTEX_WAKE, 1, ptr::null());
+        }
+    }
+
+    /// Returns at once if the bell has rung since the last wait.
+    pub fn wait(&self, at_most: Nanos) {
+        self.futex(libc::FUTEX_WAIT, 0, &platform::timespec(at_most));
+        // Sync "bell": pairs with the Release in `ring`.
+        self.0.swap(0, Ordering::Acquire);
+    }
+
+    fn futex(&self, operation: i32, value: u32, timeout: *const libc::timespec) {
+        let operation = operation | libc::FUTEX_PRIVATE_FLAG;
+        // SAFETY: the kernel only reads our word and the timeout.
+        unsafe { libc::syscall(libc::SYS_futex, self.0.as_ptr(), operation, value, timeout) };
+    }
+}

@@ -1,0 +1,64 @@
+//! The last window, written when the process exits.
+
+use crate::workers;
+use core::ffi::{c_int, c_void};
+use core::ptr;
+use core::sync::atomic::{AtomicU32, Ordering};
+use rangekeeper_core::collect::Progress;
+use rangekeeper_core::time::Nanos;
+use rangekeeper_ffi::{platform, process, run};
+
+/// Exit is promised to wait 200 ms at most, and the last sleep may run over.
+const PATIENCE: Nanos = Nanos(180_000_000);
+const PAUSE: Nanos = Nanos(100_000);
+
+/// The process whose threads are running. A forked child has none until its first call.
+static OWNER: AtomicU32 = AtomicU32::new(0);
+
+pub fn flush_this_process() {
+    OWNER.store(platform::process_id(), Ordering::Relaxed);
+}
+
+#[used]
+#[unsafe(link_section = ".fini_array.00101")]
+static AT_EXIT: extern "C" fn() = at_exit;
+
+/// Other modules' destructors may still be to come, and may have ranges. A handler that is
+/// registered now, and for no module, runs after them all.
+extern "C" fn at_exit() {
+    unsafe extern "C" {
+        fn __cxa_atexit(
+            handler: extern "C" fn(*mut c_void),
+            argument: *mut c_void,
+            module: *mut c_void,
+        ) -> c_int;
+    }
+    if OWNER.load(Ordering::Relaxed) != platform::process_id() {
+        return;
+    }
+    // SAFETY: the handler could be unloaded first; `pin` has ruled that out.
+    if platform::keeping_errno(|| unsafe { __cxa_atexit(flush, ptr::null_mut(), ptr::null_mut()) })
+        != 0
+    {
+        flush_now();
+    }
+}
+
+extern "C" fn flush(_: *mut c_void) {
+    flush_now();
+}
+
+/// The calling thread collects for itself, but leaves writing, which may block, to the writer.
+pub fn flush_now() {
+    platform::unnoticed(|| {
+        let began = platform::monotonic();
+        workers::retry_sink();
+        while platform::monotonic().saturating_sub(began) < PATIENCE && !workers::sink_is_down() {
+            match run::finish().and_then(|()| workers::poll()) {
+                Some(Progress::More) => {}
+                Some(Progress::Stopped) if process::frames().is_empty() => return,
+                _ => platform::sleep(PAUSE),
+            }
+        }
+    });
+}

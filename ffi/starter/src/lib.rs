@@ -1,0 +1,76 @@
+//! `-lrangekeeper`: starts itself when `RANGEKEEPER_OUT` is set, and appends frames to that file.
+//! A collector thread and a writer thread do the work, so that a stuck file stops no collection.
+#![no_std]
+
+mod bell;
+mod descriptor;
+mod exit;
+mod last_thread;
+mod log_file;
+mod message;
+mod pin;
+mod settings;
+mod spawn;
+mod workers;
+
+use descriptor::Descriptor;
+use rangekeeper_core::names::Name;
+use rangekeeper_core::protocol::lease::Lease;
+use rangekeeper_core::time::Nanos;
+use rangekeeper_ffi::clock::TimeLine;
+use rangekeeper_ffi::platform::executable;
+use rangekeeper_ffi::{process, run};
+use settings::Settings;
+
+rangekeeper_ffi::forbid_panics!();
+
+/// Read once: a forked child keeps them, whatever has become of its environment.
+static SETTINGS: Lease<Settings> = Lease::new(Settings::EMPTY);
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_load() {
+    // A refusal says only that we are not wanted, or that a call has come first.
+    let _ = process::prepare();
+}
+
+#[unsafe(no_mangle)]
+fn rangekeeper_library_start(forked: bool) -> bool {
+    if forked {
+        // SAFETY: the holders would be the parent's threads, which are gone.
+        unsafe {
+            SETTINGS.give_back();
+            workers::LOG.give_back();
+        }
+    }
+    SETTINGS.try_with(|settings| (forked || settings.read()) && start(settings, forked))
+        == Some(true)
+}
+
+fn start(settings: &Settings, forked: bool) -> bool {
+    if !forked {
+        pin::keep_loaded();
+    }
+    run::begin(Nanos::SECOND, TimeLine::System, executable_path(), boot_id());
+    // Here and not on the writer: a descriptor that appears while the host runs could take a
+    // number that the host expects to get.
+    workers::LOG.try_with(|log| log.begin(settings));
+    last_thread::watch_this_thread();
+    let started = spawn::both(settings);
+    if started {
+        exit::flush_this_process();
+    }
+    started
+}
+
+fn executable_path() -> Name {
+    let mut path = [0; 256];
+    descriptor::read_link(c"/proc/self/exe", &mut path).map_or_else(executable::path, Name::new)
+}
+
+fn boot_id() -> Name {
+    let mut text = [0; 64];
+    let file = Descriptor::open(libc::AT_FDCWD, c"/proc/sys/kernel/random/boot_id", libc::O_RDONLY);
+    file.ok()
+        .and_then(|file| file.read(&mut text))
+        .map_or(Name::EMPTY, |text| Name::new(text.trim_ascii()))
+}

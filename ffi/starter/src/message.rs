@@ -1,0 +1,47 @@
+//! One line on standard error, if that can be had without harm to the host.
+
+use crate::descriptor::{self, Identity};
+use core::ffi::{CStr, c_int};
+use core::sync::atomic::{AtomicU64, Ordering};
+use heapless::Vec;
+
+/// Of a path or a setting, a line shows this many bytes.
+const PART_BYTES: usize = 300;
+
+// What standard error was at load. A daemon may since have opened its own file under that number.
+static DEVICE: AtomicU64 = AtomicU64::new(0);
+static INODE: AtomicU64 = AtomicU64::new(0);
+
+pub fn remember_standard_error() {
+    if let Some((identity, _)) = descriptor::inspect(libc::STDERR_FILENO) {
+        DEVICE.store(identity.device, Ordering::Relaxed);
+        INODE.store(identity.inode, Ordering::Relaxed);
+    }
+}
+
+pub fn say(parts: &[&[u8]]) {
+    let mut line = Vec::<u8, 1024>::new();
+    let text = parts.iter().flat_map(|part| part.iter().take(PART_BYTES));
+    for &byte in b"rangekeeper: ".iter().chain(text).take(line.capacity().saturating_sub(1)) {
+        let _ = line.push(if byte.is_ascii_control() { b'?' } else { byte });
+    }
+    let _ = line.push(b'\n');
+    let at_load =
+        Identity { device: DEVICE.load(Ordering::Relaxed), inode: INODE.load(Ordering::Relaxed) };
+    let is_same = descriptor::inspect(libc::STDERR_FILENO).is_some_and(|(now, _)| now == at_load);
+    // A full pipe would block us, and a broken one would raise SIGPIPE.
+    let mut wish = libc::pollfd { fd: libc::STDERR_FILENO, events: libc::POLLOUT, revents: 0 };
+    // SAFETY: it writes only `wish`.
+    if is_same && unsafe { libc::poll(&raw mut wish, 1, 0) } == 1 && wish.revents == libc::POLLOUT {
+        let _ = descriptor::write(libc::STDERR_FILENO, &line);
+    }
+}
+
+/// Like `say`, with the text of an errno at the end.
+pub fn say_error([first, second]: [&[u8]; 2], error: c_int) {
+    let mut text = [0_u8; 128];
+    // SAFETY: it writes only `text`.
+    unsafe { libc::strerror_r(error, text.as_mut_ptr().cast(), text.len()) };
+    let text = CStr::from_bytes_until_nul(&text).map_or(b"error".as_slice(), CStr::to_bytes);
+    say(&[first, second, b": ", text]);
+}

@@ -1,0 +1,166 @@
+//! The environment variables. One that cannot work is explained, and its default is used.
+
+use crate::message::{self, say};
+use core::ffi::{CStr, c_char};
+use heapless::Vec;
+use rangekeeper_ffi::api;
+use rangekeeper_ffi::clock::{self, Choice};
+
+pub const PATH_BYTES: usize = 4096;
+const DEFAULT_MAX_SIZE: u64 = 1 << 30;
+const SMALLEST_MAX_SIZE: u64 = 4096;
+const CPU_WORDS: usize = 16;
+
+pub type Path = Vec<u8, PATH_BYTES>;
+/// A bit for each processor, as the kernel takes it.
+pub type Cpus = [u64; CPU_WORDS];
+
+pub struct Settings {
+    /// The working folder at load, with its slash, if `out` is relative.
+    pub folder: Path,
+    /// With `%p` still in it.
+    pub out: Path,
+    pub max_size: u64,
+    /// For `SCHED_FIFO`, or 0 for normal priority.
+    pub priority: u8,
+    /// All zeros leaves them as they are.
+    pub cpus: Cpus,
+}
+
+impl Settings {
+    pub const EMPTY: Self =
+        Self { folder: Vec::new(), out: Vec::new(), max_size: 0, priority: 0, cpus: [0; _] };
+
+    /// Whether we are asked to record, and can.
+    pub fn read(&mut self) -> bool {
+        let Some(out) = variable(c"RANGEKEEPER_OUT") else { return false };
+        message::remember_standard_error();
+        if self.out.extend_from_slice(out).is_err() {
+            say(&[b"RANGEKEEPER_OUT is too long for a path, so nothing is recorded"]);
+            return false;
+        }
+        if !out.starts_with(b"/") {
+            self.read_working_folder();
+        }
+        self.max_size = setting(
+            c"RANGEKEEPER_MAX_SIZE",
+            b"a size of 4 KiB or more, such as 200M; using 1 GiB",
+            size,
+        )
+        .unwrap_or(DEFAULT_MAX_SIZE);
+        self.priority = setting(
+            c"RANGEKEEPER_PRIORITY",
+            b"a number from 1 to 99; using normal priority",
+            priority,
+        )
+        .unwrap_or(0);
+        self.cpus = setting(c"RANGEKEEPER_CPUS", b"a list such as 0,2-3; using any", cpus)
+            .unwrap_or([0; _]);
+        setting(
+            c"RANGEKEEPER_LABELS",
+            b"at most 32 short key=value pairs with commas between; keeping those that are",
+            labels,
+        );
+        if let Some(choice) =
+            setting(c"RANGEKEEPER_CLOCK", b"cycle-counter or monotonic; using the default", clock)
+        {
+            clock::choose(choice);
+        }
+        true
+    }
+
+    /// Without one, the path stays relative.
+    fn read_working_folder(&mut self) {
+        let mut buffer = [0_u8; PATH_BYTES - 1];
+        // SAFETY: it writes only `buffer`.
+        let found = !unsafe { libc::getcwd(buffer.as_mut_ptr().cast(), buffer.len()) }.is_null();
+        if let Some(folder) = CStr::from_bytes_until_nul(&buffer).ok().filter(|_| found) {
+            let _ = self.folder.extend_from_slice(folder.to_bytes());
+            let _ = self.folder.push(b'/');
+        }
+    }
+}
+
+/// An empty variable is an unset one. A set-user-id program gets none.
+fn variable(name: &CStr) -> Option<&'static [u8]> {
+    unsafe extern "C" {
+        fn secure_getenv(name: *const c_char) -> *const c_char;
+    }
+    // SAFETY: the result is null or a C string, and is used up before the host can change it.
+    let value = unsafe { CStr::from_ptr(secure_getenv(name.as_ptr()).as_ref()?) };
+    Some(value.to_bytes()).filter(|value| !value.is_empty())
+}
+
+fn setting<T>(name: &CStr, expected: &[u8], parse: fn(&[u8]) -> Option<T>) -> Option<T> {
+    let text = variable(name)?.trim_ascii();
+    let value = parse(text);
+    if value.is_none() {
+        say(&[name.to_bytes(), b" is \"", text, b"\", but should be ", expected]);
+    }
+    value
+}
+
+pub fn number(text: &[u8]) -> Option<u64> {
+    let text = Some(text.trim_ascii()).filter(|text| !text.is_empty())?;
+    text.iter().try_fold(0_u64, |number, byte| {
+        number.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
+    })
+}
+
+/// K, M and G are powers of 1024, as are KiB and its kin. KB and its kin are powers of 1000.
+fn size(text: &[u8]) -> Option<u64> {
+    let (digits, unit) =
+        text.split_at_checked(text.iter().take_while(|byte| byte.is_ascii_digit()).count())?;
+    let (power, rest) = match unit.trim_ascii() {
+        [] | [b'B' | b'b'] => (0, [].as_slice()),
+        [prefix, rest @ ..] => {
+            (b"kmgt".iter().zip(1..=4).find(|(it, _)| it.eq_ignore_ascii_case(prefix))?.1, rest)
+        }
+    };
+    let base: u64 = match rest {
+        [] | [b'i' | b'I'] | [b'i' | b'I', b'B' | b'b'] => 1024,
+        [b'B' | b'b'] => 1000,
+        _ => return None,
+    };
+    number(digits)?.checked_mul(base.checked_pow(power)?).filter(|size| *size >= SMALLEST_MAX_SIZE)
+}
+
+fn priority(text: &[u8]) -> Option<u8> {
+    number(text).filter(|priority| (1..=99).contains(priority)).map(|priority| priority as u8)
+}
+
+fn cpus(text: &[u8]) -> Option<Cpus> {
+    let mut cpus: Cpus = [0; _];
+    for range in text.split(|byte| *byte == b',') {
+        let (first, last) = split_once(range, b'-').unwrap_or((range, range));
+        let range = Some(number(first)?..=number(last)?).filter(|range| !range.is_empty())?;
+        for cpu in range {
+            *cpus.get_mut((cpu / 64) as usize)? |= 1 << (cpu % 64);
+        }
+    }
+    Some(cpus)
+}
+
+fn labels(text: &[u8]) -> Option<()> {
+    let pairs = text.split(|byte| *byte == b',').filter(|pair| !pair.trim_ascii().is_empty());
+    let refused = pairs.filter(|pair| {
+        split_once(pair, b'=').is_none_or(|(key, value)| {
+            api::add_label(key.trim_ascii(), value.trim_ascii()) != api::OK
+        })
+    });
+    (refused.count() == 0).then_some(())
+}
+
+fn clock(text: &[u8]) -> Option<Choice> {
+    let is = |word: &[u8]| text.eq_ignore_ascii_case(word);
+    if is(b"cycle-counter") || is(b"cycle_counter") {
+        Some(Choice::CycleCounter)
+    } else {
+        is(b"monotonic").then_some(Choice::Monotonic)
+    }
+}
+
+fn split_once(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
+    let (before, rest) = text.split_at_checked(text.iter().position(|byte| *byte == separator)?)?;
+    Some((before, rest.get(1..)?))
+}

@@ -1,0 +1,80 @@
+//! Starts our two threads, so that the host notices them as little as can be.
+
+use crate::message::say_error;
+use crate::settings::Settings;
+use crate::workers::{self, COLLECTOR_NAME, WRITER_NAME};
+use core::ffi::{CStr, c_int, c_void};
+use core::mem::MaybeUninit;
+use core::ptr;
+
+/// Whether both run. They block every signal from birth, so the host's signals stay with the host.
+pub fn both(settings: &Settings) -> bool {
+    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    // SAFETY: each set is written before it is read.
+    unsafe {
+        libc::sigfillset(all.as_mut_ptr());
+        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
+    }
+    let threads = spawn(writer).and_then(|writer| Ok([writer, spawn(collector)?]));
+    match threads {
+        Ok(threads) => schedule(threads, settings),
+        Err(error) => say_error([b"nothing is recorded: ", b"cannot start a thread"], error),
+    }
+    // SAFETY: `before` was written above.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), ptr::null_mut()) };
+    threads.is_ok()
+}
+
+extern "C" fn collector(_: *mut c_void) -> *mut c_void {
+    take_name(COLLECTOR_NAME);
+    workers::collect();
+    ptr::null_mut()
+}
+
+extern "C" fn writer(_: *mut c_void) -> *mut c_void {
+    take_name(WRITER_NAME);
+    workers::write();
+    ptr::null_mut()
+}
+
+fn take_name(name: &CStr) {
+    // SAFETY: it reads only the name.
+    unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
+}
+
+/// The stack has the default size: the host's thread-local storage is taken out of it, and its exit
+/// handlers may run on it.
+fn spawn(body: extern "C" fn(*mut c_void) -> *mut c_void) -> Result<libc::pthread_t, c_int> {
+    let mut thread = 0;
+    // SAFETY: it writes only `thread`.
+    match unsafe { libc::pthread_create(&raw mut thread, ptr::null(), body, ptr::null_mut()) } {
+        0 => Ok(thread),
+        error => Err(error),
+    }
+}
+
+/// A new thread has its creator's priority, which may be a control loop's.
+fn schedule(threads: [libc::pthread_t; 2], settings: &Settings) {
+    let each = |set: &dyn Fn(libc::pthread_t) -> c_int| {
+        threads.map(set).into_iter().find(|error| *error != 0)
+    };
+    let policy = |policy, priority: u8| {
+        let parameter = libc::sched_param { sched_priority: priority.into() };
+        // SAFETY: the threads are never joined or detached, so their handles are valid.
+        each(&|thread| unsafe { libc::pthread_setschedparam(thread, policy, &raw const parameter) })
+    };
+    policy(libc::SCHED_OTHER, 0);
+    if let Some(error) =
+        (settings.priority != 0).then(|| policy(libc::SCHED_FIFO, settings.priority)).flatten()
+    {
+        say_error([b"using normal priority: ", b"cannot set RANGEKEEPER_PRIORITY"], error);
+    }
+    let cpus = &settings.cpus;
+    // SAFETY: as above, and it reads only as many bytes as `cpus` has.
+    let pin = |thread| unsafe {
+        libc::pthread_setaffinity_np(thread, size_of_val(cpus), cpus.as_ptr().cast())
+    };
+    if let Some(error) = cpus.iter().any(|word| *word != 0).then(|| each(&pin)).flatten() {
+        say_error([b"using any processor: ", b"cannot set RANGEKEEPER_CPUS"], error);
+    }
+}

@@ -1,0 +1,100 @@
+//! What the collector thread and the writer thread do.
+
+use crate::bell::Bell;
+use crate::exit;
+use crate::last_thread::{Host, Watch};
+use crate::log_file::LogFile;
+use crate::message::say;
+use core::ffi::CStr;
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use rangekeeper_core::collect::Progress;
+use rangekeeper_core::protocol::lease::Lease;
+use rangekeeper_core::time::Nanos;
+use rangekeeper_ffi::clock::TimeLine;
+use rangekeeper_ffi::process::frames;
+use rangekeeper_ffi::{platform, run};
+
+pub const COLLECTOR_NAME: &CStr = c"rk-collect";
+pub const WRITER_NAME: &CStr = c"rk-write";
+
+const PERIOD: Nanos = Nanos(10_000_000);
+/// A pipe that is full may soon have room.
+const RETRY_SOON: Nanos = Nanos(2_000_000);
+const FOR_EVER: Nanos = Nanos(3_600_000_000_000);
+
+pub static LOG: Lease<LogFile> = Lease::new(LogFile::NEW);
+static FRAMES_WAITING: Bell = Bell::new();
+static RETRY_NOW: Bell = Bell::new();
+/// The process whose threads have been told to end.
+static RETIRED: AtomicU32 = AtomicU32::new(0);
+/// The last write failed, and not for lack of room in a pipe.
+static SINK_IS_DOWN: AtomicBool = AtomicBool::new(false);
+
+pub fn collect() {
+    let mut watch = Watch::NEW;
+    loop {
+        platform::sleep(PERIOD);
+        while poll() == Some(Progress::More) {}
+        match watch.look() {
+            Host::Running => {}
+            // SAFETY: it is what the C library does when the last thread ends.
+            Host::Gone => unsafe { libc::exit(0) },
+            Host::Unknown => return retire(),
+        }
+    }
+}
+
+/// Ends the run and both threads early, which is better than keeping the process alive for ever.
+fn retire() {
+    say(&[
+        b"main has exited, and without /proc its other threads cannot be seen; the run ends here",
+    ]);
+    exit::flush_now();
+    RETIRED.store(platform::process_id(), Ordering::Relaxed);
+    FRAMES_WAITING.ring();
+    RETRY_NOW.ring();
+}
+
+/// Polls the collector, and wakes the writer if that left it work.
+pub fn poll() -> Option<Progress> {
+    let progress = run::poll(TimeLine::System);
+    if !frames().is_empty() {
+        FRAMES_WAITING.ring();
+    }
+    progress
+}
+
+/// A frame that cannot be written stays in the queue, and is tried again.
+pub fn write() {
+    while RETIRED.load(Ordering::Relaxed) != platform::process_id() {
+        let mut result = Ok(());
+        let mut take = |log: &mut LogFile| {
+            frames().offer(|frame| {
+                result = log.write(frame);
+                result.is_ok()
+            })
+        };
+        if LOG.try_with(&mut take) == Some(true) {
+            SINK_IS_DOWN.store(false, Ordering::Relaxed);
+            continue;
+        }
+        match result {
+            Ok(()) => FRAMES_WAITING.wait(FOR_EVER),
+            Err(libc::EAGAIN) => RETRY_NOW.wait(RETRY_SOON),
+            Err(_) => {
+                SINK_IS_DOWN.store(true, Ordering::Relaxed);
+                RETRY_NOW.wait(Nanos::SECOND);
+            }
+        }
+    }
+}
+
+/// Has the writer try a sink that was down once more, now.
+pub fn retry_sink() {
+    SINK_IS_DOWN.store(false, Ordering::Relaxed);
+    RETRY_NOW.ring();
+}
+
+pub fn sink_is_down() -> bool {
+    SINK_IS_DOWN.load(Ordering::Relaxed)
+}
