@@ -1,7 +1,10 @@
 //! The commands behind `cargo xtask`, and the pieces of them that the tests share.
 
+pub mod demo;
 pub mod dist;
 pub mod headers;
+pub mod nsys_check;
+pub mod thrust;
 
 use std::env;
 use std::path::{Path, PathBuf};

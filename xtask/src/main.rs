@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::Parser;
 
@@ -5,13 +7,28 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Build, link and run an NVTX program, and print its report.
+    Demo,
+    /// Build what users link and run, in target/dist.
+    Dist,
     /// Print the include folder of NVIDIA's NVTX headers, fetching them if need be.
     Headers,
+    /// Compare the names and counts of a Thrust program with those of Nsight Systems.
+    ///
+    /// Needs pip, unshare and ip, but no GPU.
+    NsysCheck {
+        /// The nsys executable.
+        #[arg(long, value_name = "PATH")]
+        nsys: PathBuf,
+    },
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Demo => xtask::demo::demo()?,
+        Task::Dist => println!("{}", xtask::dist::all()?.display()),
         Task::Headers => println!("{}", xtask::headers::current()?.display()),
+        Task::NsysCheck { nsys } => xtask::nsys_check::nsys_check(&nsys)?,
     }
     Ok(())
 }

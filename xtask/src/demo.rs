@@ -1,0 +1,35 @@
+//! The main job, end to end: link an NVTX program, run it, and print its report.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::{WARNINGS, cxx, dist, headers, root, run, work_dir};
+
+pub fn demo() -> Result<()> {
+    eprintln!("Building the libraries and the command");
+    let dist = dist::all()?;
+    let folder = work_dir("demo")?;
+    let (program, log) = (folder.join("pipeline"), folder.join("drive.rkf"));
+
+    eprintln!("Compiling examples/pipeline.cpp, and linking it with -lrangekeeper");
+    let mut compile = cxx();
+    compile.args(WARNINGS).args(["-std=c++17", "-O2", "-pthread"]);
+    compile.arg("-isystem").arg(headers::current()?).arg(root().join("examples/pipeline.cpp"));
+    compile.arg("-L").arg(dist.join("lib")).args(["-lrangekeeper", "-ldl", "-o"]).arg(&program);
+    run(&mut compile)?;
+
+    eprintln!("Running it for three seconds, with RANGEKEEPER_OUT={}\n", log.display());
+    // The library appends, and the report should be this run's alone.
+    fs::write(&log, [])?;
+    show(Command::new(program).env("RANGEKEEPER_OUT", &log))?;
+    show(Command::new(dist.join("bin/rangekeeper")).arg("report").arg(log))
+}
+
+/// Runs a command on our own terminal, which the report fits its table to.
+fn show(command: &mut Command) -> Result<()> {
+    let status = command.status()?;
+    ensure!(status.success(), "{command:?} failed ({status})");
+    Ok(())
+}
