@@ -1,1 +1,33 @@
+//! The harness of the whole-product tests: compile a program, link it as a user would, run it,
+//! and read its log with the `rangekeeper` command. Every function panics if its step fails.
 
+mod build;
+mod launch;
+pub mod linking;
+mod report;
+
+pub use build::{Build, Library, Route, command_path, dist, headers};
+pub use launch::{LOG, Launch, Outcome, Running};
+pub use report::{Range, Report, Run, Series, Worst};
+
+/// Prepares one scenario of a program in `programs/`, linked with `-lrangekeeper`.
+pub fn scenario(source: &str, name: &str) -> Launch {
+    Build::new(source).launch().arg(name)
+}
+
+/// Runs one scenario through the static hook and through real symbols, and checks each report.
+pub fn on_both_routes(source: &str, name: &str, check: impl Fn(&Report)) {
+    for route in Route::BOTH {
+        println!("route: {route:?}");
+        check(&Build::new(source).route(route).launch().arg(name).succeed().report());
+    }
+}
+
+/// Unwraps with the whole chain of causes, which holds a compiler's messages.
+#[track_caller]
+pub fn must<T>(result: anyhow::Result<T>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error:#}"),
+    }
+}

@@ -1,0 +1,36 @@
+//! The `rangekeeper` command with real programs and their logs.
+
+use rangekeeper_tests::{Build, LOG, Launch, Library, command_path, scenario};
+
+fn rangekeeper(args: &[&str]) -> Launch {
+    args.iter().fold(Launch::new(command_path()), Launch::arg)
+}
+
+#[test]
+fn run_prints_the_report_and_passes_on_the_exit_status() {
+    let program = Build::new("process.c").output();
+    let outcome = rangekeeper(&["run", "--out", LOG, "--"]).arg(program).arg("exit_status").run();
+    assert_eq!(outcome.status.code(), Some(42), "{outcome:#?}");
+    assert!(outcome.stdout.contains("main"), "{outcome:#?}");
+    outcome.report().assert_ranges(&[(":main", 2)]);
+}
+
+#[test]
+fn run_gives_the_link_line_for_a_program_that_was_not_relinked() {
+    let program = Build::new("linking/counts.c").library(Library::None).output();
+    let outcome = rangekeeper(&["run", "--"]).arg(program).run();
+    assert!(outcome.stderr.contains("-lrangekeeper"), "{outcome:#?}");
+}
+
+#[test]
+fn nsys_csv_has_the_columns_and_formats_of_nsight_systems() {
+    let recorded = scenario("stack.c", "interleaved_domains").succeed();
+    let outcome =
+        rangekeeper(&["report", "--format", "nsys-csv"]).arg(recorded.path(LOG)).succeed();
+    let expected = "\
+Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Style,Range
+93.8,320,1,320.0,320.0,320,320,0.0,PushPop,b:work
+6.2,21,1,21.0,21.0,21,21,0.0,PushPop,a:work
+";
+    assert_eq!(outcome.stdout, expected);
+}

@@ -1,0 +1,90 @@
+//! The counters extension. Values are compared as last, minimum, maximum and mean.
+
+use rangekeeper_tests::on_both_routes;
+
+use crate::lettered;
+
+const PROGRAM: &str = "counters.c";
+
+#[test]
+fn integer_and_float_counters_have_a_last_minimum_maximum_and_mean() {
+    on_both_routes(PROGRAM, "integers_and_floats", |report| {
+        report.assert_counters(&[(":depth", 4), (":volts", 4)]);
+        assert_eq!(report.counter(":depth").values(), [2.0, -6.0, 20.0, 5.0]);
+        assert_eq!(report.counter(":volts").values(), [0.25, -0.75, 2.5, 0.625]);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn a_static_id_belongs_to_its_domain() {
+    on_both_routes(PROGRAM, "static_ids", |report| {
+        assert_eq!(report.counter("left:speed").values(), [10.0; 4]);
+        assert_eq!(report.counter("right:speed").values(), [11.0; 4]);
+    });
+}
+
+#[test]
+fn a_value_by_reference_is_read_as_its_counters_type() {
+    on_both_routes(PROGRAM, "by_reference", |report| {
+        let last = [":i16", ":u8", ":float"].map(|label| report.counter(label).last);
+        assert_eq!(last, [-300.0, 200.0, 1.5].map(Some));
+    });
+}
+
+#[test]
+fn a_sample_without_a_value_is_zero_only_when_it_says_so() {
+    on_both_routes(PROGRAM, "no_value", |report| {
+        assert_eq!(report.counter(":zeroed").values(), [0.0, 0.0, 8.0, 4.0]);
+        assert_eq!(report.counter(":absent").values(), [8.0; 4]);
+    });
+}
+
+#[test]
+fn a_group_has_a_row_for_each_numeric_field() {
+    on_both_routes(PROGRAM, "group", |report| {
+        report.assert_counters(&[
+            (":battery.cells", 3),
+            (":battery.volts", 3),
+            (":battery.amps", 3),
+        ]);
+        assert_eq!(report.counter(":battery.cells").values(), [12.0; 4]);
+        assert_eq!(report.counter(":battery.volts").values(), [45.0, 45.0, 48.5, 47.0]);
+        assert_eq!(report.counter(":battery.amps").values(), [0.0, -3.0, 9.0, 2.0]);
+    });
+}
+
+#[test]
+fn a_groups_fields_past_the_16th_are_left_out_and_counted() {
+    let rows: Vec<_> = (0..16).map(|field| (format!(":wide.{}", lettered(field)), 1)).collect();
+    on_both_routes(PROGRAM, "wide_group", |report| {
+        report.assert_counters(&rows);
+        assert_ne!(report.health["values_skipped"], 0);
+    });
+}
+
+#[test]
+fn a_batchs_values_past_the_256th_are_left_out_and_counted() {
+    on_both_routes(PROGRAM, "long_batch", |report| {
+        report.assert_counters(&[(":batch", 256)]);
+        assert_eq!(report.counter(":batch").values(), [256.0, 1.0, 256.0, 128.5]);
+        report.assert_health(&[("values_skipped", 44)]);
+    });
+}
+
+#[test]
+fn values_that_are_not_finite_too_short_or_of_no_counter_are_counted() {
+    on_both_routes(PROGRAM, "unusable_values", |report| {
+        report.assert_counters(&[(":volts", 1)]);
+        assert_eq!(report.counter(":volts").values(), [3.0; 4]);
+        report.assert_health(&[("values_skipped", 4)]);
+    });
+}
+
+#[test]
+fn a_counter_stays_exact_in_a_burst() {
+    on_both_routes(PROGRAM, "counter_burst", |report| {
+        report.assert_counters(&[(":burst", 100_001)]);
+        assert_eq!(report.counter(":burst").values(), [100_001.0, 1.0, 100_001.0, 50_001.0]);
+    });
+}

@@ -1,0 +1,61 @@
+//! The sizes that the documentation promises.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use rangekeeper_tests::{Build, Library, must};
+
+use crate::examples::strict_example;
+
+const KIB: u64 = 1024;
+const MIB: u64 = 1024 * KIB;
+
+fn empty(library: Library) -> Build {
+    Build::new("linking/empty.c").library(library)
+}
+
+fn bss_bytes(program: &Path) -> u64 {
+    let table = must(xtask::run(Command::new("size").arg(program)));
+    let columns: Vec<_> = table.lines().nth(1).unwrap().split_whitespace().collect();
+    columns[2].parse().unwrap()
+}
+
+#[test]
+fn the_strict_library_adds_under_200_kib_to_a_stripped_binary() {
+    let stripped = |build: Build| fs::metadata(build.args(["-s"]).output()).unwrap().len();
+    let added = stripped(strict_example()) - stripped(empty(Library::None));
+    println!("{added} bytes added");
+    assert!(added < 200 * KIB);
+}
+
+#[test]
+fn static_memory_is_under_64_mib() {
+    for build in [empty(Library::SelfStarting), strict_example()] {
+        let bytes = bss_bytes(&build.output());
+        println!("{bytes} bytes of .bss");
+        assert!((MIB..64 * MIB).contains(&bytes));
+    }
+}
+
+#[test]
+fn four_threads_and_a_hundred_ranges_add_under_6_mib_of_resident_memory() {
+    let run = |library| Build::new("resident.c").library(library).launch().arg("four_threads");
+    let (plain, recorded) = (run(Library::None).succeed(), run(Library::SelfStarting).succeed());
+    assert_eq!(recorded.report().ranges.len(), 100);
+    let added = recorded.printed("resident") - plain.printed("resident");
+    println!("{added} bytes added");
+    assert!(added < 6 * MIB);
+}
+
+#[test]
+fn the_strict_library_refers_to_no_thread_environment_file_socket_or_heap() {
+    let program = empty(Library::Strict).output();
+    let imports = must(xtask::run(Command::new("nm").arg("--undefined-only").arg(program)));
+    let imports: Vec<_> = imports.split([' ', '@', '\n']).collect();
+    assert!(imports.contains(&"clock_gettime"), "the library is not linked: {imports:?}");
+    let forbidden = "pthread_create getenv secure_getenv open open64 openat fopen write socket \
+                     dlopen malloc calloc realloc mmap mmap64 abort";
+    let found: Vec<_> = forbidden.split(' ').filter(|name| imports.contains(name)).collect();
+    assert_eq!(found, [""; 0]);
+}

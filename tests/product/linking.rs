@@ -1,0 +1,66 @@
+//! The part of the link matrix that the default compiler and linker can do.
+
+use std::process::Command;
+
+use rangekeeper_tests::linking::{check_executable, check_shared_libraries};
+use rangekeeper_tests::{Build, Library, Route, must};
+
+#[test]
+fn an_unchanged_program_records_through_either_route() {
+    for route in Route::BOTH {
+        check_executable(|build| build.route(route));
+    }
+}
+
+#[test]
+fn garbage_collection_of_sections_keeps_the_hook() {
+    let flags = ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"];
+    check_executable(|build| build.args(flags));
+}
+
+#[test]
+fn an_executable_at_a_fixed_address_records() {
+    check_executable(|build| build.args(["-fno-pie", "-no-pie"]));
+}
+
+#[test]
+fn an_executable_and_two_shared_libraries_make_one_run() {
+    for route in Route::BOTH {
+        check_shared_libraries(|build| build.route(route));
+    }
+}
+
+#[test]
+fn another_rust_static_library_links_beside_ours() {
+    let folder = tempfile::tempdir().unwrap();
+    let other = folder.path().join("libother.a");
+    must(xtask::run(
+        Command::new("rustc")
+            .args(["--edition=2024", "--crate-type=staticlib", "-o"])
+            .arg(&other)
+            .arg(xtask::root().join("tests/programs/linking/other_library.rs")),
+    ));
+    check_executable(|build| build.args(["-DWITH_RUST"]).args([&other]));
+    check_executable(|build| build.args(["-DWITH_RUST", "-lrangekeeper"]).args([&other]));
+}
+
+#[test]
+fn the_libraries_displace_no_symbol_of_another() {
+    let exported = |library| {
+        let flags = ["-shared", "-fPIC"];
+        let output = Build::new("linking/empty.c").library(library).args(flags).output();
+        must(xtask::run(Command::new("nm").args(["--dynamic", "--defined-only"]).arg(output)))
+    };
+    let baseline = exported(Library::None);
+    let ours = ["nvtx", "rangekeeper_", "InitializeInjectionNvtx"];
+    for library in [Library::SelfStarting, Library::Strict] {
+        let symbols = exported(library);
+        assert!(symbols.contains("nvtxRangePushA"), "{symbols}");
+        let names = symbols.lines().filter_map(|line| line.split_whitespace().last());
+        let foreign: Vec<_> = names
+            .filter(|name| !ours.iter().any(|prefix| name.starts_with(prefix)))
+            .filter(|name| !baseline.split_whitespace().any(|word| word == *name))
+            .collect();
+        assert_eq!(foreign, [""; 0], "{library:?}");
+    }
+}

@@ -1,0 +1,30 @@
+//! Whole-product tests that need only Rust and a C/C++ compiler.
+//!
+//! A test runs a scenario of a program in `programs/`, which checks what the calls return, and
+//! then checks the report of its log.
+
+mod burst;
+mod clocks;
+mod command;
+mod counters;
+mod examples;
+mod footprint;
+mod host;
+mod linking;
+mod names;
+mod payloads;
+mod process;
+mod settings;
+mod sink;
+mod stack;
+mod starts;
+mod strict;
+mod surface;
+mod tables;
+mod threads;
+
+/// The name that `lettered` in `scenario.h` gives.
+fn lettered(number: usize) -> String {
+    let letter = |digit: usize| char::from(b'a' + (digit % 26) as u8);
+    [number / 676, number / 26, number].map(letter).iter().collect()
+}

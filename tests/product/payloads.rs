@@ -1,0 +1,86 @@
+//! Marks, numeric payloads, and the payload extension.
+
+use rangekeeper_tests::on_both_routes;
+use serde_json::json;
+
+const PROGRAM: &str = "payloads.c";
+
+#[test]
+fn marks_are_counted_apart_from_ranges() {
+    on_both_routes(PROGRAM, "marks", |report| {
+        report.assert_marks(&[(":tick", 3), ("camera:tick", 1)]);
+        report.assert_ranges(&[(":tick", 1)]);
+        assert_eq!(report.mark(":tick").mean, None);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn a_marks_payloads_have_a_last_minimum_maximum_and_mean() {
+    on_both_routes(PROGRAM, "mark_values", |report| {
+        assert_eq!(report.mark(":depth").values(), [2.0, -6.0, 20.0, 5.0]);
+    });
+}
+
+#[test]
+fn every_numeric_payload_type_keeps_its_value() {
+    let payloads = [
+        (":u64", json!(u64::MAX)),
+        (":i64", json!(i64::MIN)),
+        (":f64", json!(-0.1)),
+        (":u32", json!(4_000_000_000_u32)),
+        (":i32", json!(-7)),
+        (":f32", json!(2.5)),
+        (":none", json!(null)),
+    ];
+    on_both_routes(PROGRAM, "payload_types", |report| {
+        for (label, payload) in &payloads {
+            assert_eq!(&report.range(label).worst().payload, payload, "{label}");
+        }
+    });
+}
+
+#[test]
+fn the_worst_instance_in_a_burst_keeps_its_parent_and_payload() {
+    on_both_routes(PROGRAM, "worst_instance", |report| {
+        let worst = report.range(":match").worst();
+        assert_eq!((worst.duration_ns, &worst.payload), (9000, &json!(40_000)));
+        assert_eq!(worst.parent.as_deref(), Some("relocalise"));
+        assert_eq!(report.range(":track").worst().parent, None);
+    });
+}
+
+#[test]
+fn a_payload_range_is_named_by_its_message_or_else_its_schema() {
+    let names = ["inline", "eighteen", "pointer", "handle", "string", "all-reduce"];
+    on_both_routes(PROGRAM, "payload_names", |report| {
+        report.assert_ranges(&names.map(|name| (format!("nccl:{name}"), 1)));
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn payload_calls_and_plain_calls_close_each_others_ranges() {
+    on_both_routes(PROGRAM, "payload_calls_mix_with_plain_ones", |report| {
+        report.assert_ranges(&[(":outer", 1), (":payload", 1), (":flight", 2)]);
+        assert_eq!([":outer", ":payload"].map(|label| report.range(label).total_ns), [210, 10]);
+        report.assert_marks(&[(":payload", 1)]);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn an_extended_payload_in_the_attributes_is_not_taken_for_a_number() {
+    on_both_routes(PROGRAM, "payload_in_attributes", |report| {
+        assert_eq!(report.range(":message").worst().payload, json!(null));
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn short_null_and_unknown_payloads_keep_the_stack_balanced() {
+    on_both_routes(PROGRAM, "unusable_payloads", |report| {
+        assert_eq!(report.count(":schema") + report.count(":(unnamed)"), 4, "{report:#?}");
+        assert_ne!(report.health["bad_arguments"], 0);
+    });
+}

@@ -1,0 +1,77 @@
+//! Start/end ranges.
+
+use rangekeeper_tests::on_both_routes;
+
+const PROGRAM: &str = "starts.c";
+
+#[test]
+fn every_form_of_start_shares_a_row_that_pushes_do_not() {
+    on_both_routes(PROGRAM, "every_form", |report| {
+        let mut rows: Vec<_> =
+            report.ranges.iter().map(|row| (&*row.kind, &*row.name, row.count)).collect();
+        rows.sort_unstable();
+        assert_eq!(rows, [("push_pop", "work", 1), ("start_end", "work", 4)]);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn an_end_on_any_thread_in_any_order_and_domain_counts_under_the_start() {
+    on_both_routes(PROGRAM, "across_threads", |report| {
+        report.assert_ranges(&[("camera:first", 1), ("camera:second", 1), (":third", 1)]);
+        let totals = ["camera:first", "camera:second", ":third"].map(|l| report.range(l).total_ns);
+        assert_eq!(totals, [210, 10, 3210]);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn an_end_of_zero_of_an_invented_id_or_twice_is_counted_and_closes_nothing() {
+    on_both_routes(PROGRAM, "zero_invented_and_repeated_ids", |report| {
+        report.assert_ranges(&[(":open", 1), (":once", 1)]);
+        assert_eq!(report.range(":open").total_ns, 500);
+        report.assert_health(&[("unmatched_ends", 4)]);
+    });
+}
+
+#[test]
+fn a_stale_id_never_closes_a_later_range() {
+    on_both_routes(PROGRAM, "stale_id", |report| {
+        assert_eq!(report.range(":live").exact(), [20_000, 100_000, 5, 5]);
+        report.assert_health(&[("unmatched_ends", 20_000)]);
+    });
+}
+
+#[test]
+fn balanced_ranges_are_measured_beside_a_start_leaked_every_cycle() {
+    on_both_routes(PROGRAM, "leaked_starts", |report| {
+        assert_eq!(report.range(":balanced").exact(), [20_000, 1_400_000, 70, 70]);
+        let open = report.health["open_at_end"];
+        assert!(open <= 4096, "{open}");
+        report.assert_health(&[("starts_evicted", 20_000 - open), ("open_at_end", open)]);
+    });
+}
+
+#[test]
+fn ending_an_evicted_start_is_an_unmatched_end() {
+    on_both_routes(PROGRAM, "end_of_evicted_start", |report| {
+        assert_eq!(report.count(":oldest") + report.count(":leak"), 0);
+        assert_eq!(report.health["unmatched_ends"], 1);
+    });
+}
+
+#[test]
+fn as_many_ranges_as_the_limit_says_can_be_open() {
+    on_both_routes(PROGRAM, "full_table", |report| {
+        report.assert_ranges(&[(":request", 4096)]);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn threads_that_end_the_same_range_make_one_sample() {
+    on_both_routes(PROGRAM, "racing_ends", |report| {
+        report.assert_ranges(&[(":contested", 1000)]);
+        report.assert_health(&[("unmatched_ends", 3000)]);
+    });
+}

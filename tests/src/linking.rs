@@ -1,0 +1,32 @@
+//! The programs of the link matrix, and the exact counts that every way of linking must give.
+
+use crate::Build;
+
+/// Builds `linking/counts.c` as `vary` says, runs it, and checks its report.
+pub fn check_executable(vary: impl Fn(Build) -> Build) {
+    let report = vary(Build::new("linking/counts.c")).launch().succeed().report();
+    report.assert_ranges(&[
+        (":cycle", 1000),
+        (":wide", 1000),
+        ("camera:registered", 3000),
+        (":flight", 500),
+    ]);
+    report.assert_marks(&[(":tick", 1000)]);
+    report.run();
+    report.assert_clean();
+}
+
+/// Builds an executable and two shared libraries as `vary` says, each with `-lrangekeeper`, and
+/// checks that they make one run.
+pub fn check_shared_libraries(vary: impl Fn(Build) -> Build) {
+    let library = |name: &str| {
+        let flags = ["-shared", "-fPIC", &format!("-DNAME={name}")];
+        vary(Build::new("linking/library.c")).args(flags).output()
+    };
+    let executable = vary(Build::new("linking/two_libraries.c"));
+    let report = executable.args(["left", "right"].map(library)).launch().succeed().report();
+    report.assert_ranges(&[(":main", 100), (":left", 200), (":right", 300), ("shared:both", 500)]);
+    assert_eq!(report.range(":left").worst().parent.as_deref(), Some("main"));
+    report.run();
+    report.assert_clean();
+}

@@ -1,0 +1,214 @@
+//! The JSON report, as a user's script sees it. No type is shared with the decoder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{Launch, command_path};
+
+#[derive(Debug, Deserialize)]
+pub struct Report {
+    pub ranges: Vec<Range>,
+    pub marks: Vec<Series>,
+    pub counters: Vec<Series>,
+    pub runs: Vec<Run>,
+    pub health: BTreeMap<String, u64>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Range {
+    pub kind: String,
+    pub domain: String,
+    pub category: Option<String>,
+    pub name: String,
+    pub cut: bool,
+    pub count: u64,
+    pub total_ns: u64,
+    pub self_ns: u64,
+    pub mean_ns: f64,
+    pub stddev_ns: f64,
+    pub min_ns: u64,
+    pub max_ns: u64,
+    pub p50_ns: Option<f64>,
+    pub p90_ns: Option<f64>,
+    pub p99_ns: Option<f64>,
+    pub percentile_samples: u64,
+    pub saturated: bool,
+    pub worst: Option<Worst>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Worst {
+    pub duration_ns: u64,
+    pub monotonic_ns: u64,
+    pub wall_ns: Option<u64>,
+    pub thread: u64,
+    pub thread_name: Option<String>,
+    pub parent: Option<String>,
+    pub payload: Value,
+}
+
+/// A mark or a counter.
+#[derive(Debug, Deserialize)]
+pub struct Series {
+    pub domain: String,
+    pub category: Option<String>,
+    pub name: String,
+    pub count: u64,
+    pub last: Option<f64>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub mean: Option<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Run {
+    pub id: Value,
+    pub process_id: Option<u32>,
+    pub executable: Option<String>,
+    pub build_id: Option<String>,
+    pub boot_id: Option<String>,
+    pub clock: Option<String>,
+    pub ticks_per_second: Option<u64>,
+    pub labels: BTreeMap<String, String>,
+    pub frames: u64,
+    pub windows: u64,
+    pub covered_ns: u64,
+    pub end: Option<String>,
+}
+
+/// Tests name a row `domain:name`, or `domain:name [category]`.
+fn label(domain: &str, name: &str, category: Option<&str>) -> String {
+    match category {
+        None | Some("") => format!("{domain}:{name}"),
+        Some(category) => format!("{domain}:{name} [{category}]"),
+    }
+}
+
+impl Range {
+    pub fn label(&self) -> String {
+        label(&self.domain, &self.name, self.category.as_deref())
+    }
+
+    /// Count, total, minimum and maximum: what is promised to be exact.
+    pub fn exact(&self) -> [u64; 4] {
+        [self.count, self.total_ns, self.min_ns, self.max_ns]
+    }
+
+    #[track_caller]
+    pub fn worst(&self) -> &Worst {
+        self.worst.as_ref().expect("the range has no worst instance")
+    }
+}
+
+impl Series {
+    pub fn label(&self) -> String {
+        label(&self.domain, &self.name, self.category.as_deref())
+    }
+
+    /// Last, minimum, maximum and mean.
+    #[track_caller]
+    pub fn values(&self) -> [f64; 4] {
+        let values = [self.last, self.min, self.max, self.mean];
+        values.map(|value| value.unwrap_or_else(|| panic!("a value is missing: {self:?}")))
+    }
+}
+
+impl Report {
+    pub fn read(logs: &[&Path]) -> Self {
+        let command = Launch::new(command_path()).arg("report").arg("--format=json");
+        let outcome = logs.iter().fold(command, Launch::arg).run();
+        assert!(outcome.status.success(), "{outcome:#?}");
+        serde_json::from_str(&outcome.stdout).unwrap_or_else(|error| panic!("{error}: {outcome:?}"))
+    }
+
+    #[track_caller]
+    pub fn range(&self, label: &str) -> &Range {
+        only(&self.ranges, Range::label, label)
+    }
+
+    #[track_caller]
+    pub fn mark(&self, label: &str) -> &Series {
+        only(&self.marks, Series::label, label)
+    }
+
+    #[track_caller]
+    pub fn counter(&self, label: &str) -> &Series {
+        only(&self.counters, Series::label, label)
+    }
+
+    /// The only run.
+    #[track_caller]
+    pub fn run(&self) -> &Run {
+        let [run] = &self.runs[..] else { panic!("not one run: {:#?}", self.runs) };
+        run
+    }
+
+    /// The samples of a range, which may have no row.
+    pub fn count(&self, label: &str) -> u64 {
+        self.ranges.iter().filter(|range| range.label() == label).map(|range| range.count).sum()
+    }
+
+    /// These ranges have samples, and no others do.
+    #[track_caller]
+    pub fn assert_ranges(&self, expected: &[(impl AsRef<str>, u64)]) {
+        assert_counts("ranges", self.ranges.iter().map(|row| (row.label(), row.count)), expected);
+    }
+
+    /// These marks have samples, and no others do.
+    #[track_caller]
+    pub fn assert_marks(&self, expected: &[(&str, u64)]) {
+        assert_counts("marks", self.marks.iter().map(|row| (row.label(), row.count)), expected);
+    }
+
+    /// These counters have samples, and no others do.
+    #[track_caller]
+    pub fn assert_counters(&self, expected: &[(impl AsRef<str>, u64)]) {
+        let counts = self.counters.iter().map(|row| (row.label(), row.count));
+        assert_counts("counters", counts, expected);
+    }
+
+    /// These health counters have these values, and all others are zero. `samples_tallied` is left
+    /// out, because it depends on when the collector happened to run.
+    #[track_caller]
+    pub fn assert_health(&self, expected: &[(&str, u64)]) {
+        let counters = self.health.clone().into_iter().filter(|(key, _)| key != "samples_tallied");
+        assert_counts("health", counters, expected);
+    }
+
+    /// Nothing was lost or misused, and every run reached its end.
+    #[track_caller]
+    pub fn assert_clean(&self) {
+        self.assert_health(&[]);
+        assert!(!self.runs.is_empty());
+        for run in &self.runs {
+            assert_eq!(run.end.as_deref(), Some("finished"), "{run:#?}");
+        }
+    }
+}
+
+#[track_caller]
+fn only<'a, T>(rows: &'a [T], label_of: fn(&T) -> String, label: &str) -> &'a T {
+    let matches: Vec<_> = rows.iter().filter(|row| label_of(row) == label).collect();
+    let [row] = matches[..] else {
+        panic!("not one {label:?} in {:?}", rows.iter().map(label_of).collect::<Vec<_>>())
+    };
+    row
+}
+
+#[track_caller]
+fn assert_counts(
+    what: &str,
+    actual: impl Iterator<Item = (String, u64)>,
+    expected: &[(impl AsRef<str>, u64)],
+) {
+    let expected = expected.iter().map(|(label, count)| (label.as_ref().to_owned(), *count));
+    let [actual, expected] = [actual.collect(), expected.collect()].map(|mut rows: Vec<_>| {
+        rows.retain(|(_, count)| *count > 0);
+        rows.sort();
+        rows
+    });
+    assert_eq!(actual, expected, "{what}: reported on the left, expected on the right");
+}
