@@ -53,8 +53,13 @@ fn source() -> u8 {
 }
 
 #[inline(always)]
+pub(crate) fn is_cycle_counter() -> bool {
+    source() == CYCLE_COUNTER
+}
+
+#[inline(always)]
 pub(crate) fn now() -> Ticks {
-    if source() == CYCLE_COUNTER { platform::cycle_counter() } else { other_clock() }
+    if is_cycle_counter() { platform::cycle_counter() } else { other_clock() }
 }
 
 #[cold]

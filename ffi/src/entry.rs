@@ -8,7 +8,7 @@ use crate::platform::{self, thread_word};
 use crate::process::{self, RECORDER, Refusal};
 use core::ffi::c_void;
 use core::ptr::{self, NonNull};
-use core::sync::atomic::{Ordering, compiler_fence};
+use core::sync::atomic::{AtomicPtr, Ordering, compiler_fence};
 use rangekeeper_core::health::Health;
 use rangekeeper_core::record::Thread;
 
@@ -21,31 +21,50 @@ fn as_lane(word: *mut ()) -> Option<NonNull<()>> {
     NonNull::new(word).filter(|_| word.addr() > OFF.addr())
 }
 
-/// Runs `call` on the calling thread's lane, attaching first if need be. A refusal is counted.
+/// The calling thread's lane, for the length of one call.
+pub struct Call {
+    word: &'static AtomicPtr<()>,
+    lane: NonNull<()>,
+    pub thread: Thread,
+}
+
+impl Call {
+    /// `None` unless the thread is attached, and outside any other call.
+    #[inline(always)]
+    pub fn if_attached() -> Option<Self> {
+        let word = thread_word();
+        let lane = as_lane(word.load(Ordering::Relaxed))?;
+        word.store(BUSY, Ordering::Relaxed);
+        // The other party is a signal handler on this thread, so only the compiler must keep order.
+        compiler_fence(Ordering::SeqCst);
+        // SAFETY: a second `Thread` of this lane could exist; the word is `BUSY` while this one does.
+        Some(Self { word, lane, thread: unsafe { Thread::from_raw(&RECORDER, lane) } })
+    }
+}
+
+impl Drop for Call {
+    #[inline(always)]
+    fn drop(&mut self) {
+        compiler_fence(Ordering::SeqCst);
+        self.word.store(self.lane.as_ptr(), Ordering::Relaxed);
+    }
+}
+
+/// Runs `work` on the calling thread's lane, attaching first if need be. A refusal is counted.
 #[inline(always)]
-pub fn with_thread<R>(call: impl FnOnce(&mut Thread) -> R) -> Result<R, Refusal> {
-    let word = thread_word();
-    let lane = match as_lane(word.load(Ordering::Relaxed)) {
-        Some(lane) => lane,
-        None => attach_or_count()?,
-    };
-    word.store(BUSY, Ordering::Relaxed);
-    // The other party is a signal handler on this thread, so only the compiler must keep order.
-    compiler_fence(Ordering::SeqCst);
-    // SAFETY: a second `Thread` of this lane could exist; the word is `BUSY` while this one does.
-    let result = call(&mut unsafe { Thread::from_raw(&RECORDER, lane) });
-    compiler_fence(Ordering::SeqCst);
-    word.store(lane.as_ptr(), Ordering::Relaxed);
-    Ok(result)
+pub fn with_thread<R>(work: impl FnOnce(&mut Thread) -> R) -> Result<R, Refusal> {
+    Ok(work(&mut Call::if_attached().map_or_else(attach_or_count, Ok)?.thread))
 }
 
 #[cold]
 #[inline(never)]
-fn attach_or_count() -> Result<NonNull<()>, Refusal> {
-    attach().inspect_err(|refusal| match refusal {
-        Refusal::Off => {}
-        Refusal::NoLane => RECORDER.health.count(Health::CallsWithoutLane),
-        Refusal::Reentered => RECORDER.health.count(Health::ReentrantCalls),
+fn attach_or_count() -> Result<Call, Refusal> {
+    attach().and_then(|_| Call::if_attached().ok_or(Refusal::NoLane)).inspect_err(|refusal| {
+        match refusal {
+            Refusal::Off => {}
+            Refusal::NoLane => RECORDER.health.count(Health::CallsWithoutLane),
+            Refusal::Reentered => RECORDER.health.count(Health::ReentrantCalls),
+        }
     })
 }
 

@@ -124,18 +124,17 @@ impl Names {
         self.labels.add(label.hash(), &label).is_some()
     }
 
-    /// The category's name, or none: an unnamed category does not split a row.
+    /// Whether [`Names::category`] is sure to give none, as it does for most events.
     #[inline(always)]
-    pub fn category(&self, domain: DomainId, category: u32) -> StringId {
-        if category == 0 && !self.category_zero_is_named.load(Ordering::Relaxed) {
-            return StringId::NONE;
-        }
-        self.look_up_category(domain, category)
+    pub fn is_no_category(&self, category: u32) -> bool {
+        category == 0 && !self.category_zero_is_named.load(Ordering::Relaxed)
     }
 
-    #[cold]
-    #[inline(never)]
-    fn look_up_category(&self, domain: DomainId, category: u32) -> StringId {
+    /// The category's name, or none: an unnamed category does not split a row.
+    pub fn category(&self, domain: DomainId, category: u32) -> StringId {
+        if self.is_no_category(category) {
+            return StringId::NONE;
+        }
         StringId(self.categories.get(category_key(domain, category)))
     }
 

@@ -73,7 +73,7 @@ impl<B> Handover<B> {
         // Sync "bank-empty": pairs with the Release in `flip`.
         let bank = self.bank(self.second_is_current.load(Ordering::Acquire));
         // SAFETY: the reader may have flipped this bank away, but keeps off until `sequence` moves.
-        bank.with_mut(|bank| update(unsafe { &mut *bank }));
+        update(unsafe { &mut *bank.with_mut(|bank| bank) });
         // Sync "update-done": pairs with the Acquire loads of the reader.
         self.sequence.store(sequence.wrapping_add(2), Ordering::Release);
     }

@@ -28,80 +28,77 @@ impl Cache {
         Self { registered: [0; CACHED_NAMES], plain: [RangeId::NONE; CACHED_NAMES] };
 
     #[inline(always)]
-    pub fn registered(
+    pub fn registered(&self, key: RowKey, handle: usize) -> Option<RangeId> {
+        let wanted = registered_word(key, handle)?;
+        let entry = *self.registered.get(place(wanted))?;
+        (entry >> 16 == wanted).then_some(RangeId(entry as u16))
+    }
+
+    #[inline(always)]
+    pub fn plain(&self, key: RowKey, text: impl Text, names: &Names) -> Option<RangeId> {
+        let guess = *self.plain.get(plain_place(key, text))?;
+        let (its_key, name) = names.row(guess)?;
+        (its_key == key && text.spells(name)).then_some(guess)
+    }
+
+    #[inline(never)]
+    pub fn add_registered(
         &mut self,
         key: RowKey,
         handle: usize,
         names: &Names,
         health: &Counters,
     ) -> RangeId {
-        let Ok(string) = u16::try_from(handle) else {
-            return add_registered(key, handle, names, health).0;
+        let Some(name) = names.string(handle) else {
+            if handle == usize::from(StringId::OVERFLOW.0) {
+                health.count(Health::RangeTableFull);
+                return RangeId::OVERFLOW;
+            }
+            health.count(Health::BadArguments);
+            return names.add_row(key, &Name::new(UNNAMED), health).row;
         };
-        let wanted = u64::from(string) << 32 | u64::from(key.0);
-        let Some(entry) = self.registered.get_mut(place(wanted)) else { return RangeId::OVERFLOW };
-        if *entry >> 16 == wanted {
-            return RangeId(*entry as u16);
+        let resolved = names.add_row(key, name, health);
+        if let Some(word) = registered_word(key, handle).filter(|_| resolved.is_plain)
+            && let Some(entry) = self.registered.get_mut(place(word))
+        {
+            *entry = word << 16 | u64::from(resolved.row.0);
         }
-        let (row, cacheable) = add_registered(key, handle, names, health);
-        if cacheable {
-            *entry = wanted << 16 | u64::from(row.0);
-        }
-        row
+        resolved.row
     }
 
-    #[inline(always)]
-    pub fn plain(
+    #[inline(never)]
+    pub fn add_plain(
         &mut self,
         key: RowKey,
         text: impl Text,
         names: &Names,
         health: &Counters,
     ) -> RangeId {
-        let hint = text.address() as u64 ^ u64::from(key.0) << 32;
-        let Some(guess) = self.plain.get_mut(place(hint)) else { return RangeId::OVERFLOW };
-        match names.row(*guess) {
-            Some((its_key, name)) if its_key == key && text.spells(name) => *guess,
-            _ => add_plain(guess, key, text, names, health),
+        let name = text.to_name();
+        health.add(Health::NamesCut, name.is_cut().into());
+        let resolved = names.add_row(key, &name, health);
+        if let Some(guess) = self.plain.get_mut(plain_place(key, text))
+            && resolved.is_plain
+            && !name.is_cut()
+        {
+            *guess = resolved.row;
         }
+        resolved.row
     }
+}
+
+#[inline(always)]
+fn registered_word(key: RowKey, handle: usize) -> Option<u64> {
+    Some(u64::from(u16::try_from(handle).ok()?) << 32 | u64::from(key.0))
+}
+
+#[inline(always)]
+fn plain_place(key: RowKey, text: impl Text) -> usize {
+    place(text.address() as u64 ^ u64::from(key.0) << 32)
 }
 
 /// The top bits of a product with 2⁶⁴ / φ, which keep neighbouring words apart.
 #[inline(always)]
 fn place(word: u64) -> usize {
     (word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> const { 64 - CACHED_NAMES.ilog2() }) as usize
-}
-
-#[cold]
-#[inline(never)]
-fn add_registered(key: RowKey, handle: usize, names: &Names, health: &Counters) -> (RangeId, bool) {
-    if let Some(name) = names.string(handle) {
-        let resolved = names.add_row(key, name, health);
-        (resolved.row, resolved.is_plain)
-    } else if handle == usize::from(StringId::OVERFLOW.0) {
-        health.count(Health::RangeTableFull);
-        (RangeId::OVERFLOW, false)
-    } else {
-        health.count(Health::BadArguments);
-        (names.add_row(key, &Name::new(UNNAMED), health).row, false)
-    }
-}
-
-#[cold]
-#[inline(never)]
-fn add_plain(
-    guess: &mut RangeId,
-    key: RowKey,
-    text: impl Text,
-    names: &Names,
-    health: &Counters,
-) -> RangeId {
-    let name = text.to_name();
-    health.add(Health::NamesCut, name.is_cut().into());
-    let resolved = names.add_row(key, &name, health);
-    if resolved.is_plain && !name.is_cut() {
-        *guess = resolved.row;
-    }
-    resolved.row
 }

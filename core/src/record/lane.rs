@@ -134,17 +134,22 @@ impl HeldLane {
     }
 
     #[inline(always)]
-    pub fn with<R>(&mut self, user: impl FnOnce(&mut Producing) -> R) -> R {
-        // SAFETY: `self` holds the lease, and `&mut` keeps calls from nesting.
-        unsafe { self.0.producing.with_held(user) }
+    pub fn side(&mut self) -> &mut Producing {
+        // SAFETY: a second reference could exist; `self` holds the lease, and is borrowed meanwhile.
+        unsafe { &mut *self.0.producing.with_held(core::ptr::from_mut) }
     }
 
     /// Puts the sample into the queue or else into a tally: always into exactly one of them.
     #[inline(always)]
-    pub fn submit(&mut self, sample: Sample) {
-        if self.with(|side| side.queue.enqueue(sample)).is_err() {
+    pub fn submit(&mut self, sample: Sample, tally: impl FnOnce(&mut Bank, &Sample)) {
+        if self.side().queue.enqueue(sample).is_err() {
             // SAFETY: writes could overlap; only the lease's holder makes them, through `&mut`.
-            unsafe { self.0.tallies.0.write(|bank| bank.add(&sample)) }
+            unsafe {
+                self.0.tallies.0.write(
+                    #[inline(always)]
+                    |bank| tally(bank, &sample),
+                )
+            }
         }
     }
 

@@ -40,7 +40,7 @@ impl Recorder {
     /// Gives the thread with this id a lane, if one is free.
     pub fn attach(&'static self, id: u32) -> Option<Thread> {
         let mut lane = self.lanes.take()?;
-        lane.with(|side| side.thread = id);
+        lane.side().thread = id;
         self.names.threads.forget_exited(id);
         Some(Thread { recorder: self, lane })
     }

@@ -69,7 +69,7 @@ impl Stack {
     }
 
     /// Opens a range and returns its level. The clock is read last, so that our own work stays out
-    /// of the duration. The stack must not be full.
+    /// of the duration. A full stack has no slot to give.
     #[inline(always)]
     pub fn push(
         &self,

@@ -35,42 +35,51 @@ pub(crate) struct Bank {
 
 impl Bank {
     #[inline(always)]
-    pub(super) fn add(&mut self, sample: &Sample) {
-        let row = sample.tag.row();
-        let Some(tally) = self.tallies.get_mut(row.index()) else { return };
+    pub(super) fn add_range(&mut self, sample: &Sample) {
         let duration = sample.duration_ticks;
         let square = u128::from(duration).wrapping_mul(duration.into());
-        match tally {
-            Tally::Range(all) => {
-                // No count reaches 2⁶⁴: that is 584 years at one sample a nanosecond.
-                all.count = all.count.wrapping_add(1);
-                all.total = all.total.saturating_add(duration);
-                all.self_total = all.self_total.saturating_add(sample.self_ticks);
-                all.min = all.min.min(duration);
-                all.squares = all.squares.saturating_add(square);
-                if duration > all.worst.duration_ticks {
-                    all.worst = *sample;
-                }
-            }
-            Tally::Instant(all) => all.merge(&sample.values()),
-            Tally::Empty => {
-                *tally = if sample.tag.is_instant() {
-                    Tally::Instant(sample.values())
-                } else {
-                    Tally::Range(Durations {
-                        count: 1,
-                        total: duration,
-                        self_total: sample.self_ticks,
-                        min: duration,
-                        squares: square,
-                        worst: *sample,
-                    })
-                };
-                if let Some(place) = self.filled.get_mut(self.filled_count) {
-                    *place = row;
-                    self.filled_count = self.filled_count.wrapping_add(1);
-                }
-            }
+        let Some(Tally::Range(all)) = self.tallies.get_mut(sample.tag.row().index()) else {
+            core::hint::cold_path();
+            let (self_total, worst) = (sample.self_ticks, *sample);
+            let first = Durations {
+                count: 1,
+                total: duration,
+                self_total,
+                min: duration,
+                squares: square,
+                worst,
+            };
+            return self.begin(sample.tag.row(), Tally::Range(first));
+        };
+        // No count reaches 2⁶⁴: that is 584 years at one sample a nanosecond.
+        all.count = all.count.wrapping_add(1);
+        all.total = all.total.saturating_add(duration);
+        all.self_total = all.self_total.saturating_add(sample.self_ticks);
+        all.squares = all.squares.saturating_add(square);
+        if duration < all.min {
+            core::hint::cold_path();
+            all.min = duration;
+        }
+        if duration > all.worst.duration_ticks {
+            core::hint::cold_path();
+            all.worst = *sample;
+        }
+    }
+
+    pub(super) fn add_instant(&mut self, sample: &Sample) {
+        match self.tallies.get_mut(sample.tag.row().index()) {
+            Some(Tally::Instant(all)) => all.merge(&sample.values()),
+            _ => self.begin(sample.tag.row(), Tally::Instant(sample.values())),
+        }
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, row: RangeId, first: Tally) {
+        if let Some(tally) = self.tallies.get_mut(row.index())
+            && let Some(place) = self.filled.get_mut(self.filled_count)
+        {
+            (*tally, *place) = (first, row);
+            self.filled_count = self.filled_count.wrapping_add(1);
         }
     }
 

@@ -6,6 +6,7 @@ use super::lane::HeldLane;
 use super::sample::{Opened, Sample, Tag};
 use super::stack::Popped;
 use super::starts::UNRECORDED_START;
+use super::tally::Bank;
 use crate::frame::records::Value;
 use crate::health::Health;
 use crate::names::{DomainId, RangeId, RowKey};
@@ -23,17 +24,41 @@ pub struct Thread {
 
 impl Thread {
     /// The row of a name that is given as text.
-    #[inline(always)]
+    #[inline]
     pub fn plain_row(&mut self, key: RowKey, text: impl Text) -> RangeId {
         let Recorder { names, health, .. } = self.recorder;
-        self.lane.with(|side| side.cache.plain(key, text, names, health))
+        let cached = self.cached_plain_row(key, text);
+        cached.unwrap_or_else(|| self.lane.side().cache.add_plain(key, text, names, health))
     }
 
     /// The row of a registered string. Any number is safe as a handle.
-    #[inline(always)]
+    #[inline]
     pub fn registered_row(&mut self, key: RowKey, handle: usize) -> RangeId {
         let Recorder { names, health, .. } = self.recorder;
-        self.lane.with(|side| side.cache.registered(key, handle, names, health))
+        let cached = self.cached_registered_row(key, handle);
+        cached.unwrap_or_else(|| self.lane.side().cache.add_registered(key, handle, names, health))
+    }
+
+    #[inline(always)]
+    pub fn cached_plain_row(&mut self, key: RowKey, text: impl Text) -> Option<RangeId> {
+        self.lane.side().cache.plain(key, text, &self.recorder.names)
+    }
+
+    #[inline(always)]
+    pub fn cached_registered_row(&mut self, key: RowKey, handle: usize) -> Option<RangeId> {
+        self.lane.side().cache.registered(key, handle)
+    }
+
+    /// Like [`Thread::push`], but does nothing if the stack is full.
+    #[inline(always)]
+    pub fn push_if_room(
+        &mut self,
+        domain: DomainId,
+        row: RangeId,
+        payload: Value,
+        now: impl FnOnce() -> Ticks,
+    ) -> Option<i32> {
+        self.lane.stack().push(domain, Tag::new(row, payload), now)
     }
 
     /// Returns the range's level in its domain, from 0.
@@ -50,7 +75,7 @@ impl Thread {
             stack.evict();
             self.recorder.health.count(Health::PushesEvicted);
         }
-        stack.push(domain, Tag::new(row, payload), now).unwrap_or(0)
+        self.push_if_room(domain, row, payload, now).unwrap_or(0)
     }
 
     /// Closes the newest range of the domain, and returns its level or [`NO_LEVEL`].
@@ -79,7 +104,7 @@ impl Thread {
     #[inline]
     pub fn start(&mut self, row: RangeId, payload: Value, now: impl FnOnce() -> Ticks) -> u64 {
         let Recorder { starts, health, .. } = self.recorder;
-        let slot = starts.claim(self.lane.with(|side| side.index) as usize).or_else(|| {
+        let slot = starts.claim(self.lane.side().index as usize).or_else(|| {
             // Either an old range is given up, or this one.
             health.count(Health::StartsEvicted);
             starts.evict()
@@ -105,12 +130,15 @@ impl Thread {
         let usable = !matches!(value, Value::Float(value) if !value.is_finite());
         self.recorder.health.add(Health::ValuesSkipped, (!usable).into());
         let (tag, payload) = Tag::new(row, if usable { value } else { Value::None });
-        self.submit(Opened { start: now, payload, tag: tag.instant() }, 0, 0);
+        let (tag, thread) = (tag.instant(), self.id());
+        let sample = Sample { start: now, payload, tag, thread, ..Sample::EMPTY };
+        self.lane.submit(sample, Bank::add_instant);
     }
 
     /// The operating system's id of this thread.
+    #[inline(always)]
     pub fn id(&mut self) -> u32 {
-        self.lane.with(|side| side.thread)
+        self.lane.side().thread
     }
 
     /// Frees the lane for another thread. Ranges still open are counted as abandoned.
@@ -152,6 +180,9 @@ impl Thread {
         self_ticks: u64,
     ) {
         let thread = self.id();
-        self.lane.submit(Sample { start, duration_ticks, self_ticks, payload, tag, thread });
+        self.lane.submit(
+            Sample { start, duration_ticks, self_ticks, payload, tag, thread },
+            Bank::add_range,
+        );
     }
 }

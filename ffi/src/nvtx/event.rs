@@ -38,6 +38,12 @@ pub fn unnamed_row(key: RowKey, is_mistake: bool) -> RangeId {
 pub trait Event: Copy {
     /// The event's row and numeric payload.
     fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (RangeId, Value);
+
+    /// The row of a push without a category or payload, if the lane has it cached.
+    #[inline(always)]
+    fn cached_row(self, _key: RowKey, _thread: &mut Thread) -> Option<RangeId> {
+        None
+    }
 }
 
 #[inline(always)]
@@ -52,6 +58,11 @@ impl<T: Text> Event for Option<T> {
     #[inline(always)]
     fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (RangeId, Value) {
         (text_row(self, key_of(kind, domain, 0), thread), Value::None)
+    }
+
+    #[inline(always)]
+    fn cached_row(self, key: RowKey, thread: &mut Thread) -> Option<RangeId> {
+        thread.cached_plain_row(key, self.filter(|_| RECORDER.names.is_no_category(0))?)
     }
 }
 
@@ -97,6 +108,17 @@ impl Event for Described<'_> {
             PAYLOAD_EXTENDED => attributes.resolve_extended(key, domain, thread),
             _ => (attributes.row(key, thread), attributes.number()),
         }
+    }
+
+    #[inline(always)]
+    fn cached_row(self, key: RowKey, thread: &mut Thread) -> Option<RangeId> {
+        let it = self.0?;
+        let is_simple =
+            it.payload_type == PAYLOAD_NONE && RECORDER.names.is_no_category(it.category);
+        thread.cached_registered_row(
+            key,
+            (is_simple && it.message_type == MESSAGE_REGISTERED).then_some(it.message.addr())?,
+        )
     }
 }
 

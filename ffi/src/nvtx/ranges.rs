@@ -2,11 +2,13 @@
 
 use super::event::{DEFAULT_DOMAIN, Described, Event, Handle, domain_of};
 use super::text::{Narrow, Wide};
-use crate::clock::now;
-use crate::entry::with_thread;
+use crate::clock::{is_cycle_counter, now};
+use crate::entry::{Call, with_thread};
+use crate::platform::cycle_counter;
 use crate::process::Refusal;
 use core::ffi::c_int;
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::frame::records::Value;
+use rangekeeper_core::names::{DomainId, Kind, RowKey, StringId};
 use rangekeeper_core::record::UNRECORDED_START;
 
 /// What NVIDIA's headers return when no tool is there.
@@ -18,8 +20,23 @@ fn level_without_lane(refusal: Refusal) -> c_int {
     if refusal == Refusal::Off { NO_PUSH_POP_TRACKING } else { 0 }
 }
 
+/// Most pushes take the short way, which has no rare case in it and so needs few registers.
 #[inline(always)]
 pub fn push(domain: Handle, event: impl Event) -> c_int {
+    push_cached(domain, event).unwrap_or_else(|| push_any(domain, event))
+}
+
+/// Changes nothing unless it succeeds.
+#[inline(always)]
+fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
+    let domain = DomainId::from_handle(domain).filter(|_| is_cycle_counter())?;
+    let thread = &mut Call::if_attached()?.thread;
+    let row = event.cached_row(RowKey::new(Kind::PushPop, domain, StringId::NONE), thread)?;
+    thread.push_if_room(domain, row, Value::None, cycle_counter)
+}
+
+#[inline(never)]
+fn push_any(domain: Handle, event: impl Event) -> c_int {
     let level = with_thread(|thread| {
         let domain = domain_of(domain);
         let (row, payload) = event.resolve(Kind::PushPop, domain, thread);
@@ -30,11 +47,17 @@ pub fn push(domain: Handle, event: impl Event) -> c_int {
 
 #[inline(always)]
 fn pop(domain: Handle) -> c_int {
-    let level = with_thread(|thread| {
-        let now = now();
-        thread.pop(domain_of(domain), now)
-    });
-    level.unwrap_or_else(level_without_lane)
+    if let Some(domain) = DomainId::from_handle(domain).filter(|_| is_cycle_counter())
+        && let Some(mut call) = Call::if_attached()
+    {
+        return call.thread.pop(domain, cycle_counter());
+    }
+    pop_any(domain)
+}
+
+#[inline(never)]
+fn pop_any(domain: Handle) -> c_int {
+    with_thread(|thread| thread.pop(domain_of(domain), now())).unwrap_or_else(level_without_lane)
 }
 
 #[inline(never)]
