@@ -75,7 +75,8 @@ fn a_batchs_values_past_the_256th_are_left_out_and_counted() {
 #[test]
 fn values_that_are_not_finite_too_short_or_of_no_counter_are_counted() {
     on_both_routes(PROGRAM, "unusable_values", |report| {
-        report.assert_counters(&[(":volts", 1)]);
+        // The two that are not finite count as samples without a value.
+        report.assert_counters(&[(":volts", 3)]);
         assert_eq!(report.counter(":volts").values(), [3.0; 4]);
         report.assert_health(&[("values_skipped", 4)]);
     });

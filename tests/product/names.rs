@@ -76,6 +76,14 @@ fn unnamed_categories_do_not_split_a_row() {
 }
 
 #[test]
+fn a_null_name_leaves_a_category_unnamed() {
+    on_both_routes(PROGRAM, "null_category_name", |report| {
+        report.assert_ranges(&[(":compute", 1)]);
+        report.assert_health(&[("bad_arguments", 1)]);
+    });
+}
+
+#[test]
 fn a_category_splits_a_row_from_the_moment_it_is_named() {
     assert_rows("category_named_late", &[(":compute", 2), (":compute [late]", 3)]);
 }

@@ -52,6 +52,11 @@ fn calls_too_early_or_too_late_are_state_errors() {
 }
 
 #[test]
+fn draining_or_finishing_a_finished_run_adds_no_frame() {
+    assert_one_range("finish_twice");
+}
+
+#[test]
 fn a_refused_configuration_changes_nothing() {
     assert_one_range("bad_config");
 }

@@ -27,12 +27,15 @@ fn a_counter_in_a_registered_name_folds_after_64_rows() {
 #[test]
 fn numbered_names_fold_once_they_fill_a_quarter_of_the_table() {
     let exact = (0..256).map(|row| (format!(":{} {}", lettered(row / 60), row % 60), 1));
-    let folded = (5..10).map(|family| (format!(":{} #", lettered(family)), 60));
+    // A family's first name differs from no other yet, so it is exact.
+    let folded = (5..10)
+        .map(lettered)
+        .flat_map(|stem| [(format!(":{stem} 0"), 1), (format!(":{stem} #"), 59)]);
     let rest = [(":aae #".into(), 300 - 256), (":plain".into(), 1)];
     let rows: Vec<_> = exact.chain(folded).chain(rest).collect();
     on_both_routes(PROGRAM, "many_numbered_families", |report| {
         report.assert_ranges(&rows);
-        report.assert_health(&[("names_folded", 600 - 256)]);
+        report.assert_health(&[("names_folded", 600 - 256 - 5)]);
     });
 }
 

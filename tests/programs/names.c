@@ -120,6 +120,11 @@ SCENARIO(unnamed_categories) {
     for (uint32_t category = 0; category < 2000; category++) compute_in(NULL, category, 1);
 }
 
+SCENARIO(null_category_name) {
+    nvtxNameCategoryA(0, NULL);
+    compute_in(NULL, 0, 1);
+}
+
 SCENARIO(category_named_late) {
     compute_in(NULL, 7, 2);
     nvtxNameCategoryA(7, "late");

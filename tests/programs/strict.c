@@ -58,8 +58,19 @@ SCENARIO(out_of_order) {
         nvtxRangePushA("too late");
         nvtxRangePop();
     }
-    check_not_running();
+    CHECK_EQ(rangekeeper_poll(), RANGEKEEPER_ERROR_STATE);
     CHECK_EQ(try_init(append_frame, 0), RANGEKEEPER_ERROR_STATE);
+}
+
+SCENARIO(finish_twice) {
+    CHECK_EQ(try_init(counting_sink, 0), RANGEKEEPER_OK);
+    ranges("work", 1);
+    finish();
+    int frames = frames_taken;
+    ranges("too late", 1);
+    CHECK_EQ(rangekeeper_drain(SIZE_MAX), RANGEKEEPER_OK);
+    finish();
+    CHECK_EQ(frames_taken, frames);
 }
 
 SCENARIO(bad_config) {

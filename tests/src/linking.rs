@@ -20,12 +20,19 @@ pub fn check_executable(vary: impl Fn(Build) -> Build) {
 /// checks that they make one run.
 pub fn check_shared_libraries(vary: impl Fn(Build) -> Build) {
     let library = |name: &str| {
-        let flags = ["-shared", "-fPIC", &format!("-DNAME={name}")];
+        let flags = ["-shared", "-fPIC", "-DWITH_CONSTRUCTOR", &format!("-DNAME={name}")];
         vary(Build::new("linking/library.c")).args(flags).output()
     };
     let executable = vary(Build::new("linking/two_libraries.c"));
     let report = executable.args(["left", "right"].map(library)).launch().succeed().report();
-    report.assert_ranges(&[(":main", 100), (":left", 200), (":right", 300), ("shared:both", 500)]);
+    report.assert_ranges(&[
+        (":main", 100),
+        (":left", 200),
+        (":right", 300),
+        ("shared:both", 500),
+        (":left constructor", 1),
+        (":right constructor", 1),
+    ]);
     assert_eq!(report.range(":left").worst().parent.as_deref(), Some("main"));
     report.run();
     report.assert_clean();

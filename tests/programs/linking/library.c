@@ -4,6 +4,13 @@
 #define QUOTE(name) #name
 #define TEXT(name) QUOTE(name)
 
+#ifdef WITH_CONSTRUCTOR
+__attribute__((constructor)) static void construct(void) {
+    nvtxRangePushA(TEXT(NAME) " constructor");
+    nvtxRangePop();
+}
+#endif
+
 /* Returns the level of its range. */
 int NAME(void) {
     nvtxEventAttributes_t event = {.messageType = NVTX_MESSAGE_TYPE_ASCII, .message.ascii = "both"};
