@@ -59,7 +59,10 @@ fn package_library(library: &str, built: &Path, work: &Path, lib: &Path) -> Resu
     extract_runtime(built, &object)?;
     let archive = format!("lib{library}_runtime.a");
     let _ = fs::remove_file(work.join(&archive));
-    run(Command::new("ar").current_dir(work).args(["rcsD", &archive, "rangekeeper_hook.o"]).arg(&object))?;
+    run(Command::new("ar")
+        .current_dir(work)
+        .args(["rcsD", &archive, "rangekeeper_hook.o"])
+        .arg(&object))?;
     install(&work.join(&archive), &lib.join(&archive))?;
     let script = format!("lib{library}.a");
     fs::write(work.join(&script), format!("INPUT(rangekeeper_pull.o {archive} -lpthread -ldl)\n"))?;
@@ -80,20 +83,27 @@ pub fn extract_runtime(built: &Path, object: &Path) -> Result<()> {
         .args(["--strip-debug", "--remove-section=.llvmbc", "--remove-section=.llvmcmd"])
         .args(public.iter().map(|symbol| format!("--keep-global-symbol={symbol}")))
         .arg(object))?;
-    let undefined = run(Command::new("nm").args(["--undefined-only", "--just-symbols"]).arg(object))?;
-    ensure!(!undefined.lines().any(|symbol| symbol == PANIC_SYMBOL), "{} can panic", built.display());
+    let undefined =
+        run(Command::new("nm").args(["--undefined-only", "--just-symbols"]).arg(object))?;
+    ensure!(
+        !undefined.lines().any(|symbol| symbol == PANIC_SYMBOL),
+        "{} can panic",
+        built.display()
+    );
     Ok(())
 }
 
 /// `readelf`, because `nm` would try to read the standard library's bitcode with an older plugin.
 fn public_symbols(archive: &Path) -> Result<Vec<String>> {
     let table = run(Command::new("readelf").args(["--symbols", "--wide"]).arg(archive))?;
-    let functions = table.lines().filter_map(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [_, _, _, "FUNC", "GLOBAL" | "WEAK", "DEFAULT", _, name] => Some(name),
-        _ => None,
-    });
+    let functions =
+        table.lines().filter_map(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, _, _, "FUNC", "GLOBAL" | "WEAK", "DEFAULT", _, name] => Some(name),
+            _ => None,
+        });
     let is_public = |name: &&str| {
-        (name.starts_with("nvtx") || name.starts_with("rangekeeper_")) && *name != "rangekeeper_library_start"
+        (name.starts_with("nvtx") || name.starts_with("rangekeeper_"))
+            && *name != "rangekeeper_library_start"
     };
     Ok(functions.filter(is_public).map(String::from).collect())
 }

@@ -1,5 +1,6 @@
 //! The commands behind `cargo xtask`, and the pieces of them that the tests share.
 
+pub mod bench;
 pub mod demo;
 pub mod dist;
 pub mod headers;
