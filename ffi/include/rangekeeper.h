@@ -128,7 +128,7 @@ int rangekeeper_drain(size_t max_frames);
 
 /**
  * Ends the run: collects what is left, closes the last window and drains every frame. NVTX calls
- * stay safe afterwards, but reach no log.
+ * stay safe afterwards, but reach no log; poll then returns ERROR_STATE, and drain and finish OK.
  *
  * Returns OK, MORE (the sink refused a frame: call again), ERROR_STATE or ERROR_BUSY.
  */

@@ -15,11 +15,15 @@ pub fn is_on() -> bool {
     process::prepare() != Err(Refusal::Off)
 }
 
+/// A null pointer is counted.
+fn given_name(text: Option<impl Text>) -> Option<Name> {
+    RECORDER.health.add(Health::BadArguments, text.is_none().into());
+    text.map(Text::to_name)
+}
+
+/// For things that need a handle, with or without a name.
 pub fn name_of(text: Option<impl Text>) -> Name {
-    text.map(Text::to_name).unwrap_or_else(|| {
-        RECORDER.health.count(Health::BadArguments);
-        Name::new(UNNAMED)
-    })
+    given_name(text).unwrap_or_else(|| Name::new(UNNAMED))
 }
 
 pub extern "C" fn create_domain<T: Text>(text: Option<T>) -> Handle {
@@ -36,8 +40,10 @@ pub extern "C" fn name_category<T: Text>(category: u32, text: Option<T>) {
 }
 
 pub extern "C" fn domain_name_category<T: Text>(domain: Handle, category: u32, text: Option<T>) {
-    if is_on() {
-        RECORDER.names.name_category(domain_of(domain), category, &name_of(text), &RECORDER.health);
+    if is_on()
+        && let Some(name) = given_name(text)
+    {
+        RECORDER.names.name_category(domain_of(domain), category, &name, &RECORDER.health);
     }
 }
 
@@ -45,6 +51,8 @@ pub extern "C" fn domain_name_category<T: Text>(domain: Handle, category: u32, t
 pub extern "C" fn name_thread<T: Text>(id: u32, text: Option<T>) {
     let _ = with_thread(|thread| {
         let id = if id == platform::pthread_id() { thread.id() } else { id };
-        RECORDER.names.name_thread(id, &name_of(text), &RECORDER.health);
+        if let Some(name) = given_name(text) {
+            RECORDER.names.name_thread(id, &name, &RECORDER.health);
+        }
     });
 }

@@ -48,7 +48,7 @@ fn rangekeeper_library_start(forked: bool) -> bool {
 
 fn start(settings: &Settings, forked: bool) -> bool {
     if !forked {
-        pin::keep_loaded();
+        pin::moment_passed();
     }
     run::begin(Nanos::SECOND, TimeLine::System, executable_path(), boot_id());
     // Here and not on the writer: a descriptor that appears while the host runs could take a

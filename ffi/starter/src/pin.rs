@@ -1,12 +1,30 @@
 //! Keeps a plugin that holds our threads' code from being unloaded.
+//!
+//! Pinning a module runs its constructors if they are still to come, and inside our start-up their
+//! NVTX calls would be lost. So it happens at the later of two moments: our start, which another
+//! module's constructor may cause, and our own constructor.
 
 use core::ffi::{c_char, c_int, c_void};
 use core::mem::MaybeUninit;
-use rangekeeper_ffi::platform::executable;
+use core::sync::atomic::{AtomicBool, Ordering};
+use rangekeeper_ffi::platform::{self, executable};
 
 type Open = unsafe extern "C" fn(*const c_char, c_int) -> *mut c_void;
 
-pub fn keep_loaded() {
+static ONE_MOMENT_HAS_PASSED: AtomicBool = AtomicBool::new(false);
+
+#[used]
+#[unsafe(link_section = ".init_array.00102")]
+static AT_LOAD: extern "C" fn() = moment_passed;
+
+/// Called once for each of the two moments.
+pub extern "C" fn moment_passed() {
+    if ONE_MOMENT_HAS_PASSED.swap(true, Ordering::Relaxed) {
+        platform::unnoticed(keep_loaded);
+    }
+}
+
+fn keep_loaded() {
     let here = keep_loaded as *const c_void;
     if executable::contains(here.addr()) {
         return;
