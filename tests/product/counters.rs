@@ -89,3 +89,10 @@ fn a_counter_stays_exact_in_a_burst() {
         assert_eq!(report.counter(":burst").values(), [100_001.0, 1.0, 100_001.0, 50_001.0]);
     });
 }
+
+#[test]
+fn schemas_and_counters_past_the_table_are_counted() {
+    let report = rangekeeper_tests::scenario("counters.c", "too_many_schemas").succeed().report();
+    report.assert_counters(&[(":early", 1)]);
+    report.assert_health(&[("schema_table_full", 11), ("values_skipped", 1)]);
+}

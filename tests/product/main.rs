@@ -18,6 +18,7 @@ mod settings;
 mod sink;
 mod stack;
 mod starts;
+mod stored;
 mod strict;
 mod surface;
 mod tables;

@@ -102,3 +102,12 @@ SCENARIO(counter_burst) {
     uint64_t id = new_counter("burst", 0);
     for (int64_t value = 1; value <= 100001; value++) nvtxCounterSampleInt64(NULL, id, value);
 }
+
+/* Each has a size of its own, so no two share an entry. */
+SCENARIO(too_many_schemas) {
+    uint64_t early = new_counter("early", 0);
+    nvtxPayloadSchemaEntry_t entry = {.type = NVTX_PAYLOAD_ENTRY_TYPE_INT32};
+    for (size_t size = 1; size <= 1289; size++) register_schema(NULL, "schema", 0, &entry, 1, size);
+    nvtxCounterSampleInt64(NULL, early, 1);
+    nvtxCounterSampleInt64(NULL, new_counter("late", 0), 1);
+}
