@@ -1,0 +1,60 @@
+//! Any sequence of calls gives the log that a plain reference model predicts.
+
+mod calls;
+mod compare;
+mod driver;
+mod reference;
+#[path = "../support/mod.rs"]
+mod support;
+
+use calls::Call;
+use driver::Driver;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use rangekeeper_core::health::Health;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+/// `to_reach` keeps the generator honest: some case must make each of these counters count.
+fn check(cases: u32, sequences: impl Strategy<Value = Vec<Call>>, to_reach: &[Health]) {
+    let config =
+        Config { cases, failure_persistence: None, max_shrink_iters: 500, ..Config::default() };
+    let seeded = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
+    let reached = RefCell::new(BTreeSet::new());
+    let outcome = TestRunner::new_with_rng(config, seeded).run(&sequences, |calls| {
+        let mut driver = Driver::new();
+        calls.iter().for_each(|call| driver.apply(call));
+        reached.borrow_mut().extend(driver.finish().health.into_keys());
+        Ok(())
+    });
+    if let Err(failure) = outcome {
+        panic!("{failure}");
+    }
+    for counter in to_reach {
+        assert!(reached.borrow().contains(&(*counter as u16)), "no case counted {counter:?}");
+    }
+}
+
+#[test]
+fn any_calls_give_what_the_reference_gives() {
+    let misuse = [
+        Health::UnmatchedPops,
+        Health::UnmatchedEnds,
+        Health::PushesEvicted,
+        Health::RangesAbandoned,
+        Health::OpenAtEnd,
+        Health::ClockBackwards,
+        Health::ValuesSkipped,
+    ];
+    check(256, calls::ordinary(), &misuse);
+}
+
+#[test]
+fn any_calls_among_full_queues_give_what_the_reference_gives() {
+    check(48, calls::among_bursts(), &[Health::SamplesTallied]);
+}
+
+#[test]
+fn any_calls_among_leaked_starts_give_what_the_reference_gives() {
+    check(32, calls::among_leaked_starts(), &[Health::StartsEvicted]);
+}

@@ -1,0 +1,153 @@
+//! What the calls mean, with no lanes, queues, tallies or windows: it keeps every sample.
+
+use crate::calls::{DOMAINS, Site};
+use rangekeeper_core::frame::records::Value;
+use rangekeeper_core::health::Health;
+use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_STARTS};
+use rangekeeper_core::names::Kind;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Row {
+    pub kind: Kind,
+    pub domain: &'static str,
+    pub category: &'static str,
+    pub name: &'static str,
+}
+
+pub struct Range {
+    pub duration: u64,
+    pub self_time: u64,
+    pub thread: u32,
+    pub parent: Option<Row>,
+    pub payload: Value,
+}
+
+struct Open {
+    row: Row,
+    start: u64,
+    payload: Value,
+    children: u64,
+}
+
+/// One thread's stacks, by domain. An evicted range keeps its level.
+type Stacks = [Vec<Option<Open>>; DOMAINS.len()];
+
+#[derive(Default)]
+pub struct Reference {
+    pub ranges: BTreeMap<Row, Vec<Range>>,
+    /// Each mark's or counter's times and values.
+    pub instants: BTreeMap<Row, Vec<(u64, Value)>>,
+    pub health: BTreeMap<u16, u64>,
+    /// The ids of the starts since the last eviction. Which range an eviction takes is not
+    /// specified, so those that were open at the time are never ended.
+    pub endable: Vec<u64>,
+    categories: BTreeMap<(usize, u32), &'static str>,
+    threads: BTreeMap<u32, Stacks>,
+    starts: BTreeMap<u64, Open>,
+    never_ended: usize,
+}
+
+impl Reference {
+    pub fn name_category(&mut self, domain: usize, category: u32, name: &'static str) {
+        self.categories.insert((domain, category), name);
+    }
+
+    pub fn push(&mut self, site: Site, payload: Value, now: u64) -> i32 {
+        let row = self.row(Kind::PushPop, site);
+        let stacks = self.threads.entry(site.thread).or_default();
+        let full = open_in(stacks) == OPEN_PUSHES;
+        if full {
+            // The oldest range of the domain that holds most; of equal domains, the first.
+            let fullest =
+                stacks.iter_mut().rev().max_by_key(|stack| stack.iter().flatten().count());
+            *fullest.unwrap().iter_mut().find(|open| open.is_some()).unwrap() = None;
+        }
+        let level = stacks[site.domain].len();
+        stacks[site.domain].push(Some(Open { row, start: now, payload, children: 0 }));
+        self.count(Health::PushesEvicted, full.into());
+        level as i32
+    }
+
+    pub fn pop(&mut self, thread: u32, domain: usize, now: u64) -> i32 {
+        let stack = &mut self.threads.entry(thread).or_default()[domain];
+        let Some(popped) = stack.pop() else {
+            self.count(Health::UnmatchedPops, 1);
+            return -1;
+        };
+        let level = stack.len();
+        if let Some(open) = popped {
+            let parent = stack.last_mut().and_then(Option::as_mut).map(|parent| {
+                parent.children += now.saturating_sub(open.start);
+                parent.row
+            });
+            self.close(&open, thread, parent, now);
+        }
+        level as i32
+    }
+
+    pub fn start(&mut self, site: Site, payload: Value, id: u64, now: u64) {
+        if self.never_ended + self.starts.len() == OPEN_STARTS {
+            self.count(Health::StartsEvicted, 1);
+            self.never_ended = OPEN_STARTS - 1;
+            self.starts.clear();
+            self.endable.clear();
+        }
+        let open = Open { row: self.row(Kind::StartEnd, site), start: now, payload, children: 0 };
+        self.starts.insert(id, open);
+        self.endable.push(id);
+    }
+
+    pub fn end(&mut self, thread: u32, id: u64, now: u64) {
+        match self.starts.remove(&id) {
+            Some(open) => self.close(&open, thread, None, now),
+            None => self.count(Health::UnmatchedEnds, 1),
+        }
+    }
+
+    pub fn instant(&mut self, kind: Kind, site: Site, value: Value, now: u64) {
+        let skipped = matches!(value, Value::Float(value) if !value.is_finite());
+        self.count(Health::ValuesSkipped, skipped.into());
+        let events = self.instants.entry(self.row(kind, site)).or_default();
+        events.push((now, if skipped { Value::None } else { value }));
+    }
+
+    pub fn exit(&mut self, thread: u32) {
+        let stacks = self.threads.remove(&thread).unwrap_or_default();
+        self.count(Health::RangesAbandoned, open_in(&stacks));
+    }
+
+    pub fn finish(&mut self) {
+        let pushes: usize = self.threads.values().map(open_in).sum();
+        self.count(Health::OpenAtEnd, pushes + self.starts.len() + self.never_ended);
+    }
+
+    /// Each thread and domain in which a pop would match a push.
+    pub fn poppable(&self) -> Vec<(u32, usize)> {
+        let all = self.threads.keys().flat_map(|&id| (0..DOMAINS.len()).map(move |at| (id, at)));
+        all.filter(|(thread, domain)| !self.threads[thread][*domain].is_empty()).collect()
+    }
+
+    pub fn count(&mut self, counter: Health, amount: usize) {
+        if amount != 0 {
+            *self.health.entry(counter as u16).or_default() += amount as u64;
+        }
+    }
+
+    fn row(&self, kind: Kind, site: Site) -> Row {
+        let category = self.categories.get(&(site.domain, site.category)).unwrap_or(&"");
+        Row { kind, domain: DOMAINS[site.domain], category, name: site.name }
+    }
+
+    fn close(&mut self, open: &Open, thread: u32, parent: Option<Row>, now: u64) {
+        self.count(Health::ClockBackwards, (now < open.start).into());
+        let duration = now.saturating_sub(open.start);
+        let self_time = duration.saturating_sub(open.children);
+        let range = Range { duration, self_time, thread, parent, payload: open.payload };
+        self.ranges.entry(open.row).or_default().push(range);
+    }
+}
+
+fn open_in(stacks: &Stacks) -> usize {
+    stacks.iter().flatten().flatten().count()
+}

@@ -1,0 +1,156 @@
+//! Reads one run's frames, and puts names in the place of ids.
+
+use rangekeeper_core::frame::queue::Frame;
+use rangekeeper_core::frame::records::{Header, Instance, Record, Row, Run, Timing, Values, space};
+use rangekeeper_core::frame::{envelope, read};
+use rangekeeper_core::health::Health;
+use std::collections::BTreeMap;
+
+/// What tells rows apart. The default domain and no category are empty.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub kind: u8,
+    pub domain: String,
+    pub category: String,
+    pub name: String,
+    pub cut: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Figures {
+    pub windows: Vec<Timing>,
+    pub lifetime: Timing,
+    pub window_values: Vec<Values>,
+    pub lifetime_values: Values,
+    /// The first of the longest.
+    pub worst: Option<Instance>,
+    /// Samples by bucket, over all windows.
+    pub buckets: BTreeMap<usize, u64>,
+}
+
+#[derive(Default)]
+pub struct Log {
+    pub headers: Vec<Header>,
+    pub run: Run,
+    pub end: Option<u8>,
+    /// By number. Counters that are zero are absent.
+    pub health: BTreeMap<u16, u64>,
+    descriptions: BTreeMap<u16, Row>,
+    figures: BTreeMap<u16, Figures>,
+    /// Whole texts by space and id, and whether they were cut.
+    texts: BTreeMap<(u8, u16), (String, bool)>,
+    partial_text: Vec<u8>,
+    /// Samples in the slices so far of the histogram being read.
+    partial_histogram: u64,
+}
+
+pub fn records(frame: &Frame) -> impl Iterator<Item = Record<'_>> {
+    let contents = envelope::open(frame).expect("a wrong checksum");
+    read::records(contents).map(|record| record.expect("an unreadable record"))
+}
+
+/// Counters in the form of [`Log::health`].
+pub fn health<const N: usize>(counters: [(Health, usize); N]) -> BTreeMap<u16, u64> {
+    counters.into_iter().map(|(counter, value)| (counter as u16, value as u64)).collect()
+}
+
+impl Log {
+    pub fn read(frames: &[Frame]) -> Self {
+        let mut log = Self::default();
+        for frame in frames {
+            let mut records = records(frame);
+            let Some(Record::Header(header)) = records.next() else { panic!("no header") };
+            log.headers.push(header);
+            records.for_each(|record| log.add(record));
+        }
+        log
+    }
+
+    fn add(&mut self, record: Record<'_>) {
+        assert_eq!(self.end, None, "{record:?} follows the end");
+        match record {
+            Record::Header(_) => panic!("a second header"),
+            Record::Run(run) => self.run = run,
+            Record::End(reason) => self.end = Some(reason),
+            Record::Health(counter) => _ = self.health.insert(counter.number, counter.value),
+            Record::Row(row) => _ = self.descriptions.insert(row.row, row),
+            Record::Text(text, bytes) => {
+                self.partial_text.truncate(text.offset.into());
+                self.partial_text.extend(bytes);
+                if self.partial_text.len() == text.total.into() {
+                    let whole = String::from_utf8(std::mem::take(&mut self.partial_text));
+                    self.texts.insert((text.space, text.id), (whole.unwrap(), text.cut));
+                }
+            }
+            Record::Window(row, timing) => self.of(row).windows.push(timing),
+            Record::Lifetime(row, timing) => self.of(row).lifetime = timing,
+            Record::WindowValues(row, values) => self.of(row).window_values.push(values),
+            Record::LifetimeValues(row, values) => self.of(row).lifetime_values = values,
+            Record::Worst(row, instance) => {
+                let worst = &mut self.of(row).worst;
+                if worst.is_none_or(|worst| instance.duration_ns > worst.duration_ns) {
+                    *worst = Some(instance);
+                }
+            }
+            Record::Histogram(slice, counts) => {
+                if slice.offset == 0 {
+                    self.partial_histogram = 0;
+                }
+                // A slice that does not follow on from the last is left out, which shows in the sums.
+                if slice.offset == self.partial_histogram {
+                    for (bucket, count) in read::bucket_counts(slice.first_bucket, counts) {
+                        *self.of(slice.row).buckets.entry(bucket).or_default() += count;
+                        self.partial_histogram += count;
+                    }
+                    assert!(self.partial_histogram <= slice.total);
+                }
+            }
+        }
+    }
+
+    fn of(&mut self, row: u16) -> &mut Figures {
+        self.figures.entry(row).or_default()
+    }
+
+    pub fn counter(&self, counter: Health) -> u64 {
+        self.health.get(&(counter as u16)).copied().unwrap_or(0)
+    }
+
+    pub fn text(&self, space: u8, id: u16) -> Option<&str> {
+        self.texts.get(&(space, id)).map(|(text, _)| text.as_str())
+    }
+
+    /// Panics unless the log describes the row in full.
+    pub fn key(&self, row: u16) -> Key {
+        let Row { kind, domain, category, .. } = self.descriptions[&row];
+        let text =
+            |space, id| if id == 0 { String::new() } else { self.texts[&(space, id)].0.clone() };
+        let (domain, category) = (text(space::DOMAIN, domain), text(space::STRING, category));
+        let (name, cut) = self.texts[&(space::ROW, row)].clone();
+        Key { kind, domain, category, name, cut }
+    }
+
+    /// Every row that has figures.
+    pub fn rows(&self) -> BTreeMap<Key, &Figures> {
+        let rows: BTreeMap<_, _> =
+            self.figures.iter().map(|(row, figures)| (self.key(*row), figures)).collect();
+        assert_eq!(rows.len(), self.figures.len(), "two rows have one key");
+        rows
+    }
+
+    /// The one row with this name.
+    pub fn row(&self, name: &str) -> &Figures {
+        let named =
+            self.figures.iter().filter(|(row, _)| self.text(space::ROW, **row) == Some(name));
+        match named.collect::<Vec<_>>()[..] {
+            [(_, figures)] => figures,
+            ref rows => panic!("{} rows are named {name:?}", rows.len()),
+        }
+    }
+}
+
+/// The bucket of a duration at precision 4, by the formula in docs/wire-format.md.
+pub fn bucket(duration_ns: u64) -> usize {
+    let shift = (63 - (duration_ns | 1).leading_zeros()).saturating_sub(4);
+    (shift as usize * 16) + (duration_ns >> shift) as usize
+}

@@ -1,0 +1,208 @@
+//! A whole process on one thread: simulated threads, a collector, a sink, and both clocks.
+
+use super::log::Log;
+use super::zeroed::Zeroed;
+use rangekeeper_core::collect::{Beginning, Collector, Progress};
+use rangekeeper_core::frame::queue::{Frame, FrameQueue};
+use rangekeeper_core::frame::records::{Value, clock};
+use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
+use rangekeeper_core::record::{Recorder, Text, Thread};
+use rangekeeper_core::time::{Moment, Nanos, Rate, Reading, Ticks};
+use std::collections::BTreeMap;
+
+pub const WINDOW_NS: u64 = 1_000_000_000;
+pub const EXECUTABLE: &str = "/opt/robot/planner";
+/// The wall clock is this far ahead of the monotonic one.
+pub const WALL_OFFSET_NS: u64 = 1_700_000_000_000_000_000;
+/// A collector that needs more polls than this for one job is taken to hang.
+const MOST_POLLS: usize = 10_000;
+
+pub struct Rig {
+    /// The clock that times ranges.
+    pub ticks: u64,
+    /// `None` while the collector is told of no clock.
+    pub rate: Option<Rate>,
+    pub monotonic_ns: u64,
+    pub sink_is_stuck: bool,
+    /// What the sink has taken.
+    pub frames: Vec<Frame>,
+    threads: BTreeMap<u32, Thread>,
+    recorder: Zeroed<Recorder>,
+    collector: Zeroed<Collector>,
+    queue: Zeroed<FrameQueue>,
+}
+
+impl Rig {
+    /// Run 1 has begun, and a tick is a nanosecond.
+    pub fn new() -> Self {
+        let mut rig = Self {
+            ticks: 1 << 50,
+            rate: Rate::new(1, Nanos(1)),
+            monotonic_ns: 1000 * WINDOW_NS,
+            sink_is_stuck: false,
+            frames: Vec::new(),
+            threads: BTreeMap::new(),
+            recorder: Zeroed::new(),
+            collector: Zeroed::new(),
+            queue: Zeroed::new(),
+        };
+        rig.begin(1);
+        rig
+    }
+
+    /// Becomes the child of a fork, with an empty log.
+    pub fn fork(&mut self, run: u64) {
+        self.threads.clear();
+        self.frames.clear();
+        // SAFETY: nothing else runs, and every earlier thread is gone.
+        unsafe { self.recorder.restart() };
+        self.begin(run);
+    }
+
+    fn begin(&mut self, run: u64) {
+        let facts = [Name::new(EXECUTABLE.as_bytes()), Name::EMPTY, Name::EMPTY];
+        let (window, now) = (Nanos(WINDOW_NS), Nanos(self.monotonic_ns));
+        let beginning = Beginning { run, process_id: 77, window, now, facts };
+        self.collector.begin(&beginning, &self.recorder);
+    }
+
+    pub fn add_domain(&self, name: &str) -> DomainId {
+        self.recorder.names.add_domain(&Name::new(name.as_bytes()), &self.recorder.health)
+    }
+
+    pub fn add_string(&self, name: &str) -> StringId {
+        self.recorder.names.add_string(&Name::new(name.as_bytes()), &self.recorder.health)
+    }
+
+    pub fn add_label(&self, label: &str) -> bool {
+        self.recorder.names.add_label(&Name::new(label.as_bytes()))
+    }
+
+    pub fn name_category(&self, domain: DomainId, category: u32, name: &str) {
+        let name = Name::new(name.as_bytes());
+        self.recorder.names.name_category(domain, category, &name, &self.recorder.health);
+    }
+
+    pub fn name_thread(&self, thread: u32, name: &str) {
+        self.recorder.names.name_thread(thread, &Name::new(name.as_bytes()), &self.recorder.health);
+    }
+
+    pub fn key(&self, kind: Kind, domain: DomainId, category: u32) -> RowKey {
+        RowKey::new(kind, domain, self.recorder.names.category(domain, category))
+    }
+
+    /// Whether there was a lane.
+    pub fn attach(&mut self, id: u32) -> bool {
+        // SAFETY: the reference could outlive the recorder; only `threads` keeps it, beside that.
+        let recorder = unsafe { &*std::ptr::from_ref::<Recorder>(&self.recorder) };
+        recorder.attach(id).map(|thread| self.threads.insert(id, thread)).is_some()
+    }
+
+    pub fn detach(&mut self, id: u32) {
+        if let Some(thread) = self.threads.remove(&id) {
+            thread.detach();
+        }
+    }
+
+    /// A thread attaches at its first call.
+    pub fn thread(&mut self, id: u32) -> &mut Thread {
+        assert!(self.threads.contains_key(&id) || self.attach(id), "no lane for thread {id}");
+        self.threads.get_mut(&id).unwrap()
+    }
+
+    pub fn row(&mut self, thread: u32, key: RowKey, name: &str) -> RangeId {
+        self.thread(thread).plain_row(key, Buffer(name.as_bytes()))
+    }
+
+    pub fn push(&mut self, thread: u32, domain: DomainId, row: RangeId, payload: Value) -> i32 {
+        let now = Ticks(self.ticks);
+        self.thread(thread).push(domain, row, payload, || now)
+    }
+
+    pub fn pop(&mut self, thread: u32, domain: DomainId) -> i32 {
+        let now = Ticks(self.ticks);
+        self.thread(thread).pop(domain, now)
+    }
+
+    pub fn start(&mut self, thread: u32, row: RangeId, payload: Value) -> u64 {
+        let now = Ticks(self.ticks);
+        self.thread(thread).start(row, payload, || now)
+    }
+
+    pub fn end(&mut self, thread: u32, id: u64) {
+        let now = Ticks(self.ticks);
+        self.thread(thread).end(id, now);
+    }
+
+    pub fn instant(&mut self, thread: u32, row: RangeId, value: Value) {
+        let now = Ticks(self.ticks);
+        self.thread(thread).instant(row, value, now);
+    }
+
+    /// One poll, after which the sink takes all that it can.
+    pub fn poll(&mut self) -> Progress {
+        let ticks = Ticks(self.ticks);
+        let now = Moment {
+            monotonic: Nanos(self.monotonic_ns),
+            wall: Nanos(self.monotonic_ns + WALL_OFFSET_NS),
+            clock: self.rate.map(|rate| Reading { source: clock::APPLICATION, ticks, rate }),
+        };
+        let progress = self.collector.poll(&now, &self.recorder, &self.queue);
+        while !self.sink_is_stuck && self.take_frame() {}
+        progress
+    }
+
+    /// Whether a frame was waiting.
+    pub fn take_frame(&mut self) -> bool {
+        self.queue.offer(|frame| {
+            self.frames.push(*frame);
+            true
+        })
+    }
+
+    /// Polls for as long as the collector says that there is more.
+    pub fn settle(&mut self) -> Progress {
+        let mut polls = (0..MOST_POLLS).map(|_| self.poll());
+        polls.find(|progress| *progress != Progress::More).expect("the collector never settles")
+    }
+
+    pub fn close_window(&mut self) -> Progress {
+        self.monotonic_ns += WINDOW_NS;
+        self.settle()
+    }
+
+    pub fn ask_to_finish(&mut self) {
+        self.collector.finish();
+    }
+
+    /// Ends the run with a working sink, and reads its log.
+    pub fn finish(&mut self) -> Log {
+        self.sink_is_stuck = false;
+        while self.take_frame() {}
+        self.ask_to_finish();
+        assert_eq!(self.settle(), Progress::Stopped);
+        self.log()
+    }
+
+    pub fn log(&self) -> Log {
+        Log::read(&self.frames)
+    }
+}
+
+/// A name in a buffer that the application reuses: all names of one length share an address.
+#[derive(Clone, Copy)]
+struct Buffer<'a>(&'a [u8]);
+
+impl Text for Buffer<'_> {
+    fn address(self) -> usize {
+        self.0.len()
+    }
+
+    fn to_name(self) -> Name {
+        Name::new(self.0)
+    }
+
+    fn spells(self, name: &Name) -> bool {
+        self.0 == name.bytes()
+    }
+}
