@@ -1,0 +1,141 @@
+//! The arithmetic of a row.
+
+use crate::shorthand::MAIN;
+use crate::support::log::health;
+use crate::support::rig::{Rig, WINDOW_NS};
+use rangekeeper_core::frame::buckets;
+use rangekeeper_core::frame::records::{Instance, Timing, Value};
+use rangekeeper_core::limits::HISTOGRAM_PRECISION;
+use rangekeeper_core::names::{DomainId, Kind};
+use rangekeeper_core::time::{Nanos, Rate};
+
+fn at_hertz(ticks_per_second: u64) -> Rig {
+    let mut rig = Rig::new();
+    rig.rate = Rate::new(ticks_per_second, Nanos::SECOND);
+    rig
+}
+
+/// The totals of ranges with these durations, which went through the queue or else a tally.
+fn totals(mut rig: Rig, tallied: bool, durations: impl IntoIterator<Item = u64>) -> Timing {
+    if tallied {
+        rig.fill_queue();
+    }
+    durations.into_iter().for_each(|ticks| rig.range("plan", ticks));
+    let timing = rig.finish().row("plan").lifetime;
+    assert_eq!(timing.tallied, if tallied { timing.count } else { 0 });
+    timing
+}
+
+fn standard_deviation(Timing { count, total_ns, squares_ns2, .. }: Timing) -> f64 {
+    let spread = squares_ns2 * u128::from(count) - u128::from(total_ns).pow(2);
+    (spread as f64).sqrt() / count as f64
+}
+
+#[test]
+fn ticks_become_the_nearest_nanosecond() {
+    for tallied in [false, true] {
+        // A tick is 41⅔ ns.
+        let timing = totals(at_hertz(24_000_000), tallied, [1, 2, 24_000_000]);
+        assert_eq!((timing.min_ns, timing.max_ns), (42, 1_000_000_000));
+        assert_eq!((timing.total_ns, timing.self_ns), (1_000_000_125, 1_000_000_125));
+    }
+}
+
+#[test]
+fn a_tally_keeps_the_small_deviation_of_a_long_steady_range() {
+    for hertz in [19_200_000, 2_900_000_000] {
+        // Half of the ranges are 29 ticks above 10 ms, and half as far below.
+        let durations = [hertz / 100 + 29, hertz / 100 - 29].repeat(500);
+        let deviation = standard_deviation(totals(at_hertz(hertz), true, durations));
+        let expected = 29.0 * 1e9 / hertz as f64;
+        assert!((deviation - expected).abs() < 0.01, "{deviation} ns is not {expected} ns");
+    }
+}
+
+#[test]
+fn sums_that_saturate_hold_their_greatest_value() {
+    const LONGEST: u64 = i64::MAX as u64;
+    for tallied in [false, true] {
+        let timing = totals(Rig::new(), tallied, [LONGEST; 5]);
+        assert_eq!((timing.count, timing.min_ns, timing.max_ns), (5, LONGEST, LONGEST));
+        assert_eq!((timing.total_ns, timing.self_ns), (u64::MAX, u64::MAX));
+        assert_eq!(timing.squares_ns2, u128::MAX);
+    }
+}
+
+#[test]
+fn a_tally_that_saturated_in_ticks_is_flagged_though_nanoseconds_are_fewer() {
+    let timing = totals(at_hertz(4_000_000_000), true, [1 << 62; 5]);
+    assert_eq!((timing.total_ns, timing.self_ns), (u64::MAX, u64::MAX));
+    assert_eq!((timing.max_ns, timing.squares_ns2), (1 << 60, u128::MAX));
+}
+
+#[test]
+fn a_range_across_the_counters_wrap_has_its_true_duration() {
+    let mut rig = Rig::new();
+    rig.ticks = u64::MAX - 9;
+    rig.range("plan", 25);
+    let log = rig.finish();
+    assert_eq!((log.row("plan").lifetime.total_ns, &log.health), (25, &health([])));
+}
+
+#[test]
+fn the_worst_instance_has_its_time_thread_parent_and_payload() {
+    for tallied in [false, true] {
+        let mut rig = at_hertz(2_000_000_000);
+        if tallied {
+            rig.fill_queue();
+        }
+        let (cycle, plan) = (rig.plain(Kind::PushPop, "cycle"), rig.plain(Kind::PushPop, "plan"));
+        rig.push(MAIN, DomainId::DEFAULT, cycle, Value::None);
+        for (ticks, payload) in [(200, 1), (800, -2), (400, 3)] {
+            rig.push(MAIN, DomainId::DEFAULT, plan, Value::Signed(payload));
+            rig.ticks += ticks;
+            rig.pop(MAIN, DomainId::DEFAULT);
+        }
+        let expected = Instance {
+            start_ns: rig.monotonic_ns + WINDOW_NS - 600,
+            duration_ns: 400,
+            thread: MAIN,
+            thread_name: 0,
+            parent: cycle.0,
+            payload: Value::Signed(-2),
+        };
+        rig.close_window();
+        let log = rig.log();
+        assert_eq!(log.row("plan").worst, Some(expected));
+        assert_eq!(log.key(cycle.0).name, "cycle");
+    }
+}
+
+#[test]
+fn a_counter_orders_integers_that_a_float_cannot_tell_apart() {
+    let mut rig = Rig::new();
+    let row = rig.plain(Kind::Counter, "bytes");
+    for below in [1, 0, 3, 2] {
+        rig.ticks += 1;
+        rig.instant(MAIN, row, Value::Unsigned(u64::MAX - below));
+    }
+    let closed_ns = rig.monotonic_ns;
+    rig.ticks += 50;
+    let values = rig.finish().row("bytes").lifetime_values;
+    let expected = [3, 0, 2].map(|below| Value::Unsigned(u64::MAX - below));
+    assert_eq!([values.min, values.max, values.last], expected);
+    assert_eq!(values.last_ns, closed_ns - 50);
+}
+
+#[test]
+fn buckets_cover_every_duration_once_with_a_midpoint_within_3_2_percent() {
+    let mut next = Some(0);
+    for index in 0..buckets::count(HISTOGRAM_PRECISION) {
+        let (least, greatest) = buckets::bounds(index, HISTOGRAM_PRECISION).unwrap();
+        assert_eq!(Some(least), next);
+        for duration in [least, greatest] {
+            assert_eq!(buckets::index(duration, HISTOGRAM_PRECISION), index);
+            let error = least.midpoint(greatest).abs_diff(duration);
+            assert!(error as f64 <= 0.032 * duration as f64, "{duration} ns is {error} ns off");
+        }
+        next = greatest.checked_add(1);
+    }
+    assert_eq!(next, None, "the last bucket ends at the greatest duration");
+}

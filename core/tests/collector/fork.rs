@@ -1,0 +1,79 @@
+//! A forked child keeps its parent's names, and nothing else.
+
+use crate::shorthand::{MAIN, word};
+use crate::support::log::{bucket, health};
+use crate::support::rig::{EXECUTABLE, Rig, WINDOW_NS};
+use rangekeeper_core::collect::Progress;
+use rangekeeper_core::frame::records::{fact, space};
+use rangekeeper_core::health::Health;
+use rangekeeper_core::names::{DomainId, Kind};
+
+#[test]
+fn a_child_counts_nothing_that_its_parent_had_sent_collected_queued_or_tallied() {
+    let mut rig = Rig::new();
+    rig.range("plan", 1000);
+    rig.close_window();
+    rig.range("plan", 8);
+    rig.poll();
+    rig.fill_queue();
+    rig.range("plan", 3000);
+    rig.pop(MAIN, DomainId::DEFAULT);
+
+    rig.fork(2);
+    rig.range("plan", 7);
+    rig.range("plan", 9);
+    let log = rig.finish();
+    assert_eq!((log.rows().len(), &log.health), (1, &health([])));
+    let plan = log.row("plan");
+    assert_eq!((plan.lifetime.total_ns, plan.worst.unwrap().duration_ns), (16, 9));
+    assert_eq!(plan.buckets, [(bucket(7), 1), (bucket(9), 1)].into());
+}
+
+#[test]
+fn a_child_begins_its_own_log_though_its_parent_was_writing_a_window() {
+    let mut rig = Rig::new();
+    (0..500).for_each(|number| rig.range(&word(number), 1));
+    rig.monotonic_ns += WINDOW_NS;
+    assert_eq!(rig.poll(), Progress::More);
+
+    rig.fork(2);
+    rig.close_window();
+    let log = rig.log();
+    let headers = log.headers.iter().map(|header| (header.run, header.sequence, header.window));
+    assert_eq!(Vec::from_iter(headers), [(2, 0, 0)]);
+    assert_eq!(log.text(space::FACT, fact::EXECUTABLE), Some(EXECUTABLE));
+    assert!(log.rows().is_empty());
+}
+
+#[test]
+fn a_parents_handles_are_valid_in_the_child() {
+    let mut rig = Rig::new();
+    let (domain, string) = (rig.add_domain("lidar"), rig.add_string("scan"));
+    rig.name_category(domain, 3, "left");
+    for run in [2, 3] {
+        rig.fork(run);
+        let key = rig.key(Kind::PushPop, domain, 3);
+        let row = rig.thread(MAIN).registered_row(key, string.0.into());
+        rig.time(MAIN, row, 1);
+        rig.close_window();
+        let key = rig.log().key(row.0);
+        assert_eq!([key.domain, key.category, key.name], ["lidar", "left", "scan"]);
+    }
+}
+
+#[test]
+fn a_child_cannot_close_its_parents_ranges() {
+    let mut rig = Rig::new();
+    rig.push_in(DomainId::DEFAULT, "cycle");
+    let inherited = rig.start_named("job");
+
+    rig.fork(2);
+    let own = rig.start_named("job");
+    assert_eq!(rig.pop(MAIN, DomainId::DEFAULT), -1);
+    rig.end(MAIN, inherited);
+    rig.ticks += 5;
+    rig.end(MAIN, own);
+    let log = rig.finish();
+    assert_eq!(log.health, health([(Health::UnmatchedPops, 1), (Health::UnmatchedEnds, 1)]));
+    assert_eq!(log.row("job").lifetime.total_ns, 5);
+}

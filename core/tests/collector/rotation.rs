@@ -1,0 +1,86 @@
+//! Names and idle totals repeat, a few in each window.
+
+use crate::shorthand::{MAIN, word};
+use crate::support::log::{Log, records};
+use crate::support::rig::{EXECUTABLE, Rig};
+use rangekeeper_core::frame::queue::Frame;
+use rangekeeper_core::frame::records::{Record, Value, fact, space};
+use rangekeeper_core::frame::write::FrameBuilder;
+use rangekeeper_core::limits::{FRAME_BYTES, ROTATION_BYTES};
+use rangekeeper_core::names::Kind;
+
+const ROWS: usize = 100;
+/// More than it takes to repeat one of those rows, with all the names that it refers to.
+const ROW_BYTES: usize = 128;
+const WINDOWS_A_ROUND: usize = ROWS * ROW_BYTES / ROTATION_BYTES;
+
+/// A process that was busy and has gone idle, with a log that begins only now.
+fn gone_idle() -> Rig {
+    let mut rig = Rig::new();
+    let domain = rig.add_domain("lidar");
+    rig.name_category(domain, 1, "left");
+    rig.name_thread(MAIN, "worker");
+    assert!(rig.add_label("vehicle=7"));
+    for number in 1..ROWS {
+        let row = rig.row(MAIN, rig.key(Kind::PushPop, domain, 1), &word(number));
+        rig.time(MAIN, row, number as u64);
+    }
+    let counter = rig.plain(Kind::Counter, "depth");
+    rig.instant(MAIN, counter, Value::Unsigned(9));
+    (0..3).for_each(|_| _ = rig.close_window());
+    rig.frames.clear();
+    rig
+}
+
+fn repeated_bytes(frames: &[Frame]) -> usize {
+    let all = frames.iter().flat_map(records);
+    let repeated = all.filter(|record| !matches!(record, Record::Header(_) | Record::Run(_)));
+    repeated.map(|record| FrameBuilder::<FRAME_BYTES>::new().push(&record).unwrap()).sum()
+}
+
+fn assert_whole(log: &Log) {
+    let rows = log.rows();
+    assert_eq!(rows.len(), ROWS);
+    for (key, figures) in rows.iter().filter(|(key, _)| key.name != "depth") {
+        assert_eq!((&*key.domain, &*key.category), ("lidar", "left"));
+        assert_eq!(key.name, word(figures.lifetime.total_ns as usize));
+        assert_eq!(log.text(space::STRING, figures.worst.unwrap().thread_name), Some("worker"));
+    }
+    assert_eq!(log.row("depth").lifetime_values.last, Value::Unsigned(9));
+    assert_eq!(log.text(space::FACT, fact::EXECUTABLE), Some(EXECUTABLE));
+    assert_eq!(log.text(space::LABEL, 1), Some("vehicle=7"));
+}
+
+#[test]
+fn repeats_keep_within_a_row_of_their_allowance() {
+    let mut rig = gone_idle();
+    for windows in 1..=3 * WINDOWS_A_ROUND {
+        let before = rig.frames.len();
+        rig.close_window();
+        assert!(repeated_bytes(&rig.frames[before..]) <= ROTATION_BYTES + ROW_BYTES);
+        assert!(repeated_bytes(&rig.frames) <= windows * ROTATION_BYTES + ROW_BYTES);
+    }
+}
+
+#[test]
+fn a_log_that_starts_late_becomes_whole_in_one_round() {
+    let mut rig = gone_idle();
+    (0..WINDOWS_A_ROUND).for_each(|_| _ = rig.close_window());
+    assert_whole(&rig.log());
+}
+
+#[test]
+fn the_last_window_is_whole_by_itself() {
+    assert_whole(&gone_idle().finish());
+}
+
+#[test]
+fn a_new_name_or_label_goes_out_at_once_wherever_the_rotation_is() {
+    let mut rig = gone_idle();
+    rig.range("newcomer", 42);
+    assert!(rig.add_label("route=north"));
+    rig.close_window();
+    let log = rig.log();
+    assert_eq!(log.row("newcomer").lifetime.total_ns, 42);
+    assert_eq!(log.text(space::LABEL, 2), Some("route=north"));
+}

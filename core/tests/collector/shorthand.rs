@@ -1,0 +1,52 @@
+//! The calls that most examples make: on one thread, in the default domain, without a payload.
+
+use crate::support::rig::Rig;
+use rangekeeper_core::frame::records::Value;
+use rangekeeper_core::limits::QUEUE_SLOTS;
+use rangekeeper_core::names::{DomainId, Kind, RangeId};
+
+pub const MAIN: u32 = 1;
+/// Samples that a lane's queue holds.
+pub const QUEUED: usize = QUEUE_SLOTS - 1;
+
+impl Rig {
+    pub fn plain(&mut self, kind: Kind, name: &str) -> RangeId {
+        self.row(MAIN, self.key(kind, DomainId::DEFAULT, 0), name)
+    }
+
+    pub fn push_in(&mut self, domain: DomainId, name: &str) -> i32 {
+        let row = self.row(MAIN, self.key(Kind::PushPop, domain, 0), name);
+        self.push(MAIN, domain, row, Value::None)
+    }
+
+    pub fn start_named(&mut self, name: &str) -> u64 {
+        let row = self.plain(Kind::StartEnd, name);
+        self.start(MAIN, row, Value::None)
+    }
+
+    /// A push and a pop, `ticks` apart.
+    pub fn time(&mut self, thread: u32, row: RangeId, ticks: u64) {
+        self.push(thread, DomainId::DEFAULT, row, Value::None);
+        self.ticks = self.ticks.wrapping_add(ticks);
+        self.pop(thread, DomainId::DEFAULT);
+    }
+
+    pub fn range(&mut self, name: &str, ticks: u64) {
+        self.ranges(name, 1, ticks);
+    }
+
+    pub fn ranges(&mut self, name: &str, times: usize, ticks: u64) {
+        let row = self.plain(Kind::PushPop, name);
+        (0..times).for_each(|_| self.time(MAIN, row, ticks));
+    }
+
+    /// Until the next poll, every sample of the main thread goes into a tally.
+    pub fn fill_queue(&mut self) {
+        self.ranges("filler", QUEUED, 1);
+    }
+}
+
+/// A name of its own for each number, with no digit to fold.
+pub fn word(number: usize) -> String {
+    number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect()
+}
