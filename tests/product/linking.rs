@@ -64,3 +64,20 @@ fn the_libraries_displace_no_symbol_of_another() {
         assert_eq!(foreign, [""; 0], "{library:?}");
     }
 }
+
+#[test]
+fn the_handles_of_another_plugins_runtime_are_counted_and_never_taken_for_its_own() {
+    let plugin = |name| Build::new("linking/handles.c").args(["-shared", "-fPIC", name]).output();
+    let host = Build::new("linking/plugin_host.c").library(Library::None).launch().recording();
+    let host = host.arg("foreign_handles").arg(plugin("-DNAME=\"a\"")).arg(plugin("-DNAME=\"b\""));
+    let report = host.succeed().report();
+    report.assert_marks(&[("a:a", 1), ("(other):(unnamed)", 1)]);
+    report.assert_ranges(&[(":a", 1)]);
+    report.assert_counters(&[(":a", 1)]);
+    report.assert_health(&[
+        ("bad_arguments", 2),
+        ("unmatched_ends", 1),
+        ("values_skipped", 1),
+        ("open_at_end", 1),
+    ]);
+}

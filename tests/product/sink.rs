@@ -116,8 +116,19 @@ fn a_fifo_that_nobody_opens_holds_neither_start_nor_exit() {
 fn a_fifo_that_nobody_reads_does_not_hold_exit() {
     let launch = scenario(PROGRAM, "much_for_a_while");
     let _reader = open_fifo(&launch.path(LOG));
-    let outcome = launch.run();
-    assert!(outcome.status.success(), "{outcome:#?}");
+    let outcome = launch.succeed_with_warning();
+    assert!(outcome.stderr.contains("lacks the run's last frames"), "{outcome:#?}");
+}
+
+#[test]
+fn a_log_that_is_deleted_is_begun_anew_with_the_runs_totals() {
+    scenario(PROGRAM, "deletes_its_log").succeed().report().assert_ranges(&[(":work", 30)]);
+}
+
+#[test]
+fn a_forked_child_that_can_no_longer_open_the_log_still_writes_to_it() {
+    let outcome = scenario(PROGRAM, "forks_without_rights").succeed();
+    outcome.report().assert_ranges(&[(":child", 10)]);
 }
 
 #[test]

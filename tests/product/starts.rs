@@ -55,7 +55,7 @@ fn balanced_ranges_are_measured_beside_a_start_leaked_every_cycle() {
 #[test]
 fn ending_an_evicted_start_is_an_unmatched_end() {
     on_both_routes(PROGRAM, "end_of_evicted_start", |report| {
-        assert_eq!(report.count(":oldest") + report.count(":leak"), 0);
+        assert_eq!(report.count(":leak"), 0);
         assert_eq!(report.health["unmatched_ends"], 1);
     });
 }

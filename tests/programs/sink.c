@@ -1,8 +1,7 @@
 /* Work for the file sink, and labels. */
-#include "scenario.h"
+#include "log_file.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 SCENARIO(little) { ranges("work", 10); }
 
@@ -50,6 +49,21 @@ SCENARIO(changes_folder) {
     pid_t child = fork();
     ranges("work", 10);
     if (child == 0) exit(0);
+    wait_for_success(child);
+}
+
+SCENARIO(deletes_its_log) {
+    ranges("work", 10);
+    wait_for_frame();
+    CHECK_EQ(unlink(getenv("RANGEKEEPER_OUT")), 0);
+    ranges("work", 20);
+}
+
+SCENARIO(forks_without_rights) {
+    CHECK_EQ(chmod(getenv("RANGEKEEPER_OUT"), 0400), 0);
+    CHECK(getuid() != 0 || setuid(65534) == 0);
+    pid_t child = fork();
+    if (child == 0) ranges("child", 10), exit(0);
     wait_for_success(child);
 }
 

@@ -74,7 +74,7 @@ SCENARIO(leaked_starts) {
 }
 
 SCENARIO(end_of_evicted_start) {
-    nvtxRangeId_t oldest = nvtxRangeStartA("oldest");
+    nvtxRangeId_t oldest = nvtxRangeStartA("leak");
     for (int i = 0; i < 20000; i++) nvtxRangeStartA("leak");
     nvtxRangeEnd(oldest);
 }

@@ -1,16 +1,25 @@
 //! Writes a window out, a bounded step at a time.
 
 use super::catalog::{Catalog, RUN_TEXTS};
+use super::histogram;
 use super::outbox::Outbox;
 use super::rows::Rows;
-use crate::frame::records::{Counter, Record, Run, end};
-use crate::limits::ROTATION_BYTES;
+use crate::frame::records::{Counter, Record, Run, SLICE_BYTES, end};
+use crate::frame::write::{FrameBuilder, HEADER_BYTES, SLICE_RECORD_BYTES};
+use crate::limits::{FRAME_BYTES, NAME_BYTES, ROTATION_BYTES};
 use crate::names::RangeId;
 use crate::record::Recorder;
 use crate::time::Moment;
 
 /// The most frames that one step completes: a row with a full histogram and every name it needs.
 pub(super) const FRAMES_PER_STEP: usize = 16;
+const _: () = {
+    // Records of a slice at most: the histogram's, the names of two rows with their domains and
+    // categories and of a thread, and five that are no slice. A frame may be part full at first.
+    let records = histogram::MOST_SLICES + 7 * NAME_BYTES.div_ceil(SLICE_BYTES) + 5;
+    let in_a_frame = (FrameBuilder::<FRAME_BYTES>::ROOM - HEADER_BYTES) / SLICE_RECORD_BYTES;
+    assert!(records.div_ceil(in_a_frame) < FRAMES_PER_STEP);
+};
 /// What a step costs before it has written anything.
 const STEP_WORK: usize = 16;
 

@@ -8,6 +8,9 @@ use crate::names::RangeId;
 
 /// A zero, a gap and a count, as varints.
 const ENTRY_BYTES: usize = 1 + 3 + 5;
+/// The slices of a histogram in which every count has five bytes. A gap is shorter than its buckets.
+pub(super) const MOST_SLICES: usize =
+    (5 * buckets::count(HISTOGRAM_PRECISION)).div_ceil(SLICE_BYTES - ENTRY_BYTES);
 
 pub(super) struct Histogram([u32; buckets::count(HISTOGRAM_PRECISION)]);
 

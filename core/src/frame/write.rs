@@ -17,6 +17,9 @@ pub(crate) const RECORD_BYTES: usize =
 const BODY_BYTES: usize = RECORD_BYTES - RECORD_PREFIX_BYTES;
 /// A slice, with the varint of its length.
 const SLICE_FIELD_BYTES: usize = SLICE_BYTES + 2;
+/// The longest record with a slice.
+pub(crate) const SLICE_RECORD_BYTES: usize =
+    RECORD_PREFIX_BYTES + Histogram::POSTCARD_MAX_SIZE + SLICE_FIELD_BYTES;
 
 const _: () = {
     assert!(BODY_BYTES <= u8::MAX as usize);

@@ -5,13 +5,14 @@
 
 use super::sample::{Opened, Tag};
 use crate::limits::OPEN_STARTS;
+use crate::names::RangeId;
 use crate::time::Ticks;
 use core::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
 
 const WORDS: usize = OPEN_STARTS / 64;
 /// Races for a free slot that a start may lose and still search the whole table.
 const LOST_RACES: usize = 16;
-/// An eviction takes the oldest of this many ranges.
+/// An eviction chooses among this many ranges.
 const CANDIDATES: usize = 16;
 /// Evictions that a start tries before it gives up.
 const EVICTIONS: usize = 2;
@@ -77,25 +78,31 @@ impl Starts {
         None
     }
 
-    /// Takes the slot of an old range. The candidates lie far apart, so that ranges which started
-    /// together are not all compared with each other.
+    /// Takes the slot of an old range. If one row has most of the candidates, that is the one that
+    /// leaks, and a long range of another row survives.
     #[cold]
     #[inline(never)]
     pub fn evict(&self) -> Option<usize> {
         (0..EVICTIONS).find_map(|_| {
             let first = self.eviction_cursor.fetch_add(1, Ordering::Relaxed);
-            let (index, slot, id, _) = (0..CANDIDATES)
-                .filter_map(|candidate| {
-                    let index =
-                        candidate.wrapping_mul(OPEN_STARTS / CANDIDATES).wrapping_add(first);
-                    let slot = self.slots.get(index % OPEN_STARTS)?;
-                    // Sync "start-open": pairs with the Release in `open`.
-                    let id = slot.state.load(Ordering::Acquire);
-                    let start = slot.start.load(Ordering::Relaxed);
-                    is_id(id).then_some((index % OPEN_STARTS, slot, id, start))
-                })
-                .min_by_key(|(.., start)| *start)?;
+            let leaking = majority(self.candidates(first).map(|(_, slot, _)| slot.row()));
+            let (index, slot, id) = self.candidates(first).min_by_key(|(_, slot, _)| {
+                (Some(slot.row()) != leaking, slot.start.load(Ordering::Relaxed))
+            })?;
             slot.retire(id).then_some(index)
+        })
+    }
+
+    /// Open ranges, with their index and id. They lie far apart, so that ranges which started together
+    /// are not all compared with each other.
+    #[inline(always)]
+    fn candidates(&self, first: usize) -> impl Iterator<Item = (usize, &Slot, u64)> {
+        (0..CANDIDATES).filter_map(move |candidate| {
+            let index = candidate.wrapping_mul(OPEN_STARTS / CANDIDATES).wrapping_add(first);
+            let slot = self.slots.get(index % OPEN_STARTS)?;
+            // Sync "start-open": pairs with the Release in `open`.
+            let id = slot.state.load(Ordering::Acquire);
+            is_id(id).then_some((index % OPEN_STARTS, slot, id))
         })
     }
 
@@ -113,7 +120,7 @@ impl Starts {
         slot.payload.store(payload, Ordering::Relaxed);
         slot.tag.store(tag.0, Ordering::Relaxed);
         slot.start.store(now().0, Ordering::Relaxed);
-        // Sync "start-open": pairs with the Acquire loads in `close` and `evict`.
+        // Sync "start-open": pairs with the Acquire loads in `close` and `candidates`.
         slot.state.store(id, Ordering::Release);
         id
     }
@@ -161,6 +168,10 @@ impl Starts {
 }
 
 impl Slot {
+    fn row(&self) -> RangeId {
+        Tag(self.tag.load(Ordering::Relaxed)).row()
+    }
+
     /// Whether the caller was the one to take the range `id` out of this slot.
     #[inline(always)]
     fn retire(&self, id: u64) -> bool {
@@ -171,4 +182,14 @@ impl Slot {
 
 fn is_id(state: u64) -> bool {
     (GENERATION..CLOSED).contains(&state)
+}
+
+/// Boyer and Moore's vote. A row with a clear majority wins, and one that occurs only once cannot.
+fn majority(rows: impl Iterator<Item = RangeId>) -> Option<RangeId> {
+    let (leader, lead) = rows.fold((RangeId::NONE, 0_usize), |(leader, lead), row| match lead {
+        _ if row == leader => (leader, lead.wrapping_add(1)),
+        0 => (row, 1),
+        _ => (leader, lead.wrapping_sub(1)),
+    });
+    (lead > 1).then_some(leader)
 }

@@ -104,3 +104,15 @@ fn a_long_start_survives_while_leaks_replace_half_of_a_full_table() {
         health([(Health::StartsEvicted, 5 * OPEN_STARTS - open), (Health::OpenAtEnd, open)])
     );
 }
+
+#[test]
+fn a_long_start_survives_an_endless_leak_of_another_row() {
+    let mut rig = Rig::new();
+    let mission = rig.start_named("mission");
+    for _ in 0..5 * OPEN_STARTS {
+        rig.ticks += 1;
+        rig.start_named("leak");
+    }
+    rig.end(MAIN, mission);
+    assert_eq!(rig.finish().row("mission").lifetime.total_ns, 5 * OPEN_STARTS as u64);
+}

@@ -29,7 +29,7 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let status = match Command::parse() {
-        Command::Report(arguments) => report::main(arguments).map(|()| 0),
+        Command::Report(arguments) => report::main(arguments),
         Command::Run(arguments) => run::main(arguments),
         Command::Dump(arguments) => dump::main(&arguments).map(|()| 0),
     };

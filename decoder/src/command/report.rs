@@ -1,6 +1,6 @@
 //! `rangekeeper report`.
 
-use super::warn;
+use super::{explain, warn};
 use crate::decode::Log;
 use crate::input::Input;
 use crate::render::{Format, Medium};
@@ -8,9 +8,8 @@ use crate::report::{Grouping, Report, Selection, Sort};
 use crate::text;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use rangekeeper_core::frame::envelope::MAGIC;
-use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Write};
+use std::fs;
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
@@ -38,16 +37,22 @@ pub struct View {
     split: bool,
 }
 
-pub fn main(Arguments { logs, view, out }: Arguments) -> Result<()> {
+/// Returns the exit status. One unusable log does not keep the others from being reported.
+pub fn main(Arguments { logs, view, out }: Arguments) -> Result<u8> {
     view.check()?;
     if let Some(path) = &out {
         ensure!(!is_log(path), "{}: this is a log, which --out would overwrite", text::path(path));
     }
-    let mut log = Log::default();
+    let (mut log, mut status) = (Log::default(), 0);
     for input in Input::each(&logs) {
-        log.read(input?)?;
+        if let Err(error) = input.and_then(|input| log.read(input)) {
+            status = explain(&error);
+        }
     }
-    view.show(&log, out.as_deref())
+    if !log.runs.is_empty() {
+        view.show(&log, out.as_deref())?;
+    }
+    Ok(status)
 }
 
 impl View {
@@ -84,8 +89,5 @@ fn medium(out: Option<&Path>) -> Medium {
 
 /// `run --out` names the log, so it is an easy slip to give `report --out` one.
 fn is_log(path: &Path) -> bool {
-    let mut first = [0; MAGIC.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
-        && first == MAGIC
+    path.is_file() && Input::file(path, 0).is_ok_and(Input::has_frame)
 }

@@ -53,7 +53,8 @@ fn report(program: &str, destination: &Destination, view: &View) -> Result<()> {
     }
     if files.is_empty() {
         warn(format_args!(
-            "{program} wrote no log, so it was not relinked with Rangekeeper. {}",
+            "{program} wrote no log, so it was not relinked with -lrangekeeper (the strict library \
+             writes no file). {}",
             link_line()
         ));
     } else if files.iter().any(|file| file.is_new()) {

@@ -44,6 +44,10 @@ impl Input {
         Ok(Self { name: "standard input".into(), bytes: Box::new(io::stdin().lock()) })
     }
 
+    pub fn has_frame(self) -> bool {
+        Scanner::new(self.bytes).next_frame().is_ok_and(|frame| frame.is_some())
+    }
+
     /// Hands every whole frame to `take`. An input without one is an error that says what it is.
     pub fn read(self, mut take: impl FnMut(&Frame<'_>) -> Result<()>) -> Result<Damage> {
         let mut scanner = Scanner::new(self.bytes);

@@ -47,8 +47,8 @@ pub fn on_ends(runs: &[RunSummary]) -> Vec<String> {
     });
     let open = subject(None).map(|subject| {
         format!(
-            "{subject} left no end marker (still running, killed, crashed or replaced by exec), so \
-             figures reach to the last window written."
+            "{subject} left no end marker (still running, killed, crashed, replaced by exec, or too \
+             slow a log at exit), so figures reach to the last window written."
         )
     });
     capped.into_iter().chain(open).collect()

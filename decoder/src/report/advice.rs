@@ -99,20 +99,21 @@ pub const ALL: &[Advice] = &[
     target(
         Health::NamesCut,
         "names_cut",
-        "Names were too long and were cut, so those that differ only after the cut share a row. \
-         Shorten them, or put what tells them apart first.",
+        "Calls had a name that was too long. It was cut, so names that differ only after the cut \
+         share a row. Shorten them, or put what tells them apart first.",
     ),
     target(
         Health::NamesFolded,
         "names_folded",
-        "Names that differ only in their digits were folded into one row, such as \"step #\". To \
+        "Calls had names that differ only in their digits, and share a row such as \"step #\". To \
          get one row from the start, move the number into the payload.",
     ),
     target(
         Health::BadArguments,
         "bad_arguments",
         "Calls had a null pointer, an unknown message type or an unknown handle. Check that event \
-         attributes are zeroed before they are filled in, and that handles come from NVTX.",
+         attributes are zeroed before they are filled in, and that handles come from NVTX. \
+         Plugins that have a run each cannot share handles: link the executable with -rdynamic.",
     ),
     target(
         Health::ClockBackwards,

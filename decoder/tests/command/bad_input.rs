@@ -44,11 +44,21 @@ fn options_that_nsys_csv_cannot_serve_are_refused() {
 
 #[test]
 fn a_report_never_overwrites_a_log() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, logs::robot()).unwrap();
-    let outcome = feed(rangekeeper(&["report", "--out"]).arg(file.path()), &logs::robot());
-    assert_eq!(outcome.status, Some(2));
-    assert_eq!(fs::read(&file).unwrap(), logs::robot());
+    for log in [logs::robot(), [&b"torn"[..], &logs::robot()].concat()] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, &log).unwrap();
+        let outcome = feed(rangekeeper(&["report", "--out"]).arg(file.path()), &logs::robot());
+        assert_eq!(outcome.status, Some(2));
+        assert_eq!(fs::read(&file).unwrap(), log);
+    }
+}
+
+#[test]
+fn an_empty_log_is_named_and_the_others_are_reported() {
+    let empty = tempfile::NamedTempFile::new().unwrap();
+    let outcome = feed(rangekeeper(&["report"]).arg(empty.path()).arg("-"), &logs::robot());
+    assert_eq!((outcome.status, outcome.err.lines().count()), (Some(2), 1));
+    assert_eq!(outcome.out, crate::report(&logs::robot(), &[]).out);
 }
 
 #[test]

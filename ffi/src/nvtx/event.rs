@@ -1,6 +1,7 @@
 //! The ways in which a call describes a range or a mark, and how each leads to a row.
 
 use super::extension::payload::Payloads;
+use super::handle::Handle;
 use super::text::{Narrow, Wide};
 use crate::process::RECORDER;
 use core::ffi::c_void;
@@ -9,19 +10,6 @@ use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::health::Health;
 use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, UNNAMED};
 use rangekeeper_core::record::{Text, Thread};
-
-/// A domain, string, resource or other handle. Ours are small numbers, and never read through.
-pub type Handle = usize;
-
-pub const DEFAULT_DOMAIN: Handle = 0;
-
-#[inline(always)]
-pub fn domain_of(handle: Handle) -> DomainId {
-    DomainId::from_handle(handle).unwrap_or_else(|| {
-        RECORDER.health.count(Health::BadArguments);
-        DomainId::OTHER
-    })
-}
 
 #[inline(always)]
 pub fn key_of(kind: Kind, domain: DomainId, category: u32) -> RowKey {
@@ -117,16 +105,22 @@ impl Event for Described<'_> {
             it.payload_type == PAYLOAD_NONE && RECORDER.names.is_no_category(it.category);
         thread.cached_registered_row(
             key,
-            (is_simple && it.message_type == MESSAGE_REGISTERED).then_some(it.message.addr())?,
+            (is_simple && it.message_type == MESSAGE_REGISTERED).then_some(it.string())?,
         )
     }
 }
 
 impl Attributes {
+    /// The number of the string, if the message is a registered one.
+    #[inline(always)]
+    fn string(&self) -> usize {
+        Handle(self.message.addr()).number()
+    }
+
     #[inline(always)]
     fn row(&self, key: RowKey, thread: &mut Thread) -> RangeId {
         match self.message_type {
-            MESSAGE_REGISTERED => thread.registered_row(key, self.message.addr()),
+            MESSAGE_REGISTERED => thread.registered_row(key, self.string()),
             // SAFETY: the type says what the message is.
             MESSAGE_ASCII => text_row(unsafe { Narrow::new(self.message.cast()) }, key, thread),
             // SAFETY: as above.

@@ -1,18 +1,18 @@
 //! Calls that carry nothing to measure.
 
-use super::event::Handle;
+use super::handle::Handle;
 use super::naming::is_on;
 use rangekeeper_core::limits::REGION_HANDLES;
 
 /// Neither null nor NVTX's "no tool", which is -1.
-const VALID: Handle = 1;
+const VALID: Handle = Handle(1);
 
 /// Stands for any function without a result: in the C ABI, the caller clears its own arguments.
 pub extern "C" fn nothing() {}
 
 /// Stands for any function that returns a handle.
 pub extern "C" fn handle() -> Handle {
-    if is_on() { VALID } else { 0 }
+    if is_on() { VALID } else { Handle::NULL }
 }
 
 pub extern "C" fn domain_is_enabled(_domain: Handle) -> u8 {

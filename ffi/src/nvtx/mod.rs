@@ -10,6 +10,7 @@
 
 mod event;
 mod extension;
+mod handle;
 mod hook;
 mod inert;
 mod naming;

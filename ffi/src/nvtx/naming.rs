@@ -1,7 +1,7 @@
 //! Domains, registered strings, and the names of categories and threads. Each function serves the
 //! narrow and the wide call.
 
-use super::event::{DEFAULT_DOMAIN, Handle, domain_of};
+use super::handle::Handle;
 use crate::entry::with_thread;
 use crate::platform;
 use crate::process::{self, RECORDER, Refusal};
@@ -27,23 +27,25 @@ pub fn name_of(text: Option<impl Text>) -> Name {
 }
 
 pub extern "C" fn create_domain<T: Text>(text: Option<T>) -> Handle {
-    if is_on() { RECORDER.names.add_domain(&name_of(text), &RECORDER.health).handle() } else { 0 }
+    let add = || RECORDER.names.add_domain(&name_of(text), &RECORDER.health).handle();
+    if is_on() { Handle::of(add()) } else { Handle::NULL }
 }
 
 /// A string's handle is valid in every domain.
 pub extern "C" fn register_string<T: Text>(_domain: Handle, text: Option<T>) -> Handle {
-    if is_on() { RECORDER.names.add_string(&name_of(text), &RECORDER.health).0.into() } else { 0 }
+    let add = || RECORDER.names.add_string(&name_of(text), &RECORDER.health).0.into();
+    if is_on() { Handle::of(add()) } else { Handle::NULL }
 }
 
 pub extern "C" fn name_category<T: Text>(category: u32, text: Option<T>) {
-    domain_name_category(DEFAULT_DOMAIN, category, text);
+    domain_name_category(Handle::NULL, category, text);
 }
 
 pub extern "C" fn domain_name_category<T: Text>(domain: Handle, category: u32, text: Option<T>) {
     if is_on()
         && let Some(name) = given_name(text)
     {
-        RECORDER.names.name_category(domain_of(domain), category, &name, &RECORDER.health);
+        RECORDER.names.name_category(domain.domain(), category, &name, &RECORDER.health);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Ranges and marks.
 
-use super::event::{DEFAULT_DOMAIN, Described, Event, Handle, domain_of};
+use super::event::{Described, Event};
+use super::handle::{Handle, id_offset};
 use super::text::{Narrow, Wide};
 use crate::clock::{is_cycle_counter, now};
 use crate::entry::{Call, with_thread};
@@ -8,7 +9,7 @@ use crate::platform::cycle_counter;
 use crate::process::Refusal;
 use core::ffi::c_int;
 use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::names::{DomainId, Kind, RowKey, StringId};
+use rangekeeper_core::names::{Kind, RowKey, StringId};
 use rangekeeper_core::record::UNRECORDED_START;
 
 /// What NVIDIA's headers return when no tool is there.
@@ -29,7 +30,7 @@ pub fn push(domain: Handle, event: impl Event) -> c_int {
 /// Changes nothing unless it succeeds.
 #[inline(always)]
 fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
-    let domain = DomainId::from_handle(domain).filter(|_| is_cycle_counter())?;
+    let domain = domain.known_domain().filter(|_| is_cycle_counter())?;
     let thread = &mut Call::if_attached()?.thread;
     let row = event.cached_row(RowKey::new(Kind::PushPop, domain, StringId::NONE), thread)?;
     thread.push_if_room(domain, row, Value::None, cycle_counter)
@@ -38,7 +39,7 @@ fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
 #[inline(never)]
 fn push_any(domain: Handle, event: impl Event) -> c_int {
     let level = with_thread(|thread| {
-        let domain = domain_of(domain);
+        let domain = domain.domain();
         let (row, payload) = event.resolve(Kind::PushPop, domain, thread);
         thread.push(domain, row, payload, now)
     });
@@ -47,7 +48,7 @@ fn push_any(domain: Handle, event: impl Event) -> c_int {
 
 #[inline(always)]
 fn pop(domain: Handle) -> c_int {
-    if let Some(domain) = DomainId::from_handle(domain).filter(|_| is_cycle_counter())
+    if let Some(domain) = domain.known_domain().filter(|_| is_cycle_counter())
         && let Some(mut call) = Call::if_attached()
     {
         return call.thread.pop(domain, cycle_counter());
@@ -57,36 +58,40 @@ fn pop(domain: Handle) -> c_int {
 
 #[inline(never)]
 fn pop_any(domain: Handle) -> c_int {
-    with_thread(|thread| thread.pop(domain_of(domain), now())).unwrap_or_else(level_without_lane)
+    with_thread(|thread| thread.pop(domain.domain(), now())).unwrap_or_else(level_without_lane)
 }
 
 #[inline(never)]
 pub fn start(domain: Handle, event: impl Event) -> u64 {
     let id = with_thread(|thread| {
-        let (row, payload) = event.resolve(Kind::StartEnd, domain_of(domain), thread);
+        let (row, payload) = event.resolve(Kind::StartEnd, domain.domain(), thread);
         thread.start(row, payload, now)
     });
-    id.unwrap_or_else(|refusal| if refusal == Refusal::Off { 0 } else { UNRECORDED_START })
+    if id == Err(Refusal::Off) {
+        0
+    } else {
+        id.unwrap_or(UNRECORDED_START).wrapping_add(id_offset())
+    }
 }
 
 #[inline(never)]
 pub fn mark(domain: Handle, event: impl Event) {
     let _ = with_thread(|thread| {
-        let (row, payload) = event.resolve(Kind::Mark, domain_of(domain), thread);
+        let (row, payload) = event.resolve(Kind::Mark, domain.domain(), thread);
         thread.instant(row, payload, now());
     });
 }
 
 pub extern "C" fn push_narrow(text: Option<Narrow>) -> c_int {
-    push(DEFAULT_DOMAIN, text)
+    push(Handle::NULL, text)
 }
 
 pub extern "C" fn push_wide(text: Option<Wide>) -> c_int {
-    push(DEFAULT_DOMAIN, text)
+    push(Handle::NULL, text)
 }
 
 pub extern "C" fn push_described(event: Described<'_>) -> c_int {
-    domain_push(DEFAULT_DOMAIN, event)
+    domain_push(Handle::NULL, event)
 }
 
 #[inline(never)]
@@ -95,7 +100,7 @@ pub extern "C" fn domain_push(domain: Handle, event: Described<'_>) -> c_int {
 }
 
 pub extern "C" fn default_pop() -> c_int {
-    pop(DEFAULT_DOMAIN)
+    pop(Handle::NULL)
 }
 
 pub extern "C" fn domain_pop(domain: Handle) -> c_int {
@@ -103,15 +108,15 @@ pub extern "C" fn domain_pop(domain: Handle) -> c_int {
 }
 
 pub extern "C" fn start_narrow(text: Option<Narrow>) -> u64 {
-    start(DEFAULT_DOMAIN, text)
+    start(Handle::NULL, text)
 }
 
 pub extern "C" fn start_wide(text: Option<Wide>) -> u64 {
-    start(DEFAULT_DOMAIN, text)
+    start(Handle::NULL, text)
 }
 
 pub extern "C" fn start_described(event: Described<'_>) -> u64 {
-    start(DEFAULT_DOMAIN, event)
+    start(Handle::NULL, event)
 }
 
 pub extern "C" fn domain_start(domain: Handle, event: Described<'_>) -> u64 {
@@ -120,7 +125,7 @@ pub extern "C" fn domain_start(domain: Handle, event: Described<'_>) -> u64 {
 
 #[inline(never)]
 pub extern "C" fn end(id: u64) {
-    let _ = with_thread(|thread| thread.end(id, now()));
+    let _ = with_thread(|thread| thread.end(id.wrapping_sub(id_offset()), now()));
 }
 
 /// A range belongs to the domain that started it.
@@ -129,15 +134,15 @@ pub extern "C" fn domain_end(_domain: Handle, id: u64) {
 }
 
 pub extern "C" fn mark_narrow(text: Option<Narrow>) {
-    mark(DEFAULT_DOMAIN, text);
+    mark(Handle::NULL, text);
 }
 
 pub extern "C" fn mark_wide(text: Option<Wide>) {
-    mark(DEFAULT_DOMAIN, text);
+    mark(Handle::NULL, text);
 }
 
 pub extern "C" fn mark_described(event: Described<'_>) {
-    mark(DEFAULT_DOMAIN, event);
+    mark(Handle::NULL, event);
 }
 
 pub extern "C" fn domain_mark(domain: Handle, event: Described<'_>) {

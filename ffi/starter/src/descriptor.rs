@@ -15,15 +15,26 @@ pub struct Identity {
     pub inode: u64,
 }
 
-/// What a descriptor refers to, and its size if that is a regular file.
-pub fn inspect(number: c_int) -> Option<(Identity, Option<u64>)> {
+pub struct Status {
+    pub identity: Identity,
+    /// Only a regular file has one.
+    pub size: Option<u64>,
+    /// Whether any path still leads to the file.
+    pub has_name: bool,
+}
+
+/// What a descriptor refers to.
+pub fn inspect(number: c_int) -> Option<Status> {
     let mut status = MaybeUninit::uninit();
     // SAFETY: it writes only `status`, and all of it if it succeeds.
     let status =
         unsafe { (libc::fstat(number, status.as_mut_ptr()) == 0).then(|| status.assume_init()) }?;
-    let size =
-        (status.st_mode & libc::S_IFMT == libc::S_IFREG).then_some(status.st_size.cast_unsigned());
-    Some((Identity { device: status.st_dev, inode: status.st_ino }, size))
+    Some(Status {
+        identity: Identity { device: status.st_dev, inode: status.st_ino },
+        size: (status.st_mode & libc::S_IFMT == libc::S_IFREG)
+            .then_some(status.st_size.cast_unsigned()),
+        has_name: status.st_nlink != 0,
+    })
 }
 
 /// One write. Gives the bytes written, or errno.

@@ -1,5 +1,6 @@
 //! The last window, written when the process exits.
 
+use crate::message::say;
 use crate::workers;
 use core::ffi::{c_int, c_void};
 use core::ptr;
@@ -59,6 +60,10 @@ pub fn flush_now() {
                 Some(Progress::Stopped) if process::frames().is_empty() => return,
                 _ => platform::sleep(PAUSE),
             }
+        }
+        // A sink that is down has been reported.
+        if !workers::sink_is_down() {
+            say(&[b"the log took too long at exit, and lacks the run's last frames"]);
         }
     });
 }

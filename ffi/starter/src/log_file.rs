@@ -1,6 +1,6 @@
 //! The file sink. Each frame is one appending write, so processes can share a file.
 
-use crate::descriptor::{self, Descriptor, Identity};
+use crate::descriptor::{self, Descriptor, Identity, Status};
 use crate::message::{say, say_error};
 use crate::settings::{Path, Settings};
 use core::ffi::{CStr, c_int};
@@ -17,6 +17,7 @@ pub struct LogFile {
     /// 0 while the file is not open. The host may have closed it, or made it one of its own.
     number: c_int,
     identity: Identity,
+    had_name: bool,
     max_size: u64,
     is_capped: bool,
     has_complained: bool,
@@ -27,21 +28,25 @@ impl LogFile {
         path: Path::new(),
         number: 0,
         identity: Identity { device: 0, inode: 0 },
+        had_name: false,
         max_size: 0,
         is_capped: false,
         has_complained: false,
     };
 
-    /// Opens this process's file. A forked child lets go of its parent's first.
+    /// Opens this process's file. A forked child whose file is its parent's keeps the descriptor,
+    /// because it may have given up the right to open it.
     pub fn begin(&mut self, settings: &Settings) {
-        if self.size_if_open().is_some() {
-            drop(Descriptor(self.number));
+        let mut path = Path::new();
+        if expand(settings, &mut path).is_none() {
+            path.clear();
         }
-        *self = Self { max_size: settings.max_size, ..Self::NEW };
-        if expand(settings, &mut self.path).is_none() {
-            self.path.clear();
+        if path != self.path {
+            self.close();
         }
-        if let Err(error) = self.open() {
+        (self.path, self.max_size) = (path, settings.max_size);
+        (self.is_capped, self.has_complained) = (false, false);
+        if let Err(error) = self.ready() {
             self.complain(error);
         }
     }
@@ -55,7 +60,7 @@ impl LogFile {
     }
 
     fn append(&mut self, frame: &Frame) -> Result<(), c_int> {
-        let size = self.size_if_open().map_or_else(|| self.open(), Ok)?;
+        let size = self.ready()?.size;
         let room = size.map_or(u64::MAX, |size| self.max_size.saturating_sub(size));
         let room = room.div_euclid(FRAME_BYTES as u64);
         if room >= 2 {
@@ -74,22 +79,32 @@ impl LogFile {
         Ok(())
     }
 
-    /// `None` unless the descriptor still refers to our file. Only a regular file has a size.
-    fn size_if_open(&self) -> Option<Option<u64>> {
-        let (identity, size) =
-            descriptor::inspect(Some(self.number).filter(|number| *number != 0)?)?;
-        (identity == self.identity).then_some(size)
-    }
-
-    fn open(&mut self) -> Result<Option<u64>, c_int> {
-        self.number = 0;
+    /// Opens the file, unless it is open. One that has been deleted is begun anew.
+    fn ready(&mut self) -> Result<Status, c_int> {
+        if let Some(status) = self.status().filter(|status| status.has_name || !self.had_name) {
+            return Ok(status);
+        }
+        self.close();
         let path = CStr::from_bytes_until_nul(&self.path).map_err(|_| libc::ENAMETOOLONG)?;
         let flags = libc::O_WRONLY | libc::O_APPEND | libc::O_CREAT;
         let file = Descriptor::open(libc::AT_FDCWD, path, flags)?.moved_high()?;
-        let (identity, size) = descriptor::inspect(file.0).ok_or_else(platform::errno)?;
-        (self.number, self.identity) = (file.0, identity);
+        let status = descriptor::inspect(file.0).ok_or_else(platform::errno)?;
+        (self.number, self.identity, self.had_name) = (file.0, status.identity, status.has_name);
         core::mem::forget(file);
-        Ok(size)
+        Ok(status)
+    }
+
+    /// `None` unless the descriptor still refers to our file.
+    fn status(&self) -> Option<Status> {
+        let number = Some(self.number).filter(|number| *number != 0)?;
+        descriptor::inspect(number).filter(|status| status.identity == self.identity)
+    }
+
+    fn close(&mut self) {
+        if self.status().is_some() {
+            drop(Descriptor(self.number));
+        }
+        self.number = 0;
     }
 
     fn complain(&mut self, error: c_int) {

@@ -1,6 +1,6 @@
 //! One line on standard error, if that can be had without harm to the host.
 
-use crate::descriptor::{self, Identity};
+use crate::descriptor::{self, Identity, Status};
 use core::ffi::{CStr, c_int};
 use core::sync::atomic::{AtomicU64, Ordering};
 use heapless::Vec;
@@ -13,7 +13,7 @@ static DEVICE: AtomicU64 = AtomicU64::new(0);
 static INODE: AtomicU64 = AtomicU64::new(0);
 
 pub fn remember_standard_error() {
-    if let Some((identity, _)) = descriptor::inspect(libc::STDERR_FILENO) {
+    if let Some(Status { identity, .. }) = descriptor::inspect(libc::STDERR_FILENO) {
         DEVICE.store(identity.device, Ordering::Relaxed);
         INODE.store(identity.inode, Ordering::Relaxed);
     }
@@ -28,7 +28,8 @@ pub fn say(parts: &[&[u8]]) {
     let _ = line.push(b'\n');
     let at_load =
         Identity { device: DEVICE.load(Ordering::Relaxed), inode: INODE.load(Ordering::Relaxed) };
-    let is_same = descriptor::inspect(libc::STDERR_FILENO).is_some_and(|(now, _)| now == at_load);
+    let is_same =
+        descriptor::inspect(libc::STDERR_FILENO).is_some_and(|now| now.identity == at_load);
     // A full pipe would block us, and a broken one would raise SIGPIPE.
     let mut wish = libc::pollfd { fd: libc::STDERR_FILENO, events: libc::POLLOUT, revents: 0 };
     // SAFETY: it writes only `wish`.

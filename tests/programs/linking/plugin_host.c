@@ -1,5 +1,6 @@
 /* Links no Rangekeeper itself, and unloads a plugin that does. */
 #include "../scenario.h"
+#include "handles.h"
 
 #include <dlfcn.h>
 
@@ -32,4 +33,17 @@ SCENARIO(load_and_unload) {
         if (child == 0) exit(0);
         wait_for_success(child);
     }
+}
+
+/* Each plugin has a runtime of its own, and the second is given the first's handles. */
+SCENARIO(foreign_handles) {
+    void (*use[2])(const struct handles *);
+    struct handles made[2];
+    for (int i = 0; i < 2; i++) {
+        void *library = dlopen(arguments[i], RTLD_NOW);
+        CHECK(library && (use[i] = (void (*)(const struct handles *))dlsym(library, "use_handles")));
+        made[i] = ((struct handles (*)(void))dlsym(library, "make_handles"))();
+    }
+    use[1](&made[0]);
+    use[0](&made[0]);
 }

@@ -3,7 +3,7 @@
 use super::layout::{Field, Layout, Number, Role};
 use crate::clock::now;
 use crate::entry::with_thread;
-use crate::nvtx::event::{Handle, domain_of};
+use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::{is_on, name_of};
 use crate::nvtx::text::Narrow;
 use crate::process::RECORDER;
@@ -38,7 +38,7 @@ pub struct Batch {
 
 pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
     let Some(counter) = counter.filter(|_| is_on()) else { return 0 };
-    let (domain, name) = (domain_of(domain), name_of(counter.name));
+    let (domain, name) = (domain.domain(), name_of(counter.name));
     let row = |name: &Name| {
         RECORDER.health.add(Health::NamesCut, name.is_cut().into());
         let key = RowKey::new(Kind::Counter, domain, StringId::NONE);
@@ -70,7 +70,7 @@ fn skipped(values: usize) {
 }
 
 fn with_counter(domain: Handle, id: u64, sample: impl FnOnce(&mut Thread, &Layout)) {
-    let _ = with_thread(|thread| match Layout::find(Role::Counter, domain_of(domain), id) {
+    let _ = with_thread(|thread| match Layout::find(Role::Counter, domain.domain(), id) {
         Some(layout) => sample(thread, layout),
         None => skipped(1),
     });

@@ -1,5 +1,6 @@
 //! What we keep of payload schemas and counters: where their message and their numbers are.
 
+use crate::nvtx::handle::id_offset;
 use crate::process::RECORDER;
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::health::Health;
@@ -126,7 +127,7 @@ impl Layout {
     pub fn register(&self, domain: DomainId, wanted: u64) -> u64 {
         let index = TABLE.add(self.hash(), self).map_or(0, |added| added.id.get());
         let (kept, id) = match id_or_dynamic(wanted) {
-            DYNAMIC_IDS => (index != 0, DYNAMIC_IDS | u64::from(index)),
+            DYNAMIC_IDS => (index != 0, (DYNAMIC_IDS | u64::from(index)).wrapping_add(id_offset())),
             id => (index != 0 && STATIC.set(static_key(self.role, domain, id), index), id),
         };
         RECORDER.health.add(Health::SchemaTableFull, (!kept).into());
@@ -135,7 +136,7 @@ impl Layout {
 
     pub fn find(role: Role, domain: DomainId, id: u64) -> Option<&'static Self> {
         let index = match id.checked_sub(DYNAMIC_IDS) {
-            Some(index) => usize::try_from(index).ok()?,
+            Some(index) => usize::try_from(index.wrapping_sub(id_offset())).ok()?,
             None => STATIC.get(static_key(role, domain, id)).into(),
         };
         TABLE.get(index).filter(|layout| layout.role == role)

@@ -3,7 +3,8 @@
 
 use super::layout::{Form, Layout, Message, Number, Role};
 use super::schema::{REGISTERED_STRING, string_is_wide};
-use crate::nvtx::event::{Event, Handle, key_of, unnamed_row};
+use crate::nvtx::event::{Event, key_of, unnamed_row};
+use crate::nvtx::handle::Handle;
 use crate::nvtx::ranges;
 use crate::nvtx::text::{narrow_name, wide_name};
 use crate::process::RECORDER;
@@ -103,7 +104,7 @@ impl Payload {
             Some(unsafe { place.read_unaligned() })
         };
         let Form::Text { wide, indirect, limit } = message.form else {
-            return Some(thread.registered_row(key, word()?.addr()));
+            return Some(thread.registered_row(key, Handle(word()?.addr()).number()));
         };
         let (text, room) = if indirect {
             (word().filter(|text| !text.is_null())?, usize::MAX)

@@ -1,7 +1,7 @@
 //! Reads a payload schema into a layout.
 
 use super::layout::{Field, Form, Layout, Message, Number, Role, id_or_dynamic};
-use crate::nvtx::event::{Handle, domain_of};
+use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::is_on;
 use crate::nvtx::text::Narrow;
 use crate::process::RECORDER;
@@ -89,7 +89,7 @@ pub extern "C" fn register(domain: Handle, schema: Option<&Schema>) -> u64 {
             &mut layout,
         );
     }
-    layout.register(domain_of(domain), if has(HAS_ID) { schema.id } else { 0 })
+    layout.register(domain.domain(), if has(HAS_ID) { schema.id } else { 0 })
 }
 
 fn string(text: Option<Narrow>) -> StringId {

@@ -2,9 +2,10 @@
 //! clock, so they are counted and not measured.
 
 use super::layout::id_or_dynamic;
-use crate::nvtx::event::Handle;
+use crate::clock::now;
+use crate::entry::with_thread;
+use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::is_on;
-use crate::platform;
 use crate::process::RECORDER;
 use rangekeeper_core::health::Health;
 
@@ -33,8 +34,9 @@ pub extern "C" fn register_time_domain(_domain: Handle, time: Option<&TimeDomain
     if is_on() { id_or_dynamic(time.map_or(0, |time| time.id)) } else { 0 }
 }
 
+/// NVTX leaves the unit to the tool. Ours is that of the clock that times ranges.
 pub extern "C" fn timestamp() -> i64 {
-    if is_on() { platform::monotonic().0.cast_signed() } else { 0 }
+    with_thread(|_| now().0.cast_signed()).unwrap_or(0)
 }
 
 pub extern "C" fn submit_deferred() {
