@@ -25,6 +25,10 @@ pub fn poll(time_line: TimeLine) -> Option<Progress> {
     })
 }
 
+pub fn is_idle() -> Option<bool> {
+    COLLECTING.try_with(|(collector, _)| collector.is_idle())
+}
+
 /// Has the next polls write the last window.
 pub fn finish() -> Option<()> {
     // The collector needs a clock, also if nothing was ever timed.

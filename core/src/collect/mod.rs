@@ -70,6 +70,7 @@ pub struct Collector {
     windows_closed: u64,
     last_poll: Nanos,
     longest_poll_gap: Nanos,
+    last_window_was_empty: bool,
     sweep: Sweep,
     writing: Writing,
     draft: Draft,
@@ -95,6 +96,7 @@ impl Collector {
             windows_closed: 0,
             last_poll: Nanos(0),
             longest_poll_gap: Nanos(0),
+            last_window_was_empty: false,
             sweep: Sweep::NEW,
             writing: Writing::Nothing,
             draft: Draft::EMPTY,
@@ -117,6 +119,7 @@ impl Collector {
         (self.phase, self.process_id, self.window_length) = (Phase::Running, process_id, window);
         (self.started, self.window_start, self.last_poll) = (now, now, now);
         (self.windows_closed, self.longest_poll_gap) = (0, Nanos(0));
+        self.last_window_was_empty = false;
     }
 
     /// Has the next polls collect all that was recorded until now, write the last window, and stop.
@@ -162,6 +165,11 @@ impl Collector {
         }
     }
 
+    /// Whether no sample has come in this window or the one before.
+    pub fn is_idle(&self) -> bool {
+        self.last_window_was_empty && self.ledger.rows.active.next(0).is_none()
+    }
+
     fn note_time(&mut self, now: Nanos, recorder: &Recorder) {
         if now < self.last_poll {
             recorder.health.count(Health::ClockBackwards);
@@ -199,6 +207,7 @@ impl Collector {
             started_ns: self.started.0,
             longest_poll_gap_ns: self.longest_poll_gap.0,
         };
+        self.last_window_was_empty = self.ledger.rows.active.next(0).is_none();
         self.windows_closed = self.windows_closed.wrapping_add(1);
         self.window_start = now.monotonic;
         self.writing = Writing::Window(Closing::new(*now, run, self.phase == Phase::LastWindow));

@@ -36,6 +36,25 @@ impl Name {
         name
     }
 
+    /// Encodes as UTF-8, and takes characters only until one does not fit.
+    #[inline(always)]
+    pub fn of_characters(characters: impl Iterator<Item = char>) -> Self {
+        let mut name = Self::EMPTY;
+        for character in characters {
+            let at = usize::from(name.length);
+            match name.bytes.get_mut(at).filter(|_| character.is_ascii() && at < NAME_BYTES) {
+                Some(place) => {
+                    (*place, name.length) = (character as u8, name.length.wrapping_add(1))
+                }
+                None => name.append(character.encode_utf8(&mut [0; 4]).as_bytes()),
+            }
+            if name.cut {
+                break;
+            }
+        }
+        name
+    }
+
     /// Appends all of `piece`, or else marks the name as cut and takes nothing more.
     #[inline]
     pub fn append(&mut self, piece: &[u8]) {
@@ -67,19 +86,22 @@ impl Name {
 
     /// The name with a `#` for each run of digits, if it has any.
     pub(super) fn without_digits(&self) -> Option<Self> {
+        // A fold and not `any`, so that it looks at many bytes at a time.
+        if !self.bytes().iter().fold(false, |found, byte| found | byte.is_ascii_digit()) {
+            return None;
+        }
         let mut folded = Self { cut: self.cut, ..Self::EMPTY };
-        let (mut any_digit, mut after_digit) = (false, false);
+        let (mut length, mut after_digit) = (0_u8, false);
         for &byte in self.bytes() {
             let digit = byte.is_ascii_digit();
             if !(digit && after_digit) {
-                *folded.bytes.get_mut(usize::from(folded.length))? =
-                    if digit { b'#' } else { byte };
-                folded.length = folded.length.wrapping_add(1);
+                *folded.bytes.get_mut(usize::from(length))? = if digit { b'#' } else { byte };
+                length = length.wrapping_add(1);
             }
-            any_digit |= digit;
             after_digit = digit;
         }
-        any_digit.then_some(folded)
+        folded.length = length;
+        Some(folded)
     }
 
     pub fn hash(&self, seed: u32) -> u64 {

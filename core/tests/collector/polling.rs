@@ -135,3 +135,19 @@ fn the_last_window_has_a_tally_of_every_row_and_what_came_during_the_pass_before
     let twice = log.rows().into_values().filter(|row| row.lifetime.total_ns == 14);
     assert_eq!(twice.count(), RANGES - 1);
 }
+
+#[test]
+fn a_process_is_idle_from_an_empty_window_until_its_next_sample() {
+    let mut rig = Rig::new();
+    let mut idle = vec![rig.is_idle()];
+    for has_sample in [false, true, false] {
+        if has_sample {
+            rig.range("work", 5);
+        }
+        rig.settle();
+        idle.push(rig.is_idle());
+        rig.close_window();
+        idle.push(rig.is_idle());
+    }
+    assert_eq!(idle, [false, false, true, false, false, false, true]);
+}

@@ -171,6 +171,10 @@ impl Rig {
         self.settle()
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.collector.is_idle()
+    }
+
     pub fn ask_to_finish(&mut self) {
         self.collector.finish();
     }

@@ -84,6 +84,18 @@ const PAYLOAD_EXTENDED: i32 = 0xDFBD_0009_u32.cast_signed();
 #[repr(transparent)]
 pub struct Described<'a>(Option<&'a Attributes>);
 
+impl Described<'_> {
+    /// The message, if it is narrow text and nothing else matters. NVIDIA's C++ wrapper sends these.
+    #[inline(always)]
+    pub fn only_text(self) -> Option<Narrow> {
+        let is_plain = |it: &&Attributes| {
+            it.message_type == MESSAGE_ASCII && it.payload_type == PAYLOAD_NONE && it.category == 0
+        };
+        // SAFETY: the type says what the message is.
+        unsafe { Narrow::new(self.0.filter(is_plain)?.message.cast()) }
+    }
+}
+
 impl Event for Described<'_> {
     #[inline(always)]
     fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (RangeId, Value) {

@@ -87,7 +87,7 @@ pub extern "C" fn push_narrow(text: Option<Narrow>) -> c_int {
 }
 
 pub extern "C" fn push_wide(text: Option<Wide>) -> c_int {
-    push(Handle::NULL, text)
+    push_any(Handle::NULL, text)
 }
 
 pub extern "C" fn push_described(event: Described<'_>) -> c_int {
@@ -96,7 +96,16 @@ pub extern "C" fn push_described(event: Described<'_>) -> c_int {
 
 #[inline(never)]
 pub extern "C" fn domain_push(domain: Handle, event: Described<'_>) -> c_int {
-    push(domain, event)
+    match event.only_text() {
+        Some(text) => push_text(domain, text),
+        None => push(domain, event),
+    }
+}
+
+/// Apart, so that a registered name does not pay for the registers that comparing text needs.
+#[inline(never)]
+extern "C" fn push_text(domain: Handle, text: Narrow) -> c_int {
+    push(domain, Some(text))
 }
 
 pub extern "C" fn default_pop() -> c_int {

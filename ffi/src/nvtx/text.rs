@@ -76,16 +76,13 @@ impl Text for Wide {
     }
 
     fn spells(self, name: &Name) -> bool {
-        for (index, &byte) in name.bytes().iter().chain(&[0]).enumerate() {
-            if !byte.is_ascii() {
-                return self.to_name() == *name;
-            }
-            // SAFETY: this could pass the zero; every unit before it matched a byte that is not zero.
-            if unsafe { self.0.add(index).read_unaligned() } != wchar_t::from(byte) {
-                return false;
-            }
+        if !name.bytes().is_ascii() {
+            return self.to_name() == *name;
         }
-        true
+        // SAFETY: this could pass the zero; every unit before matched a byte, and none of those is zero.
+        let unit = |index| unsafe { self.0.add(index).read_unaligned() };
+        name.bytes().iter().enumerate().all(|(index, byte)| unit(index) == wchar_t::from(*byte))
+            && unit(name.bytes().len()) == 0
     }
 }
 
@@ -95,15 +92,11 @@ impl Text for Wide {
 /// `text` is readable up to its first zero, or for `limit` units.
 #[inline(never)]
 pub unsafe fn wide_name(text: *const wchar_t, limit: usize) -> Name {
-    let mut name = Name::EMPTY;
-    for index in 0..limit.min(NAME_BYTES + 1) {
-        // SAFETY: this could pass the end; the loop stops at the zero and at the limit.
-        let unit = unsafe { text.add(index).read_unaligned() };
-        match char::from_u32(unit.cast_unsigned()).unwrap_or(char::REPLACEMENT_CHARACTER) {
-            '\0' => break,
-            ascii @ ..='\x7F' => name.append(&[ascii as u8]),
-            other => name.append(other.encode_utf8(&mut [0; 4]).as_bytes()),
-        }
-    }
-    name
+    // SAFETY: this could pass the end; reading stops at the zero and at the limit.
+    let units = (0..limit).map(|index| unsafe { text.add(index).read_unaligned() });
+    Name::of_characters(
+        units.take_while(|unit| *unit != 0).map(|unit| {
+            char::from_u32(unit.cast_unsigned()).unwrap_or(char::REPLACEMENT_CHARACTER)
+        }),
+    )
 }

@@ -18,6 +18,8 @@ pub const COLLECTOR_NAME: &CStr = c"rk-collect";
 pub const WRITER_NAME: &CStr = c"rk-write";
 
 const PERIOD: Nanos = Nanos(10_000_000);
+/// Waking costs more than an empty poll. A burst that ends the quiet may be tallied.
+const IDLE_PERIOD: Nanos = Nanos(100_000_000);
 /// A pipe that is full may soon have room.
 const RETRY_SOON: Nanos = Nanos(2_000_000);
 const FOR_EVER: Nanos = Nanos(3_600_000_000_000);
@@ -33,7 +35,7 @@ static SINK_IS_DOWN: AtomicBool = AtomicBool::new(false);
 pub fn collect() {
     let mut watch = Watch::NEW;
     loop {
-        platform::sleep(PERIOD);
+        platform::sleep(if run::is_idle() == Some(true) { IDLE_PERIOD } else { PERIOD });
         while poll() == Some(Progress::More) {}
         match watch.look() {
             Host::Running => {}

@@ -100,8 +100,12 @@ impl Number {
 
     /// Reads the number that `bytes` begin with, on a little-endian target.
     pub fn read(self, bytes: &[u8]) -> Option<Value> {
-        let bytes = bytes.get(..self.size().into())?;
-        let bits = bytes.iter().rfold(0, |bits: u64, byte| bits << 8 | u64::from(*byte));
+        let bits = match self.size() {
+            1 => u64::from(*bytes.first()?),
+            2 => u16::from_le_bytes(*bytes.first_chunk()?).into(),
+            4 => u32::from_le_bytes(*bytes.first_chunk()?).into(),
+            _ => u64::from_le_bytes(*bytes.first_chunk()?),
+        };
         let unused = 64_u32.wrapping_sub(u32::from(self.size()).wrapping_mul(8));
         Some(match self {
             Self::Unsigned(_) => Value::Unsigned(bits),
