@@ -1,0 +1,199 @@
+/* The typical and the worst input of the strict library's life cycle. */
+#include "inputs.h"
+#include "meter.h"
+
+static struct input input, *const in = &input;
+static const uint64_t SECOND = 1000000000;
+
+static void call_use_clock(struct input *unused) { (void)unused, try_clock(read_shared_clock, 999999937); }
+static void call_attach(struct input *unused) { (void)unused, rangekeeper_attach_thread(); }
+static void call_finish(struct input *unused) { (void)unused, rangekeeper_finish(); }
+static void call_init(struct input *unused) {
+    (void)unused, rangekeeper_init(&(rangekeeper_config){sizeof(rangekeeper_config), 0, discard, NULL});
+}
+static const struct entry use_clock_entry = {"rangekeeper_use_clock", call_use_clock, OTHER, NO_TEXT},
+                          attach_entry = {"rangekeeper_attach_thread", call_attach, OTHER, NO_TEXT},
+                          finish_entry = {"rangekeeper_finish", call_finish, OTHER, NO_TEXT},
+                          init_entry = {"rangekeeper_init", call_init, OTHER, NO_TEXT};
+
+static void timed(nvtxDomainHandle_t domain, nvtxEventAttributes_t event, uint64_t ticks) {
+    nvtxDomainRangePushEx(domain, &event);
+    shared_now += ticks;
+    nvtxDomainRangePop(domain);
+}
+
+/* One thread, and 100 samples of 10 ranges in each poll. */
+SCENARIO(typical) {
+    measure_nothing();
+    measure(&use_clock_entry, in);
+    measure(&init_entry, in);
+    measure(&attach_entry, in);
+    for (int round = 0; round < 4; round++) {
+        for (int i = 0; i < 100; i++) timed(NULL, named(lettered(i % 10)), 100000 + 1000 * (uint64_t)i);
+        if (round == 2) shared_now += SECOND;
+        if (round == 1) measure(&poll_entry, in);
+        else rangekeeper_poll();
+    }
+    measure(&drain_entry, in);
+    measure(&finish_entry, in);
+}
+
+/* ---- Worst cases ---- */
+
+static pthread_barrier_t all_attached;
+static void (*on_each_lane)(void);
+
+static void *hold_lane(void *unused) {
+    attach();
+    if (on_each_lane) on_each_lane();
+    pthread_barrier_wait(&all_attached);
+    return unused;
+}
+
+static void open_lanes(int count, void (*work)(void)) {
+    on_each_lane = work;
+    pthread_barrier_init(&all_attached, NULL, (unsigned)count);
+    run_threads(count, hold_lane);
+}
+
+/* What a closing window has to write. */
+enum rows { SHORT_ROWS, HUGE_VALUES, WIDEST_HISTOGRAMS, ROW_SORTS };
+/* What a pass over the lanes has to take. */
+enum samples { RANGE_SAMPLES, INSTANT_SAMPLES, SAMPLE_SORTS };
+
+static const char *long_name(int number) {
+    static char name[NAME_BYTES + 1];
+    return memcpy(memset(name, 'x', NAME_BYTES), lettered(number), 3);
+}
+
+static void mark_value(const char *name, uint64_t value) {
+    nvtxEventAttributes_t event = named(name);
+    event.payloadType = value % 2 ? NVTX_PAYLOAD_TYPE_UNSIGNED_INT64 : NVTX_PAYLOAD_TYPE_DOUBLE;
+    if (value % 2) event.payload.ullValue = value << 40;
+    else event.payload.dValue = -(double)value;
+    nvtxMarkEx(&event);
+}
+
+/* The clock is put back after each range, so that the window stays open. */
+static void still(nvtxDomainHandle_t domain, nvtxEventAttributes_t event, uint64_t ticks) {
+    timed(domain, event, ticks);
+    shared_now -= ticks;
+}
+
+/* Every bucket, with the longest names for the row, its parent, their domain, categories and thread. */
+static void widest_row(int row) {
+    nvtxDomainHandle_t domain = nvtxDomainCreateA(long_name(row));
+    nvtxDomainNameCategoryA(domain, 1, long_name(100 + row));
+    nvtxDomainNameCategoryA(domain, 2, long_name(200 + row));
+    nvtxEventAttributes_t event = named(long_name(300 + row));
+    event.category = 1;
+    nvtxDomainRangePushEx(domain, &event);
+    event.category = 2;
+    for (uint64_t ticks = 1; ticks < UINT64_MAX / 4; ticks += ticks / 33 + 1) still(domain, event, ticks);
+    collect();
+}
+
+static void prepare_rows(enum rows rows) {
+    nvtxNameOsThreadA((uint32_t)gettid(), long_name(999));
+    for (int row = 0; row < (rows == WIDEST_HISTOGRAMS ? 12 : 500); row++) {
+        if (rows == WIDEST_HISTOGRAMS) widest_row(row);
+        else still(NULL, named(lettered(row)), rows == HUGE_VALUES ? UINT64_MAX / 4 : 1);
+        /* Short rows between the wide ones vary how much of a poll's share is spent before one begins. */
+        for (int i = 0; rows == WIDEST_HISTOGRAMS && i < 20 + 2 * row; i++) still(NULL, named(lettered(50 * row + i)), 1);
+    }
+    collect();
+}
+
+static void feed(enum samples samples, int count) {
+    static uint64_t rising;
+    for (int i = 0; i < count; i++) {
+        if (samples == RANGE_SAMPLES) still(NULL, named(lettered(700 + i % 256)), ++rising);
+        else mark_value(lettered(700 + i % 256), ++rising);
+    }
+}
+
+/* Each poll passes every lane, takes its full share of samples, and writes its full share of a window. */
+static void worst_polls(enum rows rows, enum samples samples) {
+    for (int window = 0; window < 2; window++) {
+        prepare_rows(rows);
+        shared_now += SECOND;
+        do {
+            feed(samples, SAMPLES_PER_POLL);
+            measure(&poll_entry, in);
+            rangekeeper_drain(SIZE_MAX);
+        } while ((int)in->number == RANGEKEEPER_MORE);
+    }
+}
+
+/* The same with a full share of tallies, which a poll reaches after the two that empty the queue. */
+static void worst_tally_polls(enum rows rows, enum samples samples) {
+    prepare_rows(rows);
+    shared_now += SECOND;
+    rangekeeper_poll();
+    for (int round = 0; round < 6; round++) {
+        fill_queue();
+        feed(samples, 512);
+        for (int i = 0; i < 3; i++) measure(&poll_entry, in), rangekeeper_drain(SIZE_MAX);
+    }
+}
+
+static void worst_drain(void) {
+    for (int window = 0; window < 2 * QUEUED_FRAMES; window++) shared_now += SECOND, rangekeeper_poll();
+    measure(&drain_entry, in);
+}
+
+static void fill_lane(void) {
+    fill_queue();
+    for (int row = 0; row < RANGES - 2; row++) nvtxRangePushA(lettered(row)), nvtxRangePop();
+}
+
+/* Every lane has a full queue, and a tally for each row. */
+static void worst_finish(void) {
+    open_lanes(LANES - 1, fill_lane);
+    fill_lane();
+    measure(&finish_entry, in);
+}
+
+static void *attach_last(void *unused) {
+    measure(&attach_entry, in);
+    return unused;
+}
+
+static void *hold_until_the_end(void *unused) {
+    attach();
+    pthread_barrier_wait(&all_attached);
+    pause();
+    return unused;
+}
+
+/* The last lane, after trying all others. */
+static void worst_attach(void) {
+    pthread_barrier_init(&all_attached, NULL, LANES - 1);
+    for (int i = 0; i < LANES - 2; i++) start_thread(hold_until_the_end, NULL);
+    pthread_barrier_wait(&all_attached);
+    join(start_thread(attach_last, NULL));
+}
+
+/* Every row has been used before the run begins. */
+static void worst_init(void) {
+    measure(&use_clock_entry, in);
+    for (int row = 0; row < RANGES; row++) nvtxMarkA(lettered(row));
+    measure(&init_entry, in);
+}
+
+SCENARIO(worst) {
+    measure_nothing();
+    IN_A_COPY(worst_init());
+    IN_A_COPY(measure(&attach_entry, in));
+    begin("application");
+    IN_A_COPY(worst_drain());
+    IN_A_COPY(worst_attach());
+    IN_A_COPY(worst_finish());
+    open_lanes(LANES - 1, NULL);
+    for (enum rows rows = 0; rows < ROW_SORTS; rows++) {
+        for (enum samples samples = 0; samples < SAMPLE_SORTS; samples++) {
+            IN_A_COPY(worst_polls(rows, samples));
+            IN_A_COPY(worst_tally_polls(rows, samples));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+/* Resident memory and the cost of a call, after warm-up and again after many simulated hours. */
+#include "inputs.h"
+#include "stepper.h"
+
+#include <fcntl.h>
+
+enum { WARM_UP_NAMES = 1100, SECOND = 1000000000 };
+
+static struct input input, *const in = &input;
+
+static uint64_t resident_bytes(void) {
+    char text[512] = {0};
+    int file = open("/proc/self/smaps_rollup", O_RDONLY);
+    CHECK(read(file, text, sizeof text - 1) > 0 && close(file) == 0);
+    return strtoull(strstr(text, "Rss:") + 4, NULL, 10) * 1024;
+}
+
+/* A window with one of `names` ranges, one that is leaked in each style, and a numbered one. */
+static void one_second(uint64_t second, int names) {
+    char numbered[32];
+    uint64_t ticks = 1 + second * 2654435761 % 100000000;
+    nvtxRangePushA(lettered((int)(second % (uint64_t)names)));
+    shared_now += ticks;
+    nvtxRangePop();
+    sprintf(numbered, "step %" PRIu64, second);
+    nvtxRangePushA(numbered);
+    nvtxRangeStartA("leaked");
+    shared_now += SECOND - ticks;
+    collect();
+}
+
+/* A known name, and one that the full table refuses. */
+static void print_state(void) {
+    const char *names[] = {lettered(0), "no room for this"};
+    for (int i = 0; i < 2; i++) {
+        set_text(in, names[i]);
+        for (int round = 0; round < 2; round++) {
+            uint64_t push = count_instructions(ENTRY(nvtxRangePushA), in, 100000);
+            uint64_t pop = count_instructions(ENTRY(nvtxRangePop), in, 100000);
+            if (round == 1) print_number(i ? "refused_pair" : "known_pair", push + pop);
+        }
+    }
+    collect();
+    print_number("resident", resident_bytes());
+}
+
+SCENARIO(hours) {
+    uint64_t second = 0, warm_up = 6 * 3600, end = warm_up + 3600 * strtoull(arguments[0], NULL, 10);
+    begin("application");
+    while (second < warm_up) one_second(second++, WARM_UP_NAMES);
+    /* The first printing maps pages of the C library. */
+    print_number("warming", resident_bytes());
+    print_state();
+    while (second < end) one_second(second++, 10 * WARM_UP_NAMES);
+    print_state();
+}

@@ -1,0 +1,224 @@
+/* The typical input of each recording call, and the worst that could be constructed. */
+#include "../strict_log.h"
+#include "collisions.h"
+#include "meter.h"
+
+static struct input input, *const in = &input;
+
+/* Everything is known from the round before, and the queue has room. */
+SCENARIO(typical) {
+    begin("cycle-counter");
+    typical_input(in);
+    measure_nothing();
+    for (int round = 0; round < 2; round++) {
+        for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++) {
+            if (round == 0) entry->call(in);
+            else measure(entry, in);
+        }
+    }
+    _exit(0);
+}
+
+/* ---- Calls with a name ---- */
+
+/* Longest names. Which is dearest depends on the call, so each is tried. */
+enum text { ONE_DIGIT, MANY_DIGITS, WIDE_LAST, TWO_BYTES, TOO_LONG, TEXTS };
+
+/* Texts of one sort differ only in `last`, their last character. */
+static void long_text(enum text text, wchar_t last) {
+    int units = text == TWO_BYTES ? 129 : text == WIDE_LAST ? NAME_BYTES - 1 : text == TOO_LONG && last == 'z' ? 300 : NAME_BYTES;
+    for (int i = 0; i < units; i++) in->wide[i] = text == TWO_BYTES && i > 1 ? L'é' : text == MANY_DIGITS && i % 2 ? '7' : 'x';
+    in->wide[0] = '1';
+    if (text == WIDE_LAST) in->wide[units - 2] = L'é';
+    in->wide[units - 1] = last;
+    in->wide[units] = 0;
+    match_narrow(in);
+}
+
+enum message { NARROW, WIDE, REGISTERED, NARROW_PAYLOAD, WIDE_PAYLOAD, MESSAGES };
+
+/* As many payloads as are read, each with a static schema at the end of its probes. */
+static void set_message(enum message message, nvtxDomainHandle_t domain) {
+    in->event = message == REGISTERED ? registered(nvtxDomainRegisterStringA(domain, in->narrow)) : named(in->narrow);
+    if (message == WIDE) in->event.messageType = NVTX_MESSAGE_TYPE_UNICODE, in->event.message.unicode = in->wide;
+    int is_wide = message == WIDE_PAYLOAD;
+    block(IDS, id_hash(SCHEMA_ROLE, domain, STATIC_ID));
+    nvtxPayloadSchemaAttr_t no_message = schema_of("data", NULL, 0, 0, STATIC_ID);
+    if (message < NARROW_PAYLOAD) nvtxPayloadSchemaRegister(domain, &no_message);
+    else message_schema(domain, is_wide ? NVTX_PAYLOAD_ENTRY_TYPE_CSTRING_UTF32 : NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, STATIC_ID);
+    for (in->payload_count = 0; in->payload_count < EVENT_PAYLOADS; in->payload_count++)
+        in->payloads[in->payload_count] = (nvtxPayloadData_t){STATIC_ID, SIZE_MAX, is_wide ? (void *)in->wide : in->narrow};
+    carry_payloads(in);
+}
+
+/* A new name, in a buffer for which the lane has cached another that differs only at its end. Each
+ * table takes its longest probe sequence, and the stack, the starts and the queue are full. */
+static void worst_event(const struct entry *entry, enum text text, enum message message, int has_category) {
+    int takes_domain = entry->form == PAYLOADS || strstr(entry->name, "Domain");
+    nvtxDomainHandle_t domain = takes_domain ? in->domain : NULL;
+    nvtxStringHandle_t category = NULL;
+    if (has_category) {
+        block_category(domain, 0);
+        nvtxDomainNameCategoryA(domain, 0, "category");
+        category = nvtxDomainRegisterStringA(domain, "category");
+    }
+    long_text(text, 'z');
+    block_row(row_key(entry->use, domain, category), in->narrow);
+    long_text(text, 'y');
+    set_message(message, domain);
+    entry->call(in);
+    long_text(text, 'z');
+    set_message(message, domain);
+    measure(entry, in);
+}
+
+static void worst_naming(const struct entry *entry, enum text text) {
+    long_text(text, 'z');
+    if (entry->use == DOMAIN) block(DOMAINS, hash_name(0, in->narrow, 0));
+    else block_string(in->narrow);
+    if (strstr(entry->name, "Category")) block_category(strstr(entry->name, "Domain") ? in->domain : NULL, in->number);
+    if (strstr(entry->name, "Thread"))
+        for (uint32_t thread = 100; thread < 3000; thread++) nvtxNameOsThreadA(thread, "filler");
+    measure(entry, in);
+}
+
+static void worst_named(const struct entry *entry) {
+    for (enum text text = 0; text < TEXTS; text++) {
+        if (entry->use >= STRING) IN_A_COPY(worst_naming(entry, text));
+        else if (entry->form == PLAIN)
+            for (int has_category = 0; has_category < 2; has_category++) IN_A_COPY(worst_event(entry, text, NARROW, has_category));
+        else
+            for (enum message message = entry->form == EVENT ? WIDE : NARROW_PAYLOAD; message < MESSAGES; message++)
+                IN_A_COPY(worst_event(entry, text, message, 1));
+    }
+}
+
+/* ---- The others ---- */
+
+/* A new tally, then a new maximum, a new minimum and time that runs backwards; last, stray handles. */
+static void worst_closing(const struct entry *open, const struct entry *close) {
+    const int lengths_ms[] = {5, 20, 0, -1};
+    for (int stray = 0; stray < 2; stray++, in->domain = (nvtxDomainHandle_t)999) {
+        set_text(in, lettered(stray));
+        in->event = named(in->narrow);
+        for (int i = 0; i < 4; i++) {
+            open->call(in);
+            shared_now += (uint64_t)lengths_ms[i];
+            if (lengths_ms[i] > 0) sleep_ms(lengths_ms[i]);
+            measure(close, in);
+        }
+        measure(close, in);
+    }
+}
+
+/* Values that rise, fall, stay or are not numbers, in rows whose extremes a counter of `earlier` type has set. */
+static void worst_samples(uint64_t type, uint64_t earlier, size_t group) {
+    static double values[2 * BATCH_VALUES];
+    const double steps[] = {-1, 1, 0, 1000, -1000, __builtin_nan("")};
+    in->domain = (nvtxDomainHandle_t)999;
+    block(IDS, id_hash(COUNTER_ROLE, HANDLE(65), STATIC_ID));
+    in->batch = (nvtxCounterBatch_t){.counters = values, .countersSize = sizeof values};
+    for (int round = 0; round < 8; round++) {
+        in->batch.counterId = counter_group(in->domain, "group", round < 2 ? earlier : type, group, STATIC_ID);
+        double step = round < 2 ? (round - 0.5) * 1e300 : steps[round - 2];
+        for (int i = 0; i < 2 * BATCH_VALUES; i++) values[i] = step * (i + 1);
+        in->value = values[0], in->number = (uint32_t)(3000 * round + round % 2);
+        for (int at = AT_nvtxCounterSampleInt64; at <= AT_nvtxCounterBatchSubmit; at++)
+            if (round == 0) IN_A_COPY(measure(&entries[at], in));
+        for (int at = AT_nvtxCounterBatchSubmit; at >= AT_nvtxCounterSampleInt64; at--) measure(&entries[at], in);
+    }
+}
+
+/* The most entries, with the longest new names for the schema and each field that is kept. */
+static void worst_schema(void) {
+    static char names[GROUP_COUNTERS + 1][NAME_BYTES + 1];
+    nvtxPayloadSchemaEntry_t fields[SCHEMA_ENTRIES];
+    for (int i = 0; i <= GROUP_COUNTERS; i++) {
+        long_text(ONE_DIGIT, 'a' + i);
+        block_string(strcpy(names[i], in->narrow));
+    }
+    for (int i = 0; i < SCHEMA_ENTRIES; i++)
+        fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE, .name = names[i % GROUP_COUNTERS]};
+    block(IDS, id_hash(SCHEMA_ROLE, in->domain, STATIC_ID));
+    in->schema = schema_of(names[GROUP_COUNTERS], fields, SCHEMA_ENTRIES, 8, STATIC_ID);
+    measure(ENTRY(nvtxPayloadSchemaRegister), in);
+}
+
+/* The largest group, each of whose rows is new and has the longest name. */
+static void worst_counter(void) {
+    nvtxPayloadSchemaEntry_t fields[GROUP_COUNTERS];
+    char row[sizeof in->narrow + 2];
+    long_text(ONE_DIGIT, 'z');
+    in->narrow[NAME_BYTES - 2] = 0;
+    for (int i = 0; i < GROUP_COUNTERS; i++) {
+        fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE};
+        sprintf(row, "%s.%c", in->narrow, 'a' + i);
+        block_row(row_key(COUNTER_ROW, in->domain, NULL), row);
+    }
+    block(IDS, id_hash(SCHEMA_ROLE, in->domain, STATIC_ID));
+    block(IDS, id_hash(COUNTER_ROLE, in->domain, STATIC_ID));
+    in->schema = schema_of("group", fields, GROUP_COUNTERS, 8 * GROUP_COUNTERS, STATIC_ID);
+    in->counter = counter_of(in->narrow, nvtxPayloadSchemaRegister(in->domain, &in->schema), STATIC_ID);
+    measure(ENTRY(nvtxCounterRegister), in);
+}
+
+/* The longest label, at each filling of the table. */
+static void worst_label(void) {
+    long_text(ONE_DIGIT, 'z');
+    in->label_value = "v";
+    for (int i = 0; i < 40; i++) {
+        in->label_key = in->narrow + 2 + i % 8;
+        measure(ENTRY(rangekeeper_set_label), in);
+    }
+}
+
+SCENARIO(worst) {
+    find_fillers();
+    begin(arguments[0]);
+    typical_input(in);
+    measure_nothing();
+    fill_queue();
+    IN_A_COPY(worst_closing(ENTRY(nvtxRangePushA), ENTRY(nvtxRangePop)));
+    IN_A_COPY(worst_closing(ENTRY(nvtxDomainRangePushEx), ENTRY(nvtxDomainRangePop)));
+    IN_A_COPY(worst_closing(ENTRY(nvtxRangeStartA), ENTRY(nvtxRangeEnd)));
+    IN_A_COPY(worst_closing(ENTRY(nvtxRangeStartA), ENTRY(nvtxDomainRangeEnd)));
+    const uint64_t types[] = {NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE, NVTX_PAYLOAD_ENTRY_TYPE_INT64, NVTX_PAYLOAD_ENTRY_TYPE_UINT64,
+                              NVTX_PAYLOAD_ENTRY_TYPE_FLOAT, NVTX_PAYLOAD_ENTRY_TYPE_INT8};
+    for (int i = 0; i < 30; i++) IN_A_COPY(worst_samples(types[i % 5], types[i / 5 % 3], i < 15 ? 1 : GROUP_COUNTERS));
+    IN_A_COPY(worst_schema());
+    IN_A_COPY(worst_counter());
+    IN_A_COPY(worst_label());
+    ask_for_regions(in, 2 * REGION_HANDLES);
+    for (int at = AT_nvtxMemRegionsRegister; at <= AT_nvtxDomainResourceDestroy; at++) measure(&entries[at], in);
+
+    fill_stack(in->domain);
+    fill_starts();
+    for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++)
+        if (entry->use != OTHER) worst_named(entry);
+    _exit(0);
+}
+
+#ifndef SELF_STARTING
+/* One slot more than the worst cases take leaves no room, in each table that can show it. */
+SCENARIO(one_probe_too_many) {
+    find_fillers();
+    blocked = PROBES;
+    init();
+    long_text(TOO_LONG, 'z');
+    block(ROWS, hash_name(row_key(MARK, NULL, NULL), in->narrow, 0));
+    nvtxMarkA(in->narrow);
+    block(STRINGS, hash_name(0, "string", 0));
+    nvtxDomainRegisterStringA(NULL, "string");
+    block(DOMAINS, hash_name(0, "domain", 0));
+    nvtxDomainCreateA("domain");
+    block_category(NULL, 1);
+    nvtxNameCategoryA(1, "category");
+    block(IDS, id_hash(COUNTER_ROLE, NULL, STATIC_ID));
+    counter_group(NULL, "counter", NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE, 1, STATIC_ID);
+
+    /* A family without an entry never folds. */
+    block(ROW_FAMILIES, hash_name(row_key(MARK, NULL, NULL), "step 1", 1));
+    for (int step = 0; step < 100; step++) sprintf(in->narrow, "step %d", step), nvtxMarkA(in->narrow);
+    finish();
+}
+#endif

@@ -1,0 +1,24 @@
+//! An attached thread makes no system call.
+
+use std::os::unix::process::ExitStatusExt;
+
+use rangekeeper_tests::{Library, Route};
+
+use crate::{faulty, program};
+
+#[test]
+fn a_million_calls_of_every_kind_make_no_system_call() {
+    for (library, route) in
+        [(Library::Strict, Route::RealSymbols), (Library::SelfStarting, Route::StaticHook)]
+    {
+        let launch = program("seccomp", library).route(route).launch();
+        let outcome = launch.arg("every_kind").arg("1000000").succeed();
+        assert!(outcome.printed("calls") >= 40_000_000);
+    }
+}
+
+#[test]
+fn a_planted_system_call_is_fatal() {
+    let outcome = faulty("seccomp", "system_call").launch().arg("every_kind").arg("1000").run();
+    assert_eq!(outcome.status.signal(), Some(libc::SIGSYS), "{outcome:#?}");
+}

@@ -1,0 +1,39 @@
+//! A frozen thread holds up no other.
+
+use rangekeeper_tests::{Build, Launch, Library};
+
+use crate::{bounds, faulty, program};
+
+fn freezing(build: &Build, clock: &str) -> Launch {
+    let launch = build.launch().env("CLOCK", clock).arg("everywhere");
+    let stated = bounds::stated().into_iter();
+    stated.fold(launch, |launch, (entry, bound)| {
+        launch.arg(entry).arg(bound.instructions.to_string())
+    })
+}
+
+fn assert_wait_free(clock: &str) {
+    let stores = freezing(&program("freeze", Library::Strict), clock).succeed().printed("stores");
+    println!("frozen after {stores} distinct stores");
+    assert!(stores > 200);
+}
+
+#[test]
+fn calls_keep_their_bounds_beside_a_frozen_thread() {
+    assert_wait_free("cycle-counter");
+}
+
+/// Only this clock can close windows at will.
+#[test]
+fn calls_keep_their_bounds_beside_a_collector_frozen_in_a_closing_window() {
+    assert_wait_free("application");
+}
+
+#[test]
+fn a_planted_lock_holds_a_call_up() {
+    let outcome = freezing(&faulty("freeze", "lock"), "application").run();
+    assert!(
+        outcome.stderr.contains("held up by a thread frozen in nvtxRangePushA"),
+        "{outcome:#?}"
+    );
+}
