@@ -7,8 +7,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Measure what a push/pop pair costs.
-    Bench,
+    /// Measure what Rangekeeper costs, beside other ways to time a range.
+    Bench(xtask::bench::Options),
     /// Build, link and run an NVTX program, and print its report.
     Demo,
     /// Build what users link and run, in target/dist.
@@ -27,7 +27,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Bench => xtask::bench::run_all()?,
+        Task::Bench(options) => xtask::bench::bench(&options)?,
         Task::Demo => xtask::demo::demo()?,
         Task::Dist => println!("{}", xtask::dist::all()?.display()),
         Task::Headers => println!("{}", xtask::headers::current()?.display()),

@@ -1,0 +1,13 @@
+/* Keeps the timed thread on a processor of its own, where the process may use more than one. */
+#ifndef CPUS_H
+#define CPUS_H
+
+#include <stdbool.h>
+
+/*
+ * Gives the calling thread the first processor, and the threads that already run the others.
+ * Returns false, and changes nothing, if there is only one.
+ */
+bool take_own_cpu(void);
+
+#endif

@@ -1,0 +1,78 @@
+#include "ranges.h"
+
+#include "names.h"
+
+enum { QUEUE_SLOTS = 4096, ROTATION = 200, LONG_NAME_BYTES = 200 };
+
+struct name {
+    char text[NAME_BYTES + 1];
+    nvtxEventAttributes_t registered;
+};
+
+enum { REGISTERED_QUEUE, PLAIN_QUEUE, REGISTERED_TALLY, PLAIN_TALLY, REGISTERED_ANY, PLAIN_ANY,
+       START_END, SINGLES };
+
+static nvtxDomainHandle_t domain;
+static struct name single[SINGLES], registered_names[ROTATION], plain_names[ROTATION];
+static char long_name[LONG_NAME_BYTES + 1];
+
+#define REGISTERED(name) nvtxDomainRangePushEx(domain, &(name).registered); nvtxDomainRangePop(domain)
+#define PLAIN(text) nvtxRangePushA(text); nvtxRangePop()
+
+PAIR(registered_queue, REGISTERED(single[REGISTERED_QUEUE]));
+PAIR(plain_queue, PLAIN(single[PLAIN_QUEUE].text));
+PAIR(registered_tally, REGISTERED(single[REGISTERED_TALLY]));
+PAIR(plain_tally, PLAIN(single[PLAIN_TALLY].text));
+PAIR(registered_any, REGISTERED(single[REGISTERED_ANY]));
+PAIR(plain_any, PLAIN(single[PLAIN_ANY].text));
+PAIR(start_end, nvtxRangeEnd(nvtxRangeStartA(single[START_END].text)));
+PAIR(registered_rotation, REGISTERED(registered_names[i % ROTATION]));
+PAIR(plain_rotation, PLAIN(plain_names[i % ROTATION].text));
+PAIR(plain_long, PLAIN(long_name));
+
+static const struct {
+    const struct pair *pair;
+    const char *prefix;
+    /* Null for the long name. */
+    struct name *names;
+    int rows;
+    enum path path;
+} uses[] = {
+    {&registered_queue, "registered queue", &single[REGISTERED_QUEUE], 1, QUEUE_PATH},
+    {&plain_queue, "plain queue", &single[PLAIN_QUEUE], 1, QUEUE_PATH},
+    {&registered_tally, "registered tally", &single[REGISTERED_TALLY], 1, TALLY_PATH},
+    {&plain_tally, "plain tally", &single[PLAIN_TALLY], 1, TALLY_PATH},
+    {&registered_any, "registered any", &single[REGISTERED_ANY], 1, ANY_PATH},
+    {&plain_any, "plain any", &single[PLAIN_ANY], 1, ANY_PATH},
+    {&start_end, "start end", &single[START_END], 1, QUEUE_PATH},
+    {&registered_rotation, "registered rotation", registered_names, ROTATION, QUEUE_PATH},
+    {&plain_rotation, "plain rotation", plain_names, ROTATION, QUEUE_PATH},
+    {&plain_long, "long", NULL, 1, QUEUE_PATH},
+};
+
+void make_names(void)
+{
+    domain = nvtxDomainCreateA("bench");
+    make_name(long_name, LONG_NAME_BYTES, "long", 0);
+    for (size_t u = 0; u < COUNT_OF(uses); u++) {
+        for (int row = 0; uses[u].names && row < uses[u].rows; row++) {
+            struct name *name = &uses[u].names[row];
+            make_name(name->text, NAME_BYTES, uses[u].prefix, row);
+            name->registered = register_name(domain, name->text);
+        }
+    }
+}
+
+void fill_queue(void)
+{
+    registered_any.burst(QUEUE_SLOTS);
+}
+
+void expect_pairs(int threads)
+{
+    for (size_t u = 0; u < COUNT_OF(uses); u++) {
+        uint64_t count = uses[u].pair->done() * (uint64_t)threads;
+        if (count > 0)
+            expect_in_log(uses[u].prefix, uses[u].rows, count, uses[u].path);
+    }
+}
