@@ -52,11 +52,23 @@ pub enum Health {
     SchemaTableFull = 22,
     /// The run ended while a thread was stopped inside a tally, whose samples are missing.
     TalliesUnread = 23,
+    /// A launch was not timed, because every event pair of its context was in use.
+    GpuPoolEmpty = 24,
+    /// A launch went into a graph that was being captured, and was left alone.
+    GpuLaunchesCaptured = 25,
+    /// A driver error switched GPU timing off for a context.
+    GpuDriverErrors = 26,
+    /// A launch was not timed, because its context had no working pool.
+    GpuLaunchesWithoutPool = 27,
+    /// A launch was under way when its context failed or was destroyed, or the process exited.
+    GpuTimesLost = 28,
+    /// The handle of a kernel or graph got no entry, so its name may be unknown at its launch.
+    GpuHandleTableFull = 29,
 }
 
 impl Health {
     /// The greatest number in use.
-    pub const LAST: u16 = Self::TalliesUnread as u16;
+    pub const LAST: u16 = Self::GpuHandleTableFull as u16;
 }
 
 /// The values of all counters. Any thread may count.

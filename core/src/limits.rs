@@ -37,8 +37,21 @@ pub const REGION_HANDLES: usize = 1024;
 pub const LABELS: usize = 32;
 /// Bytes of a name. A longer one is cut.
 pub const NAME_BYTES: usize = 255;
+/// Bytes of a kernel's name. A longer one is cut, but keeps a row of its own.
+pub const KERNEL_NAME_BYTES: usize = 4096;
+/// Launched kernels whose names are longer than `NAME_BYTES`.
+pub const LONG_KERNEL_NAMES: usize = 512;
 /// Rows whose names may differ only in their digits before the rest fold into one.
 pub const NUMBERED_NAMES: usize = 64;
+
+/// CUDA contexts alive at one time.
+pub const GPU_CONTEXTS: usize = 8;
+/// A context's launches that are timed and not yet harvested.
+pub const EVENT_PAIRS: usize = 1024;
+/// Handles of kernels and graphs, launched or not.
+pub const GPU_HANDLES: usize = 32768;
+/// Distinct kernel patterns that are ever selected.
+pub const KERNEL_PATTERNS: usize = 64;
 
 /// Slots that a table lookup examines. Tables are at most a quarter full, so a lookup finds this
 /// many taken with a probability of 4⁻¹⁶.
@@ -66,5 +79,6 @@ const _: () = {
     assert!(NAME_BYTES < 1 << 8, "a name's length is one byte");
     assert!(OPEN_PUSHES <= 64, "one word says which stack slots are taken");
     assert!(OPEN_STARTS.is_power_of_two() && OPEN_STARTS >= 64 && OPEN_STARTS <= 1 << 16);
+    assert!(EVENT_PAIRS.is_power_of_two() && EVENT_PAIRS >= 64 && GPU_CONTEXTS.is_power_of_two());
     assert!(CACHED_NAMES.is_power_of_two());
 };

@@ -34,6 +34,9 @@ const HALF: u128 = 1 << (FRACTION_BITS - 1);
 pub struct Rate(u64);
 
 impl Rate {
+    /// That of a clock which counts nanoseconds.
+    pub const ONE: Self = Self(1 << FRACTION_BITS);
+
     /// The rate of a clock that advanced by `ticks` in `elapsed`, if it can be represented.
     pub fn new(ticks: u64, elapsed: Nanos) -> Option<Self> {
         let scale = (u128::from(elapsed.0) << FRACTION_BITS).checked_div(ticks.into())?;

@@ -1,6 +1,7 @@
 //! The calls of rangekeeper.h that both libraries have. The header documents them.
 
 use crate::clock::{self, Choice, ReadClock};
+use crate::convention::{ERROR_ARGUMENT, ERROR_BUSY, ERROR_FULL, ERROR_STATE, OK, read_sized};
 use crate::entry;
 use crate::nvtx::text::Narrow;
 use crate::process::{self, RECORDER, Refusal};
@@ -8,13 +9,6 @@ use core::ffi::{c_char, c_int};
 use rangekeeper_core::frame::records::clock as source;
 use rangekeeper_core::names::Name;
 use rangekeeper_core::record::Text;
-
-pub const OK: c_int = 0;
-pub const MORE: c_int = 1;
-pub const ERROR_ARGUMENT: c_int = -1;
-pub const ERROR_STATE: c_int = -2;
-pub const ERROR_FULL: c_int = -3;
-pub const ERROR_BUSY: c_int = -4;
 
 const SLOWEST_CLOCK: u64 = 1000;
 const FASTEST_CLOCK: u64 = 1_000_000_000_000;
@@ -26,18 +20,6 @@ impl Refusal {
             Self::NoLane => ERROR_FULL,
             Self::Reentered => ERROR_BUSY,
         }
-    }
-}
-
-/// Copies a struct that begins with its size, if it has at least our fields.
-///
-/// # Safety
-/// `pointer` is null, or points to as many bytes as its first `u32` says.
-pub unsafe fn read_sized<T: Copy>(pointer: *const T) -> Option<T> {
-    // SAFETY: the caller promises the size, and the size promises the rest.
-    unsafe {
-        let size = *pointer.cast::<u32>().as_ref()?;
-        (size as usize >= size_of::<T>()).then(|| *pointer)
     }
 }
 

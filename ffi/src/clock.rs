@@ -106,7 +106,7 @@ impl Calibration {
         let source = source();
         let rate = match source {
             CYCLE_COUNTER => self.rate(),
-            MONOTONIC => Rate::new(1, Nanos(1)),
+            MONOTONIC => Some(Rate::ONE),
             APPLICATION => {
                 Rate::new(APPLICATION_TICKS_PER_SECOND.load(Ordering::Relaxed), Nanos::SECOND)
             }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{WARNINGS, cargo, cc, root, run, target_dir, work_dir};
+use crate::{WARNINGS, cargo, cc, root, run, target_dir, work_dir, wrappers};
 
 /// The name after `-l`, and the package that it is built from.
 const LIBRARIES: [(&str, &str); 2] =
@@ -30,14 +30,38 @@ pub fn libraries() -> Result<PathBuf> {
             .arg(work.join(format!("rangekeeper_{name}.o"))))?;
     }
     install(&work.join("rangekeeper_pull.o"), &prefix.join("lib/rangekeeper_pull.o"))?;
-    install(&root().join("ffi/include/rangekeeper.h"), &prefix.join("include/rangekeeper.h"))?;
-    for (library, package) in LIBRARIES {
-        // One package at a time, so that no other package's features are unified into it.
-        build(&["--profile", "ship", "--package", package])?;
-        let built = target_dir().join(format!("ship/lib{}.a", package.replace('-', "_")));
-        package_library(library, &built, &work, &prefix.join("lib"))?;
+    for header in ["include/rangekeeper.h", "include/rangekeeper_cuda.h"] {
+        install(&root().join("ffi").join(header), &prefix.join(header))?;
     }
+    for (library, package) in LIBRARIES {
+        package_library(library, &build_archive(package)?, &work, &prefix.join("lib"))?;
+    }
+    package_cuda(&work, &prefix.join("lib"))?;
     Ok(prefix)
+}
+
+/// One package at a time, so that no other package's features are unified into it.
+fn build_archive(package: &str) -> Result<PathBuf> {
+    build(&["--profile", "ship", "--package", package])?;
+    Ok(target_dir().join(format!("ship/lib{}.a", package.replace('-', "_"))))
+}
+
+fn package_cuda(work: &Path, lib: &Path) -> Result<()> {
+    let mut objects = wrappers::compile(work)?;
+    objects.push(work.join("rangekeeper_cuda_runtime.o"));
+    extract_runtime(
+        &build_archive("rangekeeper-cuda-archive")?,
+        &work.join("rangekeeper_cuda_runtime.o"),
+    )?;
+    archive("librangekeeper_cuda.a", &objects, work, lib)?;
+    fs::write(work.join("rangekeeper_cuda.wrap"), wrappers::link_flags()?)?;
+    install(&work.join("rangekeeper_cuda.wrap"), &lib.join("rangekeeper_cuda.wrap"))
+}
+
+fn archive(name: &str, objects: &[PathBuf], work: &Path, lib: &Path) -> Result<()> {
+    let _ = fs::remove_file(work.join(name));
+    run(Command::new("ar").current_dir(work).args(["rcsD", name]).args(objects))?;
+    install(&work.join(name), &lib.join(name))
 }
 
 /// Builds the libraries, the header and the command, and returns the prefix.
@@ -57,15 +81,12 @@ fn build(arguments: &[&str]) -> Result<String> {
 fn package_library(library: &str, built: &Path, work: &Path, lib: &Path) -> Result<()> {
     let object = work.join(format!("{library}_runtime.o"));
     extract_runtime(built, &object)?;
-    let archive = format!("lib{library}_runtime.a");
-    let _ = fs::remove_file(work.join(&archive));
-    run(Command::new("ar")
-        .current_dir(work)
-        .args(["rcsD", &archive, "rangekeeper_hook.o"])
-        .arg(&object))?;
-    install(&work.join(&archive), &lib.join(&archive))?;
+    let runtime = format!("lib{library}_runtime.a");
+    archive(&runtime, &[work.join("rangekeeper_hook.o"), object], work, lib)?;
     let script = format!("lib{library}.a");
-    fs::write(work.join(&script), format!("INPUT(rangekeeper_pull.o {archive} -lpthread -ldl)\n"))?;
+    // nvcc's device linker reads every archive, and fails on a script that lacks this comment.
+    let text = format!("/* GNU ld script */\nINPUT(rangekeeper_pull.o {runtime} -lpthread -ldl)\n");
+    fs::write(work.join(&script), text)?;
     install(&work.join(&script), &lib.join(&script))
 }
 

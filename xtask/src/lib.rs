@@ -6,6 +6,7 @@ pub mod dist;
 pub mod headers;
 pub mod nsys_check;
 pub mod thrust;
+pub mod wrappers;
 
 use std::env;
 use std::path::{Path, PathBuf};

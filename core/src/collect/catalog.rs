@@ -59,6 +59,10 @@ impl Catalog {
             out.send(&Record::Row(Row { row, kind: row_kind::OVERFLOW, domain: 0, category: 0 }));
             return out.send_text(space::ROW, row, OVERFLOW_ROW, false);
         };
+        if let Some(long) = names.long_name(key) {
+            out.send(&Record::Row(Row { row, kind: key.kind(), domain: 0, category: 0 }));
+            return out.send_text(space::ROW, row, long.bytes(), long.is_cut);
+        }
         let (domain, category) = (key.domain(), key.category().0);
         let domain_id = domain.handle() as u16;
         out.send(&Record::Row(Row { row, kind: key.kind(), domain: domain_id, category }));

@@ -6,17 +6,18 @@ use super::outbox::Outbox;
 use super::rows::Rows;
 use crate::frame::records::{Counter, Record, Run, SLICE_BYTES, end};
 use crate::frame::write::{FrameBuilder, HEADER_BYTES, SLICE_RECORD_BYTES};
-use crate::limits::{FRAME_BYTES, NAME_BYTES, ROTATION_BYTES};
+use crate::limits::{FRAME_BYTES, KERNEL_NAME_BYTES, NAME_BYTES, ROTATION_BYTES};
 use crate::names::RangeId;
 use crate::record::Recorder;
 use crate::time::Moment;
 
 /// The most frames that one step completes: a row with a full histogram and every name it needs.
-pub(super) const FRAMES_PER_STEP: usize = 16;
+pub(super) const FRAMES_PER_STEP: usize = 20;
 const _: () = {
-    // Records of a slice at most: the histogram's, the names of two rows with their domains and
-    // categories and of a thread, and five that are no slice. A frame may be part full at first.
-    let records = histogram::MOST_SLICES + 7 * NAME_BYTES.div_ceil(SLICE_BYTES) + 5;
+    // Records of a slice at most: the histogram's, a kernel's name, that of its parent with a domain
+    // and a category, that of a thread, and six that are no slice. A frame may be part full at first.
+    let names = KERNEL_NAME_BYTES.div_ceil(SLICE_BYTES) + 4 * NAME_BYTES.div_ceil(SLICE_BYTES);
+    let records = histogram::MOST_SLICES + names + 6;
     let in_a_frame = (FrameBuilder::<FRAME_BYTES>::ROOM - HEADER_BYTES) / SLICE_RECORD_BYTES;
     assert!(records.div_ceil(in_a_frame) < FRAMES_PER_STEP);
 };
@@ -37,6 +38,8 @@ enum Stage {
     NewRunTexts(usize),
     /// The least row that may still be active.
     Rows(usize),
+    /// The least row whose launches may have changed.
+    Launches(usize),
     Rotation,
     Health,
 }
@@ -79,6 +82,7 @@ impl Closing {
                 Stage::NewRunTexts(index.wrapping_add(1))
             }
             Stage::Rows(from) => self.close_row(from, ledger, recorder, out),
+            Stage::Launches(from) => self.close_launches(from, ledger, recorder, out),
             Stage::Rotation => self.rotate(ledger, recorder, out),
             Stage::Health => {
                 for (number, value) in recorder.health.non_zero() {
@@ -101,14 +105,8 @@ impl Closing {
         recorder: &Recorder,
         out: &mut Outbox<'_>,
     ) -> Stage {
-        let Ledger { rows, catalog, rotation } = ledger;
-        let Some(index) = rows.active.next(from) else {
-            rotation.debt = rotation.debt.saturating_sub(ROTATION_BYTES);
-            if self.is_last {
-                rotation.position = 0;
-            }
-            return Stage::Rotation;
-        };
+        let Ledger { rows, catalog, .. } = ledger;
+        let Some(index) = rows.active.next(from) else { return Stage::Launches(0) };
         let (id, names) = (RangeId(index as u16), &recorder.names);
         rows.active.remove(index);
         catalog.introduce(id, names, out);
@@ -118,6 +116,28 @@ impl Closing {
             catalog.explain(&worst, names, out);
         }
         Stage::Rows(index.wrapping_add(1))
+    }
+
+    fn close_launches(
+        &self,
+        from: usize,
+        ledger: &mut Ledger,
+        recorder: &Recorder,
+        out: &mut Outbox<'_>,
+    ) -> Stage {
+        let Ledger { rows, catalog, rotation } = ledger;
+        let Some((id, totals)) = recorder.launches.next(from) else {
+            rotation.debt = rotation.debt.saturating_sub(ROTATION_BYTES);
+            if self.is_last {
+                rotation.position = 0;
+            }
+            return Stage::Rotation;
+        };
+        catalog.introduce(id, &recorder.names, out);
+        if let Some(row) = rows.get(id) {
+            row.close_launches(id, &totals, out);
+        }
+        Stage::Launches(id.index().wrapping_add(1))
     }
 
     /// A window repeats what its allowance pays for, and one round at most. The last one repeats all.

@@ -3,7 +3,7 @@
 use super::bits::Bits;
 use super::histogram::Histogram;
 use super::outbox::Outbox;
-use crate::frame::records::{Instance, Record, Timing, Value, Values};
+use crate::frame::records::{Instance, Launches, Record, Timing, Value, Values};
 use crate::names::{Names, RangeId};
 use crate::record::sample::Sample;
 use crate::record::tally::{Durations, Tally};
@@ -26,6 +26,8 @@ pub(super) struct Row {
     lifetime: Timing,
     lifetime_worst: Instance,
     lifetime_values: Values,
+    /// As of the last window.
+    launches: Launches,
     histogram: Histogram,
 }
 
@@ -47,6 +49,7 @@ impl Rows {
         if row.window.count == 0 {
             self.active.insert(id.index());
         }
+        let rate = sample.tag.rate(rate);
         let nanos = rate.nanos(sample.duration_ticks);
         let timing = Timing {
             count: 1,
@@ -66,7 +69,10 @@ impl Rows {
         self.active.insert(id.index());
         match tally {
             Tally::Range(durations) => {
-                row.add_timing(&in_nanos(durations, rate), &durations.worst);
+                row.add_timing(
+                    &in_nanos(durations, durations.worst.tag.rate(rate)),
+                    &durations.worst,
+                );
                 return durations.count;
             }
             Tally::Instant(values) => row.window_values.merge(values),
@@ -101,6 +107,7 @@ impl Row {
             payload: Value::None,
         },
         lifetime_values: Values::EMPTY,
+        launches: Launches::EMPTY,
         histogram: Histogram::EMPTY,
     };
 
@@ -147,8 +154,19 @@ impl Row {
         Some(worst)
     }
 
+    pub fn close_launches(&mut self, id: RangeId, totals: &Launches, out: &mut Outbox<'_>) {
+        if *totals != self.launches {
+            out.send(&Record::WindowLaunches(id.0, totals.since(&self.launches)));
+            out.send(&Record::LifetimeLaunches(id.0, *totals));
+            self.launches = *totals;
+        }
+    }
+
     /// Sends the totals again. Returns a range's worst instance.
     pub fn repeat(&self, id: RangeId, now: &Moment, out: &mut Outbox<'_>) -> Option<Instance> {
+        if self.launches.count != 0 {
+            out.send(&Record::LifetimeLaunches(id.0, self.launches));
+        }
         if self.lifetime_values.count != 0 {
             out.send(&Record::LifetimeValues(id.0, on_time_line(self.lifetime_values, now)));
         }

@@ -41,6 +41,10 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         kind::WINDOW_VALUES => fields(body).map(|(row, all)| Record::WindowValues(row, all)),
         kind::LIFETIME_VALUES => fields(body).map(|(row, all)| Record::LifetimeValues(row, all)),
         kind::END => fields(body).map(Record::End),
+        kind::WINDOW_LAUNCHES => fields(body).map(|(row, all)| Record::WindowLaunches(row, all)),
+        kind::LIFETIME_LAUNCHES => {
+            fields(body).map(|(row, all)| Record::LifetimeLaunches(row, all))
+        }
         _ => return Err(Skipped::Unknown(kind)),
     };
     record.ok_or(Skipped::Malformed(kind))

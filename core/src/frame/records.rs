@@ -20,6 +20,8 @@ pub mod kind {
     pub const WINDOW_VALUES: u8 = 10;
     pub const LIFETIME_VALUES: u8 = 11;
     pub const END: u8 = 12;
+    pub const WINDOW_LAUNCHES: u8 = 13;
+    pub const LIFETIME_LAUNCHES: u8 = 14;
 }
 
 /// A record of a kind that this build knows.
@@ -42,6 +44,10 @@ pub enum Record<'a> {
     LifetimeValues(u16, Values),
     /// The run writes no more: [`end::FINISHED`] or [`end::SIZE_CAP`].
     End(u8),
+    /// A GPU row's or a range's launches in the frame's window.
+    WindowLaunches(u16, Launches),
+    /// A GPU row's or a range's launches in the run so far.
+    LifetimeLaunches(u16, Launches),
 }
 
 /// The first record of every frame.
@@ -108,6 +114,11 @@ pub mod row_kind {
     pub const COUNTER: u8 = 4;
     /// All the ranges that found the table full.
     pub const OVERFLOW: u8 = 5;
+    // GPU rows. Their durations are time on a stream.
+    pub const KERNEL: u8 = 6;
+    pub const GRAPH: u8 = 7;
+    pub const COPY: u8 = 8;
+    pub const GPU_SPAN: u8 = 9;
 }
 
 /// Says where the bytes that follow belong in a text.
@@ -179,6 +190,32 @@ impl Timing {
         self.self_ns = self.self_ns.saturating_add(other.self_ns);
         self.squares_ns2 = self.squares_ns2.saturating_add(other.squares_ns2);
         self.tallied = self.tallied.saturating_add(other.tallied);
+    }
+}
+
+/// GPU work, timed or not: a GPU row's own, or that launched inside a range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct Launches {
+    pub count: u64,
+    /// What a GPU row's copies moved.
+    pub bytes: u64,
+    /// How many of a range's launches were timed. A GPU row has that in its [`Timing`].
+    pub timed: u64,
+    /// The sum of their durations.
+    pub timed_ns: u64,
+}
+
+impl Launches {
+    pub const EMPTY: Self = Self { count: 0, bytes: 0, timed: 0, timed_ns: 0 };
+
+    /// What has been added since these totals were `earlier`.
+    pub fn since(&self, earlier: &Self) -> Self {
+        Self {
+            count: self.count.wrapping_sub(earlier.count),
+            bytes: self.bytes.wrapping_sub(earlier.bytes),
+            timed: self.timed.wrapping_sub(earlier.timed),
+            timed_ns: self.timed_ns.wrapping_sub(earlier.timed_ns),
+        }
     }
 }
 

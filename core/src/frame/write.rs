@@ -2,7 +2,8 @@
 
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
 use super::records::{
-    Counter, Header, Histogram, Instance, Record, Row, Run, SLICE_BYTES, Text, Timing, Values, kind,
+    Counter, Header, Histogram, Instance, Launches, Record, Row, Run, SLICE_BYTES, Text, Timing,
+    Values, kind,
 };
 use postcard::experimental::max_size::MaxSize;
 use serde::Serialize;
@@ -30,6 +31,7 @@ const _: () = {
     assert!(<(u16, Timing)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(<(u16, Instance)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(Histogram::POSTCARD_MAX_SIZE + SLICE_FIELD_BYTES <= BODY_BYTES);
+    assert!(<(u16, Launches)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(<(u16, Values)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
 };
 
@@ -97,5 +99,7 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
         Record::WindowValues(row, values) => body(kind::WINDOW_VALUES, &(row, values), out),
         Record::LifetimeValues(row, values) => body(kind::LIFETIME_VALUES, &(row, values), out),
         Record::End(reason) => body(kind::END, reason, out),
+        Record::WindowLaunches(row, all) => body(kind::WINDOW_LAUNCHES, &(row, all), out),
+        Record::LifetimeLaunches(row, all) => body(kind::LIFETIME_LAUNCHES, &(row, all), out),
     }
 }

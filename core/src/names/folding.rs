@@ -55,6 +55,11 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         self.names.get(id)
     }
 
+    /// For a name that never folds.
+    pub fn place_exactly(&self, entry: &Keyed) -> Option<NonZeroU16> {
+        self.names.add(entry.hash(), entry).map(|added| added.id)
+    }
+
     pub fn place(&self, entry: &Keyed, allowance: Allowance) -> Placed {
         let hash = entry.hash();
         if let Some(id) = self.names.find(hash, entry) {

@@ -60,9 +60,14 @@ pub enum Kind {
     StartEnd = row_kind::START_END,
     Mark = row_kind::MARK,
     Counter = row_kind::COUNTER,
+    Kernel = row_kind::KERNEL,
+    Graph = row_kind::GRAPH,
+    Copy = row_kind::COPY,
+    GpuSpan = row_kind::GPU_SPAN,
 }
 
 /// What tells rows of one name apart: kind, domain and category. It is never zero.
+/// A kernel has the id of its long name, if any, in the category's place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct RowKey(pub(crate) u32);
 

@@ -3,7 +3,9 @@
 
 mod folding;
 mod ids;
+mod long;
 mod map;
+pub mod pattern;
 mod text;
 mod threads;
 
@@ -13,10 +15,13 @@ pub use map::Map;
 pub use text::{Name, mix};
 
 use crate::health::{Counters, Health};
-use crate::limits::{CATEGORIES, DOMAINS, LABELS, NUMBERED_NAMES, RANGES, STRINGS};
+use crate::limits::{
+    CATEGORIES, DOMAINS, LABELS, LONG_KERNEL_NAMES, NUMBERED_NAMES, RANGES, STRINGS,
+};
 use crate::protocol::table::{Table, slots_for};
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use folding::{Allowance, FoldingTable, Placed};
+use long::LongName;
 use threads::ThreadNames;
 
 const ROW_ALLOWANCE: Allowance = Allowance { family: NUMBERED_NAMES, total: RANGES / 4 };
@@ -30,6 +35,7 @@ pub struct Names {
     rows: FoldingTable<RANGES, { slots_for(RANGES) }>,
     strings: FoldingTable<STRINGS, { slots_for(STRINGS) }>,
     domains: Table<Name, DOMAINS, { slots_for(DOMAINS) }>,
+    long_names: Table<LongName, LONG_KERNEL_NAMES, { slots_for(LONG_KERNEL_NAMES) }>,
     /// From a domain and a category's number to its name.
     categories: Map<CATEGORIES, { slots_for(CATEGORIES) }>,
     /// Most events have category 0 and hardly anyone names it, so they can skip the lookup.
@@ -51,6 +57,7 @@ impl Names {
             rows: FoldingTable::new(),
             strings: FoldingTable::new(),
             domains: Table::new(),
+            long_names: Table::new(),
             categories: Map::new(),
             category_zero_is_named: AtomicBool::new(false),
             labels: Table::new(),
@@ -99,6 +106,23 @@ impl Names {
         Resolved { row, is_plain: cost.is_none() && !made_up }
     }
 
+    /// Finds or makes a kernel's row. `hash` is that of the whole name, of which `text` need only
+    /// have one byte more than is kept.
+    pub fn add_kernel(&self, text: &[u8], hash: u64, health: &Counters) -> RangeId {
+        let name = Name::new(text);
+        let long = if name.is_cut() {
+            let long = LongName::new(text);
+            health.add(Health::NamesCut, long.is_cut.into());
+            self.long_names.add(hash, &long).map(|added| StringId(added.id.get()))
+        } else {
+            Some(StringId::NONE)
+        };
+        let key = long.map(|long| RowKey::new(Kind::Kernel, DomainId::DEFAULT, long).0);
+        let row = key.and_then(|key| self.rows.place_exactly(&Keyed { key, name }));
+        health.add(Health::RangeTableFull, row.is_none().into());
+        row.map_or(RangeId::OVERFLOW, |row| RangeId(row.get()))
+    }
+
     pub fn name_category(&self, domain: DomainId, category: u32, name: &Name, health: &Counters) {
         let name = self.add_string(name, health);
         if name == StringId::OVERFLOW
@@ -141,6 +165,18 @@ impl Names {
     #[inline(always)]
     pub(crate) fn row(&self, row: RangeId) -> Option<(RowKey, &Name)> {
         self.rows.get(row.index()).map(|entry| (RowKey(entry.key), &entry.name))
+    }
+
+    /// A row's whole name, or nothing if there is no such row.
+    pub fn text_of(&self, row: RangeId) -> &[u8] {
+        let text = self
+            .row(row)
+            .map(|(key, name)| self.long_name(key).map_or(name.bytes(), LongName::bytes));
+        text.unwrap_or_default()
+    }
+
+    pub(crate) fn long_name(&self, key: RowKey) -> Option<&LongName> {
+        self.long_names.get(key.category().0.into()).filter(|_| key.kind() == Kind::Kernel as u8)
     }
 
     pub fn string(&self, handle: usize) -> Option<&Name> {

@@ -36,6 +36,16 @@ impl Name {
         name
     }
 
+    /// `prefix`, and then `number` in decimal.
+    pub fn numbered(prefix: &[u8], number: u32) -> Self {
+        let mut name = Self::new(prefix);
+        for power in (0..=number.checked_ilog10().unwrap_or(0)).rev() {
+            let digit = number.checked_div(10_u32.saturating_pow(power)).unwrap_or(0) % 10;
+            name.append(&[b'0' | digit as u8]);
+        }
+        name
+    }
+
     /// Encodes as UTF-8, and takes characters only until one does not fit.
     #[inline(always)]
     pub fn of_characters(characters: impl Iterator<Item = char>) -> Self {
@@ -112,7 +122,7 @@ impl Name {
 }
 
 /// How much of `text` fits into `room` bytes without splitting a UTF-8 character.
-fn cut_length(text: &[u8], room: usize) -> usize {
+pub(super) fn cut_length(text: &[u8], room: usize) -> usize {
     let mut length = text.len().min(room);
     for _ in 0..3 {
         if text.get(length).is_some_and(|byte| byte & 0xC0 == 0x80) {

@@ -2,6 +2,7 @@
 
 mod cache;
 pub(crate) mod lane;
+mod launches;
 pub(crate) mod sample;
 mod stack;
 mod starts;
@@ -9,12 +10,14 @@ pub(crate) mod tally;
 mod thread;
 
 pub use cache::Text;
+pub use launches::Origin;
 pub use starts::UNRECORDED_START;
 pub use thread::{NO_LEVEL, Thread};
 
 use crate::health::Counters;
 use crate::names::Names;
 use lane::Lanes;
+use launches::LaunchCounts;
 use starts::Starts;
 
 /// All that recording threads share with each other and with the collector. A new one is all
@@ -22,6 +25,7 @@ use starts::Starts;
 pub struct Recorder {
     pub names: Names,
     pub health: Counters,
+    pub launches: LaunchCounts,
     starts: Starts,
     pub(crate) lanes: Lanes,
 }
@@ -32,6 +36,7 @@ impl Recorder {
         Self {
             names: Names::new(),
             health: Counters::new(),
+            launches: LaunchCounts::new(),
             starts: Starts::new(),
             lanes: Lanes::new(),
         }
@@ -54,6 +59,7 @@ impl Recorder {
         // SAFETY: the caller's promise is the same.
         unsafe { self.lanes.clear() };
         self.starts.clear();
+        self.launches.clear();
         self.health.clear();
     }
 

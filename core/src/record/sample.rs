@@ -2,7 +2,7 @@
 
 use crate::frame::records::{Value, Values};
 use crate::names::RangeId;
-use crate::time::Ticks;
+use crate::time::{Rate, Ticks};
 
 /// A finished range, a mark, or a counter's value.
 #[derive(Clone, Copy)]
@@ -57,6 +57,8 @@ const ROW_MASK: u32 = (1 << 14) - 1;
 const PAYLOAD_SHIFT: u32 = 14;
 const PARENT_SHIFT: u32 = 16;
 const INSTANT: u32 = 1 << 30;
+/// The durations are in nanoseconds, as the GPU gives them.
+const IN_NANOS: u32 = 1 << 31;
 
 /// A sample's row, payload type, parent, and whether it is an instant. Packing them keeps a sample
 /// at 40 bytes, and cache lines are most of a cold call's cost.
@@ -84,6 +86,16 @@ impl Tag {
     #[inline(always)]
     pub fn instant(self) -> Self {
         Self(self.0 | INSTANT)
+    }
+
+    pub fn in_nanos(self) -> Self {
+        Self(self.0 | IN_NANOS)
+    }
+
+    /// What converts this sample's durations.
+    #[inline(always)]
+    pub fn rate(self, of_clock: Rate) -> Rate {
+        if self.0 & IN_NANOS == 0 { of_clock } else { Rate::ONE }
     }
 
     #[inline(always)]

@@ -5,8 +5,9 @@
 
 use super::sample::{Opened, Tag};
 use crate::limits::OPEN_PUSHES;
-use crate::names::DomainId;
+use crate::names::{DomainId, RangeId};
 use crate::time::Ticks;
+use core::num::NonZeroU64;
 use core::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 const ALL_TAKEN: u64 = u64::MAX >> (64 - OPEN_PUSHES);
@@ -66,6 +67,18 @@ impl Stack {
 
     pub fn open_count(&self) -> u32 {
         self.taken.load(Relaxed).count_ones()
+    }
+
+    /// The row and start of each open range, in any domain.
+    #[inline(always)]
+    pub fn open_ranges(&self) -> impl Iterator<Item = (RangeId, Ticks)> {
+        let mut taken = self.taken.load(Relaxed);
+        core::iter::from_fn(move || {
+            let slot =
+                self.slot((NonZeroU64::new(taken)?.trailing_zeros() as u8).wrapping_add(1))?;
+            taken &= taken.wrapping_sub(1);
+            Some((Tag(slot.tag.load(Relaxed)).row(), Ticks(slot.start.load(Relaxed))))
+        })
     }
 
     /// Opens a range and returns its level. The clock is read last, so that our own work stays out

@@ -3,6 +3,7 @@
 use super::Recorder;
 use super::cache::Text;
 use super::lane::HeldLane;
+use super::launches::Origin;
 use super::sample::{Opened, Sample, Tag};
 use super::stack::Popped;
 use super::starts::UNRECORDED_START;
@@ -133,6 +134,44 @@ impl Thread {
         let (tag, thread) = (tag.instant(), self.id());
         let sample = Sample { start: now, payload, tag, thread, ..Sample::EMPTY };
         self.lane.submit(sample, Bank::add_instant);
+    }
+
+    /// Counts a launch in each range that is open, and describes it in `origin`.
+    #[inline(always)]
+    pub fn launched(&mut self, row: RangeId, bytes: u64, now: Ticks, origin: &mut Origin) {
+        (origin.row, origin.bytes, origin.ticks, origin.thread) = (row.0, bytes, now.0, self.id());
+        (origin.parent, origin.range_count) = (0, 0);
+        let mut newest = 0;
+        for (range, start) in self.lane.stack().open_ranges() {
+            if start.0 >= newest {
+                (origin.parent, newest) = (range.0, start.0);
+            }
+            // A range that is open twice, by recursion, gets the launch once.
+            if origin.ranges().iter().all(|known| *known != range.0)
+                && let Some(place) = origin.ranges.get_mut(origin.range_count)
+            {
+                (*place, origin.range_count) = (range.0, origin.range_count.wrapping_add(1));
+                self.recorder.launches.count(range, 0);
+            }
+        }
+    }
+
+    /// Records how long a launch took on the GPU. Any thread may have made it.
+    pub fn harvested(&mut self, origin: &Origin, nanos: u64) {
+        for range in origin.ranges() {
+            self.recorder.launches.credit(RangeId(*range), nanos);
+        }
+        let bytes = if origin.bytes == 0 { Value::None } else { Value::Unsigned(origin.bytes) };
+        let (tag, payload) = Tag::new(RangeId(origin.row), bytes);
+        let sample = Sample {
+            start: Ticks(origin.ticks),
+            duration_ticks: nanos,
+            self_ticks: nanos,
+            payload,
+            tag: tag.inside(Tag(origin.parent.into())).in_nanos(),
+            thread: origin.thread,
+        };
+        self.lane.submit(sample, Bank::add_range);
     }
 
     /// The operating system's id of this thread.

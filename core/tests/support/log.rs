@@ -1,7 +1,9 @@
 //! Reads one run's frames, and puts names in the place of ids.
 
 use rangekeeper_core::frame::queue::Frame;
-use rangekeeper_core::frame::records::{Header, Instance, Record, Row, Run, Timing, Values, space};
+use rangekeeper_core::frame::records::{
+    Header, Instance, Launches, Record, Row, Run, Timing, Values, space,
+};
 use rangekeeper_core::frame::{envelope, read};
 use rangekeeper_core::health::Health;
 use std::collections::BTreeMap;
@@ -22,6 +24,8 @@ pub struct Figures {
     pub lifetime: Timing,
     pub window_values: Vec<Values>,
     pub lifetime_values: Values,
+    pub window_launches: Vec<Launches>,
+    pub launches: Launches,
     /// The first of the longest.
     pub worst: Option<Instance>,
     /// Samples by bucket, over all windows.
@@ -71,6 +75,8 @@ impl Log {
         match record {
             Record::Header(_) => panic!("a second header"),
             Record::Run(run) => self.run = run,
+            Record::WindowLaunches(row, window) => self.of(row).window_launches.push(window),
+            Record::LifetimeLaunches(row, all) => self.of(row).launches = all,
             Record::End(reason) => self.end = Some(reason),
             Record::Health(counter) => _ = self.health.insert(counter.number, counter.value),
             Record::Row(row) => _ = self.descriptions.insert(row.row, row),

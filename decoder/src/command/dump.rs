@@ -96,6 +96,12 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         }
         Ok(Record::WindowValues(row, all)) => ("window_values", values(row, &all)),
         Ok(Record::LifetimeValues(row, all)) => ("lifetime_values", values(row, &all)),
+        Ok(Record::WindowLaunches(row, all)) => {
+            ("window_launches", join(json!({ "row": row }), json!(all)))
+        }
+        Ok(Record::LifetimeLaunches(row, all)) => {
+            ("lifetime_launches", join(json!({ "row": row }), json!(all)))
+        }
         Ok(Record::End(reason)) => ("end", json!({ "reason": reason })),
     };
     join(json!({ "record": name }), fields)

@@ -98,7 +98,9 @@ impl Run {
                 self.row(id).lifetime_values.offer(header.sequence, values);
             }
             Record::End(reason @ (end::FINISHED | end::SIZE_CAP)) => self.end = Some(reason),
-            Record::End(_) => self.unknown_records += 1,
+            Record::End(_) | Record::WindowLaunches(..) | Record::LifetimeLaunches(..) => {
+                self.unknown_records += 1
+            }
         }
         Ok(())
     }

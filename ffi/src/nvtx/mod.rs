@@ -13,7 +13,7 @@ mod extension;
 mod handle;
 mod hook;
 mod inert;
-mod naming;
+pub mod naming;
 mod ranges;
 mod symbols;
 pub(crate) mod text;

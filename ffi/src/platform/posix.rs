@@ -1,5 +1,6 @@
 //! Time, threads and errno.
 
+pub use crate::convention::{errno, keeping_errno};
 use core::ffi::{c_int, c_void};
 use core::ptr;
 use rangekeeper_core::time::Nanos;
@@ -53,20 +54,6 @@ pub(crate) fn pthread_id() -> u32 {
 pub fn process_id() -> u32 {
     // SAFETY: it has no preconditions.
     unsafe { libc::getpid() }.cast_unsigned()
-}
-
-pub fn errno() -> c_int {
-    // SAFETY: the location is valid for as long as the thread lives.
-    unsafe { *libc::__errno_location() }
-}
-
-/// Runs `work`, and puts errno back.
-pub fn keeping_errno<R>(work: impl FnOnce() -> R) -> R {
-    let before = errno();
-    let result = work();
-    // SAFETY: the location is valid for as long as the thread lives.
-    unsafe { *libc::__errno_location() = before };
-    result
 }
 
 /// Runs system calls on one of the host's threads, without changing errno or being cancelled there.

@@ -3,7 +3,7 @@
 
 use crate::descriptor::{self, Descriptor};
 use crate::settings::number;
-use crate::workers::{COLLECTOR_NAME, WRITER_NAME};
+use crate::workers::{COLLECTOR_NAME, HARVESTER_NAME, WRITER_NAME};
 use core::ffi::{CStr, c_void};
 use core::mem::MaybeUninit;
 use core::sync::atomic::{AtomicU32, Ordering};
@@ -104,5 +104,5 @@ fn defers_to_us(folder: &Descriptor, entry: &CStr, id: u64) -> Option<bool> {
         Descriptor::open(thread.0, c"comm", libc::O_RDONLY).ok()?.read(&mut buffer)?.trim_ascii();
     let is_later_collector =
         name == COLLECTOR_NAME.to_bytes() && id >= platform::thread_id().into();
-    Some(name == WRITER_NAME.to_bytes() || is_later_collector)
+    Some(name == WRITER_NAME.to_bytes() || name == HARVESTER_NAME.to_bytes() || is_later_collector)
 }

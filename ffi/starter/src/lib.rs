@@ -18,7 +18,7 @@ use rangekeeper_core::names::Name;
 use rangekeeper_core::protocol::lease::Lease;
 use rangekeeper_core::time::Nanos;
 use rangekeeper_ffi::clock::TimeLine;
-use rangekeeper_ffi::platform::executable;
+use rangekeeper_ffi::platform::{self, executable};
 use rangekeeper_ffi::{process, run};
 use settings::Settings;
 
@@ -31,6 +31,17 @@ static SETTINGS: Lease<Settings> = Lease::new(Settings::EMPTY);
 extern "C" fn rangekeeper_internal_load() {
     // A refusal says only that we are not wanted, or that a call has come first.
     let _ = process::prepare();
+}
+
+/// Harvesting gets a thread of its own, because a driver call may take any time.
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_harvest_with(harvest: workers::Harvest) {
+    platform::unnoticed(|| {
+        pin::keep_loaded(harvest as *const _);
+        if SETTINGS.try_with(|settings| spawn::harvester(harvest, settings)).is_none() {
+            spawn::harvester(harvest, &Settings::EMPTY);
+        }
+    });
 }
 
 #[unsafe(no_mangle)]

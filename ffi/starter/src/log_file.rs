@@ -9,6 +9,7 @@ use rangekeeper_core::frame::records::{Record, end};
 use rangekeeper_core::frame::write::FrameBuilder;
 use rangekeeper_core::frame::{envelope, read};
 use rangekeeper_core::limits::FRAME_BYTES;
+use rangekeeper_core::names::Name;
 use rangekeeper_ffi::platform;
 
 pub struct LogFile {
@@ -135,18 +136,13 @@ fn expand(settings: &Settings, path: &mut Path) -> Option<()> {
     loop {
         rest = match rest {
             [] => return path.push(0).ok(),
-            [b'%', b'p', rest @ ..] => push_decimal(platform::process_id(), path).map(|()| rest)?,
+            [b'%', b'p', rest @ ..] => {
+                let id = Name::numbered(b"", platform::process_id());
+                path.extend_from_slice(id.bytes()).ok().map(|()| rest)?
+            }
             [b'%', byte @ b'%', rest @ ..] | [byte, rest @ ..] => {
                 path.push(*byte).ok().map(|()| rest)?
             }
         };
     }
-}
-
-fn push_decimal(number: u32, path: &mut Path) -> Option<()> {
-    for power in (0..=number.checked_ilog10().unwrap_or(0)).rev() {
-        let digit = number.checked_div(10_u32.checked_pow(power)?)? % 10;
-        path.push(b'0' | digit as u8).ok()?;
-    }
-    Some(())
 }

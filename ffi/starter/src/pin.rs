@@ -20,12 +20,12 @@ static AT_LOAD: extern "C" fn() = moment_passed;
 /// Called once for each of the two moments.
 pub extern "C" fn moment_passed() {
     if ONE_MOMENT_HAS_PASSED.swap(true, Ordering::Relaxed) {
-        platform::unnoticed(keep_loaded);
+        platform::unnoticed(|| keep_loaded(moment_passed as *const c_void));
     }
 }
 
-fn keep_loaded() {
-    let here = keep_loaded as *const c_void;
+/// Pins the module that holds this address.
+pub fn keep_loaded(here: *const c_void) {
     if executable::contains(here.addr()) {
         return;
     }

@@ -3,8 +3,8 @@
 use crate::message::{self, say};
 use core::ffi::{CStr, c_char};
 use heapless::Vec;
-use rangekeeper_ffi::api;
 use rangekeeper_ffi::clock::{self, Choice};
+use rangekeeper_ffi::{api, convention};
 
 pub const PATH_BYTES: usize = 4096;
 const DEFAULT_MAX_SIZE: u64 = 1 << 30;
@@ -145,7 +145,7 @@ fn labels(text: &[u8]) -> Option<()> {
     let pairs = text.split(|byte| *byte == b',').filter(|pair| !pair.trim_ascii().is_empty());
     let refused = pairs.filter(|pair| {
         split_once(pair, b'=').is_none_or(|(key, value)| {
-            api::add_label(key.trim_ascii(), value.trim_ascii()) != api::OK
+            api::add_label(key.trim_ascii(), value.trim_ascii()) != convention::OK
         })
     });
     (refused.count() == 0).then_some(())

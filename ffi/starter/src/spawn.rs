@@ -1,24 +1,48 @@
-//! Starts our two threads, so that the host notices them as little as can be.
+//! Starts our threads, so that the host notices them as little as can be.
 
 use crate::message::say_error;
 use crate::settings::Settings;
-use crate::workers::{self, COLLECTOR_NAME, WRITER_NAME};
+use crate::workers::{self, COLLECTOR_NAME, HARVESTER_NAME, Harvest, WRITER_NAME};
 use core::ffi::{CStr, c_int, c_void};
 use core::mem::MaybeUninit;
 use core::ptr;
 
-/// Whether both run. They block every signal from birth, so the host's signals stay with the host.
+type Body = extern "C" fn(*mut c_void) -> *mut c_void;
+
+/// Whether the writer and the collector both run.
 pub fn both(settings: &Settings) -> bool {
+    let spawn_both = || Ok([spawn(writer, ptr::null_mut())?, spawn(collector, ptr::null_mut())?]);
+    start(settings, b"nothing is recorded: ", spawn_both)
+}
+
+pub fn harvester(harvest: Harvest, settings: &Settings) {
+    extern "C" fn body(harvest: *mut c_void) -> *mut c_void {
+        take_name(HARVESTER_NAME);
+        // SAFETY: it was made from a `Harvest` just below.
+        workers::harvest(unsafe { core::mem::transmute::<*mut c_void, Harvest>(harvest) });
+        ptr::null_mut()
+    }
+    start(settings, b"GPU times are not harvested: ", || {
+        Ok([spawn(body, harvest as *mut c_void)?])
+    });
+}
+
+/// The threads block every signal from birth, so the host's signals stay with the host.
+fn start<const N: usize>(
+    settings: &Settings,
+    otherwise: &[u8],
+    spawn_all: impl FnOnce() -> Result<[libc::pthread_t; N], c_int>,
+) -> bool {
     let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
     // SAFETY: each set is written before it is read.
     unsafe {
         libc::sigfillset(all.as_mut_ptr());
         libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
     }
-    let threads = spawn(writer).and_then(|writer| Ok([writer, spawn(collector)?]));
+    let threads = spawn_all();
     match threads {
         Ok(threads) => schedule(threads, settings),
-        Err(error) => say_error([b"nothing is recorded: ", b"cannot start a thread"], error),
+        Err(error) => say_error([otherwise, b"cannot start a thread"], error),
     }
     // SAFETY: `before` was written above.
     unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), ptr::null_mut()) };
@@ -44,17 +68,17 @@ fn take_name(name: &CStr) {
 
 /// The stack has the default size: the host's thread-local storage is taken out of it, and its exit
 /// handlers may run on it.
-fn spawn(body: extern "C" fn(*mut c_void) -> *mut c_void) -> Result<libc::pthread_t, c_int> {
+fn spawn(body: Body, argument: *mut c_void) -> Result<libc::pthread_t, c_int> {
     let mut thread = 0;
     // SAFETY: it writes only `thread`.
-    match unsafe { libc::pthread_create(&raw mut thread, ptr::null(), body, ptr::null_mut()) } {
+    match unsafe { libc::pthread_create(&raw mut thread, ptr::null(), body, argument) } {
         0 => Ok(thread),
         error => Err(error),
     }
 }
 
 /// A new thread has its creator's priority, which may be a control loop's.
-fn schedule(threads: [libc::pthread_t; 2], settings: &Settings) {
+fn schedule<const N: usize>(threads: [libc::pthread_t; N], settings: &Settings) {
     let each = |set: &dyn Fn(libc::pthread_t) -> c_int| {
         threads.map(set).into_iter().find(|error| *error != 0)
     };

@@ -1,4 +1,4 @@
-//! What the collector thread and the writer thread do.
+//! What the collector, the writer and the harvester do.
 
 use crate::bell::Bell;
 use crate::exit;
@@ -16,6 +16,10 @@ use rangekeeper_ffi::{platform, run};
 
 pub const COLLECTOR_NAME: &CStr = c"rk-collect";
 pub const WRITER_NAME: &CStr = c"rk-write";
+pub const HARVESTER_NAME: &CStr = c"rk-harvest";
+
+/// Takes the GPU's times, and says whether any work is still under way.
+pub type Harvest = extern "C" fn() -> bool;
 
 const PERIOD: Nanos = Nanos(10_000_000);
 /// Waking costs more than an empty poll. A burst that ends the quiet may be tallied.
@@ -31,11 +35,14 @@ static RETRY_NOW: Bell = Bell::new();
 static RETIRED: AtomicU32 = AtomicU32::new(0);
 /// The last write failed, and not for lack of room in a pipe.
 static SINK_IS_DOWN: AtomicBool = AtomicBool::new(false);
+static IS_IDLE: AtomicBool = AtomicBool::new(false);
 
 pub fn collect() {
     let mut watch = Watch::NEW;
     loop {
-        platform::sleep(if run::is_idle() == Some(true) { IDLE_PERIOD } else { PERIOD });
+        let is_idle = run::is_idle() == Some(true);
+        IS_IDLE.store(is_idle, Ordering::Relaxed);
+        platform::sleep(if is_idle { IDLE_PERIOD } else { PERIOD });
         while poll() == Some(Progress::More) {}
         match watch.look() {
             Host::Running => {}
@@ -46,7 +53,14 @@ pub fn collect() {
     }
 }
 
-/// Ends the run and both threads early, which is better than keeping the process alive for ever.
+pub fn harvest(harvest: Harvest) {
+    while RETIRED.load(Ordering::Relaxed) != platform::process_id() {
+        let is_idle = !harvest() && IS_IDLE.load(Ordering::Relaxed);
+        platform::sleep(if is_idle { IDLE_PERIOD } else { PERIOD });
+    }
+}
+
+/// Ends the run and our threads early, which is better than keeping the process alive for ever.
 fn retire() {
     say(&[
         b"main has exited, and without /proc its other threads cannot be seen; the run ends here",

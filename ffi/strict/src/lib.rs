@@ -10,8 +10,8 @@ use rangekeeper_core::limits::QUEUED_FRAMES;
 use rangekeeper_core::names::Name;
 use rangekeeper_core::protocol::lease::Lease;
 use rangekeeper_core::time::Nanos;
-use rangekeeper_ffi::api::{ERROR_ARGUMENT, ERROR_BUSY, ERROR_STATE, MORE, OK, read_sized};
 use rangekeeper_ffi::clock::{self, TimeLine};
+use rangekeeper_ffi::convention::{ERROR_ARGUMENT, ERROR_BUSY, ERROR_STATE, MORE, OK, read_sized};
 use rangekeeper_ffi::platform::{self, executable};
 use rangekeeper_ffi::{process, run};
 
@@ -50,6 +50,10 @@ fn rangekeeper_library_start(forked: bool) -> bool {
 /// Nothing happens at load.
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_load() {}
+
+/// The application harvests.
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_harvest_with(_: extern "C" fn() -> bool) {}
 
 #[used]
 #[unsafe(link_section = ".fini_array.00101")]

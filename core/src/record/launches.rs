@@ -1,0 +1,120 @@
+//! Counts of GPU work, by row. Any thread adds to them, and the collector reads them when a window
+//! closes, so they are exact without passing through a queue.
+
+use crate::frame::records::Launches;
+use crate::limits::OPEN_PUSHES;
+use crate::names::RangeId;
+use crate::time::Ticks;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Where and when GPU work was launched. It is kept until the work's duration is known.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Origin {
+    pub(super) ticks: u64,
+    pub(super) bytes: u64,
+    pub(super) thread: u32,
+    pub(super) row: u16,
+    /// The innermost open range.
+    pub(super) parent: u16,
+    /// The first `range_count` of `ranges` are the distinct rows that were open.
+    pub(super) range_count: usize,
+    pub(super) ranges: [u16; OPEN_PUSHES],
+}
+
+impl Origin {
+    pub const EMPTY: Self = Self {
+        ticks: 0,
+        bytes: 0,
+        thread: 0,
+        row: 0,
+        parent: 0,
+        range_count: 0,
+        ranges: [0; OPEN_PUSHES],
+    };
+
+    /// For a thread that has no lane.
+    pub fn without_thread(row: RangeId, bytes: u64, now: Ticks) -> Self {
+        Self { row: row.0, bytes, ticks: now.0, ..Self::EMPTY }
+    }
+
+    pub(super) fn ranges(&self) -> &[u16] {
+        self.ranges.get(..self.range_count).unwrap_or_default()
+    }
+}
+
+struct Counts {
+    count: AtomicU64,
+    bytes: AtomicU64,
+    timed: AtomicU64,
+    timed_ns: AtomicU64,
+}
+
+/// The sums wrap, but 2⁶⁴ is centuries of nanoseconds, and half a year of copying at 1 TB/s.
+pub struct LaunchCounts {
+    /// The rows that have ever been counted.
+    used: [AtomicU64; RangeId::COUNT.div_ceil(64)],
+    rows: [Counts; RangeId::COUNT],
+}
+
+impl LaunchCounts {
+    pub(super) const fn new() -> Self {
+        Self {
+            used: [const { AtomicU64::new(0) }; _],
+            rows: [const {
+                Counts {
+                    count: AtomicU64::new(0),
+                    bytes: AtomicU64::new(0),
+                    timed: AtomicU64::new(0),
+                    timed_ns: AtomicU64::new(0),
+                }
+            }; _],
+        }
+    }
+
+    /// Counts a launch of a GPU row, or one inside a range.
+    #[inline(always)]
+    pub fn count(&self, row: RangeId, bytes: u64) {
+        let Some(counts) = self.rows.get(row.index()) else { return };
+        if bytes != 0 {
+            counts.bytes.fetch_add(bytes, Relaxed);
+        }
+        if counts.count.fetch_add(1, Relaxed) == 0
+            && let Some(word) = self.used.get(row.index() / 64)
+        {
+            word.fetch_or(1 << (row.index() % 64), Relaxed);
+        }
+    }
+
+    /// Credits a launch's duration to a range that it was launched in.
+    pub(super) fn credit(&self, row: RangeId, nanos: u64) {
+        if let Some(counts) = self.rows.get(row.index()) {
+            counts.timed_ns.fetch_add(nanos, Relaxed);
+            counts.timed.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// The first row from `from` on that has launches, and its totals.
+    pub(crate) fn next(&self, from: usize) -> Option<(RangeId, Launches)> {
+        let mut mask = u64::MAX << (from % 64);
+        let index = self.used.iter().enumerate().skip(from / 64).find_map(|(index, word)| {
+            let rows = word.load(Relaxed) & core::mem::replace(&mut mask, u64::MAX);
+            (rows != 0).then(|| index.wrapping_mul(64) | rows.trailing_zeros() as usize)
+        })?;
+        let Counts { count, bytes, timed, timed_ns } = self.rows.get(index)?;
+        let [timed, timed_ns, count, bytes] =
+            [timed, timed_ns, count, bytes].map(|it| it.load(Relaxed));
+        Some((RangeId(index as u16), Launches { count, bytes, timed, timed_ns }))
+    }
+
+    /// While no other thread is here.
+    pub(super) fn clear(&self) {
+        for (word, rows) in self.used.iter().zip(self.rows.chunks(64)) {
+            if word.swap(0, Relaxed) != 0 {
+                for Counts { count, bytes, timed, timed_ns } in rows {
+                    [count, bytes, timed, timed_ns].iter().for_each(|it| it.store(0, Relaxed));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! What happens before and after a launch.
+
+use crate::contexts::{Contexts, Control, PATIENCE, Place};
+use crate::driver::{CUDA_ERROR_INVALID_HANDLE, Context, Driver, Event, Stream};
+use crate::pool::Pair;
+use crate::recording::Recording;
+use crate::rows::Rows;
+use crate::selection::Selection;
+use core::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use rangekeeper_core::health::Health;
+use rangekeeper_core::limits::{EVENT_PAIRS, GPU_CONTEXTS};
+use rangekeeper_core::names::{Kind, RangeId};
+use rangekeeper_core::record::Origin;
+
+pub use crate::rows::Work;
+
+/// In pauses: how long exit waits for a harvest that is under way.
+const EXIT_PATIENCE: usize = 100;
+/// A span's id is a multiple of this, plus its pair's number.
+const PAIRS: u64 = (GPU_CONTEXTS * EVENT_PAIRS) as u64;
+
+/// A new one is all zeros.
+pub struct Backend<R> {
+    pub recording: R,
+    pub rows: Rows,
+    pub selection: Selection,
+    driver: Driver,
+    contexts: Contexts,
+    /// The driver is not to be called again: the process is exiting, or is a forked child.
+    has_ended: AtomicBool,
+    spans_begun: AtomicU64,
+}
+
+/// What the part of a launch before the real call leaves for the part after it.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Launch {
+    row: u16,
+    timing: Timing,
+    /// Numbered through all pools.
+    pair: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u16)]
+enum Timing {
+    Off,
+    Timed,
+    NotChosen,
+    Captured,
+    PoolEmpty,
+    WithoutPool,
+}
+
+/// Why no pool could be made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NoPool {
+    Unusable,
+    TooManyContexts,
+    Busy,
+}
+
+impl<R: Recording> Backend<R> {
+    pub const fn new(recording: R) -> Self {
+        Self {
+            recording,
+            rows: Rows::new(),
+            selection: Selection::new(),
+            driver: Driver::new(),
+            contexts: Contexts::new(),
+            has_ended: AtomicBool::new(false),
+            spans_begun: AtomicU64::new(0),
+        }
+    }
+
+    /// `bind` has the runtime give this thread its context, as the launch itself is about to.
+    #[inline(always)]
+    pub fn before(&self, work: Work, stream: Stream, bind: impl FnOnce()) -> Launch {
+        let is_kernel = matches!(work, Work::HostKernel(_) | Work::DriverKernel(_));
+        self.begin(stream, bind, || {
+            let row = self.rows.of(work, &self.driver, &self.recording);
+            let name = || self.recording.name(row);
+            (row, !self.selection.is_stopped() && (!is_kernel || self.selection.takes(row, name)))
+        })
+    }
+
+    /// A launch that the real call refused is not counted.
+    #[inline(always)]
+    pub fn after(&self, launch: Launch, stream: Stream, succeeded: bool, bytes: u64) {
+        if succeeded {
+            self.count(launch, bytes);
+        }
+        if launch.timing == Timing::Timed {
+            self.end(launch.pair, Some(stream).filter(|_| succeeded));
+        }
+    }
+
+    /// Returns the span's id, or 0 if it is not timed.
+    pub fn begin_span(&self, name: &[u8], stream: Stream) -> u64 {
+        let row = || self.rows.named(Kind::GpuSpan, name, &self.recording);
+        let launch = self.begin(stream, || (), || (row(), !self.selection.is_stopped()));
+        self.count(launch, 0);
+        let Some((_, pair)) = self.pair(launch.pair).filter(|_| launch.timing == Timing::Timed)
+        else {
+            return 0;
+        };
+        let serial = self.spans_begun.fetch_add(1, Ordering::Relaxed).wrapping_add(1);
+        let id = serial.wrapping_mul(PAIRS) | u64::from(launch.pair);
+        pair.open_span(id, stream);
+        id
+    }
+
+    /// Whether such a span was open.
+    pub fn end_span(&self, id: u64) -> bool {
+        let number = (id % PAIRS) as u32;
+        let Some(stream) = self.pair(number).and_then(|(_, pair)| pair.close_span(id)) else {
+            self.recording.count(Health::UnmatchedEnds, 1);
+            return false;
+        };
+        // A capture may have begun since the span did.
+        let can_record =
+            self.has_driver() && matches!(self.driver.context_unless_captured(stream), Ok(Some(_)));
+        self.recording.count(Health::GpuTimesLost, (!can_record).into());
+        self.end(number, Some(stream).filter(|_| can_record));
+        true
+    }
+
+    /// Makes the pool of the current context.
+    pub fn set_up(&self) -> Result<(), NoPool> {
+        let context =
+            (self.recording.is_on() && self.has_driver()).then(|| self.driver.current_context());
+        self.place_of(context.flatten().ok_or(NoPool::Unusable)?).map(|_| ())
+    }
+
+    /// Whether work is still under way, or `None` if another thread has the pools.
+    pub fn harvest(&self) -> Option<bool> {
+        self.with_control(0, |control| control.harvest())
+    }
+
+    /// Runs a call that may destroy contexts, with no harvest meanwhile. `doomed` is one that it
+    /// surely destroys, whose handle is not to be used again.
+    pub fn around_teardown<T>(
+        &self,
+        doomed: Option<Context>,
+        mut call: impl FnMut() -> (T, bool),
+    ) -> T {
+        let guarded = self.with_control(PATIENCE, |control| {
+            control.harvest();
+            let (result, succeeded) = call();
+            control.let_go_of(|context, _| succeeded && Some(context) == doomed);
+            control.let_go_of_the_dead();
+            Some(result)
+        });
+        guarded.flatten().unwrap_or_else(|| call().0)
+    }
+
+    /// The last harvest, before the runtime shuts down.
+    pub fn at_exit(&self) {
+        self.with_control(EXIT_PATIENCE, |control| {
+            control.harvest();
+            self.keep_off_the_driver();
+            control.let_go_of(|_, _| true);
+        });
+        self.keep_off_the_driver();
+    }
+
+    pub fn keep_off_the_driver(&self) {
+        self.has_ended.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the driver gives a function's name when asked, so that it need not be kept.
+    pub fn can_ask_for_names(&self) -> bool {
+        self.has_driver() && self.driver.knows_names()
+    }
+
+    /// Gives the default result where there is no driver to call.
+    fn with_control<T: Default>(
+        &self,
+        pauses: usize,
+        mut work: impl FnMut(&mut Control<'_, R>) -> T,
+    ) -> Option<T> {
+        let is_usable = || self.driver.is_loaded() && !self.has_ended.load(Ordering::Relaxed);
+        if !is_usable() {
+            return Some(T::default());
+        }
+        self.contexts.with_control((&self.driver, &self.recording), pauses, |control| {
+            if is_usable() { work(control) } else { T::default() }
+        })
+    }
+
+    #[inline(always)]
+    fn has_driver(&self) -> bool {
+        if !self.driver.is_loaded() {
+            self.recording.load(&self.driver);
+        }
+        self.driver.is_loaded() && !self.has_ended.load(Ordering::Relaxed)
+    }
+
+    /// `choose` gives the row, and whether to time the launch.
+    #[inline(always)]
+    fn begin(
+        &self,
+        stream: Stream,
+        bind: impl FnOnce(),
+        choose: impl FnOnce() -> (RangeId, bool),
+    ) -> Launch {
+        if !self.recording.is_on() {
+            return Launch { row: 0, timing: Timing::Off, pair: 0 };
+        }
+        let located = self.locate(stream).or_else(|| self.bind_and_locate(stream, bind));
+        if located == Some(None) {
+            return Launch { row: 0, timing: Timing::Captured, pair: 0 };
+        }
+        let (row, is_chosen) = choose();
+        let pair = match located.flatten() {
+            _ if !is_chosen || row == RangeId::OVERFLOW => Err(Timing::NotChosen),
+            Some(context) => self.start_pair(context, stream),
+            None => Err(Timing::WithoutPool),
+        };
+        Launch { row: row.0, timing: pair.err().unwrap_or(Timing::Timed), pair: pair.unwrap_or(0) }
+    }
+
+    /// The stream's context, or `Some(None)` during a capture.
+    #[inline(always)]
+    fn locate(&self, stream: Stream) -> Option<Option<Context>> {
+        self.has_driver().then(|| self.driver.context_unless_captured(stream).ok())?
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn bind_and_locate(&self, stream: Stream, bind: impl FnOnce()) -> Option<Option<Context>> {
+        if self.has_ended.load(Ordering::Relaxed) || self.driver.current_context().is_some() {
+            return None;
+        }
+        bind();
+        self.locate(stream)
+    }
+
+    #[inline(always)]
+    fn place_of(&self, context: Context) -> Result<(usize, &Place), NoPool> {
+        let id = self.driver.context_id(context).map_err(|_| NoPool::Unusable)?;
+        let index =
+            self.contexts.find(context, id).map_or_else(|| self.make_place(context, id), Ok)?;
+        let place = self.contexts.get(index).filter(|place| !place.has_failed());
+        Ok((index, place.ok_or(NoPool::Unusable)?))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_place(&self, context: Context, id: u64) -> Result<usize, NoPool> {
+        let made = self.with_control(PATIENCE, |control| control.make(context, id));
+        made.ok_or(NoPool::Busy)?.ok_or(NoPool::TooManyContexts)
+    }
+
+    #[inline(always)]
+    fn start_pair(&self, context: Context, stream: Stream) -> Result<u32, Timing> {
+        let (at, place) = self.place_of(context).map_err(|_| Timing::WithoutPool)?;
+        let index = place.pool.take().ok_or(Timing::PoolEmpty)?;
+        let [start, _] = place.pool.pair(index).ok_or(Timing::PoolEmpty)?.events();
+        let is_recorded = self.record(place, index, start, stream);
+        is_recorded
+            .then_some((at.wrapping_mul(EVENT_PAIRS) | index) as u32)
+            .ok_or(Timing::WithoutPool)
+    }
+
+    /// Without a stream, the pair is only freed.
+    #[inline(always)]
+    fn end(&self, number: u32, stream: Option<Stream>) {
+        let Some((place, pair)) = self.pair(number) else { return };
+        let (index, [_, end]) = (number as usize % EVENT_PAIRS, pair.events());
+        match stream {
+            None => place.pool.free(index),
+            Some(stream) if self.record(place, index, end, stream) => place.pool.send_off(index),
+            Some(_) => self.recording.count(Health::GpuTimesLost, 1),
+        }
+    }
+
+    /// On an error, the pair is freed. A bad stream is the application's affair, and not the context's.
+    #[inline(always)]
+    fn record(&self, place: &Place, index: usize, event: Event, stream: Stream) -> bool {
+        let Err(status) = self.driver.record(event, stream) else { return true };
+        if status != CUDA_ERROR_INVALID_HANDLE {
+            place.fail(status, &self.recording);
+        }
+        place.pool.free(index);
+        false
+    }
+
+    #[inline(always)]
+    fn count(&self, launch: Launch, bytes: u64) {
+        let launched =
+            |origin: &mut Origin| self.recording.launched(RangeId(launch.row), bytes, origin);
+        let loss = match launch.timing {
+            Timing::Off => return,
+            Timing::Captured => return self.recording.count(Health::GpuLaunchesCaptured, 1),
+            Timing::Timed => {
+                self.pair(launch.pair).and_then(|(_, pair)| pair.origin.try_with(launched));
+                return;
+            }
+            Timing::NotChosen => None,
+            Timing::PoolEmpty => Some(Health::GpuPoolEmpty),
+            Timing::WithoutPool => Some(Health::GpuLaunchesWithoutPool),
+        };
+        loss.inspect(|loss| self.recording.count(*loss, 1));
+        // A launch without even the row for other work has been counted as a full table.
+        if RangeId(launch.row) != RangeId::OVERFLOW {
+            launched(&mut { Origin::EMPTY });
+        }
+    }
+
+    #[inline(always)]
+    fn pair(&self, number: u32) -> Option<(&Place, &Pair)> {
+        let place = self.contexts.get(number as usize / EVENT_PAIRS)?;
+        Some((place, place.pool.pair(number as usize % EVENT_PAIRS)?))
+    }
+}

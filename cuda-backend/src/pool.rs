@@ -1,0 +1,152 @@
+//! One context's event pairs. A launch takes a pair and puts it in flight, and a harvest frees it.
+
+use crate::driver::{Driver, Event, Status, Stream};
+use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use rangekeeper_core::limits::EVENT_PAIRS;
+use rangekeeper_core::protocol::lease::Lease;
+use rangekeeper_core::record::Origin;
+
+const WORDS: usize = EVENT_PAIRS / 64;
+/// Races for a free pair that a launch may lose and still search the whole pool.
+const LOST_RACES: usize = 16;
+
+/// A new one is all zeros, and has no events.
+pub struct Pool {
+    taken: [AtomicU64; WORDS],
+    in_flight: [AtomicU64; WORDS],
+    pairs: [Pair; EVENT_PAIRS],
+}
+
+pub struct Pair {
+    events: [AtomicUsize; 2],
+    /// The id of the span that is open on this pair, or 0, and the span's stream.
+    span: AtomicU64,
+    span_stream: AtomicUsize,
+    /// It is the launch's until the pair is in flight, and then the harvest's.
+    pub origin: Lease<Origin>,
+}
+
+impl Pair {
+    #[inline(always)]
+    pub fn events(&self) -> [Event; 2] {
+        self.events.each_ref().map(|event| Event(event.load(Ordering::Relaxed)))
+    }
+
+    pub(crate) fn open_span(&self, id: u64, stream: Stream) {
+        self.span_stream.store(stream.0, Ordering::Relaxed);
+        // Sync "span": pairs with the Acquire in `close_span`.
+        self.span.store(id, Ordering::Release);
+    }
+
+    /// The span's stream, for the one caller that closes it.
+    pub(crate) fn close_span(&self, id: u64) -> Option<Stream> {
+        // Sync "span": pairs with the Release in `open_span`.
+        self.span.compare_exchange(id, 0, Ordering::Acquire, Ordering::Relaxed).ok()?;
+        Some(Stream(self.span_stream.load(Ordering::Relaxed)))
+    }
+}
+
+#[inline(always)]
+fn bit(index: usize) -> u64 {
+    1 << (index % 64)
+}
+
+impl Pool {
+    #[allow(clippy::new_without_default, reason = "it is too large for a stack")]
+    pub const fn new() -> Self {
+        Self {
+            taken: [const { AtomicU64::new(0) }; _],
+            in_flight: [const { AtomicU64::new(0) }; _],
+            pairs: [const {
+                Pair {
+                    events: [const { AtomicUsize::new(0) }; 2],
+                    span: AtomicU64::new(0),
+                    span_stream: AtomicUsize::new(0),
+                    origin: Lease::new(Origin::EMPTY),
+                }
+            }; _],
+        }
+    }
+
+    /// Makes every event in the current context, or none.
+    pub(crate) fn create_events(&self, driver: &Driver) -> Result<(), Status> {
+        let places = || self.pairs.iter().flat_map(|pair| &pair.events);
+        for (made, place) in places().enumerate() {
+            let event = driver.create_event().inspect_err(|_| {
+                let events = places().take(made).map(|place| Event(place.load(Ordering::Relaxed)));
+                events.for_each(|event| driver.destroy_event(event));
+            })?;
+            place.store(event.0, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, index: usize) -> Option<&Pair> {
+        self.pairs.get(index)
+    }
+
+    /// The index of a pair that is now the caller's.
+    #[inline(always)]
+    pub fn take(&self) -> Option<usize> {
+        let mut word = 0;
+        for _ in 0..WORDS + LOST_RACES {
+            let taken = self.taken.get(word)?;
+            let free = taken.load(Ordering::Relaxed).trailing_ones() as usize;
+            if free == 64 {
+                word = word.wrapping_add(1);
+                continue;
+            }
+            // Sync "pair-free": pairs with the Release in `free`.
+            if taken.fetch_or(bit(free), Ordering::Acquire) & bit(free) == 0 {
+                return Some(word.wrapping_mul(64) | free);
+            }
+        }
+        None
+    }
+
+    pub fn free(&self, index: usize) {
+        if let Some(taken) = self.taken.get(index / 64) {
+            // Sync "pair-free": pairs with the Acquire in `take`.
+            taken.fetch_and(!bit(index), Ordering::Release);
+        }
+    }
+
+    /// Hands a pair whose events have both been recorded to the harvest.
+    #[inline(always)]
+    pub fn send_off(&self, index: usize) {
+        if let Some(in_flight) = self.in_flight.get(index / 64) {
+            // Sync "in-flight": pairs with the Acquire in `land`.
+            in_flight.fetch_or(bit(index), Ordering::Release);
+        }
+    }
+
+    pub fn has_any_in_flight(&self) -> bool {
+        self.in_flight.iter().any(|word| word.load(Ordering::Relaxed) != 0)
+    }
+
+    /// Shows `is_done` each pair in flight, and frees those that are. One thread at a time calls it.
+    pub fn land<E>(&self, mut is_done: impl FnMut(&Pair) -> Result<bool, E>) -> Result<(), E> {
+        for (word, in_flight) in self.in_flight.iter().enumerate() {
+            // Sync "in-flight": pairs with the Release in `send_off`.
+            let mut waiting = in_flight.load(Ordering::Acquire);
+            while waiting != 0 {
+                let index = word.wrapping_mul(64) | waiting.trailing_zeros() as usize;
+                waiting &= !bit(index);
+                if self.pair(index).map_or(Ok(false), &mut is_done)? {
+                    in_flight.fetch_and(!bit(index), Ordering::Relaxed);
+                    self.free(index);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Frees every pair, for a context that is gone, and says how many were taken.
+    pub fn abandon(&self) -> u64 {
+        self.pairs.iter().for_each(|pair| pair.span.store(0, Ordering::Relaxed));
+        self.in_flight.iter().for_each(|word| word.store(0, Ordering::Relaxed));
+        let taken = self.taken.iter().map(|word| word.swap(0, Ordering::Relaxed).count_ones());
+        taken.fold(0, |sum, count| sum.wrapping_add(count.into()))
+    }
+}

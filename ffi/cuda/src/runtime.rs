@@ -1,0 +1,101 @@
+//! The library beside this archive, and the C library.
+
+use crate::BACKEND;
+use core::ffi::CStr;
+use rangekeeper_core::health::Health;
+use rangekeeper_core::names::{Kind, RangeId};
+use rangekeeper_core::record::Origin;
+use rangekeeper_cuda::driver::{Driver, Status};
+use rangekeeper_cuda::recording::Recording;
+
+const DRIVER: &CStr = c"libcuda.so.1";
+
+// ffi/src/gpu.rs defines all but the last, which is each library's own.
+unsafe extern "C" {
+    safe fn rangekeeper_internal_gpu_is_on() -> bool;
+    fn rangekeeper_internal_gpu_row(kind: Kind, name: *const u8, length: usize, hash: u64) -> u16;
+    safe fn rangekeeper_internal_gpu_name(row: u16, length: &mut usize) -> *const u8;
+    safe fn rangekeeper_internal_gpu_launched(row: u16, bytes: u64, origin: &mut Origin);
+    safe fn rangekeeper_internal_gpu_harvested(origin: &Origin, nanos: u64);
+    safe fn rangekeeper_internal_gpu_count(counter: Health, amount: u64);
+    safe fn rangekeeper_internal_gpu_error(code: u32);
+    safe fn rangekeeper_internal_gpu_harvest_with(harvest: extern "C" fn() -> bool);
+}
+
+pub struct Runtime;
+
+impl Recording for Runtime {
+    #[inline(always)]
+    fn is_on(&self) -> bool {
+        rangekeeper_internal_gpu_is_on()
+    }
+
+    /// It only finds a driver that the application has loaded, and then keeps it loaded.
+    #[cold]
+    #[inline(never)]
+    fn load(&self, driver: &Driver) {
+        // SAFETY: the symbols are the driver's, and our handle is never closed. `dlerror` takes back
+        // the message that an old driver's missing function leaves.
+        unsafe {
+            let library = libc::dlopen(DRIVER.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+            if !library.is_null() {
+                driver.load(|symbol| libc::dlsym(library, symbol.as_ptr()));
+            }
+            libc::dlerror();
+        }
+    }
+
+    fn pause(&self) {
+        let time = libc::timespec { tv_sec: 0, tv_nsec: 100_000 };
+        // SAFETY: it reads only the given time.
+        unsafe { libc::nanosleep(&raw const time, core::ptr::null_mut()) };
+    }
+
+    /// A context exists, so the runtime has registered its exit handlers, and ours runs before them.
+    fn begin_harvesting(&self) {
+        extern "C" fn at_exit() {
+            BACKEND.at_exit();
+        }
+        extern "C" fn in_child() {
+            BACKEND.keep_off_the_driver();
+        }
+        extern "C" fn harvest() -> bool {
+            BACKEND.harvest() != Some(false)
+        }
+        // SAFETY: they only store the handlers.
+        unsafe {
+            libc::atexit(at_exit);
+            libc::pthread_atfork(None, None, Some(in_child));
+        }
+        rangekeeper_internal_gpu_harvest_with(harvest);
+    }
+
+    fn row(&self, kind: Kind, name: &[u8], hash: u64) -> RangeId {
+        // SAFETY: it reads only the slice.
+        RangeId(unsafe { rangekeeper_internal_gpu_row(kind, name.as_ptr(), name.len(), hash) })
+    }
+
+    fn name(&self, row: RangeId) -> &[u8] {
+        let mut length = 0;
+        let name = rangekeeper_internal_gpu_name(row.0, &mut length);
+        // SAFETY: it gives a slice of a name table, whose entries never change.
+        unsafe { core::slice::from_raw_parts(name, length) }
+    }
+
+    #[inline(always)]
+    fn launched(&self, row: RangeId, bytes: u64, origin: &mut Origin) {
+        rangekeeper_internal_gpu_launched(row.0, bytes, origin);
+    }
+
+    fn harvested(&self, origin: &Origin, nanos: u64) {
+        rangekeeper_internal_gpu_harvested(origin, nanos);
+    }
+
+    fn count(&self, counter: Health, amount: u64) {
+        rangekeeper_internal_gpu_count(counter, amount);
+    }
+
+    fn note_error(&self, status: Status) {
+        rangekeeper_internal_gpu_error(status);
+    }
+}

@@ -1,0 +1,89 @@
+//! What the wrappers call. `wrap/wrap.h` declares these.
+
+use crate::BACKEND;
+use crate::api::c_text;
+use core::ffi::{c_char, c_int};
+use rangekeeper_core::names::{Kind, RangeId};
+use rangekeeper_cuda::backend::{Launch, Work};
+use rangekeeper_cuda::driver::{Context, Stream};
+use rangekeeper_cuda::recording::Recording;
+
+const _: () = assert!(size_of::<Launch>() == size_of::<u64>(), "the wrappers keep it in one");
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_before(
+    work: u32,
+    handle: usize,
+    stream: Stream,
+    bind: Option<extern "C" fn()>,
+) -> Launch {
+    let work = match work {
+        0 => Work::HostKernel(handle),
+        1 => Work::DriverKernel(handle),
+        2 => Work::Graph(handle),
+        _ => Work::Copy(handle),
+    };
+    BACKEND.before(work, stream, || bind.map_or((), |bind| bind()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_after(
+    launch: Launch,
+    stream: Stream,
+    error: c_int,
+    bytes: u64,
+) {
+    BACKEND.after(launch, stream, error == 0, bytes);
+}
+
+/// The name is in the module that holds the kernel, so it lasts for as long as that can be launched.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_internal_cuda_registered(handle: usize, name: *const c_char) {
+    if BACKEND.recording.is_on() {
+        // SAFETY: the compiler passes a string literal.
+        BACKEND.rows.set(handle, unsafe { c_text(name) }, RangeId::NONE, &BACKEND.recording);
+    }
+}
+
+/// The name lasts only for the call. Unless the driver can be asked at the launch, it needs a row now.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_internal_cuda_found(
+    handle: usize,
+    name: *const c_char,
+    can_ask: bool,
+) {
+    if BACKEND.recording.is_on() {
+        // SAFETY: the real call has just read this string.
+        let name = unsafe { c_text(name) }.filter(|_| !(can_ask && BACKEND.can_ask_for_names()));
+        let row =
+            name.map(|name| BACKEND.rows.named(Kind::Kernel, name.to_bytes(), &BACKEND.recording));
+        BACKEND.rows.set(handle, None, row.unwrap_or(RangeId::NONE), &BACKEND.recording);
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_alias(handle: usize, original: usize) {
+    BACKEND.rows.alias(handle, original, &BACKEND.recording);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_forget(handle: usize) {
+    BACKEND.rows.set(handle, None, RangeId::NONE, &BACKEND.recording);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_profile(is_on: bool) {
+    BACKEND.selection.set_stopped(!is_on);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_tear_down(
+    call: extern "C" fn(usize) -> c_int,
+    argument: usize,
+    doomed: usize,
+) -> c_int {
+    BACKEND.around_teardown((doomed != 0).then_some(Context(doomed)), || {
+        let error = call(argument);
+        (error, error == 0)
+    })
+}

@@ -1,0 +1,56 @@
+//! What every C call of ours keeps to: its results, sized structs, errno, and no panic. It holds no
+//! state, because the CUDA archive compiles it too.
+
+use core::ffi::c_int;
+
+pub const OK: c_int = 0;
+pub const MORE: c_int = 1;
+pub const ERROR_ARGUMENT: c_int = -1;
+pub const ERROR_STATE: c_int = -2;
+pub const ERROR_FULL: c_int = -3;
+pub const ERROR_BUSY: c_int = -4;
+
+/// Copies a struct that begins with its size, if it has at least our fields.
+///
+/// # Safety
+/// `pointer` is null, or points to as many bytes as its first `u32` says.
+pub unsafe fn read_sized<T: Copy>(pointer: *const T) -> Option<T> {
+    // SAFETY: the caller promises the size, and the size promises the rest.
+    unsafe {
+        let size = *pointer.cast::<u32>().as_ref()?;
+        (size as usize >= size_of::<T>()).then(|| *pointer)
+    }
+}
+
+pub fn errno() -> c_int {
+    // SAFETY: the location is valid for as long as the thread lives.
+    unsafe { *libc::__errno_location() }
+}
+
+/// Runs `work`, and puts errno back.
+pub fn keeping_errno<R>(work: impl FnOnce() -> R) -> R {
+    let before = errno();
+    let result = work();
+    // SAFETY: the location is valid for as long as the thread lives.
+    unsafe { *libc::__errno_location() = before };
+    result
+}
+
+/// Ends a library's crate. A shipped library has no panic machinery: the handler calls a function
+/// that nobody defines, so the link fails if any path could panic. Other builds borrow `std`'s.
+#[macro_export]
+macro_rules! forbid_panics {
+    () => {
+        #[cfg(panic = "unwind")]
+        extern crate std;
+
+        #[cfg(not(panic = "unwind"))]
+        #[panic_handler]
+        fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+            unsafe extern "C" {
+                safe fn rangekeeper_can_panic() -> !;
+            }
+            rangekeeper_can_panic()
+        }
+    };
+}

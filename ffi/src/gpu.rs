@@ -1,0 +1,69 @@
+//! What the CUDA archive calls. It links beside either library, and shares no Rust symbol with it.
+
+use crate::clock::now;
+use crate::entry::with_thread;
+use crate::nvtx::naming::is_on;
+use crate::process::RECORDER;
+use core::slice;
+use rangekeeper_core::health::Health;
+use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
+use rangekeeper_core::record::Origin;
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_is_on() -> bool {
+    is_on()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_internal_gpu_row(
+    kind: Kind,
+    name: *const u8,
+    length: usize,
+    hash: u64,
+) -> u16 {
+    // SAFETY: the archive passes a slice.
+    let text = unsafe { slice::from_raw_parts(name, length) };
+    if kind == Kind::Kernel {
+        return RECORDER.names.add_kernel(text, hash, &RECORDER.health).0;
+    }
+    let (key, name) = (RowKey::new(kind, DomainId::DEFAULT, StringId::NONE), Name::new(text));
+    RECORDER.health.add(Health::NamesCut, name.is_cut().into());
+    RECORDER.names.add_row(key, &name, &RECORDER.health).row.0
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_name(row: u16, length: &mut usize) -> *const u8 {
+    let name = RECORDER.names.text_of(RangeId(row));
+    *length = name.len();
+    name.as_ptr()
+}
+
+/// The count is exact also for a thread without a lane.
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_launched(row: u16, bytes: u64, origin: &mut Origin) {
+    let row = RangeId(row);
+    RECORDER.launches.count(row, bytes);
+    if with_thread(|thread| thread.launched(row, bytes, now(), origin)).is_err() {
+        *origin = Origin::without_thread(row, bytes, now());
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_harvested(origin: &Origin, nanos: u64) {
+    if with_thread(|thread| thread.harvested(origin, nanos)).is_err() {
+        RECORDER.health.count(Health::GpuTimesLost);
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_count(counter: Health, amount: u64) {
+    RECORDER.health.add(counter, amount);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_error(code: u32) {
+    let key = RowKey::new(Kind::Mark, DomainId::DEFAULT, StringId::NONE);
+    let row =
+        RECORDER.names.add_row(key, &Name::numbered(b"CUDA error ", code), &RECORDER.health).row;
+    let _ = with_thread(|thread| thread.instant(row, Default::default(), now()));
+}

@@ -1,0 +1,72 @@
+//! The CUDA wrappers: an object for each entry of `ffi/cuda/wrap/calls.inc`, and their link flags.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::{WARNINGS, cc, root, run};
+
+/// One wrapped function.
+pub struct Wrapper {
+    pub symbol: String,
+    /// A use of one of the macros in `wrap.h`.
+    pub entry: String,
+}
+
+pub fn folder() -> PathBuf {
+    root().join("ffi/cuda/wrap")
+}
+
+pub fn all() -> Result<Vec<Wrapper>> {
+    let table = fs::read_to_string(folder().join("calls.inc"))?;
+    let mut entries: Vec<String> = Vec::new();
+    for line in table.lines() {
+        match entries.last_mut() {
+            _ if line.starts_with(|first: char| first.is_ascii_uppercase()) => {
+                entries.push(line.into())
+            }
+            Some(entry) if line.starts_with("  ") => entry.push_str(line),
+            _ => {}
+        }
+    }
+    Ok(entries.iter().filter_map(|entry| forms(entry)).flatten().collect())
+}
+
+fn forms(entry: &str) -> Option<Vec<Wrapper>> {
+    let (kind, rest) = entry.split_once('(')?;
+    let (name, rest) = rest.split_once(',')?;
+    let form = |kind, suffix| Wrapper {
+        symbol: format!("{name}{suffix}"),
+        entry: format!("{kind}({name}{suffix},{rest}"),
+    };
+    Some(match kind {
+        "LAUNCH" => vec![form(kind, ""), form("LAUNCH_PTSZ", "_ptsz")],
+        "LAUNCH_LEGACY" => vec![form("LAUNCH", "")],
+        _ => vec![form(kind, "")],
+    })
+}
+
+/// The contents of the response file that users give their compiler.
+pub fn link_flags() -> Result<String> {
+    Ok(all()?.iter().map(|wrapper| format!("-Wl,--wrap={}\n", wrapper.symbol)).collect())
+}
+
+/// Compiles what has changed since the last call, and returns every object.
+pub fn compile(work: &Path) -> Result<Vec<PathBuf>> {
+    let header = fs::read_to_string(folder().join("wrap.h"))?;
+    let mut objects = Vec::new();
+    for Wrapper { symbol, entry } in all()? {
+        let [source, object] =
+            ["c", "o"].map(|extension| work.join(format!("wrap_{symbol}.{extension}")));
+        let text = format!("{header}\n{entry}\n");
+        if !object.exists() || fs::read_to_string(&source).is_ok_and(|old| old != text) {
+            let _ = fs::remove_file(&object);
+            fs::write(&source, text)?;
+            let flags = ["-std=gnu99", "-O2", "-fPIC", "-c", "-o"];
+            run(cc().args(WARNINGS).args(flags).arg(&object).arg(&source))?;
+        }
+        objects.push(object);
+    }
+    Ok(objects)
+}
