@@ -64,11 +64,19 @@ pub enum Health {
     GpuTimesLost = 28,
     /// The handle of a kernel or graph got no entry, so its name may be unknown at its launch.
     GpuHandleTableFull = 29,
+    /// A configuration or a budget was refused.
+    ConfigurationsRefused = 30,
+    /// A call's name has a budget but got no row, so it was not supervised.
+    BudgetsWithoutRow = 31,
+    /// An alarm or trigger has no incident in the log, because another was kept or the sink was slow.
+    IncidentsNotKept = 32,
+    /// Recording was switched off.
+    SwitchedOff = 33,
 }
 
 impl Health {
     /// The greatest number in use.
-    pub const LAST: u16 = Self::GpuHandleTableFull as u16;
+    pub const LAST: u16 = Self::SwitchedOff as u16;
 }
 
 /// The values of all counters. Any thread may count.
@@ -92,6 +100,10 @@ impl Counters {
         if let Some(value) = self.0.get(counter as usize).filter(|_| amount != 0) {
             value.fetch_add(amount, Ordering::Relaxed);
         }
+    }
+
+    pub(crate) fn get(&self, counter: Health) -> u64 {
+        self.0.get(counter as usize).map_or(0, |value| value.load(Ordering::Relaxed))
     }
 
     /// Each counter's number and value.

@@ -13,11 +13,13 @@
 )]
 
 pub mod collect;
+pub mod configure;
 pub mod frame;
 pub mod health;
 pub mod limits;
 pub mod names;
 pub mod protocol;
 pub mod record;
+pub mod status;
 mod sync;
 pub mod time;

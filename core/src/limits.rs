@@ -19,8 +19,8 @@ pub const CATEGORIES: usize = 256;
 pub const NAMED_THREADS: usize = 256;
 /// Registered strings.
 pub const REGISTERED_STRINGS: usize = 4096;
-/// The string table also holds the names of categories and threads.
-pub const STRINGS: usize = REGISTERED_STRINGS + CATEGORIES + NAMED_THREADS;
+/// The string table also holds the names of categories, threads and rules.
+pub const STRINGS: usize = REGISTERED_STRINGS + CATEGORIES + NAMED_THREADS + RULES;
 /// Payload schemas and counters, together.
 pub const LAYOUTS: usize = RANGES + 256;
 /// Entries of a payload schema that are looked at.
@@ -44,6 +44,20 @@ pub const LONG_KERNEL_NAMES: usize = 512;
 /// Rows whose names may differ only in their digits before the rest fold into one.
 pub const NUMBERED_NAMES: usize = 64;
 
+/// Budgets, and names or patterns that are left out.
+pub const RULES: usize = 256;
+/// The patterns of all rules fit into so many words, at a bit for each byte and one more for each pattern.
+pub const PATTERN_WORDS: usize = 16;
+/// Starts and ends of one round that wait to be put in order.
+pub const ORDERED_EVENTS: usize = 4096;
+/// The latest samples that the flight recorder holds.
+pub const FLIGHT_RING: usize = 8192;
+/// Spans that are kept around an incident.
+pub const INCIDENT_SPANS: usize = 256;
+/// Open push/pop and start/end ranges that a window lists.
+pub const LISTED_PUSHES: usize = 224;
+pub const LISTED_STARTS: usize = 32;
+
 /// CUDA contexts alive at one time.
 pub const GPU_CONTEXTS: usize = 8;
 /// A context's launches that are timed and not yet harvested.
@@ -57,7 +71,7 @@ pub const KERNEL_PATTERNS: usize = 64;
 /// many taken with a probability of 4⁻¹⁶.
 pub const PROBES: usize = 16;
 /// Entries in a lane's cache from a name's address or handle to its row.
-pub const CACHED_NAMES: usize = 512;
+pub const CACHED_NAMES: usize = 1024;
 
 /// A histogram has 2 to this power buckets for each doubling of the duration.
 pub const HISTOGRAM_PRECISION: u8 = 4;

@@ -50,6 +50,21 @@ impl Rate {
         u64::try_from(scaled >> FRACTION_BITS).unwrap_or(u64::MAX)
     }
 
+    /// The inverse of [`Rate::nanos`].
+    pub(crate) fn ticks(self, time: Nanos) -> u64 {
+        let ticks = (u128::from(time.0) << FRACTION_BITS).checked_div(self.0.into());
+        ticks.and_then(|ticks| ticks.try_into().ok()).unwrap_or(u64::MAX)
+    }
+
+    /// For keeping a rate in an atomic word. That of 0 makes every duration 0.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+
     /// Converts a sum of squared ticks, and saturates.
     pub fn squared_nanos(self, squares: u128) -> u128 {
         let once = |value: u128| {
@@ -73,8 +88,9 @@ impl Rate {
 #[derive(Clone, Copy, Debug)]
 pub struct Moment {
     pub monotonic: Nanos,
-    /// Since the Unix epoch, or 0.
+    /// Since the Unix epoch, or 0; or else on the application's own time base.
     pub wall: Nanos,
+    pub has_time_base: bool,
     /// `None` until a clock has been chosen and its rate is known. Samples wait until then.
     pub clock: Option<Reading>,
 }
@@ -90,7 +106,7 @@ pub struct Reading {
 
 impl Moment {
     /// Places a reading of the clock on the monotonic time line.
-    pub(crate) fn monotonic_at(&self, then: Ticks) -> u64 {
+    pub fn monotonic_at(&self, then: Ticks) -> u64 {
         let Some(Reading { ticks: now, rate, .. }) = self.clock else { return 0 };
         match now.since(then) {
             Some(ago) => self.monotonic.0.saturating_sub(rate.nanos(ago)),

@@ -84,6 +84,151 @@ typedef struct rangekeeper_clock {
  */
 int rangekeeper_use_clock(const rangekeeper_clock *clock);
 
+/**
+ * Pairs the log's times with a time base of the application's, such as PTP or simulation time, instead
+ * of the wall clock. `read` returns nanoseconds. It may step: no duration or budget depends on it. Null
+ * goes back to the wall clock.
+ *
+ * Each poll and flush calls it. Results are those of rangekeeper_set_handlers.
+ */
+int rangekeeper_use_time_base(uint64_t (*read)(void));
+
+/**
+ * Switches recording on or off for all threads. A range is recorded if recording was on when it began,
+ * and every push still has its pop. Wait-free. Returns OK or ERROR_STATE.
+ */
+int rangekeeper_set_recording(int on);
+
+/**
+ * Closes the window now, with the ranges that are open, and writes every frame. The run goes on.
+ *
+ * It is safe in a signal handler, if your sink and clocks are, and it never waits. Alarms that it finds
+ * reach the log, but not your handler.
+ *
+ * Returns OK, MORE (the sink refused a frame), ERROR_STATE or ERROR_BUSY (a poll or a write is under way).
+ */
+int rangekeeper_flush(void);
+
+/* ---- Supervision: both libraries. It only reports, and never acts. ---- */
+
+/**
+ * Puts a configuration from `rangekeeper compile` into force: whole, or not at all. The bytes are not
+ * needed afterwards. Call it early; samples that were taken before may not be held against it.
+ *
+ * Returns OK, ERROR_ARGUMENT (damaged, or of a later version), ERROR_FULL, ERROR_STATE (there is one
+ * already, or a budget for one of its names) or ERROR_BUSY (another thread is setting budgets). After
+ * any refusal, recording goes on, and the status is degraded for good.
+ */
+int rangekeeper_configure(const void *bytes, size_t size);
+
+/** A limit of 0 is none, and at least one of max_ns, min_ns and period_ns must be set. */
+typedef struct rangekeeper_budget {
+    /** sizeof(rangekeeper_budget) */
+    uint32_t size;
+    /** If not 0, the name is that of a kernel or other GPU work, which has no domain and no period. */
+    uint32_t is_gpu;
+    /** The exact name. Only a configuration can have patterns. */
+    const char *name;
+    /** Null for every domain, and "" for the default one. */
+    const char *domain;
+    uint64_t max_ns;
+    uint64_t min_ns;
+    /** A start is late if it comes more than period_ns + tolerance_ns after the one before. */
+    uint64_t period_ns;
+    uint64_t tolerance_ns;
+    /** So many misses among the last `of_last` instances, 64 at most, raise no alarm. */
+    uint32_t tolerated_misses;
+    uint32_t of_last;
+} rangekeeper_budget;
+
+/** Adds a budget, which holds for the rest of the process. Results are those of rangekeeper_configure. */
+int rangekeeper_set_budget(const rangekeeper_budget *budget);
+
+/** A range took longer than max_ns. */
+#define RANGEKEEPER_ALARM_OVERRUN 1
+/** A range took less than min_ns. */
+#define RANGEKEEPER_ALARM_UNDERRUN 2
+/** A range is still open, past max_ns; with m tolerated misses, past m + 1 times that. */
+#define RANGEKEEPER_ALARM_STALL 3
+/** A periodic range began late. */
+#define RANGEKEEPER_ALARM_LATE 4
+/** A periodic range is overdue, and has not begun. */
+#define RANGEKEEPER_ALARM_MISSING 5
+/** A periodic range has not run by the end of the start-up time, or any other by the end of the run. */
+#define RANGEKEEPER_ALARM_NEVER_RAN 6
+
+typedef struct rangekeeper_alarm {
+    /** sizeof(rangekeeper_alarm) in the library. */
+    uint32_t size;
+    /** One of RANGEKEEPER_ALARM_*. Later versions may add some. */
+    uint32_t kind;
+    /** Both stay valid for good. The default domain is "". */
+    const char *name;
+    const char *domain;
+    /** 1, or the number of misses among tallied samples. The fields below are then about the worst. */
+    uint64_t count;
+    /** The duration, the age, or the time since the last start; and the limit that it passed. */
+    uint64_t observed_ns;
+    uint64_t limit_ns;
+    /** When that time began, on CLOCK_MONOTONIC; with the strict library, on your clock if you gave one. */
+    uint64_t start_ns;
+    /** The operating system's id of the thread, or 0. */
+    uint32_t thread;
+} rangekeeper_alarm;
+
+/** Either may be null. They run inside a poll, so they must be quick, and must not throw. */
+typedef struct rangekeeper_handlers {
+    /** sizeof(rangekeeper_handlers) */
+    uint32_t size;
+    /** The alarm is valid only during the call. */
+    void (*on_alarm)(void *context, const rangekeeper_alarm *alarm);
+    /** Called at the end of each poll, with what rangekeeper_status returns. */
+    void (*on_poll)(void *context, uint32_t status);
+    void *context;
+} rangekeeper_handlers;
+
+/**
+ * Replaces the handlers; null removes them. After OK, the old ones are not running and never run again.
+ * With -lrangekeeper they run on its collector thread, and are removed when the process begins to exit.
+ *
+ * It waits for a poll that is under way. Returns OK, ERROR_ARGUMENT, ERROR_STATE or ERROR_BUSY (the poll
+ * did not end in 100 ms).
+ */
+int rangekeeper_set_handlers(const rangekeeper_handlers *handlers);
+
+/** The one positive answer. Any other is degraded, and holds one or more of the bits below. */
+#define RANGEKEEPER_SUPERVISING 0x1u
+/** Before the collector's first round, after its last, or -lrangekeeper was not started. */
+#define RANGEKEEPER_DEGRADED_NOT_RUNNING 0x2u
+#define RANGEKEEPER_DEGRADED_NO_BUDGETS 0x4u
+#define RANGEKEEPER_DEGRADED_CONFIGURATION_REFUSED 0x8u
+#define RANGEKEEPER_DEGRADED_RECORDING_OFF 0x10u
+#define RANGEKEEPER_DEGRADED_COLLECTOR_LATE 0x20u
+#define RANGEKEEPER_DEGRADED_THREAD_WITHOUT_LANE 0x40u
+#define RANGEKEEPER_DEGRADED_RANGE_EVICTED 0x80u
+/** A call interrupted another, or a name with a budget got no row. */
+#define RANGEKEEPER_DEGRADED_CALL_LOST 0x100u
+/** Tallied samples have left a period or a streak of misses unknown. */
+#define RANGEKEEPER_DEGRADED_INCOMPLETE 0x200u
+#define RANGEKEEPER_DEGRADED_GPU_TIME_LOST 0x400u
+
+/**
+ * Whether a fault would be noticed now. It says nothing of whether there was one. Feed a watchdog only
+ * if it equals RANGEKEEPER_SUPERVISING. Wait-free, for any thread.
+ */
+uint32_t rangekeeper_status(void);
+
+/** "supervising", or "degraded: " and the chief reason. The text stays valid for good. */
+const char *rangekeeper_status_text(uint32_t status);
+
+/**
+ * Has the flight recorder keep the last 200 ms as an incident. A window keeps its first trigger, and
+ * counts the others. The reason is a name, like a mark's. Wait-free on an attached thread.
+ *
+ * Returns OK, ERROR_ARGUMENT, ERROR_STATE (recording is off), ERROR_FULL or ERROR_BUSY.
+ */
+int rangekeeper_trigger(const char *reason);
+
 /* ---- The life cycle: -lrangekeeper_strict only. ---- */
 
 /**
@@ -95,9 +240,9 @@ typedef int (*rangekeeper_sink)(void *context, const uint8_t *frame, size_t size
 typedef struct rangekeeper_config {
     /** sizeof(rangekeeper_config) */
     uint32_t size;
-    /** The length of a window, or 0 for one second. */
+    /** The length of a window, or 0 for the configuration's, which is one second unless set. */
     uint32_t window_ms;
-    /** Required. It is called only from rangekeeper_drain and rangekeeper_finish. */
+    /** Required. It is called only from rangekeeper_drain, _flush and _finish. */
     rangekeeper_sink sink;
     /** Passed to the sink. */
     void *context;
@@ -113,6 +258,7 @@ int rangekeeper_init(const rangekeeper_config *config);
  * Does a bounded amount of the collector's work: it takes samples from the threads and, when a
  * window is over, encodes frames. Call it every 10 ms or so, and again while it returns MORE and
  * you have time. Polling late thins out percentiles, but counts, totals and extremes stay exact.
+ * Alarms and the status reach your handlers from here.
  *
  * Returns OK, MORE, ERROR_STATE or ERROR_BUSY (another thread is polling).
  */

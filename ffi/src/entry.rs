@@ -89,6 +89,7 @@ pub fn attach() -> Result<NonNull<()>, Refusal> {
 fn take_lane() -> Result<NonNull<()>, Refusal> {
     process::prepare_or_wait()?;
     clock::choose_default();
+    clock::share_rate();
     let thread = RECORDER.attach(platform::thread_id()).ok_or(Refusal::NoLane)?;
     if let Some(key) = process::exit_key() {
         key.arm();

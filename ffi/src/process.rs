@@ -2,6 +2,7 @@
 
 use crate::clock::Calibration;
 use crate::entry;
+use crate::handlers::Handlers;
 use crate::platform::{self, ExitKey};
 use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicU8, AtomicU32, Ordering};
@@ -12,8 +13,18 @@ use rangekeeper_core::record::Recorder;
 use rangekeeper_core::time::Nanos;
 
 pub static RECORDER: Recorder = Recorder::new();
-pub(crate) static COLLECTING: Lease<(Collector, Calibration)> =
-    Lease::new((Collector::new(), Calibration::NEW));
+pub(crate) static COLLECTING: Lease<Collecting> = Lease::new(Collecting {
+    collector: Collector::new(),
+    calibration: Calibration::NEW,
+    handlers: Handlers::NONE,
+});
+
+/// What one thread at a time polls with.
+pub(crate) struct Collecting {
+    pub collector: Collector,
+    pub calibration: Calibration,
+    pub handlers: Handlers,
+}
 
 struct Frames(UnsafeCell<FrameQueue>);
 // SAFETY: the queue is `Sync`. The cell is written only by `forget_parent`, when nobody uses it.
@@ -62,6 +73,12 @@ pub fn is_ready() -> bool {
     STATE.load(Ordering::Acquire) == READY
 }
 
+/// Whether the library was not asked to record.
+#[inline(always)]
+pub(crate) fn is_off() -> bool {
+    STATE.load(Ordering::Relaxed) == OFF
+}
+
 /// Gets the process ready to record, for a call that needs no lane.
 #[inline]
 pub fn prepare() -> Result<(), Refusal> {
@@ -100,7 +117,7 @@ fn prepare_now(forked: bool) {
         // SAFETY: the parent's threads are gone, and the child's stay out until the state is READY.
         unsafe { forget_parent() };
     } else {
-        COLLECTING.try_with(|(_, calibration)| calibration.begin());
+        COLLECTING.try_with(|collecting| collecting.calibration.begin());
     }
     // The fork handler comes first, so that no child is born in the middle of this unnoticed.
     let on = (forked || platform::on_fork(after_fork)) && rangekeeper_library_start(forked);

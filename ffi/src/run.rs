@@ -1,14 +1,17 @@
 //! Begins, polls and ends the run. Each call gives `None` if another thread is in one of them.
 
 use crate::clock::{self, TimeLine};
+use crate::convention::{ERROR_BUSY, OK};
 use crate::platform::{self, executable};
-use crate::process::{COLLECTING, RECORDER, frames};
+use crate::process::{COLLECTING, Collecting, RECORDER, frames};
+use core::ffi::c_int;
 use rangekeeper_core::collect::{Beginning, Progress};
 use rangekeeper_core::names::{Name, mix};
 use rangekeeper_core::time::Nanos;
 
+/// A window of 0 has the configuration's length.
 pub fn begin(window: Nanos, time_line: TimeLine, executable: Name, boot_id: Name) -> Option<()> {
-    COLLECTING.try_with(|(collector, calibration)| {
+    COLLECTING.try_with(|Collecting { collector, calibration, .. }| {
         let (now, process_id) = (calibration.moment(time_line), platform::process_id());
         // A forked child has its parent's random word, and two plugins share their process.
         let parts = [process_id.into(), now.wall.0, platform::cycle_counter().0];
@@ -20,18 +23,42 @@ pub fn begin(window: Nanos, time_line: TimeLine, executable: Name, boot_id: Name
 }
 
 pub fn poll(time_line: TimeLine) -> Option<Progress> {
-    COLLECTING.try_with(|(collector, calibration)| {
-        collector.poll(&calibration.moment(time_line), &RECORDER, frames())
+    COLLECTING.try_with(|Collecting { collector, calibration, handlers }| {
+        let now = calibration.moment(time_line);
+        let progress =
+            collector.poll(&now, &RECORDER, frames(), &mut |alarm| handlers.raise(alarm, &now));
+        handlers.polled();
+        progress
     })
 }
 
 pub fn is_idle() -> Option<bool> {
-    COLLECTING.try_with(|(collector, _)| collector.is_idle())
+    COLLECTING.try_with(|collecting| collecting.collector.is_idle())
 }
 
 /// Has the next polls write the last window.
 pub fn finish() -> Option<()> {
     // The collector needs a clock, also if nothing was ever timed.
     clock::choose_default();
-    COLLECTING.try_with(|(collector, _)| collector.finish())
+    COLLECTING.try_with(|collecting| collecting.collector.finish())
+}
+
+/// Closes the window now, and gives the result of `rangekeeper_flush`. It calls none of the
+/// application's handlers, which need not be safe in a signal handler.
+pub fn flush(time_line: TimeLine, drain: impl Fn() -> c_int) -> c_int {
+    clock::choose_default();
+    let result = COLLECTING.try_with(|Collecting { collector, calibration, .. }| {
+        collector.flush();
+        // It ends: the collector makes three rounds and writes two windows at most, and each turn either
+        // advances that or, in a process's first 200 µs, waits for the clock's rate.
+        loop {
+            let progress =
+                collector.poll(&calibration.moment(time_line), &RECORDER, frames(), &mut |_| ());
+            let drained = drain();
+            if !collector.is_hurried() || (progress == Progress::Blocked && drained != OK) {
+                return drained;
+            }
+        }
+    });
+    result.unwrap_or(ERROR_BUSY)
 }

@@ -124,7 +124,7 @@ fn public_symbols(archive: &Path) -> Result<Vec<String>> {
         });
     let is_public = |name: &&str| {
         (name.starts_with("nvtx") || name.starts_with("rangekeeper_"))
-            && *name != "rangekeeper_library_start"
+            && !name.starts_with("rangekeeper_library_")
     };
     Ok(functions.filter(is_public).map(String::from).collect())
 }

@@ -21,6 +21,14 @@ impl<const WORDS: usize> Bits<WORDS> {
         }
     }
 
+    pub fn contains(&self, number: usize) -> bool {
+        self.0.get(number / 64).is_some_and(|word| word >> (number % 64) & 1 == 1)
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = usize> {
+        core::iter::successors(self.next(0), |member| self.next(member.wrapping_add(1)))
+    }
+
     /// The least member that is `from` or more.
     pub fn next(&self, from: usize) -> Option<usize> {
         let mut mask = u64::MAX << (from % 64);

@@ -4,15 +4,16 @@ use super::bits::Bits;
 use super::outbox::Outbox;
 use super::rows::RowSet;
 use crate::frame::records::{Instance, Record, Row, row_kind, space};
-use crate::limits::{LABELS, STRINGS};
+use crate::limits::{LABELS, RULES, STRINGS};
 use crate::names::{DomainId, Name, Names, RangeId};
 
 const OVERFLOW_ROW: &[u8] = b"(other ranges)";
 const OTHER_DOMAIN: &[u8] = b"(other)";
 /// The number of texts in [`crate::frame::records::fact`].
 pub const FACTS: usize = 3;
-/// Facts and labels together.
-pub(super) const RUN_TEXTS: usize = FACTS + LABELS;
+/// What belongs to the whole run: facts, labels, the configuration, and last the rules.
+pub(super) const RUN_ITEMS: usize = CONFIGURATION + 1 + RULES;
+const CONFIGURATION: usize = FACTS + LABELS;
 
 pub(super) struct Catalog {
     /// Every row that the log has spoken of.
@@ -21,7 +22,7 @@ pub(super) struct Catalog {
     domains: Bits<{ DomainId::COUNT.div_ceil(64) }>,
     strings: Bits<{ (STRINGS + 1).div_ceil(64) }>,
     /// What has ever been sent.
-    run_texts: Bits<{ RUN_TEXTS.div_ceil(64) }>,
+    run_items: Bits<{ RUN_ITEMS.div_ceil(64) }>,
     facts: [Name; FACTS],
 }
 
@@ -31,7 +32,7 @@ impl Catalog {
             rows: Bits::EMPTY,
             domains: Bits::EMPTY,
             strings: Bits::EMPTY,
-            run_texts: Bits::EMPTY,
+            run_items: Bits::EMPTY,
             facts,
         }
     }
@@ -47,7 +48,7 @@ impl Catalog {
         }
     }
 
-    /// Sends the names that a worst instance refers to.
+    /// Sends the names that an instance refers to.
     pub fn explain(&mut self, worst: &Instance, names: &Names, out: &mut Outbox<'_>) {
         self.introduce(RangeId(worst.parent), names, out);
         self.string(worst.thread_name, names, out);
@@ -67,25 +68,58 @@ impl Catalog {
         let domain_id = domain.handle() as u16;
         out.send(&Record::Row(Row { row, kind: key.kind(), domain: domain_id, category }));
         send_name(space::ROW, row, name, out);
-        if domain != DomainId::DEFAULT && self.domains.insert(domain.handle()) {
-            match names.domain(domain) {
-                Some(name) => send_name(space::DOMAIN, domain_id, name, out),
-                None => out.send_text(space::DOMAIN, domain_id, OTHER_DOMAIN, false),
-            }
-        }
+        self.domain(domain, names, out);
         self.string(category, names, out);
     }
 
-    /// Sends one of the facts and labels if it exists, and is new or to be repeated.
-    pub fn run_text(&mut self, index: usize, repeat: bool, names: &Names, out: &mut Outbox<'_>) {
-        let (space, id, text) = match index.checked_sub(FACTS) {
-            None => (space::FACT, index, self.facts.get(index)),
-            Some(label) => (space::LABEL, label, names.label(label.wrapping_add(1))),
-        };
-        if let Some(text) = text.filter(|text| !text.bytes().is_empty())
-            && (self.run_texts.insert(index) || repeat)
-        {
-            send_name(space, (id as u16).wrapping_add(1), text, out);
+    /// Sends one of the run's items if it exists, and is new or to be repeated. Returns the next.
+    pub fn run_item(
+        &mut self,
+        index: usize,
+        repeat: bool,
+        names: &Names,
+        out: &mut Outbox<'_>,
+    ) -> usize {
+        let mut is_due = || self.run_items.insert(index) || repeat;
+        match index.checked_sub(CONFIGURATION) {
+            None => {
+                let (space, id, text) = match index.checked_sub(FACTS) {
+                    None => (space::FACT, index, self.facts.get(index)),
+                    Some(label) => (space::LABEL, label, names.label(label.wrapping_add(1))),
+                };
+                if let Some(text) = text.filter(|text| !text.bytes().is_empty() && is_due()) {
+                    send_name(space, (id as u16).wrapping_add(1), text, out);
+                }
+            }
+            Some(0) => {
+                if let Some(configuration) = names.rules.configuration().filter(|_| is_due()) {
+                    out.send(&Record::Configuration(*configuration));
+                    self.string(configuration.kernels, names, out);
+                }
+            }
+            Some(id) => {
+                let Some(rule) = names.rules.get(id) else { return RUN_ITEMS };
+                if is_due() {
+                    out.send(&Record::Rule(*rule));
+                    self.domain(
+                        DomainId::from_handle(rule.domain.into()).unwrap_or(DomainId::OTHER),
+                        names,
+                        out,
+                    );
+                    self.string(rule.name, names, out);
+                }
+            }
+        }
+        index.wrapping_add(1)
+    }
+
+    fn domain(&mut self, domain: DomainId, names: &Names, out: &mut Outbox<'_>) {
+        if domain != DomainId::DEFAULT && self.domains.insert(domain.handle()) {
+            let id = domain.handle() as u16;
+            match names.domain(domain) {
+                Some(name) => send_name(space::DOMAIN, id, name, out),
+                None => out.send_text(space::DOMAIN, id, OTHER_DOMAIN, false),
+            }
         }
     }
 

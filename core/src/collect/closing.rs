@@ -1,12 +1,16 @@
 //! Writes a window out, a bounded step at a time.
 
-use super::catalog::{Catalog, RUN_TEXTS};
+use super::catalog::{Catalog, RUN_ITEMS};
+use super::flight::Outgoing;
 use super::histogram;
+use super::listing::Listing;
 use super::outbox::Outbox;
+use super::rotation::Rotation;
 use super::rows::Rows;
-use crate::frame::records::{Counter, Record, Run, SLICE_BYTES, end};
+use super::supervise::Supervisor;
+use crate::frame::records::{Counter, Record, Run, SLICE_BYTES, State, end};
 use crate::frame::write::{FrameBuilder, HEADER_BYTES, SLICE_RECORD_BYTES};
-use crate::limits::{FRAME_BYTES, KERNEL_NAME_BYTES, NAME_BYTES, ROTATION_BYTES};
+use crate::limits::{FRAME_BYTES, KERNEL_NAME_BYTES, NAME_BYTES, QUEUED_FRAMES};
 use crate::names::RangeId;
 use crate::record::Recorder;
 use crate::time::Moment;
@@ -28,62 +32,86 @@ const STEP_WORK: usize = 16;
 pub(super) struct Closing {
     pub moment: Moment,
     run: Run,
+    degraded: u32,
+    listing: Listing,
     is_last: bool,
     stage: Stage,
 }
 
+/// A number is the least item or row that is still to do.
+#[derive(Clone, Copy)]
 enum Stage {
     Run,
-    /// The next fact or label.
-    NewRunTexts(usize),
-    /// The least row that may still be active.
+    NewRunItems(usize),
     Rows(usize),
-    /// The least row whose launches may have changed.
     Launches(usize),
+    Findings(usize),
+    Open,
+    Incidents,
     Rotation,
     Health,
-}
-
-/// Repeats names and totals, so that a log which starts late or loses frames becomes whole.
-pub(super) struct Rotation {
-    /// The run's texts come first, and then the rows.
-    position: usize,
-    /// Bytes sent that no window's allowance has paid for yet.
-    debt: usize,
-}
-
-impl Rotation {
-    pub const NEW: Self = Self { position: 0, debt: 0 };
 }
 
 /// What a closing window works on.
 pub(super) struct Ledger {
     pub rows: Rows,
+    pub supervisor: Supervisor,
+    pub incidents: Outgoing,
     pub catalog: Catalog,
     pub rotation: Rotation,
 }
 
 impl Closing {
-    pub fn new(moment: Moment, run: Run, is_last: bool) -> Self {
-        Self { moment, run, is_last, stage: Stage::Run }
+    pub fn new(moment: Moment, run: Run, degraded: u32, is_last: bool) -> Self {
+        Self { moment, run, degraded, listing: Listing::NEW, is_last, stage: Stage::Run }
     }
 
     /// Takes one step, and says whether it was the window's last.
     pub fn step(&mut self, ledger: &mut Ledger, recorder: &Recorder, out: &mut Outbox<'_>) -> bool {
+        let (names, now) = (&recorder.names, &self.moment);
+        // Incidents leave half of the frame queue to statistics.
+        let has_room = self.is_last || out.room() > QUEUED_FRAMES / 2;
         out.spend(STEP_WORK);
         self.stage = match self.stage {
             Stage::Run => {
                 out.send(&Record::Run(self.run));
-                Stage::NewRunTexts(0)
+                Stage::NewRunItems(0)
             }
-            Stage::NewRunTexts(RUN_TEXTS..) => Stage::Rows(0),
-            Stage::NewRunTexts(index) => {
-                ledger.catalog.run_text(index, false, &recorder.names, out);
-                Stage::NewRunTexts(index.wrapping_add(1))
+            Stage::NewRunItems(RUN_ITEMS..) => Stage::Rows(0),
+            Stage::NewRunItems(index) => {
+                Stage::NewRunItems(ledger.catalog.run_item(index, false, names, out))
             }
-            Stage::Rows(from) => self.close_row(from, ledger, recorder, out),
-            Stage::Launches(from) => self.close_launches(from, ledger, recorder, out),
-            Stage::Rotation => self.rotate(ledger, recorder, out),
+            Stage::Rows(from) => {
+                ledger.close_row(from, now, recorder, out).map_or(Stage::Launches(0), Stage::Rows)
+            }
+            Stage::Launches(from) => ledger
+                .close_launches(from, recorder, out)
+                .map_or(Stage::Findings(0), Stage::Launches),
+            Stage::Findings(from) => {
+                ledger.close_findings(from, recorder, out).map_or(Stage::Open, Stage::Findings)
+            }
+            Stage::Open if self.listing.step(now, recorder, &mut ledger.catalog, out) => {
+                Stage::Open
+            }
+            Stage::Open => {
+                let Listing { open, listed, .. } = self.listing;
+                out.send(&Record::State(State {
+                    degraded: self.degraded,
+                    has_time_base: now.has_time_base,
+                    open,
+                    listed,
+                }));
+                ledger.rotation.begin_window(self.is_last);
+                Stage::Incidents
+            }
+            Stage::Incidents
+                if ledger.incidents.write(has_room, now, recorder, &mut ledger.catalog, out) =>
+            {
+                Stage::Incidents
+            }
+            Stage::Incidents => Stage::Rotation,
+            Stage::Rotation if ledger.rotate(self.is_last, now, names, out) => Stage::Rotation,
+            Stage::Rotation => Stage::Health,
             Stage::Health => {
                 for (number, value) in recorder.health.non_zero() {
                     out.send(&Record::Health(Counter { number, value }));
@@ -97,75 +125,49 @@ impl Closing {
         };
         false
     }
+}
 
+/// Each writes the first row from `from` on that has something to write, and returns the next.
+impl Ledger {
     fn close_row(
-        &self,
+        &mut self,
         from: usize,
-        ledger: &mut Ledger,
+        now: &Moment,
         recorder: &Recorder,
         out: &mut Outbox<'_>,
-    ) -> Stage {
-        let Ledger { rows, catalog, .. } = ledger;
-        let Some(index) = rows.active.next(from) else { return Stage::Launches(0) };
-        let (id, names) = (RangeId(index as u16), &recorder.names);
-        rows.active.remove(index);
-        catalog.introduce(id, names, out);
-        if let Some(worst) =
-            rows.get(id).and_then(|row| row.close_window(id, &self.moment, names, out))
-        {
-            catalog.explain(&worst, names, out);
+    ) -> Option<usize> {
+        let (id, names) = (RangeId(self.rows.active.next(from)? as u16), &recorder.names);
+        self.rows.active.remove(id.index());
+        self.catalog.introduce(id, names, out);
+        if let Some(worst) = self.rows.get(id)?.close_window(id, now, names, out) {
+            self.catalog.explain(&worst, names, out);
         }
-        Stage::Rows(index.wrapping_add(1))
+        Some(id.index().wrapping_add(1))
     }
 
     fn close_launches(
-        &self,
+        &mut self,
         from: usize,
-        ledger: &mut Ledger,
         recorder: &Recorder,
         out: &mut Outbox<'_>,
-    ) -> Stage {
-        let Ledger { rows, catalog, rotation } = ledger;
-        let Some((id, totals)) = recorder.launches.next(from) else {
-            rotation.debt = rotation.debt.saturating_sub(ROTATION_BYTES);
-            if self.is_last {
-                rotation.position = 0;
-            }
-            return Stage::Rotation;
-        };
-        catalog.introduce(id, &recorder.names, out);
-        if let Some(row) = rows.get(id) {
-            row.close_launches(id, &totals, out);
+    ) -> Option<usize> {
+        let (id, totals) = recorder.launches.next(from)?;
+        if !recorder.names.rules.leaves_out(id) {
+            self.catalog.introduce(id, &recorder.names, out);
+            self.rows.get(id)?.close_launches(id, &totals, out);
         }
-        Stage::Launches(id.index().wrapping_add(1))
+        Some(id.index().wrapping_add(1))
     }
 
-    /// A window repeats what its allowance pays for, and one round at most. The last one repeats all.
-    fn rotate(&self, ledger: &mut Ledger, recorder: &Recorder, out: &mut Outbox<'_>) -> Stage {
-        let (Ledger { rows, catalog, rotation }, names) = (ledger, &recorder.names);
-        if rotation.debt >= ROTATION_BYTES && !self.is_last {
-            return Stage::Health;
-        }
-        if rotation.position == 0 {
-            catalog.begin_round();
-        }
-        let before = out.work;
-        if let Some(from) = rotation.position.checked_sub(RUN_TEXTS) {
-            let Some(index) = catalog.rows.next(from) else {
-                rotation.position = 0;
-                return Stage::Health;
-            };
-            let id = RangeId(index as u16);
-            catalog.describe(id, names, out);
-            if let Some(worst) = rows.get(id).and_then(|row| row.repeat(id, &self.moment, out)) {
-                catalog.explain(&worst, names, out);
-            }
-            rotation.position = index.wrapping_add(RUN_TEXTS);
-        } else {
-            catalog.run_text(rotation.position, true, names, out);
-        }
-        rotation.position = rotation.position.wrapping_add(1);
-        rotation.debt = rotation.debt.saturating_add(out.work.saturating_sub(before));
-        Stage::Rotation
+    fn close_findings(
+        &mut self,
+        from: usize,
+        recorder: &Recorder,
+        out: &mut Outbox<'_>,
+    ) -> Option<usize> {
+        let id = RangeId(self.supervisor.changed.next(from)? as u16);
+        self.catalog.introduce(id, &recorder.names, out);
+        self.supervisor.close_window(id, out);
+        Some(id.index().wrapping_add(1))
     }
 }

@@ -4,12 +4,18 @@
 mod bits;
 mod catalog;
 mod closing;
+mod flight;
 mod histogram;
+mod listing;
 mod outbox;
+mod rotation;
+mod round;
 mod rows;
+mod supervise;
 mod sweep;
 
 pub use catalog::FACTS;
+pub use supervise::Alarm;
 
 use crate::frame::queue::FrameQueue;
 use crate::frame::records::{Header, Run, clock};
@@ -17,21 +23,26 @@ use crate::health::Health;
 use crate::limits::WINDOW_WORK_PER_POLL;
 use crate::names::Name;
 use crate::record::Recorder;
+use crate::record::open::PLACES;
 use crate::time::{Moment, Nanos};
 use catalog::Catalog;
-use closing::{Closing, FRAMES_PER_STEP, Ledger, Rotation};
+use closing::{Closing, FRAMES_PER_STEP, Ledger};
 use core::num::NonZeroU8;
+use flight::Outgoing;
 use outbox::{Draft, Outbox};
+use rotation::Rotation;
+use round::{Round, Work};
 use rows::Rows;
-use sweep::Sweep;
+use supervise::Supervisor;
 
-/// The pass under way, one for a bank that was left over, and one for the bank after it.
-const FINAL_SWEEPS: NonZeroU8 = NonZeroU8::new(3).unwrap();
+/// The round under way, one for a bank that was left over, and one for the bank after it.
+const FINAL_ROUNDS: NonZeroU8 = NonZeroU8::new(3).unwrap();
 
 /// What a run begins with.
 pub struct Beginning {
     pub run: u64,
     pub process_id: u32,
+    /// 0 leaves the length to the configuration.
     pub window: Nanos,
     pub now: Nanos,
     /// In the order of [`crate::frame::records::fact`]. An empty one is not sent.
@@ -55,7 +66,10 @@ pub enum Progress {
 enum Phase {
     Stopped = 0,
     Running,
-    /// With this many passes over the lanes still to complete.
+    /// A window is to close early, with this many rounds still to complete.
+    Flushing(NonZeroU8),
+    FlushedWindow,
+    /// Like `Flushing`, for the last window.
     Finishing(NonZeroU8),
     LastWindow,
 }
@@ -71,7 +85,7 @@ pub struct Collector {
     last_poll: Nanos,
     longest_poll_gap: Nanos,
     last_window_was_empty: bool,
-    sweep: Sweep,
+    round: Round,
     writing: Writing,
     draft: Draft,
     ledger: Ledger,
@@ -97,11 +111,13 @@ impl Collector {
             last_poll: Nanos(0),
             longest_poll_gap: Nanos(0),
             last_window_was_empty: false,
-            sweep: Sweep::NEW,
+            round: Round::NEW,
             writing: Writing::Nothing,
             draft: Draft::EMPTY,
             ledger: Ledger {
                 rows: Rows::EMPTY,
+                supervisor: Supervisor::NEW,
+                incidents: Outgoing::EMPTY,
                 catalog: Catalog::new([Name::EMPTY; FACTS]),
                 rotation: Rotation::NEW,
             },
@@ -114,7 +130,10 @@ impl Collector {
         self.ledger.rows.clear(&recorder.names);
         self.ledger.catalog = Catalog::new(facts);
         self.ledger.rotation = Rotation::NEW;
-        (self.sweep, self.writing, self.draft) = (Sweep::NEW, Writing::Nothing, Draft::EMPTY);
+        self.ledger.supervisor.clear(recorder);
+        self.ledger.incidents.clear();
+        self.round.clear();
+        (self.writing, self.draft) = (Writing::Nothing, Draft::EMPTY);
         self.draft.header.run = run;
         (self.phase, self.process_id, self.window_length) = (Phase::Running, process_id, window);
         (self.started, self.window_start, self.last_poll) = (now, now, now);
@@ -124,44 +143,95 @@ impl Collector {
 
     /// Has the next polls collect all that was recorded until now, write the last window, and stop.
     pub fn finish(&mut self) {
-        if self.phase == Phase::Running {
-            self.phase = Phase::Finishing(FINAL_SWEEPS);
+        if matches!(self.phase, Phase::Running | Phase::Flushing(_) | Phase::FlushedWindow) {
+            self.phase = Phase::Finishing(FINAL_ROUNDS);
         }
     }
 
-    pub fn poll(&mut self, now: &Moment, recorder: &Recorder, frames: &FrameQueue) -> Progress {
+    /// Has the next polls collect all that was recorded until now and write a window, and then go on.
+    pub fn flush(&mut self) {
+        if matches!(self.phase, Phase::Running | Phase::Flushing(_) | Phase::FlushedWindow) {
+            self.phase = Phase::Flushing(FINAL_ROUNDS);
+        }
+    }
+
+    /// Whether a flush or a finish has yet to put its window into the frame queue.
+    pub fn is_hurried(&self) -> bool {
+        !matches!(self.phase, Phase::Running | Phase::Stopped)
+    }
+
+    /// `listener` is told of each alarm.
+    pub fn poll(
+        &mut self,
+        now: &Moment,
+        recorder: &Recorder,
+        frames: &FrameQueue,
+        listener: &mut dyn FnMut(&Alarm),
+    ) -> Progress {
         if self.phase == Phase::Stopped {
             return Progress::Stopped;
         }
         self.note_time(now.monotonic, recorder);
-        let swept = self.phase != Phase::LastWindow
-            && now.clock.is_some_and(|clock| {
-                self.sweep.advance(recorder, &mut self.ledger.rows, clock.rate)
-            });
-        let between_windows = matches!(self.writing, Writing::Nothing);
+        let swept = self.phase != Phase::LastWindow && self.advance_round(now, recorder, listener);
         let caught_up = swept || now.clock.is_none();
-        match self.phase {
-            Phase::Running if caught_up && between_windows && self.window_is_over(now) => {
-                self.close_window(now);
-            }
-            Phase::Finishing(sweeps) if swept => match NonZeroU8::new(sweeps.get().wrapping_sub(1))
-            {
-                Some(left) => self.phase = Phase::Finishing(left),
-                None if between_windows => self.close_last_window(now, recorder),
-                None => {}
-            },
-            _ => {}
-        }
+        self.consider_closing(swept, now, recorder);
         match self.write(now, recorder, frames) {
             Progress::Done if self.phase == Phase::LastWindow => {
                 self.phase = Phase::Stopped;
                 Progress::Stopped
+            }
+            Progress::Done if self.phase == Phase::FlushedWindow => {
+                self.phase = Phase::Running;
+                Progress::Done
             }
             Progress::Done | Progress::Blocked if self.phase == Phase::Running && !caught_up => {
                 Progress::More
             }
             Progress::Done if self.phase != Phase::Running => Progress::More,
             progress => progress,
+        }
+    }
+
+    /// Whether a round has been completed.
+    fn advance_round(
+        &mut self,
+        now: &Moment,
+        recorder: &Recorder,
+        listener: &mut dyn FnMut(&Alarm),
+    ) -> bool {
+        let Some(clock) = now.clock else { return false };
+        recorder.names.rules.set_rate(clock.rate);
+        self.round.flight.set_window(self.window_length(recorder));
+        let Ledger { rows, supervisor, .. } = &mut self.ledger;
+        let is_last = self.phase == Phase::Finishing(NonZeroU8::MIN);
+        self.round.advance(Work { recorder, rows, supervisor, listener }, clock, is_last)
+    }
+
+    fn consider_closing(&mut self, swept: bool, now: &Moment, recorder: &Recorder) {
+        let between_windows = matches!(self.writing, Writing::Nothing);
+        let fewer = |rounds: NonZeroU8| NonZeroU8::new(rounds.get().wrapping_sub(1));
+        match self.phase {
+            Phase::Running
+                if (swept || now.clock.is_none())
+                    && between_windows
+                    && self.window_is_over(now, recorder) =>
+            {
+                self.close_window(now);
+            }
+            Phase::Flushing(rounds) if swept => match fewer(rounds) {
+                Some(left) => self.phase = Phase::Flushing(left),
+                None if between_windows => {
+                    self.phase = Phase::FlushedWindow;
+                    self.close_window(now);
+                }
+                None => {}
+            },
+            Phase::Finishing(rounds) if swept => match fewer(rounds) {
+                Some(left) => self.phase = Phase::Finishing(left),
+                None if between_windows => self.close_last_window(now, recorder),
+                None => {}
+            },
+            _ => {}
         }
     }
 
@@ -181,13 +251,22 @@ impl Collector {
         self.last_poll = now;
     }
 
-    fn window_is_over(&self, now: &Moment) -> bool {
-        now.monotonic.saturating_sub(self.window_start) >= self.window_length
+    fn window_length(&self, recorder: &Recorder) -> Nanos {
+        if self.window_length == Nanos(0) {
+            recorder.names.rules.window()
+        } else {
+            self.window_length
+        }
+    }
+
+    fn window_is_over(&self, now: &Moment, recorder: &Recorder) -> bool {
+        now.monotonic.saturating_sub(self.window_start) >= self.window_length(recorder)
     }
 
     fn close_last_window(&mut self, now: &Moment, recorder: &Recorder) {
-        recorder.health.add(Health::OpenAtEnd, recorder.open_ranges().into());
+        recorder.health.add(Health::OpenAtEnd, recorder.count_open(0..PLACES).into());
         recorder.health.add(Health::TalliesUnread, sweep::held_up_lanes(recorder) as u64);
+        recorder.heartbeat.stop();
         self.phase = Phase::LastWindow;
         self.close_window(now);
     }
@@ -210,13 +289,20 @@ impl Collector {
         self.last_window_was_empty = self.ledger.rows.active.next(0).is_none();
         self.windows_closed = self.windows_closed.wrapping_add(1);
         self.window_start = now.monotonic;
-        self.writing = Writing::Window(Closing::new(*now, run, self.phase == Phase::LastWindow));
+        self.round.flight.close_window(&mut self.ledger.incidents);
+        self.writing = Writing::Window(Closing::new(
+            *now,
+            run,
+            self.round.degraded,
+            self.phase == Phase::LastWindow,
+        ));
     }
 
     /// A window waits for room in the frame queue until the next one is over. Then it drops frames
     /// instead, so that a stuck sink cannot stretch windows. At the end of a run nothing is dropped.
     fn write(&mut self, now: &Moment, recorder: &Recorder, frames: &FrameQueue) -> Progress {
-        let may_drop = self.phase == Phase::Running && self.window_is_over(now);
+        let is_ending = matches!(self.phase, Phase::Finishing(_) | Phase::LastWindow);
+        let may_drop = !is_ending && self.window_is_over(now, recorder);
         let Writing::Window(closing) = &mut self.writing else { return Progress::Done };
         if closing.moment.clock.is_none() {
             // The first samples have arrived since the window closed, and need placing in time.

@@ -39,6 +39,11 @@ impl<'a> Outbox<'a> {
         Self { draft, queue, health, work: 0 }
     }
 
+    /// Frames that are sure to fit into the queue.
+    pub fn room(&self) -> usize {
+        self.queue.room()
+    }
+
     pub fn spend(&mut self, work: usize) {
         self.work = self.work.saturating_add(work);
     }

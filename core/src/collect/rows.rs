@@ -51,15 +51,9 @@ impl Rows {
         }
         let rate = sample.tag.rate(rate);
         let nanos = rate.nanos(sample.duration_ticks);
-        let timing = Timing {
-            count: 1,
-            total_ns: nanos,
-            self_ns: rate.nanos(sample.self_ticks),
-            min_ns: nanos,
-            max_ns: nanos,
-            squares_ns2: u128::from(nanos).wrapping_mul(nanos.into()),
-            tallied: (!row.histogram.add(nanos)).into(),
-        };
+        let (self_ns, tallied) =
+            (rate.nanos(sample.self_ticks), (!row.histogram.add(nanos)).into());
+        let timing = Timing { self_ns, tallied, ..Timing::of(nanos) };
         row.add_timing(&timing, sample);
     }
 
@@ -69,10 +63,9 @@ impl Rows {
         self.active.insert(id.index());
         match tally {
             Tally::Range(durations) => {
-                row.add_timing(
-                    &in_nanos(durations, durations.worst.tag.rate(rate)),
-                    &durations.worst,
-                );
+                row.add_timing(&in_nanos(durations, durations.worst.tag.rate(rate)), &{
+                    durations.worst
+                });
                 return durations.count;
             }
             Tally::Instant(values) => row.window_values.merge(values),
@@ -134,15 +127,8 @@ impl Row {
             out.send(&Record::LifetimeValues(id.0, on_time_line(self.lifetime_values, now)));
             return None;
         }
-        let (window, sample) = (core::mem::take(&mut self.window), &self.window_worst);
-        let worst = Instance {
-            start_ns: now.monotonic_at(sample.start),
-            duration_ns: window.max_ns,
-            thread: sample.thread,
-            thread_name: names.threads.get(sample.thread).0,
-            parent: sample.tag.parent().0,
-            payload: sample.value(),
-        };
+        let window = core::mem::take(&mut self.window);
+        let worst = self.window_worst.instance(window.max_ns, now, names);
         if window.max_ns > self.lifetime.max_ns || self.lifetime.count == 0 {
             self.lifetime_worst = worst;
         }

@@ -1,14 +1,19 @@
 //! A pass over all lanes that moves their samples into the rows, in as many polls as it takes.
 
 use super::rows::Rows;
+use super::supervise::{Scene, Supervisor};
+use crate::frame::records::alarm;
 use crate::health::Health;
-use crate::limits::SAMPLES_PER_POLL;
+use crate::names::{RangeId, Ruling};
 use crate::record::Recorder;
 use crate::record::lane::Visit;
-use crate::time::Rate;
+use crate::record::sample::Sample;
+use crate::record::tally::Tally;
+use crate::time::Ticks;
 
-/// What a tally costs, in samples.
+// In samples: what a tally costs, and what a sample or a tally costs more if its row has a rule.
 const TALLY_COST: usize = 8;
+const RULE_COST: usize = 7;
 
 pub(super) struct Sweep {
     lane: usize,
@@ -17,21 +22,26 @@ pub(super) struct Sweep {
     backlog: Option<usize>,
 }
 
+/// Where samples go, and how many more this poll may take.
+pub(super) struct Intake<'a, 'b> {
+    pub rows: &'a mut Rows,
+    pub supervisor: &'a mut Supervisor,
+    pub scene: &'a mut Scene<'b>,
+    pub budget: &'a mut usize,
+}
+
 impl Sweep {
     pub const NEW: Self = Self { lane: 0, backlog: None };
 
     /// Carries on, and says whether the pass is complete.
-    pub fn advance(&mut self, recorder: &Recorder, rows: &mut Rows, rate: Rate) -> bool {
-        let mut budget = SAMPLES_PER_POLL;
-        for index in self.lane..recorder.lanes.in_use() {
+    pub fn advance(&mut self, intake: &mut Intake<'_, '_>) -> bool {
+        let lanes = &intake.scene.recorder.lanes;
+        for index in self.lane..lanes.in_use() {
             self.lane = index;
-            let done = recorder.lanes.get(index).and_then(|lane| {
-                lane.visit(|visit| {
-                    self.take_queued(visit, rows, rate, &mut budget)
-                        && take_tallies(visit, recorder, rows, rate, &mut budget)
-                })
-            });
-            if done == Some(false) {
+            let visit = |visit: &mut Visit<'_>| {
+                self.take_queued(visit, intake) && intake.take_tallies(visit)
+            };
+            if lanes.get(index).and_then(|lane| lane.visit(visit)) == Some(false) {
                 return false;
             }
             self.backlog = None;
@@ -40,44 +50,79 @@ impl Sweep {
         true
     }
 
-    fn take_queued(
-        &mut self,
-        visit: &mut Visit<'_>,
-        rows: &mut Rows,
-        rate: Rate,
-        budget: &mut usize,
-    ) -> bool {
-        let backlog = self.backlog.unwrap_or_else(|| visit.queued());
-        let share = backlog.min(*budget);
-        for sample in (0..share).map_while(|_| visit.dequeue()) {
-            rows.add_sample(&sample, rate);
+    fn take_queued(&mut self, visit: &mut Visit<'_>, intake: &mut Intake<'_, '_>) -> bool {
+        let (mut backlog, mut budget) =
+            (self.backlog.unwrap_or_else(|| visit.queued()), *intake.budget);
+        while backlog != 0 && budget != 0 {
+            let cost = visit.dequeue().map_or(0, |sample| intake.take_sample(&sample));
+            (backlog, budget) = (backlog.wrapping_sub(1), budget.saturating_sub(cost));
         }
-        *budget = budget.wrapping_sub(share);
-        self.backlog = Some(backlog.wrapping_sub(share));
-        share == backlog
+        (self.backlog, *intake.budget) = (Some(backlog), budget);
+        backlog == 0
     }
 }
 
-/// Whether the sweep may move on. A bank that its thread is still writing waits for the next pass.
-fn take_tallies(
-    visit: &mut Visit<'_>,
-    recorder: &Recorder,
-    rows: &mut Rows,
-    rate: Rate,
-    budget: &mut usize,
-) -> bool {
-    let mut done = true;
-    visit.read_tallies(|bank| {
-        let mut tallied = 0_u64;
-        for (row, tally) in (0..*budget / TALLY_COST).map_while(|_| bank.take()) {
-            tallied = tallied.saturating_add(rows.add_tally(row, &tally, rate));
-            *budget = budget.saturating_sub(TALLY_COST);
+impl Intake<'_, '_> {
+    /// Returns its cost.
+    #[inline(always)]
+    fn take_sample(&mut self, sample: &Sample) -> usize {
+        let (row, rules) = (sample.tag.row(), &self.scene.recorder.names.rules);
+        let ruling = rules.ruling(row);
+        if row == RangeId::NONE || (!ruling.is_plain() && rules.leaves_out(row)) {
+            return 1;
         }
-        recorder.health.add(Health::SamplesTallied, tallied);
-        done = bank.is_empty();
+        self.rows.add_sample(sample, self.scene.rate);
+        let cost = self.scene.flight.add(sample, self.scene.rate);
+        if ruling.is_plain() {
+            return cost;
+        }
+        self.supervise(sample, ruling);
+        cost.wrapping_add(RULE_COST)
+    }
+
+    #[inline(never)]
+    fn supervise(&mut self, sample: &Sample, ruling: Ruling) {
+        match self.scene.recorder.names.rules.rule(ruling) {
+            Some(rule) => self.supervisor.see_sample(sample, rule, self.scene),
+            None => self.scene.raise(alarm::TRIGGER, (0, 0), sample, 1),
+        }
+    }
+
+    /// Whether the sweep may move on. A bank that its thread is still writing waits for the next pass.
+    fn take_tallies(&mut self, visit: &mut Visit<'_>) -> bool {
+        let mut done = true;
+        visit.read_tallies(|bank| {
+            let mut tallied = 0_u64;
+            while *self.budget >= TALLY_COST
+                && let Some((row, tally)) = bank.take()
+            {
+                *self.budget = self.budget.saturating_sub(TALLY_COST);
+                tallied = tallied.saturating_add(self.take_tally(row, &tally));
+            }
+            self.scene.recorder.health.add(Health::SamplesTallied, tallied);
+            done = bank.is_empty();
+            done
+        });
         done
-    });
-    done
+    }
+
+    /// Returns how many samples it kept out of a histogram.
+    fn take_tally(&mut self, row: RangeId, tally: &Tally) -> u64 {
+        let rules = &self.scene.recorder.names.rules;
+        if rules.leaves_out(row) {
+            return 0;
+        }
+        self.scene.flight.note_tally(self.scene.now);
+        let ruling = rules.ruling(row);
+        if let Some(rule) = rules.rule(ruling) {
+            *self.budget = self.budget.saturating_sub(RULE_COST);
+            self.supervisor.see_tally(row, tally, rule, self.scene);
+        } else if let (Ruling::TRIGGER, Tally::Instant(all)) = (ruling, tally) {
+            let sample = Sample::instant(row, Ticks(all.last_ns));
+            self.scene.raise(alarm::TRIGGER, (0, 0), &sample, all.count);
+        }
+        self.rows.add_tally(row, tally, self.scene.rate)
+    }
 }
 
 /// Lanes whose thread was stopped inside a tally when the last pass came by.

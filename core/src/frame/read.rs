@@ -45,6 +45,16 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         kind::LIFETIME_LAUNCHES => {
             fields(body).map(|(row, all)| Record::LifetimeLaunches(row, all))
         }
+        kind::CONFIGURATION => fields(body).map(Record::Configuration),
+        kind::RULE => fields(body).map(Record::Rule),
+        kind::WINDOW_FINDINGS => fields(body).map(|(row, it)| Record::WindowFindings(row, it)),
+        kind::LIFETIME_FINDINGS => fields(body).map(|(row, it)| Record::LifetimeFindings(row, it)),
+        kind::WINDOW_PERIODS => fields(body).map(|(row, it)| Record::WindowPeriods(row, it)),
+        kind::LIFETIME_PERIODS => fields(body).map(|(row, it)| Record::LifetimePeriods(row, it)),
+        kind::OPEN => fields(body).map(|(row, it)| Record::Open(row, it)),
+        kind::STATE => fields(body).map(Record::State),
+        kind::INCIDENT => fields(body).map(Record::Incident),
+        kind::SPAN => fields(body).map(Record::Span),
         _ => return Err(Skipped::Unknown(kind)),
     };
     record.ok_or(Skipped::Malformed(kind))

@@ -2,8 +2,8 @@
 
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
 use super::records::{
-    Counter, Header, Histogram, Instance, Launches, Record, Row, Run, SLICE_BYTES, Text, Timing,
-    Values, kind,
+    Configuration, Counter, Findings, Header, Histogram, Incident, Instance, Launches, Record, Row,
+    Rule, Run, SLICE_BYTES, Span, State, Text, Timing, Values, kind,
 };
 use postcard::experimental::max_size::MaxSize;
 use serde::Serialize;
@@ -32,6 +32,12 @@ const _: () = {
     assert!(<(u16, Instance)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(Histogram::POSTCARD_MAX_SIZE + SLICE_FIELD_BYTES <= BODY_BYTES);
     assert!(<(u16, Launches)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(Configuration::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(Rule::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(<(u16, Findings)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(State::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(Incident::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(Span::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(<(u16, Values)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
 };
 
@@ -101,5 +107,15 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
         Record::End(reason) => body(kind::END, reason, out),
         Record::WindowLaunches(row, all) => body(kind::WINDOW_LAUNCHES, &(row, all), out),
         Record::LifetimeLaunches(row, all) => body(kind::LIFETIME_LAUNCHES, &(row, all), out),
+        Record::Configuration(it) => body(kind::CONFIGURATION, it, out),
+        Record::Rule(it) => body(kind::RULE, it, out),
+        Record::WindowFindings(row, it) => body(kind::WINDOW_FINDINGS, &(row, it), out),
+        Record::LifetimeFindings(row, it) => body(kind::LIFETIME_FINDINGS, &(row, it), out),
+        Record::WindowPeriods(row, it) => body(kind::WINDOW_PERIODS, &(row, it), out),
+        Record::LifetimePeriods(row, it) => body(kind::LIFETIME_PERIODS, &(row, it), out),
+        Record::Open(row, it) => body(kind::OPEN, &(row, it), out),
+        Record::State(it) => body(kind::STATE, it, out),
+        Record::Incident(it) => body(kind::INCIDENT, it, out),
+        Record::Span(it) => body(kind::SPAN, it, out),
     }
 }

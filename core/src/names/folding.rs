@@ -55,24 +55,41 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         self.names.get(id)
     }
 
-    /// For a name that never folds.
-    pub fn place_exactly(&self, entry: &Keyed) -> Option<NonZeroU16> {
-        self.names.add(entry.hash(), entry).map(|added| added.id)
+    pub fn len(&self) -> usize {
+        self.names.claimed()
     }
 
-    pub fn place(&self, entry: &Keyed, allowance: Allowance) -> Placed {
-        let hash = entry.hash();
-        if let Some(id) = self.names.find(hash, entry) {
-            return Placed::Exact(id);
-        }
-        let pattern = entry.name.without_digits().map(|name| Keyed { key: entry.key, name });
+    pub fn find(&self, hash: u64, entry: &Keyed) -> Option<NonZeroU16> {
+        self.names.find(hash, entry)
+    }
+
+    /// For a name that `find` did not. Without an allowance it never folds, and without room it can only
+    /// join a pattern that is there.
+    pub fn add(
+        &self,
+        hash: u64,
+        entry: &Keyed,
+        allowance: Option<Allowance>,
+        has_room: bool,
+    ) -> Placed {
+        let pattern = allowance
+            .and_then(|_| entry.name.without_digits())
+            .map(|name| Keyed { key: entry.key, name });
         let family = pattern.as_ref().map(|pattern| (pattern, pattern.hash()));
-        if let Some((pattern, family)) = family.filter(|(_, hash)| self.is_spent(*hash, allowance))
-        {
-            let added = self.names.add(family, pattern);
-            return added.map_or(Placed::Full, |added| Placed::Folded(added.id));
+        let is_spent = |(_, hash): &(_, u64)| {
+            allowance.is_some_and(|allowance| self.is_spent(*hash, allowance))
+        };
+        if let Some((pattern, family)) = family.filter(is_spent) {
+            let id = if has_room {
+                self.names.add(family, pattern).map(|added| added.id)
+            } else {
+                self.find(family, pattern)
+            };
+            return id.map_or(Placed::Full, Placed::Folded);
         }
-        let Some(added) = self.names.add(hash, entry) else { return Placed::Full };
+        let Some(added) = has_room.then(|| self.names.add(hash, entry)).flatten() else {
+            return Placed::Full;
+        };
         if let Some((_, family)) = family.filter(|_| added.is_new) {
             self.count_member(family);
         }

@@ -64,6 +64,7 @@ pub enum Kind {
     Graph = row_kind::GRAPH,
     Copy = row_kind::COPY,
     GpuSpan = row_kind::GPU_SPAN,
+    Trigger = row_kind::TRIGGER,
 }
 
 /// What tells rows of one name apart: kind, domain and category. It is never zero.
@@ -83,6 +84,10 @@ impl RowKey {
 
     pub(crate) fn kind(self) -> u8 {
         (self.0 >> 8) as u8
+    }
+
+    pub(crate) fn is_gpu(self) -> bool {
+        (row_kind::KERNEL..=row_kind::GPU_SPAN).contains(&self.kind())
     }
 
     pub(crate) fn category(self) -> StringId {

@@ -1,30 +1,33 @@
 //! Every name in the process. Any thread may add one, without waiting; none is ever removed, so
 //! handles stay valid for good, also in a forked child.
 
+pub(crate) mod automaton;
 mod folding;
 mod ids;
 mod long;
 mod map;
 pub mod pattern;
+mod rows;
+mod rules;
 mod text;
 mod threads;
 
 pub use folding::Keyed;
 pub use ids::{DomainId, Kind, RangeId, RowKey, StringId};
 pub use map::Map;
+pub use rows::Resolved;
+pub use rules::Rules;
+pub(crate) use rules::Ruling;
 pub use text::{Name, mix};
 
 use crate::health::{Counters, Health};
-use crate::limits::{
-    CATEGORIES, DOMAINS, LABELS, LONG_KERNEL_NAMES, NUMBERED_NAMES, RANGES, STRINGS,
-};
+use crate::limits::{CATEGORIES, DOMAINS, LABELS, LONG_KERNEL_NAMES, RANGES, STRINGS};
 use crate::protocol::table::{Table, slots_for};
-use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 use folding::{Allowance, FoldingTable, Placed};
 use long::LongName;
 use threads::ThreadNames;
 
-const ROW_ALLOWANCE: Allowance = Allowance { family: NUMBERED_NAMES, total: RANGES / 4 };
 /// Looser than that of rows, because a program may register many names that it never uses.
 const STRING_ALLOWANCE: Allowance = Allowance { family: RANGES / 4, total: STRINGS / 2 };
 
@@ -33,6 +36,8 @@ pub const UNNAMED: &[u8] = b"(unnamed)";
 
 pub struct Names {
     rows: FoldingTable<RANGES, { slots_for(RANGES) }>,
+    ignored_rows: AtomicUsize,
+    pub rules: Rules,
     strings: FoldingTable<STRINGS, { slots_for(STRINGS) }>,
     domains: Table<Name, DOMAINS, { slots_for(DOMAINS) }>,
     long_names: Table<LongName, LONG_KERNEL_NAMES, { slots_for(LONG_KERNEL_NAMES) }>,
@@ -45,16 +50,12 @@ pub struct Names {
     pub(crate) threads: ThreadNames,
 }
 
-/// A row, and whether the same name will give the same row at no cost to any health counter.
-pub struct Resolved {
-    pub row: RangeId,
-    pub is_plain: bool,
-}
-
 impl Names {
     pub(crate) const fn new() -> Self {
         Self {
             rows: FoldingTable::new(),
+            ignored_rows: AtomicUsize::new(0),
+            rules: Rules::new(),
             strings: FoldingTable::new(),
             domains: Table::new(),
             long_names: Table::new(),
@@ -75,7 +76,10 @@ impl Names {
 
     pub fn add_string(&self, name: &Name, health: &Counters) -> StringId {
         health.add(Health::NamesCut, name.is_cut().into());
-        match self.strings.place(&Keyed { key: 0, name: *name }, STRING_ALLOWANCE) {
+        let entry = Keyed { key: 0, name: *name };
+        let (hash, strings) = (entry.hash(), &self.strings);
+        let add = || strings.add(hash, &entry, Some(STRING_ALLOWANCE), true);
+        match strings.find(hash, &entry).map_or_else(add, Placed::Exact) {
             Placed::Exact(id) => StringId(id.get()),
             Placed::Folded(id) => {
                 health.count(Health::NamesFolded);
@@ -88,39 +92,18 @@ impl Names {
         }
     }
 
-    /// Finds or makes the row of `name`.
-    pub fn add_row(&self, key: RowKey, name: &Name, health: &Counters) -> Resolved {
-        let domain = key.domain();
-        let known = domain == DomainId::DEFAULT || self.domain(domain).is_some();
-        let made_up = !known && domain != DomainId::OTHER;
-        health.add(Health::BadArguments, made_up.into());
-        let key = if known { key } else { key.in_domain(DomainId::OTHER) };
-        let (row, cost) = match self.rows.place(&Keyed { key: key.0, name: *name }, ROW_ALLOWANCE) {
-            Placed::Exact(id) => (RangeId(id.get()), None),
-            Placed::Folded(id) => (RangeId(id.get()), Some(Health::NamesFolded)),
-            Placed::Full => (RangeId::OVERFLOW, Some(Health::RangeTableFull)),
-        };
-        if let Some(cost) = cost {
-            health.count(cost);
+    /// For the name of a rule, which never folds.
+    pub(crate) fn add_exact_string(&self, name: &Name) -> Option<StringId> {
+        let entry = Keyed { key: 0, name: *name };
+        match self.strings.add(entry.hash(), &entry, None, true) {
+            Placed::Exact(id) => Some(StringId(id.get())),
+            Placed::Folded(_) | Placed::Full => None,
         }
-        Resolved { row, is_plain: cost.is_none() && !made_up }
     }
 
-    /// Finds or makes a kernel's row. `hash` is that of the whole name, of which `text` need only
-    /// have one byte more than is kept.
-    pub fn add_kernel(&self, text: &[u8], hash: u64, health: &Counters) -> RangeId {
-        let name = Name::new(text);
-        let long = if name.is_cut() {
-            let long = LongName::new(text);
-            health.add(Health::NamesCut, long.is_cut.into());
-            self.long_names.add(hash, &long).map(|added| StringId(added.id.get()))
-        } else {
-            Some(StringId::NONE)
-        };
-        let key = long.map(|long| RowKey::new(Kind::Kernel, DomainId::DEFAULT, long).0);
-        let row = key.and_then(|key| self.rows.place_exactly(&Keyed { key, name }));
-        health.add(Health::RangeTableFull, row.is_none().into());
-        row.map_or(RangeId::OVERFLOW, |row| RangeId(row.get()))
+    fn find_string(&self, name: &Name) -> Option<StringId> {
+        let entry = Keyed { key: 0, name: *name };
+        self.strings.find(entry.hash(), &entry).map(|id| StringId(id.get()))
     }
 
     pub fn name_category(&self, domain: DomainId, category: u32, name: &Name, health: &Counters) {

@@ -22,3 +22,18 @@ fn after_character(text: &[u8]) -> &[u8] {
     let continuation = text.iter().skip(1).take(3).take_while(|byte| **byte & 0xC0 == 0x80).count();
     text.get(continuation.wrapping_add(1)..).unwrap_or_default()
 }
+
+/// A mangled name has each identifier after its length. Other numbers in it, such as a template's,
+/// can look the same, so every number is tried.
+pub fn identifiers(symbol: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mangled = symbol.strip_prefix(b"_Z").unwrap_or_default();
+    (0..mangled.len()).filter_map(|at| {
+        let rest = mangled.get(at..)?;
+        let (digits, rest) =
+            rest.split_at_checked(rest.iter().take_while(|it| it.is_ascii_digit()).count())?;
+        let length = digits.iter().try_fold(0_usize, |length, digit| {
+            length.checked_mul(10)?.checked_add(usize::from(digit & 15))
+        })?;
+        rest.get(..length).filter(|identifier| !identifier.is_empty())
+    })
+}

@@ -67,6 +67,11 @@ impl<T: Copy + PartialEq, const N: usize, const SLOTS: usize> Table<T, N, SLOTS>
         entry.published.load(Ordering::Acquire).then(|| unsafe { &entry.content().1 })
     }
 
+    /// The entries that have been claimed, spares included.
+    pub fn claimed(&self) -> usize {
+        self.claimed.load(Ordering::Relaxed)
+    }
+
     pub fn find(&self, hash: u64, value: &T) -> Option<NonZeroU16> {
         for slot in self.probes(hash) {
             // Sync "slot": pairs with the compare-and-swap in `add`.

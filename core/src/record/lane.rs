@@ -38,7 +38,6 @@ unsafe impl Sync for Lane {}
 #[repr(C)]
 pub(super) struct Producing {
     queue: Producer<'static, Sample>,
-    pub thread: u32,
     pub index: u32,
     pub cache: Cache,
 }
@@ -99,8 +98,7 @@ impl Lanes {
         let lane = unsafe {
             lane.write_bytes(0, 1);
             let (producer, consumer) = (*(*lane).queue.0.get()).split();
-            let producing =
-                Producing { queue: producer, thread: 0, index: index as u32, cache: Cache::EMPTY };
+            let producing = Producing { queue: producer, index: index as u32, cache: Cache::EMPTY };
             (&raw mut (*lane).producing).write(Lease::new(producing));
             let consuming = Consuming { queue: consumer, reader: Reader::NEW };
             (&raw mut (*lane).consuming).write(Apart(Lease::new(consuming)));

@@ -3,9 +3,11 @@
 mod cache;
 pub(crate) mod lane;
 mod launches;
+pub(crate) mod open;
 pub(crate) mod sample;
 mod stack;
 mod starts;
+mod switch;
 pub(crate) mod tally;
 mod thread;
 
@@ -14,11 +16,15 @@ pub use launches::Origin;
 pub use starts::UNRECORDED_START;
 pub use thread::{NO_LEVEL, Thread};
 
-use crate::health::Counters;
+use crate::health::{Counters, Health};
 use crate::names::Names;
+use crate::protocol::lease::Lease;
+use crate::status::Heartbeat;
+use core::sync::atomic::Ordering;
 use lane::Lanes;
 use launches::LaunchCounts;
 use starts::Starts;
+use switch::Switch;
 
 /// All that recording threads share with each other and with the collector. A new one is all
 /// zeros, so a static one costs no file size, and no memory until it is used.
@@ -26,6 +32,10 @@ pub struct Recorder {
     pub names: Names,
     pub health: Counters,
     pub launches: LaunchCounts,
+    pub switch: Switch,
+    pub(crate) heartbeat: Heartbeat,
+    /// Held by the one thread that adds rules.
+    pub(crate) configuring: Lease<()>,
     starts: Starts,
     pub(crate) lanes: Lanes,
 }
@@ -37,6 +47,9 @@ impl Recorder {
             names: Names::new(),
             health: Counters::new(),
             launches: LaunchCounts::new(),
+            switch: Switch::new(),
+            heartbeat: Heartbeat::new(),
+            configuring: Lease::new(()),
             starts: Starts::new(),
             lanes: Lanes::new(),
         }
@@ -44,29 +57,30 @@ impl Recorder {
 
     /// Gives the thread with this id a lane, if one is free.
     pub fn attach(&'static self, id: u32) -> Option<Thread> {
-        let mut lane = self.lanes.take()?;
-        lane.side().thread = id;
+        let lane = self.lanes.take()?;
+        lane.stack().thread.store(id, Ordering::Relaxed);
         self.names.threads.forget_exited(id);
         Some(Thread { recorder: self, lane })
     }
 
-    /// Forgets all but the names, for a new run in a forked child.
+    pub fn set_recording(&self, on: bool) {
+        self.health.add(Health::SwitchedOff, (self.switch.set(on) && !on).into());
+    }
+
+    /// Forgets all but the names and rules, for a new run in a forked child.
     ///
     /// # Safety
     /// No thread is recording or collecting, and no earlier [`Thread`] is ever used again.
     #[allow(unsafe_code)]
     pub unsafe fn restart(&self) {
         // SAFETY: the caller's promise is the same.
-        unsafe { self.lanes.clear() };
+        unsafe {
+            self.lanes.clear();
+            self.configuring.give_back();
+        }
+        self.heartbeat.stop();
         self.starts.clear();
         self.launches.clear();
         self.health.clear();
-    }
-
-    /// Ranges of either style that are open now.
-    pub(crate) fn open_ranges(&self) -> u32 {
-        let lanes = (0..self.lanes.in_use()).filter_map(|index| self.lanes.get(index));
-        lanes
-            .fold(self.starts.open_count(), |open, lane| open.wrapping_add(lane.stack.open_count()))
     }
 }

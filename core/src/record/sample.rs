@@ -1,8 +1,8 @@
 //! What a recording thread hands to the collector.
 
-use crate::frame::records::{Value, Values};
-use crate::names::RangeId;
-use crate::time::{Rate, Ticks};
+use crate::frame::records::{Instance, Value, Values};
+use crate::names::{Names, RangeId};
+use crate::time::{Moment, Rate, Ticks};
 
 /// A finished range, a mark, or a counter's value.
 #[derive(Clone, Copy)]
@@ -27,6 +27,32 @@ impl Sample {
         tag: Tag(0),
         thread: 0,
     };
+
+    pub fn instant(row: RangeId, at: Ticks) -> Self {
+        Self { start: at, tag: Tag::new(row, Value::None).0.instant(), ..Self::EMPTY }
+    }
+
+    /// GPU work has no end on this clock, and counts as at its launch.
+    #[inline(always)]
+    pub fn end(&self) -> Ticks {
+        Ticks(self.start.0.saturating_add(if self.tag.is_in_nanos() {
+            0
+        } else {
+            self.duration_ticks
+        }))
+    }
+
+    pub fn instance(&self, duration_ns: u64, now: &Moment, names: &Names) -> Instance {
+        let parent = Some(self.tag.parent()).filter(|parent| !names.rules.leaves_out(*parent));
+        Instance {
+            start_ns: now.monotonic_at(self.start),
+            duration_ns,
+            thread: self.thread,
+            thread_name: names.threads.get(self.thread).0,
+            parent: parent.map_or(0, |parent| parent.0),
+            payload: self.value(),
+        }
+    }
 
     pub fn value(&self) -> Value {
         match self.tag.0 >> PAYLOAD_SHIFT & 3 {
@@ -88,14 +114,24 @@ impl Tag {
         Self(self.0 | INSTANT)
     }
 
+    /// Without a parent or a payload.
+    pub fn bare(self) -> Self {
+        Self(self.0 & (ROW_MASK | IN_NANOS))
+    }
+
     pub fn in_nanos(self) -> Self {
         Self(self.0 | IN_NANOS)
+    }
+
+    #[inline(always)]
+    pub fn is_in_nanos(self) -> bool {
+        self.0 & IN_NANOS != 0
     }
 
     /// What converts this sample's durations.
     #[inline(always)]
     pub fn rate(self, of_clock: Rate) -> Rate {
-        if self.0 & IN_NANOS == 0 { of_clock } else { Rate::ONE }
+        if self.is_in_nanos() { Rate::ONE } else { of_clock }
     }
 
     #[inline(always)]

@@ -1,14 +1,15 @@
 //! A thread's open push/pop ranges: one stack for each domain, linked through shared slots.
 //!
 //! Only the lane's thread writes here. The fields are atomic so that the collector can look without
-//! waiting; relaxed loads and stores compile to plain moves.
+//! waiting; on x86-64 their loads and stores compile to plain moves.
 
 use super::sample::{Opened, Tag};
 use crate::limits::OPEN_PUSHES;
 use crate::names::{DomainId, RangeId};
 use crate::time::Ticks;
 use core::num::NonZeroU64;
-use core::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, fence};
 
 const ALL_TAKEN: u64 = u64::MAX >> (64 - OPEN_PUSHES);
 /// Slot 0 lies under every stack, so that a pop need not ask whether there is a parent.
@@ -19,6 +20,8 @@ const FLOOR: u8 = 0;
 pub(super) struct Stack {
     /// Bit n is set while slot n + 1 holds a range.
     taken: AtomicU64,
+    /// The operating system's id of the lane's thread.
+    pub thread: AtomicU32,
     domains: [Top; DomainId::COUNT],
     slots: [Slot; OPEN_PUSHES + 1],
 }
@@ -44,11 +47,13 @@ pub(super) enum Popped<'a> {
     Unmatched,
 }
 
-/// A range that has left the stack, and has yet to be credited to its parent.
+/// A range that has left its stack. It has yet to be credited to its parent, and to give up its slot.
 pub(super) struct Closing<'a> {
     pub range: Opened,
     pub children_ticks: u64,
     parent: &'a Slot,
+    stack: &'a Stack,
+    index: u8,
 }
 
 impl Closing<'_> {
@@ -57,16 +62,36 @@ impl Closing<'_> {
         let children = &self.parent.children_ticks;
         children.store(children.load(Relaxed).saturating_add(duration_ticks), Relaxed);
     }
+
+    #[inline(always)]
+    pub fn release(self) {
+        self.stack.release(self.index);
+    }
 }
 
 impl Stack {
+    /// For the collector: a bit for each slot with a range.
+    pub fn taken(&self) -> u64 {
+        // Sync "slot-taken": pairs with the Release stores in `push` and `release`.
+        self.taken.load(Acquire)
+    }
+
+    /// For the collector: the range at a bit of `taken` and its thread, unless it has changed meanwhile.
+    pub fn look(&self, bit: usize) -> Option<(Opened, u32)> {
+        let slot = self.slots.get(bit.wrapping_add(1))?;
+        // Sync "slot-start": pairs with the Release in `push`, so the fields are at least as new.
+        let start = slot.start.load(Acquire);
+        let (tag, payload, thread) =
+            (Tag(slot.tag.load(Relaxed)), slot.payload.load(Relaxed), self.thread.load(Relaxed));
+        // Sync "slot-reused": if a field is a later range's, the loads below see the slot free or restarted.
+        fence(Acquire);
+        let is_same = self.taken() >> (bit % 64) & 1 == 1 && slot.start.load(Relaxed) == start;
+        is_same.then_some((Opened { start: Ticks(start), payload, tag }, thread))
+    }
+
     #[inline(always)]
     pub fn is_full(&self) -> bool {
         self.taken.load(Relaxed) == ALL_TAKEN
-    }
-
-    pub fn open_count(&self) -> u32 {
-        self.taken.load(Relaxed).count_ones()
     }
 
     /// The row and start of each open range, in any domain.
@@ -94,6 +119,8 @@ impl Stack {
         let index = (taken.trailing_ones() as u8).wrapping_add(1);
         let (top, slot) = (self.domains.get(domain.handle())?, self.slot(index)?);
         let level = top.depth.load(Relaxed);
+        // Sync "slot-reused": pairs with the fence in `look`.
+        fence(Release);
         slot.payload.store(payload, Relaxed);
         slot.children_ticks.store(0, Relaxed);
         slot.tag.store(tag.0, Relaxed);
@@ -101,8 +128,10 @@ impl Stack {
         top.slot.store(index, Relaxed);
         // Levels stop short of the sign bit: a push leaked for ever must not look like an error.
         top.depth.store(level.wrapping_add(1).min(i32::MAX.cast_unsigned()), Relaxed);
-        self.taken.store(taken | taken.wrapping_add(1), Relaxed);
-        slot.start.store(now().0, Relaxed);
+        // Sync "slot-start": pairs with the Acquire in `look`.
+        slot.start.store(now().0, Release);
+        // Sync "slot-taken": pairs with the Acquire in `taken`.
+        self.taken.store(taken | taken.wrapping_add(1), Release);
         Some(level.cast_signed())
     }
 
@@ -118,14 +147,16 @@ impl Stack {
         let below = slot.below.load(Relaxed);
         let Some(parent) = self.slot(below) else { return Popped::Evicted { level } };
         top.slot.store(below, Relaxed);
-        self.release(index);
         let range = Opened {
             start: Ticks(slot.start.load(Relaxed)),
             payload: slot.payload.load(Relaxed),
             tag: Tag(slot.tag.load(Relaxed)).inside(Tag(parent.tag.load(Relaxed))),
         };
         let children_ticks = slot.children_ticks.load(Relaxed);
-        Popped::Range { level, closing: Closing { range, children_ticks, parent } }
+        Popped::Range {
+            level,
+            closing: Closing { range, children_ticks, parent, stack: self, index },
+        }
     }
 
     /// Gives up the oldest range of the domain that holds most slots. A domain that leaks thus
@@ -153,7 +184,7 @@ impl Stack {
 
     /// Empties every stack, and says how many ranges were open.
     pub fn clear(&self) -> u32 {
-        let open = self.open_count();
+        let open = self.taken.load(Relaxed).count_ones();
         self.taken.store(0, Relaxed);
         for top in &self.domains {
             top.depth.store(0, Relaxed);
@@ -174,6 +205,7 @@ impl Stack {
     #[inline(always)]
     fn release(&self, index: u8) {
         let bit = 1_u64.wrapping_shl(u32::from(index).wrapping_sub(1));
-        self.taken.store(self.taken.load(Relaxed) & !bit, Relaxed);
+        // Sync "slot-taken": whoever sees the slot free finds its sample.
+        self.taken.store(self.taken.load(Relaxed) & !bit, Release);
     }
 }

@@ -7,7 +7,7 @@ use super::sample::{Opened, Tag};
 use crate::limits::OPEN_STARTS;
 use crate::names::RangeId;
 use crate::time::Ticks;
-use core::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering};
+use core::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering, fence};
 
 const WORDS: usize = OPEN_STARTS / 64;
 /// Races for a free slot that a start may lose and still search the whole table.
@@ -19,6 +19,8 @@ const EVICTIONS: usize = 2;
 const GENERATION: u64 = OPEN_STARTS as u64;
 /// Set in a slot's state while no range is open in it. No id has this bit.
 const CLOSED: u64 = 1 << 63;
+/// Set while a range has ended, and its sample is not yet submitted. No id has this bit either.
+const CLOSING: u64 = 1 << 62;
 
 /// The id of a start that was not recorded. Its end is no misuse.
 pub const UNRECORDED_START: u64 = 1;
@@ -40,6 +42,7 @@ struct Slot {
     start: AtomicU64,
     payload: AtomicU64,
     tag: AtomicU32,
+    thread: AtomicU32,
 }
 
 impl Starts {
@@ -53,6 +56,7 @@ impl Starts {
                     start: AtomicU64::new(0),
                     payload: AtomicU64::new(0),
                     tag: AtomicU32::new(0),
+                    thread: AtomicU32::new(0),
                 }
             }; OPEN_STARTS],
         }
@@ -89,7 +93,7 @@ impl Starts {
             let (index, slot, id) = self.candidates(first).min_by_key(|(_, slot, _)| {
                 (Some(slot.row()) != leaking, slot.start.load(Ordering::Relaxed))
             })?;
-            slot.retire(id).then_some(index)
+            slot.retire(id, CLOSED).then_some(index)
         })
     }
 
@@ -112,46 +116,58 @@ impl Starts {
         &self,
         index: usize,
         (tag, payload): (Tag, u64),
+        thread: u32,
         now: impl FnOnce() -> Ticks,
     ) -> u64 {
         let Some(slot) = self.slots.get(index) else { return UNRECORDED_START };
         let generation = slot.state.load(Ordering::Relaxed) & !(GENERATION - 1);
-        let id = (generation.wrapping_add(GENERATION) & !CLOSED).max(GENERATION) | index as u64;
+        let id = (generation.wrapping_add(GENERATION) & !(CLOSED | CLOSING)).max(GENERATION)
+            | index as u64;
+        // Sync "start-reused": pairs with the fence in `look`.
+        fence(Ordering::Release);
+        slot.thread.store(thread, Ordering::Relaxed);
         slot.payload.store(payload, Ordering::Relaxed);
         slot.tag.store(tag.0, Ordering::Relaxed);
         slot.start.store(now().0, Ordering::Relaxed);
-        // Sync "start-open": pairs with the Acquire loads in `close` and `candidates`.
+        // Sync "start-open": pairs with the Acquire in `retire`, `candidates` and `look`.
         slot.state.store(id, Ordering::Release);
         id
     }
 
-    /// Closes the range with this id, if it is open.
-    #[inline]
-    pub fn close(&self, id: u64) -> Option<Opened> {
+    /// Closes the range with this id and has `submit` take it. Says whether it was open.
+    #[inline(always)]
+    pub fn close(&self, id: u64, submit: impl FnOnce(Opened)) -> bool {
         let index = (id % GENERATION) as usize;
-        let slot = self.slots.get(index)?;
-        // Sync "start-open": pairs with the Release in `open`.
-        if !is_id(id) || slot.state.load(Ordering::Acquire) != id {
-            return None;
-        }
-        // An eviction may be overwriting these. Then `retire` fails, and they are not used.
-        let range = Opened {
-            start: Ticks(slot.start.load(Ordering::Relaxed)),
-            payload: slot.payload.load(Ordering::Relaxed),
-            tag: Tag(slot.tag.load(Ordering::Relaxed)),
+        let (Some(slot), Some(Line(taken))) = (self.slots.get(index), self.taken.get(index / 64))
+        else {
+            return false;
         };
-        let Line(taken) = self.taken.get(index / 64)?;
-        slot.retire(id).then(|| {
-            // Sync "start-slot": pairs with the Acquire in `claim`.
-            taken.fetch_and(!(1 << (index % 64)), Ordering::Release);
-            range
-        })
+        if !is_id(id) || !slot.retire(id, CLOSING) {
+            return false;
+        }
+        submit(slot.range());
+        // Sync "start-open": whoever sees the slot closed finds its sample.
+        slot.state.store(id | CLOSED, Ordering::Release);
+        // Sync "start-slot": pairs with the Acquire in `claim` and `taken`.
+        taken.fetch_and(!(1 << (index % 64)), Ordering::Release);
+        true
     }
 
-    pub fn open_count(&self) -> u32 {
-        self.taken.iter().fold(0, |open, Line(taken)| {
-            open.wrapping_add(taken.load(Ordering::Relaxed).count_ones())
-        })
+    /// For the collector: a bit for each slot of this word that some range owns.
+    pub fn taken(&self, word: usize) -> u64 {
+        // Sync "start-slot": pairs with the Release in `close`.
+        self.taken.get(word).map_or(0, |Line(taken)| taken.load(Ordering::Acquire))
+    }
+
+    /// For the collector: a slot's range and the thread that started it, unless it has changed meanwhile.
+    pub fn look(&self, index: usize) -> Option<(Opened, u32)> {
+        let slot = self.slots.get(index)?;
+        // Sync "start-open": pairs with the Release stores in `open` and `close`.
+        let id = || slot.state.load(Ordering::Acquire) & !CLOSING;
+        let (before, found) = (id(), (slot.range(), slot.thread.load(Ordering::Relaxed)));
+        // Sync "start-reused": if a field is a later range's, the load below sees this one closed.
+        fence(Ordering::Acquire);
+        (is_id(before) && id() == before).then_some(found)
     }
 
     /// Closes every range, while no other thread is here. Their ids stay stale.
@@ -172,16 +188,25 @@ impl Slot {
         Tag(self.tag.load(Ordering::Relaxed)).row()
     }
 
+    #[inline(always)]
+    fn range(&self) -> Opened {
+        Opened {
+            start: Ticks(self.start.load(Ordering::Relaxed)),
+            payload: self.payload.load(Ordering::Relaxed),
+            tag: Tag(self.tag.load(Ordering::Relaxed)),
+        }
+    }
+
     /// Whether the caller was the one to take the range `id` out of this slot.
     #[inline(always)]
-    fn retire(&self, id: u64) -> bool {
-        // Sync "start-retired": the winner's reads come before the next range's writes.
-        self.state.compare_exchange(id, id | CLOSED, Ordering::AcqRel, Ordering::Relaxed).is_ok()
+    fn retire(&self, id: u64, mark: u64) -> bool {
+        // Sync "start-open": pairs with the Release in `open`.
+        self.state.compare_exchange(id, id | mark, Ordering::Acquire, Ordering::Relaxed).is_ok()
     }
 }
 
 fn is_id(state: u64) -> bool {
-    (GENERATION..CLOSED).contains(&state)
+    (GENERATION..CLOSING).contains(&state)
 }
 
 /// Boyer and Moore's vote. A row with a clear majority wins, and one that occurs only once cannot.

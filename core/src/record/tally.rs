@@ -2,17 +2,45 @@
 
 use super::sample::Sample;
 use crate::frame::records::Values;
-use crate::names::RangeId;
+use crate::names::{RangeId, Rules};
 
-/// Durations in ticks. The maximum is the worst instance's.
+/// Durations in ticks. The maximum is the worst instance's. It is packed because the alignment of
+/// `squares` would cost each lane 32 KiB.
 #[derive(Clone, Copy)]
+#[repr(C, packed(8))]
 pub(crate) struct Durations {
     pub count: u64,
     pub total: u64,
     pub self_total: u64,
     pub min: u64,
     pub squares: u128,
+    pub overruns: u64,
+    pub underruns: u64,
     pub worst: Sample,
+}
+
+impl Durations {
+    /// What lies between two durations that kept to the budget keeps to it too. So the budget is looked at
+    /// only for a new extreme, and after a miss.
+    #[inline(always)]
+    fn is_remarkable(&self, duration: u64) -> bool {
+        duration < self.min
+            || duration > self.worst.duration_ticks
+            || self.overruns | self.underruns != 0
+    }
+
+    #[inline(always)]
+    fn remark(&mut self, sample: &Sample, rules: &Rules) {
+        self.min = sample.duration_ticks.min(self.min);
+        if sample.duration_ticks > self.worst.duration_ticks {
+            self.worst = *sample;
+        }
+        if let Some(budget) = rules.budget(sample.tag.row()) {
+            let nanos = sample.tag.rate(rules.rate()).nanos(sample.duration_ticks);
+            self.overruns = self.overruns.wrapping_add(budget.is_overrun(nanos).into());
+            self.underruns = self.underruns.wrapping_add(budget.is_underrun(nanos).into());
+        }
+    }
 }
 
 /// A row is a range or an instant for good, so its tally is only ever of one sort.
@@ -35,13 +63,15 @@ pub(crate) struct Bank {
 
 impl Bank {
     #[inline(always)]
-    pub(super) fn add_range(&mut self, sample: &Sample) {
+    pub(super) fn add_range(&mut self, sample: &Sample, rules: &Rules) {
         let duration = sample.duration_ticks;
         let square = u128::from(duration).wrapping_mul(duration.into());
         let Some(Tally::Range(all)) = self.tallies.get_mut(sample.tag.row().index()) else {
             core::hint::cold_path();
             let (self_total, worst) = (sample.self_ticks, *sample);
-            let first = Durations {
+            let mut first = Durations {
+                overruns: 0,
+                underruns: 0,
                 count: 1,
                 total: duration,
                 self_total,
@@ -49,6 +79,7 @@ impl Bank {
                 squares: square,
                 worst,
             };
+            first.remark(sample, rules);
             return self.begin(sample.tag.row(), Tally::Range(first));
         };
         // No count reaches 2⁶⁴: that is 584 years at one sample a nanosecond.
@@ -56,13 +87,9 @@ impl Bank {
         all.total = all.total.saturating_add(duration);
         all.self_total = all.self_total.saturating_add(sample.self_ticks);
         all.squares = all.squares.saturating_add(square);
-        if duration < all.min {
+        if all.is_remarkable(duration) {
             core::hint::cold_path();
-            all.min = duration;
-        }
-        if duration > all.worst.duration_ticks {
-            core::hint::cold_path();
-            all.worst = *sample;
+            all.remark(sample, rules);
         }
     }
 

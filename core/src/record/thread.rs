@@ -13,6 +13,7 @@ use crate::health::Health;
 use crate::names::{DomainId, RangeId, RowKey};
 use crate::time::Ticks;
 use core::ptr::NonNull;
+use core::sync::atomic::Ordering;
 
 /// What a pop returns when nothing is open.
 pub const NO_LEVEL: i32 = -1;
@@ -91,6 +92,7 @@ impl Thread {
                     duration,
                     duration.saturating_sub(closing.children_ticks),
                 );
+                closing.release();
                 level
             }
             Popped::Evicted { level } => level,
@@ -110,15 +112,22 @@ impl Thread {
             health.count(Health::StartsEvicted);
             starts.evict()
         });
-        slot.map_or(UNRECORDED_START, |slot| starts.open(slot, Tag::new(row, payload), now))
+        slot.map_or(UNRECORDED_START, |slot| {
+            starts.open(slot, Tag::new(row, payload), self.id(), now)
+        })
     }
 
     #[inline]
     pub fn end(&mut self, id: u64, now: Ticks) {
-        if let Some(range) = self.recorder.starts.close(id) {
-            let duration = self.duration(range.start, now);
-            self.submit(range, duration, duration);
-        } else if id != UNRECORDED_START {
+        let was_open = self.recorder.starts.close(
+            id,
+            #[inline(always)]
+            |range| {
+                let duration = self.duration(range.start, now);
+                self.submit(range, duration, duration);
+            },
+        );
+        if !was_open && id != UNRECORDED_START {
             self.recorder.health.count(Health::UnmatchedEnds);
         }
     }
@@ -171,17 +180,17 @@ impl Thread {
             tag: tag.inside(Tag(origin.parent.into())).in_nanos(),
             thread: origin.thread,
         };
-        self.lane.submit(sample, Bank::add_range);
+        self.submit_range(sample);
     }
 
     /// The operating system's id of this thread.
     #[inline(always)]
-    pub fn id(&mut self) -> u32 {
-        self.lane.side().thread
+    pub fn id(&self) -> u32 {
+        self.lane.stack().thread.load(Ordering::Relaxed)
     }
 
     /// Frees the lane for another thread. Ranges still open are counted as abandoned.
-    pub fn detach(mut self) {
+    pub fn detach(self) {
         let Recorder { names, health, .. } = self.recorder;
         health.add(Health::RangesAbandoned, self.lane.stack().clear().into());
         names.threads.mark_exited(self.id());
@@ -219,9 +228,16 @@ impl Thread {
         self_ticks: u64,
     ) {
         let thread = self.id();
+        self.submit_range(Sample { start, duration_ticks, self_ticks, payload, tag, thread });
+    }
+
+    #[inline(always)]
+    fn submit_range(&mut self, sample: Sample) {
+        let rules = &self.recorder.names.rules;
         self.lane.submit(
-            Sample { start, duration_ticks, self_ticks, payload, tag, thread },
-            Bank::add_range,
+            sample,
+            #[inline(always)]
+            |bank, sample| bank.add_range(sample, rules),
         );
     }
 }

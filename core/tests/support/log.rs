@@ -77,6 +77,15 @@ impl Log {
             Record::Run(run) => self.run = run,
             Record::WindowLaunches(row, window) => self.of(row).window_launches.push(window),
             Record::LifetimeLaunches(row, all) => self.of(row).launches = all,
+            Record::Open(..) | Record::State(_) => {}
+            Record::Configuration(_)
+            | Record::Rule(_)
+            | Record::WindowFindings(..)
+            | Record::LifetimeFindings(..)
+            | Record::WindowPeriods(..)
+            | Record::LifetimePeriods(..)
+            | Record::Incident(_)
+            | Record::Span(_) => panic!("nothing is supervised"),
             Record::End(reason) => self.end = Some(reason),
             Record::Health(counter) => _ = self.health.insert(counter.number, counter.value),
             Record::Row(row) => _ = self.descriptions.insert(row.row, row),

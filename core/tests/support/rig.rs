@@ -2,7 +2,7 @@
 
 use super::log::Log;
 use super::zeroed::Zeroed;
-use rangekeeper_core::collect::{Beginning, Collector, Progress};
+use rangekeeper_core::collect::{Alarm, Beginning, Collector, Progress};
 use rangekeeper_core::frame::queue::{Frame, FrameQueue};
 use rangekeeper_core::frame::records::{Value, clock};
 use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
@@ -26,6 +26,7 @@ pub struct Rig {
     pub sink_is_stuck: bool,
     /// What the sink has taken.
     pub frames: Vec<Frame>,
+    pub alarms: Vec<Alarm>,
     threads: BTreeMap<u32, Thread>,
     recorder: Zeroed<Recorder>,
     collector: Zeroed<Collector>,
@@ -41,6 +42,7 @@ impl Rig {
             monotonic_ns: 1000 * WINDOW_NS,
             sink_is_stuck: false,
             frames: Vec::new(),
+            alarms: Vec::new(),
             threads: BTreeMap::new(),
             recorder: Zeroed::new(),
             collector: Zeroed::new(),
@@ -145,9 +147,12 @@ impl Rig {
         let now = Moment {
             monotonic: Nanos(self.monotonic_ns),
             wall: Nanos(self.monotonic_ns + WALL_OFFSET_NS),
+            has_time_base: false,
             clock: self.rate.map(|rate| Reading { source: clock::APPLICATION, ticks, rate }),
         };
-        let progress = self.collector.poll(&now, &self.recorder, &self.queue);
+        let progress = self
+            .collector
+            .poll(&now, &self.recorder, &self.queue, &mut |alarm| self.alarms.push(*alarm));
         while !self.sink_is_stuck && self.take_frame() {}
         progress
     }

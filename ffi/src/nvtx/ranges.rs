@@ -6,11 +6,11 @@ use super::text::{Narrow, Wide};
 use crate::clock::{is_cycle_counter, now};
 use crate::entry::{Call, with_thread};
 use crate::platform::cycle_counter;
-use crate::process::Refusal;
+use crate::process::{self, RECORDER, Refusal};
 use core::ffi::c_int;
 use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::names::{Kind, RowKey, StringId};
-use rangekeeper_core::record::UNRECORDED_START;
+use rangekeeper_core::names::{DomainId, Kind, RangeId, RowKey, StringId};
+use rangekeeper_core::record::{Thread, UNRECORDED_START};
 
 /// What NVIDIA's headers return when no tool is there.
 const NO_PUSH_POP_TRACKING: c_int = -2;
@@ -21,16 +21,33 @@ fn level_without_lane(refusal: Refusal) -> c_int {
     if refusal == Refusal::Off { NO_PUSH_POP_TRACKING } else { 0 }
 }
 
+/// A program that is linked but not started should pay next to nothing.
+#[inline(always)]
+fn unless_off(call: impl FnOnce() -> c_int) -> c_int {
+    if process::is_off() { NO_PUSH_POP_TRACKING } else { call() }
+}
+
+/// While recording is off, a push is kept without a row, so that its pop finds it.
+#[inline(always)]
+fn resolve(
+    event: impl Event,
+    kind: Kind,
+    domain: DomainId,
+    thread: &mut Thread,
+) -> Option<(RangeId, Value)> {
+    RECORDER.switch.is_on().then(|| event.resolve(kind, domain, thread))
+}
+
 /// Most pushes take the short way, which has no rare case in it and so needs few registers.
 #[inline(always)]
 pub fn push(domain: Handle, event: impl Event) -> c_int {
-    push_cached(domain, event).unwrap_or_else(|| push_any(domain, event))
+    push_cached(domain, event).unwrap_or_else(|| unless_off(|| push_any(domain, event)))
 }
 
 /// Changes nothing unless it succeeds.
 #[inline(always)]
 fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
-    let domain = domain.known_domain().filter(|_| is_cycle_counter())?;
+    let domain = domain.known_domain().filter(|_| is_cycle_counter() && RECORDER.switch.is_on())?;
     let thread = &mut Call::if_attached()?.thread;
     let row = event.cached_row(RowKey::new(Kind::PushPop, domain, StringId::NONE), thread)?;
     thread.push_if_room(domain, row, Value::None, cycle_counter)
@@ -40,7 +57,8 @@ fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
 fn push_any(domain: Handle, event: impl Event) -> c_int {
     let level = with_thread(|thread| {
         let domain = domain.domain();
-        let (row, payload) = event.resolve(Kind::PushPop, domain, thread);
+        let (row, payload) =
+            resolve(event, Kind::PushPop, domain, thread).unwrap_or((RangeId::NONE, Value::None));
         thread.push(domain, row, payload, now)
     });
     level.unwrap_or_else(level_without_lane)
@@ -53,7 +71,7 @@ fn pop(domain: Handle) -> c_int {
     {
         return call.thread.pop(domain, cycle_counter());
     }
-    pop_any(domain)
+    unless_off(|| pop_any(domain))
 }
 
 #[inline(never)]
@@ -64,8 +82,8 @@ fn pop_any(domain: Handle) -> c_int {
 #[inline(never)]
 pub fn start(domain: Handle, event: impl Event) -> u64 {
     let id = with_thread(|thread| {
-        let (row, payload) = event.resolve(Kind::StartEnd, domain.domain(), thread);
-        thread.start(row, payload, now)
+        let resolved = resolve(event, Kind::StartEnd, domain.domain(), thread);
+        resolved.map_or(UNRECORDED_START, |(row, payload)| thread.start(row, payload, now))
     });
     if id == Err(Refusal::Off) {
         0
@@ -77,8 +95,9 @@ pub fn start(domain: Handle, event: impl Event) -> u64 {
 #[inline(never)]
 pub fn mark(domain: Handle, event: impl Event) {
     let _ = with_thread(|thread| {
-        let (row, payload) = event.resolve(Kind::Mark, domain.domain(), thread);
-        thread.instant(row, payload, now());
+        if let Some((row, payload)) = resolve(event, Kind::Mark, domain.domain(), thread) {
+            thread.instant(row, payload, now());
+        }
     });
 }
 

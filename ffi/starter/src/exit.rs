@@ -4,10 +4,10 @@ use crate::message::say;
 use crate::workers;
 use core::ffi::{c_int, c_void};
 use core::ptr;
-use core::sync::atomic::{AtomicU32, Ordering};
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::collect::Progress;
 use rangekeeper_core::time::Nanos;
-use rangekeeper_ffi::{platform, process, run};
+use rangekeeper_ffi::{handlers, platform, process, run};
 
 /// Exit is promised to wait 200 ms at most, and the last sleep may run over.
 const PATIENCE: Nanos = Nanos(180_000_000);
@@ -18,6 +18,19 @@ static OWNER: AtomicU32 = AtomicU32::new(0);
 
 pub fn flush_this_process() {
     OWNER.store(platform::process_id(), Ordering::Relaxed);
+}
+
+/// Exit handlers run in reverse order, so this one comes before the destructors of all that the
+/// application had made when it gave us its functions.
+pub fn stop_calling_the_application_first() {
+    static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
+    extern "C" fn stop() {
+        handlers::stop_calling_the_application();
+    }
+    if !IS_REGISTERED.swap(true, Ordering::Relaxed) {
+        // SAFETY: it only stores the handler.
+        platform::keeping_errno(|| unsafe { libc::atexit(stop) });
+    }
 }
 
 #[used]

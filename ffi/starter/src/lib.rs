@@ -3,9 +3,11 @@
 #![no_std]
 
 mod bell;
+mod configuration;
 mod descriptor;
 mod exit;
 mod last_thread;
+mod last_words;
 mod log_file;
 mod message;
 mod pin;
@@ -31,6 +33,11 @@ static SETTINGS: Lease<Settings> = Lease::new(Settings::EMPTY);
 extern "C" fn rangekeeper_internal_load() {
     // A refusal says only that we are not wanted, or that a call has come first.
     let _ = process::prepare();
+}
+
+#[unsafe(no_mangle)]
+fn rangekeeper_library_calls_application() {
+    exit::stop_calling_the_application_first();
 }
 
 /// Harvesting gets a thread of its own, because a driver call may take any time.
@@ -61,7 +68,7 @@ fn start(settings: &Settings, forked: bool) -> bool {
     if !forked {
         pin::moment_passed();
     }
-    run::begin(Nanos::SECOND, TimeLine::System, executable_path(), boot_id());
+    run::begin(Nanos(0), TimeLine::System, executable_path(), boot_id());
     // Here and not on the writer: a descriptor that appears while the host runs could take a
     // number that the host expects to get.
     workers::LOG.try_with(|log| log.begin(settings));

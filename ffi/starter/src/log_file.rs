@@ -54,13 +54,14 @@ impl LogFile {
 
     /// Takes the frame, or gives errno. Past the size cap, it takes frames and drops them.
     pub fn write(&mut self, frame: &Frame) -> Result<(), c_int> {
+        self.write_quietly(frame).inspect_err(|error| self.complain(*error))
+    }
+
+    /// Like `write`, but it does not look up an error's text, which a signal handler may not.
+    pub fn write_quietly(&mut self, frame: &Frame) -> Result<(), c_int> {
         if self.is_capped {
             return Ok(());
         }
-        self.append(frame).inspect_err(|error| self.complain(*error))
-    }
-
-    fn append(&mut self, frame: &Frame) -> Result<(), c_int> {
         let size = self.ready()?.size;
         let room = size.map_or(u64::MAX, |size| self.max_size.saturating_sub(size));
         let room = room.div_euclid(FRAME_BYTES as u64);

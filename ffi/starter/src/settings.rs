@@ -1,5 +1,6 @@
 //! The environment variables. One that cannot work is explained, and its default is used.
 
+use crate::configuration;
 use crate::message::{self, say};
 use core::ffi::{CStr, c_char};
 use heapless::Vec;
@@ -66,6 +67,9 @@ impl Settings {
         {
             clock::choose(choice);
         }
+        if let Some(path) = c_variable(c"RANGEKEEPER_CONFIG") {
+            configuration::load(path);
+        }
         true
     }
 
@@ -81,14 +85,18 @@ impl Settings {
     }
 }
 
-/// An empty variable is an unset one. A set-user-id program gets none.
 fn variable(name: &CStr) -> Option<&'static [u8]> {
+    c_variable(name).map(CStr::to_bytes)
+}
+
+/// An empty variable is an unset one. A set-user-id program gets none.
+fn c_variable(name: &CStr) -> Option<&'static CStr> {
     unsafe extern "C" {
         fn secure_getenv(name: *const c_char) -> *const c_char;
     }
     // SAFETY: the result is null or a C string, and is used up before the host can change it.
     let value = unsafe { CStr::from_ptr(secure_getenv(name.as_ptr()).as_ref()?) };
-    Some(value.to_bytes()).filter(|value| !value.is_empty())
+    Some(value).filter(|value| !value.is_empty())
 }
 
 fn setting<T>(name: &CStr, expected: &[u8], parse: fn(&[u8]) -> Option<T>) -> Option<T> {

@@ -10,20 +10,20 @@ use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::collect::Progress;
 use rangekeeper_core::protocol::lease::Lease;
 use rangekeeper_core::time::Nanos;
-use rangekeeper_ffi::clock::TimeLine;
-use rangekeeper_ffi::process::frames;
+use rangekeeper_ffi::clock::{self, TimeLine};
+use rangekeeper_ffi::process::{RECORDER, frames};
 use rangekeeper_ffi::{platform, run};
 
 pub const COLLECTOR_NAME: &CStr = c"rk-collect";
 pub const WRITER_NAME: &CStr = c"rk-write";
 pub const HARVESTER_NAME: &CStr = c"rk-harvest";
 
-/// Takes the GPU's times, and says whether any work is still under way.
+/// Takes the GPU's times, and says whether there was any work.
 pub type Harvest = extern "C" fn() -> bool;
 
 const PERIOD: Nanos = Nanos(10_000_000);
 /// Waking costs more than an empty poll. A burst that ends the quiet may be tallied.
-const IDLE_PERIOD: Nanos = Nanos(100_000_000);
+const IDLE_PERIOD: Nanos = Nanos(125_000_000);
 /// A pipe that is full may soon have room.
 const RETRY_SOON: Nanos = Nanos(2_000_000);
 const FOR_EVER: Nanos = Nanos(3_600_000_000_000);
@@ -35,14 +35,17 @@ static RETRY_NOW: Bell = Bell::new();
 static RETIRED: AtomicU32 = AtomicU32::new(0);
 /// The last write failed, and not for lack of room in a pipe.
 static SINK_IS_DOWN: AtomicBool = AtomicBool::new(false);
-static IS_IDLE: AtomicBool = AtomicBool::new(false);
 
 pub fn collect() {
     let mut watch = Watch::NEW;
     loop {
-        let is_idle = run::is_idle() == Some(true);
-        IS_IDLE.store(is_idle, Ordering::Relaxed);
-        platform::sleep(if is_idle { IDLE_PERIOD } else { PERIOD });
+        let (is_idle, has_budgets) =
+            (run::is_idle() == Some(true), RECORDER.names.rules.has_budgets());
+        if is_idle && has_budgets {
+            // The application has had a window's time to choose a clock, and supervision needs one.
+            clock::choose_default();
+        }
+        platform::sleep(if is_idle && !has_budgets { IDLE_PERIOD } else { PERIOD });
         while poll() == Some(Progress::More) {}
         match watch.look() {
             Host::Running => {}
@@ -54,9 +57,14 @@ pub fn collect() {
 }
 
 pub fn harvest(harvest: Harvest) {
+    let mut last_busy = platform::monotonic();
     while RETIRED.load(Ordering::Relaxed) != platform::process_id() {
-        let is_idle = !harvest() && IS_IDLE.load(Ordering::Relaxed);
+        let is_idle = platform::monotonic().saturating_sub(last_busy) > Nanos::SECOND
+            && !RECORDER.names.rules.has_budgets();
         platform::sleep(if is_idle { IDLE_PERIOD } else { PERIOD });
+        if harvest() {
+            last_busy = platform::monotonic();
+        }
     }
 }
 

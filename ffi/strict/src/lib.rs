@@ -51,6 +51,10 @@ fn rangekeeper_library_start(forked: bool) -> bool {
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_load() {}
 
+/// The application's functions are called only inside its own calls.
+#[unsafe(no_mangle)]
+fn rangekeeper_library_calls_application() {}
+
 /// The application harvests.
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_harvest_with(_: extern "C" fn() -> bool) {}
@@ -72,11 +76,7 @@ unsafe extern "C" fn rangekeeper_init(config: *const Config) -> c_int {
     else {
         return ERROR_ARGUMENT;
     };
-    let window = if window_ms == 0 {
-        Nanos::SECOND
-    } else {
-        Nanos(u64::from(window_ms).saturating_mul(1_000_000))
-    };
+    let window = Nanos(u64::from(window_ms).saturating_mul(1_000_000));
     if process::prepare().is_err() {
         return ERROR_BUSY;
     }
@@ -134,11 +134,19 @@ extern "C" fn rangekeeper_drain(max_frames: usize) -> c_int {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn rangekeeper_flush() -> c_int {
+    if !is_initialised() {
+        return ERROR_STATE;
+    }
+    run::flush(TimeLine::Application, || rangekeeper_drain(usize::MAX))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn rangekeeper_finish() -> c_int {
     if !is_initialised() {
         return ERROR_STATE;
     }
-    // It ends: the collector makes three passes over the lanes and writes two windows at most, and
+    // It ends: the collector makes three rounds and writes two windows at most, and
     // each round either advances that or, in a process's first 200 µs, waits for the clock's rate.
     loop {
         let Some(progress) = run::finish().and_then(|()| run::poll(TimeLine::Application)) else {

@@ -71,6 +71,7 @@ fn skipped(values: usize) {
 
 fn with_counter(domain: Handle, id: u64, sample: impl FnOnce(&mut Thread, &Layout)) {
     let _ = with_thread(|thread| match Layout::find(Role::Counter, domain.domain(), id) {
+        _ if !RECORDER.switch.is_on() => {}
         Some(layout) => sample(thread, layout),
         None => skipped(1),
     });

@@ -1,5 +1,9 @@
 //! The records of a frame. Fields are only ever added at the end, and numbers are never reused.
 
+mod supervision;
+
+pub use supervision::*;
+
 use postcard::experimental::max_size::MaxSize;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +26,16 @@ pub mod kind {
     pub const END: u8 = 12;
     pub const WINDOW_LAUNCHES: u8 = 13;
     pub const LIFETIME_LAUNCHES: u8 = 14;
+    pub const CONFIGURATION: u8 = 15;
+    pub const RULE: u8 = 16;
+    pub const WINDOW_FINDINGS: u8 = 17;
+    pub const LIFETIME_FINDINGS: u8 = 18;
+    pub const WINDOW_PERIODS: u8 = 19;
+    pub const LIFETIME_PERIODS: u8 = 20;
+    pub const OPEN: u8 = 21;
+    pub const STATE: u8 = 22;
+    pub const INCIDENT: u8 = 23;
+    pub const SPAN: u8 = 24;
 }
 
 /// A record of a kind that this build knows.
@@ -48,6 +62,21 @@ pub enum Record<'a> {
     WindowLaunches(u16, Launches),
     /// A GPU row's or a range's launches in the run so far.
     LifetimeLaunches(u16, Launches),
+    Configuration(Configuration),
+    Rule(Rule),
+    /// What supervision found in a row in the frame's window.
+    WindowFindings(u16, Findings),
+    /// The same for the run so far.
+    LifetimeFindings(u16, Findings),
+    /// The times between a row's starts in the frame's window.
+    WindowPeriods(u16, Timing),
+    /// The same for the run so far.
+    LifetimePeriods(u16, Timing),
+    /// A range that was open when the window closed. Its duration is its age.
+    Open(u16, Instance),
+    State(State),
+    Incident(Incident),
+    Span(Span),
 }
 
 /// The first record of every frame.
@@ -119,6 +148,8 @@ pub mod row_kind {
     pub const GRAPH: u8 = 7;
     pub const COPY: u8 = 8;
     pub const GPU_SPAN: u8 = 9;
+    /// The application's requests for an incident, by their reason.
+    pub const TRIGGER: u8 = 10;
 }
 
 /// Says where the bytes that follow belong in a text.
@@ -137,7 +168,7 @@ pub struct Text {
 pub mod space {
     pub const ROW: u8 = 1;
     pub const DOMAIN: u8 = 2;
-    /// Names of categories and threads.
+    /// Names of categories, threads and rules.
     pub const STRING: u8 = 3;
     /// `key=value`. Of two with one key, the greater id holds.
     pub const LABEL: u8 = 4;
@@ -176,6 +207,21 @@ impl Timing {
         squares_ns2: 0,
         tallied: 0,
     };
+
+    /// One sample, all of it self time.
+    #[inline(always)]
+    pub fn of(nanos: u64) -> Self {
+        let squares_ns2 = u128::from(nanos).wrapping_mul(nanos.into());
+        Self {
+            count: 1,
+            total_ns: nanos,
+            self_ns: nanos,
+            min_ns: nanos,
+            max_ns: nanos,
+            squares_ns2,
+            tallied: 0,
+        }
+    }
 
     /// Adds the samples of `other`.
     #[inline]
@@ -219,7 +265,7 @@ impl Launches {
     }
 }
 
-/// The longest instance of a range, in a window or in the run.
+/// One instance of a range: the longest of a window or of the run, an open one, or one near an incident.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, MaxSize)]
 pub struct Instance {
     /// On the monotonic time line.

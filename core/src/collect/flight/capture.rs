@@ -1,0 +1,231 @@
+//! One incident, and the longest of the spans around it.
+
+use super::outgoing::{Item, Outgoing};
+use crate::collect::supervise::Alarm;
+use crate::frame::records::{Incident, Instance, alarm};
+use crate::limits::INCIDENT_SPANS;
+use crate::record::Recorder;
+use crate::record::sample::Sample;
+use crate::time::{Nanos, Rate, Ticks};
+use core::cmp::Ordering;
+use heapless::binary_heap::{BinaryHeap, Min};
+
+/// How far a trigger looks back.
+const BEFORE_TRIGGER: Nanos = Nanos(200_000_000);
+
+pub(super) struct Capture {
+    pub stage: Stage,
+    number: u32,
+    /// Spans that have been handed over.
+    sent: u16,
+    kind: u8,
+    rule: u16,
+    limit_ns: u64,
+    observed_ns: u64,
+    sample: Sample,
+    /// A span is kept if it overlaps this time.
+    from: Ticks,
+    until: Ticks,
+    is_complete: bool,
+    room: usize,
+    left_out: u32,
+    spans: BinaryHeap<Kept, Min, INCIDENT_SPANS>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub(super) enum Stage {
+    Unused = 0,
+    /// Looking at the open ranges from this place on. Samples after `newest` are offered as they come.
+    Open {
+        from: usize,
+        newest: u64,
+    },
+    /// Looking at the ring's samples before this one.
+    Ring {
+        newest: u64,
+    },
+    Waiting,
+    /// It takes the spans that come in one more window: GPU work, and ranges that were open.
+    Sent,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Kept {
+    pub nanos: u64,
+    pub is_open: bool,
+    pub sample: Sample,
+}
+
+impl Ord for Kept {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.nanos.cmp(&other.nanos)
+    }
+}
+
+impl PartialOrd for Kept {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Kept {
+    fn eq(&self, other: &Self) -> bool {
+        self.nanos == other.nanos
+    }
+}
+
+impl Eq for Kept {}
+
+impl Capture {
+    pub const NEW: Self = Self {
+        stage: Stage::Unused,
+        sent: 0,
+        number: 0,
+        kind: 0,
+        rule: 0,
+        limit_ns: 0,
+        observed_ns: 0,
+        sample: Sample::EMPTY,
+        from: Ticks(0),
+        until: Ticks(0),
+        is_complete: false,
+        room: 0,
+        left_out: 0,
+        spans: BinaryHeap::new(),
+    };
+
+    pub fn clear(&mut self) {
+        self.stage = Stage::Unused;
+        self.spans.clear();
+    }
+
+    /// The worse incident is the one that passes its limit by the greater factor. Any underrun is less
+    /// bad than the others, since nothing ran in it that could explain anything.
+    pub fn is_outranked_by(&self, new: &Alarm) -> bool {
+        let product = |a: u64, b: u64| u128::from(a).wrapping_mul(b.into());
+        let (ours, its) =
+            (product(self.observed_ns, new.limit_ns), product(new.observed_ns, self.limit_ns));
+        match [self.kind, new.kind].map(|kind| kind == alarm::UNDERRUN) {
+            [false, false] => its > ours,
+            [true, true] => its < ours,
+            [ours_is_underrun, _] => ours_is_underrun,
+        }
+    }
+
+    /// The time kept is the incident's own, and a quarter of it more on each side.
+    pub fn begin(
+        &mut self,
+        alarm: &Alarm,
+        sample: &Sample,
+        (rate, now): (Rate, Ticks),
+        newest: u64,
+        room: usize,
+    ) {
+        self.clear();
+        (self.kind, self.rule, self.limit_ns, self.observed_ns) =
+            (alarm.kind, alarm.rule, alarm.limit_ns, alarm.observed_ns);
+        let (before, until) = match sample.duration_ticks / 4 {
+            _ if alarm.kind == alarm::TRIGGER => (rate.ticks(BEFORE_TRIGGER), sample.start.0),
+            _ if sample.tag.is_in_nanos() => (rate.ticks(Nanos(alarm.observed_ns)), now.0),
+            margin => (margin, sample.end().0.saturating_add(margin)),
+        };
+        (self.from, self.until) = (Ticks(sample.start.0.saturating_sub(before)), Ticks(until));
+        (self.sample, self.room, self.left_out, self.is_complete) = (*sample, room, 0, false);
+        self.stage = Stage::Open { from: 0, newest };
+    }
+
+    /// Whether the span belongs to the incident. If there is no room, the shortest is left out.
+    #[inline(always)]
+    pub fn offer(&mut self, sample: &Sample, is_open: bool, rate: Rate) -> bool {
+        let belongs = sample.start.0 <= self.until.0
+            && sample.end().0 >= self.from.0
+            && self.stage != Stage::Unused;
+        if belongs {
+            self.keep(Kept {
+                nanos: sample.tag.rate(rate).nanos(sample.duration_ticks),
+                is_open,
+                sample: *sample,
+            });
+        }
+        belongs
+    }
+
+    fn keep(&mut self, span: Kept) {
+        if self.spans.len() >= self.room {
+            self.left_out = self.left_out.saturating_add(1);
+            if self.spans.peek().is_none_or(|shortest| span <= *shortest) {
+                return;
+            }
+            self.spans.pop();
+        }
+        // The room is never more than the capacity.
+        let _ = self.spans.push(span);
+    }
+
+    /// Returns its cost, in samples.
+    pub fn look_at_open(
+        &mut self,
+        recorder: &Recorder,
+        from: usize,
+        newest: u64,
+        (rate, now): (Rate, Ticks),
+    ) -> usize {
+        let next = recorder.next_open(from);
+        self.stage = next.map_or(Stage::Ring { newest }, |(place, _)| Stage::Open {
+            from: place.wrapping_add(1),
+            newest,
+        });
+        if let Some(open) = next
+            .and_then(|(_, open)| open)
+            .filter(|open| !recorder.names.rules.leaves_out(open.tag.row()))
+        {
+            self.offer(
+                &Sample { duration_ticks: now.since(open.start).unwrap_or(0), ..open },
+                true,
+                rate,
+            );
+        }
+        2 * super::KEEPING_COST
+    }
+
+    /// Samples up to `lost_until` may be missing.
+    pub fn looked_back_to(&mut self, lost_until: Ticks) {
+        (self.stage, self.is_complete) =
+            (Stage::Waiting, lost_until.0 == 0 || lost_until.0 < self.from.0);
+    }
+
+    /// Hands over what it holds. A new incident then takes `late_room` more spans, for one window.
+    pub fn close_window(&mut self, sent: &mut u32, late_room: usize, outgoing: &mut Outgoing) {
+        let is_new = self.stage == Stage::Waiting;
+        if is_new {
+            *sent = sent.wrapping_add(1);
+            (self.number, self.sent) = (*sent, 0);
+        }
+        if is_new || !self.spans.is_empty() {
+            self.sent = self.sent.saturating_add(self.spans.len() as u16);
+            let Self { number, kind, rule, limit_ns, sent: spans, left_out, is_complete, .. } =
+                *self;
+            self.spans
+                .iter()
+                .for_each(|span| outgoing.push(Item::Span { incident: number, span: *span }));
+            let head = Incident {
+                number,
+                kind,
+                row: 0,
+                rule,
+                limit_ns,
+                instance: Instance::default(),
+                spans,
+                left_out,
+                is_complete,
+            };
+            let span = Kept { nanos: self.observed_ns, is_open: false, sample: self.sample };
+            outgoing.push(Item::Incident { head, span, is_new });
+        }
+        self.clear();
+        if is_new {
+            (self.stage, self.room) = (Stage::Sent, late_room);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The flight recorder: a ring of the latest samples of all threads, and what is kept of it.
+//!
+//! A window keeps two incidents at most: the worst that supervision found, and the first trigger.
+
+mod capture;
+mod outgoing;
+
+pub(super) use outgoing::Outgoing;
+
+use super::supervise::Alarm;
+use crate::frame::records::alarm;
+use crate::health::{Counters, Health};
+use crate::limits::{FLIGHT_RING, INCIDENT_SPANS};
+use crate::record::Recorder;
+use crate::record::sample::Sample;
+use crate::time::{Nanos, Rate, Ticks};
+use capture::{Capture, Stage};
+
+/// A window of a second or more may send `INCIDENT_SPANS`, and a shorter one its share, but this many.
+const FEWEST_SPANS: usize = 32;
+/// The ring's entries that a unit of a poll's budget pays for looking at.
+const LOOKS_PER_UNIT: usize = 4;
+/// What keeping a span costs, in samples.
+const KEEPING_COST: usize = 4;
+
+/// A new one is all zeros.
+pub(super) struct Flight {
+    ring: [Sample; FLIGHT_RING],
+    /// Samples that have ever been put into the ring.
+    written: u64,
+    /// Samples up to this time may be missing from the ring, because they were tallied.
+    tallied_until: Ticks,
+    /// This window's found and triggered incident, and the last window's, which still take late spans.
+    captures: [Capture; 4],
+    is_capturing: bool,
+    /// Which half of `captures` is this window's.
+    half: usize,
+    spans: usize,
+    incidents_sent: u32,
+}
+
+impl Flight {
+    pub const NEW: Self = Self {
+        ring: [Sample::EMPTY; _],
+        written: 0,
+        tallied_until: Ticks(0),
+        captures: [const { Capture::NEW }; _],
+        is_capturing: false,
+        half: 0,
+        spans: 0,
+        incidents_sent: 0,
+    };
+
+    pub fn clear(&mut self) {
+        self.captures.iter_mut().for_each(Capture::clear);
+        (self.written, self.tallied_until, self.is_capturing, self.incidents_sent) =
+            (0, Ticks(0), false, 0);
+    }
+
+    pub fn set_window(&mut self, length: Nanos) {
+        let share =
+            length.min(Nanos::SECOND).0.wrapping_mul(INCIDENT_SPANS as u64) / Nanos::SECOND.0;
+        self.spans = (share as usize).max(FEWEST_SPANS);
+    }
+
+    /// Returns what the sample costs a poll, in plain samples.
+    #[inline(always)]
+    pub fn add(&mut self, sample: &Sample, rate: Rate) -> usize {
+        if let Some(place) = self.ring.get_mut(self.written as usize % FLIGHT_RING) {
+            *place = *sample;
+        }
+        self.written = self.written.wrapping_add(1);
+        if self.is_capturing { self.offer(sample, rate) } else { 1 }
+    }
+
+    #[inline(never)]
+    fn offer(&mut self, sample: &Sample, rate: Rate) -> usize {
+        let kept = self
+            .captures
+            .iter_mut()
+            .filter_map(|capture| capture.offer(sample, false, rate).then_some(()));
+        kept.count().wrapping_mul(KEEPING_COST).wrapping_add(2)
+    }
+
+    pub fn note_tally(&mut self, now: Ticks) {
+        self.tallied_until = now;
+    }
+
+    /// Keeps the incident if it is the worst of its window so far. Any other is counted.
+    pub fn consider(
+        &mut self,
+        alarm: &Alarm,
+        sample: &Sample,
+        rate: Rate,
+        now: Ticks,
+        health: &Counters,
+    ) {
+        let index = self.half | usize::from(alarm.kind == alarm::TRIGGER);
+        let Some(capture) = self.captures.get_mut(index) else { return };
+        let was_in_use = capture.stage != Stage::Unused;
+        health.add(Health::IncidentsNotKept, alarm.count.saturating_sub((!was_in_use).into()));
+        if !was_in_use || capture.is_outranked_by(alarm) {
+            capture.begin(alarm, sample, (rate, now), self.written, self.spans);
+            self.is_capturing = true;
+        }
+    }
+
+    /// Gives new incidents the open ranges and those in the ring. Says whether that is done.
+    pub fn look_back(
+        &mut self,
+        recorder: &Recorder,
+        (rate, now): (Rate, Ticks),
+        budget: &mut usize,
+    ) -> bool {
+        let oldest = self.written.saturating_sub(FLIGHT_RING as u64);
+        let entry = |number: u64| self.ring.get(number as usize % FLIGHT_RING);
+        for capture in &mut self.captures {
+            loop {
+                let cost = match capture.stage {
+                    Stage::Open { .. } | Stage::Ring { .. } if *budget == 0 => return false,
+                    Stage::Open { from, newest } => {
+                        capture.look_at_open(recorder, from, newest, (rate, now))
+                    }
+                    Stage::Ring { newest } if newest <= oldest => {
+                        let overwritten = entry(oldest)
+                            .filter(|_| oldest != 0)
+                            .map_or(0, |sample| sample.end().0);
+                        capture.looked_back_to(Ticks(overwritten.max(self.tallied_until.0)));
+                        1
+                    }
+                    Stage::Ring { newest } => {
+                        let until = newest.saturating_sub(LOOKS_PER_UNIT as u64).max(oldest);
+                        capture.stage = Stage::Ring { newest: until };
+                        let kept = (until..newest)
+                            .filter_map(entry)
+                            .filter(|sample| capture.offer(sample, false, rate));
+                        kept.count().wrapping_mul(KEEPING_COST).wrapping_add(1)
+                    }
+                    _ => break,
+                };
+                *budget = budget.saturating_sub(cost);
+            }
+        }
+        true
+    }
+
+    /// It is called between rounds, when no incident is looking back.
+    pub fn close_window(&mut self, outgoing: &mut Outgoing) {
+        for capture in &mut self.captures {
+            capture.close_window(&mut self.incidents_sent, self.spans / 4, outgoing);
+        }
+        self.is_capturing = self.captures.iter().any(|capture| capture.stage != Stage::Unused);
+        self.half ^= 2;
+    }
+}

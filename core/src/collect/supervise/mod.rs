@@ -1,0 +1,282 @@
+//! Holds rows against their budgets. It only reports, and never acts.
+//!
+//! A miss is known from its sample alone. Periods and tolerated misses depend on the order of
+//! instances, which may come from several lanes. So those wait in a heap until a round has seen every
+//! lane, and are then taken in the order of their times, up to the time at which the round began.
+
+mod order;
+mod scene;
+mod watch;
+
+pub use scene::Alarm;
+pub(super) use scene::Scene;
+
+use super::bits::Bits;
+use super::outbox::Outbox;
+use super::rows::RowSet;
+use crate::frame::records::{Rule, alarm};
+use crate::limits::RULES;
+use crate::names::RangeId;
+use crate::record::Recorder;
+use crate::record::open::PLACES;
+use crate::record::sample::Sample;
+use crate::record::tally::Tally;
+use crate::time::Ticks;
+use order::{Event, Order};
+use watch::Watch;
+
+/// A new one is all zeros.
+pub(super) struct Supervisor {
+    watches: [Watch; RangeId::COUNT],
+    /// The rows whose watch is in use, and those with something to send.
+    watched: RowSet,
+    pub changed: RowSet,
+    /// The rows that have a period, and have started.
+    periodic: RowSet,
+    /// The rows whose order was lost in this round.
+    doubted: RowSet,
+    order: Order,
+    /// When this round began. Starts before `settled` have been taken from the heap.
+    began: Ticks,
+    settled: Ticks,
+    /// Recording has been off since the last round, or time ran backwards, so periods say nothing.
+    is_blind: bool,
+    /// Since when periodic ranges have been able to run.
+    sighted_since: Option<Ticks>,
+    switches: u32,
+    /// The rules that have been met, or reported as never met.
+    accounted: Bits<{ (RULES + 1).div_ceil(64) }>,
+    /// For each place of an open range, one more than the start of the last that was reported as stalled.
+    stalled: [u64; PLACES],
+}
+
+impl Supervisor {
+    pub const NEW: Self = Self {
+        watches: [Watch::NEW; _],
+        watched: Bits::EMPTY,
+        changed: Bits::EMPTY,
+        periodic: Bits::EMPTY,
+        doubted: Bits::EMPTY,
+        order: Order::EMPTY,
+        began: Ticks(0),
+        settled: Ticks(0),
+        is_blind: false,
+        sighted_since: None,
+        switches: 0,
+        accounted: Bits::EMPTY,
+        stalled: [0; _],
+    };
+
+    /// Leaves the pages that were never used untouched.
+    pub fn clear(&mut self, recorder: &Recorder) {
+        for index in self.watched.members() {
+            self.watches.get_mut(index).into_iter().for_each(|watch| *watch = Watch::NEW);
+        }
+        [self.watched, self.changed, self.periodic, self.doubted] = [Bits::EMPTY; 4];
+        self.order.clear();
+        (self.began, self.settled, self.is_blind, self.sighted_since) =
+            (Ticks(0), Ticks(0), false, None);
+        (self.switches, self.accounted) = (recorder.switch.count(), Bits::EMPTY);
+    }
+
+    pub fn begin_round(&mut self, scene: &Scene<'_>) {
+        let ran_backwards = scene.now.0 < self.began.0;
+        if ran_backwards {
+            self.order.clear();
+            self.settled = Ticks(0);
+        }
+        self.began = scene.now;
+        // All that the last round could not see lies before this moment.
+        for index in core::mem::replace(&mut self.doubted, Bits::EMPTY).members() {
+            self.watches.get_mut(index).into_iter().for_each(|watch| watch.forget_order(scene.now));
+        }
+        let switches = scene.recorder.switch.count();
+        self.is_blind =
+            ran_backwards || switches != self.switches || !scene.recorder.switch.is_on();
+        self.switches = switches;
+        if self.is_blind || self.sighted_since.is_none() {
+            self.sighted_since = Some(scene.now);
+        }
+    }
+
+    /// Whether this round has lost the order of some row.
+    pub fn is_incomplete(&self) -> bool {
+        self.doubted.next(0).is_some()
+    }
+
+    fn watch(&mut self, row: RangeId, rule: &Rule) -> Option<&mut Watch> {
+        let watch = self.watches.get_mut(row.index())?;
+        if watch.window.rule != rule.id {
+            watch.window.rule = rule.id;
+            self.watched.insert(row.index());
+            self.accounted.insert(rule.id.into());
+        }
+        self.changed.insert(row.index());
+        Some(watch)
+    }
+
+    /// A range that was open when the round began, or has begun since.
+    pub fn see_open(&mut self, place: usize, open: &Sample, rule: &Rule, scene: &mut Scene<'_>) {
+        let Some(age) = self.began.since(open.start).filter(|age| *age != 0) else { return };
+        self.note_start(open, rule);
+        // While it is open, a miss that is tolerated cannot be told from a hang.
+        let limit =
+            rule.budget.max_ns.saturating_mul(u64::from(rule.budget.tolerated).wrapping_add(1));
+        let is_stalled = limit != 0 && scene.rate.nanos(age) > limit;
+        let mark = open.start.0.wrapping_add(1);
+        let is_new = is_stalled
+            && self
+                .stalled
+                .get_mut(place)
+                .is_some_and(|last| core::mem::replace(last, mark) != mark);
+        if let Some(watch) = self.watch(open.tag.row(), rule).filter(|_| is_new) {
+            watch.window.stalls = watch.window.stalls.saturating_add(1);
+            scene.raise(
+                alarm::STALL,
+                (rule.id, limit),
+                &Sample { duration_ticks: age, ..*open },
+                1,
+            );
+        }
+    }
+
+    pub fn see_sample(&mut self, sample: &Sample, rule: &Rule, scene: &mut Scene<'_>) {
+        let Some(watch) = self.watch(sample.tag.row(), rule) else { return };
+        if sample.tag.is_instant() {
+            // It was never visible as open, so one that comes after its round counts from there.
+            return self.note_start(
+                &Sample { start: Ticks(sample.start.0.max(self.settled.0)), ..*sample },
+                rule,
+            );
+        }
+        let is_miss =
+            watch.judge(&rule.budget, sample.tag.rate(scene.rate).nanos(sample.duration_ticks));
+        if rule.budget.tolerated == 0 || sample.tag.is_in_nanos() {
+            if watch.is_breach(&rule.budget, is_miss) {
+                scene.raise_miss(rule, sample, 1);
+            }
+        } else if !self.order.push(Event::end(sample, is_miss)) {
+            self.doubt(sample.tag.row());
+        }
+        self.note_start(sample, rule);
+    }
+
+    pub fn see_tally(&mut self, row: RangeId, tally: &Tally, rule: &Rule, scene: &mut Scene<'_>) {
+        let Some(watch) = self.watch(row, rule) else { return };
+        if let Tally::Range(all) = tally {
+            watch.add_misses(all.overruns, all.underruns, &rule.budget);
+            // A tally keeps only the duration of its shortest instance.
+            let shortest = Sample {
+                start: scene.now,
+                duration_ticks: all.min,
+                tag: all.worst.tag.bare(),
+                ..Sample::EMPTY
+            };
+            for (sample, count) in [(all.worst, all.overruns), (shortest, all.underruns)] {
+                if count != 0 && rule.budget.tolerated == 0 {
+                    scene.raise_miss(rule, &sample, count);
+                }
+            }
+        }
+        if rule.budget.period_ns != 0 {
+            self.periodic.insert(row.index());
+        }
+        if rule.budget.period_ns != 0 || rule.budget.tolerated != 0 {
+            self.doubt(row);
+        }
+    }
+
+    /// A start before `settled` has been seen already, as an open range.
+    fn note_start(&mut self, sample: &Sample, rule: &Rule) {
+        if rule.budget.period_ns != 0 && sample.start.0 >= self.settled.0 {
+            self.periodic.insert(sample.tag.row().index());
+            if !self.order.push(Event::start(sample)) {
+                self.doubt(sample.tag.row());
+            }
+        }
+    }
+
+    fn doubt(&mut self, row: RangeId) {
+        if let Some(watch) =
+            self.watches.get_mut(row.index()).filter(|_| self.doubted.insert(row.index()))
+        {
+            watch.window.incomplete = watch.window.incomplete.saturating_add(1);
+        }
+    }
+
+    /// Takes the earliest event from before the round began, and says whether there was one.
+    pub fn take_event(&mut self, scene: &mut Scene<'_>) -> bool {
+        let Some(event) = self.order.pop_until(self.began) else {
+            self.settled = self.began;
+            return false;
+        };
+        let (row, rules) = (event.sample.tag.row(), &scene.recorder.names.rules);
+        let (is_doubted, is_blind) = (self.doubted.contains(row.index()), self.is_blind);
+        let Some(rule) = rules.rule(rules.ruling(row)).filter(|_| !is_doubted) else { return true };
+        let Some(watch) = self.watch(row, rule) else { return true };
+        match event.is_miss {
+            None if is_blind => {}
+            None => watch.started(&event.sample, rule, scene),
+            Some(is_miss)
+                if watch.is_in_order(event.time) && watch.is_breach(&rule.budget, is_miss) =>
+            {
+                scene.raise_miss(rule, &event.sample, 1);
+            }
+            Some(_) => {}
+        }
+        true
+    }
+
+    /// Looks whether the first periodic row from `from` on is overdue, and returns the next to look at.
+    pub fn check_period(&mut self, from: usize, scene: &mut Scene<'_>) -> Option<usize> {
+        let (index, rules) = (self.periodic.next(from)?, &scene.recorder.names.rules);
+        let (row, watch) = (RangeId(index as u16), self.watches.get_mut(index)?);
+        if self.is_blind {
+            watch.forget_start(self.began);
+        } else if let Some(rule) =
+            rules.rule(rules.ruling(row)).filter(|_| !self.doubted.contains(index))
+            && watch.is_newly_missing(row, self.began, rule, scene)
+        {
+            self.changed.insert(index);
+        }
+        Some(index.wrapping_add(1))
+    }
+
+    /// A periodic range must have run after the start-up time. Any other has until the run's end.
+    pub fn check_never_ran(&mut self, is_end: bool, scene: &mut Scene<'_>) {
+        let rules = &scene.recorder.names.rules;
+        let Some(start) = self.sighted_since else { return };
+        let waited =
+            Sample { start, duration_ticks: self.began.since(start).unwrap_or(0), ..Sample::EMPTY };
+        let is_due = scene.rate.nanos(waited.duration_ticks) > rules.startup().0;
+        for rule in
+            (1..=if is_end || is_due { rules.count() } else { 0 }).filter_map(|id| rules.get(id))
+        {
+            let is_expected =
+                if is_end { !rule.budget.is_ignored } else { rule.budget.period_ns != 0 };
+            if is_expected && self.accounted.insert(rule.id.into()) {
+                scene.raise(
+                    alarm::NEVER_RAN,
+                    (rule.id, if is_end { 0 } else { rules.startup().0 }),
+                    &waited,
+                    1,
+                );
+            }
+        }
+    }
+
+    pub fn close_window(&mut self, row: RangeId, out: &mut Outbox<'_>) {
+        self.changed.remove(row.index());
+        self.watches
+            .get_mut(row.index())
+            .into_iter()
+            .for_each(|watch| watch.close_window(row, out));
+    }
+
+    pub fn repeat(&self, row: RangeId, out: &mut Outbox<'_>) {
+        self.watches
+            .get(row.index())
+            .filter(|_| self.watched.contains(row.index()))
+            .inspect(|watch| watch.repeat(row, out));
+    }
+}

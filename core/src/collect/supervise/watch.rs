@@ -1,0 +1,164 @@
+//! What supervision remembers of one row.
+
+use super::Scene;
+use crate::collect::outbox::Outbox;
+use crate::frame::records::{Budget, Findings, Record, Rule, Timing, Value, alarm};
+use crate::names::RangeId;
+use crate::record::sample::{Sample, Tag};
+use crate::time::Ticks;
+
+pub(super) struct Watch {
+    pub window: Findings,
+    lifetime: Findings,
+    window_periods: Timing,
+    lifetime_periods: Timing,
+    /// A bit for each of the last instances, set for a miss. The newest is the lowest.
+    history: u64,
+    /// Instances that ended before this may have had others between them.
+    in_order_since: Ticks,
+    last_start: LastStart,
+    last_thread: u32,
+    is_missing: bool,
+}
+
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum LastStart {
+    None = 0,
+    At(Ticks),
+    /// It is known only not to have been later.
+    By(Ticks),
+}
+
+impl Watch {
+    pub const NEW: Self = Self {
+        window: Findings::EMPTY,
+        lifetime: Findings::EMPTY,
+        window_periods: Timing::EMPTY,
+        lifetime_periods: Timing::EMPTY,
+        history: 0,
+        in_order_since: Ticks(0),
+        last_start: LastStart::None,
+        last_thread: 0,
+        is_missing: false,
+    };
+
+    /// Counts an instance, and says whether it was a miss.
+    pub fn judge(&mut self, budget: &Budget, nanos: u64) -> bool {
+        let (is_overrun, is_underrun) = (budget.is_overrun(nanos), budget.is_underrun(nanos));
+        self.window.overruns = self.window.overruns.saturating_add(is_overrun.into());
+        self.window.underruns = self.window.underruns.saturating_add(is_underrun.into());
+        is_overrun || is_underrun
+    }
+
+    /// Counts the misses of a tally, whose order is not known.
+    pub fn add_misses(&mut self, overruns: u64, underruns: u64, budget: &Budget) {
+        let breaches = if budget.tolerated == 0 { overruns.saturating_add(underruns) } else { 0 };
+        self.window.merge(&Findings {
+            rule: self.window.rule,
+            overruns,
+            underruns,
+            breaches,
+            ..Findings::EMPTY
+        });
+    }
+
+    /// Takes the next instance in order, and says whether it is a miss more than is tolerated.
+    pub fn is_breach(&mut self, budget: &Budget, is_miss: bool) -> bool {
+        self.history = self.history << 1 | u64::from(is_miss);
+        let last = u64::MAX.wrapping_shr(64_u32.wrapping_sub(budget.of_last.max(1).into()));
+        let is_breach = is_miss && (self.history & last).count_ones() > budget.tolerated.into();
+        self.window.breaches = self.window.breaches.saturating_add(is_breach.into());
+        is_breach
+    }
+
+    pub fn is_in_order(&self, end: Ticks) -> bool {
+        end.0 >= self.in_order_since.0
+    }
+
+    /// Forgotten misses can hide a breach, but never make one up.
+    pub fn forget_order(&mut self, now: Ticks) {
+        (self.history, self.in_order_since) = (0, now);
+        self.forget_start(now);
+    }
+
+    pub fn forget_start(&mut self, now: Ticks) {
+        (self.last_start, self.is_missing) = (LastStart::By(now), false);
+    }
+
+    /// Takes the next start in order. One that was seen both open and finished comes twice.
+    pub fn started(&mut self, sample: &Sample, rule: &Rule, scene: &mut Scene<'_>) {
+        if let LastStart::At(last) | LastStart::By(last) = self.last_start {
+            let is_exact = matches!(self.last_start, LastStart::At(_));
+            let Some(ticks) = sample.start.since(last).filter(|ticks| *ticks != 0 || !is_exact)
+            else {
+                return;
+            };
+            let nanos = scene.rate.nanos(ticks);
+            if is_exact {
+                self.window_periods.merge(&Timing::of(nanos));
+            }
+            if nanos > period_limit(rule) {
+                self.window.late = self.window.late.saturating_add(1);
+                let gap = Sample { start: last, duration_ticks: ticks, ..*sample };
+                scene.raise(alarm::LATE, (rule.id, period_limit(rule)), &gap, 1);
+            }
+        }
+        (self.last_start, self.last_thread, self.is_missing) =
+            (LastStart::At(sample.start), sample.thread, false);
+    }
+
+    /// Raises the alarm once for each gap.
+    pub fn is_newly_missing(
+        &mut self,
+        row: RangeId,
+        now: Ticks,
+        rule: &Rule,
+        scene: &mut Scene<'_>,
+    ) -> bool {
+        let (LastStart::At(start) | LastStart::By(start)) = self.last_start else { return false };
+        let ticks = now.since(start).unwrap_or(0);
+        if self.is_missing
+            || rule.budget.period_ns == 0
+            || scene.rate.nanos(ticks) <= period_limit(rule)
+        {
+            return false;
+        }
+        (self.is_missing, self.window.missing) = (true, self.window.missing.saturating_add(1));
+        let (tag, _) = Tag::new(row, Value::None);
+        let gap =
+            Sample { start, duration_ticks: ticks, tag, thread: self.last_thread, ..Sample::EMPTY };
+        scene.raise(alarm::MISSING, (rule.id, period_limit(rule)), &gap, 1);
+        true
+    }
+
+    pub fn close_window(&mut self, row: RangeId, out: &mut Outbox<'_>) {
+        let nothing = Findings { rule: self.window.rule, ..Findings::EMPTY };
+        let window = core::mem::replace(&mut self.window, nothing);
+        if window != nothing {
+            out.send(&Record::WindowFindings(row.0, window));
+        }
+        // In every window, so that a lost frame cannot hide a miss.
+        self.lifetime.merge(&window);
+        out.send(&Record::LifetimeFindings(row.0, self.lifetime));
+        let periods = core::mem::take(&mut self.window_periods);
+        if periods.count != 0 {
+            self.lifetime_periods.merge(&periods);
+            out.send(&Record::WindowPeriods(row.0, periods));
+            out.send(&Record::LifetimePeriods(row.0, self.lifetime_periods));
+        }
+    }
+
+    pub fn repeat(&self, row: RangeId, out: &mut Outbox<'_>) {
+        if self.lifetime.rule != 0 {
+            out.send(&Record::LifetimeFindings(row.0, self.lifetime));
+        }
+        if self.lifetime_periods.count != 0 {
+            out.send(&Record::LifetimePeriods(row.0, self.lifetime_periods));
+        }
+    }
+}
+
+fn period_limit(rule: &Rule) -> u64 {
+    rule.budget.period_ns.saturating_add(rule.budget.tolerance_ns)
+}

@@ -1,0 +1,52 @@
+//! The collector's view of the ranges that are open, in every lane and in the table of starts.
+//!
+//! A range stays visible here until its sample has been submitted. Whoever looks here first and in the
+//! queues afterwards therefore finds every range that had begun.
+
+use super::Recorder;
+use super::sample::{Opened, Sample};
+use crate::limits::{LANES, OPEN_STARTS};
+use core::ops::Range;
+
+/// Places below this are on stacks, 64 for each lane.
+pub(crate) const FIRST_START: usize = LANES * 64;
+pub(crate) const PLACES: usize = FIRST_START + OPEN_STARTS;
+
+impl Recorder {
+    /// The first place from `from` on that holds a range, and the range as a sample without a duration.
+    /// The sample is `None` if the range changed while it was read.
+    pub(crate) fn next_open(&self, from: usize) -> Option<(usize, Option<Sample>)> {
+        let (word, taken) = self.taken_places(from..PLACES).find(|(_, taken)| *taken != 0)?;
+        let place = word.wrapping_mul(64) | taken.trailing_zeros() as usize;
+        let range = match place.checked_sub(FIRST_START) {
+            None => self.lanes.get(place / 64).and_then(|lane| lane.stack.look(place % 64)),
+            Some(index) => self.starts.look(index),
+        };
+        let sample = |(Opened { start, payload, tag }, thread)| Sample {
+            start,
+            payload,
+            tag,
+            thread,
+            ..Sample::EMPTY
+        };
+        Some((place, range.map(sample)))
+    }
+
+    /// `places` ends at a multiple of 64.
+    pub(crate) fn count_open(&self, places: Range<usize>) -> u32 {
+        self.taken_places(places).fold(0, |open, (_, taken)| open.wrapping_add(taken.count_ones()))
+    }
+
+    /// Each word of 64 places, with a bit for each that is taken.
+    #[inline(always)]
+    fn taken_places(&self, places: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+        let (first, end) = (places.start / 64, places.end / 64);
+        (first..self.lanes.in_use().min(end)).chain(first.max(LANES)..end).map(move |word| {
+            let taken = match word.checked_sub(LANES) {
+                None => self.lanes.get(word).map_or(0, |lane| lane.stack.taken()),
+                Some(word) => self.starts.taken(word),
+            };
+            (word, if word == first { taken & u64::MAX << (places.start % 64) } else { taken })
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! Whether supervision can be relied on now. Silence is not health: the answer is [`SUPERVISING`] only
+//! while nothing speaks against it, and otherwise the reasons, as bits.
+
+use crate::health::Health;
+use crate::record::Recorder;
+use crate::time::Ticks;
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+
+pub const SUPERVISING: u32 = 1;
+pub const NOT_RUNNING: u32 = 1 << 1;
+pub const NO_BUDGETS: u32 = 1 << 2;
+pub const CONFIGURATION_REFUSED: u32 = 1 << 3;
+pub const RECORDING_OFF: u32 = 1 << 4;
+pub const COLLECTOR_LATE: u32 = 1 << 5;
+pub const THREAD_WITHOUT_LANE: u32 = 1 << 6;
+pub const RANGE_EVICTED: u32 = 1 << 7;
+pub const CALL_LOST: u32 = 1 << 8;
+pub const INCOMPLETE: u32 = 1 << 9;
+pub const GPU_TIME_LOST: u32 = 1 << 10;
+
+/// What was lost may be hanging unseen, so these hold for the rest of the run.
+const LASTING: [(Health, u32); 5] = [
+    (Health::CallsWithoutLane, THREAD_WITHOUT_LANE),
+    (Health::PushesEvicted, RANGE_EVICTED),
+    (Health::StartsEvicted, RANGE_EVICTED),
+    (Health::ReentrantCalls, CALL_LOST),
+    (Health::BudgetsWithoutRow, CALL_LOST),
+];
+/// These matter only to a budget of GPU work.
+const GPU_LOSSES: [Health; 4] = [
+    Health::GpuPoolEmpty,
+    Health::GpuDriverErrors,
+    Health::GpuLaunchesWithoutPool,
+    Health::GpuTimesLost,
+];
+
+/// What the collector leaves after each round, for any thread to read.
+pub struct Heartbeat {
+    /// 0 before the first round and after the last. Otherwise `SUPERVISING`, and the round's reasons.
+    reasons: AtomicU32,
+    began: AtomicU64,
+}
+
+impl Heartbeat {
+    pub(crate) const fn new() -> Self {
+        Self { reasons: AtomicU32::new(0), began: AtomicU64::new(0) }
+    }
+
+    pub(crate) fn beat(&self, began: Ticks, reasons: u32) {
+        self.began.store(began.0, Ordering::Relaxed);
+        // Sync "heartbeat": pairs with the Acquire in `is_collector_late`.
+        self.reasons.store(SUPERVISING | reasons, Ordering::Release);
+    }
+
+    pub(crate) fn stop(&self) {
+        self.reasons.store(0, Ordering::Relaxed);
+    }
+}
+
+impl Recorder {
+    /// Whether too long has passed since the last complete round began.
+    pub(crate) fn is_collector_late(&self, now: impl FnOnce() -> Ticks) -> bool {
+        let (Heartbeat { reasons, began }, rules) = (&self.heartbeat, &self.names.rules);
+        // Sync "heartbeat": pairs with the Release in `Heartbeat::beat`.
+        reasons.load(Ordering::Acquire) != 0 && {
+            let began = Ticks(began.load(Ordering::Relaxed));
+            rules.rate().nanos(now().since(began).unwrap_or(0)) > rules.poll_gap().0
+        }
+    }
+
+    /// Wait-free. The clock is read only while the collector runs.
+    pub fn status(&self, now: impl FnOnce() -> Ticks) -> u32 {
+        let (rules, has) = (&self.names.rules, |counter| self.health.get(counter) != 0);
+        let (beat, is_late) =
+            (self.heartbeat.reasons.load(Ordering::Relaxed), self.is_collector_late(now));
+        let conditions = [
+            (beat == 0, NOT_RUNNING),
+            (!rules.has_budgets(), NO_BUDGETS),
+            (rules.is_refused(), CONFIGURATION_REFUSED),
+            (!self.switch.is_on(), RECORDING_OFF),
+            (is_late, COLLECTOR_LATE),
+            (rules.has_gpu_budgets() && GPU_LOSSES.into_iter().any(has), GPU_TIME_LOST),
+        ];
+        let all =
+            conditions.into_iter().chain(LASTING.map(|(counter, reason)| (has(counter), reason)));
+        let reasons = all.fold(beat & !SUPERVISING, |reasons, (holds, reason)| {
+            reasons | if holds { reason } else { 0 }
+        });
+        if reasons == 0 { SUPERVISING } else { reasons }
+    }
+}

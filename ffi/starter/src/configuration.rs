@@ -1,0 +1,51 @@
+//! The compiled configuration that `RANGEKEEPER_CONFIG` names.
+
+use crate::descriptor::Descriptor;
+use crate::message::{say, say_error};
+use core::ffi::{CStr, c_int};
+use rangekeeper_core::configure::blob::{LONGEST, Refusal};
+use rangekeeper_core::protocol::lease::Lease;
+use rangekeeper_ffi::process::RECORDER;
+use rangekeeper_ffi::{platform, supervision};
+
+/// One byte more shows that a file is too long.
+static BYTES: Lease<[u8; LONGEST + 1]> = Lease::new([0; _]);
+
+/// A refusal is explained, and recording goes on without the configuration.
+pub fn load(path: &CStr) {
+    let result = BYTES.try_with(|buffer| read(path, buffer).map(supervision::configure));
+    let cause: &[u8] = match result {
+        None | Some(Ok(Ok(()))) => return,
+        Some(Err(error)) => {
+            RECORDER.refuse_configuration();
+            return say_error(
+                [b"nothing is supervised: cannot read RANGEKEEPER_CONFIG, ", path.to_bytes()],
+                error,
+            );
+        }
+        Some(Ok(Err(refusal))) => match refusal {
+            Refusal::Foreign => {
+                b" is not a compiled configuration; `rangekeeper compile` makes one"
+            }
+            Refusal::Damaged | Refusal::Senseless => b" is damaged",
+            Refusal::Newer => b" needs a later version of the library",
+            Refusal::Full => b" is past the limits of this build",
+            Refusal::Repeated | Refusal::Busy => b" came after another configuration",
+        },
+    };
+    say(&[b"nothing is supervised: ", path.to_bytes(), cause]);
+}
+
+fn read<'a>(path: &CStr, buffer: &'a mut [u8]) -> Result<&'a [u8], c_int> {
+    let (file, mut length) = (Descriptor::open(libc::AT_FDCWD, path, libc::O_RDONLY)?, 0);
+    loop {
+        match file
+            .read(buffer.get_mut(length..).unwrap_or_default())
+            .ok_or_else(platform::errno)?
+            .len()
+        {
+            0 => return Ok(buffer.get(..length).unwrap_or_default()),
+            more => length = length.saturating_add(more),
+        }
+    }
+}
