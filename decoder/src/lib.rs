@@ -8,6 +8,7 @@
 
 mod command;
 mod decode;
+mod demangle;
 mod input;
 mod render;
 mod report;

@@ -3,7 +3,7 @@
 use super::{explain, warn};
 use crate::decode::Log;
 use crate::input::Input;
-use crate::render::{Format, Medium};
+use crate::render::{Format, Medium, NsysReport};
 use crate::report::{Grouping, Report, Selection, Sort};
 use crate::text;
 use anyhow::{Context, Result, ensure};
@@ -30,8 +30,14 @@ pub struct View {
     /// How to write the report
     #[arg(short, long, value_enum, default_value_t = Format::Table)]
     format: Format,
+    /// Which report of Nsight Systems nsys-csv stands in for [default: nvtx_sum]
+    #[arg(long, value_enum, value_name = "REPORT")]
+    nsys_report: Option<NsysReport>,
     #[command(flatten)]
     selection: Selection,
+    /// Show kernels with all their template arguments and parameters
+    #[arg(long)]
+    full_names: bool,
     /// Report each run apart, instead of merging them
     #[arg(long)]
     split: bool,
@@ -60,21 +66,25 @@ impl View {
         if self.format == Format::NsysCsv {
             ensure!(!self.split, "nsys-csv has no column for the run: use --split with csv");
             ensure!(self.selection.sort == Sort::Total, "nsys-csv is always sorted by total");
+        } else {
+            ensure!(self.nsys_report.is_none(), "--nsys-report needs --format nsys-csv");
         }
         Ok(())
     }
 
     /// Writes the report to `out`, or else to standard output.
     pub fn show(&self, log: &Log, out: Option<&Path>) -> Result<()> {
-        let merge_categories = self.format == Format::NsysCsv;
-        let mut report = Report::new(log, Grouping { split_runs: self.split, merge_categories });
+        let (is_nsys, nsys) =
+            (self.format == Format::NsysCsv, self.nsys_report.unwrap_or_default());
+        let grouping = Grouping { split_runs: self.split, merge_categories: is_nsys };
+        let mut report = Report::new(log, grouping, self.full_names || is_nsys);
         let unmatched = self.selection.apply(&mut report);
-        let bytes = self.format.render(&report, medium(out))?;
+        let bytes = self.format.render(&report, nsys, medium(out))?;
         match out {
             Some(path) => fs::write(path, bytes).with_context(|| text::path(path))?,
             None => io::stdout().write_all(&bytes).context("standard output")?,
         }
-        unmatched.into_iter().chain(self.format.warnings(&report)).for_each(warn);
+        unmatched.into_iter().chain(self.format.warnings(&report, nsys)).for_each(warn);
         Ok(())
     }
 }

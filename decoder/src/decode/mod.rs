@@ -6,7 +6,7 @@ mod run;
 mod texts;
 
 pub use histogram::Histogram;
-pub use row::{Row, Worst};
+pub use row::{Row, Worst, add_launches};
 pub use run::Run;
 
 use crate::input::{Damage, Input};

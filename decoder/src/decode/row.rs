@@ -2,7 +2,7 @@
 
 use super::Latest;
 use super::histogram::Histograms;
-use rangekeeper_core::frame::records::{self, Header, Instance, Timing, Values};
+use rangekeeper_core::frame::records::{self, Header, Instance, Launches, Timing, Values};
 
 #[derive(Default)]
 pub struct Row {
@@ -11,9 +11,11 @@ pub struct Row {
     pub worst: Option<Worst>,
     pub(super) lifetime: Latest<Timing>,
     pub(super) lifetime_values: Latest<Values>,
+    pub(super) lifetime_launches: Latest<Launches>,
     /// The sums of the windows, which stand in while no lifetime record has come.
     pub(super) windows: Timing,
     pub(super) window_values: Values,
+    pub(super) window_launches: Launches,
 }
 
 /// A range's longest instance.
@@ -25,7 +27,7 @@ pub struct Worst {
 }
 
 impl Row {
-    /// The run's totals, if this is a range that has any.
+    /// The run's totals, if this is a range or GPU work that has any.
     pub fn timing(&self) -> Option<&Timing> {
         Some(self.lifetime.get().unwrap_or(&self.windows)).filter(|timing| timing.count > 0)
     }
@@ -36,11 +38,24 @@ impl Row {
         Some(values).filter(|values| values.count > 0)
     }
 
+    /// The run's launches of this GPU work, or inside this range, if there were any.
+    pub fn launches(&self) -> Option<&Launches> {
+        let launches = self.lifetime_launches.get().unwrap_or(&self.window_launches);
+        Some(launches).filter(|launches| **launches != Launches::EMPTY)
+    }
+
     pub(super) fn offer_worst(&mut self, header: &Header, instance: Instance) {
         if self.worst.is_none_or(|worst| instance.duration_ns > worst.instance.duration_ns) {
             self.worst = Some(Worst { instance, wall_ns: wall_ns(header, instance.start_ns) });
         }
     }
+}
+
+pub fn add_launches(sum: &mut Launches, more: &Launches) {
+    sum.count = sum.count.saturating_add(more.count);
+    sum.bytes = sum.bytes.saturating_add(more.bytes);
+    sum.timed = sum.timed.saturating_add(more.timed);
+    sum.timed_ns = sum.timed_ns.saturating_add(more.timed_ns);
 }
 
 /// Moves the time of the last value to the wall clock, on which runs of different boots compare.

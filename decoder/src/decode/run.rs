@@ -98,8 +98,12 @@ impl Run {
                 self.row(id).lifetime_values.offer(header.sequence, values);
             }
             Record::End(reason @ (end::FINISHED | end::SIZE_CAP)) => self.end = Some(reason),
-            Record::End(_) | Record::WindowLaunches(..) | Record::LifetimeLaunches(..) => {
-                self.unknown_records += 1
+            Record::End(_) => self.unknown_records += 1,
+            Record::WindowLaunches(id, launches) => {
+                row::add_launches(&mut self.row(id).window_launches, &launches);
+            }
+            Record::LifetimeLaunches(id, launches) => {
+                self.row(id).lifetime_launches.offer(header.sequence, launches);
             }
         }
         Ok(())

@@ -1,8 +1,8 @@
-//! The two CSV formats.
+//! The `csv` format.
 
-use crate::report::{Identity, Kind, Number, Report};
+use crate::report::{Durations, Identity, Number, Report};
 use anyhow::Result;
-use csv::Writer;
+use serde::Serialize;
 
 const IDENTITY: [&str; 7] = ["run", "kind", "domain", "category", "name", "cut", "count"];
 const DURATIONS: [&str; 11] = [
@@ -19,74 +19,57 @@ const DURATIONS: [&str; 11] = [
     "saturated",
 ];
 const VALUES: [&str; 4] = ["last", "min", "max", "mean"];
+const GPU_TIME: [&str; 3] = ["gpu_launches", "gpu_timed_launches", "gpu_ns"];
+const GPU_WORK: [&str; 4] = ["symbol", "launches", "bytes", "bytes_per_second"];
 
-const NSYS: [&str; 10] = [
-    "Time (%)",
-    "Total Time (ns)",
-    "Instances",
-    "Avg (ns)",
-    "Med (ns)",
-    "Min (ns)",
-    "Max (ns)",
-    "StdDev (ns)",
-    "Style",
-    "Range",
-];
-
-/// Ranges, marks and counters in one table, with the names of the JSON fields as columns.
+/// All rows in one table, with the names of the JSON fields as columns.
 pub fn plain(report: &Report) -> Result<Vec<u8>> {
     let mut out = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-    out.write_record(IDENTITY.iter().chain(&DURATIONS).chain(&VALUES))?;
-    let identity = |id: &Identity, count: u64| {
-        let names = [&id.domain, &id.category, &id.name].map(|name| inert(name.printable()));
-        (id.run, id.kind, names, id.cut, count)
-    };
+    out.write_record([&IDENTITY[..], &DURATIONS, &VALUES, &GPU_TIME, &GPU_WORK].concat())?;
     for row in &report.ranges {
         out.serialize((
-            identity(&row.id, row.count),
-            (row.total_ns, row.self_ns, one_decimal(row.mean_ns), one_decimal(row.stddev_ns)),
-            (row.min_ns, row.max_ns, row.p50_ns, row.p90_ns, row.p99_ns),
-            (row.percentile_samples, row.saturated),
+            identity(&row.id, row.durations.count),
+            durations(&row.durations, Some(row.self_ns)),
             [""; VALUES.len()],
+            (row.gpu_launches, row.gpu_timed_launches, row.gpu_ns),
+            [""; GPU_WORK.len()],
+        ))?;
+    }
+    for row in &report.gpu {
+        let (symbol, rate) = (inert(row.symbol.printable()), one_decimal(row.bytes_per_second));
+        out.serialize((
+            identity(&row.id, row.durations.count),
+            durations(&row.durations, None),
+            [""; VALUES.len() + GPU_TIME.len()],
+            (symbol, row.launches, row.bytes, rate),
         ))?;
     }
     for row in report.marks.iter().chain(&report.counters) {
         let values: [Number; VALUES.len()] = [row.last, row.min, row.max, row.mean];
-        out.serialize((identity(&row.id, row.count), [""; DURATIONS.len()], values))?;
+        let gpu = [""; GPU_TIME.len() + GPU_WORK.len()];
+        out.serialize((identity(&row.id, row.count), [""; DURATIONS.len()], values, gpu))?;
     }
     Ok(out.into_inner()?)
 }
 
-/// As `nsys stats -r nvtx_sum -f csv`. Names are kept byte for byte, except on a terminal.
-pub fn nsys(report: &Report, is_terminal: bool) -> Result<Vec<u8>> {
-    let mut out = Writer::from_writer(Vec::new());
-    out.write_record(NSYS)?;
-    let all_ns: f64 = report.ranges.iter().map(|row| row.total_ns as f64).sum();
-    for row in &report.ranges {
-        let figures = [
-            one_decimal(Some(100.0 * row.total_ns as f64 / all_ns.max(1.0))),
-            row.total_ns.to_string(),
-            row.count.to_string(),
-            one_decimal(row.mean_ns),
-            row.p50_ns.map_or_else(String::new, |median_ns| format!("{median_ns}.0")),
-            row.min_ns.to_string(),
-            row.max_ns.to_string(),
-            one_decimal(row.stddev_ns),
-            if row.id.kind == Kind::StartEnd { "StartEnd" } else { "PushPop" }.into(),
-        ];
-        let names = [&row.id.domain, &row.id.name];
-        let names =
-            names.map(|name| if is_terminal { name.printable().into() } else { name.bytes() });
-        out.write_record(figures.map(String::into_bytes).iter().chain([&names.join(&b':')]))?;
-    }
-    Ok(out.into_inner()?)
+fn identity(id: &Identity, count: u64) -> impl Serialize {
+    let names = [&id.domain, &id.category, &id.name].map(|name| inert(name.printable()));
+    (id.run, id.kind, names, id.cut, count)
 }
 
-fn one_decimal(value: Option<f64>) -> String {
+fn durations(all: &Durations, self_ns: Option<u64>) -> impl Serialize {
+    (
+        (all.total_ns, self_ns, one_decimal(all.mean_ns), one_decimal(all.stddev_ns)),
+        (all.min_ns, all.max_ns, all.p50_ns, all.p90_ns, all.p99_ns),
+        (all.percentile_samples, all.saturated),
+    )
+}
+
+pub fn one_decimal(value: Option<f64>) -> String {
     value.map_or_else(String::new, |value| format!("{value:.1}"))
 }
 
 /// Keeps a spreadsheet from taking `text` for a formula.
-fn inert(text: String) -> String {
+pub fn inert(text: String) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }

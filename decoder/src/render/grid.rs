@@ -7,6 +7,7 @@ const GAP: usize = 2;
 /// Columns of figures are given up to leave the names this much.
 const LEAST_NAME_WIDTH: usize = 12;
 
+#[derive(Clone, Copy)]
 pub struct Column {
     pub heading: &'static str,
     /// The heading where space is short.

@@ -1,11 +1,15 @@
 //! Writes a report in each of the output formats.
 
+mod cells;
 mod csv;
 mod grid;
 pub mod json;
 pub mod notes;
+mod nsys;
 mod table;
 mod units;
+
+pub use nsys::NsysReport;
 
 use crate::report::Report;
 use anyhow::Result;
@@ -17,9 +21,9 @@ pub enum Format {
     Table,
     /// Every figure, for programs
     Json,
-    /// A line for each range, mark and counter
+    /// A line for each row
     Csv,
-    /// The columns of `nsys stats -r nvtx_sum -f csv`
+    /// The columns of `nsys stats -f csv`
     NsysCsv,
 }
 
@@ -32,23 +36,29 @@ pub struct Medium {
 }
 
 impl Format {
-    pub fn render(self, report: &Report, medium: Medium) -> Result<Vec<u8>> {
+    pub fn render(self, report: &Report, nsys: NsysReport, medium: Medium) -> Result<Vec<u8>> {
         match self {
             Self::Table => Ok(table::render(report, medium.columns).into_bytes()),
             Self::Json => Ok(json::finish(&serde_json::to_string_pretty(report)?).into_bytes()),
             Self::Csv => csv::plain(report),
-            Self::NsysCsv => csv::nsys(report, medium.is_terminal),
+            Self::NsysCsv => nsys.render(report, medium.is_terminal),
         }
     }
 
     /// What the reader must know, and this format has no place for.
-    pub fn warnings(self, report: &Report) -> Vec<String> {
+    pub fn warnings(self, report: &Report, nsys: NsysReport) -> Vec<String> {
         let mut warnings = Vec::new();
         if self != Self::Table && report.nothing_recorded {
             warnings.push(notes::NOTHING_RECORDED.into());
         }
         if matches!(self, Self::Csv | Self::NsysCsv) {
-            warnings.extend(notes::on_figures(&report.ranges));
+            if self == Self::Csv {
+                warnings.extend(report.ranges.iter().flat_map(notes::on_range));
+                warnings.extend(report.ranges.iter().filter_map(notes::on_gpu_time));
+                warnings.extend(report.gpu.iter().flat_map(notes::on_gpu_work));
+            } else {
+                warnings.extend(nsys.warnings(report));
+            }
             warnings.extend(notes::on_ends(&report.runs));
             warnings.extend(report.health.findings().map(|finding| notes::on_finding(&finding)));
         }

@@ -1,7 +1,7 @@
 //! The sentences around a report's figures.
 
 use super::units;
-use crate::report::{Clock, End, Finding, Range, RunSummary};
+use crate::report::{Clock, Durations, End, Finding, GpuWork, Range, RunSummary};
 use crate::text;
 
 pub const NOTHING_RECORDED: &str = "The library ran, but recorded no range, mark or counter. \
@@ -17,17 +17,41 @@ pub fn on_finding(finding: &Finding) -> String {
 }
 
 /// What a format that cannot mark its figures has to add.
-pub fn on_figures(ranges: &[Range]) -> Vec<String> {
+pub fn on_range(range: &Range) -> Vec<String> {
+    on_durations(&name_of(range), &range.durations)
+}
+
+pub fn on_gpu_time(range: &Range) -> Option<String> {
+    let (part, whole) = (units::count(range.gpu_timed_launches), units::count(range.gpu_launches));
+    let note =
+        format!("The GPU time of \"{}\" is that of {part} of {whole} launches.", name_of(range));
+    range.is_partly_timed().then_some(note)
+}
+
+pub fn on_gpu_work(work: &GpuWork) -> Vec<String> {
+    let name = work.id.name.printable();
+    let mut notes = on_durations(&name, &work.durations);
+    if work.is_partly_timed() {
+        let (part, whole) = (units::count(work.durations.count), units::count(work.launches));
+        notes.push(format!(
+            "\"{name}\" is sampled: its figures are those of {part} of {whole} launches."
+        ));
+    }
+    notes
+}
+
+fn name_of(range: &Range) -> String {
+    format!("{}:{}", range.id.domain.printable(), range.id.name.printable())
+}
+
+fn on_durations(name: &str, all: &Durations) -> Vec<String> {
     let mut notes = Vec::new();
-    for range in ranges {
-        let name = format!("{}:{}", range.id.domain.printable(), range.id.name.printable());
-        if range.is_thinned() {
-            let (part, whole) = (units::count(range.percentile_samples), units::count(range.count));
-            notes.push(format!("The percentiles of \"{name}\" rest on {part} of {whole} samples."));
-        }
-        if range.saturated {
-            notes.push(format!("\"{name}\": {SATURATED}"));
-        }
+    if all.is_thinned() {
+        let (part, whole) = (units::count(all.percentile_samples), units::count(all.count));
+        notes.push(format!("The percentiles of \"{name}\" rest on {part} of {whole} samples."));
+    }
+    if all.saturated {
+        notes.push(format!("\"{name}\": {SATURATED}"));
     }
     notes
 }

@@ -1,27 +1,19 @@
 //! The report for people.
 
+use super::cells::{self, Cells};
 use super::grid::{self, Column, Grid, Line};
 use super::{notes, units};
-use crate::report::{Health, Identity, Kind, Range, Report, RunId, RunSummary, Series};
+use crate::report::{
+    Durations, GpuWork, Health, Identity, Kind, Range, Report, RunId, RunSummary, Series,
+};
 use indexmap::IndexMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Sentences are wrapped here, also in a wider terminal.
 const PROSE_COLUMNS: usize = 100;
 /// More runs than this are summed up, and not listed.
 const LISTED_RUNS: usize = 8;
 
-/// The last is shown only if some row's percentiles are thinned.
-const RANGE_COLUMNS: [Column; 8] = [
-    Column::new("count", 7),
-    Column::new("total", 5),
-    Column::new("self", 1),
-    Column::new("mean", 2),
-    Column::new("p50", 3),
-    Column::new("p99", 6),
-    Column { heading: "observed max", brief: "obs. max", importance: 8 },
-    Column::new("sampled", 6),
-];
 const SERIES_COLUMNS: [Column; 5] = [
     Column::new("count", 5),
     Column::new("last", 4),
@@ -32,6 +24,10 @@ const SERIES_COLUMNS: [Column; 5] = [
 
 const THINNED: &str = "These percentiles rest on the share of the samples that \"sampled\" gives. \
     The other figures count every sample.";
+const PARTLY_TIMED: &str = "Not every launch was timed. This GPU time, and a GPU row's other times, \
+    are those of the launches that \"timed\" gives.";
+const NAMESAKES: &str = "These are different kernels of one name. --full-names gives their \
+    arguments, and --format json their symbols.";
 
 pub fn render(report: &Report, columns: Option<usize>) -> String {
     let mut page = Page { blocks: Vec::new(), columns: columns.unwrap_or(usize::MAX) };
@@ -62,45 +58,61 @@ struct Page {
 impl Page {
     /// A paragraph that hangs from `lead`.
     fn prose(&self, lead: &str, text: &str) -> String {
-        grid::wrap(text, self.columns.min(PROSE_COLUMNS), lead, &" ".repeat(lead.len()))
+        grid::wrap(text, self.columns.min(PROSE_COLUMNS), lead, &" ".repeat(lead.chars().count()))
     }
 
     fn rows(&mut self, report: &Report, run: Option<RunId>) {
-        self.ranges(&report.ranges.iter().filter(|row| row.id.run == run).collect::<Vec<_>>());
+        let ranges: Vec<_> = report.ranges.iter().filter(|row| row.id.run == run).collect();
+        let gpu: Vec<_> = report.gpu.iter().filter(|row| row.id.run == run).collect();
+        let (columns, cells) = cells::of_ranges(&ranges);
+        self.grid("Range", &columns, lines(ranges.iter().map(|row| &row.id).zip(cells)));
+        let (copies, others): (Vec<_>, _) = gpu.iter().partition(|row| row.id.kind == Kind::Copy);
+        let mut has_namesakes = false;
+        for (title, rows) in [("GPU work", others), ("GPU copy", copies)] {
+            let (columns, cells) = cells::of_gpu_work(&rows);
+            let mut lines = gpu_lines(&rows, cells);
+            has_namesakes |= number_namesakes(&rows, &mut lines);
+            self.grid(title, &columns, lines);
+        }
+        self.legend(&ranges, &gpu, has_namesakes);
         for (title, rows) in [("Mark", &report.marks), ("Counter", &report.counters)] {
             self.series(title, &rows.iter().filter(|row| row.id.run == run).collect::<Vec<_>>());
         }
     }
 
-    fn ranges(&mut self, rows: &[&Range]) {
-        if rows.is_empty() {
-            return;
+    fn grid(&mut self, title: &'static str, columns: &[Column], lines: Vec<Line>) {
+        if !lines.is_empty() {
+            self.blocks.push(Grid { title, columns, lines }.render(self.columns));
         }
-        let thinned = rows.iter().any(|row| row.is_thinned());
-        let columns = &RANGE_COLUMNS[..RANGE_COLUMNS.len() - usize::from(!thinned)];
-        let lines = lines(rows.iter().map(|row| (&row.id, range_cells(row))));
-        self.blocks.push(Grid { title: "Range", columns, lines }.render(self.columns));
-        let mut legend = String::new();
-        if thinned {
-            legend += &self.prose("~ ", THINNED);
-        }
-        if rows.iter().any(|row| row.saturated) {
-            legend += &self.prose("> ", notes::SATURATED);
-        }
+    }
+
+    /// Explains the signs that are in use.
+    fn legend(&mut self, ranges: &[&Range], gpu: &[&GpuWork], has_namesakes: bool) {
+        let any = |test: fn(&Durations) -> bool| {
+            ranges.iter().any(|row| test(&row.durations))
+                || gpu.iter().any(|row| test(&row.durations))
+        };
+        let is_partly_timed = ranges.iter().any(|row| row.is_partly_timed())
+            || gpu.iter().any(|row| row.is_partly_timed());
+        let signs = [
+            (any(Durations::is_thinned), "~ ", THINNED),
+            (any(|all| all.saturated), "> ", notes::SATURATED),
+            (is_partly_timed, "≥ ", PARTLY_TIMED),
+            (has_namesakes, "# ", NAMESAKES),
+        ];
+        let used = signs.into_iter().filter(|(is_used, ..)| *is_used);
+        let legend: String = used.map(|(_, sign, text)| self.prose(sign, text)).collect();
         self.blocks.extend(Some(legend).filter(|legend| !legend.is_empty()));
     }
 
     fn series(&mut self, title: &'static str, rows: &[&Series]) {
-        if rows.is_empty() {
-            return;
-        }
         let valued = rows.iter().any(|row| row.last.0.to_f64().is_some());
         let columns = if valued { &SERIES_COLUMNS[..] } else { &SERIES_COLUMNS[..1] };
         let lines = lines(rows.iter().map(|row| {
             let values = [row.last, row.min, row.mean, row.max].map(units::number);
             (&row.id, [units::count(row.count)].into_iter().chain(values).collect())
         }));
-        self.blocks.push(Grid { title, columns, lines }.render(self.columns));
+        self.grid(title, columns, lines);
     }
 
     /// `heading` introduces a single run.
@@ -137,32 +149,37 @@ impl Page {
     }
 }
 
-fn range_cells(row: &Range) -> Vec<String> {
-    let duration = |nanos: u64| units::duration(nanos as f64);
-    let bound = |sum: u64| if sum == u64::MAX { ">" } else { "" };
-    let percentile = |nanos: Option<u64>| match nanos {
-        Some(nanos) if row.is_thinned() => format!("~{}", duration(nanos)),
-        Some(nanos) => duration(nanos),
-        None => units::ABSENT.into(),
+fn gpu_lines(rows: &[&GpuWork], cells: Vec<Cells>) -> Vec<Line> {
+    let line = |(row, cells): (&&GpuWork, _)| {
+        let name = label(&row.id, false);
+        let kind = match row.id.kind {
+            Kind::Span => " (span)",
+            Kind::Graph if !name.starts_with("graph ") => " (graph)",
+            _ => "",
+        };
+        Line { indent: 0, name: name + kind, cells }
     };
-    vec![
-        format!("{}{}", bound(row.count), units::count(row.count)),
-        format!("{}{}", bound(row.total_ns), duration(row.total_ns)),
-        format!("{}{}", bound(row.self_ns), duration(row.self_ns)),
-        row.mean_ns.map_or(units::ABSENT.into(), units::duration),
-        percentile(row.p50_ns),
-        percentile(row.p99_ns),
-        duration(row.max_ns),
-        if row.is_thinned() {
-            units::share(row.percentile_samples, row.count)
-        } else {
-            "all".into()
-        },
-    ]
+    rows.iter().zip(cells).map(line).collect()
+}
+
+/// Numbers the lines that read the same in the order of their symbols, and says if there are any.
+fn number_namesakes(rows: &[&GpuWork], lines: &mut [Line]) -> bool {
+    let mut by_name = BTreeMap::<_, Vec<_>>::new();
+    for (index, line) in lines.iter().enumerate() {
+        by_name.entry(line.name.clone()).or_default().push(index);
+    }
+    by_name.retain(|_, indices| indices.len() > 1);
+    for indices in by_name.values_mut() {
+        indices.sort_by_key(|&index| &rows[index].symbol);
+        for (&index, number) in indices.iter().zip(1..) {
+            lines[index].name += &format!(" #{number}");
+        }
+    }
+    !by_name.is_empty()
 }
 
 /// Groups rows under their domains, which come in the order of their first rows.
-fn lines<'a>(rows: impl Iterator<Item = (&'a Identity, Vec<String>)>) -> Vec<Line> {
+fn lines<'a>(rows: impl Iterator<Item = (&'a Identity, Cells)>) -> Vec<Line> {
     let mut domains = IndexMap::<_, Vec<_>>::new();
     for (id, cells) in rows {
         domains.entry(&id.domain).or_default().push((id, cells));

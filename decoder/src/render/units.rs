@@ -27,6 +27,19 @@ pub fn duration(nanos: f64) -> String {
     format!("{figure:.decimals$} {unit}")
 }
 
+/// Three significant digits, with a decimal prefix before `unit`.
+pub fn prefixed(value: f64, unit: &str) -> String {
+    let (mut figure, mut prefix) = (value, "");
+    for larger in ["k", "M", "G", "T", "P", "E"] {
+        if figure >= 999.5 {
+            (figure, prefix) = (figure / 1e3, larger);
+        }
+    }
+    let decimals = usize::from(figure < 9.995) + usize::from(figure < 99.95);
+    let decimals = if prefix.is_empty() { 0 } else { decimals };
+    format!("{figure:.decimals$} {prefix}{unit}")
+}
+
 /// With a comma between thousands.
 pub fn count(value: u64) -> String {
     match value / 1000 {

@@ -165,6 +165,47 @@ pub const ALL: &[Advice] = &[
         "The run ended while a thread was stopped inside an NVTX call, so some of its last \
          samples are missing. Join recording threads before the exit.",
     ),
+    target(
+        Health::GpuPoolEmpty,
+        "gpu_pool_empty",
+        "Launches were counted but not timed, because every event pair of their context was in \
+         use. Time fewer (rangekeeper_cuda_select), harvest more often, look for a span without \
+         its end, or rebuild the library with more EVENT_PAIRS.",
+    ),
+    target(
+        Health::GpuLaunchesCaptured,
+        "gpu_launches_captured",
+        "Launches went into a graph that was being captured, and are in no row. That is usual: \
+         their time is in the row of the graph, once it is launched.",
+    ),
+    target(
+        Health::GpuDriverErrors,
+        "gpu_driver_errors",
+        "A driver error switched GPU timing off for a context. Its code is in a mark named \"CUDA \
+         error N\". It is often the program's own, such as a kernel's illegal address (700): \
+         check the results of the program's CUDA calls.",
+    ),
+    target(
+        Health::GpuLaunchesWithoutPool,
+        "gpu_launches_without_pool",
+        "Launches were counted but not timed, because their context had no working events: after \
+         a driver error or a fork, without a current context, or past the limit of GPU_CONTEXTS. \
+         Call rangekeeper_cuda_set_up in each context, and check its result.",
+    ),
+    target(
+        Health::GpuTimesLost,
+        "gpu_times_lost",
+        "Launches were counted but not timed, because they were under way when their context \
+         failed or was destroyed, or the process exited. Synchronise before a reset and before \
+         the exit.",
+    ),
+    target(
+        Health::GpuHandleTableFull,
+        "gpu_handle_table_full",
+        "Kernels or graphs found the table of handles full, and may show as \"(unknown kernel)\" \
+         or under a new number at each launch. Load fewer, or rebuild the library with more \
+         GPU_HANDLES.",
+    ),
     decoder(
         Decoding::DamagedFrames,
         "damaged_frames",

@@ -4,20 +4,56 @@ use super::RunId;
 use super::identity::{Identity, Name};
 use crate::decode::{self, Histogram, Worst};
 use crate::text;
-use rangekeeper_core::frame::records::{Timing, Value, Values, space};
+use rangekeeper_core::frame::records::{Launches, Timing, Value, Values, space};
 use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]
 pub struct Range {
     #[serde(flatten)]
     pub id: Identity,
+    #[serde(flatten)]
+    pub durations: Durations,
+    pub self_ns: u64,
+    /// The GPU work that was launched inside it, and inside the ranges nested in it.
+    pub gpu_launches: u64,
+    pub gpu_timed_launches: u64,
+    pub gpu_ns: u64,
+}
+
+impl Range {
+    pub(super) fn new(id: Identity, sums: Sums) -> Self {
+        let (self_ns, Launches { count, timed, timed_ns, .. }) =
+            (sums.timing.self_ns, sums.launches);
+        let mut durations = Durations::new(sums);
+        durations.saturated |= self_ns == u64::MAX;
+        let (gpu_launches, gpu_timed_launches) = (count.max(timed), timed);
+        Self { id, durations, self_ns, gpu_launches, gpu_timed_launches, gpu_ns: timed_ns }
+    }
+
+    /// Whether `gpu_ns` leaves some of the launches out.
+    pub fn is_partly_timed(&self) -> bool {
+        self.gpu_timed_launches < self.gpu_launches
+    }
+}
+
+/// What the runs of a range, or of GPU work, add up to.
+#[derive(Default)]
+pub(super) struct Sums {
+    pub timing: Timing,
+    pub histogram: Histogram,
+    pub worst: Option<WorstInstance>,
+    pub launches: Launches,
+}
+
+/// Of a range's finished instances, or of timed launches. There may be none.
+#[derive(Serialize)]
+pub struct Durations {
     pub count: u64,
     pub total_ns: u64,
-    pub self_ns: u64,
     pub mean_ns: Option<f64>,
     pub stddev_ns: Option<f64>,
-    pub min_ns: u64,
-    pub max_ns: u64,
+    pub min_ns: Option<u64>,
+    pub max_ns: Option<u64>,
     pub p50_ns: Option<u64>,
     pub p90_ns: Option<u64>,
     pub p99_ns: Option<u64>,
@@ -26,32 +62,26 @@ pub struct Range {
     pub worst: Option<WorstInstance>,
 }
 
-impl Range {
-    pub(super) fn new(
-        id: Identity,
-        timing: &Timing,
-        histogram: &Histogram,
-        worst: Option<WorstInstance>,
-    ) -> Self {
-        let &Timing { count, total_ns, self_ns, min_ns, max_ns, squares_ns2, .. } = timing;
-        let has_mean = count < u64::MAX && total_ns < u64::MAX;
+impl Durations {
+    pub(super) fn new(Sums { timing, histogram, worst, .. }: Sums) -> Self {
+        let Timing { count, total_ns, min_ns, max_ns, squares_ns2, .. } = timing;
+        let has_sums = count < u64::MAX && total_ns < u64::MAX;
+        let has_mean = has_sums && count > 0;
         let has_squares = squares_ns2 < u128::MAX;
         // Not `clamp`, which panics on a log whose minimum is above its maximum.
         let percentile = |percent| Some(histogram.percentile_ns(percent)?.max(min_ns).min(max_ns));
         Self {
-            id,
             count,
             total_ns,
-            self_ns,
             mean_ns: has_mean.then(|| total_ns as f64 / count as f64),
-            stddev_ns: (has_mean && has_squares).then(|| stddev_ns(timing)),
-            min_ns,
-            max_ns,
+            stddev_ns: (has_mean && has_squares).then(|| stddev_ns(&timing)),
+            min_ns: (count > 0).then_some(min_ns),
+            max_ns: (count > 0).then_some(max_ns),
             p50_ns: percentile(50),
             p90_ns: percentile(90),
             p99_ns: percentile(99),
             percentile_samples: histogram.samples(),
-            saturated: !has_mean || !has_squares || self_ns == u64::MAX,
+            saturated: !has_sums || !has_squares,
             worst,
         }
     }

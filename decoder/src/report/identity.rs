@@ -25,6 +25,10 @@ pub enum Kind {
     Overflow,
     Mark,
     Counter,
+    Kernel,
+    Graph,
+    Copy,
+    Span,
     /// The row's description is not in the log.
     Unknown,
 }
@@ -40,6 +44,12 @@ pub enum Name {
     },
 }
 
+impl Kind {
+    pub fn is_gpu_work(self) -> bool {
+        matches!(self, Self::Kernel | Self::Graph | Self::Copy | Self::Span)
+    }
+}
+
 impl Identity {
     /// The identity of a row, unless it is of a kind that a later version added.
     pub fn new(run_id: RunId, run: &decode::Run, id: u16, row: &decode::Row) -> Option<Self> {
@@ -50,6 +60,10 @@ impl Identity {
             Some(row_kind::OVERFLOW) => Kind::Overflow,
             Some(row_kind::MARK) => Kind::Mark,
             Some(row_kind::COUNTER) => Kind::Counter,
+            Some(row_kind::KERNEL) => Kind::Kernel,
+            Some(row_kind::GRAPH) => Kind::Graph,
+            Some(row_kind::COPY) => Kind::Copy,
+            Some(row_kind::GPU_SPAN) => Kind::Span,
             Some(_) => return None,
         };
         let (domain, category) = row.description.map_or((0, 0), |row| (row.domain, row.category));

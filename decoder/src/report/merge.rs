@@ -1,23 +1,19 @@
 //! Merges the rows of runs.
 
-use super::figures::{Range, Series, WorstInstance};
+use super::figures::{Range, Series, Sums, WorstInstance};
+use super::gpu::GpuWork;
 use super::identity::{Identity, Name};
 use super::{Grouping, RunId};
-use crate::decode::{self, Histogram};
-use rangekeeper_core::frame::records::{Timing, Values};
+use crate::decode;
+use crate::demangle::Demangler;
+use rangekeeper_core::frame::records::Values;
 use std::collections::BTreeMap;
 
 pub struct Rows {
     grouping: Grouping,
-    ranges: BTreeMap<Identity, Durations>,
+    /// Ranges and GPU work. A kernel is under its symbol.
+    timed: BTreeMap<Identity, Sums>,
     series: BTreeMap<Identity, Values>,
-}
-
-#[derive(Default)]
-struct Durations {
-    timing: Timing,
-    histogram: Histogram,
-    worst: Option<WorstInstance>,
 }
 
 /// The rows of a run that the report cannot show as they were meant.
@@ -29,7 +25,7 @@ pub struct Doubts {
 
 impl Rows {
     pub fn new(grouping: Grouping) -> Self {
-        Self { grouping, ranges: BTreeMap::new(), series: BTreeMap::new() }
+        Self { grouping, timed: BTreeMap::new(), series: BTreeMap::new() }
     }
 
     pub fn add(&mut self, run_id: RunId, run: &decode::Run) -> Doubts {
@@ -39,19 +35,15 @@ impl Rows {
                 doubts.unknown_rows += 1;
                 continue;
             };
-            let shown = row.timing().is_some() || row.values().is_some();
+            let is_timed = row.timing().is_some() || row.launches().is_some();
+            let shown = is_timed || row.values().is_some();
             doubts.unnamed_rows += u64::from(shown && !identity.is_whole());
             identity.run = self.grouping.split_runs.then_some(run_id);
             if self.grouping.merge_categories {
                 identity.category = Name::EMPTY;
             }
-            if let Some(timing) = row.timing() {
-                let durations = self.ranges.entry(identity).or_default();
-                durations.timing.merge(timing);
-                durations.histogram.merge(&row.histograms.sum);
-                let worst = row.worst.map(|worst| WorstInstance::new(run_id, run, worst));
-                let both = worst.into_iter().chain(durations.worst.take());
-                durations.worst = both.max_by_key(|worst| worst.duration_ns);
+            if is_timed {
+                add_row(self.timed.entry(identity).or_default(), run_id, run, row);
             } else if let Some(values) = row.values() {
                 self.series.entry(identity).or_default().merge(values);
             }
@@ -59,10 +51,29 @@ impl Rows {
         doubts
     }
 
-    pub fn finish(self) -> (Vec<Range>, Vec<Series>) {
-        let ranges = self.ranges.into_iter();
-        let ranges = ranges.map(|(id, all)| Range::new(id, &all.timing, &all.histogram, all.worst));
+    pub fn finish(self, full_names: bool) -> (Vec<Range>, Vec<GpuWork>, Vec<Series>) {
+        let (mut ranges, mut gpu, mut demangler) = (Vec::new(), Vec::new(), Demangler::default());
+        for (id, sums) in self.timed {
+            if id.kind.is_gpu_work() {
+                gpu.push(GpuWork::new(id, sums, &mut demangler, full_names));
+            } else {
+                ranges.push(Range::new(id, sums));
+            }
+        }
         let series = self.series.into_iter().map(|(id, values)| Series::new(id, &values));
-        (ranges.collect(), series.collect())
+        (ranges, gpu, series.collect())
+    }
+}
+
+fn add_row(sums: &mut Sums, run_id: RunId, run: &decode::Run, row: &decode::Row) {
+    if let Some(launches) = row.launches() {
+        decode::add_launches(&mut sums.launches, launches);
+    }
+    if let Some(timing) = row.timing() {
+        sums.timing.merge(timing);
+        sums.histogram.merge(&row.histograms.sum);
+        let worst = row.worst.map(|worst| WorstInstance::new(run_id, run, worst));
+        let both = worst.into_iter().chain(sums.worst.take());
+        sums.worst = both.max_by_key(|worst| worst.duration_ns);
     }
 }

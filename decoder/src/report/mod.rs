@@ -2,15 +2,17 @@
 
 mod advice;
 mod figures;
+mod gpu;
 mod health;
 mod identity;
 mod merge;
 mod runs;
 mod select;
 
-pub use figures::{Number, Range, Series};
+pub use figures::{Durations, Number, Range, Series};
+pub use gpu::GpuWork;
 pub use health::{Finding, Health};
-pub use identity::{Identity, Kind};
+pub use identity::{Identity, Kind, Name};
 pub use runs::{Clock, End, RunId, RunSummary};
 pub use select::{Selection, Sort};
 
@@ -21,6 +23,7 @@ use serde::Serialize;
 #[derive(Serialize)]
 pub struct Report {
     pub ranges: Vec<Range>,
+    pub gpu: Vec<GpuWork>,
     pub marks: Vec<Series>,
     pub counters: Vec<Series>,
     pub runs: Vec<RunSummary>,
@@ -44,7 +47,7 @@ pub struct Grouping {
 }
 
 impl Report {
-    pub fn new(log: &Log, grouping: Grouping) -> Self {
+    pub fn new(log: &Log, grouping: Grouping, full_names: bool) -> Self {
         let input_health = Health::of_input(log.damage);
         let mut health = input_health.clone();
         let mut rows = Rows::new(grouping);
@@ -55,9 +58,19 @@ impl Report {
             health.merge(&summary.health);
             runs.push(summary);
         }
-        let (ranges, series) = rows.finish();
-        let nothing_recorded = ranges.is_empty() && series.is_empty();
+        let (ranges, gpu, series) = rows.finish(full_names);
+        let nothing_recorded = ranges.is_empty() && gpu.is_empty() && series.is_empty();
         let (counters, marks) = series.into_iter().partition(|row| row.id.kind == Kind::Counter);
-        Self { ranges, marks, counters, runs, health, input_health, grouping, nothing_recorded }
+        Self {
+            ranges,
+            gpu,
+            marks,
+            counters,
+            runs,
+            health,
+            input_health,
+            grouping,
+            nothing_recorded,
+        }
     }
 }

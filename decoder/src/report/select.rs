@@ -1,7 +1,7 @@
 //! Chooses and orders a report's rows.
 
 use super::identity::{Identity, Name};
-use super::{Range, Report, Series};
+use super::{Durations, GpuWork, Range, Report, Series};
 use crate::text;
 use clap::{Args, ValueEnum};
 use std::cmp::Ordering;
@@ -9,7 +9,7 @@ use wildmatch::WildMatch;
 
 #[derive(Args)]
 pub struct Selection {
-    /// Show only rows with this name; * and ? are wildcards. May be repeated
+    /// Show only rows with this name, or kernels with this symbol; * and ? are wildcards. May be repeated
     #[arg(long = "name", value_name = "PATTERN")]
     names: Vec<String>,
     /// Show only rows of this domain; '' is the default domain. May be repeated
@@ -25,6 +25,7 @@ pub enum Sort {
     Total,
     #[value(name = "self")]
     SelfTime,
+    Gpu,
     Count,
     Mean,
     Min,
@@ -41,16 +42,21 @@ impl Selection {
         let mut names = Filter::new("--name", &self.names);
         let mut domains = Filter::new("--domain", &self.domains);
         // Both filters see every row, so that each knows whether it matched any.
-        let mut keeps = |id: &Identity| names.admits(&id.name) & domains.admits(&id.domain);
-        report.ranges.retain(|row| keeps(&row.id));
+        let mut keeps = |id: &Identity, aliases: &[Name]| {
+            names.admits(&id.name, aliases) & domains.admits(&id.domain, &[])
+        };
+        report.ranges.retain(|row| keeps(&row.id, &[]));
         report.ranges.sort_by(|a, b| self.sort.ranges(a, b).then_with(|| by_name(&a.id, &b.id)));
+        report.gpu.retain(|row| keeps(&row.id, &row.aliases));
+        report.gpu.sort_by(|a, b| self.sort.gpu(a, b).then_with(|| by_name(&a.id, &b.id)));
         for rows in [&mut report.marks, &mut report.counters] {
-            rows.retain(|row| keeps(&row.id));
+            rows.retain(|row| keeps(&row.id, &[]));
             rows.sort_by(|a, b| self.sort.series(a, b).then_with(|| by_name(&a.id, &b.id)));
         }
 
         let mut warnings: Vec<_> = names.unmatched().chain(domains.unmatched()).collect();
-        let rows = report.ranges.len() + report.marks.len() + report.counters.len();
+        let rows =
+            report.ranges.len() + report.gpu.len() + report.marks.len() + report.counters.len();
         if rows == 0 && warnings.is_empty() && !report.nothing_recorded {
             warnings.push("--name together with --domain matches nothing".into());
         }
@@ -61,19 +67,34 @@ impl Selection {
 impl Sort {
     fn ranges(self, a: &Range, b: &Range) -> Ordering {
         let key = |range: &Range| match self {
-            Self::Total => Some(range.total_ns),
             Self::SelfTime => Some(range.self_ns),
-            Self::Count => Some(range.count),
-            // Floats that are not negative order as their bits do.
-            Self::Mean => range.mean_ns.map(f64::to_bits),
-            Self::Min => Some(range.min_ns),
-            Self::P50 => range.p50_ns,
-            Self::P90 => range.p90_ns,
-            Self::P99 => range.p99_ns,
-            Self::Max => Some(range.max_ns),
-            Self::Name => None,
+            Self::Gpu => Some(range.gpu_ns),
+            _ => self.key(&range.durations),
         };
         key(b).cmp(&key(a))
+    }
+
+    fn gpu(self, a: &GpuWork, b: &GpuWork) -> Ordering {
+        let key = |work: &GpuWork| match self {
+            Self::Count => Some(work.launches),
+            _ => self.key(&work.durations),
+        };
+        key(b).cmp(&key(a))
+    }
+
+    fn key(self, durations: &Durations) -> Option<u64> {
+        match self {
+            Self::Total | Self::SelfTime | Self::Gpu => Some(durations.total_ns),
+            Self::Count => Some(durations.count),
+            // Floats that are not negative order as their bits do.
+            Self::Mean => durations.mean_ns.map(f64::to_bits),
+            Self::Min => durations.min_ns,
+            Self::P50 => durations.p50_ns,
+            Self::P90 => durations.p90_ns,
+            Self::P99 => durations.p99_ns,
+            Self::Max => durations.max_ns,
+            Self::Name => None,
+        }
     }
 
     /// Values of different marks and counters do not compare, so only their counts order them.
@@ -97,11 +118,12 @@ impl Filter {
         Self { option, patterns: patterns.iter().map(|p| (WildMatch::new(p), false)).collect() }
     }
 
-    fn admits(&mut self, name: &Name) -> bool {
-        let name = name.text();
+    fn admits(&mut self, name: &Name, aliases: &[Name]) -> bool {
         let mut admitted = self.patterns.is_empty();
-        for (_, matched) in self.patterns.iter_mut().filter(|(pattern, _)| pattern.matches(&name)) {
-            (*matched, admitted) = (true, true);
+        for (pattern, matched) in &mut self.patterns {
+            if aliases.iter().chain([name]).any(|name| pattern.matches(&name.text())) {
+                (*matched, admitted) = (true, true);
+            }
         }
         admitted
     }

@@ -28,11 +28,12 @@ fn nsys_csv_keeps_names_and_quotes_them() {
 fn csv_has_ranges_marks_and_counters() {
     let expected = "\
 run,kind,domain,category,name,cut,count,total_ns,self_ns,mean_ns,stddev_ns,min_ns,max_ns,\
-p50_ns,p90_ns,p99_ns,percentile_samples,saturated,last,min,max,mean
+p50_ns,p90_ns,p99_ns,percentile_samples,saturated,last,min,max,mean,\
+gpu_launches,gpu_timed_launches,gpu_ns,symbol,launches,bytes,bytes_per_second
 ,push_pop,,,plan,false,1,60000000,60000000,60000000.0,0.0,60000000,60000000,\
-60000000,60000000,60000000,1,false,,,,
-,mark,,,brake,false,1200,,,,,,,,,,,,,,,
-,counter,,,speed,false,3,,,,,,,,,,,,20.5,19.0,23.5,21.0
+60000000,60000000,60000000,1,false,,,,,0,0,0,,,,
+,mark,,,brake,false,1200,,,,,,,,,,,,,,,,,,,,,,
+,counter,,,speed,false,3,,,,,,,,,,,,20.5,19.0,23.5,21.0,,,,,,,
 ";
     let options = ["--format=csv", "--name=plan", "--name=brake", "--name=speed"];
     assert_eq!(report(&logs::robot(), &options).out, expected);
