@@ -4,12 +4,14 @@
 //!
 //! Imports run one way. `input` finds frames in bytes, `decode` folds them into runs, `report`
 //! merges and selects rows, `render` writes them out, and `command` ties these together.
+//! `demangle` serves `report`, and `probe` measures a GPU and reads no log.
 #![deny(unsafe_code)]
 
 mod command;
 mod decode;
 mod demangle;
 mod input;
+mod probe;
 mod render;
 mod report;
 mod text;

@@ -3,6 +3,7 @@
 mod child;
 mod destination;
 mod dump;
+mod gpu_probe;
 mod report;
 mod run;
 
@@ -24,6 +25,8 @@ enum Command {
     Run(run::Arguments),
     /// Print each frame of logs as a line of JSON
     Dump(dump::Arguments),
+    /// Measure this machine's GPU, and name the likely bottleneck
+    GpuProbe(gpu_probe::Arguments),
 }
 
 /// Runs the command that the process's arguments name.
@@ -32,6 +35,7 @@ pub fn main() -> ExitCode {
         Command::Report(arguments) => report::main(arguments),
         Command::Run(arguments) => run::main(arguments),
         Command::Dump(arguments) => dump::main(&arguments).map(|()| 0),
+        Command::GpuProbe(arguments) => gpu_probe::main(&arguments).map(|()| 0),
     };
     ExitCode::from(status.unwrap_or_else(|error| explain(&error)))
 }

@@ -89,7 +89,7 @@ impl View {
     }
 }
 
-fn medium(out: Option<&Path>) -> Medium {
+pub fn medium(out: Option<&Path>) -> Medium {
     let is_terminal = out.is_none() && io::stdout().is_terminal();
     let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
     let measured = terminal_size::terminal_size_of(io::stdout()).filter(|_| is_terminal);

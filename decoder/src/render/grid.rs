@@ -108,9 +108,13 @@ fn spaces(width: usize, text: &str) -> String {
 
 /// `text` as whole lines, the first after `first` and the others after `rest`.
 pub fn wrap(text: &str, width: usize, first: &str, rest: &str) -> String {
-    let options = textwrap::Options::new(width)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .initial_indent(first)
-        .subsequent_indent(rest);
-    textwrap::fill(text, options) + "\n"
+    // Given several lines at once, textwrap measures each one's start by the first indent.
+    let fill = |(index, line)| {
+        let options = textwrap::Options::new(width)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .initial_indent(if index == 0 { first } else { rest })
+            .subsequent_indent(rest);
+        textwrap::fill(line, options) + "\n"
+    };
+    text.split('\n').enumerate().map(fill).collect()
 }

@@ -6,6 +6,7 @@ mod grid;
 pub mod json;
 pub mod notes;
 mod nsys;
+pub mod probe;
 mod table;
 mod units;
 

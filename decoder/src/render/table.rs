@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Sentences are wrapped here, also in a wider terminal.
-const PROSE_COLUMNS: usize = 100;
+pub const PROSE_COLUMNS: usize = 100;
 /// More runs than this are summed up, and not listed.
 const LISTED_RUNS: usize = 8;
 

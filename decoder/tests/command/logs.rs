@@ -55,7 +55,10 @@ impl Writer {
     pub fn text(&mut self, space: u8, id: u16, text: impl AsRef<[u8]>) -> &mut Self {
         let total = text.as_ref().len() as u16;
         for (slice, offset) in text.as_ref().chunks(SLICE_BYTES).zip((0..).step_by(SLICE_BYTES)) {
-            self.record(Record::Text(Text { space, id, cut: total == 255, total, offset }, slice));
+            self.record(Record::Text(
+                Text { space, id, cut: matches!(total, 255 | 4096), total, offset },
+                slice,
+            ));
         }
         self
     }
@@ -93,6 +96,17 @@ impl Writer {
         lifetime.merge(&window);
         let lifetime = *lifetime;
         self.record(Record::Window(row, window)).record(Record::Lifetime(row, lifetime))
+    }
+
+    /// A row's launches in a run that has one window.
+    pub fn launches(&mut self, row: u16, all: Launches) -> &mut Self {
+        self.record(Record::WindowLaunches(row, all)).record(Record::LifetimeLaunches(row, all))
+    }
+
+    /// Describes GPU work, of whose launches some were timed.
+    pub fn work(&mut self, row: Row, name: &str, count: u64, timed: &[u64]) -> &mut Self {
+        self.describe(row, name).launches(row.row, Launches { count, ..Launches::EMPTY });
+        if timed.is_empty() { self } else { self.samples(row.row, timed) }
     }
 
     pub fn finish(&mut self) -> Vec<u8> {

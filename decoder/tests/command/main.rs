@@ -3,6 +3,8 @@
 mod bad_input;
 mod figures;
 mod formats;
+mod gpu;
+mod kernel_names;
 mod logs;
 mod losses;
 mod properties;

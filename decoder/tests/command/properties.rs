@@ -29,7 +29,7 @@ type Makings = (u8, [u64; 8], Vec<u8>);
 
 fn makings() -> impl Strategy<Value = Makings> {
     let slice = prop_oneof![vec(0..3_u8, 0..4), vec(any::<u8>(), 0..=SLICE_BYTES)];
-    (kind::RUN..=kind::END, proptest::array::uniform8(number()), slice)
+    (kind::RUN..=kind::LIFETIME_LAUNCHES, proptest::array::uniform8(number()), slice)
 }
 
 fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
@@ -51,10 +51,16 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
         Run { process_id: thread, clock: byte, ticks_per_second, started_ns, longest_poll_gap_ns };
     let text = Text { space: byte, id: row, cut: e == 0, total: short, offset: other };
     let slice = Histogram { row, precision: byte, total: e, offset: f, first_bucket: short };
+    let launches = Launches { count: b, bytes: c, timed: d, timed_ns: e };
     match *kind {
         kind::RUN => Record::Run(run),
         kind::HEALTH => Record::Health(Counter { number: row, value: b }),
-        kind::ROW => Record::Row(Row { row, kind: byte, domain: short, category: other }),
+        kind::ROW => Record::Row(Row {
+            row,
+            kind: byte.wrapping_add(e as u8),
+            domain: short,
+            category: other,
+        }),
         kind::TEXT => Record::Text(text, bytes),
         kind::WINDOW => Record::Window(row, timing),
         kind::LIFETIME => Record::Lifetime(row, timing),
@@ -62,13 +68,16 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
         kind::HISTOGRAM => Record::Histogram(slice, bytes),
         kind::WINDOW_VALUES => Record::WindowValues(row, values),
         kind::LIFETIME_VALUES => Record::LifetimeValues(row, values),
+        kind::WINDOW_LAUNCHES => Record::WindowLaunches(row, launches),
+        kind::LIFETIME_LAUNCHES => Record::LifetimeLaunches(row, launches),
         _ => Record::End(byte),
     }
 }
 
 fn assert_every_output_works(log: &[u8]) {
     let reports = ["-ftable", "-fjson", "-fcsv", "-fnsys-csv", "--split"].map(|o| ["report", o]);
-    for arguments in reports.iter().chain(&[["dump", "-"]]) {
+    let others = [&["dump"][..], &["report", "-fnsys-csv", "--nsys-report=cuda_gpu_kern_sum"]];
+    for arguments in reports.iter().map(|it| &it[..]).chain(others) {
         let outcome = feed(rangekeeper(arguments).env("COLUMNS", "3"), log);
         assert_eq!(outcome.status, Some(0), "{arguments:?}: {}", outcome.err);
     }
@@ -109,7 +118,7 @@ fn records_with_any_figures_never_panic() {
 #[test]
 fn any_bytes_behind_a_valid_checksum_never_panic() {
     let body = vec(prop_oneof![0..4_u8, any::<u8>()], 0..48);
-    check(16, vec(vec((1..14_u8, body), 0..12), 1..60), |frames| {
+    check(16, vec(vec((1..16_u8, body), 0..12), 1..60), |frames| {
         let mut log = Vec::new();
         for (sequence, records) in (0..).zip(frames) {
             let mut contents = vec![kind::HEADER, 6, 1, sequence, 0, 0, 0, 0];
