@@ -5,6 +5,7 @@ pub mod demo;
 pub mod dist;
 pub mod headers;
 pub mod nsys_check;
+pub mod simulation;
 pub mod thrust;
 pub mod wrappers;
 

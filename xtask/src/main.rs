@@ -23,6 +23,8 @@ enum Task {
         #[arg(long, value_name = "PATH")]
         nsys: PathBuf,
     },
+    /// Build the simulated CUDA driver and runtime, and print their folder.
+    Simulation,
 }
 
 fn main() -> Result<()> {
@@ -32,6 +34,7 @@ fn main() -> Result<()> {
         Task::Dist => println!("{}", xtask::dist::all()?.display()),
         Task::Headers => println!("{}", xtask::headers::current()?.display()),
         Task::NsysCheck { nsys } => xtask::nsys_check::nsys_check(&nsys)?,
+        Task::Simulation => println!("{}", xtask::simulation::build()?.lib.display()),
     }
     Ok(())
 }

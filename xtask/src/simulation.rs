@@ -1,0 +1,101 @@
+//! Builds the simulated CUDA libraries of `tests/simulation`, which `simulation.h` describes.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::{WARNINGS, cxx, root, run, work_dir, wrappers};
+
+/// The built libraries.
+#[derive(Debug)]
+pub struct Simulation {
+    /// For `-L` and `LD_LIBRARY_PATH`.
+    pub lib: PathBuf,
+}
+
+impl Simulation {
+    /// A value of `LD_LIBRARY_PATH` under which the driver has only the functions of CUDA 11.
+    pub fn with_old_driver(&self) -> OsString {
+        [self.lib.join("old"), self.lib.clone()].map(OsString::from).join(":".as_ref())
+    }
+}
+
+pub fn sources() -> PathBuf {
+    root().join("tests/simulation")
+}
+
+/// Any number of processes may call it. Each state of the sources is built once.
+pub fn build() -> Result<Simulation> {
+    let lib = work_dir(format!("simulation/{:016x}", fingerprint()?))?;
+    let lock = File::create(lib.join("lock"))?;
+    lock.lock()?;
+    if !lib.join("done").exists() {
+        build_in(&lib)?;
+        File::create(lib.join("done"))?;
+    }
+    Ok(Simulation { lib })
+}
+
+fn build_in(lib: &Path) -> Result<()> {
+    fs::create_dir_all(lib.join("old"))?;
+    let link = |name: &str, inputs: &[PathBuf]| {
+        let mut linker = cxx();
+        linker.args(["-shared", "-pthread", "-Wl,-z,defs,-z,now,-rpath,$ORIGIN"]);
+        linker.arg(format!("-Wl,-soname,{}", name.trim_start_matches("old/")));
+        run(linker.args(inputs).args(["-ldl", "-o"]).arg(lib.join(name)))
+    };
+    let on_model = |part| Ok::<_, anyhow::Error>([compile(part, lib)?, vec![lib.join(MODEL)]]);
+    link(MODEL, &compile("model", lib)?)?;
+    link("libcudart.so", &on_model("runtime")?.concat())?;
+    link("libnvidia-ml.so.1", &compile("nvml", lib)?)?;
+    let mut driver = on_model("driver")?.concat();
+    link("libcuda.so.1", &driver)?;
+    driver.retain(|object| !object.ends_with("driver-since_12.o"));
+    link("old/libcuda.so.1", &driver)?;
+    for (folder, name) in [("", "libcuda.so"), ("old", "libcuda.so"), ("", "libnvidia-ml.so")] {
+        let path = lib.join(folder).join(name);
+        let _ = fs::remove_file(&path);
+        symlink(format!("{name}.1"), path)?;
+    }
+    Ok(())
+}
+
+const MODEL: &str = "libsimulation.so";
+
+fn compile(part: &str, lib: &Path) -> Result<Vec<PathBuf>> {
+    let mut objects = Vec::new();
+    for source in files(&sources().join(part))? {
+        if let Some(stem) = source.file_name().and_then(|name| name.to_str()?.strip_suffix(".cpp"))
+        {
+            let object = lib.join(format!("{part}-{stem}.o"));
+            let flags = ["-std=c++17", "-fPIC", "-c", "-o"];
+            run(cxx().args(WARNINGS).args(flags).arg(&object).arg(&source))?;
+            objects.push(object);
+        }
+    }
+    Ok(objects)
+}
+
+fn fingerprint() -> Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    include_str!("simulation.rs").hash(&mut hasher);
+    for file in files(&sources())?.into_iter().chain([wrappers::folder().join("wrap.h")]) {
+        (fs::read(&file)?, file).hash(&mut hasher);
+    }
+    Ok(hasher.finish())
+}
+
+/// Every file below a folder, sorted.
+fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        found.extend(if path.is_dir() { files(&path)? } else { vec![path] });
+    }
+    found.sort();
+    Ok(found)
+}
