@@ -13,6 +13,9 @@ unsafe extern "C" {
 /// Times the work that is put on a stream while it lives. The program must be linked with
 /// `-lrangekeeper_cuda`, and with `-lrangekeeper` or `-lrangekeeper_strict`.
 ///
+/// Once a span has been timed, its context lives until the process ends. The harvester reads the
+/// span's events later, and cannot see cudarc destroy a context.
+///
 /// ```no_run
 /// # fn infer(stream: &cudarc::driver::CudaStream) {
 /// let _span = rangekeeper_cuda::GpuSpan::begin(c"inference", stream);
@@ -22,8 +25,9 @@ unsafe extern "C" {
 #[must_use = "the span ends when it is dropped"]
 pub struct GpuSpan<'a> {
     id: u64,
+    stream: &'a CudaStream,
     /// It must end on its thread, because the stream may be that thread's default one.
-    stream: PhantomData<(&'a CudaStream, *const ())>,
+    thread: PhantomData<*const ()>,
 }
 
 impl<'a> GpuSpan<'a> {
@@ -31,17 +35,29 @@ impl<'a> GpuSpan<'a> {
     /// GPU: a span that cannot be timed is counted.
     #[inline]
     pub fn begin(name: &CStr, stream: &'a CudaStream) -> Self {
-        // An error is left for the application's next call to find.
-        stream.context().record_err(stream.context().bind_to_thread());
+        bind(stream);
         // SAFETY: the name is valid for the call, and the stream until the span ends.
         let id = unsafe { rangekeeper_cuda_begin_on(name.as_ptr(), stream.cu_stream()) };
-        Self { id, stream: PhantomData }
+        if id != 0 {
+            core::mem::forget(stream.context().clone());
+        }
+        Self { id, stream, thread: PhantomData }
     }
 }
 
 impl Drop for GpuSpan<'_> {
     #[inline]
     fn drop(&mut self) {
-        rangekeeper_cuda_end(self.id);
+        if self.id != 0 {
+            bind(self.stream);
+            rangekeeper_cuda_end(self.id);
+        }
     }
+}
+
+/// A default stream is that of the current context, which any cudarc call may have changed.
+#[inline]
+fn bind(stream: &CudaStream) {
+    // An error is left for the application's next call to find.
+    stream.context().record_err(stream.context().bind_to_thread());
 }

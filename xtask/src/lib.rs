@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod demo;
 pub mod dist;
+pub mod gpu_check;
 pub mod headers;
 pub mod nsys_check;
 pub mod simulation;

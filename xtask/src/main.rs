@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
@@ -13,6 +14,10 @@ enum Task {
     Demo,
     /// Build what users link and run, in target/dist.
     Dist,
+    /// Hold the CUDA backend against this machine's GPU. Needs the driver, but no CUDA toolkit.
+    ///
+    /// The status is 1 if a case fails, and 2 if there is no GPU or the check cannot be built.
+    GpuCheck(xtask::gpu_check::Options),
     /// Print the include folder of NVIDIA's NVTX headers, fetching them if need be.
     Headers,
     /// Compare the names and counts of a Thrust program with those of Nsight Systems.
@@ -27,14 +32,15 @@ enum Task {
     Simulation,
 }
 
-fn main() -> Result<()> {
+fn main() -> Result<ExitCode> {
     match Task::parse() {
         Task::Bench(options) => xtask::bench::bench(&options)?,
         Task::Demo => xtask::demo::demo()?,
         Task::Dist => println!("{}", xtask::dist::all()?.display()),
+        Task::GpuCheck(options) => return Ok(xtask::gpu_check::gpu_check(&options)),
         Task::Headers => println!("{}", xtask::headers::current()?.display()),
         Task::NsysCheck { nsys } => xtask::nsys_check::nsys_check(&nsys)?,
         Task::Simulation => println!("{}", xtask::simulation::build()?.lib.display()),
     }
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }
