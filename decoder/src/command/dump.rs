@@ -86,10 +86,7 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         }
         Ok(Record::Window(row, all)) => ("window", timing(row, &all)),
         Ok(Record::Lifetime(row, all)) => ("lifetime", timing(row, &all)),
-        Ok(Record::Worst(row, instance)) => {
-            let fields = join(json!({ "row": row }), json!(instance));
-            ("worst", join(fields, json!({ "payload": Number(instance.payload) })))
-        }
+        Ok(Record::Worst(row, it)) => ("worst", join(json!({ "row": row }), instance(&it))),
         Ok(Record::Histogram(slice, counts)) => {
             let buckets: Vec<_> = read::bucket_counts(slice.first_bucket, counts).collect();
             ("histogram", join(json!(slice), json!({ "buckets": buckets })))
@@ -102,9 +99,31 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         Ok(Record::LifetimeLaunches(row, all)) => {
             ("lifetime_launches", join(json!({ "row": row }), json!(all)))
         }
+        Ok(Record::Configuration(it)) => ("configuration", json!(it)),
+        Ok(Record::Rule(it)) => ("rule", json!(it)),
+        Ok(Record::WindowFindings(row, all)) => {
+            ("window_findings", join(json!({ "row": row }), json!(all)))
+        }
+        Ok(Record::LifetimeFindings(row, all)) => {
+            ("lifetime_findings", join(json!({ "row": row }), json!(all)))
+        }
+        Ok(Record::WindowPeriods(row, all)) => ("window_periods", timing(row, &all)),
+        Ok(Record::LifetimePeriods(row, all)) => ("lifetime_periods", timing(row, &all)),
+        Ok(Record::Open(row, it)) => ("open", join(json!({ "row": row }), instance(&it))),
+        Ok(Record::State(it)) => ("state", json!(it)),
+        Ok(Record::Incident(it)) => {
+            ("incident", join(json!(it), json!({ "instance": instance(&it.instance) })))
+        }
+        Ok(Record::Span(it)) => {
+            ("span", join(json!(it), json!({ "instance": instance(&it.instance) })))
+        }
         Ok(Record::End(reason)) => ("end", json!({ "reason": reason })),
     };
     join(json!({ "record": name }), fields)
+}
+
+fn instance(instance: &records::Instance) -> Value {
+    join(json!(instance), json!({ "payload": Number(instance.payload) }))
 }
 
 fn timing(row: u16, timing: &Timing) -> Value {

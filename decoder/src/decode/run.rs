@@ -99,6 +99,15 @@ impl Run {
             }
             Record::End(reason @ (end::FINISHED | end::SIZE_CAP)) => self.end = Some(reason),
             Record::End(_) => self.unknown_records += 1,
+            Record::Open(..) | Record::State(_) => {}
+            Record::Configuration(_)
+            | Record::Rule(_)
+            | Record::WindowFindings(..)
+            | Record::LifetimeFindings(..)
+            | Record::WindowPeriods(..)
+            | Record::LifetimePeriods(..)
+            | Record::Incident(_)
+            | Record::Span(_) => self.unknown_records += 1,
             Record::WindowLaunches(id, launches) => {
                 row::add_launches(&mut self.row(id).window_launches, &launches);
             }
