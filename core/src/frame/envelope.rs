@@ -19,7 +19,11 @@ static CRC_32: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC
 
 /// The CRC-32 of zlib and Ethernet.
 pub fn checksum(bytes: &[u8]) -> u32 {
-    CRC_32.checksum(bytes)
+    // In pieces of a fixed size, for which the compiler can see that the crate's indexing cannot panic.
+    let (mut digest, (blocks, rest)) = (CRC_32.digest(), bytes.as_chunks::<16>());
+    blocks.iter().for_each(|block| digest.update(block));
+    rest.iter().for_each(|byte| digest.update(&[*byte]));
+    digest.finalize()
 }
 
 /// The version and size of the frame that `bytes` seem to begin. Only the checksum makes it sure.

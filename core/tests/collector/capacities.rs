@@ -6,7 +6,7 @@ use crate::support::rig::Rig;
 use rangekeeper_core::frame::records::{Value, row_kind, space};
 use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{
-    CATEGORIES, DOMAINS, LABELS, LANES, NAMED_THREADS, RANGES, REGISTERED_STRINGS,
+    CATEGORIES, DOMAINS, LABELS, LANES, NAMED_THREADS, RANGES, REGISTERED_STRINGS, RULES,
 };
 use rangekeeper_core::names::{DomainId, Kind};
 use std::collections::BTreeSet;
@@ -79,6 +79,8 @@ fn all_registered_strings_fit_beside_all_other_names_and_the_next_is_counted() {
     for number in 0..NAMED_THREADS {
         rig.name_thread(number as u32 + 1, &format!("T{}", word(number)));
     }
+    // In the place of the names of rules.
+    (0..RULES).for_each(|number| _ = rig.add_string(&format!("R{}", word(number))));
     let handles = Vec::from_iter((0..=REGISTERED_STRINGS).map(|at| rig.add_string(&word(at))));
     assert_eq!(rig.add_string(&word(0)), handles[0]);
     let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
