@@ -20,6 +20,7 @@ mod stack;
 mod starts;
 mod stored;
 mod strict;
+mod supervision;
 mod surface;
 mod tables;
 mod threads;

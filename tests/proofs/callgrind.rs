@@ -18,6 +18,15 @@ pub struct Costs(pub BTreeMap<String, Cost>);
 
 impl Costs {
     pub fn measure(build: &Build, arguments: &[&str]) -> Self {
+        Self::measure_configured(build, arguments, None)
+    }
+
+    /// The program finds the compiled configuration through its variable `CONFIGURATION`.
+    pub fn measure_configured(
+        build: &Build,
+        arguments: &[&str],
+        configuration: Option<&[u8]>,
+    ) -> Self {
         let options = [
             "--quiet",
             "--tool=callgrind",
@@ -26,6 +35,10 @@ impl Costs {
             "--callgrind-out-file=callgrind.%p",
         ];
         let launch = options.iter().fold(Launch::new("valgrind"), Launch::arg).recording();
+        let launch = configuration.into_iter().fold(launch, |launch, bytes| {
+            fs::write(launch.path("configuration"), bytes).unwrap();
+            launch.env("CONFIGURATION", "configuration")
+        });
         let outcome = arguments.iter().fold(launch.arg(build.output()), Launch::arg).succeed();
         let mut costs = Self::default();
         for file in outcome.files().iter().filter(|file| file.starts_with("callgrind.")) {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rangekeeper_tests::{Build, Library};
 
 use crate::callgrind::Costs;
-use crate::{bounds, faulty, program};
+use crate::{bounds, configurations, faulty, program};
 
 const SEEDS: &str = "12";
 
@@ -15,7 +15,11 @@ fn worst_recording(build: &Build) -> Costs {
 }
 
 static WORST: LazyLock<Costs> = LazyLock::new(|| {
-    let collector = Costs::measure(&program("collector", Library::Strict), &["worst"]);
+    let collector = Costs::measure_configured(
+        &program("collector", Library::Strict),
+        &["worst"],
+        Some(&configurations::largest()),
+    );
     worst_recording(&program("recording", Library::Strict)).and(collector)
 });
 
@@ -60,10 +64,34 @@ fn the_self_starting_library_keeps_the_same_bounds() {
     assert_eq!(past_their_bounds(&worst_recording(&build)), [""; 0]);
 }
 
+/// The manual states the same.
+#[test]
+fn patterns_add_at_most_60_000_instructions_for_each_new_row() {
+    let patterns = configurations::most_patterns();
+    let costs = Costs::measure_configured(
+        &program("recording", Library::Strict),
+        &["worst", "cycle-counter"],
+        Some(&patterns),
+    );
+    for (entry, cost) in &costs.0 {
+        let rows = if entry == "nvtxCounterRegister" { 16 } else { 1 };
+        let added = cost.instructions.saturating_sub(WORST.0[entry].instructions);
+        println!("patterns add {added} to {entry}");
+        assert!(added <= 60_000 * rows, "{entry}: {added}");
+    }
+    assert!(costs.0["nvtxMarkA"].instructions > WORST.0["nvtxMarkA"].instructions + 10_000);
+}
+
 /// With `--nocapture`, it prints the figures for the manual. They vary a little with the C library.
 #[test]
 fn the_manual_states_the_measured_counts() {
-    let typical = |name| Costs::measure(&program(name, Library::Strict), &["typical"]);
+    let typical = |name| {
+        Costs::measure_configured(
+            &program(name, Library::Strict),
+            &["typical"],
+            Some(&configurations::typical()),
+        )
+    };
     let (typical, stated) = (typical("recording").and(typical("collector")), bounds::stated());
     let is_near = |stated: u64, measured: u64| stated.abs_diff(measured) <= 5 + measured / 10;
     let mut stale = Vec::new();

@@ -7,6 +7,7 @@
 
 mod bounds;
 mod callgrind;
+mod configurations;
 mod flat;
 mod instructions;
 mod symbols;

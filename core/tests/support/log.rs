@@ -2,7 +2,8 @@
 
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::frame::records::{
-    Header, Instance, Launches, Record, Row, Run, Timing, Values, space,
+    Findings, Header, Incident, Instance, Launches, Record, Row, Rule, Run, Span, State, Timing,
+    Values, space,
 };
 use rangekeeper_core::frame::{envelope, read};
 use rangekeeper_core::health::Health;
@@ -26,6 +27,10 @@ pub struct Figures {
     pub lifetime_values: Values,
     pub window_launches: Vec<Launches>,
     pub launches: Launches,
+    /// The sum of the windows' findings.
+    pub window_findings: Findings,
+    pub findings: Findings,
+    pub periods: Timing,
     /// The first of the longest.
     pub worst: Option<Instance>,
     /// Samples by bucket, over all windows.
@@ -39,6 +44,12 @@ pub struct Log {
     pub end: Option<u8>,
     /// By number. Counters that are zero are absent.
     pub health: BTreeMap<u16, u64>,
+    pub rules: BTreeMap<u16, Rule>,
+    pub state: State,
+    /// Of all windows.
+    pub open: Vec<(u16, Instance)>,
+    pub incidents: BTreeMap<u32, Incident>,
+    pub spans: Vec<Span>,
     descriptions: BTreeMap<u16, Row>,
     figures: BTreeMap<u16, Figures>,
     /// Whole texts by space and id, and whether they were cut.
@@ -77,15 +88,19 @@ impl Log {
             Record::Run(run) => self.run = run,
             Record::WindowLaunches(row, window) => self.of(row).window_launches.push(window),
             Record::LifetimeLaunches(row, all) => self.of(row).launches = all,
-            Record::Open(..) | Record::State(_) => {}
-            Record::Configuration(_)
-            | Record::Rule(_)
-            | Record::WindowFindings(..)
-            | Record::LifetimeFindings(..)
-            | Record::WindowPeriods(..)
-            | Record::LifetimePeriods(..)
-            | Record::Incident(_)
-            | Record::Span(_) => panic!("nothing is supervised"),
+            Record::Open(row, instance) => self.open.push((row, instance)),
+            Record::State(state) => self.state = state,
+            Record::Configuration(_) => {}
+            Record::Rule(rule) => _ = self.rules.insert(rule.id, rule),
+            Record::WindowFindings(row, window) => self.of(row).window_findings.merge(&window),
+            Record::LifetimeFindings(row, all) => {
+                let figures = self.of(row);
+                (figures.findings, figures.window_findings.rule) = (all, all.rule);
+            }
+            Record::WindowPeriods(..) => {}
+            Record::LifetimePeriods(row, all) => self.of(row).periods = all,
+            Record::Incident(incident) => _ = self.incidents.insert(incident.number, incident),
+            Record::Span(span) => self.spans.push(span),
             Record::End(reason) => self.end = Some(reason),
             Record::Health(counter) => _ = self.health.insert(counter.number, counter.value),
             Record::Row(row) => _ = self.descriptions.insert(row.row, row),
@@ -125,6 +140,10 @@ impl Log {
 
     fn of(&mut self, row: u16) -> &mut Figures {
         self.figures.entry(row).or_default()
+    }
+
+    pub fn name_of(&self, row: u16) -> String {
+        self.texts[&(space::ROW, row)].0.clone()
     }
 
     pub fn counter(&self, counter: Health) -> u64 {

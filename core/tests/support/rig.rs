@@ -68,6 +68,10 @@ impl Rig {
         self.collector.begin(&beginning, &self.recorder);
     }
 
+    pub fn recorder(&self) -> &Recorder {
+        &self.recorder
+    }
+
     pub fn add_domain(&self, name: &str) -> DomainId {
         self.recorder.names.add_domain(&Name::new(name.as_bytes()), &self.recorder.health)
     }

@@ -11,6 +11,20 @@ static void call_finish(struct input *unused) { (void)unused, rangekeeper_finish
 static void call_init(struct input *unused) {
     (void)unused, rangekeeper_init(&(rangekeeper_config){sizeof(rangekeeper_config), 0, discard, NULL});
 }
+static void call_flush(struct input *unused) { (void)unused, rangekeeper_flush(); }
+static void call_configure(struct input *unused) { (void)unused, rangekeeper_configure(configuration, configuration_size); }
+static void call_set_budget(struct input *it) {
+    rangekeeper_set_budget(&(rangekeeper_budget){.size = sizeof(rangekeeper_budget), .name = it->narrow, .max_ns = 1000000});
+}
+static void call_set_handlers(struct input *unused) {
+    (void)unused, rangekeeper_set_handlers(&(rangekeeper_handlers){sizeof(rangekeeper_handlers), ignore_alarm, ignore_status, NULL});
+}
+static void call_use_time_base(struct input *unused) { (void)unused, rangekeeper_use_time_base(read_shared_clock); }
+static const struct entry flush_entry = {"rangekeeper_flush", call_flush, OTHER, NO_TEXT},
+                          configure_entry = {"rangekeeper_configure", call_configure, OTHER, NO_TEXT},
+                          set_budget_entry = {"rangekeeper_set_budget", call_set_budget, OTHER, NO_TEXT},
+                          set_handlers_entry = {"rangekeeper_set_handlers", call_set_handlers, OTHER, NO_TEXT},
+                          time_base_entry = {"rangekeeper_use_time_base", call_use_time_base, OTHER, NO_TEXT};
 static const struct entry use_clock_entry = {"rangekeeper_use_clock", call_use_clock, OTHER, NO_TEXT},
                           attach_entry = {"rangekeeper_attach_thread", call_attach, OTHER, NO_TEXT},
                           finish_entry = {"rangekeeper_finish", call_finish, OTHER, NO_TEXT},
@@ -22,12 +36,18 @@ static void timed(nvtxDomainHandle_t domain, nvtxEventAttributes_t event, uint64
     nvtxDomainRangePop(domain);
 }
 
-/* One thread, and 100 samples of 10 ranges in each poll. */
+/* One thread, and 100 samples of 10 ranges in each poll. One of them has a budget. */
 SCENARIO(typical) {
     measure_nothing();
     measure(&use_clock_entry, in);
     measure(&init_entry, in);
     measure(&attach_entry, in);
+    CHECK(read_configuration());
+    measure(&configure_entry, in);
+    set_text(in, lettered(0));
+    measure(&set_budget_entry, in);
+    measure(&set_handlers_entry, in);
+    measure(&time_base_entry, in);
     for (int round = 0; round < 4; round++) {
         for (int i = 0; i < 100; i++) timed(NULL, named(lettered(i % 10)), 100000 + 1000 * (uint64_t)i);
         if (round == 2) shared_now += SECOND;
@@ -35,6 +55,7 @@ SCENARIO(typical) {
         else rangekeeper_poll();
     }
     measure(&drain_entry, in);
+    measure(&flush_entry, in);
     measure(&finish_entry, in);
 }
 
@@ -59,7 +80,7 @@ static void open_lanes(int count, void (*work)(void)) {
 /* What a closing window has to write. */
 enum rows { SHORT_ROWS, HUGE_VALUES, WIDEST_HISTOGRAMS, ROW_SORTS };
 /* What a pass over the lanes has to take. */
-enum samples { RANGE_SAMPLES, INSTANT_SAMPLES, SAMPLE_SORTS };
+enum samples { RANGE_SAMPLES, INSTANT_SAMPLES, MISSES, ORDERED_MISSES, SAMPLE_SORTS };
 
 static const char *long_name(int number) {
     static char name[NAME_BYTES + 1];
@@ -108,20 +129,42 @@ static void feed(enum samples samples, int count) {
     static uint64_t rising;
     for (int i = 0; i < count; i++) {
         if (samples == RANGE_SAMPLES) still(NULL, named(lettered(700 + i % 256)), ++rising);
+        else if (samples != INSTANT_SAMPLES) timed(NULL, named(lettered(i % BUDGETS / 2 * 2 + (samples == ORDERED_MISSES))), 100 + ++rising);
         else mark_value(lettered(700 + i % 256), ++rising);
     }
 }
 
-/* Each poll passes every lane, takes its full share of samples, and writes its full share of a window. */
+/* Each poll passes every lane, takes its full share of samples, and writes its full share of a window.
+ * The second window has an incident and a trigger to gather spans for, and the third to write. */
 static void worst_polls(enum rows rows, enum samples samples) {
-    for (int window = 0; window < 2; window++) {
+    for (int window = 0; window < 3; window++) {
         prepare_rows(rows);
+        rangekeeper_trigger("now");
         shared_now += SECOND;
-        do {
-            feed(samples, SAMPLES_PER_POLL);
+        for (int polls = 0; polls == 0 || (int)in->number == RANGEKEEPER_MORE; polls++) {
+            if (polls < 30) feed(samples, samples < MISSES && window == 0 ? SAMPLES_PER_POLL : 256);
             measure(&poll_entry, in);
             rangekeeper_drain(SIZE_MAX);
-        } while ((int)in->number == RANGEKEEPER_MORE);
+        }
+    }
+}
+
+/* Every stack and the table of starts are full of ranges with budgets, which stall one worse than the other. */
+static void leave_open(void) {
+    for (int i = 0; i < OPEN_PUSHES; i++) shared_now -= 1, nvtxRangePushA(lettered(i));
+    pthread_barrier_wait(&all_attached);
+    pause();
+}
+
+static void worst_open_polls(void) {
+    on_each_lane = leave_open;
+    pthread_barrier_init(&all_attached, NULL, 2);
+    for (int i = 0; i < LANES - 1; i++) start_thread(hold_lane, NULL), pthread_barrier_wait(&all_attached);
+    for (int i = 0; i < OPEN_STARTS; i++) nvtxRangeStartA(lettered(i % BUDGETS));
+    for (int window = 0; window < 2; window++) {
+        shared_now += SECOND;
+        do measure(&poll_entry, in), rangekeeper_drain(SIZE_MAX);
+        while ((int)in->number == RANGEKEEPER_MORE);
     }
 }
 
@@ -144,13 +187,14 @@ static void worst_drain(void) {
 
 static void fill_lane(void) {
     fill_queue();
-    for (int row = 0; row < RANGES - 2; row++) nvtxRangePushA(lettered(row)), nvtxRangePop();
+    for (int row = 0; row < RANGES - 3; row++) nvtxRangePushA(lettered(row)), nvtxRangePop();
 }
 
 /* Every lane has a full queue, and a tally for each row. */
 static void worst_finish(void) {
     open_lanes(LANES - 1, fill_lane);
     fill_lane();
+    IN_A_COPY(measure(&flush_entry, in));
     measure(&finish_entry, in);
 }
 
@@ -174,18 +218,26 @@ static void worst_attach(void) {
     join(start_thread(attach_last, NULL));
 }
 
-/* Every row has been used before the run begins. */
+/* Every row has a longest name, and is there before the run and its rules. */
 static void worst_init(void) {
     measure(&use_clock_entry, in);
-    for (int row = 0; row < RANGES; row++) nvtxMarkA(lettered(row));
+    for (int row = 0; row < RANGES; row++) nvtxMarkA(long_name(row));
     measure(&init_entry, in);
+    measure(&set_handlers_entry, in);
+    measure(&time_base_entry, in);
+    CHECK(read_configuration());
+    measure(&configure_entry, in);
+    set_text(in, long_name(0));
+    measure(&set_budget_entry, in);
 }
 
 SCENARIO(worst) {
     measure_nothing();
     IN_A_COPY(worst_init());
     IN_A_COPY(measure(&attach_entry, in));
+    unsetenv("CONFIGURATION");
     begin("application");
+    IN_A_COPY(worst_open_polls());
     IN_A_COPY(worst_drain());
     IN_A_COPY(worst_attach());
     IN_A_COPY(worst_finish());

@@ -33,11 +33,12 @@ struct input {
     nvtxCounterAttr_t counter;
     nvtxCounterBatch_t batch;
     double value;
+    int switches_off;
     nvtxMemRegionsRegisterBatch_t regions;
 };
 
 /* What a call does with its text, which decides how its worst case is built. */
-enum use { OTHER, PUSH = 1, START = 2, MARK = 3, STRING, DOMAIN };
+enum use { OTHER, PUSH = 1, START = 2, MARK = 3, TRIGGER = 10, STRING, DOMAIN };
 /* Where the text comes from. */
 enum form { NO_TEXT, PLAIN, EVENT, PAYLOADS };
 
@@ -89,6 +90,10 @@ enum form { NO_TEXT, PLAIN, EVENT, PAYLOADS };
     X(nvtxDomainIsEnabled, OTHER, NO_TEXT, , D)                                                         \
     X(nvtxDomainResourceCreate, OTHER, NO_TEXT, , D, NULL)                                              \
     X(nvtxDomainResourceDestroy, OTHER, NO_TEXT, , NULL)                                                \
+    X(rangekeeper_trigger, TRIGGER, PLAIN, , in->narrow)                                                \
+    X(rangekeeper_status, OTHER, NO_TEXT, , )                                                           \
+    X(rangekeeper_status_text, OTHER, NO_TEXT, , in->number)                                            \
+    X(rangekeeper_set_recording, OTHER, NO_TEXT, , !in->switches_off)                                   \
     X(rangekeeper_set_label, OTHER, NO_TEXT, , in->label_key, in->label_value)
 
 static const nvtxPayloadEnumAttr_t an_enum = {.fieldMask = NVTX_PAYLOAD_ENUM_ATTR_FIELD_SCHEMA_ID};
@@ -159,6 +164,31 @@ static uintptr_t handle_offset;
 
 static inline void find_handle_offset(void) { handle_offset = (uintptr_t)nvtxDomainCreateA("first") - 1; }
 
+static inline void ignore_alarm(void *context, const rangekeeper_alarm *alarm) { (void)context, (void)alarm; }
+static inline void ignore_status(void *context, uint32_t status) { (void)context, (void)status; }
+
+/* Budgets for the first lettered names. Every other one has a period, and tolerates a miss. */
+enum { BUDGETS = 100 };
+
+static inline void set_budgets(void) {
+    for (int i = 0; i < BUDGETS; i++) {
+        rangekeeper_budget budget = {.size = sizeof budget, .name = lettered(i), .max_ns = 10, .min_ns = 2};
+        if (i % 2) budget.period_ns = 1, budget.tolerated_misses = 1, budget.of_last = 64;
+        CHECK_EQ(rangekeeper_set_budget(&budget), RANGEKEEPER_OK);
+    }
+    CHECK_EQ(rangekeeper_set_budget(&(rangekeeper_budget){.size = sizeof(rangekeeper_budget), .is_gpu = 1, .name = "gemm", .max_ns = 1}), RANGEKEEPER_OK);
+    CHECK_EQ(rangekeeper_set_handlers(&(rangekeeper_handlers){sizeof(rangekeeper_handlers), ignore_alarm, ignore_status, NULL}), RANGEKEEPER_OK);
+}
+
+/* The compiled configuration that CONFIGURATION names. */
+static uint8_t configuration[1 << 18];
+static size_t configuration_size;
+
+static inline int read_configuration(void) {
+    FILE *file = getenv("CONFIGURATION") ? fopen(getenv("CONFIGURATION"), "rb") : NULL;
+    return file && (configuration_size = fread(configuration, 1, sizeof configuration, file));
+}
+
 static inline void begin(const char *clock) {
     choose_clock(clock);
 #ifndef SELF_STARTING
@@ -168,6 +198,13 @@ static inline void begin(const char *clock) {
 #endif
     attach();
     find_handle_offset();
+    set_budgets();
+    if (read_configuration()) CHECK_EQ(rangekeeper_configure(configuration, configuration_size), RANGEKEEPER_OK);
+#ifndef SELF_STARTING
+    /* The collector needs a moment to find the cycle counter's rate. */
+    sleep_ms(1);
+    collect();
+#endif
 }
 
 #endif

@@ -75,6 +75,7 @@ static inline void random_input(struct input *in, uint64_t rarity) {
     in->number = (uint32_t)below(ONE_OF(3, 3, 1000));
     in->range -= below(4) ? 0 : below(5000);
     in->value = below(10) ? (double)below(2000) - 1000 : __builtin_nan("");
+    in->switches_off = below(20) == 0;
     random_text(in, rarity);
     random_event(in);
     random_schema(in, rarity);

@@ -5,7 +5,7 @@
 
 static struct input input, *const in = &input;
 
-/* Everything is known from the round before, and the queue has room. */
+/* Here and below, 100 budgets are set. Everything is known from the round before, and the queue has room. */
 SCENARIO(typical) {
     begin("cycle-counter");
     typical_input(in);
@@ -63,7 +63,10 @@ static void worst_event(const struct entry *entry, enum text text, enum message 
         category = nvtxDomainRegisterStringA(domain, "category");
     }
     long_text(text, 'z');
-    block_row(row_key(entry->use, domain, category), in->narrow);
+    block_row(row_key(entry->use, domain, entry->use == TRIGGER ? NULL : category), in->narrow);
+    /* Rules are found through the table of strings. */
+    block(STRINGS, hash_name(0, in->narrow, 0));
+    nvtxDomainRegisterStringA(domain, in->narrow);
     long_text(text, 'y');
     set_message(message, domain);
     entry->call(in);
@@ -99,7 +102,7 @@ static void worst_named(const struct entry *entry) {
 static void worst_closing(const struct entry *open, const struct entry *close) {
     const int lengths_ms[] = {5, 20, 0, -1};
     for (int stray = 0; stray < 2; stray++, in->domain = (nvtxDomainHandle_t)999) {
-        set_text(in, lettered(stray));
+        set_text(in, lettered(2 * stray));
         in->event = named(in->narrow);
         for (int i = 0; i < 4; i++) {
             open->call(in);
@@ -154,6 +157,8 @@ static void worst_counter(void) {
         fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE};
         sprintf(row, "%s.%c", in->narrow, 'a' + i);
         block_row(row_key(COUNTER_ROW, in->domain, NULL), row);
+        block(STRINGS, hash_name(0, row, 0));
+        nvtxDomainRegisterStringA(NULL, row);
     }
     block(IDS, id_hash(SCHEMA_ROLE, in->domain, STATIC_ID));
     block(IDS, id_hash(COUNTER_ROLE, in->domain, STATIC_ID));
@@ -188,11 +193,18 @@ SCENARIO(worst) {
     IN_A_COPY(worst_schema());
     IN_A_COPY(worst_counter());
     IN_A_COPY(worst_label());
+    for (in->number = 0; in->number < 2; in->number++) measure(ENTRY(rangekeeper_status_text), in);
+    in->number = RANGEKEEPER_DEGRADED_GPU_TIME_LOST;
+    measure(ENTRY(rangekeeper_status_text), in);
+    in->number = 1;
+    measure(ENTRY(rangekeeper_status), in);
+    for (int turn = 1; turn <= 4; turn++) in->switches_off = turn < 3, measure(ENTRY(rangekeeper_set_recording), in);
     ask_for_regions(in, 2 * REGION_HANDLES);
     for (int at = AT_nvtxMemRegionsRegister; at <= AT_nvtxDomainResourceDestroy; at++) measure(&entries[at], in);
 
     fill_stack(in->domain);
     fill_starts();
+    IN_A_COPY(nvtxRangePushA("evicts"), nvtxRangeStartA("evicts"), measure(ENTRY(rangekeeper_status), in));
     for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++)
         if (entry->use != OTHER) worst_named(entry);
     _exit(0);

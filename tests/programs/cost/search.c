@@ -21,6 +21,7 @@ static void search(const char *clock, int calls) {
     begin(clock);
     while (calls--) {
         random_input(in, 2);
+        if (below(5) == 0) rangekeeper_set_recording(1);
         if (below(60) == 0) leap();
         uint64_t at = below(ENTRY_COUNT + 2);
         measure(at < ENTRY_COUNT ? &entries[at] : below(4) ? &poll_entry : &drain_entry, in);

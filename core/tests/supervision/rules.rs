@@ -1,0 +1,289 @@
+//! Which rule a row gets, what a rule does to the tables, and what is refused.
+
+use crate::shorthand::{MAIN, QUEUED, word};
+use crate::support::log::health;
+use crate::support::rig::Rig;
+use crate::{at_most, compiled, every, rule};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use rangekeeper_core::configure::blob::{Entry, Refusal};
+use rangekeeper_core::frame::records::{Budget, Settings, Value, alarm, scope};
+use rangekeeper_core::health::Health;
+use rangekeeper_core::limits::{RANGES, RULES};
+use rangekeeper_core::names::{DomainId, Kind};
+use rangekeeper_core::time::Rate;
+
+const IGNORED: Budget = Budget {
+    max_ns: 0,
+    min_ns: 0,
+    period_ns: 0,
+    tolerance_ns: 0,
+    tolerated: 0,
+    of_last: 0,
+    is_ignored: true,
+};
+
+fn in_domain<'a>(domain: &'a str, entry: Entry<'a>) -> Entry<'a> {
+    Entry { scope: scope::DOMAIN, domain: domain.as_bytes(), ..entry }
+}
+
+/// The limit that a very long range of this name is held against.
+fn limit_of(rig: &mut Rig, domain: DomainId, name: &str) -> Option<u64> {
+    rig.push_in(domain, name);
+    rig.ticks += 1000;
+    rig.pop(MAIN, domain);
+    rig.settle();
+    rig.alarms.drain(..).next().map(|alarm| alarm.limit_ns)
+}
+
+#[test]
+fn a_name_in_its_domain_beats_a_name_in_any_which_beats_the_first_pattern() {
+    let mut rig = Rig::with(&[
+        in_domain("", rule("p?t", at_most(1))),
+        rule("p*", at_most(2)),
+        rule("pl*", at_most(3)),
+        rule("plan", at_most(4)),
+        in_domain("arm", rule("plan", at_most(5))),
+    ]);
+    let (arm, default) = (rig.add_domain("arm"), DomainId::DEFAULT);
+    let cases = [
+        (arm, "plan"),
+        (default, "plan"),
+        (default, "plot"),
+        (default, "pét"),
+        (arm, "pet"),
+        (arm, "other"),
+    ];
+    let limits = cases.map(|(domain, name)| limit_of(&mut rig, domain, name));
+    assert_eq!(limits, [Some(5), Some(4), Some(2), Some(1), Some(2), None]);
+}
+
+fn glob(pattern: &[char], text: &[char]) -> bool {
+    match (pattern, text) {
+        (['*', rest @ ..], _) => (0..=text.len()).any(|skipped| glob(rest, &text[skipped..])),
+        ([wanted, rest @ ..], [found, more @ ..]) => {
+            (*wanted == '?' || wanted == found) && glob(rest, more)
+        }
+        _ => pattern.is_empty() && text.is_empty(),
+    }
+}
+
+#[test]
+fn patterns_match_as_a_backtracking_matcher_does() {
+    let texts = |characters: &'static [char], count| {
+        prop::collection::vec(prop::collection::vec(prop::sample::select(characters), 1..7), count)
+    };
+    let config = Config { cases: 100, failure_persistence: None, ..Config::default() };
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &[3; 32]));
+    let cases =
+        (texts(&['a', 'b', 'é', '€', '*', '?'], 1..30), texts(&['a', 'b', 'é', '€'], 30..31));
+    let outcome = runner.run(&cases, |(patterns, names)| {
+        let spelled = Vec::from_iter(patterns.iter().map(String::from_iter));
+        let entries = spelled
+            .iter()
+            .zip(1..)
+            .map(|(it, limit)| Entry { is_pattern: true, ..rule(it, at_most(limit)) });
+        let mut rig = Rig::with(&Vec::from_iter(entries));
+        for name in names {
+            let first =
+                patterns.iter().position(|pattern| glob(pattern, &name)).map(|at| at as u64 + 1);
+            prop_assert_eq!(
+                limit_of(&mut rig, DomainId::DEFAULT, &String::from_iter(&name)),
+                first
+            );
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn misses_of_a_new_name_are_exact_though_the_collector_has_never_run() {
+    let mut rig = Rig::new();
+    rig.recorder().names.rules.suggest_rate(Rate::ONE);
+    let budget = Budget { max_ns: 10, min_ns: 5, ..Budget::default() };
+    rig.recorder().configure(&compiled(Settings::default(), &[rule("*lan", budget)])).unwrap();
+    (0..3 * QUEUED as u64)
+        .for_each(|at| rig.range("plan", [7, 10, 11, 5, 4, 8, 30][at as usize % 7]));
+    let findings = rig.finish().row("plan").findings;
+    assert_eq!(
+        [findings.overruns, findings.underruns],
+        [2, 1].map(|each| each * 3 * QUEUED as u64 / 7)
+    );
+}
+
+#[test]
+fn a_budget_reaches_a_row_that_was_there_before_it() {
+    let mut rig = Rig::new();
+    rig.range("plan", 50);
+    rig.settle();
+    rig.recorder().add_budget(&rule("plan", at_most(10))).unwrap();
+    rig.fill_queue();
+    rig.ranges("plan", 3, 11);
+    assert_eq!(rig.finish().row("plan").findings.overruns, 3);
+}
+
+#[test]
+fn configured_names_get_their_rows_however_late_they_come() {
+    let mut rig = Rig::with(&[rule("plan", at_most(1)), rule("cam*", at_most(1))]);
+    (0..RANGES).for_each(|number| rig.range(&word(number), 1));
+    ["plan", "camera", "camshaft"].iter().for_each(|name| rig.range(name, 2));
+    let log = rig.finish();
+    assert_eq!([log.row("plan"), log.row("camera")].map(|row| row.findings.overruns), [1, 1]);
+    assert_eq!(
+        [Health::RangeTableFull, Health::BudgetsWithoutRow].map(|it| log.counter(it)),
+        [3, 1]
+    );
+}
+
+#[test]
+fn a_configured_name_never_folds_and_a_folded_family_keeps_its_pattern() {
+    let mut rig = Rig::with(&[rule("step 900", at_most(1)), rule("step *", at_most(2))]);
+    for step in 0..1000 {
+        let handle = rig.add_string(&format!("step {step}")).0.into();
+        let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
+        let row = rig.thread(MAIN).registered_row(key, handle);
+        rig.time(MAIN, row, 5);
+    }
+    let log = rig.finish();
+    assert_eq!((log.row("step 900").findings.rule, log.row("step 900").lifetime.count), (1, 1));
+    assert_eq!(log.row("step #").findings.overruns, 1000 - 64 - 1);
+}
+
+#[test]
+fn names_that_are_left_out_reach_no_record_and_fill_no_table() {
+    let mut rig = Rig::with(&[in_domain("noisy", rule("*", IGNORED))]);
+    let noisy = rig.add_domain("noisy");
+    rig.push_in(noisy, "outer");
+    for number in 0..3 * QUEUED {
+        rig.push_in(noisy, &word(number));
+        rig.pop(MAIN, noisy);
+    }
+    rig.settle();
+    (0..RANGES / 2).for_each(|number| rig.range(&word(number), 1));
+    let log = rig.finish();
+    assert_eq!(log.health, health([(Health::OpenAtEnd, 1)]));
+    assert_eq!((log.rows().len(), log.open.len()), (RANGES / 2, 0));
+}
+
+#[test]
+fn a_kernel_goes_by_an_identifier_in_its_symbol_and_only_by_gpu_rules() {
+    let for_gpu = |entry| Entry { scope: scope::GPU, ..entry };
+    let mut rig = Rig::with(&[rule("*", at_most(1)), for_gpu(rule("scale", at_most(100)))]);
+    let recorder = rig.recorder();
+    let symbols = [&b"_ZN2ns5scaleIfEEvPT_"[..], b"_Z7rescalePf"];
+    for row in symbols.map(|symbol| recorder.names.add_kernel(symbol, 0, &recorder.health)) {
+        let origin = rangekeeper_core::record::Origin::without_thread(
+            row,
+            0,
+            rangekeeper_core::time::Ticks(rig.ticks),
+        );
+        [100, 101].iter().for_each(|nanos| rig.thread(MAIN).harvested(&origin, *nanos));
+    }
+    rig.settle();
+    let alarms = Vec::from_iter(rig.alarms.iter().map(|alarm| (alarm.rule, alarm.observed_ns)));
+    assert_eq!(alarms, [(2, 101)]);
+}
+
+#[test]
+fn a_periodic_range_must_run_within_the_start_up_time_and_any_other_by_the_end() {
+    let mut rig = Rig::new();
+    let entries = [
+        rule("cycle", every(10)),
+        rule("rare", at_most(10)),
+        rule("met", every(5000)),
+        rule("x", IGNORED),
+    ];
+    rig.recorder()
+        .configure(&compiled(Settings { startup_ns: 1000, ..Settings::default() }, &entries))
+        .unwrap();
+    rig.settle();
+    rig.range("met", 1000);
+    assert_eq!(rig.alarm_kinds(), []);
+    rig.ticks += 1;
+    rig.settle();
+    rig.settle();
+    assert_eq!(
+        Vec::from_iter(rig.alarms.drain(..).map(|it| (it.kind, it.rule))),
+        [(alarm::NEVER_RAN, 1)]
+    );
+    rig.finish();
+    assert_eq!(
+        Vec::from_iter(rig.alarms.drain(..).map(|it| (it.kind, it.rule))),
+        [(alarm::NEVER_RAN, 2)]
+    );
+}
+
+#[test]
+fn a_mark_can_have_a_period() {
+    let mut rig = Rig::with(&[rule("beat", every(10))]);
+    let beat = rig.plain(Kind::Mark, "beat");
+    for gap in [10, 11, 1] {
+        rig.instant(MAIN, beat, Value::None);
+        rig.ticks += gap;
+    }
+    assert_eq!(rig.alarm_kinds(), [alarm::LATE]);
+}
+
+#[test]
+fn any_damage_refuses_the_whole_configuration() {
+    let whole =
+        compiled(Settings::default(), &[rule("plan", at_most(10)), rule("cam*", every(10))]);
+    let mut rig = Rig::new();
+    let flipped = (0..8 * whole.len()).map(|bit| {
+        let mut bytes = whole.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        bytes
+    });
+    for damaged in flipped.chain((0..whole.len()).map(|length| whole[..length].to_vec())) {
+        assert!(matches!(
+            rig.recorder().configure(&damaged),
+            Err(Refusal::Damaged | Refusal::Foreign)
+        ));
+    }
+    rig.range("plan", 11);
+    let log = rig.finish();
+    assert_eq!((log.row("plan").lifetime.count, log.rules.len(), rig.alarms.len()), (1, 0, 0));
+    assert_eq!(log.counter(Health::ConfigurationsRefused), 9 * whole.len() as u64);
+}
+
+#[test]
+fn a_configuration_past_a_limit_leaves_no_rule_behind() {
+    let (names, patterns) = (Vec::from_iter((0..=RULES).map(word)), vec!["x".repeat(62) + "*"; 17]);
+    for texts in [names, patterns] {
+        let entries = Vec::from_iter(texts.iter().map(|name| rule(name, at_most(1))));
+        let mut rig = Rig::new();
+        assert_eq!(
+            rig.recorder().configure(&compiled(Settings::default(), &entries)),
+            Err(Refusal::Full)
+        );
+        assert_eq!(rig.recorder().configure(&compiled(Settings::default(), &entries[1..])), Ok(()));
+        assert_eq!(rig.finish().rules.len(), entries.len() - 1);
+    }
+}
+
+#[test]
+fn contradictions_and_repeats_are_refused() {
+    let rig = Rig::with(&[rule("plan", at_most(10))]);
+    let senseless = [
+        Budget::default(),
+        Budget { min_ns: 11, ..at_most(10) },
+        Budget { tolerance_ns: 1, ..at_most(10) },
+        Budget { tolerated: 2, of_last: 2, ..at_most(10) },
+        Budget { tolerated: 2, of_last: 65, ..at_most(10) },
+        Budget { tolerated: 1, of_last: 2, ..every(10) },
+    ];
+    for budget in senseless {
+        assert_eq!(
+            rig.recorder().add_budget(&rule("other", budget)),
+            Err(Refusal::Senseless),
+            "{budget:?}"
+        );
+    }
+    assert_eq!(rig.recorder().add_budget(&rule("plan", at_most(5))), Err(Refusal::Repeated));
+    assert_eq!(
+        rig.recorder().configure(&compiled(Settings::default(), &[])),
+        Err(Refusal::Repeated)
+    );
+}

@@ -1,0 +1,38 @@
+//! Compiled configurations for the programs that are measured.
+
+use rangekeeper_core::configure::LONGEST_PATTERN;
+use rangekeeper_core::configure::blob::{self, Entry, Head};
+use rangekeeper_core::frame::records::{Budget, scope};
+use rangekeeper_core::limits::{NAME_BYTES, PATTERN_WORDS, RULES};
+
+fn compiled(names: &[String]) -> Vec<u8> {
+    let budget = Budget { max_ns: 1_000_000, ..Budget::default() };
+    let entry = |name| Entry {
+        scope: scope::ANY_DOMAIN,
+        domain: b"",
+        name,
+        is_pattern: name.contains(&b'*'),
+        budget,
+    };
+    let entries: Vec<_> = names.iter().map(|name| entry(name.as_bytes())).collect();
+    blob::write(Head::default(), &entries, &mut vec![0; blob::LONGEST]).unwrap().to_vec()
+}
+
+/// They fill every word, and no name can be ruled out before its end.
+fn patterns() -> impl Iterator<Item = String> {
+    (0..PATTERN_WORDS).map(|word| format!("*{word:?>width$}!", width = LONGEST_PATTERN - 2))
+}
+
+pub fn typical() -> Vec<u8> {
+    compiled(&(0..10).map(|number| format!("stage {number}")).collect::<Vec<_>>())
+}
+
+pub fn most_patterns() -> Vec<u8> {
+    compiled(&patterns().collect::<Vec<_>>())
+}
+
+/// It leaves room for one more rule.
+pub fn largest() -> Vec<u8> {
+    let names = (0..).map(|number| format!("{number:x>NAME_BYTES$}"));
+    compiled(&patterns().chain(names).take(RULES - 1).collect::<Vec<_>>())
+}
