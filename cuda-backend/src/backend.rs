@@ -1,7 +1,7 @@
 //! What happens before and after a launch.
 
 use crate::contexts::{Contexts, Control, PATIENCE, Place};
-use crate::driver::{CUDA_ERROR_INVALID_HANDLE, Context, Driver, Event, Stream};
+use crate::driver::{self, CUDA_ERROR_NOT_INITIALIZED, Context, Driver, Event, Status, Stream};
 use crate::pool::Pair;
 use crate::recording::Recording;
 use crate::rows::Rows;
@@ -117,9 +117,10 @@ impl<R: Recording> Backend<R> {
             self.recording.count(Health::UnmatchedEnds, 1);
             return false;
         };
-        // A capture may have begun since the span did.
-        let can_record =
-            self.has_driver() && matches!(self.driver.context_unless_captured(stream), Ok(Some(_)));
+        // Since the span began, a capture may have begun, or its context ended unseen.
+        let context = self.locate(stream).ok().flatten();
+        let place = context.and_then(|it| self.contexts.find(it, self.driver.context_id(it).ok()?));
+        let can_record = place == Some(number as usize / EVENT_PAIRS);
         self.recording.count(Health::GpuTimesLost, (!can_record).into());
         self.end(number, Some(stream).filter(|_| can_record));
         true
@@ -207,7 +208,8 @@ impl<R: Recording> Backend<R> {
         if !self.recording.is_on() {
             return Launch { row: 0, timing: Timing::Off, pair: 0 };
         }
-        let located = self.locate(stream).or_else(|| self.bind_and_locate(stream, bind));
+        let located =
+            self.locate(stream).map_or_else(|status| self.locate_again(status, stream, bind), Some);
         if located == Some(None) {
             return Launch { row: 0, timing: Timing::Captured, pair: 0 };
         }
@@ -220,20 +222,34 @@ impl<R: Recording> Backend<R> {
         Launch { row: row.0, timing: pair.err().unwrap_or(Timing::Timed), pair: pair.unwrap_or(0) }
     }
 
-    /// The stream's context, or `Some(None)` during a capture.
+    /// The stream's context, or `None` during a capture.
     #[inline(always)]
-    fn locate(&self, stream: Stream) -> Option<Option<Context>> {
-        self.has_driver().then(|| self.driver.context_unless_captured(stream).ok())?
+    fn locate(&self, stream: Stream) -> Result<Option<Context>, Status> {
+        if !self.has_driver() {
+            return Err(CUDA_ERROR_NOT_INITIALIZED);
+        }
+        self.driver.context_unless_captured(stream)
     }
 
+    /// The first try gave `status`: the thread has no context yet, or one that may have failed.
     #[cold]
     #[inline(never)]
-    fn bind_and_locate(&self, stream: Stream, bind: impl FnOnce()) -> Option<Option<Context>> {
-        if self.has_ended.load(Ordering::Relaxed) || self.driver.current_context().is_some() {
+    fn locate_again(
+        &self,
+        status: Status,
+        stream: Stream,
+        bind: impl FnOnce(),
+    ) -> Option<Option<Context>> {
+        if self.has_ended.load(Ordering::Relaxed) {
             return None;
         }
-        bind();
-        self.locate(stream)
+        let Some(context) = self.driver.current_context() else {
+            bind();
+            return self.locate(stream).ok();
+        };
+        let failed = self.contexts.newest(context).filter(|_| !driver::is_passing(status));
+        failed.inspect(|place| place.fail(status, &self.recording));
+        None
     }
 
     #[inline(always)]
@@ -275,15 +291,14 @@ impl<R: Recording> Backend<R> {
         }
     }
 
-    /// On an error, the pair is freed. A bad stream is the application's affair, and not the context's.
+    /// On an error, the pair is freed.
     #[inline(always)]
     fn record(&self, place: &Place, index: usize, event: Event, stream: Stream) -> bool {
         let Err(status) = self.driver.record(event, stream) else { return true };
-        if status != CUDA_ERROR_INVALID_HANDLE {
-            place.fail(status, &self.recording);
+        place.record_again(status, (event, stream), (&self.driver, &self.recording)) || {
+            place.pool.free(index);
+            false
         }
-        place.pool.free(index);
-        false
     }
 
     #[inline(always)]

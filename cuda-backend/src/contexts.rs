@@ -1,6 +1,6 @@
 //! A pool for each context: making it, harvesting it, and letting go of it.
 
-use crate::driver::{Context, Driver, Status};
+use crate::driver::{self, CUDA_ERROR_INVALID_CONTEXT, Context, Driver, Event, Status, Stream};
 use crate::pool::Pool;
 use crate::recording::Recording;
 use core::convert::Infallible;
@@ -60,6 +60,13 @@ impl Contexts {
         self.places.iter().position(|place| place.key() == Some((context, id)))
     }
 
+    /// For a context that has failed, and so may not give its id. Ids rise.
+    pub fn newest(&self, context: Context) -> Option<&Place> {
+        let its =
+            self.places.iter().filter(|place| place.key().is_some_and(|key| key.0 == context));
+        its.max_by_key(|place| place.id.load(Ordering::Relaxed))
+    }
+
     /// `None` if another thread kept the control for all of `pauses`.
     pub fn with_control<R: Recording, T>(
         &self,
@@ -89,6 +96,26 @@ impl Place {
     #[inline(always)]
     pub fn has_failed(&self) -> bool {
         self.has_failed.load(Ordering::Relaxed)
+    }
+
+    /// Whether `event` was recorded after all, once a first try has given `status`.
+    #[cold]
+    #[inline(never)]
+    pub fn record_again(
+        &self,
+        status: Status,
+        (event, stream): (Event, Stream),
+        (driver, recording): (&Driver, &impl Recording),
+    ) -> bool {
+        // A thread may be given a stream before it has a context.
+        let result = match self.key().filter(|_| status == CUDA_ERROR_INVALID_CONTEXT) {
+            Some((context, _)) => driver.inside(context, || driver.record(event, stream)),
+            None => Err(status),
+        };
+        if let Some(status) = result.err().filter(|status| !driver::is_passing(*status)) {
+            self.fail(status, recording);
+        }
+        result.is_ok()
     }
 
     /// Switches timing off for as long as the context lives.

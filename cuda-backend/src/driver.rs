@@ -18,16 +18,35 @@ macro_rules! constants {
 
 constants! {
     CUDA_SUCCESS = 0,
+    CUDA_ERROR_INVALID_VALUE = 1,
+    CUDA_ERROR_NOT_INITIALIZED = 3,
     CUDA_ERROR_DEINITIALIZED = 4,
     CUDA_ERROR_INVALID_CONTEXT = 201,
     CUDA_ERROR_INVALID_HANDLE = 400,
     CUDA_ERROR_NOT_FOUND = 500,
     CUDA_ERROR_NOT_READY = 600,
     CUDA_ERROR_CONTEXT_IS_DESTROYED = 709,
+    CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED = 900,
     CUDA_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
+    CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD = 908,
     CU_EVENT_DEFAULT = 0,
     CU_STREAM_CAPTURE_STATUS_NONE = 0,
     CU_STREAM_CAPTURE_MODE_RELAXED = 2,
+}
+
+/// Whether an error on the application's stream is about that one call, and leaves the context sound.
+pub(crate) fn is_passing(status: Status) -> bool {
+    matches!(
+        status,
+        CUDA_ERROR_INVALID_VALUE
+            | CUDA_ERROR_NOT_INITIALIZED
+            | CUDA_ERROR_DEINITIALIZED
+            | CUDA_ERROR_INVALID_CONTEXT
+            | CUDA_ERROR_INVALID_HANDLE
+            | CUDA_ERROR_CONTEXT_IS_DESTROYED
+            | CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED
+            ..=CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD
+    )
 }
 
 macro_rules! handles {
@@ -161,12 +180,13 @@ impl Driver {
         work: impl FnOnce() -> Result<R, Status>,
     ) -> Result<R, Status> {
         let mut mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-        self.exchange_capture_mode(&mut mode)?;
-        let result = self.context_push(context).and_then(|()| {
+        self.context_push(context)?;
+        let result = self.exchange_capture_mode(&mut mode).and_then(|()| {
             let result = work();
-            self.context_pop(&mut Context(0)).and(result)
+            let restored = self.exchange_capture_mode(&mut mode);
+            result.and_then(|value| restored.map(|()| value))
         });
-        self.exchange_capture_mode(&mut mode).and(result)
+        self.context_pop(&mut Context(0)).and(result)
     }
 
     pub(crate) fn create_event(&self) -> Result<Event, Status> {

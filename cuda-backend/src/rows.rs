@@ -87,7 +87,8 @@ impl Rows {
             }
         };
         let row = row.unwrap_or_else(|| kernel(UNKNOWN_KERNEL));
-        self.set(handle, None, row, recording);
+        // The name stays, for a thread that is making the same first launch.
+        self.set(handle, self.handles.find(handle).and_then(Entry::name), row, recording);
         row
     }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use rangekeeper_tests::{Build, Library, must};
+use rangekeeper_tests::{Build, Library, gpu, must};
 
 use crate::examples::strict_example;
 
@@ -31,7 +31,8 @@ fn the_strict_library_adds_under_200_kib_to_a_stripped_binary() {
 
 #[test]
 fn static_memory_is_under_64_mib() {
-    for build in [empty(Library::SelfStarting), strict_example()] {
+    let with_cuda = [gpu::program("times.c"), gpu::program("strict.c").library(Library::Strict)];
+    for build in [empty(Library::SelfStarting), strict_example()].into_iter().chain(with_cuda) {
         let bytes = bss_bytes(&build.output());
         println!("{bytes} bytes of .bss");
         assert!((MIB..64 * MIB).contains(&bytes));

@@ -9,6 +9,7 @@ mod command;
 mod counters;
 mod examples;
 mod footprint;
+mod gpu;
 mod host;
 mod linking;
 mod names;

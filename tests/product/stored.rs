@@ -1,10 +1,11 @@
-//! Logs outlive versions. `logs/` holds a log of `stored.c` for each format version; none is ever
-//! changed or removed.
+//! Logs outlive versions. `logs/` holds a log of `stored.c` and one of `gpu/stored.c` for each
+//! format version; none is ever changed or removed.
 
 use std::fs;
 
-use rangekeeper_tests::{Build, Library, Report};
+use rangekeeper_tests::{Build, Library, Report, gpu};
 
+const US: u64 = 1_000;
 const MS: u64 = 1_000_000;
 
 /// The expected values follow from the program: 1 + 2 + … + 100 is 5050.
@@ -48,13 +49,43 @@ fn check(report: &Report) {
     assert_eq!((run.covered_ns, run.windows), (5260 * MS + 7, 6));
 }
 
+/// 1 + 3 + … + 99 is 2500.
+fn check_gpu(report: &Report) {
+    let long_name = "x".repeat(300);
+    report.assert_work(&[
+        ("ns::gemm<float>", 100, 50),
+        ("memcpy HtoD", 100, 100),
+        ("planner", 100, 100),
+        ("inference", 100, 100),
+        (&long_name, 1, 0),
+    ]);
+    let [gemm, copy, graph, span] =
+        ["ns::gemm<float>", "memcpy HtoD", "planner", "inference"].map(|name| report.work(name));
+    assert_eq!([gemm, copy, graph, span].map(|row| &row.kind), ["kernel", "copy", "graph", "span"]);
+    assert_eq!(gemm.symbol, "_ZN2ns4gemmIfEEvPT_");
+    assert_eq!(gemm.timed(), [50, 2500 * US, US, 99 * US]);
+    let worst = gemm.worst.as_ref().unwrap();
+    assert_eq!((worst.parent.as_deref(), worst.monotonic_ns), (Some("cycle"), 3940 * MS));
+    assert_eq!((copy.bytes, copy.total_ns), (8_000_000, MS));
+    assert_eq!([graph.timed(), span.timed()], [[100, 5 * MS, 50 * US, 50 * US]; 2]);
+    assert_eq!(report.range(":cycle").exact(), [100, 3000 * MS, 30 * MS, 30 * MS]);
+    assert_eq!(report.range(":cycle").gpu(), [200, 150, 3500 * US]);
+    report.assert_marks(&[(":CUDA error 700", 1)]);
+    report.assert_health(&[
+        ("gpu_launches_captured", 1),
+        ("gpu_driver_errors", 1),
+        ("gpu_times_lost", 1),
+    ]);
+}
+
 #[test]
 fn every_stored_log_reads_whole() {
     let logs: Vec<_> = fs::read_dir(xtask::root().join("tests/logs")).unwrap().flatten().collect();
     assert!(!logs.is_empty());
     for log in logs {
         println!("{}", log.path().display());
-        check(&Report::read(&[&log.path()]));
+        let is_gpu = log.file_name().as_encoded_bytes().starts_with(b"gpu-");
+        (if is_gpu { check_gpu } else { check })(&Report::read(&[&log.path()]));
     }
 }
 
@@ -62,4 +93,10 @@ fn every_stored_log_reads_whole() {
 fn this_version_writes_a_log_that_says_the_same() {
     let build = Build::new("stored.c").library(Library::Strict);
     check(&build.launch().arg("drive").succeed().report());
+}
+
+#[test]
+fn this_version_writes_a_log_of_gpu_work_that_says_the_same() {
+    let build = gpu::program("stored.c").library(Library::Strict);
+    check_gpu(&build.launch().on_simulation().arg("drive").succeed().report());
 }

@@ -67,7 +67,7 @@ fn an_event_with_its_own_timestamp_is_counted_as_not_served() {
 }
 
 #[test]
-fn our_header_compiles_alone_as_pedantic_c99_and_cpp() {
+fn our_headers_compile_alone_as_pedantic_c99_and_cpp() {
     let dialects = [(xtask::cc(), "c", "-std=c99"), (xtask::cxx(), "c++", "-std=c++11")];
     for (mut compiler, language, standard) in dialects {
         compiler.args(xtask::WARNINGS).args([
@@ -77,7 +77,8 @@ fn our_header_compiles_alone_as_pedantic_c99_and_cpp() {
             "-x",
             language,
         ]);
-        must(xtask::run(compiler.arg(dist().join("include/rangekeeper.h"))));
+        let headers = ["rangekeeper.h", "rangekeeper_cuda.h"];
+        must(xtask::run(compiler.args(headers.map(|name| dist().join("include").join(name)))));
     }
 }
 

@@ -18,6 +18,11 @@ pub struct Costs(pub BTreeMap<String, Cost>);
 
 impl Costs {
     pub fn measure(build: &Build, arguments: &[&str]) -> Self {
+        Self::measure_with(Launch::new("valgrind"), build, arguments)
+    }
+
+    /// `valgrind` may already have options and an environment.
+    pub fn measure_with(valgrind: Launch, build: &Build, arguments: &[&str]) -> Self {
         let options = [
             "--quiet",
             "--tool=callgrind",
@@ -25,7 +30,7 @@ impl Costs {
             "--combine-dumps=yes",
             "--callgrind-out-file=callgrind.%p",
         ];
-        let launch = options.iter().fold(Launch::new("valgrind"), Launch::arg).recording();
+        let launch = options.iter().fold(valgrind, Launch::arg).recording();
         let outcome = arguments.iter().fold(launch.arg(build.output()), Launch::arg).succeed();
         let mut costs = Self::default();
         for file in outcome.files().iter().filter(|file| file.starts_with("callgrind.")) {

@@ -8,6 +8,7 @@
 mod bounds;
 mod callgrind;
 mod flat;
+mod gpu;
 mod instructions;
 mod symbols;
 mod system_calls;

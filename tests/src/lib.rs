@@ -2,13 +2,14 @@
 //! and read its log with the `rangekeeper` command. Every function panics if its step fails.
 
 mod build;
+pub mod gpu;
 mod launch;
 pub mod linking;
 mod report;
 
 pub use build::{Build, Library, Route, command_path, dist, headers};
 pub use launch::{LOG, Launch, Outcome, Running};
-pub use report::{Range, Report, Run, Series, Worst};
+pub use report::{GpuWork, Range, Report, Run, Series, Worst};
 
 /// Prepares one scenario of a program in `programs/`, linked with `-lrangekeeper`.
 pub fn scenario(source: &str, name: &str) -> Launch {

@@ -11,6 +11,7 @@ use crate::{Launch, command_path};
 #[derive(Debug, Deserialize)]
 pub struct Report {
     pub ranges: Vec<Range>,
+    pub gpu: Vec<GpuWork>,
     pub marks: Vec<Series>,
     pub counters: Vec<Series>,
     pub runs: Vec<Run>,
@@ -36,6 +37,25 @@ pub struct Range {
     pub p99_ns: Option<f64>,
     pub percentile_samples: u64,
     pub saturated: bool,
+    pub worst: Option<Worst>,
+    pub gpu_launches: u64,
+    pub gpu_timed_launches: u64,
+    pub gpu_ns: u64,
+}
+
+/// A kernel, a graph, a direction of copies, or a span.
+#[derive(Debug, Deserialize)]
+pub struct GpuWork {
+    pub kind: String,
+    pub name: String,
+    pub symbol: String,
+    pub cut: bool,
+    pub launches: u64,
+    pub bytes: u64,
+    pub count: u64,
+    pub total_ns: u64,
+    pub min_ns: Option<u64>,
+    pub max_ns: Option<u64>,
     pub worst: Option<Worst>,
 }
 
@@ -97,9 +117,21 @@ impl Range {
         [self.count, self.total_ns, self.min_ns, self.max_ns]
     }
 
+    /// Launches inside it, those of them that were timed, and their time.
+    pub fn gpu(&self) -> [u64; 3] {
+        [self.gpu_launches, self.gpu_timed_launches, self.gpu_ns]
+    }
+
     #[track_caller]
     pub fn worst(&self) -> &Worst {
         self.worst.as_ref().expect("the range has no worst instance")
+    }
+}
+
+impl GpuWork {
+    /// Count, total, minimum and maximum of the launches that were timed.
+    pub fn timed(&self) -> [u64; 4] {
+        [self.count, self.total_ns, self.min_ns.unwrap_or(0), self.max_ns.unwrap_or(0)]
     }
 }
 
@@ -139,6 +171,11 @@ impl Report {
         only(&self.counters, Series::label, label)
     }
 
+    #[track_caller]
+    pub fn work(&self, name: &str) -> &GpuWork {
+        only(&self.gpu, |work| work.name.clone(), name)
+    }
+
     /// The only run.
     #[track_caller]
     pub fn run(&self) -> &Run {
@@ -155,6 +192,17 @@ impl Report {
     #[track_caller]
     pub fn assert_ranges(&self, expected: &[(impl AsRef<str>, u64)]) {
         assert_counts("ranges", self.ranges.iter().map(|row| (row.label(), row.count)), expected);
+    }
+
+    /// This GPU work has so many launches, and so many timed ones. There is no other.
+    #[track_caller]
+    pub fn assert_work(&self, expected: &[(impl AsRef<str>, u64, u64)]) {
+        let actual = self.gpu.iter().map(|row| (row.name.as_str(), row.launches, row.count));
+        let expected = expected.iter().map(|row| (row.0.as_ref(), row.1, row.2));
+        let [mut actual, mut expected]: [Vec<_>; 2] = [actual.collect(), expected.collect()];
+        actual.sort();
+        expected.sort();
+        assert_eq!(actual, expected, "GPU work: reported on the left, expected on the right");
     }
 
     /// These marks have samples, and no others do.

@@ -46,6 +46,8 @@ fn build_in(lib: &Path) -> Result<()> {
         let mut linker = cxx();
         linker.args(["-shared", "-pthread", "-Wl,-z,defs,-z,now,-rpath,$ORIGIN"]);
         linker.arg(format!("-Wl,-soname,{}", name.trim_start_matches("old/")));
+        // As NVIDIA's do, the runtime's symbols have a version, and the driver's have none.
+        linker.args((name == "libcudart.so").then_some("-Wl,--default-symver"));
         run(linker.args(inputs).args(["-ldl", "-o"]).arg(lib.join(name)))
     };
     let on_model = |part| Ok::<_, anyhow::Error>([compile(part, lib)?, vec![lib.join(MODEL)]]);

@@ -48,8 +48,19 @@ fn forms(entry: &str) -> Option<Vec<Wrapper>> {
 }
 
 /// The contents of the response file that users give their compiler.
+///
+/// The linker also renames the driver calls of the shared libraries that it reads, though only for
+/// its own checks: without the last flag, it would miss their wrappers.
 pub fn link_flags() -> Result<String> {
-    Ok(all()?.iter().map(|wrapper| format!("-Wl,--wrap={}\n", wrapper.symbol)).collect())
+    let wraps = all()?.into_iter().map(|wrapper| format!("-Wl,--wrap={}\n", wrapper.symbol));
+    Ok(wraps.chain(["-Wl,--allow-shlib-undefined\n".into()]).collect())
+}
+
+/// Each module must call the runtime that it was linked with, which may be a static one of its own.
+/// There is only one driver, and GNU ld refuses a hidden wrapper of a call that a shared library
+/// makes too. It does not see such calls of the runtime, whose symbols have versions.
+fn visibility(symbol: &str) -> &'static str {
+    if symbol.contains("cuda") { "-fvisibility=hidden" } else { "-fvisibility=default" }
 }
 
 /// Compiles what has changed since the last call, and returns every object.
@@ -63,7 +74,7 @@ pub fn compile(work: &Path) -> Result<Vec<PathBuf>> {
         if !object.exists() || fs::read_to_string(&source).is_ok_and(|old| old != text) {
             let _ = fs::remove_file(&object);
             fs::write(&source, text)?;
-            let flags = ["-std=gnu99", "-O2", "-fPIC", "-c", "-o"];
+            let flags = ["-std=gnu99", "-O2", "-fPIC", visibility(&symbol), "-c", "-o"];
             run(cc().args(WARNINGS).args(flags).arg(&object).arg(&source))?;
         }
         objects.push(object);

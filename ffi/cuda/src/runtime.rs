@@ -1,6 +1,7 @@
 //! The library beside this archive, and the C library.
 
 use crate::BACKEND;
+use crate::convention::keeping_errno;
 use core::ffi::CStr;
 use rangekeeper_core::health::Health;
 use rangekeeper_core::names::{Kind, RangeId};
@@ -36,13 +37,13 @@ impl Recording for Runtime {
     fn load(&self, driver: &Driver) {
         // SAFETY: the symbols are the driver's, and our handle is never closed. `dlerror` takes back
         // the message that an old driver's missing function leaves.
-        unsafe {
+        keeping_errno(|| unsafe {
             let library = libc::dlopen(DRIVER.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
             if !library.is_null() {
                 driver.load(|symbol| libc::dlsym(library, symbol.as_ptr()));
             }
             libc::dlerror();
-        }
+        });
     }
 
     fn pause(&self) {

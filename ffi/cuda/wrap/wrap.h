@@ -106,10 +106,9 @@ static inline void bind_context(void)
 #define BIND_RUNTIME bind_context
 #define BIND_DRIVER NULL
 
-/* Hidden, so that each module calls the CUDA runtime that it was linked with. */
 #define WRAPPER(result, name, parameters) \
     result __real_##name parameters;      \
-    __attribute__((visibility("hidden"))) result __wrap_##name parameters
+    result __wrap_##name parameters
 
 /* `bytes` is read only after the real call has accepted the arguments. */
 #define TIMED(name, null_stream, api, work, what, on, bytes, parameters, arguments)                    \

@@ -15,7 +15,9 @@ DRIVER(cuEventDestroy_v2, (handle event), gpu().events.remove(event))
 DRIVER(cuEventSynchronize, (handle event), wait_until(queried(event).time))
 DRIVER(cuEventQuery, (handle event), require(queried(event).time <= gpu().now, NOT_READY))
 
+// The documentation lists an error for a missing context, and does not say when it is given.
 DRIVER_ON_STREAM(cuEventRecord, (handle event, handle stream), {
+    require(current_or_null(), INVALID_CONTEXT);
     Event &it = gpu().events[event];
     handle resolved = resolve(on(stream));
     require(gpu().streams[resolved].context == it.context, INVALID_HANDLE);

@@ -1,0 +1,88 @@
+//! What the archive links with, and without.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rangekeeper_tests::{Build, gpu, must};
+
+use super::{EVENT_PAIRS, US};
+
+fn shared_library(name: &str) -> PathBuf {
+    gpu::program("library.c").args(["-shared", "-fPIC", &format!("-DNAME={name}")]).output()
+}
+
+fn dynamic_symbols(file: &Path, which: &str) -> Vec<String> {
+    let flags = ["--dynamic", "--just-symbols", which];
+    let symbols = must(xtask::run(Command::new("nm").args(flags).arg(file)));
+    symbols.lines().filter_map(|line| line.split('@').next()).map(str::to_owned).collect()
+}
+
+#[test]
+fn a_program_without_gpu_work_links_the_flags_and_runs_without_any_cuda_library() {
+    rangekeeper_tests::linking::check_executable(|build| build.args(gpu::wrap_flags()));
+}
+
+#[test]
+fn without_a_driver_a_span_is_counted_and_cpu_timing_goes_on() {
+    let build = Build::new("gpu/no_gpu.c").args(["-lrangekeeper_cuda"]);
+    let report = build.launch().arg("by_hand").succeed().report();
+    assert_eq!((report.range(":cycle").count, report.range(":cycle").gpu()), (1, [1, 0, 0]));
+    report.assert_health(&[("gpu_launches_without_pool", 1)]);
+}
+
+#[test]
+fn the_calls_have_c_linkage_in_cpp() {
+    let build = Build::new("gpu/from_cpp.cpp").args(["-lrangekeeper_cuda"]);
+    build.launch().succeed().report().assert_work(&[("span", 1, 0)]);
+}
+
+#[test]
+fn a_program_needs_only_the_cuda_functions_that_it_calls_and_two_more() {
+    let mut needed = dynamic_symbols(&shared_library("left"), "--undefined-only");
+    needed.retain(|name| name.trim_start_matches('_').starts_with("cu"));
+    let expected = ["__cudaRegisterFunction", "cudaGetDevice", "cudaLaunchKernel", "cudaSetDevice"];
+    assert_eq!(needed, expected);
+}
+
+#[test]
+fn a_shared_library_exports_no_wrapper_of_the_runtime_and_no_symbol_of_another() {
+    let mut exported = dynamic_symbols(&shared_library("left"), "--defined-only");
+    let ours = ["nvtx", "rangekeeper_", "InitializeInjectionNvtx"];
+    exported.retain(|name| !ours.iter().any(|prefix| name.starts_with(prefix)));
+    assert_eq!(exported, ["left"]);
+}
+
+#[test]
+fn an_executable_and_two_shared_libraries_share_one_run_and_one_pool() {
+    let libraries = ["left", "right"].map(shared_library);
+    let build = gpu::program("library_host.c").args(["-DLINKED"]).args(libraries);
+    let outcome = build.launch().on_simulation().arg("linked").succeed();
+    assert_eq!(outcome.printed("events"), 2 * EVENT_PAIRS);
+    let report = outcome.report();
+    report.assert_work(&[("own", 1, 1), ("left", 2, 2), ("right", 3, 3)]);
+    assert_eq!(report.range(":main").gpu(), [6, 6, 6 * US]);
+    report.run();
+    report.assert_clean();
+}
+
+#[test]
+fn a_plugins_work_is_harvested_after_the_plugin_is_closed() {
+    let host = gpu::program_without_rangekeeper("library_host.c");
+    let launch = host.launch().recording().on_simulation().arg("loaded");
+    let report = launch.arg(shared_library("plugin")).succeed().report();
+    report.assert_work(&[("plugin", 3, 3)]);
+    report.assert_clean();
+}
+
+#[test]
+fn a_prebuilt_library_that_calls_the_driver_links_and_is_left_alone() {
+    let prebuilt =
+        gpu::program_without_rangekeeper("prebuilt.c").args(["-shared", "-fPIC"]).output();
+    let host = || Build::new("gpu/library_host.c").args(["-DWITH_PREBUILT"]);
+    let before = host().args([&prebuilt]).args(gpu::wrap_flags());
+    let after = host().args(gpu::wrap_flags()).args([&prebuilt]);
+    for build in [before, after] {
+        let launch = gpu::with_simulation(build).launch().on_simulation();
+        launch.arg("beside_prebuilt").succeed().report().assert_work(&[("own", 1, 1)]);
+    }
+}

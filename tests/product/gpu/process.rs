@@ -1,0 +1,72 @@
+//! Who harvests, and the life of the process.
+
+use rangekeeper_tests::{Library, Report, gpu};
+
+use super::{EVENT_PAIRS, US};
+
+fn strict_report(name: &str) -> Report {
+    let launch = gpu::program("strict.c").library(Library::Strict).launch().on_simulation();
+    launch.arg(name).succeed().report()
+}
+
+#[test]
+fn the_self_starting_library_harvests_by_itself() {
+    let report = gpu::report("process.c", "harvests_by_itself");
+    report.assert_work(&[("work", 3 * EVENT_PAIRS, 3 * EVENT_PAIRS)]);
+    report.assert_clean();
+}
+
+#[test]
+fn the_strict_library_calls_the_driver_in_a_harvest_and_never_in_poll_drain_or_finish() {
+    strict_report("harvests_only_when_called")
+        .assert_work(&[("work", 2, 2), ("never_harvested", 1, 0)]);
+}
+
+#[test]
+fn gpu_totals_stay_exact_when_the_collector_is_late() {
+    let report = strict_report("never_polled");
+    assert_eq!(report.work("work").timed(), [10_000, 55_000 * US, US, 10 * US]);
+    assert_ne!(report.health["samples_tallied"], 0);
+    report.assert_clean();
+}
+
+#[test]
+fn without_a_log_we_make_no_cuda_call_and_no_file() {
+    let launch = gpu::scenario("process.c", "switched_off");
+    let outcome = launch.without_env("RANGEKEEPER_OUT").succeed();
+    assert_eq!((outcome.printed("launches"), outcome.printed("driver")), (3, 0));
+    assert_eq!(outcome.files(), [""; 0]);
+}
+
+#[test]
+fn a_forked_child_keeps_off_the_driver_and_counts_nothing_twice() {
+    let report = gpu::report("process.c", "forks");
+    report.assert_work(&[("work", 5, 5)]);
+    report.assert_ranges(&[(":child", 3)]);
+    assert_eq!(report.runs.len(), 4);
+    report.assert_clean();
+}
+
+#[test]
+fn a_child_that_is_forked_before_the_first_cuda_call_times_its_own_work() {
+    let report = gpu::report("process.c", "forks_first");
+    report.assert_work(&[("work", 5, 5)]);
+    assert_eq!(report.runs.len(), 2);
+    report.assert_clean();
+}
+
+#[test]
+fn exit_takes_the_finished_times_and_then_keeps_off_the_driver() {
+    let outcome = gpu::scenario("process.c", "exits_with_work_under_way").run();
+    assert_eq!((outcome.status.code(), outcome.stderr.as_str()), (Some(7), ""));
+    let report = outcome.report();
+    report.assert_work(&[("done", 2, 2), ("under_way", 3, 0), ("late", 1, 0)]);
+    report.assert_health(&[("gpu_times_lost", 3), ("gpu_launches_without_pool", 1)]);
+}
+
+#[test]
+fn the_process_ends_with_its_last_thread_when_main_has_left() {
+    let report = gpu::report("process.c", "main_leaves_first");
+    report.assert_work(&[("work", 5, 5)]);
+    report.assert_clean();
+}

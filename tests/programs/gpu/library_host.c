@@ -1,0 +1,38 @@
+/* A program around the libraries of library.c, or the one of prebuilt.c. */
+#include "gpu.h"
+
+#include <dlfcn.h>
+
+#ifdef LINKED
+int left(void), right(void);
+
+SCENARIO(linked) {
+    nvtxRangePushA("main");
+    launches(kernel("own"), 1);
+    for (int i = 0; i < 2; i++) SUCCEEDS(left());
+    for (int i = 0; i < 3; i++) SUCCEEDS(right());
+    nvtxRangePop();
+    print_number("events", simulation_live_events());
+    simulation_finish();
+}
+#elif defined(WITH_PREBUILT)
+int prebuilt(void);
+
+SCENARIO(beside_prebuilt) {
+    launches(kernel("own"), 1);
+    SUCCEEDS(prebuilt());
+    simulation_finish();
+}
+#else
+/* This one links no Rangekeeper itself. The plugin's work ends after the plugin has been closed. */
+SCENARIO(loaded) {
+    for (int round = 0; round < 3; round++) {
+        void *library = dlopen(arguments[0], RTLD_NOW);
+        CHECK(library);
+        SUCCEEDS(((int (*)(void))dlsym(library, "plugin"))());
+        SUCCEEDS(dlclose(library));
+        simulation_finish();
+        while (simulation_unread_events() != 0) sleep_ms(1);
+    }
+}
+#endif
