@@ -1,8 +1,8 @@
 //! What happens before and after a launch.
 
 use crate::contexts::{Contexts, Control, PATIENCE, Place};
-use crate::driver::{self, CUDA_ERROR_NOT_INITIALIZED, Context, Driver, Event, Status, Stream};
-use crate::pool::Pair;
+use crate::driver::{self, CUDA_ERROR_NOT_INITIALIZED, Context, Driver, Status, Stream};
+use crate::held::{Edge, Held};
 use crate::recording::Recording;
 use crate::rows::Rows;
 use crate::selection::Selection;
@@ -77,21 +77,29 @@ impl<R: Recording> Backend<R> {
     #[inline(always)]
     pub fn before(&self, work: Work, stream: Stream, bind: impl FnOnce()) -> Launch {
         let is_kernel = matches!(work, Work::HostKernel(_) | Work::DriverKernel(_));
-        self.begin(stream, bind, || {
-            let row = self.rows.of(work, &self.driver, &self.recording);
-            let name = || self.recording.name(row);
-            (row, !self.selection.is_stopped() && (!is_kernel || self.selection.takes(row, name)))
-        })
+        self.begin(
+            stream,
+            bind,
+            #[inline(always)]
+            || {
+                let row = self.rows.of(work, &self.driver, &self.recording);
+                let takes = || self.selection.takes(row, move || self.recording.name(row));
+                (row, !self.selection.is_stopped() && (!is_kernel || takes()))
+            },
+        )
     }
 
     /// A launch that the real call refused is not counted.
     #[inline(always)]
     pub fn after(&self, launch: Launch, stream: Stream, succeeded: bool, bytes: u64) {
-        if succeeded {
-            self.count(launch, bytes);
-        }
-        if launch.timing == Timing::Timed {
-            self.end(launch.pair, Some(stream).filter(|_| succeeded));
+        match self.held_by(launch) {
+            Some(held) if succeeded => {
+                self.count_timed(held, launch, bytes);
+                self.end(held, stream);
+            }
+            Some(held) => held.free(),
+            None if succeeded => self.count_untimed(launch, bytes),
+            None => {}
         }
     }
 
@@ -99,30 +107,34 @@ impl<R: Recording> Backend<R> {
     pub fn begin_span(&self, name: &[u8], stream: Stream) -> u64 {
         let row = || self.rows.named(Kind::GpuSpan, name, &self.recording);
         let launch = self.begin(stream, || (), || (row(), !self.selection.is_stopped()));
-        self.count(launch, 0);
-        let Some((_, pair)) = self.pair(launch.pair).filter(|_| launch.timing == Timing::Timed)
-        else {
+        let Some(held) = self.held_by(launch) else {
+            self.count_untimed(launch, 0);
             return 0;
         };
+        self.count_timed(held, launch, 0);
         let serial = self.spans_begun.fetch_add(1, Ordering::Relaxed).wrapping_add(1);
         let id = serial.wrapping_mul(PAIRS) | u64::from(launch.pair);
-        pair.open_span(id, stream);
+        held.pair.open_span(id, stream);
         id
     }
 
     /// Whether such a span was open.
     pub fn end_span(&self, id: u64) -> bool {
         let number = (id % PAIRS) as u32;
-        let Some(stream) = self.pair(number).and_then(|(_, pair)| pair.close_span(id)) else {
+        let closed = self.held(number).and_then(|held| Some((held, held.pair.close_span(id)?)));
+        let Some((held, stream)) = closed else {
             self.recording.count(Health::UnmatchedEnds, 1);
             return false;
         };
         // Since the span began, a capture may have begun, or its context ended unseen.
         let context = self.locate(stream).ok().flatten();
         let place = context.and_then(|it| self.contexts.find(it, self.driver.context_id(it).ok()?));
-        let can_record = place == Some(number as usize / EVENT_PAIRS);
-        self.recording.count(Health::GpuTimesLost, (!can_record).into());
-        self.end(number, Some(stream).filter(|_| can_record));
+        if place == Some(number as usize / EVENT_PAIRS) {
+            self.end(held, stream);
+        } else {
+            self.recording.count(Health::GpuTimesLost, 1);
+            held.free();
+        }
         true
     }
 
@@ -271,61 +283,50 @@ impl<R: Recording> Backend<R> {
     #[inline(always)]
     fn start_pair(&self, context: Context, stream: Stream) -> Result<u32, Timing> {
         let (at, place) = self.place_of(context).map_err(|_| Timing::WithoutPool)?;
-        let index = place.pool.take().ok_or(Timing::PoolEmpty)?;
-        let [start, _] = place.pool.pair(index).ok_or(Timing::PoolEmpty)?.events();
-        let is_recorded = self.record(place, index, start, stream);
-        is_recorded
-            .then_some((at.wrapping_mul(EVENT_PAIRS) | index) as u32)
-            .ok_or(Timing::WithoutPool)
+        let held =
+            place.pool.take().and_then(|index| Held::new(place, index)).ok_or(Timing::PoolEmpty)?;
+        let is_recorded = held.record(Edge::Start, stream, &self.driver, &self.recording);
+        let number = (at.wrapping_mul(EVENT_PAIRS) | held.index) as u32;
+        is_recorded.then_some(number).ok_or(Timing::WithoutPool)
     }
 
-    /// Without a stream, the pair is only freed.
     #[inline(always)]
-    fn end(&self, number: u32, stream: Option<Stream>) {
-        let Some((place, pair)) = self.pair(number) else { return };
-        let (index, [_, end]) = (number as usize % EVENT_PAIRS, pair.events());
-        match stream {
-            None => place.pool.free(index),
-            Some(stream) if self.record(place, index, end, stream) => place.pool.send_off(index),
-            Some(_) => self.recording.count(Health::GpuTimesLost, 1),
-        }
-    }
-
-    /// On an error, the pair is freed.
-    #[inline(always)]
-    fn record(&self, place: &Place, index: usize, event: Event, stream: Stream) -> bool {
-        let Err(status) = self.driver.record(event, stream) else { return true };
-        place.record_again(status, (event, stream), (&self.driver, &self.recording)) || {
-            place.pool.free(index);
-            false
+    fn end(&self, held: Held<'_>, stream: Stream) {
+        if held.record(Edge::End, stream, &self.driver, &self.recording) {
+            held.send_off();
+        } else {
+            self.recording.count(Health::GpuTimesLost, 1);
         }
     }
 
     #[inline(always)]
-    fn count(&self, launch: Launch, bytes: u64) {
-        let launched =
-            |origin: &mut Origin| self.recording.launched(RangeId(launch.row), bytes, origin);
-        let loss = match launch.timing {
-            Timing::Off => return,
+    fn count_timed(&self, held: Held<'_>, launch: Launch, bytes: u64) {
+        let row = RangeId(launch.row);
+        held.pair.origin.try_with(|origin| self.recording.launched(row, bytes, origin));
+    }
+
+    #[inline(never)]
+    fn count_untimed(&self, launch: Launch, bytes: u64) {
+        match launch.timing {
+            Timing::Off | Timing::Timed => return,
             Timing::Captured => return self.recording.count(Health::GpuLaunchesCaptured, 1),
-            Timing::Timed => {
-                self.pair(launch.pair).and_then(|(_, pair)| pair.origin.try_with(launched));
-                return;
-            }
-            Timing::NotChosen => None,
-            Timing::PoolEmpty => Some(Health::GpuPoolEmpty),
-            Timing::WithoutPool => Some(Health::GpuLaunchesWithoutPool),
-        };
-        loss.inspect(|loss| self.recording.count(*loss, 1));
+            Timing::NotChosen => {}
+            Timing::PoolEmpty => self.recording.count(Health::GpuPoolEmpty, 1),
+            Timing::WithoutPool => self.recording.count(Health::GpuLaunchesWithoutPool, 1),
+        }
         // A launch without even the row for other work has been counted as a full table.
         if RangeId(launch.row) != RangeId::OVERFLOW {
-            launched(&mut { Origin::EMPTY });
+            self.recording.launched(RangeId(launch.row), bytes, &mut { Origin::EMPTY });
         }
     }
 
     #[inline(always)]
-    fn pair(&self, number: u32) -> Option<(&Place, &Pair)> {
-        let place = self.contexts.get(number as usize / EVENT_PAIRS)?;
-        Some((place, place.pool.pair(number as usize % EVENT_PAIRS)?))
+    fn held_by(&self, launch: Launch) -> Option<Held<'_>> {
+        if launch.timing == Timing::Timed { self.held(launch.pair) } else { None }
+    }
+
+    #[inline(always)]
+    fn held(&self, number: u32) -> Option<Held<'_>> {
+        Held::new(self.contexts.get(number as usize / EVENT_PAIRS)?, number as usize % EVENT_PAIRS)
     }
 }

@@ -1,6 +1,6 @@
 //! A pool for each context: making it, harvesting it, and letting go of it.
 
-use crate::driver::{self, CUDA_ERROR_INVALID_CONTEXT, Context, Driver, Event, Status, Stream};
+use crate::driver::{Context, Driver, Status};
 use crate::pool::Pool;
 use crate::recording::Recording;
 use core::convert::Infallible;
@@ -87,7 +87,7 @@ impl Contexts {
 
 impl Place {
     #[inline(always)]
-    fn key(&self) -> Option<(Context, u64)> {
+    pub fn key(&self) -> Option<(Context, u64)> {
         // Sync "pool-made": pairs with the Release in `Control::make`.
         let context = Some(self.context.load(Ordering::Acquire)).filter(|context| *context != 0)?;
         Some((Context(context), self.id.load(Ordering::Relaxed)))
@@ -96,26 +96,6 @@ impl Place {
     #[inline(always)]
     pub fn has_failed(&self) -> bool {
         self.has_failed.load(Ordering::Relaxed)
-    }
-
-    /// Whether `event` was recorded after all, once a first try has given `status`.
-    #[cold]
-    #[inline(never)]
-    pub fn record_again(
-        &self,
-        status: Status,
-        (event, stream): (Event, Stream),
-        (driver, recording): (&Driver, &impl Recording),
-    ) -> bool {
-        // A thread may be given a stream before it has a context.
-        let result = match self.key().filter(|_| status == CUDA_ERROR_INVALID_CONTEXT) {
-            Some((context, _)) => driver.inside(context, || driver.record(event, stream)),
-            None => Err(status),
-        };
-        if let Some(status) = result.err().filter(|status| !driver::is_passing(*status)) {
-            self.fail(status, recording);
-        }
-        result.is_ok()
     }
 
     /// Switches timing off for as long as the context lives.

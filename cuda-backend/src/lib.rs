@@ -11,6 +11,7 @@ mod contexts;
 #[doc(hidden)]
 pub mod driver;
 mod handles;
+mod held;
 #[doc(hidden)]
 pub mod pool;
 #[doc(hidden)]

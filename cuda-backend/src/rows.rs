@@ -54,7 +54,7 @@ impl Rows {
         };
         known
             .filter(|row| *row != RangeId::NONE)
-            .unwrap_or_else(|| self.first_of(work, driver, recording))
+            .unwrap_or_else(move || self.first_of(work, driver, recording))
     }
 
     #[cold]

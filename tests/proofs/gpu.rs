@@ -17,7 +17,10 @@ fn a_launch_in_a_range_takes_at_most_twice_the_instructions_of_a_push_and_pop() 
     let costs = Costs::measure_with(valgrind, &build, &["typical"]).0;
     costs.iter().for_each(|(name, cost)| println!("{name} {}", cost.instructions));
     let pair = costs["pair"].instructions;
+    let callers_own = costs["unwrapped_launch"].instructions;
+    assert!(callers_own < 20, "the simulation is counted: {costs:#?}");
     for name in ["launch", "copy", "unselected_launch"] {
-        assert!((pair / 2..=2 * pair).contains(&costs[name].instructions), "{name}: {costs:#?}");
+        let ours = costs[name].instructions - callers_own;
+        assert!((pair / 2..=2 * pair).contains(&ours), "{name}: {costs:#?}");
     }
 }

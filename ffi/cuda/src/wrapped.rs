@@ -10,20 +10,21 @@ use rangekeeper_cuda::recording::Recording;
 
 const _: () = assert!(size_of::<Launch>() == size_of::<u64>(), "the wrappers keep it in one");
 
-#[unsafe(no_mangle)]
-extern "C" fn rangekeeper_internal_cuda_before(
-    work: u32,
-    handle: usize,
-    stream: Stream,
-    bind: Option<extern "C" fn()>,
-) -> Launch {
-    let work = match work {
-        0 => Work::HostKernel(handle),
-        1 => Work::DriverKernel(handle),
-        2 => Work::Graph(handle),
-        _ => Work::Copy(handle),
-    };
-    BACKEND.before(work, stream, || bind.map_or((), |bind| bind()))
+/// A function for each kind of work, so that none has to tell the kinds apart.
+macro_rules! before {
+    ($($name:ident: $work:path,)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name(what: usize, stream: Stream, bind: Option<extern "C" fn()>) -> Launch {
+            BACKEND.before($work(what), stream, move || bind.map_or((), |bind| bind()))
+        }
+    )*};
+}
+
+before! {
+    rangekeeper_internal_cuda_before_host_kernel: Work::HostKernel,
+    rangekeeper_internal_cuda_before_driver_kernel: Work::DriverKernel,
+    rangekeeper_internal_cuda_before_graph: Work::Graph,
+    rangekeeper_internal_cuda_before_copy: Work::Copy,
 }
 
 #[unsafe(no_mangle)]

@@ -60,7 +60,6 @@ struct driver_copy_3d { /* CUDA_MEMCPY3D */
     size_t WidthInBytes, Height, Depth;
 };
 
-enum work { HOST_KERNEL, DRIVER_KERNEL, GRAPH, COPY };
 /* cudaMemcpyKind, and one more. */
 enum direction { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, INFERRED, PEER };
 /* CUmemorytype. */
@@ -83,7 +82,13 @@ static inline uint64_t bytes_of_3d(const struct runtime_copy_3d *copy)
 
 #ifndef RANGEKEEPER_TYPES_ONLY
 
-uint64_t rangekeeper_internal_cuda_before(enum work work, uintptr_t what, handle stream, void (*bind)(void));
+#define HOST_KERNEL rangekeeper_internal_cuda_before_host_kernel
+#define DRIVER_KERNEL rangekeeper_internal_cuda_before_driver_kernel
+#define GRAPH rangekeeper_internal_cuda_before_graph
+#define COPY rangekeeper_internal_cuda_before_copy
+typedef uint64_t before_work(uintptr_t what, handle stream, void (*bind)(void));
+before_work HOST_KERNEL, DRIVER_KERNEL, GRAPH, COPY;
+
 void rangekeeper_internal_cuda_after(uint64_t launch, handle stream, int error, uint64_t bytes);
 void rangekeeper_internal_cuda_registered(const void *function, const char *name);
 void rangekeeper_internal_cuda_found(handle kernel, const char *name, bool driver_knows_name);
@@ -115,7 +120,7 @@ static inline void bind_context(void)
     WRAPPER(int, name, parameters)                                                                     \
     {                                                                                                  \
         handle given = (on), its_stream = given ? given : (handle)(null_stream);                       \
-        uint64_t launch = rangekeeper_internal_cuda_before(work, (uintptr_t)(what), its_stream, BIND_##api); \
+        uint64_t launch = work((uintptr_t)(what), its_stream, BIND_##api);                             \
         int error = __real_##name arguments;                                                           \
         rangekeeper_internal_cuda_after(launch, its_stream, error, error ? 0 : (bytes));               \
         return error;                                                                                  \

@@ -7,16 +7,19 @@ enum { BATCH = 100 };
 static const void *work;
 static handle stream;
 
+int __real_cudaLaunchKernel(const void *, struct dimensions, struct dimensions, void **, size_t, handle);
+
 static void push_and_pop(struct input *in) {
     nvtxRangePushA(in->narrow);
     nvtxRangePop();
 }
 
 static void launch_kernel(struct input *in) { (void)in, cudaLaunchKernel(work, ONE, ONE, NULL, 0, stream); }
+static void launch_unwrapped(struct input *in) { (void)in, __real_cudaLaunchKernel(work, ONE, ONE, NULL, 0, stream); }
 static void copy_bytes(struct input *in) { (void)in, cudaMemcpyAsync(NULL, NULL, 8, HOST_TO_DEVICE, stream); }
 static void take_times(struct input *in) { (void)in, rangekeeper_cuda_harvest(); }
 
-/* Outside the measured call, the simulation's instructions are counted instead of being left out. */
+/* The option that leaves the simulation out of the measured call counts it elsewhere, hence the zeroing. */
 static void measure_alone(const char *name, void (*call)(struct input *)) {
     static struct input input;
     typical_input(&input);
@@ -40,6 +43,7 @@ SCENARIO(typical) {
     measure_alone("pair", push_and_pop);
     work = kernel("work"), stream = new_stream(NON_BLOCKING);
     nvtxRangePushA("frame");
+    measure_alone("unwrapped_launch", launch_unwrapped);
     measure_alone("launch", launch_kernel);
     measure_alone("copy", copy_bytes);
     harvest_batch("harvest_of_none", 0);
