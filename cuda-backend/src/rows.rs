@@ -3,6 +3,7 @@
 use crate::driver::{Driver, Function};
 use crate::handles::{Entry, Handles};
 use crate::recording::Recording;
+use crate::selection::leading_number;
 use core::ffi::CStr;
 use core::sync::atomic::{AtomicU16, AtomicU32, Ordering};
 use rangekeeper_core::health::Health;
@@ -96,6 +97,8 @@ impl Rows {
         if self.other.load(Ordering::Relaxed) == 0 {
             self.other.store(recording.row(Kind::Kernel, OTHER_WORK, 0).0, Ordering::Relaxed);
         }
+        let name =
+            if kind == Kind::Kernel { without_file_prefix(name).unwrap_or(name) } else { name };
         let hash = if kind == Kind::Kernel {
             name.iter().fold(0, |hash, byte| mix(hash ^ u64::from(*byte)))
         } else {
@@ -128,4 +131,11 @@ impl Rows {
         let row = known.and_then(Entry::row).unwrap_or(RangeId::NONE);
         self.set(handle, known.and_then(Entry::name), row, recording);
     }
+}
+
+/// With relocatable device code, nvcc puts `__nv_static_`, a length, and an id of the file between
+/// underscores before a static kernel's symbol. Left on, it would keep the symbol from being demangled.
+fn without_file_prefix(name: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = leading_number(name.strip_prefix(b"__nv_static_")?)?;
+    rest.strip_prefix(b"_")?.get(length..)?.strip_prefix(b"_")
 }

@@ -130,12 +130,17 @@ pub fn names_kernel(patterns: &[u8], symbol: &[u8]) -> bool {
 fn identifiers(symbol: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mangled = symbol.strip_prefix(b"_Z").unwrap_or_default();
     (0..mangled.len()).filter_map(|at| {
-        let rest = mangled.get(at..)?;
-        let (digits, rest) =
-            rest.split_at_checked(rest.iter().take_while(|it| it.is_ascii_digit()).count())?;
-        let length = digits.iter().try_fold(0_usize, |length, digit| {
-            length.checked_mul(10)?.checked_add(usize::from(digit & 15))
-        })?;
+        let (length, rest) = leading_number(mangled.get(at..)?)?;
         rest.get(..length).filter(|identifier| !identifier.is_empty())
     })
+}
+
+/// The decimal number that `text` begins with, or 0, and the rest.
+pub(crate) fn leading_number(text: &[u8]) -> Option<(usize, &[u8])> {
+    let (digits, rest) =
+        text.split_at_checked(text.iter().take_while(|it| it.is_ascii_digit()).count())?;
+    let number = digits.iter().try_fold(0_usize, |number, digit| {
+        number.checked_mul(10)?.checked_add(usize::from(digit & 15))
+    })?;
+    Some((number, rest))
 }

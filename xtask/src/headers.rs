@@ -48,6 +48,9 @@ pub const CUDA_12: Wheel =
 /// NVTX of CUDA 13.
 pub const CUDA_13: Wheel =
     Wheel { requirement: "nvidia-nvtx==13.5.76", include: "nvidia/cu13/include" };
+/// `nvml.h` alone.
+pub const NVML: Wheel =
+    Wheel { requirement: "nvidia-nvml-dev==13.2.86", include: "nvidia/cu13/include" };
 /// Thrust, CUB and libcu++.
 pub const CCCL: Wheel =
     Wheel { requirement: "nvidia-cuda-cccl==13.3.5.0.6", include: "nvidia/cu13/include/cccl" };

@@ -5,8 +5,10 @@ pub mod demo;
 pub mod dist;
 pub mod headers;
 pub mod nsys_check;
+pub mod nvcc_check;
 pub mod simulation;
 pub mod thrust;
+pub mod toolkit;
 pub mod wrappers;
 
 use std::env;

@@ -23,6 +23,14 @@ enum Task {
         #[arg(long, value_name = "PATH")]
         nsys: PathBuf,
     },
+    /// Compile CUDA programs with NVIDIA's nvcc, and check their GPU times on the simulation.
+    ///
+    /// Needs pip, but no GPU.
+    NvccCheck {
+        /// An nvcc of CUDA 12 or 13. Repeat it for several. Without it, CUDA 13's is fetched.
+        #[arg(long, value_name = "PATH")]
+        nvcc: Vec<PathBuf>,
+    },
     /// Build the simulated CUDA driver and runtime, and print their folder.
     Simulation,
 }
@@ -34,6 +42,7 @@ fn main() -> Result<()> {
         Task::Dist => println!("{}", xtask::dist::all()?.display()),
         Task::Headers => println!("{}", xtask::headers::current()?.display()),
         Task::NsysCheck { nsys } => xtask::nsys_check::nsys_check(&nsys)?,
+        Task::NvccCheck { nvcc } => xtask::nvcc_check::nvcc_check(nvcc)?,
         Task::Simulation => println!("{}", xtask::simulation::build()?.lib.display()),
     }
     Ok(())

@@ -111,6 +111,11 @@ static inline void bind_context(void)
 #define BIND_RUNTIME bind_context
 #define BIND_DRIVER NULL
 
+/* The runtime's own only jump to these, and some linkers wrap that jump too where the runtime is
+ * static, which would count each launch twice. */
+#define __real___cudaLaunchKernel __real_cudaLaunchKernel
+#define __real___cudaLaunchKernel_ptsz __real_cudaLaunchKernel_ptsz
+
 #define WRAPPER(result, name, parameters) \
     result __real_##name parameters;      \
     result __wrap_##name parameters

@@ -11,7 +11,7 @@ static void copy_of_kind(int kind, handle stream, uint64_t bytes, void *to = nul
 }
 
 RUNTIME(cudaMalloc, (void **memory, size_t bytes), check_captures(); *memory = calloc(bytes, 1))
-RUNTIME(cudaMallocHost, (void **memory, size_t bytes), check_captures(); *memory = calloc(bytes, 1))
+RUNTIME(cudaHostAlloc, (void **memory, size_t bytes, unsigned), check_captures(); *memory = calloc(bytes, 1))
 RUNTIME(cudaFree, (void *memory), wait_until(end_of_work(current())); free(memory))
 RUNTIME(cudaFreeHost, (void *memory), wait_until(end_of_work(current())); free(memory))
 
