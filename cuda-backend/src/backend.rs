@@ -3,6 +3,7 @@
 use crate::contexts::{Contexts, Control, PATIENCE, Place};
 use crate::driver::{self, CUDA_ERROR_NOT_INITIALIZED, Context, Driver, Status, Stream};
 use crate::held::{Edge, Held};
+use crate::launch::Timing;
 use crate::recording::Recording;
 use crate::rows::Rows;
 use crate::selection::Selection;
@@ -12,6 +13,7 @@ use rangekeeper_core::limits::{EVENT_PAIRS, GPU_CONTEXTS};
 use rangekeeper_core::names::{Kind, RangeId};
 use rangekeeper_core::record::Origin;
 
+pub use crate::launch::Launch;
 pub use crate::rows::Work;
 
 /// In pauses: how long exit waits for a harvest that is under way.
@@ -29,27 +31,6 @@ pub struct Backend<R> {
     /// The driver is not to be called again: the process is exiting, or is a forked child.
     has_ended: AtomicBool,
     spans_begun: AtomicU64,
-}
-
-/// What the part of a launch before the real call leaves for the part after it.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Launch {
-    row: u16,
-    timing: Timing,
-    /// Numbered through all pools.
-    pair: u32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-#[repr(u16)]
-enum Timing {
-    Off,
-    Timed,
-    NotChosen,
-    Captured,
-    PoolEmpty,
-    WithoutPool,
 }
 
 /// Why no pool could be made.

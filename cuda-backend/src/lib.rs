@@ -12,6 +12,7 @@ mod contexts;
 pub mod driver;
 mod handles;
 mod held;
+mod launch;
 #[doc(hidden)]
 pub mod pool;
 #[doc(hidden)]
