@@ -50,6 +50,15 @@ static const struct {
     {&plain_long, "long", NULL, 1, QUEUE_PATH},
 };
 
+/* The first 100 names get a budget that they keep, and those that are timed alone come first. */
+static void set_budget(const char *name)
+{
+    static int budgets;
+    rangekeeper_budget budget = {.size = sizeof budget, .name = name, .max_ns = 10000000000};
+    if (budgets++ < 100)
+        CHECK(rangekeeper_set_budget(&budget) == RANGEKEEPER_OK);
+}
+
 void make_names(void)
 {
     domain = nvtxDomainCreateA("bench");
@@ -59,6 +68,7 @@ void make_names(void)
             struct name *name = &uses[u].names[row];
             make_name(name->text, NAME_BYTES, uses[u].prefix, row);
             name->registered = register_name(domain, name->text);
+            set_budget(name->text);
         }
     }
 }

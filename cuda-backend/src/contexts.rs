@@ -60,6 +60,17 @@ impl Contexts {
         self.places.iter().position(|place| place.key() == Some((context, id)))
     }
 
+    pub fn busy(&self) -> impl Iterator<Item = &Place> {
+        self.places.iter().filter(|place| place.pool.has_any_in_flight())
+    }
+
+    /// For a context that has failed, and so may not give its id. Ids rise.
+    pub fn newest(&self, context: Context) -> Option<&Place> {
+        let its =
+            self.places.iter().filter(|place| place.key().is_some_and(|key| key.0 == context));
+        its.max_by_key(|place| place.id.load(Ordering::Relaxed))
+    }
+
     /// `None` if another thread kept the control for all of `pauses`.
     pub fn with_control<R: Recording, T>(
         &self,
@@ -80,7 +91,7 @@ impl Contexts {
 
 impl Place {
     #[inline(always)]
-    fn key(&self) -> Option<(Context, u64)> {
+    pub fn key(&self) -> Option<(Context, u64)> {
         // Sync "pool-made": pairs with the Release in `Control::make`.
         let context = Some(self.context.load(Ordering::Acquire)).filter(|context| *context != 0)?;
         Some((Context(context), self.id.load(Ordering::Relaxed)))
@@ -134,14 +145,13 @@ impl<R: Recording> Control<'_, R> {
 
     /// Takes the times of finished work, and says whether any is still under way.
     pub fn harvest(&self) -> bool {
-        let busy = || self.contexts.places.iter().filter(|place| place.pool.has_any_in_flight());
-        for place in busy() {
+        for place in self.contexts.busy() {
             match place.key().filter(|(context, id)| !self.driver.is_gone(*context, *id)) {
                 Some((context, _)) => self.harvest_place(place, context),
                 None => place.let_go(self.recording),
             }
         }
-        busy().next().is_some()
+        self.contexts.busy().next().is_some()
     }
 
     fn harvest_place(&self, place: &Place, context: Context) {

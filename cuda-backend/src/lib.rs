@@ -11,6 +11,8 @@ mod contexts;
 #[doc(hidden)]
 pub mod driver;
 mod handles;
+mod held;
+mod launch;
 #[doc(hidden)]
 pub mod pool;
 #[doc(hidden)]

@@ -8,6 +8,8 @@ use rangekeeper_core::record::Origin;
 pub trait Recording {
     /// Whether anything is recorded. If not, the backend calls no driver function.
     fn is_on(&self) -> bool;
+    /// Whether it is on, and the application has not switched recording off.
+    fn is_recording(&self) -> bool;
     /// Fills the table, if the process has loaded a driver.
     fn load(&self, driver: &Driver);
     /// Sleeps for about 100 µs.

@@ -6,6 +6,7 @@ use crate::recording::Recording;
 use core::ffi::CStr;
 use core::sync::atomic::{AtomicU16, AtomicU32, Ordering};
 use rangekeeper_core::health::Health;
+use rangekeeper_core::names::pattern::leading_number;
 use rangekeeper_core::names::{Kind, Name, RangeId, mix};
 
 /// By `cudaMemcpyKind`, and then between two devices.
@@ -54,7 +55,7 @@ impl Rows {
         };
         known
             .filter(|row| *row != RangeId::NONE)
-            .unwrap_or_else(|| self.first_of(work, driver, recording))
+            .unwrap_or_else(move || self.first_of(work, driver, recording))
     }
 
     #[cold]
@@ -87,7 +88,8 @@ impl Rows {
             }
         };
         let row = row.unwrap_or_else(|| kernel(UNKNOWN_KERNEL));
-        self.set(handle, None, row, recording);
+        // The name stays, for a thread that is making the same first launch.
+        self.set(handle, self.handles.find(handle).and_then(Entry::name), row, recording);
         row
     }
 
@@ -95,6 +97,8 @@ impl Rows {
         if self.other.load(Ordering::Relaxed) == 0 {
             self.other.store(recording.row(Kind::Kernel, OTHER_WORK, 0).0, Ordering::Relaxed);
         }
+        let name =
+            if kind == Kind::Kernel { without_file_prefix(name).unwrap_or(name) } else { name };
         let hash = if kind == Kind::Kernel {
             name.iter().fold(0, |hash, byte| mix(hash ^ u64::from(*byte)))
         } else {
@@ -127,4 +131,11 @@ impl Rows {
         let row = known.and_then(Entry::row).unwrap_or(RangeId::NONE);
         self.set(handle, known.and_then(Entry::name), row, recording);
     }
+}
+
+/// With relocatable device code, nvcc puts `__nv_static_`, a length, and an id of the file between
+/// underscores before a static kernel's symbol. Left on, it would keep the symbol from being demangled.
+fn without_file_prefix(name: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = leading_number(name.strip_prefix(b"__nv_static_")?)?;
+    rest.strip_prefix(b"_")?.get(length..)?.strip_prefix(b"_")
 }

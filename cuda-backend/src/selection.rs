@@ -121,21 +121,6 @@ impl Selection {
 /// Whether one of the comma-separated patterns matches the symbol, or an identifier in it.
 pub fn names_kernel(patterns: &[u8], symbol: &[u8]) -> bool {
     patterns.split(|byte| *byte == b',').map(<[u8]>::trim_ascii).any(|wanted| {
-        identifiers(symbol).chain([symbol]).any(|text| pattern::matches(wanted, text))
-    })
-}
-
-/// A mangled name has each identifier after its length. Other numbers in it, such as a template's,
-/// can look the same, so every number is tried.
-fn identifiers(symbol: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mangled = symbol.strip_prefix(b"_Z").unwrap_or_default();
-    (0..mangled.len()).filter_map(|at| {
-        let rest = mangled.get(at..)?;
-        let (digits, rest) =
-            rest.split_at_checked(rest.iter().take_while(|it| it.is_ascii_digit()).count())?;
-        let length = digits.iter().try_fold(0_usize, |length, digit| {
-            length.checked_mul(10)?.checked_add(usize::from(digit & 15))
-        })?;
-        rest.get(..length).filter(|identifier| !identifier.is_empty())
+        pattern::identifiers(symbol).chain([symbol]).any(|text| pattern::matches(wanted, text))
     })
 }

@@ -5,13 +5,31 @@ use crate::entry::with_thread;
 use crate::nvtx::naming::is_on;
 use crate::process::RECORDER;
 use core::slice;
+use rangekeeper_core::frame::records::Configuration;
 use rangekeeper_core::health::Health;
 use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
 use rangekeeper_core::record::Origin;
 
+/// Bit 0: the library is on. Bit 1: it is recording. Bit 2: it has a configuration.
 #[unsafe(no_mangle)]
-extern "C" fn rangekeeper_internal_gpu_is_on() -> bool {
-    is_on()
+extern "C" fn rangekeeper_internal_gpu_state() -> u8 {
+    let is_configured = || RECORDER.names.rules.configuration().is_some();
+    if is_on() {
+        1 | u8::from(RECORDER.switch.is_on()) << 1 | u8::from(is_configured()) << 2
+    } else {
+        0
+    }
+}
+
+/// Gives the configuration's skip, one-in, at-most and wait, and returns its kernel patterns.
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_selection(numbers: &mut [u64; 4]) -> *const u8 {
+    let Some(Configuration { kernels, settings: it, .. }) = RECORDER.names.rules.configuration()
+    else {
+        return core::ptr::null();
+    };
+    *numbers = [it.skip, it.one_in, it.at_most, it.waits_for_profiler.into()];
+    RECORDER.names.string((*kernels).into()).map_or(core::ptr::null(), Name::as_ptr)
 }
 
 #[unsafe(no_mangle)]

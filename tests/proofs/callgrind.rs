@@ -18,15 +18,18 @@ pub struct Costs(pub BTreeMap<String, Cost>);
 
 impl Costs {
     pub fn measure(build: &Build, arguments: &[&str]) -> Self {
-        Self::measure_configured(build, arguments, None)
+        Self::measure_with(Launch::new("valgrind"), build, arguments)
     }
 
     /// The program finds the compiled configuration through its variable `CONFIGURATION`.
-    pub fn measure_configured(
-        build: &Build,
-        arguments: &[&str],
-        configuration: Option<&[u8]>,
-    ) -> Self {
+    pub fn measure_configured(build: &Build, arguments: &[&str], configuration: &[u8]) -> Self {
+        let valgrind = Launch::new("valgrind").env("CONFIGURATION", "configuration");
+        fs::write(valgrind.path("configuration"), configuration).unwrap();
+        Self::measure_with(valgrind, build, arguments)
+    }
+
+    /// `valgrind` may already have options and an environment.
+    pub fn measure_with(valgrind: Launch, build: &Build, arguments: &[&str]) -> Self {
         let options = [
             "--quiet",
             "--tool=callgrind",
@@ -34,11 +37,7 @@ impl Costs {
             "--combine-dumps=yes",
             "--callgrind-out-file=callgrind.%p",
         ];
-        let launch = options.iter().fold(Launch::new("valgrind"), Launch::arg).recording();
-        let launch = configuration.into_iter().fold(launch, |launch, bytes| {
-            fs::write(launch.path("configuration"), bytes).unwrap();
-            launch.env("CONFIGURATION", "configuration")
-        });
+        let launch = options.iter().fold(valgrind, Launch::arg).recording();
         let outcome = arguments.iter().fold(launch.arg(build.output()), Launch::arg).succeed();
         let mut costs = Self::default();
         for file in outcome.files().iter().filter(|file| file.starts_with("callgrind.")) {

@@ -18,7 +18,7 @@ static WORST: LazyLock<Costs> = LazyLock::new(|| {
     let collector = Costs::measure_configured(
         &program("collector", Library::Strict),
         &["worst"],
-        Some(&configurations::largest()),
+        &configurations::largest(),
     );
     worst_recording(&program("recording", Library::Strict)).and(collector)
 });
@@ -71,7 +71,7 @@ fn patterns_add_at_most_60_000_instructions_for_each_new_row() {
     let costs = Costs::measure_configured(
         &program("recording", Library::Strict),
         &["worst", "cycle-counter"],
-        Some(&patterns),
+        &patterns,
     );
     for (entry, cost) in &costs.0 {
         let rows = if entry == "nvtxCounterRegister" { 16 } else { 1 };
@@ -89,7 +89,7 @@ fn the_manual_states_the_measured_counts() {
         Costs::measure_configured(
             &program(name, Library::Strict),
             &["typical"],
-            Some(&configurations::typical()),
+            &configurations::typical(),
         )
     };
     let (typical, stated) = (typical("recording").and(typical("collector")), bounds::stated());

@@ -9,6 +9,7 @@ mod bounds;
 mod callgrind;
 mod configurations;
 mod flat;
+mod gpu;
 mod instructions;
 mod symbols;
 mod system_calls;

@@ -6,8 +6,10 @@ pub mod dist;
 pub mod gpu_check;
 pub mod headers;
 pub mod nsys_check;
+pub mod nvcc_check;
 pub mod simulation;
 pub mod thrust;
+pub mod toolkit;
 pub mod wrappers;
 
 use std::env;

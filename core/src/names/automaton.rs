@@ -101,6 +101,7 @@ impl Automaton {
 }
 
 impl Word {
+    #[inline(never)]
     fn run(&self, name: &[u8]) -> u64 {
         let (stars, after_any) = (self.stars.load(Relaxed), self.after_any.load(Relaxed));
         // A star may stand for nothing.

@@ -35,7 +35,7 @@ impl Names {
     pub fn add_kernel(&self, text: &[u8], hash: u64, health: &Counters) -> RangeId {
         let name = Name::new(text);
         let long = if name.is_cut() {
-            let long = LongName::new(text);
+            let long = LongName::new(text, hash);
             health.add(Health::NamesCut, long.is_cut.into());
             self.long_names.add(hash, &long).map(|added| StringId(added.id.get()))
         } else {

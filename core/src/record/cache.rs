@@ -14,7 +14,7 @@ pub trait Text: Copy {
 }
 
 /// Names that cost a health counter are never cached, so that each of
-/// their calls is counted.
+/// their calls is counted. All zeros is an empty cache.
 #[repr(C)]
 pub(super) struct Cache {
     /// A string's handle and a key in the upper 48 bits, and their row in the rest.
@@ -24,9 +24,6 @@ pub(super) struct Cache {
 }
 
 impl Cache {
-    pub const EMPTY: Self =
-        Self { registered: [0; CACHED_NAMES], plain: [RangeId::NONE; CACHED_NAMES] };
-
     #[inline(always)]
     pub fn registered(&self, key: RowKey, handle: usize) -> Option<RangeId> {
         let wanted = registered_word(key, handle)?;

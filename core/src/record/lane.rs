@@ -25,13 +25,16 @@ struct Apart<T>(T);
 pub(crate) struct Lane {
     pub(super) stack: Stack,
     producing: Lease<Producing>,
+    /// It belongs to the holder of `producing`.
+    cache: UnsafeCell<Cache>,
     consuming: Apart<Lease<Consuming>>,
     tallies: Apart<Handover<Bank>>,
     /// Reached only through the producer and the consumer.
     queue: Apart<UnsafeCell<Queue<Sample, QUEUE_SLOTS>>>,
 }
 
-// SAFETY: `queue` is the one field that is not `Sync`, and nothing touches it after `Lanes::open`.
+// SAFETY: two fields are not `Sync`. Nothing touches `queue` after `Lanes::open`, and only a `HeldLane`
+// reaches `cache`.
 unsafe impl Sync for Lane {}
 
 /// The recording thread's side.
@@ -39,7 +42,6 @@ unsafe impl Sync for Lane {}
 pub(super) struct Producing {
     queue: Producer<'static, Sample>,
     pub index: u32,
-    pub cache: Cache,
 }
 
 /// The collector's side.
@@ -93,12 +95,12 @@ impl Lanes {
         let index = self.claimed.fetch_add(1, Ordering::Relaxed);
         let lane = self.lanes.get(index)?.get().cast::<Lane>();
         // SAFETY: no other thread has this index, and `ready` is still false. Zeros are valid, and
-        // mean "empty", for the stack, the banks and the queue's two indices. The two
+        // mean "empty", for the stack, the cache, the banks and the queue's two indices. The two
         // sides hold references, and are written before a reference to the whole is made.
         let lane = unsafe {
             lane.write_bytes(0, 1);
             let (producer, consumer) = (*(*lane).queue.0.get()).split();
-            let producing = Producing { queue: producer, index: index as u32, cache: Cache::EMPTY };
+            let producing = Producing { queue: producer, index: index as u32 };
             (&raw mut (*lane).producing).write(Lease::new(producing));
             let consuming = Consuming { queue: consumer, reader: Reader::NEW };
             (&raw mut (*lane).consuming).write(Apart(Lease::new(consuming)));
@@ -135,6 +137,12 @@ impl HeldLane {
     pub fn side(&mut self) -> &mut Producing {
         // SAFETY: a second reference could exist; `self` holds the lease, and is borrowed meanwhile.
         unsafe { &mut *self.0.producing.with_held(core::ptr::from_mut) }
+    }
+
+    #[inline(always)]
+    pub fn cache(&mut self) -> &mut Cache {
+        // SAFETY: a second reference could exist; `self` holds the lease, and is borrowed meanwhile.
+        unsafe { &mut *self.0.cache.get() }
     }
 
     /// Puts the sample into the queue or else into a tally: always into exactly one of them.

@@ -30,7 +30,7 @@ impl Thread {
     pub fn plain_row(&mut self, key: RowKey, text: impl Text) -> RangeId {
         let Recorder { names, health, .. } = self.recorder;
         let cached = self.cached_plain_row(key, text);
-        cached.unwrap_or_else(|| self.lane.side().cache.add_plain(key, text, names, health))
+        cached.unwrap_or_else(|| self.lane.cache().add_plain(key, text, names, health))
     }
 
     /// The row of a registered string. Any number is safe as a handle.
@@ -38,17 +38,17 @@ impl Thread {
     pub fn registered_row(&mut self, key: RowKey, handle: usize) -> RangeId {
         let Recorder { names, health, .. } = self.recorder;
         let cached = self.cached_registered_row(key, handle);
-        cached.unwrap_or_else(|| self.lane.side().cache.add_registered(key, handle, names, health))
+        cached.unwrap_or_else(|| self.lane.cache().add_registered(key, handle, names, health))
     }
 
     #[inline(always)]
     pub fn cached_plain_row(&mut self, key: RowKey, text: impl Text) -> Option<RangeId> {
-        self.lane.side().cache.plain(key, text, &self.recorder.names)
+        self.lane.cache().plain(key, text, &self.recorder.names)
     }
 
     #[inline(always)]
     pub fn cached_registered_row(&mut self, key: RowKey, handle: usize) -> Option<RangeId> {
-        self.lane.side().cache.registered(key, handle)
+        self.lane.cache().registered(key, handle)
     }
 
     /// Like [`Thread::push`], but does nothing if the stack is full.

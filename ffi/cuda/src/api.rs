@@ -90,5 +90,6 @@ unsafe extern "C" fn rangekeeper_cuda_select(selection: *const Selection) -> c_i
     }
     let choice =
         Choice { kernels, skip, at_most, one_in, wait_for_start: wait_for_profiler_start != 0 };
+    crate::runtime::catch_up();
     if BACKEND.selection.choose(&choice) { OK } else { ERROR_FULL }
 }

@@ -1,18 +1,23 @@
 //! The library beside this archive, and the C library.
 
 use crate::BACKEND;
-use core::ffi::CStr;
+use crate::api::c_text;
+use crate::convention::keeping_errno;
+use core::ffi::{CStr, c_char};
+use core::sync::atomic::{AtomicBool, Ordering};
 use rangekeeper_core::health::Health;
 use rangekeeper_core::names::{Kind, RangeId};
 use rangekeeper_core::record::Origin;
 use rangekeeper_cuda::driver::{Driver, Status};
 use rangekeeper_cuda::recording::Recording;
+use rangekeeper_cuda::selection::Choice;
 
 const DRIVER: &CStr = c"libcuda.so.1";
 
 // ffi/src/gpu.rs defines all but the last, which is each library's own.
 unsafe extern "C" {
-    safe fn rangekeeper_internal_gpu_is_on() -> bool;
+    safe fn rangekeeper_internal_gpu_state() -> u8;
+    safe fn rangekeeper_internal_gpu_selection(numbers: &mut [u64; 4]) -> *const c_char;
     fn rangekeeper_internal_gpu_row(kind: Kind, name: *const u8, length: usize, hash: u64) -> u16;
     safe fn rangekeeper_internal_gpu_name(row: u16, length: &mut usize) -> *const u8;
     safe fn rangekeeper_internal_gpu_launched(row: u16, bytes: u64, origin: &mut Origin);
@@ -22,12 +27,60 @@ unsafe extern "C" {
     safe fn rangekeeper_internal_gpu_harvest_with(harvest: extern "C" fn() -> bool);
 }
 
+const IS_ON: u8 = 1;
+const IS_RECORDING: u8 = 2;
+const IS_CONFIGURED: u8 = 4;
+
+static HAS_SEEN_CONFIGURATION: AtomicBool = AtomicBool::new(false);
+
+/// The first call after a configuration has come takes its selection.
+#[inline(always)]
+fn state() -> u8 {
+    let state = rangekeeper_internal_gpu_state();
+    if state & IS_CONFIGURED != 0 && !HAS_SEEN_CONFIGURATION.load(Ordering::Relaxed) {
+        take_configured_selection();
+    }
+    state
+}
+
+/// Before a change of selection, which the configuration's must not undo later.
+pub fn catch_up() {
+    state();
+}
+
+/// A configuration that selects nothing leaves the application's own selection alone.
+#[cold]
+#[inline(never)]
+fn take_configured_selection() {
+    let mut numbers = [0; _];
+    // SAFETY: it gives null, or a name whose entry never changes.
+    let kernels = unsafe { c_text(rangekeeper_internal_gpu_selection(&mut numbers)) };
+    let (kernels, [skip, one_in, at_most, waits]) =
+        (kernels.map_or([].as_slice(), CStr::to_bytes), numbers);
+    if !HAS_SEEN_CONFIGURATION.swap(true, Ordering::Relaxed)
+        && (numbers != [0; _] || !kernels.is_empty())
+    {
+        BACKEND.selection.choose(&Choice {
+            kernels,
+            skip,
+            at_most,
+            one_in,
+            wait_for_start: waits != 0,
+        });
+    }
+}
+
 pub struct Runtime;
 
 impl Recording for Runtime {
     #[inline(always)]
     fn is_on(&self) -> bool {
-        rangekeeper_internal_gpu_is_on()
+        state() & IS_ON != 0
+    }
+
+    #[inline(always)]
+    fn is_recording(&self) -> bool {
+        state() & IS_RECORDING != 0
     }
 
     /// It only finds a driver that the application has loaded, and then keeps it loaded.
@@ -36,13 +89,13 @@ impl Recording for Runtime {
     fn load(&self, driver: &Driver) {
         // SAFETY: the symbols are the driver's, and our handle is never closed. `dlerror` takes back
         // the message that an old driver's missing function leaves.
-        unsafe {
+        keeping_errno(|| unsafe {
             let library = libc::dlopen(DRIVER.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
             if !library.is_null() {
                 driver.load(|symbol| libc::dlsym(library, symbol.as_ptr()));
             }
             libc::dlerror();
-        }
+        });
     }
 
     fn pause(&self) {
@@ -60,7 +113,9 @@ impl Recording for Runtime {
             BACKEND.keep_off_the_driver();
         }
         extern "C" fn harvest() -> bool {
-            BACKEND.harvest() != Some(false)
+            let had_work = BACKEND.has_work();
+            BACKEND.harvest();
+            had_work
         }
         // SAFETY: they only store the handlers.
         unsafe {
