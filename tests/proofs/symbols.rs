@@ -42,6 +42,7 @@ fn built_with(package: &str, planted: &str) -> PathBuf {
     lock.lock().unwrap();
     let sources =
         ["Cargo.toml", "Cargo.lock", "core", "cuda-backend", "decoder", "ffi", "tests", "xtask"];
+    must(xtask::run(Command::new("rm").current_dir(&copy).arg("-rf").args(sources)));
     must(xtask::run(
         Command::new("cp").current_dir(xtask::root()).arg("-a").args(sources).arg(&copy),
     ));

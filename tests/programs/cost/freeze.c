@@ -19,7 +19,7 @@ enum { MOST_STORES = 4096, COUNTED_OTHERS = 2, HANG_SECONDS = 30 };
 static _Thread_local struct experiment {
     const struct entry *frozen_in;
     struct input input;
-    int queue_is_full;
+    int queue_is_full, tables_are_full;
     greg_t storing, stores[MOST_STORES];
     int store_count;
 } experiment;
@@ -39,7 +39,8 @@ static void *rival(void *frozen) {
     attach();
     within_bound(it->frozen_in, &it->input);
     if (it->queue_is_full) collect();
-    within_bound(&poll_entry, &it->input);
+    /* With thousands of open ranges to look at, counting would take minutes. */
+    if (!it->tables_are_full) within_bound(&poll_entry, &it->input);
     for (int at = 0; at < ENTRY_COUNT; at++) {
         if ((at + it->store_count) % (ENTRY_COUNT / COUNTED_OTHERS) == 0) within_bound(&entries[at], &it->input);
         else entries[at].call(&it->input);
@@ -125,12 +126,15 @@ SCENARIO(everywhere) {
     freeze_inside_collector();
 
     fill_queue();
-    fill_stack(NULL);
-    fill_starts();
     experiment.queue_is_full = 1;
     freeze_inside_all(1);
-    /* It leaves the queue's last sample and the tallies to the poll that is frozen. */
+    /* It leaves the queue's last samples and the tallies to the poll that is frozen. */
     rangekeeper_poll();
     freeze_inside_collector();
+
+    fill_stack(NULL);
+    fill_starts();
+    experiment.tables_are_full = 1;
+    freeze_inside_all(2);
     print_number("stores", (uint64_t)experiment.store_count);
 }
