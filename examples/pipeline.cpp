@@ -4,8 +4,8 @@
 // Nothing here knows of Rangekeeper. `cargo xtask demo` does this:
 //
 //     c++ -std=c++17 -pthread -I<NVTX headers> pipeline.cpp -Ltarget/dist/lib -lrangekeeper -o pipeline
-//     RANGEKEEPER_OUT=drive.rkf ./pipeline
-//     rangekeeper report drive.rkf
+//     rangekeeper run --config pipeline.toml --out drive.rkf -- ./pipeline
+//     rangekeeper incidents --limit 1 drive.rkf
 
 #include <nvtx3/nvtx3.hpp>
 

@@ -3,13 +3,16 @@
 //! The stable surface is the `rangekeeper` command and its output formats.
 //!
 //! Imports run one way. `input` finds frames in bytes, `decode` folds them into runs, `report`
-//! merges and selects rows, `render` writes them out, and `command` ties these together.
-//! `demangle` serves `report`, and `probe` measures a GPU and reads no log.
+//! merges and selects rows, `incident` explains what the flight recorder kept, `render` writes
+//! these out, and `command` ties them together. `demangle` names kernels. `config` compiles
+//! configurations and `probe` measures a GPU; neither reads a log.
 #![deny(unsafe_code)]
 
 mod command;
+mod config;
 mod decode;
 mod demangle;
+mod incident;
 mod input;
 mod probe;
 mod render;

@@ -39,3 +39,18 @@ pub fn printable(text: &str) -> String {
 pub fn path(path: &Path) -> String {
     printable(&from_bytes(path.as_os_str().as_encoded_bytes()))
 }
+
+/// The candidate whose text takes the fewest edits to become `wanted`, case aside.
+pub fn nearest<T>(
+    wanted: &str,
+    candidates: impl Iterator<Item = T>,
+    text: impl Fn(&T) -> &str,
+) -> Option<T> {
+    let wanted = wanted.to_lowercase();
+    let scored = candidates.map(|candidate| {
+        let text = text(&candidate).to_lowercase();
+        let edits = strsim::normalized_damerau_levenshtein(&wanted, &text);
+        ((edits, strsim::jaro_winkler(&wanted, &text)), candidate)
+    });
+    scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, best)| best)
+}

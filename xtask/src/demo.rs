@@ -1,4 +1,5 @@
-//! The main job, end to end: link an NVTX program, run it, and print its report.
+//! The main job, end to end: link an NVTX program, run it with budgets, and print its report and
+//! its worst incident.
 
 use std::fs;
 use std::process::Command;
@@ -20,11 +21,16 @@ pub fn demo() -> Result<()> {
     compile.arg("-L").arg(dist.join("lib")).args(["-lrangekeeper", "-ldl", "-o"]).arg(&program);
     run(&mut compile)?;
 
-    eprintln!("Running it for three seconds, with RANGEKEEPER_OUT={}\n", log.display());
-    // The library appends, and the report should be this run's alone.
+    eprintln!("Running it for three seconds, with the budgets in examples/pipeline.toml\n");
+    // The library appends, and the incidents should be this run's alone.
     fs::write(&log, [])?;
-    show(Command::new(program).env("RANGEKEEPER_OUT", &log))?;
-    show(Command::new(dist.join("bin/rangekeeper")).arg("report").arg(log))
+    let rangekeeper = || Command::new(dist.join("bin/rangekeeper"));
+    let mut supervised = rangekeeper();
+    supervised.args(["run", "--config"]).arg(root().join("examples/pipeline.toml"));
+    show(supervised.arg("--out").arg(&log).arg("--").arg(program))?;
+
+    eprintln!("\nThe worst incident, from `rangekeeper incidents {}`\n", log.display());
+    show(rangekeeper().args(["incidents", "--limit", "1"]).arg(log))
 }
 
 /// Runs a command on our own terminal, which the report fits its table to.

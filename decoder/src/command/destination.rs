@@ -15,7 +15,7 @@ pub struct Destination {
     name: OsString,
     /// The lengths of the files that were there before the program.
     before: BTreeMap<PathBuf, u64>,
-    _temporary: Option<TempDir>,
+    temporary: Option<TempDir>,
 }
 
 /// A file that the program may have written to.
@@ -34,7 +34,7 @@ impl Destination {
         let temporary = TempDir::with_prefix("rangekeeper-").context("no temporary folder")?;
         let folder = std::path::absolute(temporary.path())?;
         let before = BTreeMap::new();
-        Ok(Self { folder, name: "run.rkf".into(), before, _temporary: Some(temporary) })
+        Ok(Self { folder, name: "run.rkf".into(), before, temporary: Some(temporary) })
     }
 
     fn kept(out: &Path) -> Result<Self> {
@@ -44,7 +44,7 @@ impl Destination {
         // Absolute, because the program may change its directory before it forks.
         let folder =
             std::path::absolute(Path::new(".").join(OsString::from_vec(folders.concat())))?;
-        let mut destination = Self { folder, name, before: BTreeMap::new(), _temporary: None };
+        let mut destination = Self { folder, name, before: BTreeMap::new(), temporary: None };
 
         // A log that cannot be written would look like a program that was not relinked.
         let files = destination.files()?;
@@ -57,6 +57,10 @@ impl Destination {
         }
         destination.before = files.into_iter().map(|file| (file.path, file.length)).collect();
         Ok(destination)
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.temporary.is_some()
     }
 
     /// The value for `RANGEKEEPER_OUT`.

@@ -1,9 +1,11 @@
 //! The `rangekeeper` command.
 
 mod child;
+mod compile;
 mod destination;
 mod dump;
 mod gpu_probe;
+mod incidents;
 mod report;
 mod run;
 
@@ -23,6 +25,10 @@ enum Command {
     Report(report::Arguments),
     /// Run a program, then print its statistics
     Run(run::Arguments),
+    /// Show what ran around each missed budget, stall or trigger in logs
+    Incidents(incidents::Arguments),
+    /// Check a configuration, and compile it for the target
+    Compile(compile::Arguments),
     /// Print each frame of logs as a line of JSON
     Dump(dump::Arguments),
     /// Measure this machine's GPU, and name the likely bottleneck
@@ -34,6 +40,8 @@ pub fn main() -> ExitCode {
     let status = match Command::parse() {
         Command::Report(arguments) => report::main(arguments),
         Command::Run(arguments) => run::main(arguments),
+        Command::Incidents(arguments) => incidents::main(&arguments),
+        Command::Compile(arguments) => compile::main(arguments).map(|()| 0),
         Command::Dump(arguments) => dump::main(&arguments).map(|()| 0),
         Command::GpuProbe(arguments) => gpu_probe::main(&arguments).map(|()| 0),
     };

@@ -98,6 +98,6 @@ pub fn medium(out: Option<&Path>) -> Medium {
 }
 
 /// `run --out` names the log, so it is an easy slip to give `report --out` one.
-fn is_log(path: &Path) -> bool {
+pub fn is_log(path: &Path) -> bool {
     path.is_file() && Input::file(path, 0).is_ok_and(Input::has_frame)
 }

@@ -3,17 +3,23 @@
 use super::destination::Destination;
 use super::report::View;
 use super::{child, explain, warn};
+use crate::config;
 use crate::decode::Log;
 use crate::input::Input;
 use crate::text;
 use anyhow::{Context, Result};
 use clap::Args;
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use tempfile::NamedTempFile;
 
 #[derive(Args)]
 pub struct Arguments {
+    /// Supervise the program by this configuration, in TOML or compiled
+    #[arg(short, long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Keep the log, appended to this file; %p is the process id
     #[arg(short, long, value_name = "LOG")]
     out: Option<PathBuf>,
@@ -25,18 +31,28 @@ pub struct Arguments {
 }
 
 /// Returns the program's exit status, whatever becomes of the report.
-pub fn main(Arguments { out, view, command }: Arguments) -> Result<u8> {
+pub fn main(Arguments { config, out, view, command }: Arguments) -> Result<u8> {
     view.check()?;
+    let compiled = config.as_deref().map(compile).transpose()?;
     let destination = Destination::new(out.as_deref())?;
     let (program, arguments) = command.split_first().context("no program to run")?;
     let name = text::path(Path::new(program));
     let mut command = Command::new(program);
     command.args(arguments).env("RANGEKEEPER_OUT", destination.template());
+    command.envs(compiled.as_ref().map(|file| ("RANGEKEEPER_CONFIG", file.path())));
     let status = child::run(&mut command).with_context(|| format!("cannot run {name}"))?;
     if let Err(error) = report(&name, &destination, &view) {
         explain(&error);
     }
     Ok(status)
+}
+
+/// The file lasts as long as the value, and its path is absolute.
+fn compile(path: &Path) -> Result<NamedTempFile> {
+    let compiled = config::load(path)?;
+    let mut file = NamedTempFile::with_prefix("rangekeeper-").context("no temporary file")?;
+    file.write_all(&compiled).with_context(|| text::path(file.path()))?;
+    Ok(file)
 }
 
 fn report(program: &str, destination: &Destination, view: &View) -> Result<()> {
@@ -49,7 +65,11 @@ fn report(program: &str, destination: &Destination, view: &View) -> Result<()> {
         }
     }
     if !log.runs.is_empty() {
-        return view.show(&log, None);
+        view.show(&log, None)?;
+        if destination.is_temporary() && log.runs.values().any(|run| run.incidents() > 0) {
+            warn("the log was temporary: keep it with --out LOG to see its incidents");
+        }
+        return Ok(());
     }
     if files.is_empty() {
         warn(format_args!(

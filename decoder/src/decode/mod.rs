@@ -1,15 +1,19 @@
 //! Folds frames into the state of each run. Memory follows runs, names and gaps.
 
+mod calendar;
 mod histogram;
+mod open;
 mod row;
 mod run;
 mod texts;
 
+pub use calendar::When;
 pub use histogram::Histogram;
+pub use open::Open;
 pub use row::{Row, Worst, add_launches};
 pub use run::Run;
 
-use crate::input::{Damage, Input};
+use crate::input::{Damage, Frame, Input};
 use anyhow::Result;
 use indexmap::IndexMap;
 
@@ -24,9 +28,18 @@ pub struct Log {
 
 impl Log {
     pub fn read(&mut self, input: Input) -> Result<()> {
+        self.read_with(input, |_| Ok(()))
+    }
+
+    /// Also hands each frame to `take`, unless it has been read before.
+    pub fn read_with(
+        &mut self,
+        input: Input,
+        mut take: impl FnMut(&Frame<'_>) -> Result<()>,
+    ) -> Result<()> {
         let damage = input.read(|frame| {
-            self.runs.entry(frame.header.run).or_default().add(frame);
-            Ok(())
+            let is_new = self.runs.entry(frame.header.run).or_default().add(frame);
+            if is_new { take(frame) } else { Ok(()) }
         })?;
         self.damage.frames += damage.frames;
         self.damage.bytes += damage.bytes;

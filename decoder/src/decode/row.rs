@@ -2,7 +2,10 @@
 
 use super::Latest;
 use super::histogram::Histograms;
-use rangekeeper_core::frame::records::{self, Header, Instance, Launches, Timing, Values};
+use rangekeeper_core::frame::records::{
+    self, Findings, Header, Instance, Launches, Timing, Values,
+};
+use std::cmp::Reverse;
 
 #[derive(Default)]
 pub struct Row {
@@ -12,18 +15,22 @@ pub struct Row {
     pub(super) lifetime: Latest<Timing>,
     pub(super) lifetime_values: Latest<Values>,
     pub(super) lifetime_launches: Latest<Launches>,
+    pub(super) lifetime_findings: Latest<Findings>,
+    pub(super) lifetime_periods: Latest<Timing>,
     /// The sums of the windows, which stand in while no lifetime record has come.
     pub(super) windows: Timing,
     pub(super) window_values: Values,
     pub(super) window_launches: Launches,
+    pub(super) window_findings: Findings,
+    pub(super) window_periods: Timing,
 }
 
 /// A range's longest instance.
 #[derive(Clone, Copy)]
 pub struct Worst {
     pub instance: Instance,
-    /// When it began, since the Unix epoch.
-    pub wall_ns: Option<u64>,
+    /// Of the first window that told of it. Later ones may lie beyond a step in the paired time.
+    pub header: Header,
 }
 
 impl Row {
@@ -44,9 +51,22 @@ impl Row {
         Some(launches).filter(|launches| **launches != Launches::EMPTY)
     }
 
+    /// What supervision found in the run, if the row has a budget.
+    pub fn findings(&self) -> Option<&Findings> {
+        Some(self.lifetime_findings.get().unwrap_or(&self.window_findings))
+            .filter(|it| it.rule != 0)
+    }
+
+    /// The times between its starts in the run.
+    pub fn periods(&self) -> &Timing {
+        self.lifetime_periods.get().unwrap_or(&self.window_periods)
+    }
+
     pub(super) fn offer_worst(&mut self, header: &Header, instance: Instance) {
-        if self.worst.is_none_or(|worst| instance.duration_ns > worst.instance.duration_ns) {
-            self.worst = Some(Worst { instance, wall_ns: wall_ns(header, instance.start_ns) });
+        let rank = |it: &Worst| (it.instance.duration_ns, Reverse(it.header.window));
+        let new = Worst { instance, header: *header };
+        if self.worst.is_none_or(|worst| rank(&new) > rank(&worst)) {
+            self.worst = Some(new);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! What the frames of one run add up to, in whatever order and however often they come.
 
+use super::calendar::Calendar;
+use super::open::Listings;
 use super::row::{self, Row};
 use super::texts::Texts;
 use super::{Latest, Malformed};
 use crate::input::Frame;
 use rangekeeper_core::frame::envelope::VERSION;
 use rangekeeper_core::frame::read::Skipped;
-use rangekeeper_core::frame::records::{self, Header, Record, end};
+use rangekeeper_core::frame::records::{self, Configuration, Header, Record, Rule, end};
 use rangemap::RangeInclusiveSet;
 use std::collections::BTreeMap;
 
@@ -20,12 +22,19 @@ pub struct Run {
     /// One of [`end`].
     pub end: Option<u8>,
 
+    pub configuration: Option<Configuration>,
+    pub rules: BTreeMap<u16, Rule>,
+    /// Every reason for which supervision has been degraded, as bits.
+    pub degraded: u32,
+    pub open: Listings,
+    /// Their numbers alone: a log may hold any amount of them.
+    incidents: RangeInclusiveSet<u64>,
+
     pub frames: u64,
     pub windows: u64,
     /// The summed length of the windows.
     pub covered_ns: u64,
-    /// When the first window opened and the last one closed, since the Unix epoch.
-    pub wall_span_ns: Option<(u64, u64)>,
+    pub calendar: Calendar,
 
     pub newer_frames: u64,
     pub unknown_records: u64,
@@ -41,10 +50,15 @@ impl Run {
         self.seen_frames.last().map_or(0, |last| last.end() - (self.frames - 1))
     }
 
-    pub(super) fn add(&mut self, frame: &Frame<'_>) {
+    pub fn incidents(&self) -> u64 {
+        self.incidents.iter().map(|numbers| numbers.end() - numbers.start() + 1).sum()
+    }
+
+    /// Says whether the frame is new.
+    pub(super) fn add(&mut self, frame: &Frame<'_>) -> bool {
         let header = &frame.header;
         if !insert(&mut self.seen_frames, header.sequence) {
-            return;
+            return false;
         }
         self.frames += 1;
         self.newer_frames += u64::from(frame.version > VERSION);
@@ -61,17 +75,13 @@ impl Run {
         if has_window && insert(&mut self.seen_windows, header.window) {
             self.add_window(header);
         }
+        true
     }
 
     fn add_window(&mut self, header: &Header) {
         self.windows += 1;
         self.covered_ns = self.covered_ns.saturating_add(header.window_ns);
-        if header.wall_ns != 0 {
-            let (opened, closed) =
-                (header.wall_ns.saturating_sub(header.window_ns), header.wall_ns);
-            let (from, to) = self.wall_span_ns.unwrap_or((opened, closed));
-            self.wall_span_ns = Some((from.min(opened), to.max(closed)));
-        }
+        self.calendar.add_window(header);
     }
 
     fn add_record(&mut self, header: &Header, record: Record<'_>) -> Result<(), Malformed> {
@@ -99,21 +109,30 @@ impl Run {
             }
             Record::End(reason @ (end::FINISHED | end::SIZE_CAP)) => self.end = Some(reason),
             Record::End(_) => self.unknown_records += 1,
-            Record::Open(..) | Record::State(_) => {}
-            Record::Configuration(_)
-            | Record::Rule(_)
-            | Record::WindowFindings(..)
-            | Record::LifetimeFindings(..)
-            | Record::WindowPeriods(..)
-            | Record::LifetimePeriods(..)
-            | Record::Incident(_)
-            | Record::Span(_) => self.unknown_records += 1,
             Record::WindowLaunches(id, launches) => {
                 row::add_launches(&mut self.row(id).window_launches, &launches);
             }
             Record::LifetimeLaunches(id, launches) => {
                 self.row(id).lifetime_launches.offer(header.sequence, launches);
             }
+            Record::Configuration(configuration) => self.configuration = Some(configuration),
+            Record::Rule(rule) => _ = self.rules.insert(rule.id, rule),
+            Record::WindowFindings(id, findings) => self.row(id).window_findings.merge(&findings),
+            Record::LifetimeFindings(id, findings) => {
+                self.row(id).lifetime_findings.offer(header.sequence, findings);
+            }
+            Record::WindowPeriods(id, periods) => self.row(id).window_periods.merge(&periods),
+            Record::LifetimePeriods(id, periods) => {
+                self.row(id).lifetime_periods.offer(header.sequence, periods);
+            }
+            Record::Open(id, instance) => self.open.add(header, id, instance),
+            Record::State(state) => {
+                self.degraded |= state.degraded;
+                self.open.close(header.window, state.open);
+                self.calendar.add_state(header, state.has_time_base);
+            }
+            Record::Incident(incident) => _ = insert(&mut self.incidents, incident.number.into()),
+            Record::Span(_) => {}
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use crate::report::{Durations, GpuWork, Kind, Range};
 pub type Cells = Vec<String>;
 
 /// A column, whether it is shown, and how to fill it.
-type Layout<'a, Row> = [(Column, bool, &'a dyn Fn(&Row) -> String)];
+pub type Layout<'a, Row> = [(Column, bool, &'a dyn Fn(&Row) -> String)];
 
 const MAX: Column = Column { heading: "observed max", brief: "obs. max", importance: 8 };
 
@@ -67,7 +67,7 @@ pub fn of_gpu_work(rows: &[&GpuWork]) -> (Vec<Column>, Vec<Cells>) {
     fill(layout, rows)
 }
 
-fn fill<Row>(layout: &Layout<'_, Row>, rows: &[&Row]) -> (Vec<Column>, Vec<Cells>) {
+pub fn fill<Row>(layout: &Layout<'_, Row>, rows: &[&Row]) -> (Vec<Column>, Vec<Cells>) {
     let shown = || layout.iter().filter(|(_, is_shown, _)| *is_shown);
     let cells = rows.iter().map(|row| shown().map(|(_, _, cell)| cell(row)).collect());
     (shown().map(|(column, ..)| *column).collect(), cells.collect())

@@ -1,6 +1,6 @@
 //! The `csv` format.
 
-use crate::report::{Durations, Identity, Number, Report};
+use crate::report::{Durations, Identity, Number, Report, Supervision};
 use anyhow::Result;
 use serde::Serialize;
 
@@ -21,11 +21,37 @@ const DURATIONS: [&str; 11] = [
 const VALUES: [&str; 4] = ["last", "min", "max", "mean"];
 const GPU_TIME: [&str; 3] = ["gpu_launches", "gpu_timed_launches", "gpu_ns"];
 const GPU_WORK: [&str; 4] = ["symbol", "launches", "bytes", "bytes_per_second"];
+const SUPERVISION: [&str; 22] = [
+    "budget_max_ns",
+    "budget_min_ns",
+    "budget_period_ns",
+    "budget_tolerance_ns",
+    "budget_tolerated_misses",
+    "budget_of_last",
+    "budgets_differ",
+    "supervised_count",
+    "misses",
+    "overruns",
+    "underruns",
+    "breaches",
+    "stalls",
+    "late",
+    "missing",
+    "incomplete",
+    "headroom_ns",
+    "periods_count",
+    "periods_mean_ns",
+    "periods_min_ns",
+    "periods_max_ns",
+    "periods_jitter_ns",
+];
 
 /// All rows in one table, with the names of the JSON fields as columns.
 pub fn plain(report: &Report) -> Result<Vec<u8>> {
     let mut out = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-    out.write_record([&IDENTITY[..], &DURATIONS, &VALUES, &GPU_TIME, &GPU_WORK].concat())?;
+    out.write_record(
+        [&IDENTITY[..], &DURATIONS, &VALUES, &GPU_TIME, &GPU_WORK, &SUPERVISION].concat(),
+    )?;
     for row in &report.ranges {
         out.serialize((
             identity(&row.id, row.durations.count),
@@ -33,6 +59,7 @@ pub fn plain(report: &Report) -> Result<Vec<u8>> {
             [""; VALUES.len()],
             (row.gpu_launches, row.gpu_timed_launches, row.gpu_ns),
             [""; GPU_WORK.len()],
+            supervision(&row.supervision),
         ))?;
     }
     for row in &report.gpu {
@@ -42,12 +69,14 @@ pub fn plain(report: &Report) -> Result<Vec<u8>> {
             durations(&row.durations, None),
             [""; VALUES.len() + GPU_TIME.len()],
             (symbol, row.launches, row.bytes, rate),
+            supervision(&row.supervision),
         ))?;
     }
-    for row in report.marks.iter().chain(&report.counters) {
+    for row in report.marks.iter().chain(&report.counters).chain(&report.triggers) {
         let values: [Number; VALUES.len()] = [row.last, row.min, row.max, row.mean];
         let gpu = [""; GPU_TIME.len() + GPU_WORK.len()];
-        out.serialize((identity(&row.id, row.count), [""; DURATIONS.len()], values, gpu))?;
+        let (id, supervision) = (identity(&row.id, row.count), supervision(&row.supervision));
+        out.serialize((id, [""; DURATIONS.len()], values, gpu, supervision))?;
     }
     Ok(out.into_inner()?)
 }
@@ -62,6 +91,22 @@ fn durations(all: &Durations, self_ns: Option<u64>) -> impl Serialize {
         (all.total_ns, self_ns, one_decimal(all.mean_ns), one_decimal(all.stddev_ns)),
         (all.min_ns, all.max_ns, all.p50_ns, all.p90_ns, all.p99_ns),
         (all.percentile_samples, all.saturated),
+    )
+}
+
+/// All empty for a row without a budget.
+fn supervision(row: &Supervision) -> impl Serialize {
+    let (budget, periods) = (row.budget, row.periods);
+    let limits = budget.map(|it| [it.max_ns, it.min_ns, it.period_ns, it.tolerance_ns]);
+    let tolerated = (budget.map(|it| it.tolerated_misses), budget.and_then(|it| it.of_last));
+    (
+        (limits.unwrap_or_default(), tolerated),
+        (row.misses.and(Some(row.budgets_differ)), row.misses.and(Some(row.supervised_count))),
+        [row.misses, row.overruns, row.underruns, row.breaches, row.stalls],
+        (row.late, row.missing, row.incomplete, row.headroom_ns),
+        (periods.map(|it| it.count), one_decimal(periods.and_then(|it| it.mean_ns))),
+        (periods.map(|it| it.min_ns), periods.map(|it| it.max_ns)),
+        one_decimal(periods.and_then(|it| it.jitter_ns)),
     )
 }
 

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 /// Spaces between columns.
-const GAP: usize = 2;
+pub const GAP: usize = 2;
 /// Columns of figures are given up to leave the names this much.
 const LEAST_NAME_WIDTH: usize = 12;
 

@@ -1,11 +1,16 @@
 //! Writes a report in each of the output formats.
 
+mod budgets;
 mod cells;
+pub mod configuration;
 mod csv;
 mod grid;
+pub mod incidents;
 pub mod json;
+mod labels;
 pub mod notes;
 mod nsys;
+mod open;
 pub mod probe;
 mod table;
 mod units;
@@ -57,11 +62,17 @@ impl Format {
                 warnings.extend(report.ranges.iter().flat_map(notes::on_range));
                 warnings.extend(report.ranges.iter().filter_map(notes::on_gpu_time));
                 warnings.extend(report.gpu.iter().flat_map(notes::on_gpu_work));
+                warnings.extend(report.supervision().flat_map(notes::on_supervision));
             } else {
                 warnings.extend(nsys.warnings(report));
             }
+            warnings.extend(notes::on_open(report));
+            warnings.extend(notes::on_degraded(&report.runs));
             warnings.extend(notes::on_ends(&report.runs));
             warnings.extend(report.health.findings().map(|finding| notes::on_finding(&finding)));
+        }
+        if self != Self::Table {
+            warnings.extend(report.unmatched.iter().map(notes::on_unmatched));
         }
         warnings
     }

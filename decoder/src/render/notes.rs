@@ -1,8 +1,12 @@
 //! The sentences around a report's figures.
 
-use super::units;
-use crate::report::{Clock, Durations, End, Finding, GpuWork, Range, RunSummary};
+use super::{budgets, labels, units};
+use crate::report::{
+    Clock, Durations, End, Finding, GpuWork, Identity, Range, Report, RunSummary, Supervision,
+    Unmatched,
+};
 use crate::text;
+use std::collections::BTreeSet;
 
 pub const NOTHING_RECORDED: &str = "The library ran, but recorded no range, mark or counter. \
     Likely causes: the program was compiled with NVTX_DISABLE; NVTX_INJECTION64_PATH is set, and \
@@ -56,6 +60,50 @@ fn on_durations(name: &str, all: &Durations) -> Vec<String> {
     notes
 }
 
+pub fn on_supervision((id, row): (&Identity, &Supervision)) -> Vec<String> {
+    let notes = [(row.is_incomplete(), budgets::INCOMPLETE), (row.budgets_differ, budgets::MIXED)];
+    let used = notes.into_iter().filter(|(holds, _)| *holds);
+    used.map(|(_, note)| format!("{}: {note}", labels::in_domain(id))).collect()
+}
+
+pub fn on_unmatched(Unmatched { subject, nearest, .. }: &Unmatched) -> String {
+    let budget = format!("The budget for {}", labels::subject(subject));
+    let Some(nearest) = nearest else { return format!("{budget} matched nothing in this log.") };
+    let mut name = format!("\"{}\"", text::printable(&nearest.name));
+    if subject.domain.as_ref().is_some_and(|domain| *domain != nearest.domain) {
+        name += &format!(" in {}", labels::domain(&nearest.domain));
+    }
+    if nearest.matches {
+        format!(
+            "{budget} judged nothing in this log. It matches {name}, but that has another budget, \
+             or no instance of it was measured."
+        )
+    } else {
+        format!("{budget} matched nothing in this log. The nearest name seen is {name}.")
+    }
+}
+
+pub fn on_degraded(runs: &[RunSummary]) -> Option<String> {
+    let reasons: BTreeSet<_> = runs.iter().flat_map(|run| &run.degraded).collect();
+    let reasons: Vec<_> = reasons.into_iter().map(|reason| reason.text()).collect();
+    let note =
+        format!("Supervision was degraded, for some of the time at least: {}.", reasons.join("; "));
+    (!reasons.is_empty()).then_some(note)
+}
+
+pub fn on_incidents(runs: &[RunSummary]) -> Option<String> {
+    let count = runs.iter().map(|run| run.incidents).sum();
+    let incidents = units::counted(count, "incident");
+    (count > 0).then(|| format!("The log has {incidents}, which `rangekeeper incidents` explains."))
+}
+
+pub fn on_open(report: &Report) -> Option<String> {
+    let unlisted: u64 = report.runs.iter().map(|run| run.open_unlisted).sum();
+    let count = report.open.len() as u64 + unlisted;
+    let ranges = units::counted(count, "range");
+    (count > 0).then(|| format!("The log ended with {ranges} open. The table and JSON say which."))
+}
+
 /// A sentence for each way in which runs did not finish.
 pub fn on_ends(runs: &[RunSummary]) -> Vec<String> {
     let subject = |end: Option<End>| match runs.iter().filter(|run| run.end == end).count() {
@@ -97,8 +145,9 @@ pub fn on_run(run: &RunSummary) -> String {
 pub fn coverage(runs: &[RunSummary]) -> String {
     let covered = units::duration(runs.iter().map(|run| run.covered_ns as f64).sum());
     let windows = units::counted(runs.iter().map(|run| run.windows).sum(), "window");
-    match runs.iter().filter_map(|run| run.from_wall_ns).min() {
-        Some(from_ns) => format!("{covered} in {windows} from {}", units::date(from_ns)),
+    let based = runs.iter().filter_map(|run| run.from_time_base_ns).min().map(units::time_base);
+    match based.or(runs.iter().filter_map(|run| run.from_wall_ns).min().map(units::date)) {
+        Some(from) => format!("{covered} in {windows} from {from}"),
         None => format!("{covered} in {windows}"),
     }
 }

@@ -2,9 +2,10 @@
 
 use super::cells::{self, Cells};
 use super::grid::{self, Column, Grid, Line};
-use super::{notes, units};
+use super::{budgets, configuration, labels, notes, open, units};
 use crate::report::{
     Durations, GpuWork, Health, Identity, Kind, Range, Report, RunId, RunSummary, Series,
+    Supervision,
 };
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,11 +39,13 @@ pub fn render(report: &Report, columns: Option<usize>) -> String {
         for run in &report.runs {
             page.blocks.push(page.runs(&format!("Run {}: ", run.id), std::slice::from_ref(run)));
             page.rows(report, Some(run.id));
+            page.supervision(report, Some(run.id), std::slice::from_ref(run));
             page.health("Health", &run.health);
         }
         page.health("Health of the input", &report.input_health);
     } else {
         page.rows(report, None);
+        page.supervision(report, None, &report.runs);
         page.blocks.push(page.runs("Run: ", &report.runs));
         page.health("Health", &report.health);
     }
@@ -75,9 +78,36 @@ impl Page {
             self.grid(title, &columns, lines);
         }
         self.legend(&ranges, &gpu, has_namesakes);
-        for (title, rows) in [("Mark", &report.marks), ("Counter", &report.counters)] {
+        let series =
+            [("Mark", &report.marks), ("Counter", &report.counters), ("Trigger", &report.triggers)];
+        for (title, rows) in series {
             self.series(title, &rows.iter().filter(|row| row.id.run == run).collect::<Vec<_>>());
         }
+    }
+
+    fn supervision(&mut self, report: &Report, run: Option<RunId>, runs: &[RunSummary]) {
+        let all: Vec<_> = report.supervision().filter(|(id, _)| id.run == run).collect();
+        let those = |test: fn(&Supervision) -> bool| -> (Vec<_>, Vec<_>) {
+            all.iter().copied().filter(|(_, row)| test(row)).unzip()
+        };
+        let (ids, rows) = those(budgets::limits_duration);
+        let (columns, cells) = budgets::of_durations(&rows);
+        self.grid("Budget", &columns, lines(ids.into_iter().zip(cells)));
+        let (ids, rows) = those(budgets::has_period);
+        let (columns, cells) = budgets::of_periods(&rows);
+        self.grid("Period", &columns, lines(ids.into_iter().zip(cells)));
+        self.signs([
+            (all.iter().any(|(_, row)| row.is_incomplete()), "? ", budgets::INCOMPLETE),
+            (all.iter().any(|(_, row)| row.budgets_differ), "mixed: ", budgets::MIXED),
+        ]);
+        self.blocks.extend(open::render(report, run, self.columns));
+        self.blocks.extend(configuration::of_runs(runs, self.columns));
+        let unmatched = report.unmatched.iter().filter(|it| it.run == run).map(notes::on_unmatched);
+        let warnings =
+            unmatched.chain(notes::on_degraded(runs)).map(|note| self.prose("! ", &note));
+        let incidents = notes::on_incidents(runs).map(|note| self.prose("", &note));
+        let block: String = warnings.chain(incidents).collect();
+        self.blocks.extend(Some(block).filter(|block| !block.is_empty()));
     }
 
     fn grid(&mut self, title: &'static str, columns: &[Column], lines: Vec<Line>) {
@@ -94,12 +124,16 @@ impl Page {
         };
         let is_partly_timed = ranges.iter().any(|row| row.is_partly_timed())
             || gpu.iter().any(|row| row.is_partly_timed());
-        let signs = [
+        self.signs([
             (any(Durations::is_thinned), "~ ", THINNED),
             (any(|all| all.saturated), "> ", notes::SATURATED),
             (is_partly_timed, "≥ ", PARTLY_TIMED),
             (has_namesakes, "# ", NAMESAKES),
-        ];
+        ]);
+    }
+
+    /// Each with whether it is in use, and what it means.
+    fn signs<const N: usize>(&mut self, signs: [(bool, &str, &str); N]) {
         let used = signs.into_iter().filter(|(is_used, ..)| *is_used);
         let legend: String = used.map(|(_, sign, text)| self.prose(sign, text)).collect();
         self.blocks.extend(Some(legend).filter(|legend| !legend.is_empty()));
@@ -204,13 +238,7 @@ fn lines<'a>(rows: impl Iterator<Item = (&'a Identity, Cells)>) -> Vec<Line> {
 
 /// A row's name, with what tells it from others of that name.
 fn label(id: &Identity, also_pushed: bool) -> String {
-    let mut label = if id.name.is_empty() { "(no name)".into() } else { id.name.printable() };
-    if id.cut {
-        label += "…";
-    }
-    if !id.category.is_empty() {
-        label += &format!(" [{}]", id.category.printable());
-    }
+    let mut label = labels::row(id);
     if also_pushed && id.kind == Kind::StartEnd {
         label += " (start/end)";
     }

@@ -1,5 +1,6 @@
 //! Figures as people read them.
 
+use crate::decode::When;
 use crate::report::Number;
 use jiff::Timestamp;
 use rangekeeper_core::frame::records::Value;
@@ -25,6 +26,14 @@ pub fn duration(nanos: f64) -> String {
     let figure = nanos / unit_ns;
     let decimals = usize::from(figure < 9.995) + usize::from(figure < 99.95);
     format!("{figure:.decimals$} {unit}")
+}
+
+pub fn nanos(nanos: u64) -> String {
+    duration(nanos as f64)
+}
+
+pub fn signed(nanos: i64) -> String {
+    format!("{}{}", if nanos < 0 { "-" } else { "" }, duration(nanos.unsigned_abs() as f64))
 }
 
 /// Three significant digits, with a decimal prefix before `unit`.
@@ -89,8 +98,24 @@ fn float(value: f64) -> String {
 
 /// A wall time, to the second.
 pub fn date(wall_ns: u64) -> String {
+    formatted_date(wall_ns, "%Y-%m-%d %H:%M:%S UTC")
+}
+
+/// A time base has an epoch of its own, so its times are never dates.
+pub fn time_base(nanos: u64) -> String {
+    let millis = nanos / 1_000_000;
+    format!("{}.{:03} s on the application's time base", millis / 1000, millis % 1000)
+}
+
+/// To the millisecond.
+pub fn moment(when: When) -> Option<String> {
+    let date = when.wall_ns.map(|wall_ns| formatted_date(wall_ns, "%Y-%m-%d %H:%M:%S%.3f UTC"));
+    date.or(when.time_base_ns.map(time_base))
+}
+
+fn formatted_date(wall_ns: u64, format: &str) -> String {
     let time = Timestamp::from_nanosecond(wall_ns.into()).unwrap_or(Timestamp::MAX);
-    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+    time.strftime(format).to_string()
 }
 
 #[cfg(test)]

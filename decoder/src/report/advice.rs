@@ -206,6 +206,34 @@ pub const ALL: &[Advice] = &[
          or under a new number at each launch. Load fewer, or rebuild the library with more \
          GPU_HANDLES.",
     ),
+    target(
+        Health::ConfigurationsRefused,
+        "configurations_refused",
+        "Configurations or budgets were refused, so what they name was not supervised. Check the \
+         file with `rangekeeper compile`, and the results of rangekeeper_configure and \
+         rangekeeper_set_budget.",
+    ),
+    target(
+        Health::BudgetsWithoutRow,
+        "budgets_without_row",
+        "Calls had a budget but found the table full, and were not supervised. Narrow the \
+         budget's pattern, leave other names out with [[ignore]], or rebuild the library with more \
+         RANGES.",
+    ),
+    target(
+        Health::IncidentsNotKept,
+        "incidents_not_kept",
+        "Alarms or triggers have no incident: a window keeps only its worst alarm and its first \
+         trigger, and none while the sink is behind. All are still counted. A shorter window \
+         keeps more.",
+    ),
+    target(
+        Health::SwitchedOff,
+        "switched_off",
+        "Recording was switched off this often, by the configuration or by \
+         rangekeeper_set_recording. Ranges that began while it was off are in no figure, and were \
+         not supervised.",
+    ),
     decoder(
         Decoding::DamagedFrames,
         "damaged_frames",

@@ -2,9 +2,10 @@
 
 use super::RunId;
 use super::identity::{Identity, Name};
-use crate::decode::{self, Histogram, Worst};
+use super::supervision::{Supervised, Supervision};
+use crate::decode::{self, Histogram, When, Worst};
 use crate::text;
-use rangekeeper_core::frame::records::{Launches, Timing, Value, Values, space};
+use rangekeeper_core::frame::records::{Instance, Launches, Timing, Value, Values, space};
 use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]
@@ -18,16 +19,27 @@ pub struct Range {
     pub gpu_launches: u64,
     pub gpu_timed_launches: u64,
     pub gpu_ns: u64,
+    #[serde(flatten)]
+    pub supervision: Supervision,
 }
 
 impl Range {
     pub(super) fn new(id: Identity, sums: Sums) -> Self {
         let (self_ns, Launches { count, timed, timed_ns, .. }) =
             (sums.timing.self_ns, sums.launches);
+        let supervision = sums.supervised.finish();
         let mut durations = Durations::new(sums);
         durations.saturated |= self_ns == u64::MAX;
         let (gpu_launches, gpu_timed_launches) = (count.max(timed), timed);
-        Self { id, durations, self_ns, gpu_launches, gpu_timed_launches, gpu_ns: timed_ns }
+        Self {
+            id,
+            durations,
+            self_ns,
+            gpu_launches,
+            gpu_timed_launches,
+            gpu_ns: timed_ns,
+            supervision,
+        }
     }
 
     /// Whether `gpu_ns` leaves some of the launches out.
@@ -43,6 +55,7 @@ pub(super) struct Sums {
     pub histogram: Histogram,
     pub worst: Option<WorstInstance>,
     pub launches: Launches,
+    pub supervised: Supervised,
 }
 
 /// Of a range's finished instances, or of timed launches. There may be none.
@@ -93,7 +106,7 @@ impl Durations {
 }
 
 /// The sample standard deviation. The subtraction is in integers, where nothing cancels.
-fn stddev_ns(timing: &Timing) -> f64 {
+pub(super) fn stddev_ns(timing: &Timing) -> f64 {
     if timing.count < 2 {
         return 0.0;
     }
@@ -108,7 +121,8 @@ pub struct WorstInstance {
     pub duration_ns: u64,
     pub run: RunId,
     pub monotonic_ns: u64,
-    pub wall_ns: Option<u64>,
+    #[serde(flatten)]
+    pub when: When,
     pub thread: u32,
     pub thread_name: Option<String>,
     pub parent: Option<Name>,
@@ -117,22 +131,25 @@ pub struct WorstInstance {
 
 impl WorstInstance {
     pub(super) fn new(run_id: RunId, run: &decode::Run, worst: Worst) -> Self {
-        let Worst { instance, wall_ns } = worst;
-        let thread_name = run.texts.get(space::STRING, instance.thread_name);
+        let Worst { instance, header } = worst;
         Self {
             duration_ns: instance.duration_ns,
             run: run_id,
             monotonic_ns: instance.start_ns,
-            wall_ns,
+            when: run.calendar.when(&header, instance.start_ns),
             thread: instance.thread,
-            thread_name: thread_name.map(|name| text::from_bytes(&name.bytes)),
+            thread_name: thread_name(run, &instance),
             parent: (instance.parent != 0).then(|| Name::of_row(run_id, run, instance.parent)),
             payload: Number(instance.payload),
         }
     }
 }
 
-/// A mark with its payloads, or a counter.
+pub fn thread_name(run: &decode::Run, instance: &Instance) -> Option<String> {
+    run.texts.get(space::STRING, instance.thread_name).map(|name| text::from_bytes(&name.bytes))
+}
+
+/// A mark with its payloads, a counter or a trigger.
 #[derive(Serialize)]
 pub struct Series {
     #[serde(flatten)]
@@ -142,16 +159,18 @@ pub struct Series {
     pub min: Number,
     pub max: Number,
     pub mean: Number,
+    #[serde(flatten)]
+    pub supervision: Supervision,
 }
 
 impl Series {
-    pub(super) fn new(id: Identity, values: &Values) -> Self {
+    pub(super) fn new(id: Identity, values: &Values, supervised: &Supervised) -> Self {
         let mean = match values.valued {
             0 => Value::None,
             valued => Value::Float(values.sum / valued as f64),
         };
         let [last, min, max, mean] = [values.last, values.min, values.max, mean].map(Number);
-        Self { id, count: values.count, last, min, max, mean }
+        Self { id, count: values.count, last, min, max, mean, supervision: supervised.finish() }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::figures::{Durations, Sums};
 use super::identity::{Identity, Kind, Name};
+use super::supervision::Supervision;
 use crate::demangle::Demangler;
 use serde::Serialize;
 
@@ -23,6 +24,8 @@ pub struct GpuWork {
     pub bytes_per_second: Option<f64>,
     #[serde(flatten)]
     pub durations: Durations,
+    #[serde(flatten)]
+    pub supervision: Supervision,
 }
 
 impl GpuWork {
@@ -36,6 +39,7 @@ impl GpuWork {
             aliases = vec![symbol.clone(), short, whole];
         }
         let (launches, bytes) = (sums.launches.count, sums.launches.bytes);
+        let supervision = sums.supervised.finish();
         let durations = Durations::new(sums);
         let has_rate = id.kind == Kind::Copy
             && launches == durations.count
@@ -44,7 +48,7 @@ impl GpuWork {
         let bytes_per_second = has_rate.then(|| bytes as f64 * 1e9 / durations.total_ns as f64);
         // The frame with the last count of launches may be lost.
         let launches = launches.max(durations.count);
-        Self { id, symbol, aliases, launches, bytes, bytes_per_second, durations }
+        Self { id, symbol, aliases, launches, bytes, bytes_per_second, durations, supervision }
     }
 
     pub fn is_partly_timed(&self) -> bool {

@@ -4,6 +4,7 @@ use super::advice::{self, Advice};
 use super::merge::Doubts;
 use crate::decode;
 use crate::input::Damage;
+use rangekeeper_core::health;
 use serde::{Serialize, Serializer};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -75,6 +76,16 @@ impl Health {
             let sum = self.0.entry(counter).or_default();
             *sum = sum.saturating_add(value);
         }
+    }
+
+    /// Alarms and triggers without an incident.
+    pub fn not_kept(&self) -> u64 {
+        self.0[&Counter::Target(health::Health::IncidentsNotKept as u16)]
+    }
+
+    pub fn has_lost_frames(&self) -> bool {
+        let counters = [Decoding::DamagedFrames, Decoding::LostFrames];
+        counters.into_iter().any(|counter| self.0[&Counter::Decoder(counter)] > 0)
     }
 
     pub fn findings(&self) -> impl Iterator<Item = Finding> {

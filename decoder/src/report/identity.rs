@@ -29,6 +29,7 @@ pub enum Kind {
     Graph,
     Copy,
     Span,
+    Trigger,
     /// The row's description is not in the log.
     Unknown,
 }
@@ -48,12 +49,17 @@ impl Kind {
     pub fn is_gpu_work(self) -> bool {
         matches!(self, Self::Kernel | Self::Graph | Self::Copy | Self::Span)
     }
+
+    pub fn is_instant(self) -> bool {
+        matches!(self, Self::Mark | Self::Counter | Self::Trigger)
+    }
 }
 
 impl Identity {
     /// The identity of a row, unless it is of a kind that a later version added.
-    pub fn new(run_id: RunId, run: &decode::Run, id: u16, row: &decode::Row) -> Option<Self> {
-        let kind = match row.description.map(|row| row.kind) {
+    pub fn new(run_id: RunId, run: &decode::Run, id: u16) -> Option<Self> {
+        let known = run.rows.get(&id).and_then(|row| row.description);
+        let kind = match known.map(|row| row.kind) {
             None => Kind::Unknown,
             Some(row_kind::PUSH_POP) => Kind::PushPop,
             Some(row_kind::START_END) => Kind::StartEnd,
@@ -64,20 +70,29 @@ impl Identity {
             Some(row_kind::GRAPH) => Kind::Graph,
             Some(row_kind::COPY) => Kind::Copy,
             Some(row_kind::GPU_SPAN) => Kind::Span,
+            Some(row_kind::TRIGGER) => Kind::Trigger,
             Some(_) => return None,
         };
-        let (domain, category) = row.description.map_or((0, 0), |row| (row.domain, row.category));
-        let optional = |what, space, id| match id {
-            0 => Name::EMPTY,
-            _ => Name::find(run_id, run, what, space, id),
-        };
+        let (domain, category) = known.map_or((0, 0), |row| (row.domain, row.category));
         Some(Self {
             run: None,
             kind,
-            domain: optional("domain", space::DOMAIN, domain),
-            category: optional("category", space::STRING, category),
+            domain: Name::optional(run_id, run, "domain", space::DOMAIN, domain),
+            category: Name::optional(run_id, run, "category", space::STRING, category),
             name: Name::of_row(run_id, run, id),
             cut: run.texts.get(space::ROW, id).is_some_and(|text| text.cut),
+        })
+    }
+
+    /// For a row that is shown whatever its kind.
+    pub fn of_any(run_id: RunId, run: &decode::Run, id: u16) -> Self {
+        Self::new(run_id, run, id).unwrap_or_else(|| Self {
+            run: None,
+            kind: Kind::Unknown,
+            domain: Name::EMPTY,
+            category: Name::EMPTY,
+            name: Name::of_row(run_id, run, id),
+            cut: false,
         })
     }
 
@@ -93,6 +108,17 @@ impl Name {
 
     pub fn of_row(run_id: RunId, run: &decode::Run, id: u16) -> Self {
         Self::find(run_id, run, "row", space::ROW, id)
+    }
+
+    /// Id 0 stands for no text.
+    pub fn optional(
+        run_id: RunId,
+        run: &decode::Run,
+        what: &'static str,
+        space: u8,
+        id: u16,
+    ) -> Self {
+        if id == 0 { Self::EMPTY } else { Self::find(run_id, run, what, space, id) }
     }
 
     fn find(run_id: RunId, run: &decode::Run, what: &'static str, space: u8, id: u16) -> Self {

@@ -3,6 +3,7 @@
 use super::figures::{Range, Series, Sums, WorstInstance};
 use super::gpu::GpuWork;
 use super::identity::{Identity, Name};
+use super::supervision::Supervised;
 use super::{Grouping, RunId};
 use crate::decode;
 use crate::demangle::Demangler;
@@ -13,7 +14,7 @@ pub struct Rows {
     grouping: Grouping,
     /// Ranges and GPU work. A kernel is under its symbol.
     timed: BTreeMap<Identity, Sums>,
-    series: BTreeMap<Identity, Values>,
+    series: BTreeMap<Identity, (Values, Supervised)>,
 }
 
 /// The rows of a run that the report cannot show as they were meant.
@@ -31,11 +32,14 @@ impl Rows {
     pub fn add(&mut self, run_id: RunId, run: &decode::Run) -> Doubts {
         let mut doubts = Doubts::default();
         for (&id, row) in &run.rows {
-            let Some(mut identity) = Identity::new(run_id, run, id, row) else {
+            let Some(mut identity) = Identity::new(run_id, run, id) else {
                 doubts.unknown_rows += 1;
                 continue;
             };
-            let is_timed = row.timing().is_some() || row.launches().is_some();
+            // A range that hangs the first time has findings, and nothing else.
+            let has_only_findings =
+                row.findings().is_some() && row.values().is_none() && !identity.kind.is_instant();
+            let is_timed = row.timing().is_some() || row.launches().is_some() || has_only_findings;
             let shown = is_timed || row.values().is_some();
             doubts.unnamed_rows += u64::from(shown && !identity.is_whole());
             identity.run = self.grouping.split_runs.then_some(run_id);
@@ -43,9 +47,13 @@ impl Rows {
                 identity.category = Name::EMPTY;
             }
             if is_timed {
-                add_row(self.timed.entry(identity).or_default(), run_id, run, row);
+                let sums = self.timed.entry(identity).or_default();
+                add_row(sums, run_id, run, row);
+                sums.supervised.add(run, id, row);
             } else if let Some(values) = row.values() {
-                self.series.entry(identity).or_default().merge(values);
+                let (all, supervised) = self.series.entry(identity).or_default();
+                all.merge(values);
+                supervised.add(run, id, row);
             }
         }
         doubts
@@ -60,7 +68,7 @@ impl Rows {
                 ranges.push(Range::new(id, sums));
             }
         }
-        let series = self.series.into_iter().map(|(id, values)| Series::new(id, &values));
+        let series = self.series.into_iter().map(|(id, all)| Series::new(id, &all.0, &all.1));
         (ranges, gpu, series.collect())
     }
 }

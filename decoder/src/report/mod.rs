@@ -1,20 +1,29 @@
 //! The report: what every output format shows. Its field names are those of the JSON format.
 
 mod advice;
+mod configuration;
+pub mod degraded;
 mod figures;
 mod gpu;
 mod health;
 mod identity;
 mod merge;
+mod open;
 mod runs;
 mod select;
+mod supervision;
+mod unmatched;
 
-pub use figures::{Durations, Number, Range, Series};
+pub use configuration::{Budget, Configuration, Rule, Subject};
+pub use figures::{Durations, Number, Range, Series, thread_name};
 pub use gpu::GpuWork;
 pub use health::{Finding, Health};
 pub use identity::{Identity, Kind, Name};
+pub use open::OpenRange;
 pub use runs::{Clock, End, RunId, RunSummary};
-pub use select::{Selection, Sort};
+pub use select::{Filter, Selection, Sort};
+pub use supervision::Supervision;
+pub use unmatched::Unmatched;
 
 use crate::decode::Log;
 use merge::Rows;
@@ -26,6 +35,10 @@ pub struct Report {
     pub gpu: Vec<GpuWork>,
     pub marks: Vec<Series>,
     pub counters: Vec<Series>,
+    pub triggers: Vec<Series>,
+    /// What was open when each run's log ended.
+    pub open: Vec<OpenRange>,
+    pub unmatched: Vec<Unmatched>,
     pub runs: Vec<RunSummary>,
     /// The sum over the runs, and `input_health`.
     pub health: Health,
@@ -47,25 +60,40 @@ pub struct Grouping {
 }
 
 impl Report {
+    /// Every row that can have a budget.
+    pub fn supervision(&self) -> impl Iterator<Item = (&Identity, &Supervision)> {
+        let ranges = self.ranges.iter().map(|row| (&row.id, &row.supervision));
+        let gpu = self.gpu.iter().map(|row| (&row.id, &row.supervision));
+        let series = self.marks.iter().chain(&self.counters).map(|row| (&row.id, &row.supervision));
+        ranges.chain(gpu).chain(series)
+    }
+
     pub fn new(log: &Log, grouping: Grouping, full_names: bool) -> Self {
         let input_health = Health::of_input(log.damage);
         let mut health = input_health.clone();
         let mut rows = Rows::new(grouping);
-        let mut runs = Vec::new();
+        let (mut runs, mut open) = (Vec::new(), Vec::new());
         for (&id, run) in &log.runs {
             let doubts = rows.add(RunId(id), run);
             let summary = RunSummary::new(RunId(id), run, Health::of_run(run, doubts));
             health.merge(&summary.health);
             runs.push(summary);
+            open.extend(OpenRange::all(RunId(id), run));
         }
         let (ranges, gpu, series) = rows.finish(full_names);
-        let nothing_recorded = ranges.is_empty() && gpu.is_empty() && series.is_empty();
-        let (counters, marks) = series.into_iter().partition(|row| row.id.kind == Kind::Counter);
+        let nothing_recorded =
+            ranges.is_empty() && gpu.is_empty() && series.is_empty() && open.is_empty();
+        let (counters, others): (_, Vec<_>) =
+            series.into_iter().partition(|row| row.id.kind == Kind::Counter);
+        let (triggers, marks) = others.into_iter().partition(|row| row.id.kind == Kind::Trigger);
         Self {
             ranges,
             gpu,
             marks,
             counters,
+            triggers,
+            open,
+            unmatched: unmatched::find(log, grouping.split_runs),
             runs,
             health,
             input_health,

@@ -1,6 +1,6 @@
 //! What a report says about each run.
 
-use super::Health;
+use super::{Configuration, Health, degraded};
 use crate::{decode, text};
 use rangekeeper_core::frame::records::{clock, end, fact, space};
 use serde::{Serialize, Serializer};
@@ -37,8 +37,15 @@ pub struct RunSummary {
     pub covered_ns: u64,
     pub from_wall_ns: Option<u64>,
     pub to_wall_ns: Option<u64>,
+    pub from_time_base_ns: Option<u64>,
+    pub to_time_base_ns: Option<u64>,
     pub longest_poll_gap_ns: Option<u64>,
     pub end: Option<End>,
+    pub configuration: Option<Configuration>,
+    pub degraded: Vec<degraded::Reason>,
+    pub incidents: u64,
+    /// Open when its log ended, and not in the report's list.
+    pub open_unlisted: u64,
     pub health: Health,
 }
 
@@ -62,6 +69,7 @@ impl RunSummary {
     pub(super) fn new(id: RunId, run: &decode::Run, health: Health) -> Self {
         let description = run.description.get();
         let fact = |id| run.texts.get(space::FACT, id).map(|fact| text::from_bytes(&fact.bytes));
+        let ([from, to], open) = (run.calendar.span(), run.open.last());
         Self {
             id,
             process_id: description.map(|run| run.process_id),
@@ -80,10 +88,18 @@ impl RunSummary {
             frames: run.frames,
             windows: run.windows,
             covered_ns: run.covered_ns,
-            from_wall_ns: run.wall_span_ns.map(|(from, _)| from),
-            to_wall_ns: run.wall_span_ns.map(|(_, to)| to),
+            from_wall_ns: from.wall_ns,
+            to_wall_ns: to.wall_ns,
+            from_time_base_ns: from.time_base_ns,
+            to_time_base_ns: to.time_base_ns,
             longest_poll_gap_ns: description.map(|run| run.longest_poll_gap_ns),
             end: run.end.map(|why| if why == end::SIZE_CAP { End::SizeCap } else { End::Finished }),
+            configuration: Configuration::of_run(id, run),
+            degraded: degraded::reasons(run.degraded),
+            incidents: run.incidents(),
+            open_unlisted: open.map_or(0, |it| {
+                u64::from(it.count.unwrap_or(0)).saturating_sub(it.ranges.len() as u64)
+            }),
             health,
         }
     }

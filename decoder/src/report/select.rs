@@ -49,14 +49,14 @@ impl Selection {
         report.ranges.sort_by(|a, b| self.sort.ranges(a, b).then_with(|| by_name(&a.id, &b.id)));
         report.gpu.retain(|row| keeps(&row.id, &row.aliases));
         report.gpu.sort_by(|a, b| self.sort.gpu(a, b).then_with(|| by_name(&a.id, &b.id)));
-        for rows in [&mut report.marks, &mut report.counters] {
+        for rows in [&mut report.marks, &mut report.counters, &mut report.triggers] {
             rows.retain(|row| keeps(&row.id, &[]));
             rows.sort_by(|a, b| self.sort.series(a, b).then_with(|| by_name(&a.id, &b.id)));
         }
 
         let mut warnings: Vec<_> = names.unmatched().chain(domains.unmatched()).collect();
-        let rows =
-            report.ranges.len() + report.gpu.len() + report.marks.len() + report.counters.len();
+        let series = report.marks.len() + report.counters.len() + report.triggers.len();
+        let rows = report.ranges.len() + report.gpu.len() + series;
         if rows == 0 && warnings.is_empty() && !report.nothing_recorded {
             warnings.push("--name together with --domain matches nothing".into());
         }
@@ -108,17 +108,17 @@ fn by_name(a: &Identity, b: &Identity) -> Ordering {
 }
 
 /// The patterns of one option, each with whether it has matched.
-struct Filter {
+pub struct Filter {
     option: &'static str,
     patterns: Vec<(WildMatch, bool)>,
 }
 
 impl Filter {
-    fn new(option: &'static str, patterns: &[String]) -> Self {
+    pub fn new(option: &'static str, patterns: &[String]) -> Self {
         Self { option, patterns: patterns.iter().map(|p| (WildMatch::new(p), false)).collect() }
     }
 
-    fn admits(&mut self, name: &Name, aliases: &[Name]) -> bool {
+    pub fn admits(&mut self, name: &Name, aliases: &[Name]) -> bool {
         let mut admitted = self.patterns.is_empty();
         for (pattern, matched) in &mut self.patterns {
             if aliases.iter().chain([name]).any(|name| pattern.matches(&name.text())) {
@@ -128,7 +128,7 @@ impl Filter {
         admitted
     }
 
-    fn unmatched(&self) -> impl Iterator<Item = String> {
+    pub fn unmatched(&self) -> impl Iterator<Item = String> {
         self.patterns.iter().filter(|(_, matched)| !matched).map(|(pattern, _)| {
             format!("{} '{}' matches nothing", self.option, text::printable(&pattern.to_string()))
         })

@@ -1,0 +1,78 @@
+//! What is wrong with entries together: they repeat or hide each other, or pass the target's limits.
+
+use super::entries::Placed;
+use super::problem::{Problems, line_at};
+use rangekeeper_core::configure::Position;
+use rangekeeper_core::configure::blob::Entry;
+use rangekeeper_core::frame::records::scope;
+use rangekeeper_core::limits::{DOMAINS, RULES};
+use rangekeeper_core::names::pattern;
+use std::collections::BTreeSet;
+
+/// `entries` are in the order in which the target takes them.
+pub fn check(entries: &[Placed<'_>], source: &str, problems: &Problems) {
+    for (index, later) in entries.iter().enumerate().take(RULES) {
+        let conflict = entries[..index].iter().find_map(|earlier| conflict(earlier, later, source));
+        conflict.into_iter().for_each(|message| problems.add(later.at, message));
+    }
+    let mut next = Position::default();
+    let has_no_room = |it: &&Placed<'_>| it.entry.is_pattern && next.take(it.entry.name).is_none();
+    let mut domains = BTreeSet::from([&b""[..]]);
+    let limits = [
+        (
+            entries.get(RULES),
+            format!("the target holds {RULES} entries. Let a pattern stand for several names."),
+        ),
+        (
+            entries.iter().find(has_no_room),
+            "the target has no room for this pattern. Shorten patterns, or write exact names."
+                .into(),
+        ),
+        (
+            entries
+                .iter()
+                .find(|it| domains.insert(it.entry.domain) && domains.len() > DOMAINS + 1),
+            format!("the target holds {DOMAINS} domains. Leave `domain` out where names differ."),
+        ),
+    ];
+    for (first_too_many, message) in limits {
+        if let Some(placed) = first_too_many {
+            problems.add(placed.at, message);
+        }
+    }
+}
+
+fn conflict<'a>(earlier: &Placed<'a>, later: &Placed<'a>, source: &str) -> Option<String> {
+    let (first, second) = (&earlier.entry, &later.entry);
+    let key = |it: &Entry<'a>| (it.scope, it.domain, it.name, it.is_pattern);
+    let (name, line) = (String::from_utf8_lossy(second.name), || line_at(source, earlier.at).0);
+    let is_repeated = key(first) == key(second);
+    let is_hidden = !first.budget.is_ignored && hides(first, second);
+    let (fault, advice) = match (first.budget.is_ignored, second.budget.is_ignored) {
+        (false, true) if is_repeated => ("is left out here, but has a budget at", "Keep one."),
+        _ if is_repeated => ("has an entry already, at", "Put all that it needs into one."),
+        (_, true) if is_hidden => (
+            "would never be left out: all that it matches gets the budget at",
+            "Narrow that pattern, or leave out exact names.",
+        ),
+        _ if is_hidden => (
+            "would never apply: all that it matches goes to the pattern at",
+            "Put the narrower pattern first.",
+        ),
+        _ => return None,
+    };
+    Some(format!("\"{name}\" {fault} line {}. {advice}", line()))
+}
+
+/// Whether `first` is sure to match whatever `second` does.
+fn hides(first: &Entry<'_>, second: &Entry<'_>) -> bool {
+    let is_as_wide = (first.scope, first.domain) == (second.scope, second.domain)
+        || (first.scope, second.scope) == (scope::ANY_DOMAIN, scope::DOMAIN);
+    // A `?` would take a `*` for one character, though that may stand for any number.
+    let is_comparable = !(first.name.contains(&b'?') && second.name.contains(&b'*'));
+    first.is_pattern
+        && second.is_pattern
+        && is_as_wide
+        && is_comparable
+        && pattern::matches(first.name, second.name)
+}

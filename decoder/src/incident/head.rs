@@ -1,0 +1,197 @@
+//! An incident without its spans: what happened, when, and how bad it was.
+
+use super::rows::{Rows, Run};
+use super::signed;
+use crate::decode::When;
+use crate::report::{Identity, Number, OpenRange, RunId, thread_name};
+use clap::ValueEnum;
+use rangekeeper_core::frame::records::{self, Header, alarm};
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+
+/// How far the target looks back from a trigger.
+const BEFORE_TRIGGER_NS: i64 = 200_000_000;
+/// Each window places times anew, by clocks that drift apart by less than one part in this.
+const DRIFT: u64 = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Alarm {
+    Overrun,
+    Underrun,
+    Stall,
+    Late,
+    Missing,
+    Trigger,
+    /// A later version added it.
+    #[value(skip)]
+    Unknown,
+}
+
+/// The time line on which two processes are compared.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Monotonic,
+    Wall,
+    TimeBase,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub run: RunId,
+    pub process_id: Option<u32>,
+    pub executable: Option<String>,
+    pub number: u32,
+    pub alarm: Alarm,
+    #[serde(flatten)]
+    pub id: Identity,
+    pub thread: u32,
+    pub thread_name: Option<String>,
+    pub payload: Number,
+    pub monotonic_ns: u64,
+    #[serde(flatten)]
+    pub when: When,
+    pub since_start_ns: Option<u64>,
+    /// A duration, an age, or the time since the last start.
+    pub observed_ns: u64,
+    pub limit_ns: u64,
+    pub usual_ns: Option<u64>,
+    /// How often the row has run in the whole log.
+    pub count: u64,
+    /// The time that it is about, from its start.
+    #[serde(skip)]
+    pub interval: RangeInclusive<i64>,
+}
+
+impl Summary {
+    /// Whether the row is over its budget as a rule, and this instance not much longer than that.
+    pub fn is_usual(&self) -> bool {
+        let is_as_long = |usual_ns| usual_ns > self.limit_ns.max(self.observed_ns / 4 * 3);
+        matches!(self.alarm, Alarm::Overrun | Alarm::Stall) && self.usual_ns.is_some_and(is_as_long)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Head<'a> {
+    pub header: Header,
+    pub record: records::Incident,
+    pub alarm: Alarm,
+    pub run: &'a Run<'a>,
+    /// For a stall or a gap that outlasted the log: what was open in it then, from the outermost in.
+    pub still_open: &'a [OpenRange],
+    when: When,
+}
+
+impl<'a> Head<'a> {
+    pub fn new(rows: &'a Rows<'a>, header: Header, record: records::Incident) -> Self {
+        let alarm = match record.kind {
+            alarm::OVERRUN => Alarm::Overrun,
+            alarm::UNDERRUN => Alarm::Underrun,
+            alarm::STALL => Alarm::Stall,
+            alarm::LATE => Alarm::Late,
+            alarm::MISSING => Alarm::Missing,
+            alarm::TRIGGER => Alarm::Trigger,
+            _ => Alarm::Unknown,
+        };
+        let run = rows.run(header.run);
+        let when = run.decoded.calendar.when(&header, record.instance.start_ns);
+        Self { header, record, alarm, run, still_open: still_open(alarm, &record, run.open), when }
+    }
+
+    /// The worst is the least: what never ended, then by the factor by which the limit was passed.
+    pub fn mildness(&self) -> impl Ord + use<> {
+        let factor = self.length_ns() as f64 / self.record.limit_ns.max(1) as f64;
+        let (class, severity) = match self.alarm {
+            _ if !self.still_open.is_empty() => (0, factor),
+            Alarm::Trigger | Alarm::Unknown => (2, 0.0),
+            Alarm::Underrun => (3, factor.recip()),
+            _ => (1, factor),
+        };
+        // Floats that are not negative order as their bits do.
+        (class, Reverse(severity.to_bits()))
+    }
+
+    /// Orders all the incidents of a log by time.
+    pub fn place(&self) -> (i128, u64, u32) {
+        let start_ns = i128::from(self.record.instance.start_ns) + self.run.lead_ns;
+        (start_ns, self.header.run, self.record.number)
+    }
+
+    /// How much later `other` began, if it is another process's and their times meet.
+    pub fn overlap(&self, other: &Self) -> Option<(i64, Basis)> {
+        if self.header.run == other.header.run {
+            return None;
+        }
+        let is_same_boot = self.run.boot.is_some() && self.run.boot == other.run.boot;
+        let starts = (self.record.instance.start_ns, other.record.instance.start_ns);
+        let pairs = [
+            (Basis::Monotonic, is_same_boot.then_some(starts)),
+            (Basis::Wall, self.when.wall_ns.zip(other.when.wall_ns)),
+            (Basis::TimeBase, self.when.time_base_ns.zip(other.when.time_base_ns)),
+        ];
+        let (basis, (ours, its)) =
+            pairs.into_iter().find_map(|(basis, pair)| Some((basis, pair?)))?;
+        let offset_ns = signed(i128::from(its) - i128::from(ours));
+        let [ours, its] = [self, other].map(|head| head.interval(head.length_ns()));
+        let meets =
+            offset_ns + its.start() <= *ours.end() && offset_ns + its.end() >= *ours.start();
+        meets.then_some((offset_ns, basis))
+    }
+
+    pub fn summary(&self, rows: &Rows<'_>) -> Summary {
+        let (run, instance) = (self.run.summary, &self.record.instance);
+        let (id, usual) = rows.describe(run.id, self.record.row);
+        let started_ns = self.run.decoded.description.get().map(|run| run.started_ns);
+        Summary {
+            run: run.id,
+            process_id: run.process_id,
+            executable: run.executable.clone(),
+            number: self.record.number,
+            alarm: self.alarm,
+            id,
+            thread: instance.thread,
+            thread_name: thread_name(self.run.decoded, instance),
+            payload: Number(instance.payload),
+            monotonic_ns: instance.start_ns,
+            when: self.when,
+            since_start_ns: started_ns.and_then(|started| instance.start_ns.checked_sub(started)),
+            observed_ns: instance.duration_ns,
+            limit_ns: self.record.limit_ns,
+            usual_ns: usual.p50_ns,
+            count: usual.count,
+            interval: self.interval(instance.duration_ns),
+        }
+    }
+
+    fn length_ns(&self) -> u64 {
+        let age_ns = self.still_open.first().map_or(0, |open| open.age_ns);
+        self.record.instance.duration_ns.max(age_ns)
+    }
+
+    fn interval(&self, length_ns: u64) -> RangeInclusive<i64> {
+        if self.alarm == Alarm::Trigger { -BEFORE_TRIGGER_NS..=0 } else { 0..=signed(length_ns) }
+    }
+}
+
+fn still_open<'a>(
+    alarm: Alarm,
+    record: &records::Incident,
+    open: &'a [OpenRange],
+) -> &'a [OpenRange] {
+    let records::Instance { start_ns, duration_ns, thread, .. } = record.instance;
+    let is_it = |open: &OpenRange| {
+        let is_at_start = open.monotonic_ns.abs_diff(start_ns) <= open.age_ns / DRIFT;
+        let is_in_gap = open.monotonic_ns.checked_sub(start_ns).is_some_and(|it| it <= duration_ns);
+        match alarm {
+            _ if open.thread != thread || open.age_ns <= record.limit_ns => false,
+            Alarm::Stall => open.row == record.row && is_at_start,
+            Alarm::Missing => is_at_start || is_in_gap,
+            _ => false,
+        }
+    };
+    let Some(first) = open.iter().position(is_it) else { return &[] };
+    let inside = open[first + 1..].iter().take_while(|inner| inner.depth > 0).count();
+    &open[first..=first + inside]
+}

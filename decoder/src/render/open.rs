@@ -1,0 +1,54 @@
+//! The ranges that were open when the log ended.
+
+use super::grid::{Column, Grid, Line};
+use super::{labels, units};
+use crate::config::duration::spell;
+use crate::report::{Kind, OpenRange, Report, RunId, RunSummary};
+
+const COLUMNS: [Column; 2] = [Column::new("open for", 2), Column::new("budget", 1)];
+
+/// Of one run, or of all.
+pub fn render(report: &Report, only: Option<RunId>, columns: usize) -> Option<String> {
+    let (mut lines, is_merged) = (Vec::new(), only.is_none() && report.runs.len() > 1);
+    let heading = |name| Line { indent: 0, name, cells: Vec::new() };
+    for run in report.runs.iter().filter(|run| only.is_none_or(|only| only == run.id)) {
+        let open: Vec<_> = report.open.iter().filter(|open| open.id.run == Some(run.id)).collect();
+        let lane = |open: &OpenRange| (open.id.kind != Kind::StartEnd).then_some(open.thread);
+        let of_run = if is_merged { format!(" of {}", process(run)) } else { String::new() };
+        for stack in open.chunk_by(|a, b| lane(a) == lane(b)) {
+            let name = lane(stack[0]).map_or("start/end ranges".into(), |thread| {
+                labels::thread(thread, stack[0].thread_name.as_deref())
+            });
+            lines.push(heading(name + &of_run));
+            lines.extend(stack.iter().copied().map(line));
+        }
+        if run.open_unlisted > 0 {
+            lines.push(heading(format!("and {} more{of_run}", units::count(run.open_unlisted))));
+        }
+    }
+    let has_budgets =
+        lines.iter().any(|line| line.cells.get(1).is_some_and(|it| it != units::ABSENT));
+    let shown = &COLUMNS[..1 + usize::from(has_budgets)];
+    (!lines.is_empty())
+        .then(|| Grid { title: "Open when the log ended", columns: shown, lines }.render(columns))
+}
+
+fn line(open: &OpenRange) -> Line {
+    /// Deeper ranges are indented no further, so that their names keep some room.
+    const DEEPEST: usize = 12;
+    let mut name = labels::row(&open.id);
+    if !open.id.domain.is_empty() {
+        name += &format!(" ({})", open.id.domain.printable());
+    }
+    if open.payload.0.to_f64().is_some() {
+        name += &format!(", payload {}", units::number(open.payload));
+    }
+    let cells = vec![units::nanos(open.age_ns), open.max_ns.map_or(units::ABSENT.into(), spell)];
+    Line { indent: 2 + 2 * open.depth.min(DEEPEST), name, cells }
+}
+
+fn process(run: &RunSummary) -> String {
+    run.process_id
+        .filter(|id| *id != 0)
+        .map_or(format!("run {}", run.id), |id| format!("process {id}"))
+}

@@ -1,0 +1,64 @@
+//! The ranges that were open when a run's log ended.
+
+use super::{Identity, Kind, Number, RunId, thread_name};
+use crate::decode::{self, Open, When};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+#[derive(Serialize)]
+pub struct OpenRange {
+    /// Always with its run.
+    #[serde(flatten)]
+    pub id: Identity,
+    #[serde(skip)]
+    pub row: u16,
+    pub thread: u32,
+    pub thread_name: Option<String>,
+    /// How many listed push/pop ranges of its thread it is inside.
+    pub depth: usize,
+    pub age_ns: u64,
+    pub monotonic_ns: u64,
+    #[serde(flatten)]
+    pub when: When,
+    pub payload: Number,
+    /// Its budget's limit.
+    pub max_ns: Option<u64>,
+}
+
+impl OpenRange {
+    /// Each thread's push/pop ranges from the outermost in, and last the start/end ranges. A thread
+    /// comes the earlier the longer its innermost range has been open, as that of a hung one has.
+    pub fn all(run_id: RunId, run: &decode::Run) -> Vec<Self> {
+        let mut listed: Vec<_> = run.open.last().iter().flat_map(|it| &it.ranges).collect();
+        listed.sort_by_key(|open| (open.instance.start_ns, open.header.sequence));
+        let (mut stacks, mut starts) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for range in listed.into_iter().map(|open| Self::new(run_id, run, open)) {
+            if range.id.kind == Kind::StartEnd {
+                starts.push(range);
+            } else {
+                let stack = stacks.entry(range.thread).or_default();
+                stack.push(Self { depth: stack.len(), ..range });
+            }
+        }
+        let mut stacks: Vec<_> = stacks.into_values().collect();
+        stacks.sort_by_key(|stack| stack.last().map(|innermost| innermost.monotonic_ns));
+        stacks.into_iter().flatten().chain(starts).collect()
+    }
+
+    fn new(run_id: RunId, run: &decode::Run, Open { row, instance, header }: &Open) -> Self {
+        let findings = run.rows.get(row).and_then(decode::Row::findings);
+        let rule = findings.and_then(|findings| run.rules.get(&findings.rule));
+        Self {
+            id: Identity { run: Some(run_id), ..Identity::of_any(run_id, run, *row) },
+            row: *row,
+            thread: instance.thread,
+            thread_name: thread_name(run, instance),
+            depth: 0,
+            age_ns: instance.duration_ns,
+            monotonic_ns: instance.start_ns,
+            when: run.calendar.when(header, instance.start_ns),
+            payload: Number(instance.payload),
+            max_ns: rule.map(|rule| rule.budget.max_ns).filter(|max_ns| *max_ns != 0),
+        }
+    }
+}

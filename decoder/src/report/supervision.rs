@@ -1,0 +1,124 @@
+//! What supervision found in a row. Each run's instances are judged by that run's own budget.
+
+use super::Budget;
+use super::figures::stddev_ns;
+use crate::decode;
+use rangekeeper_core::frame::records::{Findings, Timing};
+use serde::Serialize;
+
+/// The counts are `None` for a row that had a budget in no run.
+#[derive(Default, Serialize)]
+pub struct Supervision {
+    /// `None` also if the runs' budgets differ, or the log lacks the rule.
+    pub budget: Option<Budget>,
+    pub budgets_differ: bool,
+    /// The instances in those runs in which the row had a budget.
+    pub supervised_count: u64,
+    pub misses: Option<u64>,
+    pub overruns: Option<u64>,
+    pub underruns: Option<u64>,
+    pub breaches: Option<u64>,
+    pub stalls: Option<u64>,
+    pub late: Option<u64>,
+    pub missing: Option<u64>,
+    /// If it is not 0, then `breaches`, `late`, `missing` and `periods` may lack some.
+    pub incomplete: Option<u64>,
+    /// The least by which an instance, finished or still open, stayed below its `max_ns`.
+    pub headroom_ns: Option<i64>,
+    pub periods: Option<Periods>,
+    /// Each distinct one.
+    #[serde(skip)]
+    pub budgets: Vec<Budget>,
+}
+
+/// The times from one start to the next.
+#[derive(Clone, Copy, Serialize)]
+pub struct Periods {
+    pub count: u64,
+    pub mean_ns: Option<f64>,
+    pub min_ns: u64,
+    pub max_ns: u64,
+    /// Their sample standard deviation.
+    pub jitter_ns: Option<f64>,
+}
+
+impl Supervision {
+    pub fn is_incomplete(&self) -> bool {
+        self.incomplete.is_some_and(|times| times > 0)
+    }
+}
+
+/// What the runs in which a row had a budget add up to.
+#[derive(Default)]
+pub(super) struct Supervised {
+    budgets: Vec<Budget>,
+    /// Some run's rule is not in the log.
+    lacks_a_rule: bool,
+    count: u64,
+    findings: Option<Findings>,
+    headroom_ns: Option<i64>,
+    periods: Timing,
+}
+
+impl Supervised {
+    pub fn add(&mut self, run: &decode::Run, id: u16, row: &decode::Row) {
+        let Some(findings) = row.findings() else { return };
+        self.findings.get_or_insert_default().merge(findings);
+        self.periods.merge(row.periods());
+        let count = row.timing().map(|it| it.count).or(row.values().map(|it| it.count));
+        self.count = self.count.saturating_add(count.unwrap_or(0));
+        let Some(budget) = run.rules.get(&findings.rule).map(|it| Budget::new(&it.budget)) else {
+            self.lacks_a_rule = true;
+            return;
+        };
+        if !self.budgets.contains(&budget) {
+            self.budgets.push(budget);
+        }
+        let Some(max_ns) = budget.max_ns else { return };
+        let open = run.open.last().into_iter().flat_map(|listing| &listing.ranges);
+        let ages = open.filter(|open| open.row == id).map(|open| open.instance.duration_ns);
+        // An open range has used up its age, but says nothing of what is left until it is over.
+        let longest =
+            ages.filter(|age| *age > max_ns).chain(row.timing().map(|it| it.max_ns)).max();
+        let headroom = longest.map(|longest| {
+            (i128::from(max_ns) - i128::from(longest)).clamp(i64::MIN.into(), i64::MAX.into())
+                as i64
+        });
+        self.headroom_ns = self.headroom_ns.into_iter().chain(headroom).min();
+    }
+
+    pub fn finish(&self) -> Supervision {
+        let Some(found) = self.findings else { return Supervision::default() };
+        let budgets_differ = self.budgets.len() > 1;
+        Supervision {
+            budget: self.budgets.first().copied().filter(|_| !budgets_differ && !self.lacks_a_rule),
+            budgets_differ,
+            supervised_count: self.count,
+            misses: Some(found.overruns.saturating_add(found.underruns)),
+            overruns: Some(found.overruns),
+            underruns: Some(found.underruns),
+            breaches: Some(found.breaches),
+            stalls: Some(found.stalls),
+            late: Some(found.late),
+            missing: Some(found.missing),
+            incomplete: Some(found.incomplete),
+            headroom_ns: self.headroom_ns.filter(|_| !self.lacks_a_rule),
+            periods: (self.periods.count > 0).then(|| Periods::new(&self.periods)),
+            budgets: self.budgets.clone(),
+        }
+    }
+}
+
+impl Periods {
+    fn new(all: &Timing) -> Self {
+        let has_sums = all.count < u64::MAX && all.total_ns < u64::MAX;
+        let has_spread = has_sums && all.count > 1 && all.squares_ns2 < u128::MAX;
+        Self {
+            count: all.count,
+            mean_ns: has_sums.then(|| all.total_ns as f64 / all.count as f64),
+            min_ns: all.min_ns,
+            max_ns: all.max_ns,
+            jitter_ns: has_spread.then(|| stddev_ns(all)),
+        }
+    }
+}
