@@ -126,6 +126,18 @@ impl<R: Recording> Backend<R> {
         self.place_of(context.flatten().ok_or(NoPool::Unusable)?).map(|_| ())
     }
 
+    /// Harvests, and lets go of the current context.
+    pub fn release(&self) -> Result<(), NoPool> {
+        let context =
+            (self.recording.is_on() && self.has_driver()).then(|| self.driver.current_context());
+        let context = context.flatten().ok_or(NoPool::Unusable)?;
+        let released = self.with_control(PATIENCE, |control| {
+            control.harvest();
+            control.release(context);
+        });
+        released.ok_or(NoPool::Busy)
+    }
+
     /// Whether a harvest would have anything to ask the driver about.
     pub fn has_work(&self) -> bool {
         self.contexts.busy().next().is_some()

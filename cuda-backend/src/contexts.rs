@@ -179,6 +179,19 @@ impl<R: Recording> Control<'_, R> {
         })
     }
 
+    /// Lets go of a context that is alive. The events of one that has failed go with the context.
+    pub fn release(&self, context: Context) {
+        let id = self.driver.context_id(context).ok();
+        let sound = id.and_then(|id| self.contexts.get(self.contexts.find(context, id)?));
+        if let Some(place) = sound.filter(|place| !place.has_failed()) {
+            let _ = self.driver.inside(context, || {
+                place.pool.destroy_events(self.driver);
+                Ok(())
+            });
+        }
+        self.let_go_of(|its, _| its == context);
+    }
+
     pub fn let_go_of(&self, is_meant: impl Fn(Context, u64) -> bool) {
         for place in &self.contexts.places {
             if place.key().is_some_and(|(context, id)| is_meant(context, id)) {

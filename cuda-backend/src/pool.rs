@@ -81,6 +81,11 @@ impl Pool {
         Ok(())
     }
 
+    /// For a pool that was made, and whose context is current.
+    pub(crate) fn destroy_events(&self, driver: &Driver) {
+        self.pairs.iter().flat_map(Pair::events).for_each(|event| driver.destroy_event(event));
+    }
+
     #[inline(always)]
     pub fn pair(&self, index: usize) -> Option<&Pair> {
         self.pairs.get(index)

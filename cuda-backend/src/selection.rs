@@ -118,9 +118,15 @@ impl Selection {
     }
 }
 
-/// Whether one of the comma-separated patterns matches the symbol, or an identifier in it.
+/// Whether one of the comma-separated patterns matches the symbol, or else whether its parts between
+/// colons match identifiers in the symbol, in their order.
 pub fn names_kernel(patterns: &[u8], symbol: &[u8]) -> bool {
     patterns.split(|byte| *byte == b',').map(<[u8]>::trim_ascii).any(|wanted| {
-        pattern::identifiers(symbol).chain([symbol]).any(|text| pattern::matches(wanted, text))
+        let mut identifiers = pattern::identifiers(symbol);
+        let mut parts =
+            wanted.split(|byte| *byte == b':').filter(|part| !part.is_empty()).peekable();
+        pattern::matches(wanted, symbol)
+            || (parts.peek().is_some()
+                && parts.all(|part| identifiers.any(|it| pattern::matches(part, it))))
     })
 }

@@ -29,6 +29,15 @@ struct CUgraphExec_st;
 int rangekeeper_cuda_set_up(void);
 
 /**
+ * Harvests, and destroys the events of the current context. Call it after the last launch, and before
+ * code that is not linked with the wrap flags destroys or resets that context. Work still under way is
+ * counted as lost, and a later launch makes new events.
+ *
+ * Returns OK, ERROR_STATE (no context is current, or -lrangekeeper was not started) or ERROR_BUSY.
+ */
+int rangekeeper_cuda_release(void);
+
+/**
  * Takes the times of work that has finished, in every context, and frees its events.
  *
  * -lrangekeeper does this by itself. With the strict library, call it every 10 ms or so from a thread
@@ -79,7 +88,8 @@ typedef struct rangekeeper_cuda_selection {
     uint32_t wait_for_profiler_start;
     /**
      * Patterns with commas between, 255 bytes at most; `*` is any text, and `?` one character. One must
-     * match the kernel's whole symbol, or a whole identifier in it: "gemm*" selects ns::gemm_tile<float>.
+     * match the kernel's whole symbol, or a whole identifier in it: "gemm*" selects ns::gemm_tile<float>,
+     * and so does "ns::gemm*". Template arguments and parameters cannot be written.
      */
     const char *kernels;
     /** Leave out the first so many launches that match. */

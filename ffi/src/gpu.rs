@@ -5,10 +5,19 @@ use crate::entry::with_thread;
 use crate::nvtx::naming::is_on;
 use crate::process::RECORDER;
 use core::slice;
+use core::sync::atomic::{AtomicBool, Ordering};
 use rangekeeper_core::frame::records::Configuration;
 use rangekeeper_core::health::Health;
 use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
 use rangekeeper_core::record::Origin;
+
+/// Set by a harvester that sleeps long, and cleared by the launch that wakes it.
+pub static HARVESTER_IS_IDLE: AtomicBool = AtomicBool::new(false);
+
+unsafe extern "Rust" {
+    /// Each library defines it.
+    safe fn rangekeeper_library_wake_harvester();
+}
 
 /// Bit 0: the library is on. Bit 1: it is recording. Bit 2: it has a configuration.
 #[unsafe(no_mangle)]
@@ -63,6 +72,10 @@ extern "C" fn rangekeeper_internal_gpu_launched(row: u16, bytes: u64, origin: &m
     RECORDER.launches.count(row, bytes);
     if with_thread(|thread| thread.launched(row, bytes, now(), origin)).is_err() {
         *origin = Origin::without_thread(row, bytes, now());
+    }
+    if HARVESTER_IS_IDLE.load(Ordering::Relaxed) {
+        HARVESTER_IS_IDLE.store(false, Ordering::Relaxed);
+        rangekeeper_library_wake_harvester();
     }
 }
 

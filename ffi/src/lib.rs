@@ -7,7 +7,7 @@ pub mod api;
 pub mod clock;
 pub mod convention;
 mod entry;
-mod gpu;
+pub mod gpu;
 pub mod handlers;
 mod nvtx;
 pub mod platform;

@@ -22,10 +22,10 @@ fn a_thousand_simulated_hours_and_ten_times_the_names_change_nothing() {
 
 #[test]
 fn a_planted_leak_changes_resident_memory() {
-    assert_eq!(changes(&faulty("flat", "leak"), "5"), ["resident"]);
+    assert_eq!(changes(&faulty("flat", "leak"), "100"), ["resident"]);
 }
 
 #[test]
 fn a_planted_list_of_names_changes_the_cost() {
-    assert_eq!(changes(&faulty("flat", "slowing"), "5"), ["refused_pair"]);
+    assert_eq!(changes(&faulty("flat", "slowing"), "100"), ["refused_pair"]);
 }

@@ -44,6 +44,15 @@ impl Launch {
         self.env("RANGEKEEPER_OUT", LOG)
     }
 
+    /// Compiles a configuration, and gives it to the self-starting library.
+    pub fn configured(self, toml: &str) -> Self {
+        fs::write(self.path("budgets.toml"), toml).unwrap();
+        let compile =
+            Self::new(crate::command_path()).arg("compile").arg(self.path("budgets.toml"));
+        compile.arg("--out").arg(self.path("budgets.rkc")).succeed();
+        self.env("RANGEKEEPER_CONFIG", "budgets.rkc")
+    }
+
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
         self.command.arg(arg);
         self

@@ -52,6 +52,7 @@ pub struct GpuWork {
     pub cut: bool,
     pub launches: u64,
     pub bytes: u64,
+    pub misses: Option<u64>,
     pub count: u64,
     pub total_ns: u64,
     pub min_ns: Option<u64>,

@@ -27,9 +27,15 @@ fn after_character(text: &[u8]) -> &[u8] {
 /// can look the same, so every number is tried.
 pub fn identifiers(symbol: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mangled = symbol.strip_prefix(b"_Z").unwrap_or_default();
-    (0..mangled.len()).filter_map(|at| {
-        let (length, rest) = leading_number(mangled.get(at..)?)?;
-        rest.get(..length).filter(|identifier| !identifier.is_empty())
+    let mut next = 0;
+    (0..mangled.len()).filter_map(move |at| {
+        let (length, rest) = leading_number(mangled.get(at..).filter(|_| at >= next)?)?;
+        let identifier = rest.get(..length).filter(|identifier| !identifier.is_empty())?;
+        // nvcc names an anonymous namespace after some other symbol of its file.
+        if identifier.starts_with(b"_GLOBAL__N_") {
+            next = mangled.len().wrapping_sub(rest.len()).wrapping_add(length);
+        }
+        Some(identifier)
     })
 }
 

@@ -71,3 +71,12 @@ fn an_identifier_is_found_whatever_numbers_and_bytes_surround_it() {
         assert!(names_kernel(name.as_bytes(), &symbol));
     });
 }
+
+#[test]
+fn a_qualified_name_matches_in_order_and_an_anonymous_namespace_hides_its_id() {
+    let verdicts = ["ns::gemm*", "::gemm_tile", "gemm_tile::ns", "other::gemm*", "::"]
+        .map(|pattern| names_kernel(pattern.as_bytes(), b"_ZN2ns9gemm_tileIfEEvPT_"));
+    assert_eq!(verdicts, [true, true, false, false, false]);
+    let hidden = b"_ZN21_GLOBAL__N__1_Z4overi4anonEv";
+    assert_eq!([b"anon", b"over"].map(|pattern| names_kernel(pattern, hidden)), [true, false]);
+}

@@ -22,7 +22,16 @@ pub unsafe fn c_text<'a>(text: *const c_char) -> Option<&'a CStr> {
 
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_cuda_set_up() -> c_int {
-    match keeping_errno(|| BACKEND.set_up()) {
+    code(keeping_errno(|| BACKEND.set_up()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_cuda_release() -> c_int {
+    code(keeping_errno(|| BACKEND.release()))
+}
+
+fn code(result: Result<(), NoPool>) -> c_int {
+    match result {
         Ok(()) => OK,
         Err(NoPool::Unusable) => ERROR_STATE,
         Err(NoPool::TooManyContexts) => ERROR_FULL,

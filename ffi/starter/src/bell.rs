@@ -15,7 +15,7 @@ impl Bell {
     pub fn ring(&self) {
         // Sync "bell": pairs with the Acquire in `wait`.
         if self.0.swap(1, Ordering::Release) == 0 {
-            self.futex(libc::FUTEX_WAKE, 1, ptr::null());
+            self.futex(libc::FUTEX_WAKE, i32::MAX.cast_unsigned(), ptr::null());
         }
     }
 

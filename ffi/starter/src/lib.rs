@@ -40,6 +40,13 @@ fn rangekeeper_library_calls_application() {
     exit::stop_calling_the_application_first();
 }
 
+#[unsafe(no_mangle)]
+#[cold]
+#[inline(never)]
+fn rangekeeper_library_wake_harvester() {
+    platform::keeping_errno(|| workers::LAUNCHED.ring());
+}
+
 /// Harvesting gets a thread of its own, because a driver call may take any time.
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_harvest_with(harvest: workers::Harvest) {

@@ -56,7 +56,7 @@ impl Settings {
         )
         .unwrap_or(0);
         self.cpus = setting(c"RANGEKEEPER_CPUS", b"a list such as 0,2-3; using any", cpus)
-            .unwrap_or([0; _]);
+            .unwrap_or_else(own_cpus);
         setting(
             c"RANGEKEEPER_LABELS",
             b"at most 32 short key=value pairs with commas between; keeping those that are",
@@ -147,6 +147,14 @@ fn cpus(text: &[u8]) -> Option<Cpus> {
         }
     }
     Some(cpus)
+}
+
+/// A thread that starts later, such as the harvester, must not get those of a pinned control loop.
+fn own_cpus() -> Cpus {
+    let mut cpus: Cpus = [0; _];
+    // SAFETY: it writes only as many bytes as `cpus` has.
+    unsafe { libc::sched_getaffinity(0, size_of_val(&cpus), cpus.as_mut_ptr().cast()) };
+    cpus
 }
 
 fn labels(text: &[u8]) -> Option<()> {

@@ -11,6 +11,7 @@ use rangekeeper_core::collect::Progress;
 use rangekeeper_core::protocol::lease::Lease;
 use rangekeeper_core::time::Nanos;
 use rangekeeper_ffi::clock::{self, TimeLine};
+use rangekeeper_ffi::gpu::HARVESTER_IS_IDLE;
 use rangekeeper_ffi::process::{RECORDER, frames};
 use rangekeeper_ffi::{platform, run};
 
@@ -30,6 +31,7 @@ const FOR_EVER: Nanos = Nanos(3_600_000_000_000);
 
 pub static LOG: Lease<LogFile> = Lease::new(LogFile::NEW);
 static FRAMES_WAITING: Bell = Bell::new();
+pub static LAUNCHED: Bell = Bell::new();
 static RETRY_NOW: Bell = Bell::new();
 /// The process whose threads have been told to end.
 static RETIRED: AtomicU32 = AtomicU32::new(0);
@@ -56,13 +58,18 @@ pub fn collect() {
     }
 }
 
+/// After a second without work it sleeps long, until a launch wakes it.
 pub fn harvest(harvest: Harvest) {
     let mut last_busy = platform::monotonic();
     while RETIRED.load(Ordering::Relaxed) != platform::process_id() {
-        let is_idle = platform::monotonic().saturating_sub(last_busy) > Nanos::SECOND
-            && !RECORDER.names.rules.has_budgets();
-        platform::sleep(if is_idle { IDLE_PERIOD } else { PERIOD });
-        if harvest() {
+        let is_idle = platform::monotonic().saturating_sub(last_busy) > Nanos::SECOND;
+        if is_idle {
+            HARVESTER_IS_IDLE.store(true, Ordering::Relaxed);
+            LAUNCHED.wait(Nanos::SECOND);
+        } else {
+            platform::sleep(PERIOD);
+        }
+        if harvest() || (is_idle && !HARVESTER_IS_IDLE.load(Ordering::Relaxed)) {
             last_busy = platform::monotonic();
         }
     }
@@ -77,6 +84,7 @@ fn retire() {
     RETIRED.store(platform::process_id(), Ordering::Relaxed);
     FRAMES_WAITING.ring();
     RETRY_NOW.ring();
+    LAUNCHED.ring();
 }
 
 /// Polls the collector, and wakes the writer if that left it work.

@@ -59,6 +59,9 @@ fn rangekeeper_library_calls_application() {}
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_harvest_with(_: extern "C" fn() -> bool) {}
 
+#[unsafe(no_mangle)]
+fn rangekeeper_library_wake_harvester() {}
+
 #[used]
 #[unsafe(link_section = ".fini_array.00101")]
 static UNLOAD: extern "C" fn() = {

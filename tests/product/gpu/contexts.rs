@@ -122,3 +122,24 @@ fn an_error_in_any_call_on_events_switches_timing_off_and_leaves_the_counts_exac
         assert!(is_whole_or_none, "{outcome:?}");
     }
 }
+
+#[test]
+fn a_released_context_can_be_ended_unseen_also_on_an_old_driver() {
+    let launch = gpu::program("strict.c").library(Library::Strict).launch();
+    let report =
+        launch.on_simulated_old_driver().arg("released_before_unseen_ends").succeed().report();
+    report.assert_work(&[("done", 16, 16)]);
+    report.assert_clean();
+}
+
+#[test]
+fn a_stream_whose_context_the_driver_withholds_costs_only_its_own_launch() {
+    let report = gpu::report("contexts.c", "stream_without_a_context");
+    report.assert_work(&[("work", 4, 3)]);
+    report.assert_health(&[("gpu_launches_without_pool", 1)]);
+}
+
+#[test]
+fn the_harvester_does_not_take_the_processor_of_a_pinned_launcher() {
+    gpu::report("contexts.c", "pinned_launcher").assert_work(&[("work", 1, 1)]);
+}

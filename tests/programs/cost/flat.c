@@ -4,7 +4,8 @@
 
 #include <fcntl.h>
 
-enum { WARM_UP_NAMES = 1100, SECOND = 1000000000 };
+enum { WARM_UP_NAMES = 1100, CYCLES_AN_HOUR = 180 };
+static const uint64_t CYCLE = 20000000000;
 
 static struct input input, *const in = &input;
 
@@ -16,16 +17,16 @@ static uint64_t resident_bytes(void) {
 }
 
 /* A window with one of `names` ranges, one that is leaked in each style, and a numbered one. */
-static void one_second(uint64_t second, int names) {
+static void one_cycle(uint64_t cycle, int names) {
     char numbered[32];
-    uint64_t ticks = 1 + second * 2654435761 % 100000000;
-    nvtxRangePushA(lettered((int)(second % (uint64_t)names)));
+    uint64_t ticks = 1 + cycle * 2654435761 % 100000000;
+    nvtxRangePushA(lettered((int)(cycle % (uint64_t)names)));
     shared_now += ticks;
     nvtxRangePop();
-    sprintf(numbered, "step %" PRIu64, second);
+    sprintf(numbered, "step %" PRIu64, cycle);
     nvtxRangePushA(numbered);
     nvtxRangeStartA("leaked");
-    shared_now += SECOND - ticks;
+    shared_now += CYCLE - ticks;
     collect();
 }
 
@@ -45,12 +46,12 @@ static void print_state(void) {
 }
 
 SCENARIO(hours) {
-    uint64_t second = 0, warm_up = 6 * 3600, end = warm_up + 3600 * strtoull(arguments[0], NULL, 10);
+    uint64_t cycle = 0, warm_up = 20000, end = warm_up + CYCLES_AN_HOUR * strtoull(arguments[0], NULL, 10);
     begin("application");
-    while (second < warm_up) one_second(second++, WARM_UP_NAMES);
+    while (cycle < warm_up) one_cycle(cycle++, WARM_UP_NAMES);
     /* The first printing maps pages of the C library. */
     print_number("warming", resident_bytes());
     print_state();
-    while (second < end) one_second(second++, 10 * WARM_UP_NAMES);
+    while (cycle < end) one_cycle(cycle++, 10 * WARM_UP_NAMES);
     print_state();
 }

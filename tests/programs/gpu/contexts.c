@@ -1,6 +1,8 @@
 /* Devices and contexts that come, fail and go. Nothing here is newer than CUDA 11. */
 #include "gpu.h"
 
+#include <dirent.h>
+
 static handle new_context(void) {
     handle context;
     SUCCEEDS(cuInit(0));
@@ -151,4 +153,33 @@ SCENARIO(injected_error) {
     }
     SUCCEEDS(cudaGetLastError());
     print_number("events", simulation_live_events());
+}
+
+/* What the driver answers for a stream of a green context. */
+SCENARIO(stream_without_a_context) {
+    const void *work = kernel("work");
+    launches(work, 1);
+    simulation_inject("cuStreamGetCtx", 0, 801);
+    launches(work, 3);
+    simulation_finish();
+}
+
+/* The first launch comes from a thread that has pinned itself. */
+SCENARIO(pinned_launcher) {
+    cpu_set_t at_load, one, its;
+    CHECK_EQ(sched_getaffinity(0, sizeof at_load, &at_load), 0);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    CHECK_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    launches(kernel("work"), 1);
+    simulation_finish();
+    DIR *tasks = opendir("/proc/self/task");
+    int others = 0;
+    for (struct dirent *task; (task = readdir(tasks));) {
+        pid_t id = atoi(task->d_name);
+        if (id == 0 || id == gettid()) continue;
+        CHECK(sched_getaffinity(id, sizeof its, &its) == 0 && CPU_EQUAL(&its, &at_load));
+        others++;
+    }
+    CHECK_EQ(others, 3);
 }

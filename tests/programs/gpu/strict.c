@@ -45,6 +45,20 @@ SCENARIO(unseen_ends_of_contexts) {
     finish();
 }
 
+/* The simulation fails the test if a dead event is used. */
+SCENARIO(released_before_unseen_ends) {
+    init();
+    for (int life = 0; life < 2 * CONTEXTS; life++) {
+        SUCCEEDS(cudaSetDevice(0));
+        launch(kernel("done"), US, NULL);
+        simulation_finish();
+        CHECK_EQ(rangekeeper_cuda_release(), RANGEKEEPER_OK);
+        SUCCEEDS(__real_cudaDeviceReset());
+    }
+    CHECK_EQ(simulation_calls("cuEventDestroy_v2"), simulation_calls("cuEventCreate"));
+    finish();
+}
+
 /* More samples than a lane's queue holds. */
 SCENARIO(never_polled) {
     init();
