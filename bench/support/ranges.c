@@ -1,5 +1,7 @@
 #include "ranges.h"
 
+#include <rangekeeper.h>
+
 #include "names.h"
 
 enum { QUEUE_SLOTS = 4096, ROTATION = 200, LONG_NAME_BYTES = 200 };

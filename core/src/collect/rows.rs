@@ -39,22 +39,32 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub fn add_sample(&mut self, sample: &Sample, rate: Rate) {
+    pub fn add_sample(&mut self, sample: &Sample, nanos: u64, rate: Rate) {
         let id = sample.tag.row();
         let Some(row) = self.rows.get_mut(id.index()) else { return };
         if sample.tag.is_instant() {
             self.active.insert(id.index());
             return row.window_values.merge(&sample.values());
         }
-        if row.window.count == 0 {
+        let window = &mut row.window;
+        if window.count == 0 || nanos > window.max_ns || nanos < window.min_ns {
+            core::hint::cold_path();
             self.active.insert(id.index());
+            row.note_extremes(nanos, nanos, sample);
         }
-        let rate = sample.tag.rate(rate);
-        let nanos = rate.nanos(sample.duration_ticks);
-        let (self_ns, tallied) =
-            (rate.nanos(sample.self_ticks), (!row.histogram.add(nanos)).into());
-        let timing = Timing { self_ns, tallied, ..Timing::of(nanos) };
-        row.add_timing(&timing, sample);
+        let window = &mut row.window;
+        let is_all_own = sample.self_ticks == sample.duration_ticks;
+        let self_ns =
+            if is_all_own { nanos } else { sample.tag.rate(rate).nanos(sample.self_ticks) };
+        // No count reaches 2⁶⁴ one sample at a time.
+        window.count = window.count.wrapping_add(1);
+        window.total_ns = window.total_ns.saturating_add(nanos);
+        window.self_ns = window.self_ns.saturating_add(self_ns);
+        window.squares_ns2 =
+            window.squares_ns2.saturating_add(u128::from(nanos).wrapping_mul(nanos.into()));
+        if !row.histogram.add(nanos) {
+            window.tallied = window.tallied.wrapping_add(1);
+        }
     }
 
     /// Returns how many samples the tally kept out of a histogram.
@@ -63,9 +73,9 @@ impl Rows {
         self.active.insert(id.index());
         match tally {
             Tally::Range(durations) => {
-                row.add_timing(&in_nanos(durations, durations.worst.tag.rate(rate)), &{
-                    durations.worst
-                });
+                let timing = in_nanos(durations, durations.worst.tag.rate(rate));
+                row.note_extremes(timing.min_ns, timing.max_ns, &{ durations.worst });
+                row.window.merge(&timing);
                 return durations.count;
             }
             Tally::Instant(values) => row.window_values.merge(values),
@@ -105,11 +115,14 @@ impl Row {
     };
 
     #[inline(always)]
-    fn add_timing(&mut self, timing: &Timing, worst: &Sample) {
-        if timing.max_ns > self.window.max_ns || self.window.count == 0 {
-            self.window_worst = *worst;
+    fn note_extremes(&mut self, min_ns: u64, max_ns: u64, worst: &Sample) {
+        let is_first = self.window.count == 0;
+        if is_first || max_ns > self.window.max_ns {
+            (self.window.max_ns, self.window_worst) = (max_ns, *worst);
         }
-        self.window.merge(timing);
+        if is_first || min_ns < self.window.min_ns {
+            self.window.min_ns = min_ns;
+        }
     }
 
     /// Sends the window's figures and the new totals. Returns a range's worst instance.

@@ -4,12 +4,12 @@ use super::rows::Rows;
 use super::supervise::{Scene, Supervisor};
 use crate::frame::records::alarm;
 use crate::health::Health;
-use crate::names::{RangeId, Ruling};
+use crate::names::{RangeId, Rules, Ruling};
 use crate::record::Recorder;
 use crate::record::lane::Visit;
 use crate::record::sample::Sample;
 use crate::record::tally::Tally;
-use crate::time::Ticks;
+use crate::time::{Rate, Ticks};
 
 // In samples: what a tally costs, and what a sample or a tally costs more if its row has a rule.
 const TALLY_COST: usize = 8;
@@ -50,11 +50,14 @@ impl Sweep {
         true
     }
 
+    /// Apart, so that its loop has the registers to itself.
+    #[inline(never)]
     fn take_queued(&mut self, visit: &mut Visit<'_>, intake: &mut Intake<'_, '_>) -> bool {
         let (mut backlog, mut budget) =
             (self.backlog.unwrap_or_else(|| visit.queued()), *intake.budget);
+        let (rules, rate) = (&intake.scene.recorder.names.rules, intake.scene.rate);
         while backlog != 0 && budget != 0 {
-            let cost = visit.dequeue().map_or(0, |sample| intake.take_sample(&sample));
+            let cost = visit.dequeue().map_or(0, |sample| intake.take_sample(sample, rules, rate));
             (backlog, budget) = (backlog.wrapping_sub(1), budget.saturating_sub(cost));
         }
         (self.backlog, *intake.budget) = (Some(backlog), budget);
@@ -65,27 +68,38 @@ impl Sweep {
 impl Intake<'_, '_> {
     /// Returns its cost.
     #[inline(always)]
-    fn take_sample(&mut self, sample: &Sample) -> usize {
-        let (row, rules) = (sample.tag.row(), &self.scene.recorder.names.rules);
+    fn take_sample(&mut self, sample: Sample, rules: &Rules, rate: Rate) -> usize {
+        let (row, nanos) = (sample.tag.row(), sample.tag.rate(rate).nanos(sample.duration_ticks));
         let ruling = rules.ruling(row);
-        if row == RangeId::NONE || (!ruling.is_plain() && rules.leaves_out(row)) {
-            return 1;
+        let is_usual = ruling.is_plain() || self.supervisor.can_pass_over(row, ruling, nanos);
+        if !is_usual || row == RangeId::NONE || self.scene.flight.is_capturing() {
+            return self.take_unusual(sample, ruling, nanos);
         }
-        self.rows.add_sample(sample, self.scene.rate);
-        let cost = self.scene.flight.add(sample, self.scene.rate);
-        if ruling.is_plain() {
-            return cost;
-        }
-        self.supervise(sample, ruling);
-        cost.wrapping_add(RULE_COST)
+        self.rows.add_sample(&sample, nanos, rate);
+        self.scene.flight.remember(sample);
+        1
     }
 
+    #[cold]
     #[inline(never)]
-    fn supervise(&mut self, sample: &Sample, ruling: Ruling) {
-        match self.scene.recorder.names.rules.rule(ruling) {
-            Some(rule) => self.supervisor.see_sample(sample, rule, self.scene),
-            None => self.scene.raise(alarm::TRIGGER, (0, 0), sample, 1),
+    fn take_unusual(&mut self, sample: Sample, ruling: Ruling, nanos: u64) -> usize {
+        let (rules, rate) = (&self.scene.recorder.names.rules, self.scene.rate);
+        if rules.leaves_out(sample.tag.row()) {
+            return 1;
         }
+        self.rows.add_sample(&sample, nanos, rate);
+        self.scene.flight.remember(sample);
+        let cost = self.scene.flight.offer(&sample, rate);
+        match rules.rule(ruling) {
+            _ if ruling.is_plain()
+                || self.supervisor.can_pass_over(sample.tag.row(), ruling, nanos) =>
+            {
+                return cost;
+            }
+            Some(rule) => self.supervisor.see_sample(&sample, (ruling, rule), self.scene),
+            None => self.scene.raise(alarm::TRIGGER, (0, 0), &sample, 1),
+        }
+        cost.wrapping_add(RULE_COST)
     }
 
     /// Whether the sweep may move on. A bank that its thread is still writing waits for the next pass.

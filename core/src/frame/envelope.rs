@@ -15,15 +15,13 @@ pub const SMALLEST_FRAME: usize = 256;
 /// The largest frame that any build may write.
 pub const LARGEST_FRAME: usize = 4096;
 
-static CRC_32: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
+/// A reader has gigabytes to get through, and a writer has 15 KiB of tables to save.
+static WRITERS_CRC: Crc<u32, Table<1>> = Crc::<u32, Table<1>>::new(&CRC_32_ISO_HDLC);
+static READERS_CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
 
 /// The CRC-32 of zlib and Ethernet.
 pub fn checksum(bytes: &[u8]) -> u32 {
-    // In pieces of a fixed size, for which the compiler can see that the crate's indexing cannot panic.
-    let (mut digest, (blocks, rest)) = (CRC_32.digest(), bytes.as_chunks::<16>());
-    blocks.iter().for_each(|block| digest.update(block));
-    rest.iter().for_each(|byte| digest.update(&[*byte]));
-    digest.finalize()
+    WRITERS_CRC.checksum(bytes)
 }
 
 /// The version and size of the frame that `bytes` seem to begin. Only the checksum makes it sure.
@@ -38,7 +36,7 @@ pub fn prefix(bytes: &[u8]) -> Option<(u16, usize)> {
 pub fn open(frame: &[u8]) -> Option<&[u8]> {
     let (covered, stated) = frame.split_last_chunk::<CHECKSUM_BYTES>()?;
     let contents = covered.get(PREFIX_BYTES..)?;
-    (checksum(covered) == u32::from_le_bytes(*stated)).then_some(contents)
+    (READERS_CRC.checksum(covered) == u32::from_le_bytes(*stated)).then_some(contents)
 }
 
 /// Writes the prefix and the checksum around the records and padding of `frame`.

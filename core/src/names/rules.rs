@@ -104,7 +104,7 @@ impl Rules {
 
     #[inline(always)]
     pub(crate) fn rule(&self, ruling: Ruling) -> Option<&Rule> {
-        self.get(usize::from(!ruling.0 % RANK)).filter(|_| !ruling.is_plain())
+        if ruling.is_plain() { None } else { self.get(usize::from(!ruling.0 % RANK)) }
     }
 
     pub(crate) fn budget(&self, row: RangeId) -> Option<&Budget> {

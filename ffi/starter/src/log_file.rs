@@ -123,7 +123,7 @@ impl LogFile {
 
 /// Takes the place of `frame`, under its header.
 fn last_marker(frame: &Frame) -> Option<Frame> {
-    let header = read::records(envelope::open(frame)?).next()?.ok()?;
+    let header = read::records(frame.get(envelope::PREFIX_BYTES..)?).next()?.ok()?;
     let mut marker = FrameBuilder::new();
     marker.push(&header)?;
     marker.push(&Record::End(end::SIZE_CAP))?;

@@ -80,7 +80,7 @@ static void open_lanes(int count, void (*work)(void)) {
 /* What a closing window has to write. */
 enum rows { SHORT_ROWS, HUGE_VALUES, WIDEST_HISTOGRAMS, ROW_SORTS };
 /* What a pass over the lanes has to take. */
-enum samples { RANGE_SAMPLES, INSTANT_SAMPLES, MISSES, ORDERED_MISSES, SAMPLE_SORTS };
+enum samples { RANGE_SAMPLES, INSTANT_SAMPLES, WITHIN_BUDGET, MISSES, ORDERED_MISSES, SAMPLE_SORTS };
 
 static const char *long_name(int number) {
     static char name[NAME_BYTES + 1];
@@ -129,6 +129,7 @@ static void feed(enum samples samples, int count) {
     static uint64_t rising;
     for (int i = 0; i < count; i++) {
         if (samples == RANGE_SAMPLES) still(NULL, named(lettered(700 + i % 256)), ++rising);
+        else if (samples == WITHIN_BUDGET) still(NULL, named(lettered(i % BUDGETS / 2 * 2)), 2 + ++rising / 256 % 8);
         else if (samples != INSTANT_SAMPLES) timed(NULL, named(lettered(i % BUDGETS / 2 * 2 + (samples == ORDERED_MISSES))), 100 + ++rising);
         else mark_value(lettered(700 + i % 256), ++rising);
     }

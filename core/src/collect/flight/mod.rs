@@ -63,18 +63,22 @@ impl Flight {
         self.spans = (share as usize).max(FEWEST_SPANS);
     }
 
-    /// Returns what the sample costs a poll, in plain samples.
     #[inline(always)]
-    pub fn add(&mut self, sample: &Sample, rate: Rate) -> usize {
+    pub fn remember(&mut self, sample: Sample) {
         if let Some(place) = self.ring.get_mut(self.written as usize % FLIGHT_RING) {
-            *place = *sample;
+            *place = sample;
         }
         self.written = self.written.wrapping_add(1);
-        if self.is_capturing { self.offer(sample, rate) } else { 1 }
     }
 
-    #[inline(never)]
-    fn offer(&mut self, sample: &Sample, rate: Rate) -> usize {
+    /// Whether an incident may want the samples that come now.
+    #[inline(always)]
+    pub fn is_capturing(&self) -> bool {
+        self.is_capturing
+    }
+
+    /// Returns what the sample costs a poll, in usual samples.
+    pub fn offer(&mut self, sample: &Sample, rate: Rate) -> usize {
         let kept = self
             .captures
             .iter_mut()

@@ -16,7 +16,7 @@ use super::outbox::Outbox;
 use super::rows::RowSet;
 use crate::frame::records::{Rule, alarm};
 use crate::limits::RULES;
-use crate::names::RangeId;
+use crate::names::{RangeId, Ruling};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
 use crate::record::sample::Sample;
@@ -140,8 +140,20 @@ impl Supervisor {
         }
     }
 
-    pub fn see_sample(&mut self, sample: &Sample, rule: &Rule, scene: &mut Scene<'_>) {
+    /// Whether seeing a sample of this duration would change nothing.
+    #[inline(always)]
+    pub fn can_pass_over(&self, row: RangeId, ruling: Ruling, nanos: u64) -> bool {
+        self.watches.get(row.index()).is_some_and(|watch| watch.can_pass_over(ruling, nanos))
+    }
+
+    pub fn see_sample(
+        &mut self,
+        sample: &Sample,
+        (ruling, rule): (Ruling, &Rule),
+        scene: &mut Scene<'_>,
+    ) {
         let Some(watch) = self.watch(sample.tag.row(), rule) else { return };
+        watch.pass_over_the_like(ruling, &rule.budget);
         if sample.tag.is_instant() {
             // It was never visible as open, so one that comes after its round counts from there.
             return self.note_start(

@@ -3,11 +3,13 @@
 use super::Scene;
 use crate::collect::outbox::Outbox;
 use crate::frame::records::{Budget, Findings, Record, Rule, Timing, Value, alarm};
-use crate::names::RangeId;
+use crate::names::{RangeId, Ruling};
 use crate::record::sample::{Sample, Tag};
 use crate::time::Ticks;
 
 pub(super) struct Watch {
+    /// Under this ruling, durations from the first to the second tell the window nothing new.
+    quiet: (Ruling, u64, u64),
     pub window: Findings,
     lifetime: Findings,
     window_periods: Timing,
@@ -32,6 +34,7 @@ enum LastStart {
 
 impl Watch {
     pub const NEW: Self = Self {
+        quiet: (Ruling::UNKNOWN, 0, 0),
         window: Findings::EMPTY,
         lifetime: Findings::EMPTY,
         window_periods: Timing::EMPTY,
@@ -42,6 +45,20 @@ impl Watch {
         last_thread: 0,
         is_missing: false,
     };
+
+    /// The window now knows of the row. Unless order matters, it needs to see only misses from here on.
+    pub fn pass_over_the_like(&mut self, ruling: Ruling, budget: &Budget) {
+        if budget.period_ns == 0 && budget.tolerated == 0 {
+            self.quiet =
+                (ruling, budget.min_ns, if budget.max_ns == 0 { u64::MAX } else { budget.max_ns });
+        }
+    }
+
+    #[inline(always)]
+    pub fn can_pass_over(&self, ruling: Ruling, nanos: u64) -> bool {
+        let (its_ruling, least, greatest) = self.quiet;
+        its_ruling == ruling && (least..=greatest).contains(&nanos)
+    }
 
     /// Counts an instance, and says whether it was a miss.
     pub fn judge(&mut self, budget: &Budget, nanos: u64) -> bool {
@@ -133,6 +150,7 @@ impl Watch {
     }
 
     pub fn close_window(&mut self, row: RangeId, out: &mut Outbox<'_>) {
+        self.quiet.0 = Ruling::UNKNOWN;
         let nothing = Findings { rule: self.window.rule, ..Findings::EMPTY };
         let window = core::mem::replace(&mut self.window, nothing);
         if window != nothing {
