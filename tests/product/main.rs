@@ -11,6 +11,7 @@ mod examples;
 mod footprint;
 mod gpu;
 mod host;
+mod incidents;
 mod linking;
 mod names;
 mod payloads;

@@ -22,7 +22,7 @@ pub struct Arguments {
     format: Format,
     #[command(flatten)]
     choice: Choice,
-    /// Give every span a line, also among many of one name
+    /// Give every span a line: also among many of one name, and just before and after
     #[arg(long)]
     expand: bool,
 }

@@ -146,7 +146,9 @@ fn advice(key: &str, shape: &Shape) -> String {
     let lower = key.to_lowercase();
     let stem = lower.split(['_', '-']).next().unwrap_or_default();
     let synonym = SYNONYMS.iter().find(|(word, _)| *word == stem).map_or(stem, |(_, key)| key);
-    let is_close = |known: &&str| strsim::jaro_winkler(&lower, known) > 0.8;
+    let is_close = |known: &&str| {
+        strsim::jaro_winkler(&lower, known) > 0.8 || strsim::damerau_levenshtein(&lower, known) == 1
+    };
     let close = text::nearest(&lower, shape.keys.iter().copied(), |key| key).filter(is_close);
     let meant = close.or(shape.keys.iter().copied().find(|known| *known == synonym));
     let home = [&RANGE, &KERNELS].into_iter().find(|other| other.keys.contains(&key));

@@ -49,6 +49,12 @@ pub fn open(compiled: &[u8]) -> Result<Blob<'_>> {
 
 fn compile(source: &str) -> Result<Vec<u8>, Problems> {
     let (document, problems) = (syntax::parse(source)?, Problems::default());
+    if document.is_empty() {
+        // It may be what a failed copy left, and would pass for supervision.
+        return Err(
+            Problem::new(0, "this sets nothing. Add a [[range]] with `name` and `max`.").into()
+        );
+    }
     let top = Fields::new(&document, 0, &fields::TOP, &problems);
     let (settings, kernels) = settings::read(&top);
     let entries = entries::read(&top);

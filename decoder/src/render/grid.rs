@@ -1,5 +1,6 @@
 //! Lays out names and figures in columns that fit a width. No name is ever shortened.
 
+use textwrap::core::Word;
 use unicode_width::UnicodeWidthStr;
 
 /// Spaces between columns.
@@ -111,10 +112,28 @@ pub fn wrap(text: &str, width: usize, first: &str, rest: &str) -> String {
     // Given several lines at once, textwrap measures each one's start by the first indent.
     let fill = |(index, line)| {
         let options = textwrap::Options::new(width)
+            .word_separator(textwrap::WordSeparator::Custom(words))
             .word_splitter(textwrap::WordSplitter::NoHyphenation)
             .initial_indent(if index == 0 { first } else { rest })
             .subsequent_indent(rest);
         textwrap::fill(line, options) + "\n"
     };
     text.split('\n').enumerate().map(fill).collect()
+}
+
+/// A figure stays on one line with its unit.
+fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    const UNITS: [&str; 7] = ["ns", "µs", "ms", "s", "min", "MHz", "GHz"];
+    let may_break = move |at: &usize| {
+        let (before, after) = line.split_at(*at);
+        let next = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        let is_unit =
+            before.trim_end().ends_with(|c: char| c.is_ascii_digit()) && UNITS.contains(&next);
+        !after.starts_with(' ') && !is_unit
+    };
+    let breaks = line.match_indices(' ').map(|(at, _)| at + 1).filter(may_break);
+    let mut start = 0;
+    let pieces =
+        breaks.chain([line.len()]).map(move |end| &line[std::mem::replace(&mut start, end)..end]);
+    Box::new(pieces.filter(|piece| !piece.is_empty()).map(Word::from))
 }

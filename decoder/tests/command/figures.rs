@@ -1,7 +1,7 @@
 //! What the figures of an intact log come to.
 
 use crate::logs::{self, BOOT, SECOND, Writer, row, timing};
-use crate::{column, findings, json};
+use crate::{column, findings, json, unsupervised};
 use rangekeeper_core::frame::records::*;
 use serde_json::json;
 
@@ -10,14 +10,14 @@ fn a_range_has_the_statistics_of_all_its_windows() {
     let mut log = Writer::new(1);
     log.range(1, "plan").samples(1, &[2, 4]).next_window().samples(1, &[6]);
     let report = json(&log.finish(), &[]);
-    let expected = json!([{
+    let expected = unsupervised(json!({
         "kind": "push_pop", "domain": "", "category": "", "name": "plan", "cut": false,
         "count": 3, "total_ns": 12, "self_ns": 12, "mean_ns": 4.0, "stddev_ns": 2.0,
         "min_ns": 2, "max_ns": 6, "p50_ns": 4, "p90_ns": 6, "p99_ns": 6,
         "percentile_samples": 3, "saturated": false,
         "gpu_launches": 0, "gpu_timed_launches": 0, "gpu_ns": 0, "worst": null,
-    }]);
-    assert_eq!(report["ranges"], expected);
+    }));
+    assert_eq!(report["ranges"], json!([expected]));
     assert_eq!(findings(&report), json!({}));
 }
 
@@ -40,6 +40,7 @@ fn the_worst_instance_is_the_longest_and_has_its_wall_time() {
     let expected = json!([{
         "duration_ns": 90, "run": "0000000000000001", "monotonic_ns": 5, "wall_ns": BOOT + 5,
         "thread": 7, "thread_name": "planner", "parent": "still open", "payload": -3,
+        "time_base_ns": null,
     }]);
     assert_eq!(column(&json(&log.finish(), &[])["ranges"], "worst"), expected);
 }
@@ -103,7 +104,8 @@ fn marks_counters_and_the_run_are_described() {
         "boot_id": null, "clock": "cycle_counter", "ticks_per_second": 2_500_000_000_u64,
         "labels": { "unit": "7" }, "frames": 1, "windows": 1, "covered_ns": SECOND,
         "from_wall_ns": BOOT, "to_wall_ns": BOOT + SECOND, "longest_poll_gap_ns": 7,
-        "end": "finished",
+        "end": "finished", "from_time_base_ns": null, "to_time_base_ns": null,
+        "configuration": null, "degraded": [], "incidents": 0, "open_unlisted": 0,
     });
     assert_eq!(json!(run), expected);
 }

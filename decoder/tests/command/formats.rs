@@ -5,6 +5,9 @@ use crate::{column, feed, json, rangekeeper, report};
 use rangekeeper_core::frame::records::{Counter, Record};
 use serde_json::json;
 
+/// The last cells of a line of CSV.
+pub const NO_BUDGET: &str = ",,,,,,,,,,,,,,,,,,,,,,";
+
 #[test]
 fn nsys_csv_has_the_layout_of_nvtx_sum_with_categories_merged() {
     // The median of "detect" is the midpoint of the bucket from 9,961,472 to 10,485,759.
@@ -29,11 +32,15 @@ fn csv_has_ranges_marks_and_counters() {
     let expected = "\
 run,kind,domain,category,name,cut,count,total_ns,self_ns,mean_ns,stddev_ns,min_ns,max_ns,\
 p50_ns,p90_ns,p99_ns,percentile_samples,saturated,last,min,max,mean,\
-gpu_launches,gpu_timed_launches,gpu_ns,symbol,launches,bytes,bytes_per_second
+gpu_launches,gpu_timed_launches,gpu_ns,symbol,launches,bytes,bytes_per_second,\
+budget_max_ns,budget_min_ns,budget_period_ns,budget_tolerance_ns,budget_tolerated_misses,\
+budget_of_last,budgets_differ,supervised_count,misses,overruns,underruns,breaches,stalls,late,\
+missing,incomplete,headroom_ns,periods_count,periods_mean_ns,periods_min_ns,periods_max_ns,\
+periods_jitter_ns
 ,push_pop,,,plan,false,1,60000000,60000000,60000000.0,0.0,60000000,60000000,\
-60000000,60000000,60000000,1,false,,,,,0,0,0,,,,
-,mark,,,brake,false,1200,,,,,,,,,,,,,,,,,,,,,,
-,counter,,,speed,false,3,,,,,,,,,,,,20.5,19.0,23.5,21.0,,,,,,,
+60000000,60000000,60000000,1,false,,,,,0,0,0,,,,,,,,,,,,,,,,,,,,,,,,,,
+,mark,,,brake,false,1200,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
+,counter,,,speed,false,3,,,,,,,,,,,,20.5,19.0,23.5,21.0,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
 ";
     let options = ["--format=csv", "--name=plan", "--name=brake", "--name=speed"];
     assert_eq!(report(&logs::robot(), &options).out, expected);

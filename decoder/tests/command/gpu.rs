@@ -52,7 +52,7 @@ fn json_has_gpu_work_with_its_launches_and_times() {
         "p50_ns": 2000, "p90_ns": 2000, "p99_ns": 2000, "percentile_samples": 2,
         "saturated": false, "worst": null,
     });
-    assert_eq!(report["gpu"][4], scale);
+    assert_eq!(report["gpu"][4], crate::unsupervised(scale));
     let worst = &report["gpu"][0]["worst"];
     assert_eq!((&worst["payload"], &worst["parent"]), (&json!(8_000_000), &json!("detect")));
     assert_eq!(findings(&report), json!({}));
@@ -168,6 +168,7 @@ fn csv_has_gpu_work_and_warns_of_sampling() {
          1000000,2,false,,,,,,,,memcpy HtoD,2,16000000,8000000000.0",
         ",kernel,,,fill,false,0,0,,,,,,,,,0,false,,,,,,,,fill,30,0,",
     ];
+    let expected = expected.map(|line| format!("{line}{}", crate::formats::NO_BUDGET));
     assert_eq!(outcome.out.lines().skip(1).collect::<Vec<_>>(), expected);
     assert!(outcome.err.contains("\":main\" is that of 3 of 12 launches"), "{}", outcome.err);
     assert!(outcome.err.contains("\"fill\" is sampled"), "{}", outcome.err);

@@ -12,7 +12,7 @@ pub const BOOT: u64 = 1_700_000_000 * SECOND;
 
 pub struct Writer {
     pub precision: u8,
-    header: Header,
+    pub header: Header,
     frame: FrameBuilder<FRAME>,
     bytes: Vec<u8>,
     lifetimes: BTreeMap<u16, Timing>,

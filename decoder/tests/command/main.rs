@@ -1,15 +1,23 @@
 //! The `rangekeeper` command, end to end, on logs that the core's frame builder wrote.
 
 mod bad_input;
+mod budgets;
+mod configuration;
+mod culprits;
 mod figures;
 mod formats;
 mod gpu;
+mod incidents;
 mod kernel_names;
 mod logs;
 mod losses;
+mod open_ranges;
 mod properties;
 mod run;
+mod supervised;
 mod table;
+mod target;
+mod time_base;
 mod wire;
 
 use serde_json::Value;
@@ -52,6 +60,24 @@ fn json(log: &[u8], options: &[&str]) -> Value {
 /// One field of each object in a list.
 fn column(rows: &Value, field: &str) -> Value {
     rows.as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+}
+
+/// Some fields of an object, as a list.
+fn fields<const N: usize>(object: &Value, names: [&str; N]) -> Value {
+    names
+        .iter()
+        .map(|name| object.get(name).unwrap_or_else(|| panic!("no {name}")).clone())
+        .collect()
+}
+
+/// `row` with the fields of a row that has no budget.
+fn unsupervised(mut row: Value) -> Value {
+    let counts = ["misses", "overruns", "underruns", "breaches", "stalls", "late", "missing"];
+    for name in counts.into_iter().chain(["incomplete", "budget", "headroom_ns", "periods"]) {
+        row[name] = Value::Null;
+    }
+    (row["budgets_differ"], row["supervised_count"]) = (false.into(), 0.into());
+    row
 }
 
 /// The health counters that are not zero.

@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::frame::{envelope, read};
 
-fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let config = Config { cases, failure_persistence: None, ..Config::default() };
     let mut runner =
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
@@ -29,7 +29,7 @@ type Makings = (u8, [u64; 8], Vec<u8>);
 
 fn makings() -> impl Strategy<Value = Makings> {
     let slice = prop_oneof![vec(0..3_u8, 0..4), vec(any::<u8>(), 0..=SLICE_BYTES)];
-    (kind::RUN..=kind::LIFETIME_LAUNCHES, proptest::array::uniform8(number()), slice)
+    (kind::RUN..=kind::SPAN, proptest::array::uniform8(number()), slice)
 }
 
 fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
@@ -52,7 +52,60 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
     let text = Text { space: byte, id: row, cut: e == 0, total: short, offset: other };
     let slice = Histogram { row, precision: byte, total: e, offset: f, first_bucket: short };
     let launches = Launches { count: b, bytes: c, timed: d, timed_ns: e };
+    let (is_odd, tolerated, of_last) = (h % 2 == 1, g as u8, h as u8);
+    let budget = Budget {
+        max_ns: e,
+        min_ns: f,
+        period_ns: g,
+        tolerance_ns: h,
+        tolerated,
+        of_last,
+        is_ignored: b == 0,
+    };
+    let rule =
+        Rule { id: row, scope: byte, domain: short, name: other, is_pattern: is_odd, budget };
+    let settings = Settings { window_ns: b, skip: c, starts_off: is_odd, ..Settings::default() };
+    let found = Findings {
+        rule: short,
+        overruns: b,
+        underruns: d,
+        breaches: e,
+        stalls: f,
+        late: g,
+        missing: h,
+        incomplete: e,
+    };
+    let incident = Incident {
+        number: g as u32,
+        kind: (h % 8 + c % 3) as u8,
+        row,
+        rule: short,
+        limit_ns: d,
+        instance: worst,
+        spans: other,
+        left_out: thread,
+        is_complete: is_odd,
+    };
     match *kind {
+        kind::CONFIGURATION => {
+            Record::Configuration(Configuration { checksum: thread, kernels: row, settings })
+        }
+        kind::RULE => Record::Rule(rule),
+        kind::WINDOW_FINDINGS => Record::WindowFindings(row, found),
+        kind::LIFETIME_FINDINGS => Record::LifetimeFindings(row, found),
+        kind::WINDOW_PERIODS => Record::WindowPeriods(row, timing),
+        kind::LIFETIME_PERIODS => Record::LifetimePeriods(row, timing),
+        kind::OPEN => Record::Open(row, worst),
+        kind::STATE => Record::State(State {
+            degraded: a as u32,
+            has_time_base: is_odd,
+            open: thread,
+            listed: 0,
+        }),
+        kind::INCIDENT => Record::Incident(incident),
+        kind::SPAN => {
+            Record::Span(Span { incident: g as u32, row, is_open: is_odd, instance: worst })
+        }
         kind::RUN => Record::Run(run),
         kind::HEALTH => Record::Health(Counter { number: row, value: b }),
         kind::ROW => Record::Row(Row {
@@ -77,7 +130,9 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
 fn assert_every_output_works(log: &[u8]) {
     let reports = ["-ftable", "-fjson", "-fcsv", "-fnsys-csv", "--split"].map(|o| ["report", o]);
     let others = [&["dump"][..], &["report", "-fnsys-csv", "--nsys-report=cuda_gpu_kern_sum"]];
-    for arguments in reports.iter().map(|it| &it[..]).chain(others) {
+    let incidents = ["-ftable", "-fjson", "--expand"].map(|option| ["incidents", "-n99", option]);
+    let incidents = incidents.iter().map(|it| &it[..]);
+    for arguments in reports.iter().map(|it| &it[..]).chain(others).chain(incidents) {
         let outcome = feed(rangekeeper(arguments).env("COLUMNS", "3"), log);
         assert_eq!(outcome.status, Some(0), "{arguments:?}: {}", outcome.err);
     }
@@ -116,9 +171,29 @@ fn records_with_any_figures_never_panic() {
 }
 
 #[test]
+fn incidents_with_any_spans_never_panic() {
+    let kinds = [
+        kind::ROW,
+        kind::LIFETIME,
+        kind::HISTOGRAM,
+        kind::OPEN,
+        kind::INCIDENT,
+        kind::SPAN,
+        kind::SPAN,
+    ];
+    check(16, vec(makings(), 200..600), |all| {
+        let mut log = Writer::new(1);
+        for ((_, numbers, bytes), kind) in all.into_iter().zip(kinds.into_iter().cycle()) {
+            log.record(record(&(kind, numbers, bytes)));
+        }
+        assert_every_output_works(&log.kill());
+    });
+}
+
+#[test]
 fn any_bytes_behind_a_valid_checksum_never_panic() {
     let body = vec(prop_oneof![0..4_u8, any::<u8>()], 0..48);
-    check(16, vec(vec((1..16_u8, body), 0..12), 1..60), |frames| {
+    check(16, vec(vec((1..=kind::SPAN + 1, body), 0..12), 1..60), |frames| {
         let mut log = Vec::new();
         for (sequence, records) in (0..).zip(frames) {
             let mut contents = vec![kind::HEADER, 6, 1, sequence, 0, 0, 0, 0];

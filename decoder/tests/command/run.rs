@@ -114,3 +114,25 @@ fn a_missing_program_is_bad_usage() {
     assert_eq!(outcome.status, Some(2));
     assert!(outcome.err.starts_with("rangekeeper: cannot run ./missing: "), "{}", outcome.err);
 }
+
+#[test]
+fn a_configuration_reaches_the_program_compiled_wherever_that_goes() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.toml"), "[[range]]\nname = 'plan'\nmax = '60 ms'").unwrap();
+    fs::write(folder.path().join("a.rkc"), crate::wire::hex_block(1)).unwrap();
+    let script = r#"copy=$PWD/copy; cd /; cat "$RANGEKEEPER_CONFIG" > "$copy""#;
+    for file in ["a.toml", "a.rkc"] {
+        assert_eq!(run(folder.path(), &["--config", file], script, b"").status, Some(0));
+        assert_eq!(fs::read(folder.path().join("copy")).unwrap(), crate::wire::hex_block(1));
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
+    }
+}
+
+#[test]
+fn nothing_runs_with_a_bad_configuration() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.toml"), "window = 5").unwrap();
+    let outcome = run(folder.path(), &["--config", "a.toml"], "echo ran", b"");
+    assert_eq!((outcome.status, outcome.out.as_str()), (Some(2), ""));
+    assert!(outcome.err.contains("a.toml:1: "), "{}", outcome.err);
+}

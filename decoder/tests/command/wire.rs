@@ -6,7 +6,12 @@ use rangekeeper_core::frame::write::FrameBuilder;
 use serde_json::json;
 
 fn worked_example() -> Vec<u8> {
-    let (_, example) = include_str!("../../../docs/wire-format.md").split_once("```hex").unwrap();
+    hex_block(0)
+}
+
+pub fn hex_block(index: usize) -> Vec<u8> {
+    let manual = include_str!("../../../docs/wire-format.md");
+    let example = manual.split("```hex").nth(index + 1).unwrap();
     let mut bytes = Vec::new();
     for line in example.lines().take_while(|line| *line != "```") {
         let line = line.split('#').next().unwrap();

@@ -18,6 +18,9 @@ pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<us
     let prose = |text: &str| grid::wrap(text, columns.min(PROSE_COLUMNS), "", "");
     let mut blocks = Vec::new();
     for (incident, place) in all.incidents.iter().zip(1..) {
+        if place > 1 {
+            blocks.push(String::new());
+        }
         let lead = format!("{place}. ");
         let indent = " ".repeat(lead.len());
         blocks.push(grid::wrap(
@@ -29,7 +32,7 @@ pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<us
         blocks.extend(tree::render(incident, expand, columns));
         blocks.extend(overlaps(incident, columns.min(PROSE_COLUMNS)));
         let sentences = words::gaps(incident).into_iter().chain(words::verdict(incident));
-        blocks.push(sentences.map(|sentence| prose(&sentence)).collect::<String>() + "\n");
+        blocks.push(sentences.map(|sentence| prose(&sentence)).collect());
     }
     blocks.push(ending(all, report).iter().chain(&doubts(report)).map(|it| prose(it)).collect());
     // A hang has no incident without a budget, or if its window kept another.

@@ -38,7 +38,13 @@ pub fn render(incident: &Incident, expand: bool, columns: usize) -> Option<Strin
     let is_notable =
         if expand { vec![true; spans.len()] } else { notable(incident, to_ns - from_ns) };
     let mut tree = Tree { spans, is_notable, culprits, lines: Vec::new() };
-    let roots: Vec<_> = (0..spans.len()).filter(|at| spans[*at].parent.is_none()).collect();
+    // GPU work is placed at its launch, so earlier work may well have run at the time.
+    let shows_margins = expand || incident.summary.id.kind.is_gpu_work();
+    let is_shown = |span: &Span| {
+        let meets = span.offset_ns <= *interval.end() && (span.is_open || span.end_ns() >= from_ns);
+        span.parent.is_none() && (meets || shows_margins)
+    };
+    let roots: Vec<_> = (0..spans.len()).filter(|at| is_shown(&spans[*at])).collect();
     for lane in roots.chunk_by(|a, b| spans[*a].lane() == spans[*b].lane()) {
         let name = match spans[lane[0]].lane() {
             None => "start/end ranges".into(),
