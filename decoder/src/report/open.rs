@@ -26,8 +26,12 @@ pub struct OpenRange {
 }
 
 impl OpenRange {
-    /// Each thread's push/pop ranges from the outermost in, and last the start/end ranges. A thread
-    /// comes the earlier the longer its innermost range has been open, as that of a hung one has.
+    pub fn is_overdue(&self) -> bool {
+        self.max_ns.is_some_and(|max_ns| self.age_ns > max_ns)
+    }
+
+    /// Each thread's push/pop ranges from the outermost in, and last the start/end ranges. Threads
+    /// that may have hung come first: those past a budget, then by the age of their innermost range.
     pub fn all(run_id: RunId, run: &decode::Run) -> Vec<Self> {
         let mut listed: Vec<_> = run.open.last().iter().flat_map(|it| &it.ranges).collect();
         listed.sort_by_key(|open| (open.instance.start_ns, open.header.sequence));
@@ -41,7 +45,9 @@ impl OpenRange {
             }
         }
         let mut stacks: Vec<_> = stacks.into_values().collect();
-        stacks.sort_by_key(|stack| stack.last().map(|innermost| innermost.monotonic_ns));
+        stacks.sort_by_key(|stack| {
+            (!stack.iter().any(Self::is_overdue), stack.last().map(|it| it.monotonic_ns))
+        });
         stacks.into_iter().flatten().chain(starts).collect()
     }
 

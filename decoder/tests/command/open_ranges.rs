@@ -1,7 +1,7 @@
 //! Where a log that just stops says the program was.
 
 use crate::logs::{FRAME, Writer, row};
-use crate::supervised::{at, incidents};
+use crate::supervised::{at, found, incidents, max, rule};
 use crate::{column, json, report};
 use rangekeeper_core::frame::records::*;
 use serde_json::json;
@@ -51,6 +51,13 @@ fn a_window_that_the_kill_cut_short_does_not_replace_a_whole_one() {
         column(&json(&log, &[])["open"], "name"),
         json!(["cycle", "lock", "step", "upload"])
     );
+}
+
+#[test]
+fn a_thread_past_its_budget_comes_first_and_shows_also_without_an_incident() {
+    let log = hung().rule(rule(1, max(5)), "step").findings(3, found(1)).finish();
+    assert_eq!(json(&log, &[])["open"][0]["name"], "step");
+    assert!(incidents(&log, &[]).out.contains("Open when the log ended"));
 }
 
 #[test]

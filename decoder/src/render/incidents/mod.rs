@@ -6,7 +6,7 @@ mod words;
 use super::table::PROSE_COLUMNS;
 use super::{grid, notes, open, units};
 use crate::incident::{Alarm, Incident, Incidents, Why};
-use crate::report::{OpenRange, Report};
+use crate::report::{OpenRange, Report, RunSummary};
 
 /// Where nothing limits the width, as in a file.
 const DEFAULT_COLUMNS: usize = 100;
@@ -35,15 +35,18 @@ pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<us
         blocks.push(sentences.map(|sentence| prose(&sentence)).collect());
     }
     blocks.push(ending(all, report).iter().chain(&doubts(report)).map(|it| prose(it)).collect());
-    // A hang has no incident without a budget, or if its window kept another.
-    let mut culprits = all.incidents.iter().flat_map(|incident| &incident.verdict.culprit);
-    let is_overdue = |open: &OpenRange| open.max_ns.is_some_and(|max_ns| open.age_ns > max_ns);
-    let may_have_hung =
-        report.runs.iter().any(|run| run.end.is_none()) || report.open.iter().any(is_overdue);
-    if may_have_hung && !culprits.any(|culprit| culprit.why == Why::Hung) {
+    if report.runs.iter().any(|run| may_hide_a_hang(run, all, report)) {
         blocks.extend(open::render(report, None, columns));
     }
     blocks.join("\n")
+}
+
+/// A hang has no incident without a budget, or if its window kept another.
+fn may_hide_a_hang(run: &RunSummary, all: &Incidents, report: &Report) -> bool {
+    let own = all.incidents.iter().filter(|incident| incident.summary.run == run.id);
+    let is_shown = own.flat_map(|it| &it.verdict.culprit).any(|culprit| culprit.why == Why::Hung);
+    let mut open = report.open.iter().filter(|open| open.id.run == Some(run.id));
+    !is_shown && (run.end.is_none() || open.any(OpenRange::is_overdue))
 }
 
 /// Why the log may lack incidents.

@@ -24,6 +24,8 @@ struct Tree<'a> {
     spans: &'a [Span],
     /// The spans that keep a line of their own.
     is_notable: Vec<bool>,
+    /// Ordinary spans from just before and after the incident are not.
+    is_shown: Vec<bool>,
     culprits: &'a [usize],
     /// Each line, and the spans that it stands for.
     lines: Vec<(Line, Vec<usize>)>,
@@ -37,14 +39,15 @@ pub fn render(incident: &Incident, expand: bool, columns: usize) -> Option<Strin
     let culprits = incident.verdict.culprit.as_ref().map_or(&[][..], |culprit| &culprit.spans);
     let is_notable =
         if expand { vec![true; spans.len()] } else { notable(incident, to_ns - from_ns) };
-    let mut tree = Tree { spans, is_notable, culprits, lines: Vec::new() };
     // GPU work is placed at its launch, so earlier work may well have run at the time.
-    let shows_margins = expand || incident.summary.id.kind.is_gpu_work();
-    let is_shown = |span: &Span| {
-        let meets = span.offset_ns <= *interval.end() && (span.is_open || span.end_ns() >= from_ns);
-        span.parent.is_none() && (meets || shows_margins)
-    };
-    let roots: Vec<_> = (0..spans.len()).filter(|at| is_shown(&spans[*at])).collect();
+    let shows_margins = incident.summary.id.kind.is_gpu_work();
+    let meets = |span: &Span| span.offset_ns <= *interval.end() && span.end_ns() >= from_ns;
+    let both = spans.iter().zip(&is_notable);
+    let is_shown: Vec<_> =
+        both.map(|(span, notable)| *notable || shows_margins || meets(span)).collect();
+    let roots: Vec<_> =
+        (0..spans.len()).filter(|at| spans[*at].parent.is_none() && is_shown[*at]).collect();
+    let mut tree = Tree { spans, is_notable, is_shown, culprits, lines: Vec::new() };
     for lane in roots.chunk_by(|a, b| spans[*a].lane() == spans[*b].lane()) {
         let name = match spans[lane[0]].lane() {
             None => "start/end ranges".into(),
@@ -106,7 +109,7 @@ impl Tree<'_> {
     /// Siblings need not be neighbours to share a line, because a loop has several stages.
     fn fold(&self, siblings: &[usize], folded: usize) -> Vec<Vec<usize>> {
         let mut by_row = IndexMap::<_, Vec<_>>::new();
-        for &at in siblings {
+        for &at in siblings.iter().filter(|at| self.is_shown[**at]) {
             by_row
                 .entry((self.spans[at].row, self.is_notable[at].then_some(at)))
                 .or_default()
