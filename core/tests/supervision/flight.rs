@@ -54,8 +54,19 @@ fn an_overrun_keeps_what_ran_inside_it_and_beside_it_and_what_was_still_open() {
         (alarm::OVERRUN, 100, 200)
     );
     assert_eq!((incident.spans, incident.left_out, incident.is_complete), (4, 0, true));
-    // The stall that came before it.
-    assert_eq!(log.counter(Health::IncidentsNotKept), 1);
+    // The stall that came before it is the same fault.
+    assert_eq!((log.incidents.len(), log.counter(Health::IncidentsNotKept)), (1, 0));
+}
+
+#[test]
+fn a_hang_keeps_its_incident_beside_a_greater_overrun() {
+    let mut rig = planner();
+    rig.range("brake", 1000);
+    rig.push_in(DEFAULT, "plan");
+    rig.ticks += 101;
+    rig.close_window();
+    let kinds = Vec::from_iter(rig.log().incidents.values().map(|incident| incident.kind));
+    assert_eq!(kinds, [alarm::OVERRUN, alarm::STALL]);
 }
 
 #[test]

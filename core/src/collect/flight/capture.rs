@@ -113,6 +113,14 @@ impl Capture {
         }
     }
 
+    /// Whether this is the stall of that overrun, or the missing start that has now come late.
+    pub fn is_ended_by(&self, new: &Alarm) -> bool {
+        matches!(
+            (self.kind, new.kind),
+            (alarm::STALL, alarm::OVERRUN) | (alarm::MISSING, alarm::LATE)
+        ) && (self.sample.tag.row(), self.sample.start) == (new.row, new.start)
+    }
+
     /// The time kept is the incident's own, and a quarter of it more on each side.
     pub fn begin(
         &mut self,

@@ -1,6 +1,7 @@
 //! The flight recorder: a ring of the latest samples of all threads, and what is kept of it.
 //!
-//! A window keeps two incidents at most: the worst that supervision found, and the first trigger.
+//! A window keeps three incidents at most: the worst fault that is over, the first that is not, and the
+//! first trigger. A stall is noticed just past its limit, so by its size a hang would lose to any overrun.
 
 mod capture;
 mod outgoing;
@@ -23,6 +24,12 @@ const LOOKS_PER_UNIT: usize = 4;
 /// What keeping a span costs, in samples.
 const KEEPING_COST: usize = 4;
 
+// A window's captures.
+const OVER: usize = 0;
+const ONGOING: usize = 1;
+const TRIGGERED: usize = 2;
+pub(super) const CAPTURES: usize = 3;
+
 /// A new one is all zeros.
 pub(super) struct Flight {
     ring: [Sample; FLIGHT_RING],
@@ -30,10 +37,10 @@ pub(super) struct Flight {
     written: u64,
     /// Samples up to this time may be missing from the ring, because they were tallied.
     tallied_until: Ticks,
-    /// This window's found and triggered incident, and the last window's, which still take late spans.
-    captures: [Capture; 4],
+    /// This window's incidents, and the last window's, which still take late spans.
+    captures: [Capture; 2 * CAPTURES],
     is_capturing: bool,
-    /// Which half of `captures` is this window's.
+    /// Where this window's half of `captures` begins.
     half: usize,
     spans: usize,
     incidents_sent: u32,
@@ -90,7 +97,7 @@ impl Flight {
         self.tallied_until = now;
     }
 
-    /// Keeps the incident if it is the worst of its window so far. Any other is counted.
+    /// Keeps the incident if its window has no better claim on the place. Any other is counted.
     pub fn consider(
         &mut self,
         alarm: &Alarm,
@@ -99,11 +106,20 @@ impl Flight {
         now: Ticks,
         health: &Counters,
     ) {
-        let index = self.half | usize::from(alarm.kind == alarm::TRIGGER);
-        let Some(capture) = self.captures.get_mut(index) else { return };
+        let class = match alarm.kind {
+            alarm::TRIGGER => TRIGGERED,
+            alarm::STALL | alarm::MISSING => ONGOING,
+            _ => OVER,
+        };
+        // A fault that has ended is one incident, and not two.
+        let ongoing = self.captures.get_mut(self.half.wrapping_add(ONGOING));
+        if let Some(ongoing) = ongoing.filter(|ongoing| ongoing.is_ended_by(alarm)) {
+            ongoing.clear();
+        }
+        let Some(capture) = self.captures.get_mut(self.half.wrapping_add(class)) else { return };
         let was_in_use = capture.stage != Stage::Unused;
         health.add(Health::IncidentsNotKept, alarm.count.saturating_sub((!was_in_use).into()));
-        if !was_in_use || capture.is_outranked_by(alarm) {
+        if !was_in_use || (class == OVER && capture.is_outranked_by(alarm)) {
             capture.begin(alarm, sample, (rate, now), self.written, self.spans);
             self.is_capturing = true;
         }
@@ -154,6 +170,6 @@ impl Flight {
             capture.close_window(&mut self.incidents_sent, self.spans / 4, outgoing);
         }
         self.is_capturing = self.captures.iter().any(|capture| capture.stage != Stage::Unused);
-        self.half ^= 2;
+        self.half ^= CAPTURES;
     }
 }

@@ -10,8 +10,8 @@ use crate::record::Recorder;
 use crate::time::Moment;
 use heapless::Vec;
 
-/// Two incidents, and a quarter as many late spans for each of the last window's two.
-const ITEMS: usize = 2 * (INCIDENT_SPANS + INCIDENT_SPANS / 4 + 2);
+/// This window's incidents, and a quarter as many late spans for each of the last window's.
+const ITEMS: usize = super::CAPTURES * (INCIDENT_SPANS + INCIDENT_SPANS / 4 + 2);
 
 /// An incident with its own instance, or one of its spans.
 pub(super) enum Item {

@@ -14,7 +14,8 @@ pub(super) use scene::Scene;
 use super::bits::Bits;
 use super::outbox::Outbox;
 use super::rows::RowSet;
-use crate::frame::records::{Rule, alarm};
+use crate::frame::records::{Budget, Rule, alarm};
+use crate::health::Health;
 use crate::limits::RULES;
 use crate::names::{RangeId, Ruling};
 use crate::record::Recorder;
@@ -165,7 +166,7 @@ impl Supervisor {
             watch.judge(&rule.budget, sample.tag.rate(scene.rate).nanos(sample.duration_ticks));
         if rule.budget.tolerated == 0 || sample.tag.is_in_nanos() {
             if watch.is_breach(&rule.budget, is_miss) {
-                scene.raise_miss(rule, sample, 1);
+                scene.raise_miss(rule, sample);
             }
         } else if !self.order.push(Event::end(sample, is_miss)) {
             self.doubt(sample.tag.row());
@@ -184,10 +185,13 @@ impl Supervisor {
                 tag: all.worst.tag.bare(),
                 ..Sample::EMPTY
             };
-            for (sample, count) in [(all.worst, all.overruns), (shortest, all.underruns)] {
-                if count != 0 && rule.budget.tolerated == 0 {
-                    scene.raise_miss(rule, &sample, count);
-                }
+            let Budget { max_ns, min_ns, tolerated, .. } = rule.budget;
+            if tolerated == 0 && all.overruns != 0 {
+                scene.raise(alarm::OVERRUN, (rule.id, max_ns), &{ all.worst }, all.overruns);
+            }
+            if tolerated == 0 && all.underruns != 0 {
+                scene.tell(alarm::UNDERRUN, (rule.id, min_ns), &shortest, all.underruns);
+                scene.recorder.health.add(Health::IncidentsNotKept, all.underruns);
             }
         }
         if rule.budget.period_ns != 0 {
@@ -232,7 +236,7 @@ impl Supervisor {
             Some(is_miss)
                 if watch.is_in_order(event.time) && watch.is_breach(&rule.budget, is_miss) =>
             {
-                scene.raise_miss(rule, &event.sample, 1);
+                scene.raise_miss(rule, &event.sample);
             }
             Some(_) => {}
         }
@@ -267,7 +271,7 @@ impl Supervisor {
             let is_expected =
                 if is_end { !rule.budget.is_ignored } else { rule.budget.period_ns != 0 };
             if is_expected && self.accounted.insert(rule.id.into()) {
-                scene.raise(
+                scene.tell(
                     alarm::NEVER_RAN,
                     (rule.id, if is_end { 0 } else { rules.startup().0 }),
                     &waited,

@@ -47,22 +47,32 @@ pub(in crate::collect) struct Scene<'a> {
 
 impl Scene<'_> {
     /// The sample spans the time that was observed.
-    pub fn raise(&mut self, kind: u8, (rule, limit_ns): (u16, u64), sample: &Sample, count: u64) {
+    pub fn raise(&mut self, kind: u8, limit: (u16, u64), sample: &Sample, count: u64) {
+        let alarm = self.tell(kind, limit, sample, count);
+        self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
+    }
+
+    /// Tells the listener alone, of something that has no place in time for the flight recorder.
+    pub(super) fn tell(
+        &mut self,
+        kind: u8,
+        (rule, limit_ns): (u16, u64),
+        sample: &Sample,
+        count: u64,
+    ) -> Alarm {
         let observed_ns = sample.tag.rate(self.rate).nanos(sample.duration_ticks);
         let (row, start, thread) = (sample.tag.row(), sample.start, sample.thread);
         let alarm = Alarm { kind, row, rule, count, observed_ns, limit_ns, start, thread };
         (self.listener)(&alarm);
-        if kind != alarm::NEVER_RAN {
-            self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
-        }
+        alarm
     }
 
-    pub(super) fn raise_miss(&mut self, rule: &Rule, sample: &Sample, count: u64) {
+    pub(super) fn raise_miss(&mut self, rule: &Rule, sample: &Sample) {
         let Budget { max_ns, min_ns, .. } = rule.budget;
         let is_underrun =
             rule.budget.is_underrun(sample.tag.rate(self.rate).nanos(sample.duration_ticks));
         let (kind, limit) =
             if is_underrun { (alarm::UNDERRUN, min_ns) } else { (alarm::OVERRUN, max_ns) };
-        self.raise(kind, (rule.id, limit), sample, count);
+        self.raise(kind, (rule.id, limit), sample, 1);
     }
 }
