@@ -50,6 +50,8 @@ pub const RULES: usize = 256;
 pub const PATTERN_WORDS: usize = 16;
 /// Starts and ends of one round that wait to be put in order.
 pub const ORDERED_EVENTS: usize = 4096;
+/// Alarms that wait for the application's handler: more than one poll can raise.
+pub const WAITING_ALARMS: usize = SAMPLES_PER_POLL / 2 + 2 * RULES;
 /// The latest samples that the flight recorder holds.
 pub const FLIGHT_RING: usize = 8192;
 /// Spans that are kept around an incident.

@@ -39,11 +39,13 @@ pub struct Heartbeat {
     /// 0 before the first round and after the last. Otherwise `SUPERVISING`, and the round's reasons.
     reasons: AtomicU32,
     began: AtomicU64,
+    /// Reasons that last for the run, and have no health counter of their own.
+    lasting: AtomicU32,
 }
 
 impl Heartbeat {
     pub(crate) const fn new() -> Self {
-        Self { reasons: AtomicU32::new(0), began: AtomicU64::new(0) }
+        Self { reasons: AtomicU32::new(0), began: AtomicU64::new(0), lasting: AtomicU32::new(0) }
     }
 
     pub(crate) fn beat(&self, began: Ticks, reasons: u32) {
@@ -52,17 +54,27 @@ impl Heartbeat {
         self.reasons.store(SUPERVISING | reasons, Ordering::Release);
     }
 
+    pub(crate) fn restart(&self) {
+        self.stop();
+        self.lasting.store(0, Ordering::Relaxed);
+    }
+
     pub(crate) fn stop(&self) {
         self.reasons.store(0, Ordering::Relaxed);
     }
 }
 
 impl Recorder {
-    /// Whether too long has passed since the last complete round began.
+    /// For the rest of the run.
+    pub fn degrade(&self, reason: u32) {
+        self.heartbeat.lasting.fetch_or(reason, Ordering::Relaxed);
+    }
+
+    /// Whether too long has passed since the last complete round with budgets began.
     pub(crate) fn is_collector_late(&self, now: impl FnOnce() -> Ticks) -> bool {
-        let (Heartbeat { reasons, began }, rules) = (&self.heartbeat, &self.names.rules);
+        let (Heartbeat { reasons, began, .. }, rules) = (&self.heartbeat, &self.names.rules);
         // Sync "heartbeat": pairs with the Release in `Heartbeat::beat`.
-        reasons.load(Ordering::Acquire) != 0 && {
+        reasons.load(Ordering::Acquire) & (SUPERVISING | NO_BUDGETS) == SUPERVISING && {
             let began = Ticks(began.load(Ordering::Relaxed));
             rules.rate().nanos(now().since(began).unwrap_or(0)) > rules.poll_gap().0
         }
@@ -83,9 +95,10 @@ impl Recorder {
         ];
         let all =
             conditions.into_iter().chain(LASTING.map(|(counter, reason)| (has(counter), reason)));
-        let reasons = all.fold(beat & !SUPERVISING, |reasons, (holds, reason)| {
-            reasons | if holds { reason } else { 0 }
-        });
+        let reasons = all.fold(
+            beat & !SUPERVISING | self.heartbeat.lasting.load(Ordering::Relaxed),
+            |reasons, (holds, reason)| reasons | if holds { reason } else { 0 },
+        );
         if reasons == 0 { SUPERVISING } else { reasons }
     }
 }

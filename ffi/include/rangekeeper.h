@@ -103,7 +103,7 @@ int rangekeeper_set_recording(int on);
  * Closes the window now, with the ranges that are open, and writes every frame. The run goes on.
  *
  * It is safe in a signal handler, if your sink and clocks are, and it never waits. Alarms that it finds
- * reach the log, but not your handler.
+ * reach your handler in the next poll. A handler may call it.
  *
  * Returns OK, MORE (the sink refused a frame), ERROR_STATE or ERROR_BUSY (a poll or a write is under way).
  */
@@ -176,7 +176,7 @@ typedef struct rangekeeper_alarm {
     uint32_t thread;
 } rangekeeper_alarm;
 
-/** Either may be null. They run inside a poll, so they must be quick, and must not throw. */
+/** Either may be null. They run at the end of a poll, so they must be quick, and must not throw. */
 typedef struct rangekeeper_handlers {
     /** sizeof(rangekeeper_handlers) */
     uint32_t size;
@@ -190,9 +190,10 @@ typedef struct rangekeeper_handlers {
 /**
  * Replaces the handlers; null removes them. After OK, the old ones are not running and never run again.
  * With -lrangekeeper they run on its collector thread, and are removed when the process begins to exit.
+ * A forked child begins without any.
  *
- * It waits for a poll that is under way. Returns OK, ERROR_ARGUMENT, ERROR_STATE or ERROR_BUSY (the poll
- * did not end in 100 ms).
+ * It waits for a handler that is running. Returns OK, ERROR_ARGUMENT, ERROR_STATE or ERROR_BUSY (the wait
+ * did not end in 50 ms).
  */
 int rangekeeper_set_handlers(const rangekeeper_handlers *handlers);
 
@@ -202,13 +203,15 @@ int rangekeeper_set_handlers(const rangekeeper_handlers *handlers);
 #define RANGEKEEPER_DEGRADED_NOT_RUNNING 0x2u
 #define RANGEKEEPER_DEGRADED_NO_BUDGETS 0x4u
 #define RANGEKEEPER_DEGRADED_CONFIGURATION_REFUSED 0x8u
+/** Also while a range with a budget is open that began with recording off. */
 #define RANGEKEEPER_DEGRADED_RECORDING_OFF 0x10u
 #define RANGEKEEPER_DEGRADED_COLLECTOR_LATE 0x20u
 #define RANGEKEEPER_DEGRADED_THREAD_WITHOUT_LANE 0x40u
+/** Also when a thread exited inside a range with a budget. */
 #define RANGEKEEPER_DEGRADED_RANGE_EVICTED 0x80u
-/** A call interrupted another, or a name with a budget got no row. */
+/** A call interrupted another, a name with a budget got no row, or flushes left too many alarms waiting. */
 #define RANGEKEEPER_DEGRADED_CALL_LOST 0x100u
-/** Tallied samples have left a period or a streak of misses unknown. */
+/** Tallied samples or time with recording off have left a period or a streak of misses unknown. */
 #define RANGEKEEPER_DEGRADED_INCOMPLETE 0x200u
 #define RANGEKEEPER_DEGRADED_GPU_TIME_LOST 0x400u
 

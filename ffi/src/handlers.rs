@@ -1,19 +1,31 @@
-//! The application's functions that a poll calls. They are kept with the collector, so none is replaced
-//! while it runs.
+//! The application's functions that a poll calls.
+//!
+//! Alarms wait in a queue, and are delivered once the collector is free again. A handler may therefore
+//! flush or exit, and what a flush finds is delivered by the next poll.
 
 use crate::clock::ReadClock;
 use crate::convention::{ERROR_ARGUMENT, ERROR_BUSY, OK, keeping_errno, read_sized};
-use crate::process::{self, COLLECTING, Collecting, RECORDER};
+use crate::process::{self, COLLECTING, RECORDER};
 use crate::{platform, supervision};
 use core::ffi::{c_char, c_int};
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use heapless::Deque;
 use rangekeeper_core::collect::Alarm;
 use rangekeeper_core::frame::records::alarm;
+use rangekeeper_core::limits::WAITING_ALARMS;
 use rangekeeper_core::names::Name;
+use rangekeeper_core::protocol::lease::Lease;
+use rangekeeper_core::status;
 use rangekeeper_core::time::{Moment, Nanos};
 
 /// A change waits for a poll to end: this long, this often.
 const PAUSE: Nanos = Nanos(100_000);
-const PAUSES: usize = 1000;
+const PAUSES: usize = 500;
+
+static HANDLERS: Lease<Handlers> = Lease::new(Handlers::NONE);
+/// The thread that is in a handler, which must not wait for itself.
+static DELIVERER: AtomicU32 = AtomicU32::new(0);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "Rust" {
     /// Each library defines it. It is called when the application has given a function.
@@ -23,7 +35,7 @@ unsafe extern "Rust" {
 /// `rangekeeper_handlers`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct Handlers {
+struct Handlers {
     size: u32,
     on_alarm: Option<unsafe extern "C" fn(context: usize, alarm: &Raised)>,
     on_poll: Option<unsafe extern "C" fn(context: usize, status: u32)>,
@@ -45,16 +57,37 @@ struct Raised {
     thread: u32,
 }
 
-impl Handlers {
-    pub const NONE: Self = Self { size: 0, on_alarm: None, on_poll: None, context: 0 };
+/// Alarms, each with its start on the monotonic time line.
+pub(crate) struct Waiting(Deque<(Alarm, u64), WAITING_ALARMS>);
+
+impl Waiting {
+    pub const EMPTY: Self = Self(Deque::new());
 
     /// The application knows of its own triggers.
-    pub fn raise(&self, alarm: &Alarm, now: &Moment) {
-        let Some(on_alarm) = self.on_alarm.filter(|_| alarm.kind != alarm::TRIGGER) else { return };
+    pub fn add(&mut self, alarm: &Alarm, now: &Moment) {
+        if alarm.kind != alarm::TRIGGER
+            && self.0.push_back((*alarm, now.monotonic_at(alarm.start))).is_err()
+        {
+            RECORDER.degrade(status::CALL_LOST);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl Handlers {
+    const NONE: Self = Self { size: 0, on_alarm: None, on_poll: None, context: 0 };
+
+    fn raise(&self, alarm: &Alarm, start_ns: u64) {
+        let Some(on_alarm) = self.on_alarm.filter(|_| !IS_EXITING.load(Ordering::Relaxed)) else {
+            return;
+        };
         let text = |name: Option<&Name>| name.map_or(c"".as_ptr(), |name| name.as_ptr().cast());
         let [domain, name] = alarm.names(&RECORDER.names).map(text);
-        let Alarm { kind, count, observed_ns, limit_ns, start, thread, .. } = *alarm;
-        let (size, start_ns) = (size_of::<Raised>() as u32, now.monotonic_at(start));
+        let Alarm { kind, count, observed_ns, limit_ns, thread, .. } = *alarm;
+        let size = size_of::<Raised>() as u32;
         let raised = Raised {
             size,
             kind: kind.into(),
@@ -70,21 +103,46 @@ impl Handlers {
         keeping_errno(|| unsafe { on_alarm(self.context, &raised) });
     }
 
-    pub fn polled(&self) {
-        if let Some(on_poll) = self.on_poll {
+    fn polled(&self) {
+        if let Some(on_poll) = self.on_poll.filter(|_| !IS_EXITING.load(Ordering::Relaxed)) {
             // SAFETY: the application gave us this function for this context.
             keeping_errno(|| unsafe { on_poll(self.context, supervision::rangekeeper_status()) });
         }
     }
 }
 
-fn between_polls(change: impl Fn(&mut Collecting)) -> c_int {
+/// After a poll. If another thread has the handlers or the collector, the next poll delivers the rest.
+pub(crate) fn deliver() {
+    HANDLERS.try_with(|handlers| {
+        DELIVERER.store(platform::pthread_id(), Ordering::Relaxed);
+        let next = || COLLECTING.try_with(|collecting| collecting.alarms.0.pop_front()).flatten();
+        for (alarm, start_ns) in core::iter::from_fn(next).take(WAITING_ALARMS) {
+            handlers.raise(&alarm, start_ns);
+        }
+        handlers.polled();
+        DELIVERER.store(0, Ordering::Relaxed);
+    });
+}
+
+/// A child must not feed its parent's watchdog.
+///
+/// # Safety
+/// No thread is in a handler.
+pub(crate) unsafe fn forget_parents() {
+    // SAFETY: as the caller promises.
+    unsafe { HANDLERS.give_back() };
+    HANDLERS.try_with(|handlers| *handlers = Handlers::NONE);
+    DELIVERER.store(0, Ordering::Relaxed);
+}
+
+fn when_free<T>(lease: &Lease<T>, change: impl Fn(&mut T)) -> c_int {
     if let Err(refusal) = process::prepare() {
         return refusal.code();
     }
+    let pauses =
+        if DELIVERER.load(Ordering::Relaxed) == platform::pthread_id() { 1 } else { PAUSES };
     let is_done = platform::unnoticed(|| {
-        (0..PAUSES)
-            .any(|_| COLLECTING.try_with(&change).ok_or_else(|| platform::sleep(PAUSE)).is_ok())
+        (0..pauses).any(|_| lease.try_with(&change).ok_or_else(|| platform::sleep(PAUSE)).is_ok())
     });
     if is_done { OK } else { ERROR_BUSY }
 }
@@ -97,21 +155,20 @@ unsafe extern "C" fn rangekeeper_set_handlers(handlers: *const Handlers) -> c_in
         return ERROR_ARGUMENT;
     };
     rangekeeper_library_calls_application();
-    between_polls(|collecting| collecting.handlers = handlers)
+    when_free(&HANDLERS, |old| *old = handlers)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_use_time_base(read: Option<ReadClock>) -> c_int {
     rangekeeper_library_calls_application();
-    between_polls(|collecting| collecting.calibration.use_time_base(read))
+    when_free(&COLLECTING, |collecting| collecting.calibration.use_time_base(read))
 }
 
 /// For when the application's objects are about to be destroyed.
 pub fn stop_calling_the_application() {
+    IS_EXITING.store(true, Ordering::Relaxed);
     if process::is_ready() {
-        between_polls(|collecting| {
-            collecting.handlers = Handlers::NONE;
-            collecting.calibration.let_time_base_run_on();
-        });
+        when_free(&HANDLERS, |_| ());
+        when_free(&COLLECTING, |collecting| collecting.calibration.let_time_base_run_on());
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::clock::Calibration;
 use crate::entry;
-use crate::handlers::Handlers;
+use crate::handlers::{self, Waiting};
 use crate::platform::{self, ExitKey};
 use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicU8, AtomicU32, Ordering};
@@ -16,14 +16,14 @@ pub static RECORDER: Recorder = Recorder::new();
 pub(crate) static COLLECTING: Lease<Collecting> = Lease::new(Collecting {
     collector: Collector::new(),
     calibration: Calibration::NEW,
-    handlers: Handlers::NONE,
+    alarms: Waiting::EMPTY,
 });
 
 /// What one thread at a time polls with.
 pub(crate) struct Collecting {
     pub collector: Collector,
     pub calibration: Calibration,
-    pub handlers: Handlers,
+    pub alarms: Waiting,
 }
 
 struct Frames(UnsafeCell<FrameQueue>);
@@ -145,6 +145,8 @@ unsafe fn forget_parent() {
     unsafe {
         RECORDER.restart();
         COLLECTING.give_back();
+        COLLECTING.try_with(|collecting| collecting.alarms.clear());
+        handlers::forget_parents();
         FRAMES.0.get().write_bytes(0, 1);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::clock::{self, TimeLine};
 use crate::convention::{ERROR_BUSY, OK};
+use crate::handlers;
 use crate::platform::{self, executable};
 use crate::process::{COLLECTING, Collecting, RECORDER, frames};
 use core::ffi::c_int;
@@ -23,13 +24,14 @@ pub fn begin(window: Nanos, time_line: TimeLine, executable: Name, boot_id: Name
 }
 
 pub fn poll(time_line: TimeLine) -> Option<Progress> {
-    COLLECTING.try_with(|Collecting { collector, calibration, handlers }| {
-        let now = calibration.moment(time_line);
-        let progress =
-            collector.poll(&now, &RECORDER, frames(), &mut |alarm| handlers.raise(alarm, &now));
-        handlers.polled();
-        progress
-    })
+    COLLECTING.try_with(|collecting| collecting.poll(time_line)).inspect(|_| handlers::deliver())
+}
+
+impl Collecting {
+    fn poll(&mut self, time_line: TimeLine) -> Progress {
+        let now = self.calibration.moment(time_line);
+        self.collector.poll(&now, &RECORDER, frames(), &mut |alarm| self.alarms.add(alarm, &now))
+    }
 }
 
 pub fn is_idle() -> Option<bool> {
@@ -47,15 +49,16 @@ pub fn finish() -> Option<()> {
 /// application's handlers, which need not be safe in a signal handler.
 pub fn flush(time_line: TimeLine, drain: impl Fn() -> c_int) -> c_int {
     clock::choose_default();
-    let result = COLLECTING.try_with(|Collecting { collector, calibration, .. }| {
-        collector.flush();
+    let result = COLLECTING.try_with(|collecting| {
+        collecting.collector.flush();
         // It ends: the collector makes three rounds and writes two windows at most, and each turn either
         // advances that or, in a process's first 200 µs, waits for the clock's rate.
         loop {
-            let progress =
-                collector.poll(&calibration.moment(time_line), &RECORDER, frames(), &mut |_| ());
+            let progress = collecting.poll(time_line);
             let drained = drain();
-            if !collector.is_hurried() || (progress == Progress::Blocked && drained != OK) {
+            if !collecting.collector.is_hurried()
+                || (progress == Progress::Blocked && drained != OK)
+            {
                 return drained;
             }
         }

@@ -112,9 +112,9 @@ const STATUS_TEXTS: [(u32, &CStr); 10] = [
     (status::RECORDING_OFF, c"degraded: recording is off"),
     (status::COLLECTOR_LATE, c"degraded: the collector is late"),
     (status::THREAD_WITHOUT_LANE, c"degraded: a thread found no lane"),
-    (status::RANGE_EVICTED, c"degraded: an open range was evicted"),
-    (status::CALL_LOST, c"degraded: a call was not recorded"),
-    (status::INCOMPLETE, c"degraded: tallied samples left a period or a streak unknown"),
+    (status::RANGE_EVICTED, c"degraded: an open range was evicted or abandoned"),
+    (status::CALL_LOST, c"degraded: a call or an alarm was lost"),
+    (status::INCOMPLETE, c"degraded: a period or a streak of misses is not known"),
     (status::GPU_TIME_LOST, c"degraded: GPU work went untimed"),
 ];
 

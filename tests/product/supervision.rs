@@ -135,3 +135,17 @@ fn the_run_goes_on_after_a_flush_and_a_flush_during_a_poll_is_busy() {
 fn handlers_are_removed_before_the_applications_objects_are_destroyed() {
     self_starting("handlers_at_exit").succeed().report().assert_clean();
 }
+
+#[test]
+fn a_handler_that_ends_the_process_leaves_its_incident_in_the_log() {
+    for launch in on_both("handler_ends_the_process") {
+        let outcome = launch.run();
+        assert_eq!((outcome.status.code(), outcome.stderr.as_str()), (Some(7), ""));
+        assert_eq!([records(&outcome, "incident").len(), records(&outcome, "open").len()], [1, 1]);
+    }
+}
+
+#[test]
+fn a_forked_child_does_not_call_its_parents_handlers() {
+    self_starting("child_has_no_handlers").succeed().report().assert_ranges(&[(":child", 1)]);
+}

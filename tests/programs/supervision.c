@@ -126,7 +126,11 @@ SCENARIO(status) {
     expect_status(RANGEKEEPER_SUPERVISING, "supervising");
     rangekeeper_set_recording(0);
     expect_status(RANGEKEEPER_DEGRADED_RECORDING_OFF, "recording is off");
+    nvtxRangePushA("no budget");
+    nvtxRangePushA("plan");
     rangekeeper_set_recording(1);
+    expect_status(RANGEKEEPER_DEGRADED_RECORDING_OFF, "recording is off");
+    nvtxRangePop();
     expect_status(RANGEKEEPER_SUPERVISING, "supervising");
 #ifdef STRICT
     now += 101 * MS;
@@ -265,23 +269,57 @@ SCENARIO(crash) {
 }
 
 static atomic_int flushed_in_a_poll = 99;
-static void flush_from_poll(void *context, uint32_t status) {
+
+static uint64_t flush_from_poll(void) {
     flushed_in_a_poll = rangekeeper_flush();
-    on_poll(context, status);
+    return now;
 }
 
 SCENARIO(flush_and_go_on) {
     begin();
-    timed("work", 1);
+    set((rangekeeper_budget){.name = "work", .max_ns = MS});
+    timed("work", 2 * MS);
     errno = ERANGE;
     while (rangekeeper_flush() != RANGEKEEPER_OK) {
     }
     CHECK_EQ(errno, ERANGE);
+    collect();
+    CHECK(alarm_count > 0 && alarms[alarm_count - 1].kind == RANGEKEEPER_ALARM_OVERRUN);
     timed("work", 1);
-    rangekeeper_set_handlers(&(rangekeeper_handlers){.size = sizeof(rangekeeper_handlers), .on_poll = flush_from_poll});
+    CHECK_EQ(rangekeeper_use_time_base(flush_from_poll), RANGEKEEPER_OK);
     collect();
     CHECK_EQ(flushed_in_a_poll, RANGEKEEPER_ERROR_BUSY);
     end();
+}
+
+static void give_up(void *context, const rangekeeper_alarm *alarm) {
+    (void)context, (void)alarm;
+#ifdef STRICT
+    CHECK_EQ(rangekeeper_flush(), RANGEKEEPER_OK);
+#endif
+    exit(7);
+}
+
+SCENARIO(handler_ends_the_process) {
+    begin();
+    rangekeeper_set_handlers(&(rangekeeper_handlers){sizeof(rangekeeper_handlers), give_up, on_poll, NULL});
+    set((rangekeeper_budget){.name = "hangs", .max_ns = MS});
+    nvtxRangePushA("hangs");
+    now += 2 * MS;
+    for (;;) collect();
+}
+
+SCENARIO(child_has_no_handlers) {
+    begin();
+    collect();
+    pid_t child = fork();
+    if (child == 0) {
+        int before = polls;
+        timed("child", 1);
+        sleep_ms(50);
+        exit(polls != before);
+    }
+    wait_for_success(child);
 }
 
 static void check_no_more_polls(void) {

@@ -74,7 +74,12 @@ fn patterns_add_at_most_90_000_instructions_for_each_new_row() {
         &patterns,
     );
     for (entry, cost) in &costs.0 {
-        let rows = if entry == "nvtxCounterRegister" { 16 } else { 1 };
+        let rows = if ["nvtxCounterRegister", "nvtxPayloadSchemaRegister"].contains(&entry.as_str())
+        {
+            17
+        } else {
+            1
+        };
         let added = cost.instructions.saturating_sub(WORST.0[entry].instructions);
         println!("patterns add {added} to {entry}");
         assert!(added <= 90_000 * rows, "{entry}: {added}");

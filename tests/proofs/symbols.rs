@@ -10,10 +10,11 @@ use rangekeeper_tests::{Build, Library, dist, must};
 use crate::bounds;
 
 /// What recording and collecting call.
-const ALWAYS: &str = "__errno_location bcmp clock_gettime memcpy memset strcmp strnlen";
+const ALWAYS: &str =
+    "__errno_location bcmp clock_gettime memcpy memset pthread_self strcmp strnlen";
 /// What only starting, attaching and unloading call.
 const SETTING_UP: &str = "getauxval getpid gettid nanosleep pthread_atfork pthread_key_create \
-    pthread_key_delete pthread_self pthread_setcancelstate pthread_setspecific strlen";
+    pthread_key_delete pthread_setcancelstate pthread_setspecific strlen";
 /// The linker's own.
 const LINKER: &str = "_GLOBAL_OFFSET_TABLE_";
 

@@ -33,7 +33,8 @@ pub(super) struct Round {
     stage: Stage,
     sweep: Sweep,
     began: Ticks,
-    is_late: bool,
+    /// Why this round's supervision is degraded.
+    reasons: u32,
     pub flight: Flight,
     /// Every reason for which supervision has been degraded at the end of a round, once it was asked for.
     pub degraded: u32,
@@ -52,7 +53,7 @@ impl Round {
         stage: Stage::Between,
         sweep: Sweep::NEW,
         began: Ticks(0),
-        is_late: false,
+        reasons: 0,
         flight: Flight::NEW,
         degraded: 0,
     };
@@ -81,7 +82,8 @@ impl Round {
         loop {
             let (stage, cost) = match self.stage {
                 Stage::Between => {
-                    self.is_late = recorder.is_collector_late(|| clock.ticks);
+                    self.reasons =
+                        reason(recorder.is_collector_late(|| clock.ticks), status::COLLECTOR_LATE);
                     self.began = clock.ticks;
                     supervisor.begin_round(scene);
                     (if rules.has_budgets() { Stage::Open(0) } else { Stage::Samples }, 0)
@@ -90,6 +92,10 @@ impl Round {
                 Stage::Open(from) => match recorder.next_open(from) {
                     None => (Stage::Samples, 0),
                     Some((place, open)) => {
+                        self.reasons |= reason(
+                            open.is_some_and(|open| open.is_unsupervised()),
+                            status::RECORDING_OFF,
+                        );
                         let rule = open.and_then(|open| rules.rule(rules.ruling(open.tag.row())));
                         if let Some((open, rule)) =
                             open.zip(rule).filter(|(_, rule)| !rule.budget.is_ignored)
@@ -123,10 +129,10 @@ impl Round {
                     Some(next) => (Stage::Periods(next), PERIOD_COST),
                     None => {
                         supervisor.check_never_ran(is_last, scene);
-                        let reason = |holds, reason| if holds { reason } else { 0 };
-                        let reasons = reason(self.is_late, status::COLLECTOR_LATE)
-                            | reason(supervisor.is_incomplete(), status::INCOMPLETE);
-                        recorder.heartbeat.beat(self.began, reasons);
+                        recorder.heartbeat.beat(
+                            self.began,
+                            self.reasons | reason(supervisor.is_incomplete(), status::INCOMPLETE),
+                        );
                         (Stage::LookBack, 0)
                     }
                 },
@@ -141,11 +147,11 @@ impl Round {
                 }
                 Stage::LookBack => {
                     if !rules.has_budgets() {
-                        recorder.heartbeat.beat(self.began, 0);
+                        recorder.heartbeat.beat(self.began, status::NO_BUDGETS);
                     }
                     if rules.has_budgets() || rules.is_refused() {
                         self.degraded |= recorder.status(|| clock.ticks)
-                            & !(status::SUPERVISING | status::NOT_RUNNING);
+                            & !(status::SUPERVISING | status::NOT_RUNNING | status::NO_BUDGETS);
                     }
                     self.stage = Stage::Between;
                     return true;
@@ -154,4 +160,8 @@ impl Round {
             (self.stage, budget) = (stage, budget.saturating_sub(cost));
         }
     }
+}
+
+fn reason(holds: bool, reason: u32) -> u32 {
+    if holds { reason } else { 0 }
 }

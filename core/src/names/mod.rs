@@ -20,6 +20,7 @@ pub use rules::Rules;
 pub(crate) use rules::Ruling;
 pub use text::{Name, mix};
 
+use crate::frame::records::Rule;
 use crate::health::{Counters, Health};
 use crate::limits::{CATEGORIES, DOMAINS, LABELS, LONG_KERNEL_NAMES, RANGES, STRINGS};
 use crate::protocol::table::{Table, slots_for};
@@ -78,7 +79,8 @@ impl Names {
         health.add(Health::NamesCut, name.is_cut().into());
         let entry = Keyed { key: 0, name: *name };
         let (hash, strings) = (entry.hash(), &self.strings);
-        let add = || strings.add(hash, &entry, Some(STRING_ALLOWANCE), true);
+        let add =
+            || strings.add(hash, &entry, Some(STRING_ALLOWANCE), self.pattern_for(name), true);
         match strings.find(hash, &entry).map_or_else(add, Placed::Exact) {
             Placed::Exact(id) => StringId(id.get()),
             Placed::Folded(id) => {
@@ -95,10 +97,23 @@ impl Names {
     /// For the name of a rule, which never folds.
     pub(crate) fn add_exact_string(&self, name: &Name) -> Option<StringId> {
         let entry = Keyed { key: 0, name: *name };
-        match self.strings.add(entry.hash(), &entry, None, true) {
+        match self.strings.add(entry.hash(), &entry, None, None, true) {
             Placed::Exact(id) => Some(StringId(id.get())),
             Placed::Folded(_) | Placed::Full => None,
         }
+    }
+
+    /// A string has no domain yet, so any rule's pattern counts.
+    fn pattern_for(&self, name: &Name) -> Option<&Name> {
+        self.rules.patterns_of(name.bytes()).find_map(|rule| self.folded_name(rule))
+    }
+
+    /// Names with different rules must not fold together. So if a pattern can tell apart names that differ
+    /// only in their digits, those that it matches fold into its own text, which it matches too.
+    fn folded_name(&self, rule: &Rule) -> Option<&Name> {
+        let sees_digits = |byte: &u8| byte.is_ascii_digit() || *byte == b'?';
+        self.string(rule.name.into())
+            .filter(|pattern| rule.is_pattern && pattern.bytes().iter().any(sees_digits))
     }
 
     fn find_string(&self, name: &Name) -> Option<StringId> {

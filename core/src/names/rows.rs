@@ -82,23 +82,29 @@ impl Names {
             && rule.is_none_or(|rule| rule.is_pattern);
         let has_room = self.rows.len().saturating_add(self.rules.kept_back(ruling)) < RANGES
             && (!is_ignored || self.ignored_rows.load(Ordering::Relaxed) < IGNORED_ROWS);
-        let (row, is_plain) =
-            match self.rows.add(hash, entry, may_fold.then_some(ALLOWANCE), has_room) {
-                Placed::Exact(id) => {
-                    self.ignored_rows.fetch_add(is_ignored.into(), Ordering::Relaxed);
-                    (RangeId(id.get()), true)
-                }
-                Placed::Folded(id) => {
-                    health.count(Health::NamesFolded);
-                    (RangeId(id.get()), false)
-                }
-                Placed::Full if is_ignored => (RangeId::NONE, false),
-                Placed::Full => {
-                    health.count(Health::RangeTableFull);
-                    health.add(Health::BudgetsWithoutRow, rule.is_some().into());
-                    (RangeId::OVERFLOW, false)
-                }
-            };
+        let folded_name = rule.and_then(|rule| self.folded_name(rule));
+        let (row, is_plain) = match self.rows.add(
+            hash,
+            entry,
+            may_fold.then_some(ALLOWANCE),
+            folded_name,
+            has_room,
+        ) {
+            Placed::Exact(id) => {
+                self.ignored_rows.fetch_add(is_ignored.into(), Ordering::Relaxed);
+                (RangeId(id.get()), true)
+            }
+            Placed::Folded(id) => {
+                health.count(Health::NamesFolded);
+                (RangeId(id.get()), false)
+            }
+            Placed::Full if is_ignored => (RangeId::NONE, false),
+            Placed::Full => {
+                health.count(Health::RangeTableFull);
+                health.add(Health::BudgetsWithoutRow, rule.is_some().into());
+                (RangeId::OVERFLOW, false)
+            }
+        };
         Resolved { row, is_plain }
     }
 

@@ -111,6 +111,10 @@ impl Rules {
         self.rule(self.ruling(row)).map(|rule| &rule.budget)
     }
 
+    pub fn supervises(&self, row: RangeId) -> bool {
+        self.budget(row).is_some_and(|budget| !budget.is_ignored)
+    }
+
     /// The row that stands for no row is left out, too.
     pub(crate) fn leaves_out(&self, row: RangeId) -> bool {
         row == RangeId::NONE || self.budget(row).is_some_and(|budget| budget.is_ignored)
@@ -133,6 +137,20 @@ impl Rules {
         let matched =
             || self.patterns.matches(name).filter_map(|id| self.get(id.into())).find(applies);
         named.or_else(matched).map_or(Ruling::NONE, Ruling::of)
+    }
+
+    /// The rules for ranges whose patterns match, in any domain.
+    pub(super) fn patterns_of<'a, 'b>(
+        &'a self,
+        name: &'b [u8],
+    ) -> impl Iterator<Item = &'a Rule> + use<'a, 'b>
+    where
+        'a: 'b,
+    {
+        self.patterns
+            .matches(name)
+            .filter_map(|id| self.get(id.into()))
+            .filter(|rule| rule.scope != scope::GPU)
     }
 
     pub(super) fn assign(&self, row: RangeId, ruling: Ruling) {

@@ -13,6 +13,7 @@ mod thread;
 
 pub use cache::Text;
 pub use launches::Origin;
+pub use sample::UNSUPERVISED;
 pub use starts::UNRECORDED_START;
 pub use thread::{NO_LEVEL, Thread};
 
@@ -78,7 +79,7 @@ impl Recorder {
             self.lanes.clear();
             self.configuring.give_back();
         }
-        self.heartbeat.stop();
+        self.heartbeat.restart();
         self.starts.clear();
         self.launches.clear();
         self.health.clear();

@@ -4,6 +4,9 @@ use crate::frame::records::{Instance, Value, Values};
 use crate::names::{Names, RangeId};
 use crate::time::{Moment, Rate, Ticks};
 
+/// The payload of a range without a row, which has a budget but began while recording was off.
+pub const UNSUPERVISED: Value = Value::Unsigned(u64::from_be_bytes(*b"unwatchd"));
+
 /// A finished range, a mark, or a counter's value.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -30,6 +33,10 @@ impl Sample {
 
     pub fn instant(row: RangeId, at: Ticks) -> Self {
         Self { start: at, tag: Tag::new(row, Value::None).0.instant(), ..Self::EMPTY }
+    }
+
+    pub fn is_unsupervised(&self) -> bool {
+        self.tag.row() == RangeId::NONE && self.value() == UNSUPERVISED
     }
 
     /// GPU work has no end on this clock, and counts as at its launch.

@@ -11,6 +11,7 @@ use super::tally::Bank;
 use crate::frame::records::Value;
 use crate::health::Health;
 use crate::names::{DomainId, RangeId, RowKey};
+use crate::status;
 use crate::time::Ticks;
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering;
@@ -192,6 +193,9 @@ impl Thread {
     /// Frees the lane for another thread. Ranges still open are counted as abandoned.
     pub fn detach(self) {
         let Recorder { names, health, .. } = self.recorder;
+        if self.lane.stack().open_ranges().any(|(row, _)| names.rules.supervises(row)) {
+            self.recorder.degrade(status::RANGE_EVICTED);
+        }
         health.add(Health::RangesAbandoned, self.lane.stack().clear().into());
         names.threads.mark_exited(self.id());
         self.lane.give_back();

@@ -138,17 +138,39 @@ fn configured_names_get_their_rows_however_late_they_come() {
 }
 
 #[test]
-fn a_configured_name_never_folds_and_a_folded_family_keeps_its_pattern() {
-    let mut rig = Rig::with(&[rule("step 900", at_most(1)), rule("step *", at_most(2))]);
-    for step in 0..1000 {
-        let handle = rig.add_string(&format!("step {step}")).0.into();
-        let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
-        let row = rig.thread(MAIN).registered_row(key, handle);
-        rig.time(MAIN, row, 5);
+fn a_configured_name_never_folds_and_names_with_different_budgets_fold_apart() {
+    for is_registered in [false, true] {
+        let mut rig = Rig::with(&[
+            rule("cam1 900", at_most(1)),
+            rule("cam1 *", at_most(9)),
+            rule("cam2 *", at_most(2)),
+            rule("*", at_most(8)),
+        ]);
+        for name in
+            (0..1000).flat_map(|step| (1..=3).map(move |camera| format!("cam{camera} {step}")))
+        {
+            let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
+            let row = if is_registered {
+                let handle = rig.add_string(&name).0.into();
+                rig.thread(MAIN).registered_row(key, handle)
+            } else {
+                rig.row(MAIN, key, &name)
+            };
+            rig.time(MAIN, row, 5);
+        }
+        let log = rig.finish();
+        let overruns = |prefix| -> u64 {
+            log.rows()
+                .iter()
+                .filter(|(key, _)| key.name.starts_with(prefix))
+                .map(|(_, it)| it.findings.overruns)
+                .sum()
+        };
+        assert_eq!(["cam1 900", "cam1", "cam2", "cam#"].map(overruns), [1, 1, 1000, 0]);
+        assert!(
+            ["cam1 *", "cam2 *", "cam# #"].iter().all(|name| log.row(name).lifetime.count > 900)
+        );
     }
-    let log = rig.finish();
-    assert_eq!((log.row("step 900").findings.rule, log.row("step 900").lifetime.count), (1, 1));
-    assert_eq!(log.row("step #").findings.overruns, 1000 - 64 - 1);
 }
 
 #[test]
@@ -286,4 +308,25 @@ fn contradictions_and_repeats_are_refused() {
         rig.recorder().configure(&compiled(Settings::default(), &[])),
         Err(Refusal::Repeated)
     );
+}
+
+#[test]
+fn the_start_up_time_of_a_late_budget_counts_from_its_setting() {
+    let mut rig = Rig::with(&[rule("plan", at_most(10))]);
+    rig.ticks += 20_000_000_000;
+    rig.recorder().add_budget(&rule("cycle", every(10))).unwrap();
+    assert_eq!(rig.alarm_kinds(), []);
+}
+
+#[test]
+fn a_start_whose_thread_was_stopped_across_a_round_still_counts() {
+    let mut rig = Rig::with(&[rule("cycle", Budget { tolerance_ns: 5, ..every(10) })]);
+    rig.range("cycle", 10);
+    // The round begins after the thread has read the clock, and before its push shows.
+    rig.ticks += 2;
+    rig.settle();
+    rig.ticks -= 2;
+    rig.ranges("cycle", 2, 10);
+    assert_eq!(rig.alarm_kinds(), []);
+    assert_eq!(rig.finish().row("cycle").periods.count, 2);
 }

@@ -58,15 +58,14 @@ fn a_refusal_and_an_eviction_last() {
 }
 
 #[test]
-fn tallies_degrade_only_what_depends_on_order_and_only_for_a_round() {
+fn tallies_degrade_only_what_depends_on_order_and_only_until_it_starts_again() {
     let mut rig = Rig::with(&[rule("plan", at_most(10)), rule("cycle", every(MS))]);
     for (name, expected) in [("plan", SUPERVISING), ("cycle", INCOMPLETE)] {
         rig.fill_queue();
         rig.range(name, 1);
-        assert_eq!(
-            [rig.status_after_a_round(), rig.status_after_a_round()],
-            [expected, SUPERVISING]
-        );
+        assert_eq!([rig.status_after_a_round(), rig.status_after_a_round()], [expected; 2]);
+        rig.range(name, 1);
+        assert_eq!(rig.status_after_a_round(), SUPERVISING);
     }
 }
 
@@ -87,9 +86,10 @@ fn time_with_recording_off_makes_no_period_late() {
         rig.ticks += 1000;
         assert_eq!(
             if polls_while_off { rig.status_after_a_round() } else { rig.status() },
-            RECORDING_OFF
+            RECORDING_OFF | if polls_while_off { INCOMPLETE } else { 0 }
         );
         rig.recorder().set_recording(true);
+        assert_eq!(rig.status_after_a_round(), INCOMPLETE);
         for _ in 0..3 {
             rig.range("cycle", 10);
             assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], SUPERVISING));
@@ -109,4 +109,23 @@ fn a_clock_that_steps_back_raises_nothing_and_supervision_goes_on() {
     }
     rig.ticks += 1;
     assert_eq!(rig.alarm_kinds(), [alarm::MISSING]);
+}
+
+#[test]
+fn a_thread_that_exits_inside_a_range_degrades_only_if_that_has_a_budget() {
+    let mut rig = Rig::with(&[rule("plan", at_most(10))]);
+    for (name, expected) in [("other", SUPERVISING), ("plan", RANGE_EVICTED)] {
+        rig.push_in(DomainId::DEFAULT, name);
+        rig.detach(MAIN);
+        assert_eq!(rig.status_after_a_round(), expected);
+    }
+}
+
+#[test]
+fn a_pause_before_the_first_budget_is_no_lateness() {
+    let mut rig = Rig::new();
+    rig.settle();
+    rig.ticks += 1000 * MS;
+    rig.recorder().add_budget(&rule("plan", at_most(10))).unwrap();
+    assert_eq!([rig.status(), rig.status_after_a_round()], [NO_BUDGETS, SUPERVISING]);
 }

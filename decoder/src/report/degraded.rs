@@ -15,7 +15,7 @@ const KNOWN: [(u32, &str, &str); 10] = [
     (status::RECORDING_OFF, "recording_off", "recording was off"),
     (status::COLLECTOR_LATE, "collector_late", "the collector was late, and so were any alarms"),
     (status::THREAD_WITHOUT_LANE, "thread_without_lane", "a thread had no lane"),
-    (status::RANGE_EVICTED, "range_evicted", "an open range was evicted"),
+    (status::RANGE_EVICTED, "range_evicted", "an open range was evicted or abandoned"),
     (status::CALL_LOST, "call_lost", "a call was lost"),
     (status::INCOMPLETE, "incomplete", "a period or a streak of misses was left unknown"),
     (status::GPU_TIME_LOST, "gpu_time_lost", "GPU work went untimed"),

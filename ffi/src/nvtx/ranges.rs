@@ -10,7 +10,7 @@ use crate::process::{self, RECORDER, Refusal};
 use core::ffi::c_int;
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::names::{DomainId, Kind, RangeId, RowKey, StringId};
-use rangekeeper_core::record::{Thread, UNRECORDED_START};
+use rangekeeper_core::record::{Thread, UNRECORDED_START, UNSUPERVISED};
 
 /// What NVIDIA's headers return when no tool is there.
 const NO_PUSH_POP_TRACKING: c_int = -2;
@@ -27,7 +27,8 @@ fn unless_off(call: impl FnOnce() -> c_int) -> c_int {
     if process::is_off() { NO_PUSH_POP_TRACKING } else { call() }
 }
 
-/// While recording is off, a push is kept without a row, so that its pop finds it.
+/// `None` while recording is off. A range with a budget is then kept without its row, so that the status
+/// can tell that it is open and not supervised.
 #[inline(always)]
 fn resolve(
     event: impl Event,
@@ -35,7 +36,14 @@ fn resolve(
     domain: DomainId,
     thread: &mut Thread,
 ) -> Option<(RangeId, Value)> {
-    RECORDER.switch.is_on().then(|| event.resolve(kind, domain, thread))
+    let (is_on, rules) = (RECORDER.switch.is_on(), &RECORDER.names.rules);
+    let resolved = (is_on || (rules.has_budgets() && kind != Kind::Mark))
+        .then(|| event.resolve(kind, domain, thread))?;
+    if is_on {
+        Some(resolved)
+    } else {
+        rules.supervises(resolved.0).then_some((RangeId::NONE, UNSUPERVISED))
+    }
 }
 
 /// Most pushes take the short way, which has no rare case in it and so needs few registers.
@@ -57,6 +65,7 @@ fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
 fn push_any(domain: Handle, event: impl Event) -> c_int {
     let level = with_thread(|thread| {
         let domain = domain.domain();
+        // A push that is not recorded is kept too, so that its pop finds it.
         let (row, payload) =
             resolve(event, Kind::PushPop, domain, thread).unwrap_or((RangeId::NONE, Value::None));
         thread.push(domain, row, payload, now)

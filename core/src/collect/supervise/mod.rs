@@ -42,9 +42,12 @@ pub(super) struct Supervisor {
     settled: Ticks,
     /// Recording has been off since the last round, or time ran backwards, so periods say nothing.
     is_blind: bool,
-    /// Since when periodic ranges have been able to run.
+    /// Since when periodic ranges have been able to run, under all the rules.
     sighted_since: Option<Ticks>,
     switches: u32,
+    rules: usize,
+    /// This round has met a periodic row whose last start is not known.
+    is_unsure: bool,
     /// The rules that have been met, or reported as never met.
     accounted: Bits<{ (RULES + 1).div_ceil(64) }>,
     /// For each place of an open range, one more than the start of the last that was reported as stalled.
@@ -64,6 +67,8 @@ impl Supervisor {
         is_blind: false,
         sighted_since: None,
         switches: 0,
+        rules: 0,
+        is_unsure: false,
         accounted: Bits::EMPTY,
         stalled: [0; _],
     };
@@ -95,14 +100,17 @@ impl Supervisor {
         self.is_blind =
             ran_backwards || switches != self.switches || !scene.recorder.switch.is_on();
         self.switches = switches;
-        if self.is_blind || self.sighted_since.is_none() {
+        let rules = scene.recorder.names.rules.count();
+        let has_new_rules = core::mem::replace(&mut self.rules, rules) != rules;
+        self.is_unsure = false;
+        if self.is_blind || has_new_rules || self.sighted_since.is_none() {
             self.sighted_since = Some(scene.now);
         }
     }
 
-    /// Whether this round has lost the order of some row.
+    /// Whether this round has lost the order of some row, or has yet to see a row start after such a loss.
     pub fn is_incomplete(&self) -> bool {
-        self.doubted.next(0).is_some()
+        self.is_unsure || self.doubted.next(0).is_some()
     }
 
     fn watch(&mut self, row: RangeId, rule: &Rule) -> Option<&mut Watch> {
@@ -156,11 +164,7 @@ impl Supervisor {
         let Some(watch) = self.watch(sample.tag.row(), rule) else { return };
         watch.pass_over_the_like(ruling, &rule.budget);
         if sample.tag.is_instant() {
-            // It was never visible as open, so one that comes after its round counts from there.
-            return self.note_start(
-                &Sample { start: Ticks(sample.start.0.max(self.settled.0)), ..*sample },
-                rule,
-            );
+            return self.note_start(sample, rule);
         }
         let is_miss =
             watch.judge(&rule.budget, sample.tag.rate(scene.rate).nanos(sample.duration_ticks));
@@ -202,9 +206,15 @@ impl Supervisor {
         }
     }
 
-    /// A start before `settled` has been seen already, as an open range.
+    /// A start before `settled` has been seen already, unless its thread was stopped just after it had
+    /// read the clock.
     fn note_start(&mut self, sample: &Sample, rule: &Rule) {
-        if rule.budget.period_ns != 0 && sample.start.0 >= self.settled.0 {
+        let is_new = || {
+            self.watches
+                .get(sample.tag.row().index())
+                .is_some_and(|watch| watch.is_new(sample.start))
+        };
+        if rule.budget.period_ns != 0 && (sample.start.0 >= self.settled.0 || is_new()) {
             self.periodic.insert(sample.tag.row().index());
             if !self.order.push(Event::start(sample)) {
                 self.doubt(sample.tag.row());
@@ -255,6 +265,7 @@ impl Supervisor {
         {
             self.changed.insert(index);
         }
+        self.is_unsure |= watch.is_unsure();
         Some(index.wrapping_add(1))
     }
 

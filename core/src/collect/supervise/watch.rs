@@ -103,6 +103,16 @@ impl Watch {
         (self.last_start, self.is_missing) = (LastStart::By(now), false);
     }
 
+    /// Whether this start is later than any that has been taken.
+    pub fn is_new(&self, start: Ticks) -> bool {
+        !matches!(self.last_start, LastStart::At(last) | LastStart::By(last) if start.0 <= last.0)
+    }
+
+    /// Whether the row may be overdue without our knowing.
+    pub fn is_unsure(&self) -> bool {
+        matches!(self.last_start, LastStart::By(_)) && !self.is_missing
+    }
+
     /// Takes the next start in order. One that was seen both open and finished comes twice.
     pub fn started(&mut self, sample: &Sample, rule: &Rule, scene: &mut Scene<'_>) {
         if let LastStart::At(last) | LastStart::By(last) = self.last_start {
