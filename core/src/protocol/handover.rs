@@ -64,7 +64,7 @@ impl<B> Handover<B> {
     /// # Safety
     /// Calls of this function do not overlap.
     #[inline(always)]
-    pub unsafe fn write(&self, update: impl FnOnce(&mut B)) {
+    pub unsafe fn write<R>(&self, update: impl FnOnce(&mut B) -> R) -> R {
         let sequence = self.sequence.load(Ordering::Relaxed);
         // Sync "update-done": a reader that missed the previous even number acquires this one.
         self.sequence.store(sequence.wrapping_add(1), Ordering::Release);
@@ -73,9 +73,10 @@ impl<B> Handover<B> {
         // Sync "bank-empty": pairs with the Release in `flip`.
         let bank = self.bank(self.second_is_current.load(Ordering::Acquire));
         // SAFETY: the reader may have flipped this bank away, but keeps off until `sequence` moves.
-        update(unsafe { &mut *bank.with_mut(|bank| bank) });
+        let result = update(unsafe { &mut *bank.with_mut(|bank| bank) });
         // Sync "update-done": pairs with the Acquire loads of the reader.
         self.sequence.store(sequence.wrapping_add(2), Ordering::Release);
+        result
     }
 
     /// Lends `drain` a bank with updates in it, if one can be had now. `drain` says whether it

@@ -148,15 +148,30 @@ impl HeldLane {
     /// Puts the sample into the queue or else into a tally: always into exactly one of them.
     #[inline(always)]
     pub fn submit(&mut self, sample: Sample, tally: impl FnOnce(&mut Bank, &Sample)) {
-        if self.side().queue.enqueue(sample).is_err() {
-            // SAFETY: writes could overlap; only the lease's holder makes them, through `&mut`.
-            unsafe {
-                self.0.tallies.0.write(
-                    #[inline(always)]
-                    |bank| tally(bank, &sample),
-                )
-            }
+        if !self.enqueue(|| sample) {
+            self.tally(
+                #[inline(always)]
+                |bank| tally(bank, &sample),
+            );
         }
+    }
+
+    /// Whether there was room. Only then is the sample made.
+    #[inline(always)]
+    pub fn enqueue(&mut self, sample: impl FnOnce() -> Sample) -> bool {
+        let queue = &mut self.side().queue;
+        let has_room = queue.ready();
+        if has_room {
+            // SAFETY: the queue could be full; we are its one producer, and it has just said that it is not.
+            unsafe { queue.enqueue_unchecked(sample()) };
+        }
+        has_room
+    }
+
+    #[inline(always)]
+    pub fn tally<R>(&mut self, update: impl FnOnce(&mut Bank) -> R) -> R {
+        // SAFETY: writes could overlap; only the lease's holder makes them, through `&mut`.
+        unsafe { self.0.tallies.0.write(update) }
     }
 
     pub fn give_back(self) {

@@ -3,7 +3,7 @@
 //! Only the lane's thread writes here. The fields are atomic so that the collector can look without
 //! waiting; on x86-64 their loads and stores compile to plain moves.
 
-use super::sample::{Opened, Tag};
+use super::sample::{Opened, Sample, Tag};
 use crate::limits::OPEN_PUSHES;
 use crate::names::{DomainId, RangeId};
 use crate::time::Ticks;
@@ -41,31 +41,55 @@ struct Slot {
     below: AtomicU8,
 }
 
-pub(super) enum Popped<'a> {
-    Range { level: i32, closing: Closing<'a> },
-    Evicted { level: i32 },
-    Unmatched,
-}
-
-/// A range that has left its stack. It has yet to be credited to its parent, and to give up its slot.
-pub(super) struct Closing<'a> {
-    pub range: Opened,
-    pub children_ticks: u64,
-    parent: &'a Slot,
+/// The newest range of a domain, which is still on its stack.
+pub(super) struct Newest<'a> {
     stack: &'a Stack,
+    top: &'a Top,
+    slot: &'a Slot,
+    parent: &'a Slot,
     index: u8,
+    below: u8,
 }
 
-impl Closing<'_> {
+impl Newest<'_> {
     #[inline(always)]
-    pub fn credit_parent(&self, duration_ticks: u64) {
-        let children = &self.parent.children_ticks;
-        children.store(children.load(Relaxed).saturating_add(duration_ticks), Relaxed);
+    pub fn start(&self) -> Ticks {
+        Ticks(self.slot.start.load(Relaxed))
     }
 
     #[inline(always)]
-    pub fn release(self) {
+    pub fn row(&self) -> RangeId {
+        Tag(self.slot.tag.load(Relaxed)).row()
+    }
+
+    #[inline(always)]
+    pub fn self_ticks(&self, duration_ticks: u64) -> u64 {
+        duration_ticks.saturating_sub(self.slot.children_ticks.load(Relaxed))
+    }
+
+    #[inline(always)]
+    pub fn sample(&self, duration_ticks: u64) -> Sample {
+        Sample {
+            start: self.start(),
+            duration_ticks,
+            self_ticks: self.self_ticks(duration_ticks),
+            payload: self.slot.payload.load(Relaxed),
+            tag: Tag(self.slot.tag.load(Relaxed)).inside(Tag(self.parent.tag.load(Relaxed))),
+            thread: self.stack.thread.load(Relaxed),
+        }
+    }
+
+    /// Takes it off the stack, once its sample has been submitted, and returns its level.
+    #[inline(always)]
+    pub fn close(self, duration_ticks: u64) -> i32 {
+        let children = &self.parent.children_ticks;
+        children.store(children.load(Relaxed).saturating_add(duration_ticks), Relaxed);
+        self.top.slot.store(self.below, Relaxed);
         self.stack.release(self.index);
+        // The depth is never less than the slots in use.
+        let level = self.top.depth.load(Relaxed).wrapping_sub(1);
+        self.top.depth.store(level, Relaxed);
+        level.cast_signed()
     }
 }
 
@@ -136,27 +160,20 @@ impl Stack {
     }
 
     #[inline(always)]
-    pub fn pop(&self, domain: DomainId) -> Popped<'_> {
-        let Some(top) = self.domains.get(domain.handle()) else { return Popped::Unmatched };
-        let Some(depth) = top.depth.load(Relaxed).checked_sub(1) else { return Popped::Unmatched };
-        top.depth.store(depth, Relaxed);
-        let (level, index) = (depth.cast_signed(), top.slot.load(Relaxed));
-        let Some(slot) = self.slot(index).filter(|_| index != FLOOR) else {
-            return Popped::Evicted { level };
-        };
+    pub fn newest(&self, domain: DomainId) -> Option<Newest<'_>> {
+        let top = self.domains.get(domain.handle())?;
+        let index = Some(top.slot.load(Relaxed)).filter(|index| *index != FLOOR)?;
+        let slot = self.slot(index)?;
         let below = slot.below.load(Relaxed);
-        let Some(parent) = self.slot(below) else { return Popped::Evicted { level } };
-        top.slot.store(below, Relaxed);
-        let range = Opened {
-            start: Ticks(slot.start.load(Relaxed)),
-            payload: slot.payload.load(Relaxed),
-            tag: Tag(slot.tag.load(Relaxed)).inside(Tag(parent.tag.load(Relaxed))),
-        };
-        let children_ticks = slot.children_ticks.load(Relaxed);
-        Popped::Range {
-            level,
-            closing: Closing { range, children_ticks, parent, stack: self, index },
-        }
+        Some(Newest { stack: self, top, slot, parent: self.slot(below)?, index, below })
+    }
+
+    /// For a domain without a newest range: pops one that was evicted, and returns its level.
+    pub fn pop_evicted(&self, domain: DomainId) -> Option<i32> {
+        let depth = &self.domains.get(domain.handle())?.depth;
+        let level = depth.load(Relaxed).checked_sub(1)?;
+        depth.store(level, Relaxed);
+        Some(level.cast_signed())
     }
 
     /// Gives up the oldest range of the domain that holds most slots. A domain that leaks thus

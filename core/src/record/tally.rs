@@ -62,6 +62,24 @@ pub(crate) struct Bank {
 }
 
 impl Bank {
+    /// Like `add_range`, but it does nothing if that would take more than adding to the sums.
+    #[inline(always)]
+    pub(super) fn add_if_usual(&mut self, row: RangeId, duration: u64, self_ticks: u64) -> bool {
+        let Some(Tally::Range(all)) = self.tallies.get_mut(row.index()) else { return false };
+        let Some(total) = all
+            .total
+            .checked_add(duration)
+            .filter(|total| *total != u64::MAX && !all.is_remarkable(duration))
+        else {
+            return false;
+        };
+        // The other sums cannot pass the total, or its square.
+        (all.count, all.total) = (all.count.wrapping_add(1), total);
+        all.self_total = all.self_total.wrapping_add(self_ticks);
+        all.squares = all.squares.wrapping_add(u128::from(duration).wrapping_mul(duration.into()));
+        true
+    }
+
     #[inline(always)]
     pub(super) fn add_range(&mut self, sample: &Sample, rules: &Rules) {
         let duration = sample.duration_ticks;

@@ -5,7 +5,6 @@ use super::cache::Text;
 use super::lane::HeldLane;
 use super::launches::Origin;
 use super::sample::{Opened, Sample, Tag};
-use super::stack::Popped;
 use super::starts::UNRECORDED_START;
 use super::tally::Bank;
 use crate::frame::records::Value;
@@ -81,27 +80,33 @@ impl Thread {
         self.push_if_room(domain, row, payload, now).unwrap_or(0)
     }
 
-    /// Closes the newest range of the domain, and returns its level or [`NO_LEVEL`].
+    /// Like [`Thread::pop`] for the usual range. It does nothing to one that is evicted, runs backwards,
+    /// or needs more of its tally than the sums.
     #[inline(always)]
+    pub fn pop_if_usual(&mut self, domain: DomainId, now: Ticks) -> Option<i32> {
+        let range = self.lane.stack().newest(domain)?;
+        let duration = now.since(range.start())?;
+        let is_submitted = self.lane.enqueue(
+            #[inline(always)]
+            || range.sample(duration),
+        ) || self.lane.tally(
+            #[inline(always)]
+            |bank| bank.add_if_usual(range.row(), duration, range.self_ticks(duration)),
+        );
+        is_submitted.then(|| range.close(duration))
+    }
+
+    /// Closes the newest range of the domain, and returns its level or [`NO_LEVEL`].
     pub fn pop(&mut self, domain: DomainId, now: Ticks) -> i32 {
-        match self.lane.stack().pop(domain) {
-            Popped::Range { level, closing } => {
-                let duration = self.duration(closing.range.start, now);
-                closing.credit_parent(duration);
-                self.submit(
-                    closing.range,
-                    duration,
-                    duration.saturating_sub(closing.children_ticks),
-                );
-                closing.release();
-                level
-            }
-            Popped::Evicted { level } => level,
-            Popped::Unmatched => {
-                self.recorder.health.count(Health::UnmatchedPops);
-                NO_LEVEL
-            }
-        }
+        let stack = self.lane.stack();
+        let Some(range) = stack.newest(domain) else {
+            let level = stack.pop_evicted(domain);
+            self.recorder.health.add(Health::UnmatchedPops, level.is_none().into());
+            return level.unwrap_or(NO_LEVEL);
+        };
+        let duration = self.duration(range.start(), now);
+        self.submit_range(range.sample(duration));
+        range.close(duration)
     }
 
     /// Returns the range's id, which is never 0.
@@ -123,9 +128,16 @@ impl Thread {
         let was_open = self.recorder.starts.close(
             id,
             #[inline(always)]
-            |range| {
-                let duration = self.duration(range.start, now);
-                self.submit(range, duration, duration);
+            |Opened { start, payload, tag }| {
+                let (duration_ticks, thread) = (self.duration(start, now), self.id());
+                self.submit_range(Sample {
+                    start,
+                    duration_ticks,
+                    self_ticks: duration_ticks,
+                    payload,
+                    tag,
+                    thread,
+                });
             },
         );
         if !was_open && id != UNRECORDED_START {
@@ -222,17 +234,6 @@ impl Thread {
             self.recorder.health.count(Health::ClockBackwards);
             0
         })
-    }
-
-    #[inline(always)]
-    fn submit(
-        &mut self,
-        Opened { start, payload, tag }: Opened,
-        duration_ticks: u64,
-        self_ticks: u64,
-    ) {
-        let thread = self.id();
-        self.submit_range(Sample { start, duration_ticks, self_ticks, payload, tag, thread });
     }
 
     #[inline(always)]

@@ -127,7 +127,8 @@ impl Rig {
 
     pub fn pop(&mut self, thread: u32, domain: DomainId) -> i32 {
         let now = Ticks(self.ticks);
-        self.thread(thread).pop(domain, now)
+        let thread = self.thread(thread);
+        thread.pop_if_usual(domain, now).unwrap_or_else(|| thread.pop(domain, now))
     }
 
     pub fn start(&mut self, thread: u32, row: RangeId, payload: Value) -> u64 {

@@ -11,6 +11,7 @@ use core::ffi::c_int;
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::names::{DomainId, Kind, RangeId, RowKey, StringId};
 use rangekeeper_core::record::{Thread, UNRECORDED_START, UNSUPERVISED};
+use rangekeeper_core::time::Ticks;
 
 /// What NVIDIA's headers return when no tool is there.
 const NO_PUSH_POP_TRACKING: c_int = -2;
@@ -73,14 +74,23 @@ fn push_any(domain: Handle, event: impl Event) -> c_int {
     level.unwrap_or_else(level_without_lane)
 }
 
+/// Like a push, the usual pop takes a short way that changes nothing unless it succeeds.
 #[inline(always)]
 fn pop(domain: Handle) -> c_int {
     if let Some(domain) = domain.known_domain().filter(|_| is_cycle_counter())
         && let Some(mut call) = Call::if_attached()
     {
-        return call.thread.pop(domain, cycle_counter());
+        let now = cycle_counter();
+        let level = call.thread.pop_if_usual(domain, now);
+        drop(call);
+        return level.unwrap_or_else(|| pop_unusual(domain, now));
     }
     unless_off(|| pop_any(domain))
+}
+
+#[inline(never)]
+fn pop_unusual(domain: DomainId, now: Ticks) -> c_int {
+    Call::if_attached().map_or(0, |mut call| call.thread.pop(domain, now))
 }
 
 #[inline(never)]
