@@ -59,7 +59,8 @@ impl Round {
     };
 
     pub fn clear(&mut self) {
-        (self.stage, self.sweep, self.degraded) = (Stage::Between, Sweep::NEW, 0);
+        (self.stage, self.degraded) = (Stage::Between, 0);
+        self.sweep.clear();
         self.flight.clear();
     }
 

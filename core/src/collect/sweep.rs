@@ -10,16 +10,23 @@ use crate::record::lane::Visit;
 use crate::record::sample::Sample;
 use crate::record::tally::Tally;
 use crate::time::{Rate, Ticks};
+use core::ops::Range;
 
 // In samples: what a tally costs, and what a sample or a tally costs more if its row has a rule.
 const TALLY_COST: usize = 8;
 const RULE_COST: usize = 7;
+/// A queue's two indices share a cache line, which the thread misses for as long as the collector keeps
+/// taking from it. So the collector takes this many in one go, and then leaves the queue alone.
+const BATCH: usize = 512;
 
 pub(super) struct Sweep {
     lane: usize,
     /// Samples still to take from this lane's queue. Only those that were there on arrival count,
     /// so that a busy thread cannot hold the sweep.
     backlog: Option<usize>,
+    /// Samples that have left the queue, of which those in `unread` are still to be taken.
+    batch: [Sample; BATCH],
+    unread: Range<usize>,
 }
 
 /// Where samples go, and how many more this poll may take.
@@ -31,7 +38,11 @@ pub(super) struct Intake<'a, 'b> {
 }
 
 impl Sweep {
-    pub const NEW: Self = Self { lane: 0, backlog: None };
+    pub const NEW: Self = Self { lane: 0, backlog: None, batch: [Sample::EMPTY; _], unread: 0..0 };
+
+    pub fn clear(&mut self) {
+        (self.lane, self.backlog, self.unread) = (0, None, 0..0);
+    }
 
     /// Carries on, and says whether the pass is complete.
     pub fn advance(&mut self, intake: &mut Intake<'_, '_>) -> bool {
@@ -56,12 +67,21 @@ impl Sweep {
         let (mut backlog, mut budget) =
             (self.backlog.unwrap_or_else(|| visit.queued()), *intake.budget);
         let (rules, rate) = (&intake.scene.recorder.names.rules, intake.scene.rate);
-        while backlog != 0 && budget != 0 {
-            let cost = visit.dequeue().map_or(0, |sample| intake.take_sample(sample, rules, rate));
-            (backlog, budget) = (backlog.wrapping_sub(1), budget.saturating_sub(cost));
+        // Each turn spends budget, or takes a batch out of the backlog.
+        while budget != 0 {
+            if let Some(sample) = self.unread.next().and_then(|index| self.batch.get(index)) {
+                budget = budget.saturating_sub(intake.take_sample(*sample, rules, rate));
+            } else if backlog == 0 {
+                break;
+            } else {
+                let places = self.batch.iter_mut().take(backlog);
+                self.unread =
+                    0..places.map_while(|place| visit.dequeue().map(|it| *place = it)).count();
+                backlog = backlog.saturating_sub(BATCH);
+            }
         }
         (self.backlog, *intake.budget) = (Some(backlog), budget);
-        backlog == 0
+        backlog == 0 && self.unread.is_empty()
     }
 }
 
