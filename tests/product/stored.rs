@@ -1,9 +1,11 @@
-//! Logs outlive versions. `logs/` holds a log of `stored.c` and one of `gpu/stored.c` for each
-//! format version; none is ever changed or removed.
+//! Logs outlive versions. `logs/` holds a log of ranges, one of GPU work and one of supervision for
+//! each format version; none is ever changed or removed.
 
 use std::fs;
+use std::path::Path;
 
-use rangekeeper_tests::{Build, Library, Report, gpu};
+use rangekeeper_tests::{Build, Launch, Library, Report, command_path, gpu};
+use serde_json::Value;
 
 const US: u64 = 1_000;
 const MS: u64 = 1_000_000;
@@ -78,14 +80,34 @@ fn check_gpu(report: &Report) {
     ]);
 }
 
+/// Of the scenario `every_alarm` in `supervision.c`.
+fn check_supervision(log: &Path) {
+    Report::read(&[log]).assert_health(&[("incidents_not_kept", 2), ("switched_off", 1)]);
+    let json = |command| -> Value {
+        let outcome = Launch::new(command_path()).arg(command).arg("--format=json").arg(log).run();
+        serde_json::from_str(&outcome.stdout).unwrap()
+    };
+    let (report, incidents) = (json("report"), json("incidents"));
+    let (cycle, plan) = (&report["ranges"][0], &report["ranges"][2]);
+    assert_eq!([&cycle["late"], &cycle["missing"], &cycle["periods"]["count"]], [1, 1, 1001]);
+    assert_eq!([&plan["overruns"], &plan["underruns"], &plan["stalls"]], [1, 1, 1]);
+    assert_eq!([&plan["budget"]["min_ns"], &plan["budget"]["max_ns"]], [2 * MS, 6 * MS]);
+    let incident = &incidents["incidents"][0];
+    assert_eq!([&incident["alarm"], &incident["domain"]], ["overrun", "arm"]);
+    assert_eq!(incident["observed_ns"], 8 * MS);
+}
+
 #[test]
 fn every_stored_log_reads_whole() {
     let logs: Vec<_> = fs::read_dir(xtask::root().join("tests/logs")).unwrap().flatten().collect();
     assert!(!logs.is_empty());
     for log in logs {
         println!("{}", log.path().display());
-        let is_gpu = log.file_name().as_encoded_bytes().starts_with(b"gpu-");
-        (if is_gpu { check_gpu } else { check })(&Report::read(&[&log.path()]));
+        match log.file_name().to_str().unwrap().split('-').next() {
+            Some("gpu") => check_gpu(&Report::read(&[&log.path()])),
+            Some("supervision") => check_supervision(&log.path()),
+            _ => check(&Report::read(&[&log.path()])),
+        }
     }
 }
 

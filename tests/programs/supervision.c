@@ -35,13 +35,16 @@ static void set(rangekeeper_budget budget) {
     CHECK_EQ(rangekeeper_set_budget(&budget), RANGEKEEPER_OK);
 }
 
-/* Returns when a whole round has begun after the call. */
+/* More than the rest of one round and all of the next take in these scenarios. */
+enum { ENOUGH_POLLS = 12 };
+
+/* Returns when a whole round has been made since the call. */
 static void collect(void) {
 #ifdef STRICT
     poll_until_done();
     rangekeeper_drain(SIZE_MAX);
 #else
-    for (int before = polls; polls < before + 2;) sleep_ms(1);
+    for (int before = polls; polls < before + ENOUGH_POLLS;) sleep_ms(1);
 #endif
 }
 
@@ -232,7 +235,7 @@ static void *take_turns(void *parity) {
         now += 1000;
         /* So that nothing is tallied, however the threads are scheduled. */
         if (mine % 500 == 0)
-            for (int before = polls; polls < before + 4;) sched_yield();
+            for (int before = polls; polls < before + ENOUGH_POLLS;) sched_yield();
         turn++;
     }
     return NULL;

@@ -16,7 +16,7 @@ use crate::Report;
 pub const LOG: &str = "log.rkf";
 
 /// Far above any test's time on a loaded machine: it tells a hang from slowness.
-const TIME_LIMIT: Duration = Duration::from_secs(120);
+const TIME_LIMIT: Duration = Duration::from_secs(400);
 
 /// A program that is about to run.
 pub struct Launch {
