@@ -64,13 +64,13 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     }
 
     /// For a name that `find` did not. Without an allowance it never folds, and without room it can only
-    /// join a pattern that is there. `folded_name` takes the place of that pattern.
-    pub fn add(
+    /// join a pattern that is there. `folded_name` is asked only if it folds, for a name in its stead.
+    pub fn add<'a>(
         &self,
         hash: u64,
         entry: &Keyed,
         allowance: Option<Allowance>,
-        folded_name: Option<&Name>,
+        folded_name: impl FnOnce() -> Option<&'a Name>,
         has_room: bool,
     ) -> Placed {
         let pattern = allowance
@@ -81,7 +81,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             allowance.is_some_and(|allowance| self.is_spent(*hash, allowance))
         };
         if let Some((pattern, family)) = family.filter(is_spent) {
-            let other = folded_name.map(|name| Keyed { key: entry.key, name: *name });
+            let other = folded_name().map(|name| Keyed { key: entry.key, name: *name });
             let (pattern, family) = other.as_ref().map_or((pattern, family), |it| (it, it.hash()));
             let id = if has_room {
                 self.names.add(family, pattern).map(|added| added.id)

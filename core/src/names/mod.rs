@@ -20,7 +20,7 @@ pub use rules::Rules;
 pub(crate) use rules::Ruling;
 pub use text::{Name, mix};
 
-use crate::frame::records::Rule;
+use crate::frame::records::{Rule, scope};
 use crate::health::{Counters, Health};
 use crate::limits::{CATEGORIES, DOMAINS, LABELS, LONG_KERNEL_NAMES, RANGES, STRINGS};
 use crate::protocol::table::{Table, slots_for};
@@ -80,7 +80,7 @@ impl Names {
         let entry = Keyed { key: 0, name: *name };
         let (hash, strings) = (entry.hash(), &self.strings);
         let add =
-            || strings.add(hash, &entry, Some(STRING_ALLOWANCE), self.pattern_for(name), true);
+            || strings.add(hash, &entry, Some(STRING_ALLOWANCE), || self.pattern_for(name), true);
         match strings.find(hash, &entry).map_or_else(add, Placed::Exact) {
             Placed::Exact(id) => StringId(id.get()),
             Placed::Folded(id) => {
@@ -97,7 +97,7 @@ impl Names {
     /// For the name of a rule, which never folds.
     pub(crate) fn add_exact_string(&self, name: &Name) -> Option<StringId> {
         let entry = Keyed { key: 0, name: *name };
-        match self.strings.add(entry.hash(), &entry, None, None, true) {
+        match self.strings.add(entry.hash(), &entry, None, || None, true) {
             Placed::Exact(id) => Some(StringId(id.get())),
             Placed::Folded(_) | Placed::Full => None,
         }
@@ -105,7 +105,9 @@ impl Names {
 
     /// A string has no domain yet, so any rule's pattern counts.
     fn pattern_for(&self, name: &Name) -> Option<&Name> {
-        self.rules.patterns_of(name.bytes()).find_map(|rule| self.folded_name(rule))
+        self.rules.find_pattern(name.bytes(), |rule| {
+            self.folded_name(rule).filter(|_| rule.scope != scope::GPU)
+        })
     }
 
     /// Names with different rules must not fold together. So if a pattern can tell apart names that differ

@@ -82,7 +82,7 @@ impl Names {
             && rule.is_none_or(|rule| rule.is_pattern);
         let has_room = self.rows.len().saturating_add(self.rules.kept_back(ruling)) < RANGES
             && (!is_ignored || self.ignored_rows.load(Ordering::Relaxed) < IGNORED_ROWS);
-        let folded_name = rule.and_then(|rule| self.folded_name(rule));
+        let folded_name = || rule.and_then(|rule| self.folded_name(rule));
         let (row, is_plain) = match self.rows.add(
             hash,
             entry,

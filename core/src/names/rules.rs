@@ -123,7 +123,7 @@ impl Rules {
     /// `string` is the name's id, if it has one. That of every exact rule has.
     pub(super) fn find(&self, key: RowKey, name: &[u8], string: Option<StringId>) -> Ruling {
         let domain = key.domain().handle() as u16;
-        let applies = |rule: &&Rule| match rule.scope {
+        let applies = |rule: &Rule| match rule.scope {
             scope::GPU => key.is_gpu(),
             scope => !key.is_gpu() && (scope == scope::ANY_DOMAIN || rule.domain == domain),
         };
@@ -134,43 +134,37 @@ impl Rules {
         } else {
             exact(scope::DOMAIN, domain).or_else(|| exact(scope::ANY_DOMAIN, 0))
         };
-        let matched =
-            || self.patterns.matches(name).filter_map(|id| self.get(id.into())).find(applies);
-        named.or_else(matched).map_or(Ruling::NONE, Ruling::of)
+        named
+            .or_else(|| self.find_pattern(name, |rule| applies(rule).then_some(rule)))
+            .map_or(Ruling::NONE, Ruling::of)
     }
 
-    /// The rules for ranges whose patterns match, in any domain.
-    pub(super) fn patterns_of<'a, 'b>(
+    /// What `pick` makes of the first rule that it takes, among those whose patterns match.
+    pub(super) fn find_pattern<'a, T>(
         &'a self,
-        name: &'b [u8],
-    ) -> impl Iterator<Item = &'a Rule> + use<'a, 'b>
-    where
-        'a: 'b,
-    {
-        self.patterns
-            .matches(name)
-            .filter_map(|id| self.get(id.into()))
-            .filter(|rule| rule.scope != scope::GPU)
+        name: &[u8],
+        pick: impl Fn(&'a Rule) -> Option<T>,
+    ) -> Option<T> {
+        self.patterns.matches(name).find_map(|id| pick(self.get(id.into())?))
+    }
+
+    /// Whether the ruling's budget has a row yet. A rule that only leaves rows out has no such flag.
+    fn row_flag(&self, ruling: Ruling) -> Option<&AtomicBool> {
+        let rule = self.rule(ruling).filter(|rule| !rule.budget.is_ignored)?;
+        self.has_row.get(usize::from(rule.id))
     }
 
     pub(super) fn assign(&self, row: RangeId, ruling: Ruling) {
         // Sync "ruling": pairs with the Acquire in `ruling`.
         self.rows.get(row.index()).inspect(|place| _ = place.fetch_max(ruling.0, Release));
-        let budget = self.rule(ruling).filter(|rule| !rule.budget.is_ignored);
-        if budget
-            .and_then(|rule| self.has_row.get(usize::from(rule.id)))
-            .is_some_and(|had| !had.swap(true, Relaxed))
-        {
+        if self.row_flag(ruling).is_some_and(|had| !had.swap(true, Relaxed)) {
             self.waiting.fetch_sub(1, Relaxed);
         }
     }
 
     /// The entries of the table of rows that a name with this ruling must leave to others.
     pub(super) fn kept_back(&self, ruling: Ruling) -> usize {
-        let budget = self.rule(ruling).filter(|rule| !rule.budget.is_ignored);
-        let is_first = budget
-            .and_then(|rule| self.has_row.get(usize::from(rule.id)))
-            .is_some_and(|has| !has.load(Relaxed));
+        let is_first = self.row_flag(ruling).is_some_and(|has| !has.load(Relaxed));
         if is_first { 0 } else { self.waiting.load(Relaxed) }
     }
 
