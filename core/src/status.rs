@@ -52,9 +52,9 @@ impl Heartbeat {
 
     /// @relation(DET-8, DET-9, scope=function)
     pub(crate) fn beat(&self, began: Ticks, reasons: u32) {
-        self.began.store(began.0, Ordering::Relaxed);
-        // Sync "heartbeat": pairs with the Acquire in `is_collector_late`.
-        self.reasons.store(SUPERVISING | reasons, Ordering::Release);
+        self.reasons.store(SUPERVISING | reasons, Ordering::Relaxed);
+        // Sync "heartbeat": pairs with the Acquire in `last_round`.
+        self.began.store(began.0, Ordering::Release);
     }
 
     /// @relation(FLOW-7, scope=function)
@@ -81,12 +81,19 @@ impl Recorder {
     ///
     /// @relation(DET-9, scope=function)
     pub(crate) fn is_collector_late(&self, now: impl FnOnce() -> Ticks) -> bool {
+        self.last_round(now).1
+    }
+
+    /// Its reasons, and whether it is too long ago. The time may be an earlier round's, but never a
+    /// later one's: that would make a late round, and a next one with reasons, look like a good one.
+    fn last_round(&self, now: impl FnOnce() -> Ticks) -> (u32, bool) {
         let (Heartbeat { reasons, began, .. }, rules) = (&self.heartbeat, &self.names.rules);
         // Sync "heartbeat": pairs with the Release in `Heartbeat::beat`.
-        reasons.load(Ordering::Acquire) & (SUPERVISING | NO_BUDGETS) == SUPERVISING && {
-            let began = Ticks(began.load(Ordering::Relaxed));
-            rules.rate().nanos(now().since(began).unwrap_or(0)) > rules.poll_gap().0
-        }
+        let began = Ticks(began.load(Ordering::Acquire));
+        let reasons = reasons.load(Ordering::Relaxed);
+        let is_late = reasons & (SUPERVISING | NO_BUDGETS) == SUPERVISING
+            && rules.rate().nanos(now().since(began).unwrap_or(0)) > rules.poll_gap().0;
+        (reasons, is_late)
     }
 
     /// Wait-free. The clock is read only while the collector runs.
@@ -94,8 +101,7 @@ impl Recorder {
     /// @relation(DET-8, DET-10, DET-13, scope=function)
     pub fn status(&self, now: impl FnOnce() -> Ticks) -> u32 {
         let (rules, has) = (&self.names.rules, |counter| self.health.get(counter) != 0);
-        let (beat, is_late) =
-            (self.heartbeat.reasons.load(Ordering::Relaxed), self.is_collector_late(now));
+        let (beat, is_late) = self.last_round(now);
         let conditions = [
             (beat == 0, NOT_RUNNING),
             (!rules.has_budgets(), NO_BUDGETS),
