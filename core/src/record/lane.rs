@@ -16,7 +16,7 @@ use crate::sync::Apart;
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
-use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
 use heapless::spsc::{Consumer, Producer, Queue};
 
 core::cfg_select! {
@@ -168,6 +168,8 @@ impl HeldLane {
         let queue = &mut self.side().queue;
         let has_room = queue.ready();
         if has_room {
+            // Sync "queue-room": `ready` only glances. This pairs with the Release in heapless's `dequeue`.
+            fence(Ordering::Acquire);
             // SAFETY: the queue could be full; we are its one producer, and it has just said that it is not.
             unsafe { queue.enqueue_unchecked(sample()) };
         }

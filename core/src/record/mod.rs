@@ -64,7 +64,8 @@ impl Recorder {
     /// @relation(DATA-19, scope=function)
     pub fn attach(&'static self, id: u32) -> Option<Thread> {
         let lane = self.lanes.take()?;
-        lane.stack().thread.store(id, Ordering::Relaxed);
+        // Sync "slot-reused": a look that reads this id sees that the last thread's ranges are gone.
+        lane.stack().thread.store(id, Ordering::Release);
         self.names.threads.forget_exited(id);
         Some(Thread { recorder: self, lane })
     }

@@ -105,7 +105,7 @@ impl Stack {
     ///
     /// @relation(DET-2, scope=function)
     pub fn taken(&self) -> u64 {
-        // Sync "slot-taken": pairs with the Release stores in `push` and `release`.
+        // Sync "slot-taken": pairs with the Release stores in `push`, `release` and `clear`.
         self.taken.load(Acquire)
     }
 
@@ -120,7 +120,8 @@ impl Stack {
             (Tag(slot.tag.load(Relaxed)), slot.payload.load(Relaxed), self.thread.load(Relaxed));
         // Sync "slot-reused": if a field is a later range's, the loads below see the slot free or restarted.
         fence(Acquire);
-        let is_same = self.taken() >> (bit % 64) & 1 == 1 && slot.start.load(Relaxed) == start;
+        // Sync "slot-start": whoever sees the slot restarted finds the sample of its last range.
+        let is_same = self.taken() >> (bit % 64) & 1 == 1 && slot.start.load(Acquire) == start;
         is_same.then_some((Opened { start: Ticks(start), payload, tag }, thread))
     }
 
@@ -225,7 +226,8 @@ impl Stack {
     /// @relation(DATA-18, scope=function)
     pub fn clear(&self) -> u32 {
         let open = self.taken.load(Relaxed).count_ones();
-        self.taken.store(0, Relaxed);
+        // Sync "slot-taken": whoever sees the stacks empty finds the samples of the ranges that ended.
+        self.taken.store(0, Release);
         for top in &self.domains {
             top.depth.store(0, Relaxed);
             top.slot.store(FLOOR, Relaxed);
