@@ -37,7 +37,7 @@ impl ThreadNames {
     }
 
     pub(crate) fn get(&self, thread: u32) -> StringId {
-        self.find(thread).map_or(StringId::NONE, |(_, word)| StringId(word as u16))
+        self.places_of(thread).next().map_or(StringId::NONE, |(_, word)| StringId(word as u16))
     }
 
     pub(crate) fn mark_exited(&self, thread: u32) {
@@ -49,15 +49,16 @@ impl ThreadNames {
         self.replace(thread, |word| if word & EXITED == 0 { word } else { 0 });
     }
 
-    fn replace(&self, thread: u32, change: impl FnOnce(u64) -> u64) {
-        if let Some((place, old)) = self.find(thread) {
+    /// Two calls that name one thread at once may each have taken a place.
+    fn replace(&self, thread: u32, change: impl Fn(u64) -> u64) {
+        for (place, old) in self.places_of(thread) {
             // It fails only if the place has just got a newer name, which should stay.
             let _ = place.compare_exchange(old, change(old), Ordering::Relaxed, Ordering::Relaxed);
         }
     }
 
-    fn find(&self, thread: u32) -> Option<(&AtomicU64, u64)> {
-        self.places(thread).find(|(_, word)| is_of(*word, thread))
+    fn places_of(&self, thread: u32) -> impl Iterator<Item = (&AtomicU64, u64)> {
+        self.places(thread).filter(move |(_, word)| is_of(*word, thread))
     }
 
     fn places(&self, thread: u32) -> impl Iterator<Item = (&AtomicU64, u64)> {
