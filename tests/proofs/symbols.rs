@@ -50,6 +50,7 @@ fn built_with(package: &str, planted: &str) -> PathBuf {
         "decoder",
         "ffi",
         "fuzz",
+        "models",
         "rust",
         "tests",
         "xtask",

@@ -9,6 +9,7 @@
 
 use crate::sync::{AtomicBool, AtomicUsize, Ordering, UnsafeCell, fence};
 
+/// All zeros is a new one, if it is an empty `B`.
 #[repr(C)]
 pub struct Handover<B> {
     sequence: AtomicUsize,
@@ -45,17 +46,6 @@ impl Reader {
 }
 
 impl<B> Handover<B> {
-    /// Lanes are zeroed in place instead, which comes to the same.
-    #[cfg(test)]
-    pub const fn new(first: B, second: B) -> Self {
-        Self {
-            sequence: AtomicUsize::new(0),
-            second_is_current: AtomicBool::new(false),
-            first: UnsafeCell::new(first),
-            second: UnsafeCell::new(second),
-        }
-    }
-
     #[inline(always)]
     fn bank(&self, second: bool) -> &UnsafeCell<B> {
         if second { &self.second } else { &self.first }

@@ -1,5 +1,4 @@
-//! The three ways in which threads share memory here. None of them waits or retries, and each has
-//! a loom model in tests/loom.
+//! The three general ways in which threads share plain memory here. None of them waits or retries.
 #![allow(unsafe_code)]
 
 pub mod handover;

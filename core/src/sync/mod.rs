@@ -1,4 +1,4 @@
-//! The primitives that threads share memory by. The loom tests give `protocol` their own instead.
+//! The primitives that threads share memory by. The loom models have their own instead.
 //!
 //! @relation(TIME-3, scope=file)
 

@@ -1,0 +1,89 @@
+//! Whether the models can fail. Each line in scope that asks for a memory ordering is weakened in turn,
+//! and a model of its protocol must notice. So a new Acquire or Release without a model fails here.
+
+use rangekeeper_stand_ins::weakening::{NOTICED, VARIABLE};
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+const SCOPE: [&str; 3] = ["core/src", "ffi/src", "ffi/strict/src"];
+
+/// A source file, and the modules that model it.
+const MODELS: [(&str, &str); 18] = [
+    ("core/src/frame/queue.rs", "frames::"),
+    ("core/src/names/map.rs", "map::"),
+    ("core/src/names/rows.rs", "rules::"),
+    ("core/src/names/rules.rs", "rules::"),
+    ("core/src/names/threads.rs", "threads::"),
+    ("core/src/protocol/handover.rs", "handover::"),
+    ("core/src/protocol/lease.rs", "lease::"),
+    ("core/src/protocol/table.rs", "table::"),
+    ("core/src/record/lane.rs", "lanes::"),
+    ("core/src/record/mod.rs", "stack::"),
+    ("core/src/record/one_bank.rs", "one_bank::"),
+    ("core/src/record/stack.rs", "stack::"),
+    ("core/src/record/starts.rs", "starts::"),
+    ("core/src/status.rs", "heartbeat::"),
+    ("core/src/time.rs", "wrap::"),
+    ("ffi/src/clock/mod.rs", "clock::"),
+    ("ffi/src/process.rs", "process::"),
+    ("ffi/strict/src/life_cycle.rs", "process::"),
+];
+
+/// A file, and a text of the lines in it that no model needs. protocols.md says why.
+const NOT_NEEDED: [(&str, &str); 7] = [
+    ("core/src/protocol/handover.rs", "let before ="),
+    ("ffi/src/clock/mod.rs", "EARLY_RATE.store"),
+    ("ffi/src/process.rs", "compare_exchange(state, PREPARING"),
+    ("ffi/src/nvtx/hook.rs", "slot.store"),
+    // These order a thread's word against its signal handlers, and bind only the compiler.
+    ("ffi/src/entry.rs", "SeqCst"),
+    ("ffi/src/platform/linux.rs", "thread_word().store"),
+    ("ffi/src/platform/words.rs", "word.store"),
+];
+
+fn sources(root: &Path, path: &str) -> Vec<String> {
+    let Ok(entries) = fs::read_dir(root.join(path)) else { return vec![path.into()] };
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.flat_map(|name| sources(root, &format!("{path}/{name}"))).collect()
+}
+
+fn has_ordering(line: &str) -> bool {
+    let is_code = !line.starts_with("//") && !line.starts_with("use ");
+    let mut words = line.split(|it: char| !it.is_alphanumeric());
+    is_code && words.any(|word| ["Acquire", "Release", "AcqRel", "SeqCst"].contains(&word))
+}
+
+fn is_noticed(file: &str, line: usize) -> bool {
+    MODELS.iter().filter(|(modelled, _)| *modelled == file).any(|(_, models)| {
+        let mut run = Command::new(env::current_exe().unwrap());
+        let said = run.arg(models).env(VARIABLE, format!("{file}:{line}")).output().unwrap();
+        assert!(matches!(said.status.code(), Some(0 | NOTICED)), "{file}:{line}: {said:?}");
+        !said.status.success()
+    })
+}
+
+#[test]
+fn a_model_fails_when_any_ordering_is_weakened() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let (mut wrong, mut noticed, mut excused) = (vec![], 0, vec![]);
+    for file in SCOPE.iter().flat_map(|folder| sources(&root, folder)) {
+        let text = fs::read_to_string(root.join(&file)).unwrap();
+        for (line, number) in text.lines().map(str::trim).zip(1..).filter(|it| has_ordering(it.0)) {
+            let excuse = NOT_NEEDED.iter().find(|it| it.0 == file && line.contains(it.1));
+            match (is_noticed(&file, number), excuse) {
+                (true, None) => noticed += 1,
+                (false, Some(excuse)) => excused.push(excuse),
+                (true, Some(_)) => wrong.push(format!("{file}:{number} is needed: {line}")),
+                (false, None) => wrong.push(format!("no model needs {file}:{number}: {line}")),
+            }
+        }
+    }
+    let unused = NOT_NEEDED.iter().filter(|excuse| !excused.contains(excuse));
+    wrong.extend(unused.map(|excuse| format!("there is no {excuse:?}")));
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    println!(
+        "{noticed} weakened lines failed a model, and {} are not needed by one",
+        excused.len()
+    );
+}

@@ -1,0 +1,57 @@
+//! Short ways to use the library's recorder, which each execution of a model finds new.
+
+use rangekeeper_models::configure::blob::Entry;
+use rangekeeper_models::frame::records::{Budget, Value, scope};
+use rangekeeper_models::inside::Seen;
+use rangekeeper_models::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
+use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::record::Thread;
+use rangekeeper_models::time::Ticks;
+
+pub fn attach(id: u32) -> Thread {
+    RECORDER.attach(id).unwrap()
+}
+
+/// Every field says which range it is, so a mixture of two is neither.
+pub fn range(number: u16, thread: u32) -> Seen {
+    let (payload, start) = (Value::Unsigned(number.into()), Ticks(number.into()));
+    Seen { row: RangeId(number), payload, start, thread }
+}
+
+pub fn start(thread: &mut Thread, number: u16) -> u64 {
+    let Seen { row, payload, start, .. } = range(number, 0);
+    thread.start(row, payload, || start)
+}
+
+pub fn end(thread: &mut Thread, id: u64) {
+    thread.end(id, Ticks(100));
+}
+
+pub fn push(thread: &mut Thread, number: u16) {
+    let Seen { row, payload, start, .. } = range(number, 0);
+    thread.push(DomainId::DEFAULT, row, payload, || start);
+}
+
+pub fn pop(thread: &mut Thread) {
+    thread.pop(DomainId::DEFAULT, Ticks(100));
+}
+
+pub fn name(text: &str) -> Name {
+    Name::new(text.as_bytes())
+}
+
+pub fn row(text: &str) -> RangeId {
+    let key = RowKey::new(Kind::PushPop, DomainId::DEFAULT, StringId::NONE);
+    RECORDER.names.add_row(key, &name(text), &RECORDER.health).row
+}
+
+/// A budget for any domain, which is a pattern if it has a star.
+pub fn budget(name: &str) -> Entry<'_> {
+    Entry {
+        scope: scope::ANY_DOMAIN,
+        domain: b"",
+        name: name.as_bytes(),
+        is_pattern: name.contains('*'),
+        budget: Budget { max_ns: 1, ..Budget::default() },
+    }
+}
