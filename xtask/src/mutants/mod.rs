@@ -11,7 +11,7 @@ use std::{fs, thread};
 use anyhow::Result;
 
 use crate::{checkout_files, root, run, work_dir};
-use results::Results;
+use results::{Hashes, Results};
 use worker::Worker;
 
 /// So many are tested between two saves.
@@ -30,24 +30,29 @@ pub struct Options {
     jobs: Option<std::num::NonZero<usize>>,
 }
 
-/// Of the core's code and tests. Results hold only for the source that they were made from.
+/// Of the core's code and tests, and the loom models. Results hold only for the source that they were
+/// made from.
 pub fn source_hash() -> Result<String> {
+    hash_of(&[checkout_files("core")?, checkout_files("models")?].concat())
+}
+
+fn hash_of(files: &[String]) -> Result<String> {
     let hash = || {
         let mut git = Command::new("git");
         git.current_dir(root()).arg("hash-object");
         git
     };
     let list = tempfile::NamedTempFile::new()?;
-    fs::write(&list, run(hash().args(checkout_files("core")?))?)?;
+    fs::write(&list, run(hash().args(files))?)?;
     Ok(run(hash().arg(list.path()))?.trim().into())
 }
 
 pub fn mutants(options: &Options) -> Result<()> {
-    let (hash, jobs) =
-        (source_hash()?, options.jobs.map_or_else(thread::available_parallelism, Ok)?);
+    let hashes = Hashes { core: hash_of(&checkout_files("core")?)?, all: source_hash()? };
+    let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?;
     let workers = (0..jobs.get()).map(Worker::new).collect::<Result<Vec<_>>>()?;
     let listed = workers[0].list()?;
-    let results = Results::open(work_dir("mutants")?, hash, &listed)?;
+    let results = Results::open(work_dir("mutants")?, hashes, &listed)?;
     let mut due = results.due(options.survivors);
     due.retain(|name| name.contains(&options.only));
     println!("{} of {} mutants are to be tested", due.len(), listed.len());

@@ -29,33 +29,48 @@ impl Outcome {
     ];
 }
 
+/// For each mutant, also whether it met the loom models.
+pub type Outcomes = BTreeMap<String, (Outcome, bool)>;
+
+/// A mutant that the core's own tests catch stays caught when only the models change.
+pub struct Hashes {
+    pub core: String,
+    pub all: String,
+}
+
 pub struct Results {
     folder: PathBuf,
-    source_hash: String,
+    hashes: Hashes,
     /// Every mutant of this source. One that has been tested has the hash of the source at that time.
     mutants: BTreeMap<String, Option<(Outcome, String)>>,
 }
 
 impl Results {
-    pub fn open(folder: PathBuf, source_hash: String, listed: &[String]) -> Result<Self> {
+    pub fn open(folder: PathBuf, hashes: Hashes, listed: &[String]) -> Result<Self> {
         let mut kept: BTreeMap<String, _> = fs::read(folder.join("outcomes.json"))
             .map_or(Ok(BTreeMap::new()), |bytes| serde_json::from_slice(&bytes))?;
         let mutants = listed.iter().map(|name| (name.clone(), kept.remove(name).flatten()));
-        Ok(Self { folder, source_hash, mutants: mutants.collect() })
+        Ok(Self { folder, hashes, mutants: mutants.collect() })
     }
 
     pub fn due(&self, only_survivors: bool) -> Vec<String> {
-        let is_due = |(outcome, hash): &(Outcome, String)| {
-            *hash != self.source_hash && (!only_survivors || *outcome == Outcome::Missed)
+        let is_due = |result: &(Outcome, String)| {
+            self.is_stale(result) && (!only_survivors || result.0 == Outcome::Missed)
         };
         let due = self.mutants.iter().filter(|(_, result)| result.as_ref().is_none_or(is_due));
         due.map(|(name, _)| name.clone()).collect()
     }
 
+    fn is_stale(&self, (outcome, hash): &(Outcome, String)) -> bool {
+        *hash != self.hashes.all && (*hash != self.hashes.core || *outcome == Outcome::Missed)
+    }
+
     /// Saves too, and returns the figures so far.
-    pub fn add(&mut self, outcomes: BTreeMap<String, Outcome>) -> Result<String> {
-        for (name, outcome) in outcomes {
-            self.mutants.insert(name, Some((outcome, self.source_hash.clone())));
+    pub fn add(&mut self, outcomes: Outcomes) -> Result<String> {
+        let Hashes { core, all } = &self.hashes;
+        for (name, (outcome, met_models)) in outcomes {
+            let hash = if met_models || outcome == Outcome::Missed { all } else { core };
+            self.mutants.insert(name, Some((outcome, hash.clone())));
         }
         self.save()
     }
@@ -65,7 +80,7 @@ impl Results {
         let summary = self.summary(&reasons()?);
         fs::write(self.folder.join("outcomes.json"), serde_json::to_string_pretty(&self.mutants)?)?;
         fs::write(self.folder.join("summary.json"), format!("{summary:#}\n"))?;
-        Ok(mutation::judge(summary, &self.source_hash)?.finding)
+        Ok(mutation::judge(summary, &self.hashes.all)?.finding)
     }
 
     pub fn unexplained(&self) -> Result<Vec<&str>> {
@@ -82,10 +97,10 @@ impl Results {
     /// One result of an older source makes the whole stale.
     fn summary(&self, reasons: &toml::Table) -> Value {
         let tested = self.mutants.values().flatten();
-        let older = tested.clone().map(|(_, hash)| hash).find(|hash| **hash != self.source_hash);
+        let older = tested.clone().find(|result| self.is_stale(result));
         let survivor = |name| json!({ "mutant": name, "reason": reason(reasons, name) });
         json!({
-            "source_hash": older.unwrap_or(&self.source_hash),
+            "source_hash": older.map_or(&self.hashes.all, |(_, hash)| hash),
             "listed": self.mutants.len(),
             "tested": tested.count(),
             "caught": self.those(Outcome::Caught).count(),
@@ -120,11 +135,25 @@ mod tests {
 
     /// The last has not been tested.
     fn results(folder: &tempfile::TempDir) -> Results {
-        let names = NAMES.map(String::from);
-        let mut results = Results::open(folder.path().into(), "old".into(), &names).unwrap();
-        let outcomes = [Outcome::Missed, Outcome::Caught, Outcome::Missed];
-        results.add(names.into_iter().zip(outcomes).collect()).unwrap();
+        let mut results = open(folder, "old core", "old");
+        let outcomes = [Outcome::Missed, Outcome::Caught, Outcome::Missed].map(|it| (it, false));
+        results.add(NAMES.map(String::from).into_iter().zip(outcomes).collect()).unwrap();
         results
+    }
+
+    fn open(folder: &tempfile::TempDir, core: &str, all: &str) -> Results {
+        let hashes = Hashes { core: core.into(), all: all.into() };
+        Results::open(folder.path().into(), hashes, &NAMES.map(String::from)).unwrap()
+    }
+
+    #[test]
+    fn new_models_leave_only_what_the_cores_own_tests_caught() {
+        let folder = tempfile::tempdir().unwrap();
+        results(&folder).add([(NAMES[3].into(), (Outcome::Caught, true))].into()).unwrap();
+        assert_eq!(open(&folder, "old core", "old").due(false), [""; 0]);
+        let results = open(&folder, "old core", "new");
+        assert_eq!(results.due(false), [NAMES[0], NAMES[2], NAMES[3]]);
+        assert_eq!(results.summary(&toml::Table::new())["source_hash"], "old");
     }
 
     #[test]
@@ -141,13 +170,12 @@ mod tests {
     fn results_are_kept_for_their_source_and_are_stale_for_another_until_all_are_new() {
         let folder = tempfile::tempdir().unwrap();
         assert_eq!(results(&folder).due(false), NAMES[3..]);
-        let names = NAMES.map(String::from);
-        let mut results = Results::open(folder.path().into(), "new".into(), &names).unwrap();
+        let mut results = open(&folder, "new core", "new");
         assert_eq!(results.due(false), NAMES);
         assert_eq!(results.due(true), [NAMES[0], NAMES[2], NAMES[3]]);
-        for (only_survivors, hash) in [(true, "old"), (false, "new")] {
+        for (only_survivors, hash) in [(true, "old core"), (false, "new")] {
             let due = results.due(only_survivors).into_iter();
-            results.add(due.map(|name| (name, Outcome::Caught)).collect()).unwrap();
+            results.add(due.map(|name| (name, (Outcome::Caught, false))).collect()).unwrap();
             assert_eq!(results.summary(&toml::Table::new())["source_hash"], hash);
         }
     }

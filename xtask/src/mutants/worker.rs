@@ -1,23 +1,22 @@
 //! cargo-mutants, in a copy of the checkout that keeps its builds from one run to the next.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::results::Outcome;
+use super::results::{Outcome, Outcomes};
 use crate::{cargo, checkout_files, files_below, root, run, work_dir};
 
 const TOOL_VERSION: &str = "27.1.0";
 
-/// A test program, and the source that it is run for. Each gets what the ones before have missed.
-const STAGES: [(&str, &str); 3] = [
-    ("--test=behaviour", "core/src/"),
-    ("--lib", "core/src/"),
-    ("--test=loom", "core/src/protocol/"),
-];
+/// A test program, and whether it is that of the loom models. Each gets what the ones before have missed.
+const STAGES: [(&str, bool); 3] =
+    [("--test=behaviour", false), ("--lib", false), ("--test=loom", true)];
+/// It has no protocol, so its mutants need not meet the models.
+const COLLECTOR: &str = "core/src/collect/";
 
 /// These shorten each build, and end the tests at the first that fails.
 const ENVIRONMENT: [(&str, &str); 4] = [
@@ -67,13 +66,14 @@ impl Worker {
     }
 
     /// Each stage first runs its tests without a mutant, and fails unless they pass.
-    pub fn test(&self, names: &[String], listed: &[String]) -> Result<BTreeMap<String, Outcome>> {
-        let (mut outcomes, output) = (BTreeMap::new(), self.folder.join("mutants.out"));
-        for (program, source) in STAGES {
-            let is_alive =
-                |name: &String| outcomes.get(name).is_none_or(|it| *it == Outcome::Missed);
-            let due = names.iter().filter(|name| name.starts_with(source) && is_alive(name));
-            let due = Vec::from_iter(due);
+    pub fn test(&self, names: &[String], listed: &[String]) -> Result<Outcomes> {
+        let (mut outcomes, output) = (Outcomes::new(), self.folder.join("mutants.out"));
+        for (program, is_models) in STAGES {
+            let is_due = |name: &&String| {
+                outcomes.get(*name).is_none_or(|(outcome, _)| *outcome == Outcome::Missed)
+                    && !(is_models && name.starts_with(COLLECTOR))
+            };
+            let due = Vec::from_iter(names.iter().filter(is_due));
             if due.is_empty() {
                 continue;
             }
@@ -93,8 +93,15 @@ impl Worker {
                 output.join("caught.txt"),
                 String::from_iter(others.map(|it| format!("{it}\n"))),
             )?;
-            command.arg(format!("--cargo-arg=--config={}", slow_tests_last()));
-            let said = command.arg(format!("--cargo-arg={program}")).args(FAIL_FAST).output()?;
+            command.arg(format!("--cargo-arg={program}"));
+            if is_models {
+                command.arg("--cargo-arg=--package=rangekeeper-models").args(FAIL_FAST);
+                // That test reads the source's text, and could fail for a mutant that no model notices.
+                command.arg("--skip=orderings::");
+            } else {
+                command.arg(format!("--cargo-arg=--config={}", slow_tests_last())).args(FAIL_FAST);
+            }
+            let said = command.output()?;
             // 2 and 3 say that mutants were missed, or timed out.
             ensure!(
                 matches!(said.status.code(), Some(0 | 2 | 3)),
@@ -105,7 +112,7 @@ impl Worker {
             for (file, outcome) in Outcome::FILES {
                 let found = fs::read_to_string(output.join(file))?;
                 let found = due.iter().filter(|name| found.lines().any(|line| line == **name));
-                outcomes.extend(found.map(|name| (name.to_string(), outcome)));
+                outcomes.extend(found.map(|name| (name.to_string(), (outcome, is_models))));
             }
         }
         Ok(outcomes)
