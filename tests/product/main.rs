@@ -15,6 +15,7 @@ mod gpu;
 mod host;
 mod incidents;
 mod linking;
+mod memory_faults;
 mod names;
 mod payloads;
 mod plugins;

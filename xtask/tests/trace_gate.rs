@@ -64,6 +64,14 @@ fn a_requirement_or_a_failure_mode_without_a_test_fails() {
 }
 
 #[test]
+fn a_failure_mode_that_only_an_assumption_controls_needs_a_test_too() {
+    let more = "[ASSUMPTION]\nUID: A-1\nTITLE: t\nSTATEMENT: s\nRATIONALE: r\n\n\
+        [FAILURE_MODE]\nUID: F-2\nTITLE: t\nSTATEMENT: s\nDETECTION: d\n\
+        RELATIONS:\n- TYPE: Parent\n  VALUE: G-1\n- TYPE: Child\n  VALUE: A-1\n\n[GOAL]";
+    assert_eq!(with(DOCUMENT, "[GOAL]", more), ["F-2 has no test"]);
+}
+
+#[test]
 fn a_test_that_failed_was_ignored_or_is_missing_from_the_run_fails() {
     for (old, new, what) in [
         ("ok", "FAILED", "failed"),

@@ -47,10 +47,7 @@ fn of_evidence(trace: &Trace, node: &Node, results: &Results) -> Vec<String> {
     if node.kind == Kind::Requirement && trace.code_of(node.id()).is_empty() {
         found.push("has no code".into());
     }
-    // A failure mode that only assumptions control has nothing in the library to test.
-    let needs_test =
-        node.kind == Kind::Requirement || names(trace, &node.children, Kind::Requirement);
-    if needs_test && tests.is_empty() {
+    if matches!(node.kind, Kind::Requirement | Kind::FailureMode) && tests.is_empty() {
         found.push("has no test".into());
     }
     for (_, test) in tests.iter().filter(|(_, test)| results.of(test) != Outcome::Passed) {
