@@ -1,13 +1,15 @@
 //! What the collector does with the library's recorder, for a model that plays the collector's part.
 
+use crate::collect::{Beginning, Progress};
 use crate::frame::queue::Frame;
+use crate::frame::records::clock::MONOTONIC;
 use crate::frame::records::{Launches, Value};
-use crate::names::RangeId;
-use crate::process::{RECORDER, frames};
+use crate::names::{Name, RangeId, Ruling};
+use crate::process::{self, COLLECTING, RECORDER, frames};
 use crate::record::lane::Visit;
 use crate::record::sample::Sample;
 use crate::record::tally::Tally;
-use crate::time::{Rate, Ticks};
+use crate::time::{Moment, Nanos, Rate, Reading, Ticks};
 
 /// A range, open or ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +59,30 @@ pub fn take_tallied() -> u64 {
     count
 }
 
+pub fn begin_run() {
+    assert!(process::prepare().is_ok());
+    let facts = [Name::EMPTY; _];
+    let beginning =
+        Beginning { run: 1, process_id: 1, window: Nanos::SECOND, now: Nanos(0), facts };
+    COLLECTING.try_with(|it| it.collector.begin(&beginning, &RECORDER)).unwrap();
+}
+
+/// A round of the real collector, on a clock that counts nanoseconds. Returns the kinds of its alarms.
+pub fn round_at(ticks: Ticks) -> Vec<u8> {
+    let clock = Some(Reading { source: MONOTONIC, ticks, rate: Rate::ONE });
+    let now = Moment { monotonic: Nanos(ticks.0), wall: Nanos(0), has_time_base: false, clock };
+    let mut kinds = vec![];
+    let progress = COLLECTING.try_with(|it| {
+        it.collector.poll(&now, &RECORDER, frames(), &mut |alarm| kinds.push(alarm.kind))
+    });
+    assert!(progress == Some(Progress::Done));
+    kinds
+}
+
+pub fn deliver_to_handlers() {
+    crate::handlers::deliver();
+}
+
 pub fn launches(row: RangeId) -> Option<Launches> {
     RECORDER.launches.next(row.index()).filter(|(found, _)| *found == row).map(|(_, it)| it)
 }
@@ -77,6 +103,11 @@ pub fn rules_in_force() -> usize {
 pub fn has_readable_rule(row: RangeId) -> Option<bool> {
     let ruling = RECORDER.names.rules.ruling(row);
     (!ruling.is_plain()).then(|| RECORDER.names.rules.rule(ruling).is_some())
+}
+
+/// A thread that finds such a row uses it without asking the rules.
+pub fn is_known_to_have_no_rule(row: RangeId) -> bool {
+    RECORDER.names.rules.ruling(row) == Ruling::NONE
 }
 
 /// What a tally compares durations with budgets by.

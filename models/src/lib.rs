@@ -1,6 +1,6 @@
 //! The source files of the core and the strict library, unchanged, with loom's atomics for the
 //! processor's and a simulation for the operating system. The models are in `tests/loom`.
-#![cfg(not(test))]
+#![cfg(not(any(test, doctest)))]
 #![allow(dead_code, unused_imports, reason = "the models need only a part")]
 #![allow(unexpected_cfgs, reason = "the core has a feature for firmware")]
 #![allow(clippy::absurd_extreme_comparisons, clippy::modulo_one, reason = "as in the core")]

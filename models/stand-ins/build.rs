@@ -16,7 +16,13 @@ const FILES: [(&str, &str); 4] = [
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=../../Cargo.lock");
     let said = Command::new(env::var("CARGO")?)
-        .args(["metadata", "--format-version=1", "--filter-platform", &env::var("HOST")?])
+        .args([
+            "metadata",
+            "--locked",
+            "--format-version=1",
+            "--filter-platform",
+            &env::var("HOST")?,
+        ])
         .output()?;
     ensure!(said.status.success(), "{}", String::from_utf8_lossy(&said.stderr));
     let metadata: Value = serde_json::from_slice(&said.stdout)?;

@@ -35,6 +35,8 @@ pub(super) struct Round {
     stage: Stage,
     sweep: Sweep,
     began: Ticks,
+    /// Whether there was one when it began. Only then has it looked at the open ranges.
+    has_budgets: bool,
     /// Why this round's supervision is degraded.
     reasons: u32,
     pub flight: Flight,
@@ -55,6 +57,7 @@ impl Round {
         stage: Stage::Between,
         sweep: Sweep::NEW,
         began: Ticks(0),
+        has_budgets: false,
         reasons: 0,
         flight: Flight::NEW,
         degraded: 0,
@@ -87,9 +90,9 @@ impl Round {
                 Stage::Between => {
                     self.reasons =
                         reason(recorder.is_collector_late(|| clock.ticks), status::COLLECTOR_LATE);
-                    self.began = clock.ticks;
+                    (self.began, self.has_budgets) = (clock.ticks, rules.has_budgets());
                     supervisor.begin_round(scene);
-                    (if rules.has_budgets() { Stage::Open(0) } else { Stage::Samples }, 0)
+                    (if self.has_budgets { Stage::Open(0) } else { Stage::Samples }, 0)
                 }
                 Stage::Open(_) | Stage::Events | Stage::Periods(_) if budget == 0 => return false,
                 Stage::Open(from) => match recorder.next_open(from) {
@@ -122,7 +125,7 @@ impl Round {
                     return false;
                 }
                 // A tally that cannot be read yet may hold any start or miss.
-                Stage::Samples if rules.has_budgets() && sweep::held_up_lanes(recorder) == 0 => {
+                Stage::Samples if self.has_budgets && sweep::held_up_lanes(recorder) == 0 => {
                     (Stage::Events, 0)
                 }
                 Stage::Samples => (Stage::LookBack, 0),
@@ -149,7 +152,7 @@ impl Round {
                     return false;
                 }
                 Stage::LookBack => {
-                    if !rules.has_budgets() {
+                    if !self.has_budgets {
                         recorder.heartbeat.beat(self.began, status::NO_BUDGETS);
                     }
                     if rules.has_budgets() || rules.is_refused() {

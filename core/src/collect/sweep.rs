@@ -13,6 +13,7 @@ use crate::record::lane::Visit;
 use crate::record::sample::Sample;
 use crate::record::tally::Tally;
 use crate::time::{Rate, Ticks};
+use core::mem;
 use core::ops::Range;
 
 // In samples: what a tally costs, and what a sample or a tally costs more if its row has a rule.
@@ -29,6 +30,8 @@ pub(super) struct Sweep {
     /// from it. So the collector takes many in one go, and then leaves the queue alone.
     batch: [Sample; BATCH_SAMPLES],
     unread: Range<usize>,
+    /// An earlier pass had to leave a bank in this lane. The lane's newer tallies are in the other.
+    has_left_over: bool,
 }
 
 /// Where samples go, and how many more this poll may take.
@@ -40,10 +43,16 @@ pub(super) struct Intake<'a, 'b> {
 }
 
 impl Sweep {
-    pub const NEW: Self = Self { lane: 0, backlog: None, batch: [Sample::EMPTY; _], unread: 0..0 };
+    pub const NEW: Self = Self {
+        lane: 0,
+        backlog: None,
+        batch: [Sample::EMPTY; _],
+        unread: 0..0,
+        has_left_over: false,
+    };
 
     pub fn clear(&mut self) {
-        (self.lane, self.backlog, self.unread) = (0, None, 0..0);
+        (self.lane, self.backlog, self.unread, self.has_left_over) = (0, None, 0..0, false);
     }
 
     /// Carries on, and says whether the pass is complete.
@@ -52,7 +61,10 @@ impl Sweep {
         for index in self.lane..lanes.in_use() {
             self.lane = index;
             let visit = |visit: &mut Visit<'_>| {
-                self.take_queued(visit, intake) && intake.take_tallies(visit)
+                self.has_left_over |= visit.tallies_are_held_up();
+                self.take_queued(visit, intake)
+                    && intake.take_tallies(visit)
+                    && (!mem::take(&mut self.has_left_over) || intake.take_tallies(visit))
             };
             if lanes.get(index).and_then(|lane| lane.visit(visit)) == Some(false) {
                 return false;

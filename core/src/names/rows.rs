@@ -66,12 +66,13 @@ impl Names {
             |row| Resolved { row, is_plain: true },
         );
         if ![RangeId::NONE, RangeId::OVERFLOW].contains(&resolved.row) {
-            self.rules.assign(resolved.row, ruling);
             // Sync "new-rule": with the fence in `apply_rules`, either we see its rule or it sees our row.
             fence(Ordering::SeqCst);
-            if self.rules.count() != rules_before {
-                self.rules.assign(resolved.row, self.ruling_of(entry));
-            }
+            // Others accept a row once it has a ruling, so it gets none before this. If the name has
+            // folded, a new rule for it is not the row's.
+            let own = self.rows.get(resolved.row.index());
+            let changed = own.filter(|_| self.rules.count() != rules_before);
+            self.rules.assign(resolved.row, changed.map_or(ruling, |own| self.ruling_of(own)));
         }
         resolved
     }

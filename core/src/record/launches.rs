@@ -84,10 +84,13 @@ impl LaunchCounts {
         if bytes != 0 {
             counts.bytes.fetch_add(bytes, Relaxed);
         }
-        if counts.count.fetch_add(1, Relaxed) == 0
-            && let Some(word) = self.used.get(row.index() / 64)
+        counts.count.fetch_add(1, Relaxed);
+        // The thread that counted first may be stopped short of setting it.
+        let bit = 1 << (row.index() % 64);
+        if let Some(word) = self.used.get(row.index() / 64)
+            && word.load(Relaxed) & bit == 0
         {
-            word.fetch_or(1 << (row.index() % 64), Relaxed);
+            word.fetch_or(bit, Relaxed);
         }
     }
 

@@ -10,6 +10,7 @@ use loom::sync::atomic::AtomicU64;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 type Tracker = loom::cell::UnsafeCell<()>;
@@ -20,7 +21,9 @@ type Interrupt = (usize, fn());
 /// a race, for what is first used in it.
 const SPARE_WORDS: usize = 48;
 const SPARE_TRACKERS: usize = 12;
-pub(crate) const TOO_FEW_SPARES: &str = "the race uses more objects than were made for it";
+/// So that a model whose states explode fails, and does not seem to hang.
+const MOST_EXECUTIONS: usize = 100_000;
+pub(crate) const TOO_LARGE: &str = "the model has outgrown its spare objects or its executions";
 const STACK_WORDS: usize = 1 << 15;
 
 struct Objects<K, T> {
@@ -36,7 +39,7 @@ impl<K: Ord, T> Objects<K, T> {
 
     fn get(&mut self, key: K) -> Rc<T> {
         let mut new = || match IS_RACING.get() {
-            true => self.spare.pop().expect(TOO_FEW_SPARES),
+            true => self.spare.pop().expect(TOO_LARGE),
             false => (self.make)(),
         };
         self.used.entry(key).or_insert_with(|| Rc::new(new())).clone()
@@ -62,6 +65,7 @@ thread_local! {
     static IS_RACING: Cell<bool> = const { Cell::new(false) };
     static IS_REVERSED: Cell<bool> = const { Cell::new(false) };
     static INTERRUPT: Cell<Option<Interrupt>> = const { Cell::new(None) };
+    static HAS_INTERRUPTED: Cell<bool> = const { Cell::new(false) };
 }
 
 fn execution<R>(user: impl FnOnce(&mut Execution) -> R) -> R {
@@ -95,8 +99,10 @@ pub fn model(preemptions: Option<usize>, body: impl Fn() + Copy + Send + Sync + 
     for is_reversed in [false, true] {
         IS_REVERSED.set(is_reversed);
         let mut builder = loom::model::Builder::new();
-        (builder.preemption_bound, builder.max_branches) = (preemptions, 10_000);
+        (builder.preemption_bound, builder.max_branches) = (preemptions, 100_000);
+        let executions = AtomicUsize::new(0);
         builder.check(move || {
+            assert!(executions.fetch_add(1, Relaxed) < MOST_EXECUTIONS, "{TOO_LARGE}");
             IS_RACING.set(false);
             // Loom's own first thread has too small a stack.
             join(spawn(|| {
@@ -179,7 +185,17 @@ pub fn thread_number() -> usize {
 pub fn interrupted(step: usize, handler: fn(), work: impl FnOnce()) -> bool {
     INTERRUPT.set(Some((step, handler)));
     work();
-    INTERRUPT.take().is_none()
+    HAS_INTERRUPTED.set(INTERRUPT.take().is_none());
+    HAS_INTERRUPTED.get()
+}
+
+/// Runs a model that calls [`interrupted`] for each step in turn, and returns how many there were.
+pub fn at_each_step(body: impl Fn(usize) + Copy + Send + Sync + 'static) -> usize {
+    let has_step = |&step: &usize| {
+        model(None, move || body(step));
+        HAS_INTERRUPTED.take()
+    };
+    (0..).take_while(has_step).count()
 }
 
 pub fn in_critical_section<R>(work: impl FnOnce(CriticalSection<'_>) -> R) -> R {

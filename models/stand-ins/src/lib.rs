@@ -1,6 +1,6 @@
 //! A crate that calls this one `core`, `heapless`, `bbqueue` or `critical_section` finds all that it
 //! uses of those here, but with every access to shared memory shown to loom.
-#![cfg(not(test))]
+#![cfg(not(any(test, doctest)))]
 
 mod atomic;
 mod cells;
@@ -9,7 +9,7 @@ mod queues;
 pub mod weakening;
 
 pub use cells::{Plain, TrackedCell};
-pub use execution::{interrupted, model, race, race3, thread_number};
+pub use execution::{at_each_step, interrupted, model, race, race3, thread_number};
 pub use loom::thread::yield_now;
 
 // As `core`.

@@ -9,7 +9,7 @@ pub const VARIABLE: &str = "RANGEKEEPER_WEAKEN";
 /// The exit status when a model has failed.
 pub const NOTICED: i32 = 42;
 /// Parts of the messages that say that a model is too large, and not that it has found anything.
-const LIMITS: [&str; 2] = [crate::execution::TOO_FEW_SPARES, "maximum number of branches"];
+const LIMITS: [&str; 2] = [crate::execution::TOO_LARGE, "maximum number of branches"];
 
 static WEAKENED: LazyLock<Option<(String, u32)>> = LazyLock::new(|| {
     let place = std::env::var(VARIABLE).ok()?;

@@ -23,6 +23,18 @@ fn no_launch_is_lost_and_a_window_never_reads_more_than_the_next() {
 
 /// @relation(DATA-29, scope=function)
 #[test]
+fn a_thread_that_is_stopped_in_a_rows_first_launch_hides_no_other() {
+    model(None, || {
+        let launch = || {
+            RECORDER.launches.count(RangeId(1), 0);
+            assert!(launches(RangeId(1)).is_some_and(|it| it.count != 0));
+        };
+        race(launch, launch);
+    });
+}
+
+/// @relation(DATA-29, scope=function)
+#[test]
 fn two_harvests_credit_one_range_with_both_times() {
     model(Some(3), || {
         let (mut one, mut two, mut origin) = (attach(1), attach(2), Origin::EMPTY);

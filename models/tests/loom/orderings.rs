@@ -31,13 +31,14 @@ const MODELS: [(&str, &str); 18] = [
 ];
 
 /// A file, and a text of the lines in it that no model needs. protocols.md says why.
-const NOT_NEEDED: [(&str, &str); 7] = [
+const NOT_NEEDED: [(&str, &str); 8] = [
     ("core/src/protocol/handover.rs", "let before ="),
     ("ffi/src/clock/mod.rs", "EARLY_RATE.store"),
     ("ffi/src/process.rs", "compare_exchange(state, PREPARING"),
     ("ffi/src/nvtx/hook.rs", "slot.store"),
     // These order a thread's word against its signal handlers, and bind only the compiler.
-    ("ffi/src/entry.rs", "SeqCst"),
+    ("ffi/src/entry.rs", "compiler_fence"),
+    ("ffi/src/entry.rs", "word"),
     ("ffi/src/platform/linux.rs", "thread_word().store"),
     ("ffi/src/platform/words.rs", "word.store"),
 ];

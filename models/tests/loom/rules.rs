@@ -2,7 +2,7 @@
 
 use crate::shorthand::{budget, row};
 use rangekeeper_models::configure::blob::{self, Head, Refusal};
-use rangekeeper_models::inside::{has_readable_rule, rules_in_force};
+use rangekeeper_models::inside::{has_readable_rule, is_known_to_have_no_rule, rules_in_force};
 use rangekeeper_models::names::RangeId;
 use rangekeeper_models::process::RECORDER;
 use rangekeeper_stand_ins::{model, race, race3};
@@ -10,9 +10,33 @@ use rangekeeper_stand_ins::{model, race, race3};
 /// @relation(DET-15, scope=function)
 #[test]
 fn a_row_and_its_budget_that_are_made_at_once_find_each_other() {
-    model(None, || {
+    model(Some(3), || {
         let (plan, ()) = race(|| row("plan"), || RECORDER.add_budget(&budget("plan")).unwrap());
         assert!(RECORDER.names.rules.supervises(plan));
+    });
+}
+
+/// @relation(DET-15, scope=function)
+#[test]
+fn a_budget_holds_once_its_call_has_returned_though_the_rows_maker_is_stopped() {
+    model(Some(3), || {
+        let add_and_use = || {
+            RECORDER.add_budget(&budget("plan")).unwrap();
+            assert!(!is_known_to_have_no_rule(RangeId(1)));
+        };
+        assert_eq!(race(|| row("plan"), add_and_use).0, RangeId(1));
+    });
+}
+
+/// @relation(DET-14, scope=function)
+#[test]
+fn a_row_that_names_fold_into_never_takes_the_budget_of_one_of_them() {
+    model(Some(3), || {
+        _ = ["step 1", "step 2", "step 3"].map(row);
+        race(|| row("step 9"), || RECORDER.add_budget(&budget("step 9")).unwrap());
+        assert_eq!(RECORDER.names.text_of(row("step 4")), b"step #");
+        assert!(!RECORDER.names.rules.supervises(row("step 4")));
+        assert!(RECORDER.names.rules.supervises(row("step 9")));
     });
 }
 
@@ -20,7 +44,7 @@ fn a_row_and_its_budget_that_are_made_at_once_find_each_other() {
 #[test]
 fn a_pattern_that_is_half_added_ends_up_with_the_rows_that_it_matches_and_no_other() {
     for (text, matches) in [("ab", true), ("b", false)] {
-        model(None, move || {
+        model(Some(3), move || {
             let mut room = [0; 128];
             let compiled = blob::write(Head::default(), &[budget("a*")], &mut room).unwrap();
             let (made, ()) = race(|| row(text), || RECORDER.configure(compiled).unwrap());
@@ -31,7 +55,7 @@ fn a_pattern_that_is_half_added_ends_up_with_the_rows_that_it_matches_and_no_oth
 
 #[test]
 fn a_rule_that_is_counted_or_that_a_row_names_can_be_read() {
-    model(None, || {
+    model(Some(3), || {
         let plan = row("plan");
         let read = || {
             assert_ne!(has_readable_rule(plan), Some(false));
@@ -55,7 +79,7 @@ fn a_rule_that_a_rows_maker_has_passed_on_can_be_read_on_a_third_thread() {
 /// @relation(DET-12, scope=function)
 #[test]
 fn of_two_budgets_that_are_added_at_once_each_is_in_force_or_refused() {
-    model(None, || {
+    model(Some(3), || {
         let add = |name| RECORDER.add_budget(&budget(name));
         let (plan, scan) = race(|| add("plan"), || add("scan"));
         assert!(plan.is_ok() || scan.is_ok());

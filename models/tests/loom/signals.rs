@@ -5,8 +5,7 @@ use rangekeeper_models::entry::{on_thread_exit, with_thread};
 use rangekeeper_models::health::Health;
 use rangekeeper_models::inside::{has_lane, open_ranges, take_queued};
 use rangekeeper_models::process::RECORDER;
-use rangekeeper_stand_ins::{interrupted, model};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use rangekeeper_stand_ins::{at_each_step, interrupted};
 
 fn time(number: u16) -> bool {
     with_thread(|thread| {
@@ -19,23 +18,18 @@ fn time(number: u16) -> bool {
 /// @relation(FLOW-6, FM-9, scope=function)
 #[test]
 fn a_handlers_call_is_recorded_whole_or_counted_at_every_step_of_a_threads_life() {
-    static HAS_COME: AtomicBool = AtomicBool::new(false);
-    let steps = (0..).take_while(|&step| {
-        model(None, move || {
-            let life = || {
-                assert!(time(1));
-                on_thread_exit(std::ptr::null_mut());
-            };
-            let has_come = interrupted(step, || _ = time(2), life);
-            HAS_COME.store(has_come, Relaxed);
-            let is_refused = RECORDER.health.get(Health::ReentrantCalls) == 1;
-            let mut ranges = take_queued();
-            ranges.sort_by_key(|it| it.row.0);
-            let count = if has_come && !is_refused { 2 } else { 1 };
-            assert_eq!(ranges, [range(1, 1), range(2, 1)][..count], "step {step}");
-            assert!(open_ranges().is_empty() && !has_lane(1), "step {step}");
-        });
-        HAS_COME.load(Relaxed)
+    let steps = at_each_step(|step| {
+        let life = || {
+            assert!(time(1));
+            on_thread_exit(std::ptr::null_mut());
+        };
+        let has_come = interrupted(step, || _ = time(2), life);
+        let is_refused = RECORDER.health.get(Health::ReentrantCalls) == 1;
+        let mut ranges = take_queued();
+        ranges.sort_by_key(|it| it.row.0);
+        let count = if has_come && !is_refused { 2 } else { 1 };
+        assert_eq!(ranges, [range(1, 1), range(2, 1)][..count], "step {step}");
+        assert!(open_ranges().is_empty() && !has_lane(1), "step {step}");
     });
-    assert!(steps.count() > 50);
+    assert!(steps > 50);
 }

@@ -3,6 +3,7 @@
 use crate::support::budgets::{IGNORED, at_most, every, for_gpu, rule};
 use crate::support::rig::Rig;
 use crate::support::shorthand::MAIN;
+use rangekeeper_core::collect::Progress;
 use rangekeeper_core::frame::records::{Value, alarm};
 use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{OPEN_PUSHES, ORDERED_EVENTS};
@@ -30,6 +31,18 @@ fn it_supervises_only_with_a_budget_and_between_the_first_round_and_the_last() {
     assert_eq!(rig.status_after_a_round(), SUPERVISING);
     assert_eq!(rig.finish().state.degraded, 0);
     assert_eq!(rig.status(), NOT_RUNNING);
+}
+
+/// It has not looked at the open ranges.
+///
+/// @relation(DET-8, scope=function)
+#[test]
+fn a_round_that_began_before_the_first_budget_does_not_supervise() {
+    let mut rig = Rig::new();
+    rig.fill_queue();
+    assert!(rig.poll() == Progress::More);
+    rig.recorder().add_budget(&rule("plan", at_most(10))).unwrap();
+    assert_eq!([rig.status_after_a_round(), rig.status_after_a_round()], [NO_BUDGETS, SUPERVISING]);
 }
 
 /// @relation(DET-9, FM-18, scope=function)
