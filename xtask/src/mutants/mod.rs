@@ -30,10 +30,11 @@ pub struct Options {
     jobs: Option<std::num::NonZero<usize>>,
 }
 
-/// Of the core's code and tests, and the loom models. Results hold only for the source that they were
-/// made from.
+/// Of the core's code and tests, and of the loom models with all that they compile. Results hold only for
+/// the source that they were made from.
 pub fn source_hash() -> Result<String> {
-    hash_of(&[checkout_files("core")?, checkout_files("models")?].concat())
+    let folders = ["core", "models", "ffi/src", "ffi/strict/src"].map(checkout_files);
+    hash_of(&folders.into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn hash_of(files: &[String]) -> Result<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -15,8 +15,8 @@ const TOOL_VERSION: &str = "27.1.0";
 /// A test program, and whether it is that of the loom models. Each gets what the ones before have missed.
 const STAGES: [(&str, bool); 3] =
     [("--test=behaviour", false), ("--lib", false), ("--test=loom", true)];
-/// It has no protocol, so its mutants need not meet the models.
-const COLLECTOR: &str = "core/src/collect/";
+/// What a model says when it has outgrown its room, and not found anything.
+const TOO_LARGE: [&str; 2] = ["the model has outgrown", "maximum number of branches"];
 
 /// These shorten each build, and end the tests at the first that fails.
 const ENVIRONMENT: [(&str, &str); 4] = [
@@ -71,7 +71,6 @@ impl Worker {
         for (program, is_models) in STAGES {
             let is_due = |name: &&String| {
                 outcomes.get(*name).is_none_or(|(outcome, _)| *outcome == Outcome::Missed)
-                    && !(is_models && name.starts_with(COLLECTOR))
             };
             let due = Vec::from_iter(names.iter().filter(is_due));
             if due.is_empty() {
@@ -109,14 +108,25 @@ impl Worker {
                 said.status,
                 String::from_utf8_lossy(&[said.stdout, said.stderr].concat())
             );
-            for (file, outcome) in Outcome::FILES {
+            let too_large = too_large_for_a_model(&output.join("log"))?;
+            // The models have limits of their own, with which a viable mutant may not compile.
+            let files = Outcome::FILES.into_iter();
+            for (file, outcome) in files.filter(|it| !is_models || it.1 != Outcome::Unviable) {
                 let found = fs::read_to_string(output.join(file))?;
                 let found = due.iter().filter(|name| found.lines().any(|line| line == **name));
+                let found = found.filter(|name| !too_large.contains(&format!("{name}\n")));
                 outcomes.extend(found.map(|name| (name.to_string(), (outcome, is_models))));
             }
         }
         Ok(outcomes)
     }
+}
+
+/// The logs of such runs, each of which names its mutant.
+fn too_large_for_a_model(folder: &Path) -> Result<String> {
+    let logs = files_below(folder)?.into_iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
+    let logs = logs.iter().map(|log| String::from_utf8_lossy(log));
+    Ok(logs.filter(|log| TOO_LARGE.iter().any(|text| log.contains(text))).collect())
 }
 
 /// A setting of Cargo's.
