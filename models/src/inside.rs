@@ -99,6 +99,10 @@ pub fn rules_in_force() -> usize {
     RECORDER.names.rules.count()
 }
 
+pub fn rules_applied() -> usize {
+    RECORDER.names.rules.applied()
+}
+
 /// `None` if the row has no ruling, and otherwise whether its rule can be read.
 pub fn has_readable_rule(row: RangeId) -> Option<bool> {
     let ruling = RECORDER.names.rules.ruling(row);

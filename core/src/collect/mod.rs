@@ -37,7 +37,7 @@ use round::{Round, Work};
 use rows::Rows;
 use supervise::Supervisor;
 
-/// The round under way, one for a bank that was left over, and one for the bank after it.
+/// The round under way, one that sees all that came before the call, and one for a bank that it had to leave.
 const FINAL_ROUNDS: NonZeroU8 = NonZeroU8::new(3).unwrap();
 
 /// What a run begins with.

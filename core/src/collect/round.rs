@@ -124,11 +124,13 @@ impl Round {
                 {
                     return false;
                 }
+                Stage::Samples if !self.has_budgets => (Stage::LookBack, 0),
                 // A tally that cannot be read yet may hold any start or miss.
-                Stage::Samples if self.has_budgets && sweep::held_up_lanes(recorder) == 0 => {
-                    (Stage::Events, 0)
+                Stage::Samples if sweep::held_up_lanes(recorder) != 0 => {
+                    supervisor.hold_over();
+                    (Stage::LookBack, 0)
                 }
-                Stage::Samples => (Stage::LookBack, 0),
+                Stage::Samples => (Stage::Events, 0),
                 Stage::Events if supervisor.take_event(scene) => (Stage::Events, EVENT_COST),
                 Stage::Events => (Stage::Periods(0), 0),
                 Stage::Periods(from) => match supervisor.check_period(from, scene) {

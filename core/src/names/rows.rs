@@ -138,5 +138,6 @@ impl Names {
                 self.rules.assign(RangeId(row as u16), self.ruling_of(entry));
             }
         }
+        self.rules.mark_applied();
     }
 }

@@ -54,6 +54,8 @@ pub struct Rules {
     rules: Table<Rule, RULES, { slots_for(RULES) }>,
     /// Rules up to this id are in force.
     count: AtomicUsize,
+    /// Rules up to this id have been held against the rows that came before them.
+    applied: AtomicUsize,
     /// From a scope and the string of a name to its rule.
     exact: Map<RULES, { slots_for(RULES) }>,
     patterns: Automaton,
@@ -77,6 +79,7 @@ impl Rules {
         Self {
             rules: Table::new(),
             count: AtomicUsize::new(0),
+            applied: AtomicUsize::new(0),
             exact: Map::new(),
             patterns: Automaton::new(),
             configuration: Table::new(),
@@ -94,6 +97,16 @@ impl Rules {
     pub(crate) fn count(&self) -> usize {
         // Sync "rules": pairs with the Release in `add`.
         if HAS_RULES { self.count.load(Acquire) } else { 0 }
+    }
+
+    pub(crate) fn applied(&self) -> usize {
+        // Sync "applied": pairs with the Release in `mark_applied`.
+        self.applied.load(Acquire)
+    }
+
+    pub(super) fn mark_applied(&self) {
+        // Sync "applied": pairs with the Acquire in `applied`.
+        self.applied.store(self.count(), Release);
     }
 
     pub fn get(&self, id: usize) -> Option<&Rule> {

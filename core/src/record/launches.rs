@@ -115,14 +115,12 @@ impl LaunchCounts {
         Some((RangeId(index as u16), Launches { count, bytes, timed, timed_ns }))
     }
 
-    /// While no other thread is here.
+    /// While no other thread is here. A fork may have come between a row's count and its bit, so all
+    /// rows are read. Pages that were never used are not written.
     pub(super) fn clear(&self) {
-        for (word, rows) in self.used.iter().zip(self.rows.chunks(64)) {
-            if word.swap(0, Relaxed) != 0 {
-                for Counts { count, bytes, timed, timed_ns } in rows {
-                    [count, bytes, timed, timed_ns].iter().for_each(|it| it.store(0, Relaxed));
-                }
-            }
-        }
+        let counts =
+            self.rows.iter().flat_map(|it| [&it.count, &it.bytes, &it.timed, &it.timed_ns]);
+        let used = self.used.iter().chain(counts).filter(|word| word.load(Relaxed) != 0);
+        used.for_each(|word| word.store(0, Relaxed));
     }
 }

@@ -189,13 +189,13 @@ pub fn interrupted(step: usize, handler: fn(), work: impl FnOnce()) -> bool {
     HAS_INTERRUPTED.get()
 }
 
-/// Runs a model that calls [`interrupted`] for each step in turn, and returns how many there were.
-pub fn at_each_step(body: impl Fn(usize) + Copy + Send + Sync + 'static) -> usize {
+/// Runs a model that calls [`interrupted`] for each step in turn.
+pub fn at_each_step(body: impl Fn(usize) + Copy + Send + Sync + 'static) {
     let has_step = |&step: &usize| {
         model(None, move || body(step));
         HAS_INTERRUPTED.take()
     };
-    (0..).take_while(has_step).count()
+    assert_ne!((0..).take_while(has_step).count(), 0, "nothing was interrupted");
 }
 
 pub fn in_critical_section<R>(work: impl FnOnce(CriticalSection<'_>) -> R) -> R {

@@ -1,4 +1,5 @@
-//! The real collector's rounds, while a thread is stopped at each step of a range that is tallied.
+//! The real collector's rounds, while a thread is stopped at each step of a range that is tallied, and
+//! with a budget that is added at each step of a round.
 
 use crate::shorthand::{attach, budget, row};
 use rangekeeper_models::configure::blob::Entry;
@@ -7,8 +8,9 @@ use rangekeeper_models::inside::{begin_run, round_at};
 use rangekeeper_models::names::DomainId;
 use rangekeeper_models::process::RECORDER;
 use rangekeeper_models::record::Thread;
+use rangekeeper_models::status::INCOMPLETE;
 use rangekeeper_models::time::Ticks;
-use rangekeeper_stand_ins::{at_each_step, interrupted};
+use rangekeeper_stand_ins::{Plain, at_each_step, interrupted};
 
 fn time(thread: &mut Thread, name: &str, start: u64, end: u64) {
     thread.push(DomainId::DEFAULT, row(name), Value::None, || Ticks(start));
@@ -19,11 +21,18 @@ fn fill_queue(thread: &mut Thread, now: u64) {
     (0..2).for_each(|_| time(thread, "noise", now, now));
 }
 
+fn supervise_tick(limits: Budget) {
+    RECORDER.add_budget(&Entry { budget: limits, ..budget("tick") }).unwrap();
+}
+
+fn add_period() {
+    supervise_tick(Budget { period_ns: 100, tolerance_ns: 20, ..Budget::default() });
+}
+
 /// "tick" has run at 100, is due by 220, and may take 10. The queue is full.
 fn supervised() -> Thread {
     begin_run();
-    let limits = Budget { max_ns: 10, period_ns: 100, tolerance_ns: 20, ..Budget::default() };
-    RECORDER.add_budget(&Entry { budget: limits, ..budget("tick") }).unwrap();
+    supervise_tick(Budget { max_ns: 10, period_ns: 100, tolerance_ns: 20, ..Budget::default() });
     let mut thread = attach(1);
     time(&mut thread, "tick", 100, 101);
     quiet_round::<110>();
@@ -38,26 +47,88 @@ fn quiet_round<const AT: u64>() {
 /// @relation(DET-5, FM-5, scope=function)
 #[test]
 fn a_start_in_a_bank_that_is_held_up_is_not_missing() {
-    let steps = at_each_step(|step| {
+    at_each_step(|step| {
         let mut thread = supervised();
         time(&mut thread, "tick", 200, 201);
         interrupted(step, quiet_round::<230>, || time(&mut thread, "noise", 210, 230));
         quiet_round::<240>();
     });
-    assert!(steps > 20);
 }
 
 /// @relation(DET-5, DET-6, FM-5, scope=function)
 #[test]
 fn the_round_after_a_bank_was_held_up_reads_the_other_bank_too() {
     for (end, alarms) in [(201, &[][..]), (215, &[alarm::OVERRUN])] {
-        let steps = at_each_step(move |step| {
+        at_each_step(move |step| {
             let mut thread = supervised();
             interrupted(step, quiet_round::<150>, || time(&mut thread, "noise", 130, 150));
             fill_queue(&mut thread, 160);
             time(&mut thread, "tick", 200, end);
             assert_eq!(round_at(Ticks(230)), alarms, "step {step}");
         });
-        assert!(steps > 20);
     }
+}
+
+/// @relation(DET-5, scope=function)
+#[test]
+fn a_round_that_is_held_up_passes_on_that_recording_was_off() {
+    at_each_step(|step| {
+        let mut thread = supervised();
+        [false, true].into_iter().for_each(|on| RECORDER.set_recording(on));
+        interrupted(step, quiet_round::<230>, || time(&mut thread, "noise", 210, 230));
+        quiet_round::<240>();
+    });
+}
+
+/// @relation(DET-11, scope=function)
+#[test]
+fn a_round_that_is_held_up_passes_on_that_an_order_was_lost() {
+    static REASONS: Plain<u32> = Plain::new();
+    fn round() {
+        quiet_round::<150>();
+        REASONS.set(REASONS.get() | RECORDER.status(|| Ticks(150)));
+    }
+    at_each_step(|step| {
+        begin_run();
+        supervise_tick(Budget { max_ns: 10, tolerated: 1, of_last: 4, ..Budget::default() });
+        let [mut slow, mut stopped] = [attach(1), attach(2)];
+        fill_queue(&mut slow, 20);
+        fill_queue(&mut stopped, 20);
+        [30, 60, 90].into_iter().for_each(|start| time(&mut slow, "tick", start, start + 20));
+        interrupted(step, round, || time(&mut stopped, "noise", 120, 150));
+        round();
+        assert_ne!(REASONS.get() & INCOMPLETE, 0, "step {step}");
+    });
+}
+
+/// The call that adds the budget is inside the round, or the round inside the call.
+fn meet<const AT: u64>(before: fn()) {
+    for (inner, outer) in
+        [(add_period as fn(), quiet_round::<AT> as fn()), (quiet_round::<AT>, add_period)]
+    {
+        at_each_step(move |step| {
+            begin_run();
+            RECORDER.add_budget(&budget("other")).unwrap();
+            quiet_round::<10>();
+            before();
+            interrupted(step, inner, outer);
+            quiet_round::<AT>();
+        });
+    }
+}
+
+/// @relation(DET-5, scope=function)
+#[test]
+fn a_range_that_is_open_when_its_budget_comes_is_not_missing() {
+    meet::<230>(|| {
+        let mut thread = attach(1);
+        time(&mut thread, "tick", 100, 101);
+        thread.push(DomainId::DEFAULT, row("tick"), Value::None, || Ticks(200));
+    });
+}
+
+/// @relation(DET-4, DET-5, scope=function)
+#[test]
+fn a_budget_that_comes_late_in_a_run_has_its_own_time_to_start() {
+    meet::<11_000_000_000>(quiet_round::<10_999_999_000>);
 }

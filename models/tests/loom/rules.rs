@@ -2,7 +2,9 @@
 
 use crate::shorthand::{budget, row};
 use rangekeeper_models::configure::blob::{self, Head, Refusal};
-use rangekeeper_models::inside::{has_readable_rule, is_known_to_have_no_rule, rules_in_force};
+use rangekeeper_models::inside::{
+    has_readable_rule, is_known_to_have_no_rule, rules_applied, rules_in_force,
+};
 use rangekeeper_models::names::RangeId;
 use rangekeeper_models::process::RECORDER;
 use rangekeeper_stand_ins::{model, race, race3};
@@ -59,6 +61,7 @@ fn a_rule_that_is_counted_or_that_a_row_names_can_be_read() {
         let plan = row("plan");
         let read = || {
             assert_ne!(has_readable_rule(plan), Some(false));
+            assert!(rules_applied() == 0 || RECORDER.names.rules.supervises(plan));
             assert!(rules_in_force() == 0 || RECORDER.names.rules.get(1).is_some());
         };
         race(|| RECORDER.add_budget(&budget("plan")).unwrap(), read);

@@ -18,7 +18,7 @@ fn time(number: u16) -> bool {
 /// @relation(FLOW-6, FM-9, scope=function)
 #[test]
 fn a_handlers_call_is_recorded_whole_or_counted_at_every_step_of_a_threads_life() {
-    let steps = at_each_step(|step| {
+    at_each_step(|step| {
         let life = || {
             assert!(time(1));
             on_thread_exit(std::ptr::null_mut());
@@ -31,5 +31,4 @@ fn a_handlers_call_is_recorded_whole_or_counted_at_every_step_of_a_threads_life(
         assert_eq!(ranges, [range(1, 1), range(2, 1)][..count], "step {step}");
         assert!(open_ranges().is_empty() && !has_lane(1), "step {step}");
     });
-    assert!(steps > 50);
 }

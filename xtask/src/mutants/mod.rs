@@ -15,7 +15,7 @@ use results::{Hashes, Results};
 use worker::Worker;
 
 /// So many are tested between two saves.
-const BATCH: usize = 60;
+const BATCH: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -109,9 +109,10 @@ impl Worker {
                 String::from_utf8_lossy(&[said.stdout, said.stderr].concat())
             );
             let too_large = too_large_for_a_model(&output.join("log"))?;
-            // The models have limits of their own, with which a viable mutant may not compile.
+            // Only a model that fails counts. One may also have too many states, or limits with which a
+            // viable mutant does not compile.
             let files = Outcome::FILES.into_iter();
-            for (file, outcome) in files.filter(|it| !is_models || it.1 != Outcome::Unviable) {
+            for (file, outcome) in files.filter(|it| !is_models || it.1 == Outcome::Caught) {
                 let found = fs::read_to_string(output.join(file))?;
                 let found = due.iter().filter(|name| found.lines().any(|line| line == **name));
                 let found = found.filter(|name| !too_large.contains(&format!("{name}\n")));

@@ -45,7 +45,10 @@ pub(super) struct Supervisor {
     /// Since when periodic ranges have been able to run, under all the rules.
     sighted_since: Option<Ticks>,
     switches: u32,
+    /// Rules up to this id had their rows when the round began. A later one's starts may have been passed over.
     rules: usize,
+    /// The last round could judge nothing, so this one carries on from what it knew.
+    is_held_over: bool,
     /// This round has met a periodic row whose last start is not known.
     is_unsure: bool,
     /// The rules that have been met, or reported as never met.
@@ -68,6 +71,7 @@ impl Supervisor {
         sighted_since: None,
         switches: 0,
         rules: 0,
+        is_held_over: false,
         is_unsure: false,
         accounted: Bits::EMPTY,
         stalled: [0; _],
@@ -82,6 +86,7 @@ impl Supervisor {
         }
         [self.watched, self.changed, self.periodic, self.doubted] = [Bits::EMPTY; 4];
         self.order.clear();
+        self.is_held_over = false;
         (self.began, self.settled, self.is_blind, self.sighted_since) =
             (Ticks(0), Ticks(0), false, None);
         (self.switches, self.accounted) = (recorder.switch.count(), Bits::EMPTY);
@@ -95,20 +100,34 @@ impl Supervisor {
             self.settled = Ticks(0);
         }
         self.began = scene.now;
-        // All that the last round could not see lies before this moment.
-        for index in core::mem::replace(&mut self.doubted, Bits::EMPTY).members() {
-            self.watches.get_mut(index).into_iter().for_each(|watch| watch.forget_order(scene.now));
+        let rules_before = self.rules;
+        if !core::mem::take(&mut self.is_held_over) {
+            // All that the last round could not see lies before this moment.
+            for index in core::mem::replace(&mut self.doubted, Bits::EMPTY).members() {
+                self.watches.get_mut(index).into_iter().for_each(|it| it.forget_order(scene.now));
+            }
+            (self.is_blind, self.rules) = (false, scene.recorder.names.rules.applied());
         }
         let switches = scene.recorder.switch.count();
-        self.is_blind =
+        self.is_blind |=
             ran_backwards || switches != self.switches || !scene.recorder.switch.is_on();
         self.switches = switches;
-        let rules = scene.recorder.names.rules.count();
-        let has_new_rules = core::mem::replace(&mut self.rules, rules) != rules;
         self.is_unsure = false;
-        if self.is_blind || has_new_rules || self.sighted_since.is_none() {
+        if self.is_blind || self.rules != rules_before || self.sighted_since.is_none() {
             self.sighted_since = Some(scene.now);
         }
+    }
+
+    /// For a round that ends without its events and periods.
+    ///
+    /// @relation(DET-5, DET-11, scope=function)
+    pub fn hold_over(&mut self) {
+        self.is_held_over = true;
+    }
+
+    /// Whether this round may have missed a start of a row with this rule.
+    fn is_blind_to(&self, rule: u16) -> bool {
+        self.is_blind || usize::from(rule) > self.rules
     }
 
     /// Whether this round has lost the order of some row, or has yet to see a row start after such a loss.
@@ -251,8 +270,9 @@ impl Supervisor {
             return false;
         };
         let (row, rules) = (event.sample.tag.row(), &scene.recorder.names.rules);
-        let (is_doubted, is_blind) = (self.doubted.contains(row.index()), self.is_blind);
+        let is_doubted = self.doubted.contains(row.index());
         let Some(rule) = rules.rule(rules.ruling(row)).filter(|_| !is_doubted) else { return true };
+        let is_blind = self.is_blind_to(rule.id);
         let Some(watch) = self.watch(row, rule) else { return true };
         match event.is_miss {
             None if is_blind => {}
@@ -272,8 +292,9 @@ impl Supervisor {
     /// @relation(DET-3, scope=function)
     pub fn check_period(&mut self, from: usize, scene: &mut Scene<'_>) -> Option<usize> {
         let (index, rules) = (self.periodic.next(from)?, &scene.recorder.names.rules);
+        let is_blind = self.is_blind_to(self.watches.get(index)?.window.rule);
         let (row, watch) = (RangeId(index as u16), self.watches.get_mut(index)?);
-        if self.is_blind {
+        if is_blind {
             watch.forget_start(self.began);
         } else if let Some(rule) =
             rules.rule(rules.ruling(row)).filter(|_| !self.doubted.contains(index))
@@ -295,7 +316,7 @@ impl Supervisor {
             Sample { start, duration_ticks: self.began.since(start).unwrap_or(0), ..Sample::EMPTY };
         let is_due = scene.rate.nanos(waited.duration_ticks) > rules.startup().0;
         for rule in
-            (1..=if is_end || is_due { rules.count() } else { 0 }).filter_map(|id| rules.get(id))
+            (1..=if is_end || is_due { self.rules } else { 0 }).filter_map(|id| rules.get(id))
         {
             let is_expected =
                 if is_end { !rule.budget.is_ignored } else { rule.budget.period_ns != 0 };

@@ -45,6 +45,20 @@ fn a_round_that_began_before_the_first_budget_does_not_supervise() {
     assert_eq!([rig.status_after_a_round(), rig.status_after_a_round()], [NO_BUDGETS, SUPERVISING]);
 }
 
+/// @relation(DET-5, scope=function)
+#[test]
+fn a_round_that_began_before_a_periods_budget_does_not_judge_the_period() {
+    let mut rig = Rig::with(&[rule("plan", at_most(10))]);
+    rig.ranges("noise", 3000, 0);
+    rig.range("tick", 1);
+    rig.ticks += 90;
+    rig.push_in(DomainId::DEFAULT, "tick");
+    rig.ticks += 90;
+    assert!(rig.poll() == Progress::More);
+    rig.recorder().add_budget(&rule("tick", every(100))).unwrap();
+    assert_eq!([rig.alarm_kinds(), rig.alarm_kinds()], [[], []]);
+}
+
 /// @relation(DET-9, FM-18, scope=function)
 #[test]
 fn a_collector_is_late_from_the_gap_on_until_a_round_comes_in_time() {
