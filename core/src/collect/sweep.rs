@@ -64,7 +64,11 @@ impl Sweep {
                 self.has_left_over |= visit.tallies_are_held_up();
                 self.take_queued(visit, intake)
                     && intake.take_tallies(visit)
-                    && (!mem::take(&mut self.has_left_over) || intake.take_tallies(visit))
+                    // A bank that is still held up must keep the round from judging, though its
+                    // thread goes on at this very moment.
+                    && (!mem::take(&mut self.has_left_over)
+                        || visit.tallies_are_held_up()
+                        || intake.take_tallies(visit))
             };
             if lanes.get(index).and_then(|lane| lane.visit(visit)) == Some(false) {
                 return false;

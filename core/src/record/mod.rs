@@ -80,17 +80,18 @@ impl Recorder {
     /// # Safety
     /// No thread is recording or collecting, and no earlier [`Thread`] is ever used again.
     ///
-    /// @relation(FLOW-7, scope=function)
+    /// @relation(FLOW-7, DET-13, scope=function)
     #[allow(unsafe_code)]
     pub unsafe fn restart(&self) {
         // SAFETY: the caller's promise is the same.
-        unsafe {
-            self.lanes.clear();
-            self.configuring.give_back();
-        }
+        unsafe { self.lanes.clear() };
         self.heartbeat.restart();
         self.starts.clear();
         self.launches.clear();
         self.health.clear();
+        // A change of the rules that the fork has cut short cannot be finished, nor built upon.
+        if self.configuring.try_with(|_| ()).is_none() {
+            self.refuse_configuration();
+        }
     }
 }

@@ -9,6 +9,7 @@ use rangekeeper_models::names;
 mod clock;
 mod counts;
 mod folding;
+mod fork;
 mod frames;
 mod handlers;
 mod handover;

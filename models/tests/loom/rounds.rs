@@ -132,3 +132,31 @@ fn a_range_that_is_open_when_its_budget_comes_is_not_missing() {
 fn a_budget_that_comes_late_in_a_run_has_its_own_time_to_start() {
     meet::<11_000_000_000>(quiet_round::<10_999_999_000>);
 }
+
+/// A round has passed over what one lane holds when the first budget comes, and then meets another
+/// lane's older instances. `times` are the starts and ends in each lane.
+fn first_budget_comes_between_lanes(add: fn(), times: [&'static [(u64, u64)]; 2]) {
+    at_each_step(move |step| {
+        begin_run();
+        for (id, times) in (1..).zip(times) {
+            let mut thread = attach(id);
+            times.iter().for_each(|&(start, end)| time(&mut thread, "tick", start, end));
+        }
+        interrupted(step, add, quiet_round::<110>);
+        quiet_round::<180>();
+    });
+}
+
+/// @relation(DET-5, scope=function)
+#[test]
+fn a_start_that_was_passed_over_before_the_first_budget_is_not_missing() {
+    first_budget_comes_between_lanes(add_period, [&[(90, 91)], &[(1, 2)]]);
+}
+
+/// @relation(DET-5, scope=function)
+#[test]
+fn misses_are_no_streak_because_the_instance_between_them_was_passed_over() {
+    let add =
+        || supervise_tick(Budget { max_ns: 10, tolerated: 1, of_last: 2, ..Budget::default() });
+    first_budget_comes_between_lanes(add, [&[(40, 41)], &[(10, 30), (50, 70)]]);
+}

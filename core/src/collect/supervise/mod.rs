@@ -101,9 +101,13 @@ impl Supervisor {
         }
         self.began = scene.now;
         let rules_before = self.rules;
-        if !core::mem::take(&mut self.is_held_over) {
+        let doubted = core::mem::replace(&mut self.doubted, Bits::EMPTY);
+        if core::mem::take(&mut self.is_held_over) {
+            // This round drops their events too, and may do so in another window.
+            doubted.members().for_each(|index| self.doubt(RangeId(index as u16)));
+        } else {
             // All that the last round could not see lies before this moment.
-            for index in core::mem::replace(&mut self.doubted, Bits::EMPTY).members() {
+            for index in doubted.members() {
                 self.watches.get_mut(index).into_iter().for_each(|it| it.forget_order(scene.now));
             }
             (self.is_blind, self.rules) = (false, scene.recorder.names.rules.applied());
@@ -201,8 +205,8 @@ impl Supervisor {
             if watch.is_breach(&rule.budget, is_miss) {
                 scene.raise_miss(rule, sample);
             }
-        } else if !self.order.push(Event::end(sample, is_miss)) {
-            self.doubt(sample.tag.row());
+        } else {
+            self.put_in_order(Event::end(sample, is_miss), rule);
         }
         self.note_start(sample, rule);
     }
@@ -247,9 +251,14 @@ impl Supervisor {
         };
         if rule.budget.period_ns != 0 && (sample.start.0 >= self.settled.0 || is_new()) {
             self.periodic.insert(sample.tag.row().index());
-            if !self.order.push(Event::start(sample)) {
-                self.doubt(sample.tag.row());
-            }
+            self.put_in_order(Event::start(sample), rule);
+        }
+    }
+
+    /// Under a rule that is newer than the round, the row's other instances may have been passed over.
+    fn put_in_order(&mut self, event: Event, rule: &Rule) {
+        if usize::from(rule.id) > self.rules || !self.order.push(event) {
+            self.doubt(event.sample.tag.row());
         }
     }
 
@@ -258,6 +267,7 @@ impl Supervisor {
             self.watches.get_mut(row.index()).filter(|_| self.doubted.insert(row.index()))
         {
             watch.window.incomplete = watch.window.incomplete.saturating_add(1);
+            self.changed.insert(row.index());
         }
     }
 
@@ -346,5 +356,35 @@ impl Supervisor {
             .get(row.index())
             .filter(|_| self.watched.contains(row.index()))
             .inspect(|watch| watch.repeat(row, out));
+    }
+}
+
+#[cfg(test)]
+#[allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a test may panic")]
+mod tests {
+    extern crate std;
+
+    use super::*;
+    use crate::collect::flight::Flight;
+    use crate::time::Rate;
+    use std::sync::Mutex;
+
+    #[test]
+    fn a_doubt_that_is_held_over_counts_in_the_next_window_too() {
+        static RECORDER: Recorder = Recorder::new();
+        static PARTS: Mutex<(Supervisor, Flight)> = Mutex::new((Supervisor::NEW, Flight::NEW));
+        let (supervisor, flight) = &mut *PARTS.lock().unwrap();
+        let (row, listener) = (RangeId(1), &mut |_: &Alarm| ());
+        let scene = Scene { recorder: &RECORDER, rate: Rate::ONE, now: Ticks(1), flight, listener };
+        supervisor.doubt(row);
+        supervisor.hold_over();
+        for is_doubted in [true, false] {
+            supervisor.changed.remove(row.index());
+            supervisor.watches[row.index()].window.incomplete = 0;
+            supervisor.begin_round(&scene);
+            assert_eq!(supervisor.is_incomplete(), is_doubted);
+            assert_eq!(supervisor.changed.contains(row.index()), is_doubted);
+            assert_eq!(supervisor.watches[row.index()].window.incomplete, is_doubted.into());
+        }
     }
 }
