@@ -8,7 +8,7 @@ use rangekeeper_models::inside::{begin_run, round_at};
 use rangekeeper_models::names::DomainId;
 use rangekeeper_models::process::RECORDER;
 use rangekeeper_models::record::Thread;
-use rangekeeper_models::status::INCOMPLETE;
+use rangekeeper_models::status::{INCOMPLETE, NO_BUDGETS};
 use rangekeeper_models::time::Ticks;
 use rangekeeper_stand_ins::{Plain, at_each_step, interrupted};
 
@@ -159,4 +159,18 @@ fn misses_are_no_streak_because_the_instance_between_them_was_passed_over() {
     let add =
         || supervise_tick(Budget { max_ns: 10, tolerated: 1, of_last: 2, ..Budget::default() });
     first_budget_comes_between_lanes(add, [&[(40, 41)], &[(10, 30), (50, 70)]]);
+}
+
+/// @relation(DET-8, scope=function)
+#[test]
+fn a_round_without_budgets_leaves_no_heartbeat_that_a_first_budget_could_rely_on() {
+    fn add_and_ask() {
+        add_period();
+        assert_ne!(RECORDER.status(|| Ticks(20)) & NO_BUDGETS, 0);
+    }
+    at_each_step(|step| {
+        begin_run();
+        quiet_round::<10>();
+        interrupted(step, add_and_ask, quiet_round::<20>);
+    });
 }

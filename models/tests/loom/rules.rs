@@ -30,6 +30,16 @@ fn a_budget_holds_once_its_call_has_returned_though_the_rows_maker_is_stopped() 
     });
 }
 
+/// @relation(DET-15, scope=function)
+#[test]
+fn a_thread_that_finds_a_row_finds_its_budget_though_the_rows_maker_is_stopped() {
+    model(Some(2), || {
+        RECORDER.add_budget(&budget("plan")).unwrap();
+        let look_up = || assert!(RECORDER.names.rules.supervises(row("plan")));
+        race(look_up, look_up);
+    });
+}
+
 /// @relation(DET-14, scope=function)
 #[test]
 fn a_row_that_names_fold_into_never_takes_the_budget_of_one_of_them() {
