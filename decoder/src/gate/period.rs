@@ -9,7 +9,8 @@ const UNMEASURED: &str = "The target measures the times between starts only for 
     period, of any length. Record with one.";
 const UNJUDGED: &str =
     "The log lacks some of the times between its starts: set its budget before it runs.";
-const INCOMPLETE: &str = "Tallied samples left some of the times between its starts unknown.";
+const INCOMPLETE: &str =
+    "Tallies or a new budget left some of the times between its starts unknown.";
 
 /// `count` is all of the row's instances.
 pub fn check(found: &Supervision, count: u64, budget: &Budget) -> Option<Check> {

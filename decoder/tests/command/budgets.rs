@@ -71,10 +71,12 @@ plan    100 ms  100 ms   90.0 ms   110 ms  10.0 ms     4        5
 #[test]
 fn what_tallies_left_unknown_is_marked_and_misses_are_not() {
     let out = unwrapped(&report(&periodic(1), &[]).out);
-    for part in ["-30.0 ms 2 3 1 of 4 ?1 3", "?10.0 ms ?4 ?5", "? Tallied samples left"] {
+    for part in ["-30.0 ms 2 3 1 of 4 ?1 3", "?10.0 ms ?4 ?5", "? Tallies or a new budget left"] {
         assert!(out.contains(part), "{part}: {out}");
     }
-    assert!(report(&periodic(1), &["-fcsv"]).err.contains("\"plan\": Tallied samples left"));
+    assert!(
+        report(&periodic(1), &["-fcsv"]).err.contains("\"plan\": Tallies or a new budget left")
+    );
 }
 
 #[test]
