@@ -116,8 +116,8 @@ int rangekeeper_flush(void);
  * needed afterwards. Call it early; samples that were taken before may not be held against it.
  *
  * Returns OK, ERROR_ARGUMENT (damaged, or of a later version), ERROR_FULL, ERROR_STATE (there is one
- * already, or a budget for one of its names) or ERROR_BUSY (another thread is setting budgets). After
- * any refusal, recording goes on, and the status is degraded for good.
+ * already, or a budget for one of its names) or ERROR_BUSY (another thread is setting budgets, or was
+ * when this process was forked). After any refusal, recording goes on, and the status is degraded for good.
  */
 int rangekeeper_configure(const void *bytes, size_t size);
 
@@ -211,7 +211,7 @@ int rangekeeper_set_handlers(const rangekeeper_handlers *handlers);
 #define RANGEKEEPER_DEGRADED_RANGE_EVICTED 0x80u
 /** A call interrupted another, a name with a budget got no row, or flushes left too many alarms waiting. */
 #define RANGEKEEPER_DEGRADED_CALL_LOST 0x100u
-/** Tallied samples or time with recording off have left a period or a streak of misses unknown. */
+/** Tallies, time with recording off or a new budget have left a period or a streak of misses unknown. */
 #define RANGEKEEPER_DEGRADED_INCOMPLETE 0x200u
 #define RANGEKEEPER_DEGRADED_GPU_TIME_LOST 0x400u
 

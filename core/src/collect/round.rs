@@ -90,8 +90,9 @@ impl Round {
                 Stage::Between => {
                     self.reasons =
                         reason(recorder.is_collector_late(|| clock.ticks), status::COLLECTOR_LATE);
-                    (self.began, self.has_budgets) = (clock.ticks, rules.has_budgets());
+                    // In this order, so that a round that judges by a budget looks at the open ranges.
                     supervisor.begin_round(scene);
+                    (self.began, self.has_budgets) = (clock.ticks, rules.has_budgets());
                     (if self.has_budgets { Stage::Open(0) } else { Stage::Samples }, 0)
                 }
                 Stage::Open(_) | Stage::Events | Stage::Periods(_) if budget == 0 => return false,
@@ -155,7 +156,8 @@ impl Round {
                 }
                 Stage::LookBack => {
                     if !self.has_budgets {
-                        recorder.heartbeat.beat(self.began, status::NO_BUDGETS);
+                        let doubt = reason(supervisor.is_incomplete(), status::INCOMPLETE);
+                        recorder.heartbeat.beat(self.began, status::NO_BUDGETS | doubt);
                     }
                     if rules.has_budgets() || rules.is_refused() {
                         self.degraded |= recorder.status(|| clock.ticks)

@@ -29,6 +29,10 @@ fn add_period() {
     supervise_tick(Budget { period_ns: 100, tolerance_ns: 20, ..Budget::default() });
 }
 
+fn add_tolerance() {
+    supervise_tick(Budget { max_ns: 10, tolerated: 1, of_last: 2, ..Budget::default() });
+}
+
 /// "tick" has run at 100, is due by 220, and may take 10. The queue is full.
 fn supervised() -> Thread {
     begin_run();
@@ -156,9 +160,7 @@ fn a_start_that_was_passed_over_before_the_first_budget_is_not_missing() {
 /// @relation(DET-5, scope=function)
 #[test]
 fn misses_are_no_streak_because_the_instance_between_them_was_passed_over() {
-    let add =
-        || supervise_tick(Budget { max_ns: 10, tolerated: 1, of_last: 2, ..Budget::default() });
-    first_budget_comes_between_lanes(add, [&[(40, 41)], &[(10, 30), (50, 70)]]);
+    first_budget_comes_between_lanes(add_tolerance, [&[(40, 41)], &[(10, 30), (50, 70)]]);
 }
 
 /// @relation(DET-8, scope=function)
@@ -172,5 +174,51 @@ fn a_round_without_budgets_leaves_no_heartbeat_that_a_first_budget_could_rely_on
         begin_run();
         quiet_round::<10>();
         interrupted(step, add_and_ask, quiet_round::<20>);
+    });
+}
+
+/// Both threads run at each step of a round, so it may take the later instance and leave the earlier.
+fn budget_comes_after_a_round(run: fn(), add: fn()) {
+    at_each_step(move |step| {
+        begin_run();
+        row("tick");
+        [attach(1), attach(2)].into_iter().for_each(Thread::detach);
+        interrupted(step, run, quiet_round::<110>);
+        add();
+        quiet_round::<240>();
+    });
+}
+
+/// @relation(DET-5, scope=function)
+#[test]
+fn a_budget_that_comes_just_after_a_round_raises_no_false_alarm() {
+    fn on_time() {
+        let [mut first, mut second] = [attach(1), attach(2)];
+        time(&mut first, "tick", 111, 112);
+        time(&mut second, "tick", 200, 201);
+    }
+    fn no_streak() {
+        let [mut first, mut second] = [attach(1), attach(2)];
+        time(&mut first, "tick", 111, 131);
+        time(&mut second, "tick", 140, 141);
+        time(&mut first, "tick", 170, 190);
+    }
+    budget_comes_after_a_round(on_time, add_period);
+    budget_comes_after_a_round(no_streak, add_tolerance);
+}
+
+/// @relation(DET-1, DET-11, scope=function)
+#[test]
+fn a_streak_just_after_the_first_budget_raises_its_alarm_or_shows_as_incomplete() {
+    at_each_step(|step| {
+        begin_run();
+        let mut thread = attach(1);
+        time(&mut thread, "tick", 40, 41);
+        if interrupted(step, add_tolerance, quiet_round::<110>) {
+            let is_incomplete = RECORDER.status(|| Ticks(110)) & INCOMPLETE != 0;
+            time(&mut thread, "tick", 120, 140);
+            time(&mut thread, "tick", 150, 170);
+            assert_ne!(round_at(Ticks(180)) == [alarm::OVERRUN], is_incomplete, "step {step}");
+        }
     });
 }

@@ -4,6 +4,7 @@
 //! instances, which may come from several lanes. So those wait in a heap until a round has seen every
 //! lane, and are then taken in the order of their times, up to the time at which the round began.
 
+mod horizon;
 mod order;
 mod scene;
 mod watch;
@@ -17,12 +18,13 @@ use super::rows::RowSet;
 use crate::frame::records::{Budget, Rule, alarm};
 use crate::health::Health;
 use crate::limits::{HAS_RULES, RULES};
-use crate::names::{RangeId, Ruling};
+use crate::names::{RangeId, Rules, Ruling};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
 use crate::record::sample::Sample;
 use crate::record::tally::Tally;
 use crate::time::Ticks;
+use horizon::Horizon;
 use order::{Event, Order};
 use watch::Watch;
 
@@ -45,8 +47,7 @@ pub(super) struct Supervisor {
     /// Since when periodic ranges have been able to run, under all the rules.
     sighted_since: Option<Ticks>,
     switches: u32,
-    /// Rules up to this id had their rows when the round began. A later one's starts may have been passed over.
-    rules: usize,
+    pub horizon: Horizon,
     /// The last round could judge nothing, so this one carries on from what it knew.
     is_held_over: bool,
     /// This round has met a periodic row whose last start is not known.
@@ -70,7 +71,7 @@ impl Supervisor {
         is_blind: false,
         sighted_since: None,
         switches: 0,
-        rules: 0,
+        horizon: Horizon::NEW,
         is_held_over: false,
         is_unsure: false,
         accounted: Bits::EMPTY,
@@ -86,7 +87,7 @@ impl Supervisor {
         }
         [self.watched, self.changed, self.periodic, self.doubted] = [Bits::EMPTY; 4];
         self.order.clear();
-        self.is_held_over = false;
+        (self.is_held_over, self.horizon) = (false, Horizon::NEW);
         (self.began, self.settled, self.is_blind, self.sighted_since) =
             (Ticks(0), Ticks(0), false, None);
         (self.switches, self.accounted) = (recorder.switch.count(), Bits::EMPTY);
@@ -100,7 +101,7 @@ impl Supervisor {
             self.settled = Ticks(0);
         }
         self.began = scene.now;
-        let rules_before = self.rules;
+        let mut rules = self.horizon.rules();
         let doubted = core::mem::replace(&mut self.doubted, Bits::EMPTY);
         if core::mem::take(&mut self.is_held_over) {
             // This round drops their events too, and may do so in another window.
@@ -110,14 +111,15 @@ impl Supervisor {
             for index in doubted.members() {
                 self.watches.get_mut(index).into_iter().for_each(|it| it.forget_order(scene.now));
             }
-            (self.is_blind, self.rules) = (false, scene.recorder.names.rules.applied());
+            (self.is_blind, rules) = (false, scene.recorder.names.rules.applied());
         }
         let switches = scene.recorder.switch.count();
         self.is_blind |=
             ran_backwards || switches != self.switches || !scene.recorder.switch.is_on();
         self.switches = switches;
         self.is_unsure = false;
-        if self.is_blind || self.rules != rules_before || self.sighted_since.is_none() {
+        let has_new_rules = self.horizon.begin_round(scene.now, rules);
+        if self.is_blind || has_new_rules || self.sighted_since.is_none() {
             self.sighted_since = Some(scene.now);
         }
     }
@@ -129,11 +131,6 @@ impl Supervisor {
         self.is_held_over = true;
     }
 
-    /// Whether this round may have missed a start of a row with this rule.
-    fn is_blind_to(&self, rule: u16) -> bool {
-        self.is_blind || usize::from(rule) > self.rules
-    }
-
     /// Whether this round has lost the order of some row, or has yet to see a row start after such a loss.
     ///
     /// @relation(DET-11, scope=function)
@@ -141,15 +138,23 @@ impl Supervisor {
         self.is_unsure || self.doubted.next(0).is_some()
     }
 
-    fn watch(&mut self, row: RangeId, rule: &Rule) -> Option<&mut Watch> {
-        let watch = self.watches.get_mut(row.index())?;
-        if watch.window.rule != rule.id {
-            watch.window.rule = rule.id;
-            self.watched.insert(row.index());
-            self.accounted.insert(rule.id.into());
-        }
+    fn watch(&mut self, row: RangeId, rule: &Rule, rules: &Rules) -> Option<&mut Watch> {
+        self.follow_rule(row, rule, rules);
         self.changed.insert(row.index());
-        Some(watch)
+        self.watches.get_mut(row.index())
+    }
+
+    /// What was judged under a row's earlier rule says nothing under this one, and may still wait in the heap.
+    ///
+    /// @relation(DET-5, DET-11, scope=function)
+    fn follow_rule(&mut self, row: RangeId, rule: &Rule, rules: &Rules) {
+        let watch = self.watches.get_mut(row.index()).filter(|it| it.window.rule != rule.id);
+        let Some(earlier) = watch.map(|watch| watch.change_rule(rule.id)) else { return };
+        self.watched.insert(row.index());
+        self.accounted.insert(rule.id.into());
+        if rules.get(earlier.into()).is_some_and(needs_order) {
+            self.lose_order(row, rule);
+        }
     }
 
     /// A range that was open when the round began, or has begun since.
@@ -157,6 +162,8 @@ impl Supervisor {
     /// @relation(DET-2, scope=function)
     pub fn see_open(&mut self, place: usize, open: &Sample, rule: &Rule, scene: &mut Scene<'_>) {
         let Some(age) = self.began.since(open.start).filter(|age| *age != 0) else { return };
+        let rules = &scene.recorder.names.rules;
+        self.follow_rule(open.tag.row(), rule, rules);
         self.note_start(open, rule);
         // While it is open, a miss that is tolerated cannot be told from a hang.
         let limit =
@@ -168,7 +175,7 @@ impl Supervisor {
                 .stalled
                 .get_mut(place)
                 .is_some_and(|last| core::mem::replace(last, mark) != mark);
-        if let Some(watch) = self.watch(open.tag.row(), rule).filter(|_| is_new) {
+        if let Some(watch) = self.watch(open.tag.row(), rule, rules).filter(|_| is_new) {
             watch.window.stalls = watch.window.stalls.saturating_add(1);
             scene.raise(
                 alarm::STALL,
@@ -194,7 +201,8 @@ impl Supervisor {
         (ruling, rule): (Ruling, &Rule),
         scene: &mut Scene<'_>,
     ) {
-        let Some(watch) = self.watch(sample.tag.row(), rule) else { return };
+        let rules = &scene.recorder.names.rules;
+        let Some(watch) = self.watch(sample.tag.row(), rule, rules) else { return };
         watch.pass_over_the_like(ruling, &rule.budget);
         if sample.tag.is_instant() {
             return self.note_start(sample, rule);
@@ -206,14 +214,14 @@ impl Supervisor {
                 scene.raise_miss(rule, sample);
             }
         } else {
-            self.put_in_order(Event::end(sample, is_miss), rule);
+            self.put_in_order(Event::end(sample, is_miss), sample.end(), rule);
         }
         self.note_start(sample, rule);
     }
 
     /// @relation(DET-6, DET-11, scope=function)
     pub fn see_tally(&mut self, row: RangeId, tally: &Tally, rule: &Rule, scene: &mut Scene<'_>) {
-        let Some(watch) = self.watch(row, rule) else { return };
+        let Some(watch) = self.watch(row, rule, &scene.recorder.names.rules) else { return };
         if let Tally::Range(all) = tally {
             let [overruns, underruns] = all.misses();
             watch.add_misses(overruns, underruns, &rule.budget);
@@ -233,12 +241,16 @@ impl Supervisor {
                 scene.recorder.health.add(Health::IncidentsNotKept, underruns);
             }
         }
+        if needs_order(rule) {
+            self.lose_order(row, rule);
+        }
+    }
+
+    fn lose_order(&mut self, row: RangeId, rule: &Rule) {
         if rule.budget.period_ns != 0 {
             self.periodic.insert(row.index());
         }
-        if rule.budget.period_ns != 0 || rule.budget.tolerated != 0 {
-            self.doubt(row);
-        }
+        self.doubt(row);
     }
 
     /// A start before `settled` has been seen already, unless its thread was stopped just after it had
@@ -251,13 +263,12 @@ impl Supervisor {
         };
         if rule.budget.period_ns != 0 && (sample.start.0 >= self.settled.0 || is_new()) {
             self.periodic.insert(sample.tag.row().index());
-            self.put_in_order(Event::start(sample), rule);
+            self.put_in_order(Event::start(sample), sample.start, rule);
         }
     }
 
-    /// Under a rule that is newer than the round, the row's other instances may have been passed over.
-    fn put_in_order(&mut self, event: Event, rule: &Rule) {
-        if usize::from(rule.id) > self.rules || !self.order.push(event) {
+    fn put_in_order(&mut self, event: Event, time: Ticks, rule: &Rule) {
+        if self.horizon.hides(rule.id, time) || !self.order.push(event) {
             self.doubt(event.sample.tag.row());
         }
     }
@@ -280,10 +291,10 @@ impl Supervisor {
             return false;
         };
         let (row, rules) = (event.sample.tag.row(), &scene.recorder.names.rules);
-        let is_doubted = self.doubted.contains(row.index());
-        let Some(rule) = rules.rule(rules.ruling(row)).filter(|_| !is_doubted) else { return true };
-        let is_blind = self.is_blind_to(rule.id);
-        let Some(watch) = self.watch(row, rule) else { return true };
+        let rule = rules.rule(rules.ruling(row)).inspect(|rule| self.follow_rule(row, rule, rules));
+        let Some(rule) = rule.filter(|_| !self.doubted.contains(row.index())) else { return true };
+        let is_blind = self.is_blind;
+        let Some(watch) = self.watch(row, rule, rules) else { return true };
         match event.is_miss {
             None if is_blind => {}
             None => watch.started(&event.sample, rule, scene),
@@ -302,12 +313,16 @@ impl Supervisor {
     /// @relation(DET-3, scope=function)
     pub fn check_period(&mut self, from: usize, scene: &mut Scene<'_>) -> Option<usize> {
         let (index, rules) = (self.periodic.next(from)?, &scene.recorder.names.rules);
-        let is_blind = self.is_blind_to(self.watches.get(index)?.window.rule);
-        let (row, watch) = (RangeId(index as u16), self.watches.get_mut(index)?);
-        if is_blind {
+        let row = RangeId(index as u16);
+        let Some(rule) = rules.rule(rules.ruling(row)).filter(|it| it.budget.period_ns != 0) else {
+            self.periodic.remove(index);
+            return Some(index);
+        };
+        self.follow_rule(row, rule, rules);
+        let watch = self.watches.get_mut(index)?;
+        if self.is_blind {
             watch.forget_start(self.began);
-        } else if let Some(rule) =
-            rules.rule(rules.ruling(row)).filter(|_| !self.doubted.contains(index))
+        } else if !self.doubted.contains(index)
             && watch.is_newly_missing(row, self.began, rule, scene)
         {
             self.changed.insert(index);
@@ -325,8 +340,8 @@ impl Supervisor {
         let waited =
             Sample { start, duration_ticks: self.began.since(start).unwrap_or(0), ..Sample::EMPTY };
         let is_due = scene.rate.nanos(waited.duration_ticks) > rules.startup().0;
-        for rule in
-            (1..=if is_end || is_due { self.rules } else { 0 }).filter_map(|id| rules.get(id))
+        for rule in (1..=if is_end || is_due { self.horizon.rules() } else { 0 })
+            .filter_map(|id| rules.get(id))
         {
             let is_expected =
                 if is_end { !rule.budget.is_ignored } else { rule.budget.period_ns != 0 };
@@ -357,6 +372,10 @@ impl Supervisor {
             .filter(|_| self.watched.contains(row.index()))
             .inspect(|watch| watch.repeat(row, out));
     }
+}
+
+fn needs_order(rule: &Rule) -> bool {
+    rule.budget.period_ns != 0 || rule.budget.tolerated != 0
 }
 
 #[cfg(test)]

@@ -46,6 +46,14 @@ impl Watch {
         is_missing: false,
     };
 
+    /// Returns the id of the rule before, or 0.
+    ///
+    /// @relation(DET-5, scope=function)
+    pub fn change_rule(&mut self, rule: u16) -> u16 {
+        (self.history, self.last_start) = (0, LastStart::None);
+        core::mem::replace(&mut self.window.rule, rule)
+    }
+
     /// The window now knows of the row. Unless order matters, it needs to see only misses from here on.
     ///
     /// @relation(DET-1, scope=function)
@@ -166,10 +174,7 @@ impl Watch {
     ) -> bool {
         let (LastStart::At(start) | LastStart::By(start)) = self.last_start else { return false };
         let ticks = now.since(start).unwrap_or(0);
-        if self.is_missing
-            || rule.budget.period_ns == 0
-            || scene.rate.nanos(ticks) <= period_limit(rule)
-        {
+        if self.is_missing || scene.rate.nanos(ticks) <= period_limit(rule) {
             return false;
         }
         (self.is_missing, self.window.missing) = (true, self.window.missing.saturating_add(1));

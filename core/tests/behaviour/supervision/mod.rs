@@ -3,6 +3,7 @@
 mod alarms;
 mod findings;
 mod flight;
+mod late_budgets;
 mod rules;
 mod settings;
 mod spans;
