@@ -6,7 +6,7 @@ use super::rows::Rows;
 use super::supervise::{Scene, Supervisor};
 use crate::frame::records::alarm;
 use crate::health::Health;
-use crate::limits::{BATCH_SAMPLES, HAS_RULES};
+use crate::limits::BATCH_SAMPLES;
 use crate::names::{RangeId, Rules, Ruling};
 use crate::record::Recorder;
 use crate::record::lane::Visit;
@@ -89,6 +89,7 @@ impl Sweep {
         while budget != 0 {
             if let Some(sample) = self.unread.next().and_then(|index| self.batch.get(index)) {
                 budget = budget.saturating_sub(intake.take_sample(*sample, rules, rate));
+                intake.supervisor.horizon.note_sample(sample.tag.row(), sample.end());
             } else if backlog == 0 {
                 break;
             } else {
@@ -108,9 +109,6 @@ impl Intake<'_, '_> {
     #[inline(always)]
     fn take_sample(&mut self, sample: Sample, rules: &Rules, rate: Rate) -> usize {
         let (row, nanos) = (sample.tag.row(), sample.tag.rate(rate).nanos(sample.duration_ticks));
-        if HAS_RULES {
-            self.supervisor.horizon.note_sample(sample.end());
-        }
         let ruling = rules.ruling(row);
         let is_usual = ruling.is_plain() || self.supervisor.can_pass_over(row, ruling, nanos);
         if !is_usual || row == RangeId::NONE || self.scene.flight.is_capturing() {
@@ -153,6 +151,7 @@ impl Intake<'_, '_> {
             {
                 *self.budget = self.budget.saturating_sub(TALLY_COST);
                 tallied = tallied.saturating_add(self.take_tally(row, &tally));
+                self.supervisor.horizon.note_tally(row);
             }
             self.scene.recorder.health.add(Health::SamplesTallied, tallied);
             done = bank.is_empty();
@@ -164,7 +163,6 @@ impl Intake<'_, '_> {
     /// Returns how many samples it kept out of a histogram.
     fn take_tally(&mut self, row: RangeId, tally: &Tally) -> u64 {
         let rules = &self.scene.recorder.names.rules;
-        self.supervisor.horizon.note_tally();
         if rules.leaves_out(row) {
             return 0;
         }

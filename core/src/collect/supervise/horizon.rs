@@ -1,56 +1,61 @@
-//! Since when the collector has held rows against each rule. Before that, it passed their instances over.
+//! Until when each row's instances were collected without its present rule, and so without their order.
 //!
 //! @relation(DET-5, DET-11, scope=file)
 
+use crate::collect::bits::Bits;
+use crate::collect::rows::RowSet;
+use crate::limits::HAS_RULES;
+use crate::names::RangeId;
 use crate::time::Ticks;
 
-pub(in crate::collect) struct Horizon {
-    /// Rules up to this id had their rows when the round began.
-    rules: usize,
-    /// Those after this id are the last that came, and `passed_until` is what `taken_until` was then.
-    older_rules: usize,
-    passed_until: Ticks,
+#[derive(Clone, Copy)]
+struct Ends {
     /// No instance that has been collected ended later. It may lie after the round's beginning.
-    taken_until: Ticks,
+    taken: u64,
+    /// What `taken` was when the row got its rule.
+    passed_over: u64,
+}
+
+const NONE: Ends = Ends { taken: 0, passed_over: 0 };
+
+pub(in crate::collect) struct Horizon {
+    rows: [Ends; if HAS_RULES { RangeId::COUNT } else { 0 }],
+    /// A tally keeps no times, so it counts as ending when the next round begins.
+    tallied: RowSet,
 }
 
 impl Horizon {
-    pub const NEW: Self =
-        Self { rules: 0, older_rules: 0, passed_until: Ticks(0), taken_until: Ticks(0) };
+    pub const NEW: Self = Self { rows: [NONE; _], tallied: Bits::EMPTY };
 
-    pub fn rules(&self) -> usize {
-        self.rules
+    pub fn clear(&mut self) {
+        self.rows.fill(NONE);
     }
 
+    /// Comes after the sample has been held against its rule.
     #[inline(always)]
-    pub fn note_sample(&mut self, end: Ticks) {
-        self.taken_until.0 = self.taken_until.0.max(end.0);
+    pub fn note_sample(&mut self, row: RangeId, end: Ticks) {
+        self.rows.get_mut(row.index()).into_iter().for_each(|it| it.taken = it.taken.max(end.0));
     }
 
-    /// A tally keeps no times, so it counts as ending when the next round begins.
-    pub fn note_tally(&mut self) {
-        self.taken_until = Ticks(u64::MAX);
+    pub fn note_tally(&mut self, row: RangeId) {
+        self.note_sample(row, Ticks(u64::MAX));
+        self.tallied.insert(row.index());
     }
 
-    /// Rules up to `rules` have their rows. Says whether some of them are new.
-    pub fn begin_round(&mut self, now: Ticks, rules: usize) -> bool {
-        self.taken_until.0 = self.taken_until.0.min(now.0);
-        self.passed_until.0 = self.passed_until.0.min(now.0);
-        let has_new = rules != self.rules;
-        if has_new {
-            (self.older_rules, self.rules) = (self.rules, rules);
-            self.passed_until = self.taken_until;
+    pub fn begin_round(&mut self, now: Ticks) {
+        for index in core::mem::replace(&mut self.tallied, Bits::EMPTY).members() {
+            self.rows.get_mut(index).into_iter().for_each(|it| {
+                *it = Ends { taken: it.taken.min(now.0), passed_over: it.passed_over.min(now.0) };
+            });
         }
-        has_new
     }
 
-    pub fn is_newer_than_round(&self, rule: u16) -> bool {
-        usize::from(rule) > self.rules
+    pub fn change_rule(&mut self, row: RangeId) {
+        self.rows.get_mut(row.index()).into_iter().for_each(|it| it.passed_over = it.taken);
     }
 
-    /// Whether an instance of a row with this rule may have been passed over, though it came after `time`.
-    pub fn hides(&self, rule: u16, time: Ticks) -> bool {
-        self.is_newer_than_round(rule)
-            || usize::from(rule) > self.older_rules && time.0 < self.passed_until.0
+    /// Whether an instance of the row may have been passed over, though it came after `time`.
+    pub fn hides(&self, row: RangeId, time: Ticks) -> bool {
+        self.rows.get(row.index()).is_some_and(|it| time.0 < it.passed_over)
     }
 }

@@ -18,7 +18,7 @@ use super::rows::RowSet;
 use crate::frame::records::{Budget, Rule, alarm};
 use crate::health::Health;
 use crate::limits::{HAS_RULES, RULES};
-use crate::names::{RangeId, Rules, Ruling};
+use crate::names::{RangeId, Ruling};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
 use crate::record::sample::Sample;
@@ -47,6 +47,8 @@ pub(super) struct Supervisor {
     /// Since when periodic ranges have been able to run, under all the rules.
     sighted_since: Option<Ticks>,
     switches: u32,
+    /// Rules up to this id had their rows when the round began. A later one's open ranges may have been passed over.
+    rules: usize,
     pub horizon: Horizon,
     /// The last round could judge nothing, so this one carries on from what it knew.
     is_held_over: bool,
@@ -71,6 +73,7 @@ impl Supervisor {
         is_blind: false,
         sighted_since: None,
         switches: 0,
+        rules: 0,
         horizon: Horizon::NEW,
         is_held_over: false,
         is_unsure: false,
@@ -78,7 +81,7 @@ impl Supervisor {
         stalled: [0; _],
     };
 
-    /// Leaves the pages that were never used untouched.
+    /// Leaves the watches that were never used untouched.
     ///
     /// @relation(DET-5, scope=function)
     pub fn clear(&mut self, recorder: &Recorder) {
@@ -87,7 +90,8 @@ impl Supervisor {
         }
         [self.watched, self.changed, self.periodic, self.doubted] = [Bits::EMPTY; 4];
         self.order.clear();
-        (self.is_held_over, self.horizon) = (false, Horizon::NEW);
+        self.horizon.clear();
+        self.is_held_over = false;
         (self.began, self.settled, self.is_blind, self.sighted_since) =
             (Ticks(0), Ticks(0), false, None);
         (self.switches, self.accounted) = (recorder.switch.count(), Bits::EMPTY);
@@ -98,10 +102,12 @@ impl Supervisor {
         let ran_backwards = scene.now.0 < self.began.0;
         if ran_backwards {
             self.order.clear();
+            self.horizon.clear();
             self.settled = Ticks(0);
         }
         self.began = scene.now;
-        let mut rules = self.horizon.rules();
+        self.horizon.begin_round(scene.now);
+        let rules_before = self.rules;
         let doubted = core::mem::replace(&mut self.doubted, Bits::EMPTY);
         if core::mem::take(&mut self.is_held_over) {
             // This round drops their events too, and may do so in another window.
@@ -111,15 +117,14 @@ impl Supervisor {
             for index in doubted.members() {
                 self.watches.get_mut(index).into_iter().for_each(|it| it.forget_order(scene.now));
             }
-            (self.is_blind, rules) = (false, scene.recorder.names.rules.applied());
+            (self.is_blind, self.rules) = (false, scene.recorder.names.rules.applied());
         }
         let switches = scene.recorder.switch.count();
         self.is_blind |=
             ran_backwards || switches != self.switches || !scene.recorder.switch.is_on();
         self.switches = switches;
         self.is_unsure = false;
-        let has_new_rules = self.horizon.begin_round(scene.now, rules);
-        if self.is_blind || has_new_rules || self.sighted_since.is_none() {
+        if self.is_blind || self.rules != rules_before || self.sighted_since.is_none() {
             self.sighted_since = Some(scene.now);
         }
     }
@@ -138,22 +143,24 @@ impl Supervisor {
         self.is_unsure || self.doubted.next(0).is_some()
     }
 
-    fn watch(&mut self, row: RangeId, rule: &Rule, rules: &Rules) -> Option<&mut Watch> {
-        self.follow_rule(row, rule, rules);
+    fn watch(&mut self, row: RangeId, rule: &Rule) -> Option<&mut Watch> {
+        self.follow_rule(row, rule);
         self.changed.insert(row.index());
         self.watches.get_mut(row.index())
     }
 
-    /// What was judged under a row's earlier rule says nothing under this one, and may still wait in the heap.
+    /// A row that goes from one period to another is still due, though its last start is forgotten.
     ///
     /// @relation(DET-5, DET-11, scope=function)
-    fn follow_rule(&mut self, row: RangeId, rule: &Rule, rules: &Rules) {
-        let watch = self.watches.get_mut(row.index()).filter(|it| it.window.rule != rule.id);
-        let Some(earlier) = watch.map(|watch| watch.change_rule(rule.id)) else { return };
+    fn follow_rule(&mut self, row: RangeId, rule: &Rule) {
+        let watch = self.watches.get_mut(row.index());
+        let Some(watch) = watch.filter(|it| it.window.rule != rule.id) else { return };
+        watch.change_rule(rule.id);
+        self.horizon.change_rule(row);
         self.watched.insert(row.index());
         self.accounted.insert(rule.id.into());
-        if rules.get(earlier.into()).is_some_and(needs_order) {
-            self.lose_order(row, rule);
+        if rule.budget.period_ns != 0 && self.periodic.contains(row.index()) {
+            self.doubt(row);
         }
     }
 
@@ -162,8 +169,7 @@ impl Supervisor {
     /// @relation(DET-2, scope=function)
     pub fn see_open(&mut self, place: usize, open: &Sample, rule: &Rule, scene: &mut Scene<'_>) {
         let Some(age) = self.began.since(open.start).filter(|age| *age != 0) else { return };
-        let rules = &scene.recorder.names.rules;
-        self.follow_rule(open.tag.row(), rule, rules);
+        self.follow_rule(open.tag.row(), rule);
         self.note_start(open, rule);
         // While it is open, a miss that is tolerated cannot be told from a hang.
         let limit =
@@ -175,7 +181,7 @@ impl Supervisor {
                 .stalled
                 .get_mut(place)
                 .is_some_and(|last| core::mem::replace(last, mark) != mark);
-        if let Some(watch) = self.watch(open.tag.row(), rule, rules).filter(|_| is_new) {
+        if let Some(watch) = self.watch(open.tag.row(), rule).filter(|_| is_new) {
             watch.window.stalls = watch.window.stalls.saturating_add(1);
             scene.raise(
                 alarm::STALL,
@@ -201,8 +207,7 @@ impl Supervisor {
         (ruling, rule): (Ruling, &Rule),
         scene: &mut Scene<'_>,
     ) {
-        let rules = &scene.recorder.names.rules;
-        let Some(watch) = self.watch(sample.tag.row(), rule, rules) else { return };
+        let Some(watch) = self.watch(sample.tag.row(), rule) else { return };
         watch.pass_over_the_like(ruling, &rule.budget);
         if sample.tag.is_instant() {
             return self.note_start(sample, rule);
@@ -214,16 +219,21 @@ impl Supervisor {
                 scene.raise_miss(rule, sample);
             }
         } else {
-            self.put_in_order(Event::end(sample, is_miss), sample.end(), rule);
+            self.put_in_order(Event::end(sample, rule.id, is_miss), sample.end());
         }
         self.note_start(sample, rule);
     }
 
     /// @relation(DET-6, DET-11, scope=function)
     pub fn see_tally(&mut self, row: RangeId, tally: &Tally, rule: &Rule, scene: &mut Scene<'_>) {
-        let Some(watch) = self.watch(row, rule, &scene.recorder.names.rules) else { return };
+        let Some(watch) = self.watch(row, rule) else { return };
         if let Tally::Range(all) = tally {
-            let [overruns, underruns] = all.misses();
+            // The thread may have counted them under the row's earlier rule.
+            let ([overruns, underruns], rate) = (all.misses(), all.worst.tag.rate(scene.rate));
+            let is_over = rule.budget.is_overrun(rate.nanos(all.worst.duration_ticks));
+            let is_under = rule.budget.is_underrun(rate.nanos(all.min));
+            let overruns = if is_over { overruns } else { 0 };
+            let underruns = if is_under { underruns } else { 0 };
             watch.add_misses(overruns, underruns, &rule.budget);
             // A tally keeps only the duration of its shortest instance.
             let shortest = Sample {
@@ -241,7 +251,7 @@ impl Supervisor {
                 scene.recorder.health.add(Health::IncidentsNotKept, underruns);
             }
         }
-        if needs_order(rule) {
+        if rule.budget.period_ns != 0 || rule.budget.tolerated != 0 {
             self.lose_order(row, rule);
         }
     }
@@ -263,12 +273,16 @@ impl Supervisor {
         };
         if rule.budget.period_ns != 0 && (sample.start.0 >= self.settled.0 || is_new()) {
             self.periodic.insert(sample.tag.row().index());
-            self.put_in_order(Event::start(sample), sample.start, rule);
+            if usize::from(rule.id) > self.rules {
+                self.doubt(sample.tag.row());
+            } else {
+                self.put_in_order(Event::start(sample, rule.id), sample.start);
+            }
         }
     }
 
-    fn put_in_order(&mut self, event: Event, time: Ticks, rule: &Rule) {
-        if self.horizon.hides(rule.id, time) || !self.order.push(event) {
+    fn put_in_order(&mut self, event: Event, time: Ticks) {
+        if self.horizon.hides(event.sample.tag.row(), time) || !self.order.push(event) {
             self.doubt(event.sample.tag.row());
         }
     }
@@ -291,10 +305,15 @@ impl Supervisor {
             return false;
         };
         let (row, rules) = (event.sample.tag.row(), &scene.recorder.names.rules);
-        let rule = rules.rule(rules.ruling(row)).inspect(|rule| self.follow_rule(row, rule, rules));
-        let Some(rule) = rule.filter(|_| !self.doubted.contains(row.index())) else { return true };
+        let is_doubted = self.doubted.contains(row.index());
+        let Some(rule) = rules.rule(rules.ruling(row)).filter(|_| !is_doubted) else { return true };
+        if rule.id != event.rule {
+            self.follow_rule(row, rule);
+            self.lose_order(row, rule);
+            return true;
+        }
         let is_blind = self.is_blind;
-        let Some(watch) = self.watch(row, rule, rules) else { return true };
+        let Some(watch) = self.watch(row, rule) else { return true };
         match event.is_miss {
             None if is_blind => {}
             None => watch.started(&event.sample, rule, scene),
@@ -318,7 +337,7 @@ impl Supervisor {
             self.periodic.remove(index);
             return Some(index);
         };
-        self.follow_rule(row, rule, rules);
+        self.follow_rule(row, rule);
         let watch = self.watches.get_mut(index)?;
         if self.is_blind {
             watch.forget_start(self.began);
@@ -340,8 +359,8 @@ impl Supervisor {
         let waited =
             Sample { start, duration_ticks: self.began.since(start).unwrap_or(0), ..Sample::EMPTY };
         let is_due = scene.rate.nanos(waited.duration_ticks) > rules.startup().0;
-        for rule in (1..=if is_end || is_due { self.horizon.rules() } else { 0 })
-            .filter_map(|id| rules.get(id))
+        for rule in
+            (1..=if is_end || is_due { self.rules } else { 0 }).filter_map(|id| rules.get(id))
         {
             let is_expected =
                 if is_end { !rule.budget.is_ignored } else { rule.budget.period_ns != 0 };
@@ -372,10 +391,6 @@ impl Supervisor {
             .filter(|_| self.watched.contains(row.index()))
             .inspect(|watch| watch.repeat(row, out));
     }
-}
-
-fn needs_order(rule: &Rule) -> bool {
-    rule.budget.period_ns != 0 || rule.budget.tolerated != 0
 }
 
 #[cfg(test)]

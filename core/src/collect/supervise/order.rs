@@ -14,6 +14,8 @@ pub(super) struct Event {
     pub time: Ticks,
     /// Keeps events of one time in the order of their arrival.
     serial: u32,
+    /// The id of the rule under which it was put in order.
+    pub rule: u16,
     /// `None` for a start.
     pub is_miss: Option<bool>,
     pub sample: Sample,
@@ -21,17 +23,18 @@ pub(super) struct Event {
 
 impl Event {
     /// A range may still begin on the very tick at which the round did, so a start waits one more.
-    pub fn start(sample: &Sample) -> Self {
+    pub fn start(sample: &Sample, rule: u16) -> Self {
         Self {
             time: Ticks(sample.start.0.saturating_add(1)),
             serial: 0,
+            rule,
             is_miss: None,
             sample: *sample,
         }
     }
 
-    pub fn end(sample: &Sample, is_miss: bool) -> Self {
-        Self { time: sample.end(), serial: 0, is_miss: Some(is_miss), sample: *sample }
+    pub fn end(sample: &Sample, rule: u16, is_miss: bool) -> Self {
+        Self { time: sample.end(), serial: 0, rule, is_miss: Some(is_miss), sample: *sample }
     }
 }
 
@@ -85,7 +88,8 @@ mod tests {
 
     #[test]
     fn events_are_equal_and_ordered_by_their_time_and_then_their_arrival() {
-        let at = |time, serial| Event { time: Ticks(time), serial, ..Event::start(&Sample::EMPTY) };
+        let at =
+            |time, serial| Event { time: Ticks(time), serial, ..Event::start(&Sample::EMPTY, 1) };
         assert!(at(1, 1) == at(1, 1) && at(1, 1) != at(1, 2));
         assert!(at(1, 1) < at(1, 2) && at(1, 2) < at(2, 1));
     }

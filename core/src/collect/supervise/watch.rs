@@ -46,12 +46,11 @@ impl Watch {
         is_missing: false,
     };
 
-    /// Returns the id of the rule before, or 0.
+    /// What was judged under an earlier rule says nothing under this one.
     ///
     /// @relation(DET-5, scope=function)
-    pub fn change_rule(&mut self, rule: u16) -> u16 {
-        (self.history, self.last_start) = (0, LastStart::None);
-        core::mem::replace(&mut self.window.rule, rule)
+    pub fn change_rule(&mut self, rule: u16) {
+        (self.window.rule, self.history, self.last_start) = (rule, 0, LastStart::None);
     }
 
     /// The window now knows of the row. Unless order matters, it needs to see only misses from here on.

@@ -4,7 +4,7 @@ use crate::support::budgets::{IGNORED, at_most, every, rule};
 use crate::support::rig::Rig;
 use crate::support::shorthand::MAIN;
 use rangekeeper_core::frame::records::{Budget, alarm};
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::names::{DomainId, Kind};
 use rangekeeper_core::status::{INCOMPLETE, SUPERVISING};
 
 const ZERO: u64 = 1 << 50;
@@ -100,6 +100,60 @@ fn a_budget_after_a_warm_up_holds_from_the_next_instance_on() {
     }
 }
 
+/// @relation(DET-3, scope=function)
+#[test]
+fn a_poll_inside_the_warm_up_does_not_leave_its_budget_incomplete() {
+    let mut rig = Rig::new();
+    rig.push_in(DomainId::DEFAULT, "tick");
+    rig.range("inner", 20);
+    rig.round_at(30);
+    rig.pop(MAIN, DomainId::DEFAULT);
+    rig.supervise_tick(every(100));
+    rig.tick(MAIN, 150, 151);
+    assert_eq!(rig.round_at(160), (vec![alarm::LATE], SUPERVISING));
+}
+
+/// @relation(DET-1, scope=function)
+#[test]
+fn a_tally_of_another_row_or_of_an_earlier_round_costs_a_new_budget_no_alarm() {
+    for (name, rounds) in [("load", &[5000][..]), ("tick", &[5000, 5005])] {
+        let mut rig = Rig::new();
+        rig.fill_queue();
+        rig.range(name, 1);
+        rounds.iter().for_each(|now| _ = rig.round_at(*now));
+        rig.supervise_tick(one_of_two(10));
+        rig.tick(MAIN, 5010, 5030);
+        rig.tick(MAIN, 5040, 5060);
+        assert_eq!(rig.round_at(5070), (vec![alarm::OVERRUN], SUPERVISING));
+    }
+}
+
+/// @relation(DET-1, scope=function)
+#[test]
+fn a_streak_under_the_rule_that_took_over_raises_its_alarm() {
+    let mut rig = Rig::with(&[rule("t*", one_of_two(10))]);
+    rig.tick(MAIN, 0, 20);
+    rig.round_at(20);
+    rig.supervise_tick(one_of_two(50));
+    rig.tick(MAIN, 100, 160);
+    rig.tick(MAIN, 200, 260);
+    assert_eq!(rig.round_at(300), (vec![alarm::OVERRUN], SUPERVISING));
+}
+
+/// @relation(DET-5, scope=function)
+#[test]
+fn a_miss_that_was_tallied_under_an_earlier_rule_is_none_under_a_wider_one() {
+    let at_least = |min_ns| Budget { min_ns, ..Budget::default() };
+    for (earlier, wider) in [(at_most(10), at_most(20)), (at_least(30), at_least(20))] {
+        let mut rig = Rig::with(&[rule("t*", earlier)]);
+        rig.fill_queue();
+        rig.range("tick", 20);
+        rig.supervise_tick(wider);
+        assert_eq!(rig.alarm_kinds(), []);
+        assert_eq!(rig.finish().row("tick").findings.breaches, 0);
+    }
+}
+
 /// @relation(DET-1, scope=function)
 #[test]
 fn a_new_budget_costs_an_older_one_no_alarm() {
@@ -161,15 +215,16 @@ fn a_closer_period_counts_from_when_it_came() {
     assert_eq!(rig.round_at(611), (vec![alarm::MISSING], SUPERVISING));
 }
 
-/// @relation(DET-3, FLOW-7, scope=function)
+/// @relation(DET-3, scope=function)
 #[test]
-fn a_child_has_passed_over_nothing() {
-    let mut rig = Rig::new();
-    rig.tick(MAIN, 500, 501);
-    rig.round_at(510);
-    rig.supervise_tick(every(100));
-    rig.round_at(520);
-    rig.fork(2);
-    rig.tick(MAIN, 0, 1);
-    assert_eq!(rig.round_at(600), (vec![alarm::MISSING], SUPERVISING));
+fn what_was_passed_over_is_forgotten_in_a_child_and_when_the_clock_steps_back() {
+    for forget in [|rig: &mut Rig| rig.fork(2), |rig: &mut Rig| _ = rig.round_at(0)] {
+        let mut rig = Rig::new();
+        rig.tick(MAIN, 500, 501);
+        rig.round_at(510);
+        forget(&mut rig);
+        rig.supervise_tick(every(100));
+        rig.tick(MAIN, 10, 11);
+        assert_eq!(rig.round_at(600), (vec![alarm::MISSING], SUPERVISING));
+    }
 }
