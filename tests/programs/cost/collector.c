@@ -135,8 +135,14 @@ static void feed(enum samples samples, int count) {
     }
 }
 
+static void fill_lane(void) {
+    fill_queue();
+    for (int row = 0; row < RANGES - 3; row++) nvtxRangePushA(lettered(row)), nvtxRangePop();
+}
+
 /* Each poll passes every lane, takes its full share of samples, and writes its full share of a window.
- * The second window has an incident and a trigger to gather spans for, and the third to write. */
+ * The second window has an incident and a trigger to gather spans for, and the third to write.
+ * The last poll begins a round after one in which every row was tallied. */
 static void worst_polls(enum rows rows, enum samples samples) {
     for (int window = 0; window < 3; window++) {
         prepare_rows(rows);
@@ -148,6 +154,11 @@ static void worst_polls(enum rows rows, enum samples samples) {
             rangekeeper_drain(SIZE_MAX);
         }
     }
+    fill_lane();
+    collect();
+    shared_now += SECOND;
+    feed(samples, SAMPLES_PER_POLL);
+    measure(&poll_entry, in);
 }
 
 /* Every stack and the table of starts are full of ranges with budgets, which stall one worse than the other. */
@@ -184,11 +195,6 @@ static void worst_tally_polls(enum rows rows, enum samples samples) {
 static void worst_drain(void) {
     for (int window = 0; window < 2 * QUEUED_FRAMES; window++) shared_now += SECOND, rangekeeper_poll();
     measure(&drain_entry, in);
-}
-
-static void fill_lane(void) {
-    fill_queue();
-    for (int row = 0; row < RANGES - 3; row++) nvtxRangePushA(lettered(row)), nvtxRangePop();
 }
 
 /* Every lane has a full queue, and a tally for each row. */
