@@ -3,7 +3,6 @@
 //! @relation(DET-5, DET-11, scope=file)
 
 use crate::collect::bits::Bits;
-use crate::collect::rows::RowSet;
 use crate::limits::HAS_RULES;
 use crate::names::RangeId;
 use crate::time::Ticks;
@@ -17,11 +16,12 @@ struct Ends {
 }
 
 const NONE: Ends = Ends { taken: 0, passed_over: 0 };
+const ROWS: usize = if HAS_RULES { RangeId::COUNT } else { 0 };
 
 pub(in crate::collect) struct Horizon {
-    rows: [Ends; if HAS_RULES { RangeId::COUNT } else { 0 }],
+    rows: [Ends; ROWS],
     /// A tally keeps no times, so it counts as ending when the next round begins.
-    tallied: RowSet,
+    tallied: Bits<{ ROWS.div_ceil(64) }>,
 }
 
 impl Horizon {
