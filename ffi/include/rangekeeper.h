@@ -113,7 +113,7 @@ int rangekeeper_flush(void);
 
 /**
  * Puts a configuration from `rangekeeper compile` into force: whole, or not at all. The bytes are not
- * needed afterwards. Call it early; samples that were taken before may not be held against it.
+ * needed afterwards. Call it early: an instance is judged by the budget in force when it is collected.
  *
  * Returns OK, ERROR_ARGUMENT (damaged, or of a later version), ERROR_FULL, ERROR_STATE (there is one
  * already, or a budget for one of its names) or ERROR_BUSY (another thread is setting budgets, or was
@@ -211,7 +211,7 @@ int rangekeeper_set_handlers(const rangekeeper_handlers *handlers);
 #define RANGEKEEPER_DEGRADED_RANGE_EVICTED 0x80u
 /** A call interrupted another, a name with a budget got no row, or flushes left too many alarms waiting. */
 #define RANGEKEEPER_DEGRADED_CALL_LOST 0x100u
-/** Tallies, time with recording off or a new budget have left a period or a streak of misses unknown. */
+/** Tallies, time with recording off or a new budget have left a period or some misses unknown. */
 #define RANGEKEEPER_DEGRADED_INCOMPLETE 0x200u
 #define RANGEKEEPER_DEGRADED_GPU_TIME_LOST 0x400u
 

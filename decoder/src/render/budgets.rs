@@ -7,7 +7,8 @@ use crate::config::duration::spell;
 use crate::report::{Budget, Supervision};
 
 pub const INCOMPLETE: &str = "Tallies or a new budget left the order of some instances unknown. These \
-    counts are lower bounds, and the periods rest on the others. Misses are exact.";
+    counts are lower bounds, and the periods rest on the others. Misses are exact unless a \
+    tally spans a new budget.";
 pub const MIXED: &str = "The runs have different budgets for this row, and each run's instances were \
     judged by its own. Headroom is the least of any run. --split shows each.";
 

@@ -20,12 +20,13 @@ const ROWS: usize = if HAS_RULES { RangeId::COUNT } else { 0 };
 
 pub(in crate::collect) struct Horizon {
     rows: [Ends; ROWS],
-    /// A tally keeps no times, so it counts as ending when the next round begins.
-    tallied: Bits<{ ROWS.div_ceil(64) }>,
+    /// The rows whose ends are cut down to the next round's beginning. A tally keeps no times, and an
+    /// instance from before a step back of the clock has a wrong one.
+    unsettled: Bits<{ ROWS.div_ceil(64) }>,
 }
 
 impl Horizon {
-    pub const NEW: Self = Self { rows: [NONE; _], tallied: Bits::EMPTY };
+    pub const NEW: Self = Self { rows: [NONE; _], unsettled: Bits::EMPTY };
 
     pub fn clear(&mut self) {
         self.rows.fill(NONE);
@@ -39,11 +40,11 @@ impl Horizon {
 
     pub fn note_tally(&mut self, row: RangeId) {
         self.note_sample(row, Ticks(u64::MAX));
-        self.tallied.insert(row.index());
+        self.unsettled.insert(row.index());
     }
 
     pub fn begin_round(&mut self, now: Ticks) {
-        for index in core::mem::replace(&mut self.tallied, Bits::EMPTY).members() {
+        for index in core::mem::replace(&mut self.unsettled, Bits::EMPTY).members() {
             self.rows.get_mut(index).into_iter().for_each(|it| {
                 *it = Ends { taken: it.taken.min(now.0), passed_over: it.passed_over.min(now.0) };
             });
@@ -52,6 +53,7 @@ impl Horizon {
 
     pub fn change_rule(&mut self, row: RangeId) {
         self.rows.get_mut(row.index()).into_iter().for_each(|it| it.passed_over = it.taken);
+        self.unsettled.insert(row.index());
     }
 
     /// Whether an instance of the row may have been passed over, though it came after `time`.

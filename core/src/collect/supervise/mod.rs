@@ -228,10 +228,11 @@ impl Supervisor {
     pub fn see_tally(&mut self, row: RangeId, tally: &Tally, rule: &Rule, scene: &mut Scene<'_>) {
         let Some(watch) = self.watch(row, rule) else { return };
         if let Tally::Range(all) = tally {
-            // The thread may have counted them under the row's earlier rule.
             let ([overruns, underruns], rate) = (all.misses(), all.worst.tag.rate(scene.rate));
             let is_over = rule.budget.is_overrun(rate.nanos(all.worst.duration_ticks));
             let is_under = rule.budget.is_underrun(rate.nanos(all.min));
+            // The thread counted under the row's earlier rule, or none, if its counts do not fit this one.
+            let is_misjudged = [is_over, is_under] != [overruns != 0, underruns != 0];
             let overruns = if is_over { overruns } else { 0 };
             let underruns = if is_under { underruns } else { 0 };
             watch.add_misses(overruns, underruns, &rule.budget);
@@ -249,6 +250,9 @@ impl Supervisor {
             if tolerated == 0 && underruns != 0 {
                 scene.tell(alarm::UNDERRUN, (rule.id, min_ns), &shortest, underruns);
                 scene.recorder.health.add(Health::IncidentsNotKept, underruns);
+            }
+            if is_misjudged {
+                self.doubt(row);
             }
         }
         if rule.budget.period_ns != 0 || rule.budget.tolerated != 0 {

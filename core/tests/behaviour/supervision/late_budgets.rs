@@ -149,8 +149,35 @@ fn a_miss_that_was_tallied_under_an_earlier_rule_is_none_under_a_wider_one() {
         rig.fill_queue();
         rig.range("tick", 20);
         rig.supervise_tick(wider);
-        assert_eq!(rig.alarm_kinds(), []);
+        assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], INCOMPLETE));
         assert_eq!(rig.finish().row("tick").findings.breaches, 0);
+    }
+}
+
+/// @relation(DET-6, DET-11, scope=function)
+#[test]
+fn a_tally_from_before_its_budget_hides_no_miss_in_silence() {
+    for budget in [at_most(10), Budget { min_ns: 95, ..Budget::default() }] {
+        let mut rig = Rig::new();
+        rig.fill_queue();
+        rig.range("tick", 1);
+        rig.range("tick", 100);
+        rig.supervise_tick(budget);
+        rig.ranges("tick", 50, 90);
+        assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], INCOMPLETE));
+        assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], SUPERVISING));
+        assert_eq!(rig.finish().row("tick").findings.incomplete, 1);
+    }
+}
+
+/// @relation(DET-1, scope=function)
+#[test]
+fn an_instance_is_judged_by_the_budget_under_which_it_is_collected() {
+    for (earlier, later, alarms) in [(50, 10, vec![alarm::OVERRUN]), (10, 50, vec![])] {
+        let mut rig = Rig::with(&[rule("t*", at_most(earlier))]);
+        rig.tick(MAIN, 0, 20);
+        rig.supervise_tick(at_most(later));
+        assert_eq!(rig.round_at(30), (alarms, SUPERVISING));
     }
 }
 
@@ -227,4 +254,22 @@ fn what_was_passed_over_is_forgotten_in_a_child_and_when_the_clock_steps_back() 
         rig.tick(MAIN, 10, 11);
         assert_eq!(rig.round_at(600), (vec![alarm::MISSING], SUPERVISING));
     }
+}
+
+/// @relation(DET-1, DET-11, scope=function)
+#[test]
+fn an_instance_from_before_a_step_back_does_not_leave_a_later_budget_incomplete_for_good() {
+    let mut rig = Rig::new();
+    rig.round_at(1_000_000);
+    rig.tick(MAIN, 1_000_010, 1_000_011);
+    rig.round_at(0);
+    rig.supervise_tick(one_of_two(10));
+    for (start, seen) in [(100, (vec![], INCOMPLETE)), (200, (vec![], INCOMPLETE))] {
+        rig.tick(MAIN, start, start + 20);
+        assert_eq!(rig.round_at(start + 60), seen);
+    }
+    rig.round_at(290);
+    rig.tick(MAIN, 300, 320);
+    rig.tick(MAIN, 330, 350);
+    assert_eq!(rig.round_at(360), (vec![alarm::OVERRUN], SUPERVISING));
 }
