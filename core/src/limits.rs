@@ -17,6 +17,9 @@ pub const IS_MICROCONTROLLER: bool = match option_env!("RANGEKEEPER_PROFILE") {
     }
 };
 
+/// Whether this is the build for the library that starts itself.
+pub const IS_STARTER: bool = cfg!(all(feature = "starter", not(feature = "strict")));
+
 const fn by_profile(default: usize, microcontroller: usize) -> usize {
     if IS_MICROCONTROLLER { microcontroller } else { default }
 }
