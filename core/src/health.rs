@@ -48,7 +48,7 @@ counters! {
     StringTableFull = 12,
     /// A name was cut.
     NamesCut = 13,
-    /// A name's digits were folded.
+    /// A name came again after its number had been taken for an id, for lack of room.
     NamesFolded = 14,
     /// A call had a null pointer, an unknown message type or an unknown handle.
     BadArguments = 15,
@@ -88,6 +88,8 @@ counters! {
     IncidentsNotKept = 32,
     /// Recording was switched off.
     SwitchedOff = 33,
+    /// Memory for a lane, a name or a sample could not be had.
+    OutOfMemory = 34,
 }
 
 impl Health {

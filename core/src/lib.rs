@@ -24,6 +24,7 @@ pub mod configure;
 pub mod frame;
 pub mod health;
 pub mod limits;
+pub mod memory;
 pub mod names;
 pub mod protocol;
 pub mod record;

@@ -24,6 +24,11 @@ const fn by_profile(default: usize, microcontroller: usize) -> usize {
     if IS_MICROCONTROLLER { microcontroller } else { default }
 }
 
+/// The library that starts itself pays only for what is used, so it can afford more.
+const fn by_library(strict: usize, starter: usize) -> usize {
+    if IS_STARTER { starter } else { strict }
+}
+
 const fn at_most(value: usize, most: usize) -> usize {
     if value < most { value } else { most }
 }
@@ -50,24 +55,26 @@ macro_rules! settable {
 
 settable! {
     /// Threads that record at one time.
-    LANES = 128, 3, 1..=1024;
+    LANES = by_library(128, 1024 + 64), 3, 1..=4096;
     /// Slots in a lane's queue, which holds one sample fewer.
     QUEUE_SLOTS = 4096, 32, 2..=1048576;
     /// Open push/pop ranges on one thread, over all domains. One word says which are taken.
     OPEN_PUSHES = 64, 8, 1..=64;
+    /// A thread's latest open start/end ranges, which can nest.
+    OPEN_SCOPES = 64, 0, 0..=255;
     /// Open start/end ranges in the process.
     OPEN_STARTS = 4096, 8, 2..=65536;
 
     /// Distinct ranges, marks and counters. A sample holds a row in 14 bits.
-    RANGES = 1024, 16, 4..=16382;
+    RANGES = by_library(1024, 16381), 16, 4..=16381;
     /// Domains, besides the default one. A domain is one byte.
     DOMAINS = 64, 2, 0..=254;
     /// Named categories, over all domains.
-    CATEGORIES = 256, 0, 0..=4096;
+    CATEGORIES = by_library(256, 8192), 0, 0..=8192;
     /// Named threads alive at one time.
-    NAMED_THREADS = 256, 0, 0..=4096;
+    NAMED_THREADS = by_library(256, 2048), 0, 0..=4096;
     /// Registered strings.
-    REGISTERED_STRINGS = 4096, 16, 0..=49152;
+    REGISTERED_STRINGS = by_library(4096, 16384), 16, 0..=49152;
     /// Payload schemas and counters, together.
     LAYOUTS = RANGES + 256, 2, 0..=32768;
     /// Labels of a run.
@@ -117,13 +124,29 @@ pub const EVENT_PAYLOADS: usize = 8;
 pub const REGION_HANDLES: usize = 1024;
 /// Bytes of a kernel's name. A longer one is cut, but keeps a row of its own.
 pub const KERNEL_NAME_BYTES: usize = 4096;
-/// Rows whose names may differ only in their digits before the rest fold into one.
-pub const NUMBERED_NAMES: usize = 64;
+/// Bytes of any other name that tell it from others. What is past `NAME_BYTES` is kept as a hash.
+pub const HASHED_NAME_BYTES: usize = by_profile(4096, 256);
+
+/// Names that differ only in their numbers, and have rows of their own. Further ones have ids.
+pub const FAMILY_MEMBERS: usize = 1024;
+/// Families of such names that are watched for ids, among the rows and among the strings.
+pub const FAMILIES: usize = by_profile(at_most(RANGES, 8192), at_most(RANGES.div_ceil(2), 8192));
+/// Numbers in a name that can be told apart. The last stands for all further ones.
+pub const FIELDS: usize = by_profile(16, 1);
+/// Names that have been folded for lack of room, and would be noticed if they came again.
+pub const REMEMBERED_NAMES: usize = by_profile(4 * RANGES.next_power_of_two(), 0);
+/// Words of an instance's id: its form, and 32 digits.
+pub const ID_WORDS: usize = if HAS_IDS { 5 } else { 0 };
+/// Registered strings whose ids are kept for their use.
+pub const REGISTERED_IDS: usize = if HAS_IDS { REGISTERED_STRINGS / 4 } else { 0 };
 
 // What is not asked for costs neither memory nor code.
 pub const HAS_RULES: bool = RULES != 0;
 pub const HAS_FLIGHT_RECORDER: bool = FLIGHT_RING != 0;
 pub const HAS_GPU: bool = GPU_CONTEXTS != 0;
+pub const HAS_SCOPES: bool = OPEN_SCOPES != 0;
+/// A string's handle carries its id, in bits that a narrow pointer lacks.
+pub const HAS_IDS: bool = !IS_MICROCONTROLLER && usize::BITS == 64;
 
 /// Starts and ends of one round that wait to be put in order.
 pub const ORDERED_EVENTS: usize = if HAS_RULES { QUEUE_SLOTS } else { 0 };

@@ -20,12 +20,13 @@ pub const INCOMPLETE: u32 = 1 << 9;
 pub const GPU_TIME_LOST: u32 = 1 << 10;
 
 /// What was lost may be hanging unseen, so these hold for the rest of the run.
-const LASTING: [(Health, u32); 5] = [
+const LASTING: [(Health, u32); 6] = [
     (Health::CallsWithoutLane, THREAD_WITHOUT_LANE),
     (Health::PushesEvicted, RANGE_EVICTED),
     (Health::StartsEvicted, RANGE_EVICTED),
     (Health::ReentrantCalls, CALL_LOST),
     (Health::BudgetsWithoutRow, CALL_LOST),
+    (Health::OutOfMemory, CALL_LOST),
 ];
 /// These matter only to a budget of GPU work.
 const GPU_LOSSES: [Health; 4] = [

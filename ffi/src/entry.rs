@@ -6,10 +6,12 @@
 use crate::clock;
 use crate::platform::{self, thread_word};
 use crate::process::{self, RECORDER, Refusal};
+use crate::thread_names;
 use core::ffi::c_void;
 use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicPtr, Ordering, compiler_fence};
 use rangekeeper_core::health::Health;
+use rangekeeper_core::limits::{IS_STARTER, NAMED_THREADS};
 use rangekeeper_core::record::Thread;
 
 const UNATTACHED: *mut () = ptr::null_mut();
@@ -98,10 +100,18 @@ fn take_lane() -> Result<NonNull<()>, Refusal> {
     clock::share_rate();
     let thread = platform::has_own_word().then(|| RECORDER.attach(platform::thread_id()));
     let thread = thread.flatten().ok_or(Refusal::NoLane)?;
+    report_exit();
+    thread_names::note_own_name(thread.id());
+    Ok(thread.into_raw())
+}
+
+/// Has `on_thread_exit` called for this thread.
+///
+/// @relation(DATA-18, scope=function)
+pub fn report_exit() {
     if let Some(key) = process::exit_key() {
         key.arm();
     }
-    Ok(thread.into_raw())
 }
 
 /// Runs work that may make system calls, with this thread's signal handlers kept out of it.
@@ -125,7 +135,14 @@ pub fn while_unattached(work: fn() -> Result<(), Refusal>) -> Result<(), Refusal
 pub extern "C" fn on_thread_exit(_: *mut c_void) {
     if let Some(lane) = as_lane(thread_word().swap(BUSY, Ordering::SeqCst)) {
         // SAFETY: a second `Thread` of this lane could exist; the word has given it up for good.
-        unsafe { Thread::from_raw(&RECORDER, lane) }.detach();
+        let thread = unsafe { Thread::from_raw(&RECORDER, lane) };
+        // The strict library makes no system call once a thread is attached.
+        if IS_STARTER {
+            platform::keeping_errno(|| thread_names::note_own_name(thread.id()));
+        }
+        thread.detach();
+    } else if NAMED_THREADS != 0 {
+        RECORDER.names.mark_exited(platform::thread_id());
     }
     thread_word().store(UNATTACHED, Ordering::SeqCst);
 }

@@ -8,6 +8,7 @@ use core::slice;
 use core::sync::atomic::{AtomicBool, Ordering};
 use rangekeeper_core::frame::records::Configuration;
 use rangekeeper_core::health::Health;
+use rangekeeper_core::memory::Kept;
 use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
 use rangekeeper_core::record::Origin;
 
@@ -43,7 +44,7 @@ extern "C" fn rangekeeper_internal_gpu_selection(numbers: &mut [u64; 4]) -> *con
         return core::ptr::null();
     };
     *numbers = [it.skip, it.one_in, it.at_most, it.waits_for_profiler.into()];
-    RECORDER.names.string((*kernels).into()).map_or(core::ptr::null(), Name::as_ptr)
+    RECORDER.names.string((*kernels).into()).map_or(core::ptr::null(), Kept::as_ptr)
 }
 
 /// @relation(DATA-29, scope=function)
@@ -61,7 +62,7 @@ unsafe extern "C" fn rangekeeper_internal_gpu_row(
     }
     let (key, name) = (RowKey::new(kind, DomainId::DEFAULT, StringId::NONE), Name::new(text));
     RECORDER.health.add(Health::NamesCut, name.is_cut().into());
-    RECORDER.names.add_row(key, &name, &RECORDER.health).row.0
+    RECORDER.names.add_row(key, &name, &RECORDER.health).named.row.0
 }
 
 /// @relation(DATA-29, scope=function)
@@ -107,6 +108,6 @@ extern "C" fn rangekeeper_internal_gpu_count(counter: Health, amount: u64) {
 extern "C" fn rangekeeper_internal_gpu_error(code: u32) {
     let key = RowKey::new(Kind::Mark, DomainId::DEFAULT, StringId::NONE);
     let row =
-        RECORDER.names.add_row(key, &Name::numbered(b"CUDA error ", code), &RECORDER.health).row;
+        RECORDER.names.add_row(key, &Name::numbered(b"CUDA error ", code), &RECORDER.health).named;
     let _ = with_thread(|thread| thread.instant(row, Default::default(), now()));
 }

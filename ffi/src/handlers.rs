@@ -13,7 +13,7 @@ use heapless::Deque;
 use rangekeeper_core::collect::Alarm;
 use rangekeeper_core::frame::records::alarm;
 use rangekeeper_core::limits::{HAS_RULES, WAITING_ALARMS};
-use rangekeeper_core::names::Name;
+use rangekeeper_core::memory::Kept;
 use rangekeeper_core::protocol::lease::Lease;
 use rangekeeper_core::status;
 use rangekeeper_core::time::{Moment, Nanos};
@@ -88,7 +88,7 @@ impl Handlers {
         let Some(on_alarm) = self.on_alarm.filter(|_| !IS_EXITING.load(Ordering::Relaxed)) else {
             return;
         };
-        let text = |name: Option<&Name>| name.map_or(c"".as_ptr(), |name| name.as_ptr().cast());
+        let text = |name: Option<&Kept>| name.map_or(c"".as_ptr(), |name| name.as_ptr().cast());
         let [domain, name] = alarm.names(&RECORDER.names).map(text);
         let Alarm { kind, count, observed_ns, limit_ns, thread, .. } = *alarm;
         let size = size_of::<Raised>() as u32;

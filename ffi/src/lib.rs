@@ -18,3 +18,4 @@ pub mod process;
 pub mod run;
 pub mod rust;
 pub mod supervision;
+pub mod thread_names;

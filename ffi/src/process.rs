@@ -8,20 +8,22 @@ use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 use rangekeeper_core::collect::Collector;
 use rangekeeper_core::frame::queue::FrameQueue;
+use rangekeeper_core::memory::Array;
 use rangekeeper_core::protocol::lease::Lease;
 use rangekeeper_core::record::Recorder;
 use rangekeeper_core::time::Nanos;
 
 pub static RECORDER: Recorder = Recorder::new();
 pub(crate) static COLLECTING: Lease<Collecting> = Lease::new(Collecting {
-    collector: Collector::new(),
+    collector: Array::new(),
     calibration: Calibration::NEW,
     alarms: Waiting::EMPTY,
 });
 
 /// What one thread at a time polls with.
 pub(crate) struct Collecting {
-    pub collector: Collector,
+    /// It is there once a run has begun.
+    pub collector: Array<Collector, 1, 1>,
     pub calibration: Calibration,
     pub alarms: Waiting,
 }

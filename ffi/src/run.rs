@@ -1,4 +1,5 @@
-//! Begins, polls and ends the run. Each call gives `None` if another thread is in one of them.
+//! Begins, polls and ends the run. Each call gives `None` if another thread is in one of them, or if
+//! there was no memory for the collector.
 
 use crate::clock::{self, TimeLine};
 use crate::convention::{ERROR_BUSY, OK};
@@ -6,7 +7,7 @@ use crate::handlers;
 use crate::platform::{self, executable};
 use crate::process::{COLLECTING, Collecting, RECORDER, frames};
 use core::ffi::c_int;
-use rangekeeper_core::collect::{Beginning, Progress};
+use rangekeeper_core::collect::{Beginning, Collector, Progress};
 use rangekeeper_core::names::{Name, mix};
 use rangekeeper_core::time::Nanos;
 
@@ -20,9 +21,10 @@ pub fn begin(window: Nanos, time_line: TimeLine, executable: Name, boot_id: Name
         let parts = [process_id.into(), now.wall.0, platform::cycle_counter().0];
         let run = parts.into_iter().fold(mix(executable::random()), |run, part| mix(run ^ part));
         let facts = [executable, executable::build_id(), boot_id];
-        collector
-            .begin(&Beginning { run, process_id, window, now: now.monotonic, facts }, &RECORDER);
-    })
+        collector.map(0)?;
+        let beginning = Beginning { run, process_id, window, now: now.monotonic, facts };
+        collector.get_mut(0).map(|collector| collector.begin(&beginning, &RECORDER))
+    })?
 }
 
 /// @relation(TIME-5, TIME-9, FLOW-10, scope=function)
@@ -33,13 +35,15 @@ pub fn poll(time_line: TimeLine) -> Option<Progress> {
 impl Collecting {
     fn poll(&mut self, time_line: TimeLine) -> Progress {
         let now = self.calibration.moment(time_line);
-        self.collector.poll(&now, &RECORDER, frames(), &mut |alarm| self.alarms.add(alarm, &now))
+        self.collector.get_mut(0).map_or(Progress::Stopped, |collector| {
+            collector.poll(&now, &RECORDER, frames(), &mut |alarm| self.alarms.add(alarm, &now))
+        })
     }
 }
 
 /// @relation(DATA-27, scope=function)
 pub fn is_idle() -> Option<bool> {
-    COLLECTING.try_with(|collecting| collecting.collector.is_idle())
+    COLLECTING.try_with(|collecting| collecting.collector.get(0).map(Collector::is_idle))?
 }
 
 /// Has the next polls write the last window.
@@ -48,7 +52,7 @@ pub fn is_idle() -> Option<bool> {
 pub fn finish() -> Option<()> {
     // The collector needs a clock, also if nothing was ever timed.
     clock::choose_default();
-    COLLECTING.try_with(|collecting| collecting.collector.finish())
+    COLLECTING.try_with(|collecting| collecting.collector.get_mut(0).map(Collector::finish))?
 }
 
 /// Closes the window now, and gives the result of `rangekeeper_flush`. It calls none of the
@@ -58,13 +62,13 @@ pub fn finish() -> Option<()> {
 pub fn flush(time_line: TimeLine, mut drain: impl FnMut() -> c_int) -> c_int {
     clock::choose_default();
     let result = COLLECTING.try_with(|collecting| {
-        collecting.collector.flush();
+        collecting.collector.get_mut(0).into_iter().for_each(Collector::flush);
         // It ends: the collector makes three rounds and writes two windows at most, and each turn either
         // advances that or, in a process's first 200 µs, waits for the clock's rate.
         loop {
             let progress = collecting.poll(time_line);
             let drained = drain();
-            if !collecting.collector.is_hurried()
+            if !collecting.collector.get(0).is_some_and(Collector::is_hurried)
                 || (progress == Progress::Blocked && drained != OK)
             {
                 return drained;

@@ -8,6 +8,7 @@ use crate::nvtx::handle::Handle;
 use crate::nvtx::ranges;
 use crate::process::RECORDER;
 use rangekeeper_core::frame::records::Value;
+use rangekeeper_core::memory::Kept;
 use rangekeeper_core::names::{DomainId, Kind, Name, RowKey, StringId};
 use rangekeeper_core::record::Text;
 
@@ -26,7 +27,7 @@ impl Text for Str<'_> {
     }
 
     #[inline(always)]
-    fn spells(self, name: &Name) -> bool {
+    fn spells(self, name: &Kept) -> bool {
         self.0.as_bytes() == name.bytes()
     }
 }

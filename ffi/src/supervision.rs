@@ -153,10 +153,10 @@ extern "C" fn rangekeeper_trigger(reason: Option<Narrow>) -> c_int {
         if !RECORDER.switch.is_on() {
             return ERROR_STATE;
         }
-        let row =
+        let named =
             thread.plain_row(RowKey::new(Kind::Trigger, DomainId::DEFAULT, StringId::NONE), reason);
-        thread.instant(row, Value::None, now());
-        if row == RangeId::OVERFLOW { ERROR_FULL } else { OK }
+        thread.instant(named, Value::None, now());
+        if named.row == RangeId::OVERFLOW { ERROR_FULL } else { OK }
     });
     result.unwrap_or_else(Refusal::code)
 }

@@ -7,6 +7,7 @@ use super::outbox::Outbox;
 use super::rows::RowSet;
 use crate::frame::records::{Instance, Record, Row, row_kind, space};
 use crate::limits::{LABELS, RULES, STRINGS};
+use crate::memory::Kept;
 use crate::names::{DomainId, Name, Names, RangeId};
 
 const OVERFLOW_ROW: &[u8] = b"(other ranges)";
@@ -71,6 +72,9 @@ impl Catalog {
         let (domain, category) = (key.domain(), key.category().0);
         let domain_id = domain.handle() as u16;
         out.send(&Record::Row(Row { row, kind: key.kind(), domain: domain_id, category }));
+        if names.has_repeating_ids(id) {
+            out.send(&Record::RepeatingIds(row));
+        }
         send_name(space::ROW, row, name, out);
         self.domain(domain, names, out);
         self.string(category, names, out);
@@ -88,11 +92,14 @@ impl Catalog {
         match index.checked_sub(CONFIGURATION) {
             None => {
                 let (space, id, text) = match index.checked_sub(FACTS) {
-                    None => (space::FACT, index, self.facts.get(index)),
-                    Some(label) => (space::LABEL, label, names.label(label.wrapping_add(1))),
+                    None => (space::FACT, index, self.facts.get(index).map(|it| (it.bytes(), it.is_cut()))),
+                    Some(label) => {
+                        let text = names.label(label.wrapping_add(1));
+                        (space::LABEL, label, text.map(|it| (it.bytes(), it.is_cut())))
+                    }
                 };
-                if let Some(text) = text.filter(|text| !text.bytes().is_empty() && is_due()) {
-                    send_name(space, (id as u16).wrapping_add(1), text, out);
+                if let Some((text, cut)) = text.filter(|(text, _)| !text.is_empty() && is_due()) {
+                    out.send_text(space, (id as u16).wrapping_add(1), text, cut);
                 }
             }
             Some(0) => {
@@ -136,6 +143,6 @@ impl Catalog {
     }
 }
 
-fn send_name(space: u8, id: u16, name: &Name, out: &mut Outbox<'_>) {
+fn send_name(space: u8, id: u16, name: &Kept, out: &mut Outbox<'_>) {
     out.send_text(space, id, name.bytes(), name.is_cut());
 }

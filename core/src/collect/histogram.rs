@@ -6,6 +6,7 @@ use super::outbox::Outbox;
 use crate::frame::buckets;
 use crate::frame::records::{self, Record, SLICE_BYTES, Timing};
 use crate::limits::{BUCKET_BYTES, HISTOGRAM_NS, HISTOGRAM_PRECISION};
+use crate::memory::Array;
 use crate::names::RangeId;
 
 const PRECISION: u8 = HISTOGRAM_PRECISION as u8;
@@ -32,7 +33,7 @@ impl Width for [u8; 4] {
     type Count = u32;
 }
 
-pub(super) struct Histogram([<[u8; BUCKET_BYTES] as Width>::Count; BUCKETS]);
+pub(super) struct Histogram(Array<<[u8; BUCKET_BYTES] as Width>::Count, BUCKETS, 16>);
 
 #[inline(always)]
 fn place_of(nanos: u64) -> usize {
@@ -41,22 +42,23 @@ fn place_of(nanos: u64) -> usize {
 }
 
 impl Histogram {
-    pub const EMPTY: Self = Self([0; _]);
+    pub const EMPTY: Self = Self(Array::new());
 
     /// Whether the sample was taken: a bucket may be full.
     #[inline(always)]
     pub fn add(&mut self, nanos: u64) -> bool {
-        let bucket = self.0.get_mut(place_of(nanos));
+        let bucket = self.0.claim_mut(place_of(nanos));
         bucket.and_then(|count| count.checked_add(1).map(|more| *count = more)).is_some()
     }
 
     /// Sends and empties the histogram of the samples in `window`.
     pub fn send(&mut self, row: RangeId, window: &Timing, out: &mut Outbox<'_>) {
         let (first, last) = (place_of(window.min_ns), place_of(window.max_ns));
-        let counts = self.0.get_mut(first..=last).unwrap_or_default();
-        out.spend(counts.len());
+        let places = first..last.wrapping_add(1);
+        out.spend(places.len());
         let mut slice = Slice::new(row, window.count.saturating_sub(window.tallied));
-        for (place, count) in (first..=last).zip(counts).filter(|(_, count)| **count != 0) {
+        for place in places {
+            let Some(count) = self.0.get_mut(place).filter(|count| **count != 0) else { continue };
             if slice.length > FULL_SLICE_BYTES {
                 slice.send(out);
             }

@@ -22,6 +22,7 @@ use crate::frame::queue::FrameQueue;
 use crate::frame::records::{Header, Run, clock};
 use crate::health::Health;
 use crate::limits::WINDOW_WORK_PER_POLL;
+use crate::memory::zeroed;
 use crate::names::Name;
 use crate::record::Recorder;
 use crate::record::open::PLACES;
@@ -92,6 +93,8 @@ pub struct Collector {
     draft: Draft,
     ledger: Ledger,
 }
+
+zeroed!(Collector);
 
 /// Not an `Option`, whose `None` need not be all zeros.
 #[repr(u8)]

@@ -85,7 +85,8 @@ impl Packing {
 
     /// A row, with its name, domain and category.
     const fn description(self, name_bytes: usize) -> Self {
-        let named = self.records(1, record_bytes::<Row>()).text(name_bytes).text(NAME_BYTES);
+        let row = self.records(1, record_bytes::<Row>()).records(1, record_bytes::<u16>());
+        let named = row.text(name_bytes).text(NAME_BYTES);
         if CATEGORIES == 0 { named } else { named.text(NAME_BYTES) }
     }
 }
@@ -95,10 +96,10 @@ mod tests {
     use super::*;
 
     /// The greatest lengths of records, by the fields in docs/wire-format.md.
-    const ROW: (usize, usize) = (1, 12);
+    const ROW: (usize, usize) = (1, 12 + 5);
     const NAME: [(usize, usize); 2] = [(1, 15 + 128), (1, 15 + 127)];
     const FIGURE: usize = 2 + 3 + 6 * 10 + 19;
-    const WORST: (usize, usize) = (1, 2 + 3 + 42);
+    const WORST: (usize, usize) = (1, 2 + 3 + 42 + 26);
 
     fn place(packing: Packing) -> (usize, usize) {
         (packing.completed, packing.room)

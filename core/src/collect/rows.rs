@@ -7,6 +7,7 @@ use super::histogram::Histogram;
 use super::outbox::Outbox;
 use crate::frame::records::{Instance, Launches, Record, Timing, Values};
 use crate::limits::HAS_GPU;
+use crate::memory::{Array, zeroed};
 use crate::names::{Names, RangeId};
 use crate::record::sample::Sample;
 use crate::record::tally::{Durations, Tally};
@@ -17,7 +18,7 @@ pub(super) type RowSet = Bits<{ RangeId::COUNT.div_ceil(64) }>;
 pub(super) struct Rows {
     /// The rows with samples in the open window.
     pub active: RowSet,
-    rows: [Row; RangeId::COUNT - 1],
+    rows: Array<Row, { RangeId::COUNT - 1 }, 512>,
 }
 
 #[repr(C)]
@@ -28,6 +29,8 @@ pub(super) struct Row {
     /// Not among the figures, whose first sample would then have to write all of it.
     histogram: Histogram,
 }
+
+zeroed!(Row);
 
 /// A row is a range or an instant for good.
 #[repr(u8)]
@@ -46,10 +49,10 @@ struct Times {
 }
 
 impl Rows {
-    pub const EMPTY: Self = Self { active: Bits::EMPTY, rows: [Row::EMPTY; _] };
+    pub const EMPTY: Self = Self { active: Bits::EMPTY, rows: Array::new() };
 
     pub fn get(&mut self, row: RangeId) -> Option<&mut Row> {
-        self.rows.get_mut(row.place())
+        self.rows.claim_mut(row.place())
     }
 
     #[inline(always)]
@@ -58,7 +61,7 @@ impl Rows {
         if sample.tag.is_instant() {
             return self.add_values(id, &sample.values());
         }
-        let row = self.rows.get_mut(id.place());
+        let row = self.rows.claim_mut(id.place());
         let Some((row, histogram)) = row.and_then(Row::times) else { return };
         let window = &mut row.window;
         if window.count == 0 || nanos > window.max_ns || nanos < window.min_ns {
@@ -86,8 +89,8 @@ impl Rows {
         match tally {
             Tally::Range(durations) => {
                 let Some((row, _)) = self.get(id).and_then(Row::times) else { return 0 };
-                let timing = in_nanos(durations, durations.worst.tag.rate(rate));
-                row.note_extremes(timing.min_ns, timing.max_ns, &{ durations.worst });
+                let timing = in_nanos(durations, durations.worst().tag.rate(rate));
+                row.note_extremes(timing.min_ns, timing.max_ns, &durations.worst());
                 row.window.merge(&timing);
                 self.active.insert(id.index());
                 return durations.count;
@@ -109,8 +112,9 @@ impl Rows {
 
     /// Leaves the pages of rows without a name untouched.
     pub fn clear(&mut self, names: &Names) {
-        for (id, row) in (1..=RangeId::OVERFLOW.0).map(RangeId).zip(&mut self.rows) {
-            if id == RangeId::OVERFLOW || names.row(id).is_some() {
+        for id in (1..=RangeId::OVERFLOW.0).map(RangeId) {
+            let is_used = id == RangeId::OVERFLOW || names.row(id).is_some();
+            if let Some(row) = self.rows.get_mut(id.place()).filter(|_| is_used) {
                 *row = Row::EMPTY;
             }
         }
@@ -242,7 +246,7 @@ fn in_nanos(ticks: &Durations, rate: Rate) -> Timing {
         total_ns,
         self_ns: sum(ticks.self_total),
         min_ns: rate.nanos(ticks.min),
-        max_ns: rate.nanos(ticks.worst.duration_ticks),
+        max_ns: rate.nanos(ticks.max),
         squares_ns2: if saturated { u128::MAX } else { of_mean(total_ns).saturating_add(spread) },
         tallied: ticks.count,
     }

@@ -5,6 +5,7 @@
 use crate::frame::envelope::checksum;
 use crate::frame::records::{Budget, Settings, scope};
 use crate::limits::NAME_BYTES;
+use crate::names::fields::ID;
 use serde::{Deserialize, Serialize};
 
 pub const MAGIC: [u8; 4] = [0x89, b'R', b'K', b'C'];
@@ -42,7 +43,7 @@ pub enum Refusal {
     Damaged,
     /// It is of a later version.
     Newer,
-    /// Its limits contradict each other, or it has none.
+    /// Its limits contradict each other, or it has none and no id.
     Senseless,
     /// Rules, patterns, domains or strings would pass their limit.
     Full,
@@ -61,7 +62,8 @@ impl Entry<'_> {
         (scope::ANY_DOMAIN..=scope::GPU).contains(&self.scope)
             && (1..=NAME_BYTES).contains(&self.name.len())
             && self.domain.len() <= NAME_BYTES
-            && is_ignored != (limits_duration || period_ns != 0)
+            && !(is_ignored && self.budget.has_limits())
+            && (is_ignored || self.budget.has_limits() || self.name.contains(&ID))
             && (max_ns == 0 || min_ns <= max_ns)
             && (period_ns != 0 || tolerance_ns == 0)
             && (tolerated == 0 || (limits_duration && tolerated < of_last && of_last <= LONGEST_HISTORY))

@@ -78,7 +78,7 @@ impl Recorder {
                     .then(|| next.take(entry.name).ok_or(Refusal::Full))
                     .transpose()?;
                 if is_final {
-                    rules.add(&rule, at.map(|at| (at, entry.name)));
+                    rules.add(&rule, entry.name, at);
                 } else if !entry.is_pattern && rules.has_exact(&rule) {
                     return Err(Refusal::Repeated);
                 }

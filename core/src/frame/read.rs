@@ -2,7 +2,7 @@
 //!
 //! @relation(DATA-22, scope=file)
 
-use super::records::{Record, kind};
+use super::records::{Detail, Incident, Instance, Record, Span, kind};
 use serde::Deserialize;
 
 /// Why a record was passed over.
@@ -31,6 +31,19 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
     fn fields<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Option<T> {
         postcard::from_bytes(body).ok()
     }
+    /// A build without ids ends a detail after its first field.
+    fn detailed<'a, T: Deserialize<'a>>(
+        body: &'a [u8],
+        instance: fn(&mut T) -> &mut Instance,
+    ) -> Option<T> {
+        let (mut record, rest) = postcard::take_from_bytes(body).ok()?;
+        if let Some((is_scope, id)) = rest.split_first() {
+            let id = fields(id).unwrap_or_default();
+            instance(&mut record).detail = Detail { is_scope: *is_scope == 1, id };
+        }
+        Some(record)
+    }
+    let of_row = || detailed(body, |it: &mut (u16, Instance)| &mut it.1);
     let record = match kind {
         kind::HEADER => fields(body).map(Record::Header),
         kind::RUN => fields(body).map(Record::Run),
@@ -39,7 +52,7 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         kind::TEXT => fields(body).map(|(text, bytes)| Record::Text(text, bytes)),
         kind::WINDOW => fields(body).map(|(row, timing)| Record::Window(row, timing)),
         kind::LIFETIME => fields(body).map(|(row, timing)| Record::Lifetime(row, timing)),
-        kind::WORST => fields(body).map(|(row, instance)| Record::Worst(row, instance)),
+        kind::WORST => of_row().map(|(row, instance)| Record::Worst(row, instance)),
         kind::HISTOGRAM => fields(body).map(|(slice, counts)| Record::Histogram(slice, counts)),
         kind::WINDOW_VALUES => fields(body).map(|(row, all)| Record::WindowValues(row, all)),
         kind::LIFETIME_VALUES => fields(body).map(|(row, all)| Record::LifetimeValues(row, all)),
@@ -54,10 +67,11 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         kind::LIFETIME_FINDINGS => fields(body).map(|(row, it)| Record::LifetimeFindings(row, it)),
         kind::WINDOW_PERIODS => fields(body).map(|(row, it)| Record::WindowPeriods(row, it)),
         kind::LIFETIME_PERIODS => fields(body).map(|(row, it)| Record::LifetimePeriods(row, it)),
-        kind::OPEN => fields(body).map(|(row, it)| Record::Open(row, it)),
+        kind::OPEN => of_row().map(|(row, it)| Record::Open(row, it)),
         kind::STATE => fields(body).map(Record::State),
-        kind::INCIDENT => fields(body).map(Record::Incident),
-        kind::SPAN => fields(body).map(Record::Span),
+        kind::INCIDENT => detailed(body, |it: &mut Incident| &mut it.instance).map(Record::Incident),
+        kind::SPAN => detailed(body, |it: &mut Span| &mut it.instance).map(Record::Span),
+        kind::REPEATING_IDS => fields(body).map(Record::RepeatingIds),
         _ => return Err(Skipped::Unknown(kind)),
     };
     record.ok_or(Skipped::Malformed(kind))

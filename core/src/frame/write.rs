@@ -4,9 +4,10 @@
 
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
 use super::records::{
-    Configuration, Counter, Findings, Header, Histogram, Incident, Instance, Launches, Record, Row,
+    Configuration, Counter, Detail, Findings, Header, Histogram, Incident, Instance, Launches, Record, Row,
     Rule, Run, SLICE_BYTES, Span, State, Text, Timing, Values, kind,
 };
+use crate::limits::{HAS_IDS, HAS_SCOPES};
 use postcard::experimental::max_size::MaxSize;
 use serde::Serialize;
 
@@ -99,6 +100,17 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
     fn body(kind: u8, fields: &impl Serialize, out: &mut [u8]) -> Option<(u8, usize)> {
         Some((kind, postcard::to_slice(fields, out).ok()?.len()))
     }
+    fn detailed(
+        (kind, fields): (u8, &impl Serialize),
+        Instance { detail, .. }: &Instance,
+        out: &mut [u8],
+    ) -> Option<(u8, usize)> {
+        let (_, length) = body(kind, fields, out)?;
+        if !(HAS_IDS || HAS_SCOPES) || *detail == Detail::default() {
+            return Some((kind, length));
+        }
+        Some((kind, length.saturating_add(body(kind, detail, out.get_mut(length..)?)?.1)))
+    }
     match record {
         Record::Header(header) => body(kind::HEADER, header, out),
         Record::Run(run) => body(kind::RUN, run, out),
@@ -107,7 +119,7 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
         Record::Text(text, bytes) => body(kind::TEXT, &(text, bytes), out),
         Record::Window(row, timing) => body(kind::WINDOW, &(row, timing), out),
         Record::Lifetime(row, timing) => body(kind::LIFETIME, &(row, timing), out),
-        Record::Worst(row, instance) => body(kind::WORST, &(row, instance), out),
+        Record::Worst(row, instance) => detailed((kind::WORST, &(row, instance)), instance, out),
         Record::Histogram(slice, counts) => body(kind::HISTOGRAM, &(slice, counts), out),
         Record::WindowValues(row, values) => body(kind::WINDOW_VALUES, &(row, values), out),
         Record::LifetimeValues(row, values) => body(kind::LIFETIME_VALUES, &(row, values), out),
@@ -120,10 +132,11 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
         Record::LifetimeFindings(row, it) => body(kind::LIFETIME_FINDINGS, &(row, it), out),
         Record::WindowPeriods(row, it) => body(kind::WINDOW_PERIODS, &(row, it), out),
         Record::LifetimePeriods(row, it) => body(kind::LIFETIME_PERIODS, &(row, it), out),
-        Record::Open(row, it) => body(kind::OPEN, &(row, it), out),
+        Record::Open(row, it) => detailed((kind::OPEN, &(row, it)), it, out),
         Record::State(it) => body(kind::STATE, it, out),
-        Record::Incident(it) => body(kind::INCIDENT, it, out),
-        Record::Span(it) => body(kind::SPAN, it, out),
+        Record::Incident(it) => detailed((kind::INCIDENT, it), &it.instance, out),
+        Record::Span(it) => detailed((kind::SPAN, it), &it.instance, out),
+        Record::RepeatingIds(row) => body(kind::REPEATING_IDS, row, out),
     }
 }
 

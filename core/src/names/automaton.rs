@@ -5,6 +5,7 @@
 //!
 //! @relation(TIME-2, DET-14, scope=file)
 
+use super::fields::ID;
 use crate::limits::PATTERN_WORDS;
 use crate::sync::AtomicU64;
 use core::sync::atomic::{AtomicU16, Ordering::Relaxed};
@@ -90,10 +91,14 @@ impl Automaton {
         set(&word.ends, bit);
     }
 
-    /// The rules whose patterns cover all of `name`, in the order in which they were added.
-    pub fn matches<'a>(&'a self, name: &'a [u8]) -> impl Iterator<Item = u16> + 'a {
-        self.0.iter().take_while(|word| word.ends.load(Relaxed) != 0).flat_map(|word| {
-            let mut ends = word.run(name);
+    /// The rules whose patterns cover all of `name`, in the order in which they were added. It leaves
+    /// out those that cover `folded` too, whatever ids that stands for.
+    pub fn matches(&self, name: &[u8], folded: Option<&[u8]>) -> impl Iterator<Item = u16> {
+        self.0.iter().take_while(|word| word.ends.load(Relaxed) != 0).flat_map(move |word| {
+            let mut ends = word.run(name, false);
+            if let Some(folded) = folded.filter(|_| ends != 0) {
+                ends &= !word.run(folded, true);
+            }
             core::iter::from_fn(move || {
                 let rule = word.rules.get(ends.trailing_zeros() as usize)?;
                 ends &= ends.wrapping_sub(1);
@@ -104,15 +109,18 @@ impl Automaton {
 }
 
 impl Word {
+    /// A `?` does not stand for the `#` of a name that has ids.
     #[inline(never)]
-    fn run(&self, name: &[u8]) -> u64 {
+    fn run(&self, name: &[u8], has_ids: bool) -> u64 {
         let (stars, after_any) = (self.stars.load(Relaxed), self.after_any.load(Relaxed));
         // A star may stand for nothing.
         let past_stars = |state: u64| state | (state & stars) << 1;
         let mut state = past_stars(self.firsts.load(Relaxed));
+        let at_id = if has_ids { !(after_any >> 1) } else { u64::MAX };
         for &byte in name {
             let passes =
                 self.passes.get(usize::from(byte)).map_or(0, |passes| passes.load(Relaxed));
+            let passes = if byte == ID { passes & at_id } else { passes };
             let stays = if continues_a_character(byte) { stars | after_any } else { stars };
             state = past_stars((state & passes) << 1 | state & stays);
             if state == 0 {

@@ -1,55 +1,64 @@
-//! A table of names that a counter in a name ("step 48213") cannot fill.
-//!
-//! Names that differ only in their digits are a family. Once a family is large, or families fill
-//! their share of the table, further members all become the family's pattern ("step #").
+//! A table of names that an id in a name ("step 48213") cannot fill. Once `families` has recognised the
+//! id, further names become one with `#` in its place ("step #").
 //!
 //! @relation(MEM-4, DATA-14, scope=file)
 
-use super::map::Map;
+use super::families::{Families, Room, Verdict};
+use super::fields::fields;
 use super::text::Name;
+use crate::frame::records::Id;
+use crate::limits::FIELDS;
+use crate::memory::{Array, Kept};
 use crate::protocol::table::Table;
 use core::num::NonZeroU16;
-use core::sync::atomic::{AtomicUsize, Ordering};
+use core::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
+
+/// What is left of a name may have a slower id, such as a batch's beside a frame's.
+const FOLDS: usize = if FIELDS == 1 { 1 } else { 3 };
+/// In an entry's mark, beside the id of a family: the ids that are folded into it come more than once.
+const REPEATS: u16 = 1 << 15;
 
 /// A name, and whatever else tells two entries apart.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Keyed {
+pub(super) struct Keyed {
     pub key: u32,
-    pub name: Name,
+    pub name: Kept,
 }
 
 impl Keyed {
-    pub fn hash(&self) -> u64 {
-        self.name.hash(self.key)
+    pub fn new(key: u32, name: &Name) -> Option<Self> {
+        Some(Self { key, name: Kept::new(name)? })
+    }
+
+    pub fn is(&self, key: u32, name: &Name) -> bool {
+        self.key == key && self.name.is_cut() == name.is_cut() && self.name.bytes() == name.bytes()
     }
 }
 
-/// When names fold.
-#[derive(Clone, Copy)]
-pub(super) struct Allowance {
-    /// Exact names in one family.
-    pub family: usize,
-    /// Exact names in all families of two or more.
-    pub total: usize,
-}
-
-pub(super) enum Placed {
-    Exact(NonZeroU16),
-    Folded(NonZeroU16),
-    Full,
+/// Where a name went.
+pub(super) struct Placed {
+    /// `None` if there was no room.
+    pub entry: Option<NonZeroU16>,
+    pub id: Id,
+    /// The name has an entry of its own, and need not be seen again.
+    pub is_settled: bool,
+    /// It has come again, after it was folded for lack of room.
+    pub was_misjudged: bool,
 }
 
 pub(super) struct FoldingTable<const N: usize, const SLOTS: usize> {
     names: Table<Keyed, N, SLOTS>,
-    /// The size of each family, by its pattern's hash.
-    families: Map<N, SLOTS>,
-    in_families: AtomicUsize,
+    families: Families,
+    /// For each entry, its family for as long as it has come only once.
+    marks: Array<AtomicU16, N, 16>,
+    /// How many have such a mark.
+    unproven: AtomicUsize,
 }
 
 impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     pub const fn new() -> Self {
-        Self { names: Table::new(), families: Map::new(), in_families: AtomicUsize::new(0) }
+        Self { names: Table::new(), families: Families::new(), marks: Array::new(), unproven: AtomicUsize::new(0) }
     }
 
     #[inline(always)]
@@ -61,59 +70,90 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         self.names.claimed()
     }
 
-    pub fn find(&self, hash: u64, entry: &Keyed) -> Option<NonZeroU16> {
-        self.names.find(hash, entry)
+    /// Without those that have a number in them, and have come only once.
+    pub fn recurring(&self) -> usize {
+        self.len().saturating_sub(self.unproven.load(Relaxed))
     }
 
-    /// For a name that `find` did not. Without an allowance it never folds, and without room it can only
-    /// join a pattern that is there. `folded_name` is asked only if it folds, for a name in its stead.
-    pub fn add<'a>(
+    /// It does not count as a use of the name.
+    pub fn find(&self, key: u32, name: &Name) -> Option<NonZeroU16> {
+        self.names.find_by(name.hash(key), |entry| entry.is(key, name))
+    }
+
+    /// Notes that an entry's name has come again.
+    pub fn note_return(&self, entry: NonZeroU16) {
+        if self.is_unproven(entry.get())
+            && let Some(mark) = self.marks.get(usize::from(entry.get()).wrapping_sub(1))
+        {
+            let family = mark.fetch_and(REPEATS, Relaxed) & !REPEATS;
+            self.families.count_return(family);
+            self.unproven.fetch_sub((family != 0).into(), Relaxed);
+        }
+    }
+
+    /// Whether it has a number in it, and has come only once.
+    pub fn is_unproven(&self, entry: u16) -> bool {
+        self.mark(entry) & !REPEATS != 0
+    }
+
+    pub fn has_repeating_ids(&self, entry: u16) -> bool {
+        self.mark(entry) & REPEATS != 0
+    }
+
+    fn mark(&self, entry: u16) -> u16 {
+        self.marks.get(usize::from(entry).wrapping_sub(1)).map_or(0, |mark| mark.load(Relaxed))
+    }
+
+    /// Finds or makes the name's entry. Without `room` it never folds, and unless `may_add` it can only
+    /// join an entry that is there. `stand_in` sees a name and its folded form, and may give another.
+    #[inline(never)]
+    pub fn add(
         &self,
-        hash: u64,
-        entry: &Keyed,
-        allowance: Option<Allowance>,
-        folded_name: impl FnOnce() -> Option<&'a Name>,
-        has_room: bool,
+        (key, mut name): (u32, Name),
+        (room, may_add): (Option<Room>, bool),
+        stand_in: &dyn Fn(&Name, &Name) -> Option<Name>,
     ) -> Placed {
-        let pattern = allowance
-            .and_then(|_| entry.name.without_digits())
-            .map(|name| Keyed { key: entry.key, name });
-        let family = pattern.as_ref().map(|pattern| (pattern, pattern.hash()));
-        let is_spent = |(_, hash): &(_, u64)| {
-            allowance.is_some_and(|allowance| self.is_spent(*hash, allowance))
-        };
-        if let Some((pattern, family)) = family.filter(is_spent) {
-            let other = folded_name().map(|name| Keyed { key: entry.key, name: *name });
-            let (pattern, family) = other.as_ref().map_or((pattern, family), |it| (it, it.hash()));
-            let id = if has_room {
-                self.names.add(family, pattern).map(|added| added.id)
-            } else {
-                self.find(family, pattern)
+        let mut placed =
+            Placed { entry: None, id: Id::NONE, is_settled: true, was_misjudged: false };
+        let (mut mark, mut folds_left) = (0, FOLDS);
+        // Each turn but the last uses up a fold.
+        loop {
+            let (hash, is_it) = (name.hash(key), |entry: &Keyed| entry.is(key, &name));
+            if let Some(entry) = self.names.find_by(hash, is_it) {
+                self.note_return(entry);
+                return Placed { entry: Some(entry), ..placed };
+            }
+            let verdict = room.filter(|_| folds_left != 0).map_or(Verdict::Keep(0), |room| {
+                self.families.judge((key, &name, hash), room, || placed.was_misjudged = true)
+            });
+            let (ids, repeats) = match verdict {
+                Verdict::Fold { ids, repeats } => (ids, repeats),
+                Verdict::Keep(family) => {
+                    let add = || self.names.add_by(hash, is_it, || Keyed::new(key, &name));
+                    let added = may_add.then(add).flatten();
+                    if let Some(added) = added.as_ref().filter(|added| added.is_new) {
+                        self.begin(added.id, family, mark);
+                    }
+                    let is_settled = placed.is_settled && family == 0;
+                    return Placed { entry: added.map(|added| added.id), is_settled, ..placed };
+                }
             };
-            return id.map_or(Placed::Full, Placed::Folded);
+            if placed.id.is_none() {
+                let first = fields(name.bytes()).find(|field| ids.has(field));
+                placed.id = first.map_or(Id::NONE, |field| Id::new(field.text));
+            }
+            let folded = name.folded(ids);
+            (name, folds_left) = stand_in(&name, &folded)
+                .map_or((folded, folds_left.wrapping_sub(1)), |other| (other, 0));
+            (placed.is_settled, mark) = (false, if repeats { REPEATS } else { 0 });
         }
-        let Some(added) = has_room.then(|| self.names.add(hash, entry)).flatten() else {
-            return Placed::Full;
-        };
-        if let Some((_, family)) = family.filter(|_| added.is_new) {
-            self.count_member(family);
-        }
-        Placed::Exact(added.id)
     }
 
-    /// A family's first name is always exact: folding it would save no entry.
-    fn is_spent(&self, family: u64, allowance: Allowance) -> bool {
-        let members = usize::from(self.families.get(family));
-        members >= allowance.family
-            || (members > 0 && self.in_families.load(Ordering::Relaxed) >= allowance.total)
-    }
-
-    fn count_member(&self, family: u64) {
-        let joined = match self.families.increment(family) {
-            None | Some(0) => 0,
-            Some(1) => 2,
-            Some(_) => 1,
-        };
-        self.in_families.fetch_add(joined, Ordering::Relaxed);
+    /// The family counts the member first, so that a return never finds it uncounted.
+    fn begin(&self, entry: NonZeroU16, family: u16, mark: u16) {
+        self.families.count_member(family);
+        self.unproven.fetch_add((family != 0).into(), Relaxed);
+        let place = (family | mark != 0).then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
+        place.flatten().inspect(|place| place.store(family | mark, Relaxed));
     }
 }

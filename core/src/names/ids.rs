@@ -2,7 +2,7 @@
 //!
 //! @relation(MEM-8, scope=file)
 
-use crate::frame::records::row_kind;
+use crate::frame::records::{Id, row_kind};
 use crate::limits::{DOMAINS, RANGES, STRINGS};
 
 /// A row: a range, mark or counter with statistics of its own.
@@ -25,6 +25,20 @@ impl RangeId {
     #[inline(always)]
     pub(crate) fn place(self) -> usize {
         self.index().wrapping_sub(1)
+    }
+}
+
+/// What a name stands for: a row, and the instance's id if the name had one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Named {
+    pub row: RangeId,
+    pub id: Id,
+}
+
+impl From<RangeId> for Named {
+    #[inline(always)]
+    fn from(row: RangeId) -> Self {
+        Self { row, id: Id::NONE }
     }
 }
 
@@ -86,7 +100,7 @@ impl RowKey {
         Self(u32::from(domain.0) | (kind as u32) << 8 | u32::from(category.0) << 16)
     }
 
-    pub(crate) fn domain(self) -> DomainId {
+    pub fn domain(self) -> DomainId {
         DomainId(self.0 as u8)
     }
 

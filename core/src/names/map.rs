@@ -3,18 +3,19 @@
 //! @relation(TIME-1, scope=file)
 
 use super::text::mix;
+use crate::memory::Array;
 use crate::protocol::table::Table;
 use core::sync::atomic::{AtomicU16, Ordering};
 
 pub struct Map<const N: usize, const SLOTS: usize> {
     keys: Table<u64, N, SLOTS>,
-    values: [AtomicU16; N],
+    values: Array<AtomicU16, N, 4>,
 }
 
 impl<const N: usize, const SLOTS: usize> Map<N, SLOTS> {
     #[allow(clippy::new_without_default, reason = "maps are built in constants only")]
     pub const fn new() -> Self {
-        Self { keys: Table::new(), values: [const { AtomicU16::new(0) }; N] }
+        Self { keys: Table::new(), values: Array::new() }
     }
 
     pub fn get(&self, key: u64) -> u16 {
@@ -23,15 +24,14 @@ impl<const N: usize, const SLOTS: usize> Map<N, SLOTS> {
         value.map_or(0, |value| value.load(Ordering::Acquire))
     }
 
+    pub(super) fn has_room(&self) -> bool {
+        self.keys.claimed() < N
+    }
+
     /// Whether there was room.
     pub fn set(&self, key: u64, value: u16) -> bool {
         // Sync "map": pairs with the Acquire in `get`.
         self.place(key).map(|place| place.store(value, Ordering::Release)).is_some()
-    }
-
-    /// Adds one, and returns the value before.
-    pub(super) fn increment(&self, key: u64) -> Option<u16> {
-        Some(self.place(key)?.fetch_add(1, Ordering::Relaxed))
     }
 
     fn place(&self, key: u64) -> Option<&AtomicU16> {
@@ -39,6 +39,6 @@ impl<const N: usize, const SLOTS: usize> Map<N, SLOTS> {
     }
 
     fn value(&self, id: u16) -> Option<&AtomicU16> {
-        self.values.get(usize::from(id).wrapping_sub(1))
+        self.values.claim(usize::from(id).wrapping_sub(1))
     }
 }

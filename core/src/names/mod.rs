@@ -2,6 +2,8 @@
 //! handles stay valid for good, also in a forked child.
 
 pub(crate) mod automaton;
+mod families;
+pub mod fields;
 mod folding;
 mod ids;
 mod long;
@@ -9,28 +11,31 @@ mod map;
 pub mod pattern;
 mod rows;
 mod rules;
+mod rulings;
+mod shared_id;
+mod strings;
 mod text;
 mod threads;
+pub mod trend;
 
-pub use folding::Keyed;
-pub use ids::{DomainId, Kind, RangeId, RowKey, StringId};
+pub use ids::{DomainId, Kind, Named, RangeId, RowKey, StringId};
 pub use map::Map;
 pub use rows::Resolved;
 pub(crate) use rules::Ruling;
 pub use rules::{DEFAULT_STARTUP, Rules};
+pub(crate) use shared_id::SharedId;
 pub use text::{Name, mix};
+pub use threads::Source;
 
-use crate::frame::records::{Rule, scope};
 use crate::health::{Counters, Health};
 use crate::limits::{CATEGORIES, DOMAINS, LABELS, LONG_KERNEL_NAMES, RANGES, STRINGS};
+use crate::memory::Kept;
 use crate::protocol::table::{Table, slots_for};
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
-use folding::{Allowance, FoldingTable, Placed};
+use folding::{FoldingTable, Keyed};
 use long::LongName;
+use shared_id::RegisteredIds;
 use threads::ThreadNames;
-
-/// Looser than that of rows, because a program may register many names that it never uses.
-const STRING_ALLOWANCE: Allowance = Allowance { family: RANGES / 4, total: STRINGS / 2 };
 
 /// The name of an event that came without a usable one.
 pub const UNNAMED: &[u8] = b"(unnamed)";
@@ -40,7 +45,8 @@ pub struct Names {
     ignored_rows: AtomicUsize,
     pub rules: Rules,
     strings: FoldingTable<STRINGS, { slots_for(STRINGS) }>,
-    domains: Table<Name, DOMAINS, { slots_for(DOMAINS) }>,
+    registered_ids: RegisteredIds,
+    domains: Table<Keyed, DOMAINS, { slots_for(DOMAINS) }>,
     long_names: Table<LongName, LONG_KERNEL_NAMES, { slots_for(LONG_KERNEL_NAMES) }>,
     /// From a domain and a category's number to its name.
     categories: Map<CATEGORIES, { slots_for(CATEGORIES) }>,
@@ -59,6 +65,7 @@ impl Names {
             ignored_rows: AtomicUsize::new(0),
             rules: Rules::new(),
             strings: FoldingTable::new(),
+            registered_ids: RegisteredIds::new(),
             domains: Table::new(),
             long_names: Table::new(),
             categories: Map::new(),
@@ -72,65 +79,17 @@ impl Names {
     /// @relation(DATA-12, DATA-13, scope=function)
     pub fn add_domain(&self, name: &Name, health: &Counters) -> DomainId {
         health.add(Health::NamesCut, name.is_cut().into());
-        let added = self.domains.add(name.hash(0), name);
+        let added = self.domains.add_by(name.hash(0), |it| it.is(0, name), || Keyed::new(0, name));
         health.add(Health::DomainTableFull, added.is_none().into());
         added.map_or(DomainId::OTHER, |added| DomainId(added.id.get() as u8))
     }
 
     /// @relation(DATA-12, DATA-13, scope=function)
-    pub fn add_string(&self, name: &Name, health: &Counters) -> StringId {
-        health.add(Health::NamesCut, name.is_cut().into());
-        let entry = Keyed { key: 0, name: *name };
-        let (hash, strings) = (entry.hash(), &self.strings);
-        let add =
-            || strings.add(hash, &entry, Some(STRING_ALLOWANCE), || self.pattern_for(name), true);
-        match strings.find(hash, &entry).map_or_else(add, Placed::Exact) {
-            Placed::Exact(id) => StringId(id.get()),
-            Placed::Folded(id) => {
-                health.count(Health::NamesFolded);
-                StringId(id.get())
-            }
-            Placed::Full => {
-                health.count(Health::StringTableFull);
-                StringId::OVERFLOW
-            }
-        }
-    }
-
-    /// For the name of a rule, which never folds.
-    ///
-    /// @relation(DET-14, scope=function)
-    pub(crate) fn add_exact_string(&self, name: &Name) -> Option<StringId> {
-        let entry = Keyed { key: 0, name: *name };
-        match self.strings.add(entry.hash(), &entry, None, || None, true) {
-            Placed::Exact(id) => Some(StringId(id.get())),
-            Placed::Folded(_) | Placed::Full => None,
-        }
-    }
-
-    /// A string has no domain yet, so any rule's pattern counts.
-    fn pattern_for(&self, name: &Name) -> Option<&Name> {
-        self.rules.find_pattern(name.bytes(), |rule| {
-            self.folded_name(rule).filter(|_| rule.scope != scope::GPU)
-        })
-    }
-
-    /// Names with different rules must not fold together. So if a pattern can tell apart names that differ
-    /// only in their digits, those that it matches fold into its own text, which it matches too.
-    fn folded_name(&self, rule: &Rule) -> Option<&Name> {
-        let sees_digits = |byte: &u8| byte.is_ascii_digit() || *byte == b'?';
-        let pattern = self.string(rule.name.into());
-        pattern.filter(|pattern| pattern.bytes().iter().any(sees_digits))
-    }
-
-    fn find_string(&self, name: &Name) -> Option<StringId> {
-        let entry = Keyed { key: 0, name: *name };
-        self.strings.find(entry.hash(), &entry).map(|id| StringId(id.get()))
-    }
-
-    /// @relation(DATA-12, DATA-13, scope=function)
     pub fn name_category(&self, domain: DomainId, category: u32, name: &Name, health: &Counters) {
-        let name = self.add_string(name, health);
+        // A category's first name never folds: each has its room among the strings.
+        let is_first =
+            self.category(domain, category) == StringId::NONE && self.categories.has_room();
+        let name = strings::string_of(&self.place_string(name, !is_first, health));
         if name == StringId::OVERFLOW
             || !self.categories.set(category_key(domain, category), name.0)
         {
@@ -141,11 +100,21 @@ impl Names {
     }
 
     /// @relation(DATA-5, scope=function)
-    pub fn name_thread(&self, thread: u32, name: &Name, health: &Counters) {
+    pub fn name_thread(&self, thread: u32, name: &Name, source: Source, health: &Counters) {
+        if source == Source::System && self.threads.is_named_by_program(thread) {
+            return;
+        }
         let name = self.add_string(name, health);
-        if name == StringId::OVERFLOW || !self.threads.set(thread, name) {
+        if name == StringId::OVERFLOW || !self.threads.set(thread, name, source) {
             health.count(Health::ThreadNamesLost);
         }
+    }
+
+    /// Its name stays until the place is needed.
+    ///
+    /// @relation(DATA-5, scope=function)
+    pub fn mark_exited(&self, thread: u32) {
+        self.threads.mark_exited(thread);
     }
 
     /// Adds a `key=value` text, and says whether there was room.
@@ -153,8 +122,8 @@ impl Names {
     /// @relation(DATA-25, scope=function)
     pub fn add_label(&self, label: &Name) -> bool {
         // A label that is set again needs a new id, because the greatest id of a key holds.
-        let label = Keyed { key: self.labels_set.fetch_add(1, Ordering::Relaxed), name: *label };
-        self.labels.add(label.hash(), &label).is_some()
+        let key = self.labels_set.fetch_add(1, Ordering::Relaxed);
+        self.labels.add_by(label.hash(key), |_| false, || Keyed::new(key, label)).is_some()
     }
 
     /// Whether [`Names::category`] is sure to give none, as it does for most events.
@@ -177,7 +146,7 @@ impl Names {
 
     /// @relation(DATA-12, scope=function)
     #[inline(always)]
-    pub(crate) fn row(&self, row: RangeId) -> Option<(RowKey, &Name)> {
+    pub fn row(&self, row: RangeId) -> Option<(RowKey, &Kept)> {
         self.rows.get(row.index()).map(|entry| (RowKey(entry.key), &entry.name))
     }
 
@@ -197,17 +166,12 @@ impl Names {
     }
 
     /// @relation(DATA-12, scope=function)
-    pub fn string(&self, handle: usize) -> Option<&Name> {
-        self.strings.get(handle).map(|entry| &entry.name)
-    }
-
-    /// @relation(DATA-12, scope=function)
-    pub(crate) fn domain(&self, domain: DomainId) -> Option<&Name> {
-        self.domains.get(domain.handle())
+    pub(crate) fn domain(&self, domain: DomainId) -> Option<&Kept> {
+        self.domains.get(domain.handle()).map(|entry| &entry.name)
     }
 
     /// @relation(DATA-25, scope=function)
-    pub(crate) fn label(&self, id: usize) -> Option<&Name> {
+    pub(crate) fn label(&self, id: usize) -> Option<&Kept> {
         self.labels.get(id).map(|entry| &entry.name)
     }
 }

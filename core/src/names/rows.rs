@@ -2,21 +2,20 @@
 //!
 //! @relation(DATA-12, DATA-13, DET-15, scope=file)
 
-use super::folding::{Allowance, Keyed, Placed};
+use super::families::Room;
 use super::long::LongName;
 use super::rules::Ruling;
-use super::{DomainId, Kind, Name, Names, RangeId, RowKey, StringId, pattern};
+use super::{DomainId, Kind, Name, Named, Names, RangeId, RowKey, StringId};
 use crate::health::{Counters, Health};
-use crate::limits::{NUMBERED_NAMES, RANGES};
+use crate::limits::{FAMILY_MEMBERS, IS_STARTER, RANGES};
 use core::sync::atomic::{Ordering, fence};
 
-const ALLOWANCE: Allowance = Allowance { family: NUMBERED_NAMES, total: RANGES / 4 };
 /// A name that is left out gets a row so that lanes can cache it, while there are fewer such than this.
 const IGNORED_ROWS: usize = RANGES / 4;
 
-/// A row, and whether the same name will give the same row at no cost to any health counter.
+/// Whether the same name will give the same row, without an id, and at no cost to any count.
 pub struct Resolved {
-    pub row: RangeId,
+    pub named: Named,
     pub is_plain: bool,
 }
 
@@ -28,7 +27,7 @@ impl Names {
         let made_up = !known && domain != DomainId::OTHER;
         health.add(Health::BadArguments, made_up.into());
         let key = if known { key } else { key.in_domain(DomainId::OTHER) };
-        let resolved = self.place(&Keyed { key: key.0, name: *name }, health);
+        let resolved = self.place(key, name, health);
         Resolved { is_plain: resolved.is_plain && !made_up, ..resolved }
     }
 
@@ -45,98 +44,100 @@ impl Names {
         };
         health.add(Health::RangeTableFull, long.is_none().into());
         long.map_or(RangeId::OVERFLOW, |long| {
-            self.place(
-                &Keyed { key: RowKey::new(Kind::Kernel, DomainId::DEFAULT, long).0, name },
-                health,
-            )
-            .row
+            self.place(RowKey::new(Kind::Kernel, DomainId::DEFAULT, long), &name, health).named.row
         })
     }
 
-    fn place(&self, entry: &Keyed, health: &Counters) -> Resolved {
-        let (hash, rules_before) = (entry.hash(), self.rules.count());
-        let found = self.rows.find(hash, entry).map(|id| RangeId(id.get()));
+    /// Whether the row's name has a number in it, and has come only once.
+    pub(crate) fn may_be_one_off(&self, row: RangeId) -> bool {
+        self.rows.is_unproven(row.0)
+    }
+
+    /// Whether the ids that are folded into the row come more than once each.
+    pub(crate) fn has_repeating_ids(&self, row: RangeId) -> bool {
+        self.rows.has_repeating_ids(row.0)
+    }
+
+    /// The rows that may be busy: all but those that may be one-offs.
+    pub fn recurring_rows(&self) -> usize {
+        self.rows.recurring()
+    }
+
+    fn place(&self, key: RowKey, name: &Name, health: &Counters) -> Resolved {
+        let rules_before = self.rules.count();
+        let found = self.rows.find(key.0, name);
         // A row's maker may have been stopped short of giving it its rule.
-        if let Some(row) = found.filter(|row| self.rules.ruling(*row) != Ruling::UNKNOWN) {
-            return Resolved { row, is_plain: true };
+        if let Some(entry) = found.filter(|it| self.rules.ruling(RangeId(it.get())) != Ruling::UNKNOWN)
+        {
+            self.rows.note_return(entry);
+            return Resolved { named: RangeId(entry.get()).into(), is_plain: true };
         }
-        let ruling = self.ruling_of(entry);
-        let resolved = found.map_or_else(
-            || self.add_new(hash, entry, ruling, health),
-            |row| Resolved { row, is_plain: true },
-        );
-        if ![RangeId::NONE, RangeId::OVERFLOW].contains(&resolved.row) {
+        let (ruling, configured) = self.ruling_of(key, name);
+        let resolved = match configured.filter(|_| found.is_none()) {
+            None => self.add_new(key, name, ruling, health),
+            Some((folded, id)) => {
+                let row = self.add_new(key, &folded, ruling, health).named.row;
+                Resolved { named: Named { row, id }, is_plain: false }
+            }
+        };
+        let row = resolved.named.row;
+        if ![RangeId::NONE, RangeId::OVERFLOW].contains(&row) {
             // Sync "new-rule": with the fence in `apply_rules`, either we see its rule or it sees our row.
             fence(Ordering::SeqCst);
             // Others accept a row once it has a ruling, so it gets none before this. If the name has
             // folded, a new rule for it is not the row's.
-            let own = self.rows.get(resolved.row.index());
-            let changed = own.filter(|_| self.rules.count() != rules_before);
-            self.rules.assign(resolved.row, changed.map_or(ruling, |own| self.ruling_of(own)));
+            let changed = (self.rules.count() != rules_before).then(|| self.own_ruling(row));
+            self.rules.assign(row, changed.flatten().unwrap_or(ruling));
         }
         resolved
     }
 
-    fn add_new(&self, hash: u64, entry: &Keyed, ruling: Ruling, health: &Counters) -> Resolved {
+    fn add_new(&self, key: RowKey, name: &Name, ruling: Ruling, health: &Counters) -> Resolved {
         let rule = self.rules.rule(ruling);
         let is_ignored = rule.is_some_and(|rule| rule.budget.is_ignored);
-        let may_fold = RowKey(entry.key).kind() != Kind::Kernel as u8
+        let may_fold = key.kind() != Kind::Kernel as u8
             && !is_ignored
             && rule.is_none_or(|rule| rule.is_pattern);
-        let has_room = self.rows.len().saturating_add(self.rules.kept_back(ruling)) < RANGES
-            && (!is_ignored || self.ignored_rows.load(Ordering::Relaxed) < IGNORED_ROWS);
-        let folded_name = || rule.and_then(|rule| self.folded_name(rule));
-        let (row, is_plain) = match self.rows.add(
-            hash,
-            entry,
-            may_fold.then_some(ALLOWANCE),
-            folded_name,
-            has_room,
-        ) {
-            Placed::Exact(id) => {
-                self.ignored_rows.fetch_add(is_ignored.into(), Ordering::Relaxed);
-                (RangeId(id.get()), true)
+        let taken = self.rows.len();
+        let free = RANGES.saturating_sub(taken.saturating_add(self.rules.kept_back(ruling)));
+        let may_add =
+            free != 0 && (!is_ignored || self.ignored_rows.load(Ordering::Relaxed) < IGNORED_ROWS);
+        // Names that may have ids can take half of a large table, and a quarter of a small one.
+        let free_for_each = if IS_STARTER { 1 } else { 3 };
+        let room = Room { capacity: RANGES, free, members: FAMILY_MEMBERS, free_for_each };
+        let stand_in = |name: &Name, folded: &Name| {
+            rule.and_then(|own| self.telling_pattern(name, folded, |rule| rule.id == own.id))
+        };
+        let placed = self.rows.add((key.0, *name), (may_fold.then_some(room), may_add), &stand_in);
+        health.add(Health::NamesFolded, placed.was_misjudged.into());
+        let row = match placed.entry {
+            Some(entry) => {
+                if is_ignored && usize::from(entry.get()) > taken {
+                    self.ignored_rows.fetch_add(1, Ordering::Relaxed);
+                }
+                RangeId(entry.get())
             }
-            Placed::Folded(id) => {
-                health.count(Health::NamesFolded);
-                (RangeId(id.get()), false)
-            }
-            Placed::Full if is_ignored => (RangeId::NONE, false),
-            Placed::Full => {
+            None if is_ignored => RangeId::NONE,
+            None => {
                 health.count(Health::RangeTableFull);
                 health.add(Health::BudgetsWithoutRow, rule.is_some().into());
-                (RangeId::OVERFLOW, false)
+                RangeId::OVERFLOW
             }
         };
-        Resolved { row, is_plain }
+        let is_plain = placed.is_settled && placed.entry.is_some();
+        Resolved { named: Named { row, id: placed.id }, is_plain }
     }
 
-    /// A kernel goes by its symbol, and by each identifier in that.
-    fn ruling_of(&self, entry: &Keyed) -> Ruling {
-        let key = RowKey(entry.key);
-        let find = |name: &Name| self.rules.find(key, name.bytes(), self.find_string(name));
-        if key.kind() == Kind::Trigger as u8 {
-            Ruling::TRIGGER
-        } else if self.rules.count() == 0 {
-            Ruling::NONE
-        } else if key.kind() == Kind::Kernel as u8 {
-            let symbol = self.long_name(key).map_or(entry.name.bytes(), LongName::bytes);
-            pattern::identifiers(symbol)
-                .map(|it| find(&Name::new(it)))
-                .fold(find(&entry.name), Ruling::max)
-        } else {
-            find(&entry.name)
-        }
+    fn own_ruling(&self, row: RangeId) -> Option<Ruling> {
+        self.row(row).map(|(key, name)| self.ruling_of(key, &name.to_name()).0)
     }
 
     /// Holds the rows that exist against the rules, after some have been added.
     pub(crate) fn apply_rules(&self) {
         // Sync "new-rule": see `place`.
         fence(Ordering::SeqCst);
-        for row in 1..=RANGES {
-            if let Some(entry) = self.rows.get(row) {
-                self.rules.assign(RangeId(row as u16), self.ruling_of(entry));
-            }
+        for row in (1..=RANGES as u16).map(RangeId) {
+            self.own_ruling(row).inspect(|ruling| self.rules.assign(row, *ruling));
         }
         self.rules.mark_applied();
     }

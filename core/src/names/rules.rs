@@ -6,6 +6,7 @@
 //! @relation(DET-14, DET-15, scope=file)
 
 use super::automaton::{Automaton, Position};
+use super::fields::{ID, outline};
 use super::{DomainId, Map, RangeId, RowKey, StringId, mix};
 use crate::frame::records::{Budget, Configuration, Rule, Settings, scope};
 use crate::limits::{HAS_RULES, RULES};
@@ -13,7 +14,7 @@ use crate::protocol::table::{Table, slots_for};
 use crate::sync::AtomicU64;
 use crate::time::{Nanos, Rate};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize};
+use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
 
 /// How long a periodic range may take to run for the first time, unless a configuration says.
 pub const DEFAULT_STARTUP: Nanos = Nanos(10_000_000_000);
@@ -59,6 +60,10 @@ pub struct Rules {
     /// From a scope and the string of a name to its rule.
     exact: Map<RULES, { slots_for(RULES) }>,
     patterns: Automaton,
+    /// For each rule with a `#` in its name, the outline of that; and 0 for the others.
+    outlines: [AtomicU32; RULES],
+    has_names_with_ids: AtomicBool,
+    has_patterns_with_ids: AtomicBool,
     configuration: Table<Configuration, { HAS_RULES as usize }, 1>,
     rows: [AtomicU16; RangeId::COUNT],
     has_row: [AtomicBool; RULES + 1],
@@ -82,6 +87,9 @@ impl Rules {
             applied: AtomicUsize::new(0),
             exact: Map::new(),
             patterns: Automaton::new(),
+            outlines: [const { AtomicU32::new(0) }; _],
+            has_names_with_ids: AtomicBool::new(false),
+            has_patterns_with_ids: AtomicBool::new(false),
             configuration: Table::new(),
             rows: [const { AtomicU16::new(0) }; _],
             has_row: [const { AtomicBool::new(false) }; _],
@@ -137,32 +145,65 @@ impl Rules {
         row == RangeId::NONE || self.budget(row).is_some_and(|budget| budget.is_ignored)
     }
 
-    /// `string` is the name's id, if it has one. That of every exact rule has.
-    pub(super) fn find(&self, key: RowKey, name: &[u8], string: Option<StringId>) -> Ruling {
-        let domain = key.domain().handle() as u16;
-        let applies = |rule: &Rule| match rule.scope {
+    /// Whether the rule is for rows of this kind and domain.
+    pub(super) fn applies(&self, rule: &Rule, key: RowKey) -> bool {
+        let is_its_domain = usize::from(rule.domain) == key.domain().handle();
+        match rule.scope {
             scope::GPU => key.is_gpu(),
-            scope => !key.is_gpu() && (scope == scope::ANY_DOMAIN || rule.domain == domain),
+            scope => !key.is_gpu() && (scope == scope::ANY_DOMAIN || is_its_domain),
+        }
+    }
+
+    /// `string` is the name's id, if it has one. That of every exact rule has. A rule that only says
+    /// where an id is leaves the row to the others.
+    pub(super) fn find(&self, key: RowKey, name: &[u8], string: Option<StringId>) -> Ruling {
+        let asks = |rule: &Rule| rule.budget.has_limits() || rule.budget.is_ignored;
+        let exact = |scope, domain: DomainId| {
+            let key = exact_key(scope, domain.handle() as u16, string?.0);
+            self.get(self.exact.get(key).into()).filter(|rule| asks(rule))
         };
-        let exact =
-            |scope, domain| self.get(self.exact.get(exact_key(scope, domain, string?.0)).into());
         let named = if key.is_gpu() {
-            exact(scope::GPU, DomainId::DEFAULT.handle() as u16)
+            exact(scope::GPU, DomainId::DEFAULT)
         } else {
-            exact(scope::DOMAIN, domain).or_else(|| exact(scope::ANY_DOMAIN, 0))
+            exact(scope::DOMAIN, key.domain()).or_else(|| exact(scope::ANY_DOMAIN, DomainId::DEFAULT))
         };
         named
-            .or_else(|| self.find_pattern(name, |rule| applies(rule).then_some(rule)))
+            .or_else(|| self.find_pattern(name, None, |rule| asks(rule) && self.applies(rule, key)))
             .map_or(Ruling::NONE, Ruling::of)
     }
 
-    /// What `pick` makes of the first rule that it takes, among those whose patterns match.
-    pub(super) fn find_pattern<'a, T>(
-        &'a self,
+    /// The first wanted rule whose pattern matches `name`, and not `folded`.
+    pub(super) fn find_pattern(
+        &self,
         name: &[u8],
-        pick: impl Fn(&'a Rule) -> Option<T>,
-    ) -> Option<T> {
-        self.patterns.matches(name).find_map(|id| pick(self.get(id.into())?))
+        folded: Option<&[u8]>,
+        wanted: impl Fn(&Rule) -> bool,
+    ) -> Option<&Rule> {
+        let matching = self.patterns.matches(name, folded);
+        matching.filter_map(|id| self.get(id.into())).find(|rule| wanted(rule))
+    }
+
+    pub(super) fn has_id(&self, rule: &Rule) -> bool {
+        self.outline(rule.id).is_some_and(|outline| outline.load(Relaxed) != 0)
+    }
+
+    pub(super) fn has_patterns_with_ids(&self) -> bool {
+        self.has_patterns_with_ids.load(Relaxed)
+    }
+
+    /// The rules for one name with a `#` in it, which this name may match.
+    pub(super) fn with_ids_like(&self, key: RowKey, name: &[u8]) -> impl Iterator<Item = &Rule> {
+        let (count, wanted) = match self.has_names_with_ids.load(Relaxed) {
+            true => (self.count(), outline(name)),
+            false => (0, 0),
+        };
+        let alike = (1..=count).zip(&self.outlines).filter(move |it| it.1.load(Relaxed) == wanted);
+        let rules = alike.filter_map(|(id, _)| self.get(id));
+        rules.filter(move |rule| !rule.is_pattern && self.applies(rule, key))
+    }
+
+    fn outline(&self, rule: u16) -> Option<&AtomicU32> {
+        self.outlines.get(usize::from(rule).wrapping_sub(1))
     }
 
     /// Whether the ruling's budget has a row yet. A rule that only leaves rows out has no such flag.
@@ -189,16 +230,21 @@ impl Rules {
         self.exact.get(exact_key(rule.scope, rule.domain, rule.name)) != 0
     }
 
-    /// One thread at a time adds rules, with the next id. `pattern` has the text of a rule that is one.
-    pub(crate) fn add(&self, rule: &Rule, pattern: Option<(Position, &[u8])>) {
-        if !rule.budget.is_ignored {
+    /// One thread at a time adds rules, with the next id. `pattern` has the place of a rule that is one.
+    pub(crate) fn add(&self, rule: &Rule, name: &[u8], pattern: Option<Position>) {
+        if let Some(place) = self.outline(rule.id).filter(|_| name.contains(&ID)) {
+            place.store(outline(name), Relaxed);
+            self.has_names_with_ids.fetch_or(!rule.is_pattern, Relaxed);
+            self.has_patterns_with_ids.fetch_or(rule.is_pattern, Relaxed);
+        }
+        if rule.budget.has_limits() {
             self.waiting.fetch_add(1, Relaxed);
             self.has_budgets.store(true, Relaxed);
             self.has_gpu_budgets.fetch_or(rule.scope == scope::GPU, Relaxed);
         }
         self.rules.add(mix(rule.id.into()), rule);
         match pattern {
-            Some((at, text)) => self.patterns.add(at, text, rule.id),
+            Some(at) => self.patterns.add(at, name, rule.id),
             None => _ = self.exact.set(exact_key(rule.scope, rule.domain, rule.name), rule.id),
         }
         // Sync "rules": pairs with the Acquire in `count`.

@@ -2,10 +2,13 @@
 //!
 //! @relation(MEM-5, MEM-7, DATA-14, scope=file)
 
-use crate::limits::NAME_BYTES;
+use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES};
 
 /// Room for a name in whole words, and for a terminating zero.
 const CAPACITY: usize = NAME_BYTES.next_multiple_of(8) + NAME_BYTES.is_multiple_of(8) as usize;
+
+/// Digits of the hash that ends a name which was too long.
+const HASH_DIGITS: usize = if NAME_BYTES < 64 { 4 } else { 12 };
 
 /// Bytes, usually UTF-8. All that follow the name are zero.
 #[derive(Clone, Copy)]
@@ -19,23 +22,42 @@ pub struct Name {
 impl Name {
     pub const EMPTY: Self = Self { bytes: [0; CAPACITY], length: 0, cut: false };
 
-    /// Copies `text`. One that is too long is cut before the character that does not fit.
+    /// Copies `text`. One that is too long is shortened.
     pub fn new(text: &[u8]) -> Self {
-        let length = cut_length(text, NAME_BYTES);
-        let mut name = Self::EMPTY;
-        name.append(text.get(..length).unwrap_or_default());
-        name.cut = length < text.len();
-        name
+        Self::EMPTY.followed_by(text)
     }
 
-    /// `first`, a separator and `second`, cut like any other name.
+    /// `first`, a separator and `second`, shortened like any other name.
     pub fn joined(first: &Self, separator: u8, second: &[u8]) -> Self {
-        let mut name = *first;
-        name.append(&[separator]);
-        let fits = cut_length(second, NAME_BYTES.saturating_sub(name.length.into()));
-        name.append(second.get(..fits).unwrap_or_default());
-        name.cut |= fits < second.len();
-        name
+        first.followed_by(&[separator]).followed_by(second)
+    }
+
+    fn followed_by(mut self, text: &[u8]) -> Self {
+        let room = NAME_BYTES.saturating_sub(self.length.into());
+        let (fitting, rest) = text.split_at_checked(room).unwrap_or((text, &[]));
+        self.append(fitting);
+        if !rest.is_empty() {
+            self.shorten(&mut rest.iter().copied());
+        }
+        self
+    }
+
+    /// For a name that `rest` does not fit into. It ends at a character, and then has `~` and a hash of
+    /// all that is left out, so that names which differ only there stay apart.
+    #[cold]
+    #[inline(never)]
+    fn shorten(&mut self, rest: &mut dyn Iterator<Item = u8>) {
+        let (whole, kept) = (*self, cut_length(self.bytes(), NAME_BYTES - 1 - HASH_DIGITS));
+        let (head, tail) = whole.bytes().split_at_checked(kept).unwrap_or_default();
+        let left_out = tail.iter().copied().chain(rest);
+        let hash = hash_bytes(left_out.take(HASHED_NAME_BYTES.saturating_sub(kept)));
+        *self = Self::EMPTY;
+        self.append(head);
+        self.append(b"~");
+        for digit in (0..HASH_DIGITS).map(|digit| (hash >> digit.wrapping_mul(4)) as u8 & 15) {
+            self.append(&[digit.wrapping_add(if digit < 10 { b'0' } else { b'a' - 10 })]);
+        }
+        self.cut = true;
     }
 
     /// `prefix`, and then `number` in decimal.
@@ -48,37 +70,42 @@ impl Name {
         name
     }
 
-    /// Encodes as UTF-8, and takes characters only until one does not fit.
+    /// Encodes as UTF-8, and takes characters only for as long as they tell names apart.
     #[inline(always)]
-    pub fn of_characters(characters: impl Iterator<Item = char>) -> Self {
+    pub fn of_characters(mut characters: impl Iterator<Item = char>) -> Self {
         let mut name = Self::EMPTY;
-        for character in characters {
+        while let Some(character) = characters.next() {
             let at = usize::from(name.length);
-            match name.bytes.get_mut(at).filter(|_| character.is_ascii() && at < NAME_BYTES) {
+            if at.saturating_add(character.len_utf8()) > NAME_BYTES {
+                name.shorten(&mut [character].into_iter().chain(characters).flat_map(utf8));
+                break;
+            }
+            match name.bytes.get_mut(at).filter(|_| character.is_ascii()) {
                 Some(place) => {
                     (*place, name.length) = (character as u8, name.length.wrapping_add(1))
                 }
                 None => name.append(character.encode_utf8(&mut [0; 4]).as_bytes()),
             }
-            if name.cut {
-                break;
-            }
         }
         name
     }
 
-    /// Appends all of `piece`, or else marks the name as cut and takes nothing more.
+    /// Appends all of `piece`, or else marks the name as cut.
     #[inline]
     pub fn append(&mut self, piece: &[u8]) {
         let start = usize::from(self.length);
         let end = start.saturating_add(piece.len());
         match self.bytes.get_mut(start..end) {
-            Some(room) if end <= NAME_BYTES && !self.cut => {
+            Some(room) if end <= NAME_BYTES => {
                 room.copy_from_slice(piece);
                 self.length = end as u8;
             }
             _ => self.cut = true,
         }
+    }
+
+    pub fn cut_if(self, cut: bool) -> Self {
+        Self { cut, ..self }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -96,31 +123,28 @@ impl Name {
         self.cut
     }
 
-    /// The name with a `#` for each run of digits, if it has any.
-    pub(super) fn without_digits(&self) -> Option<Self> {
-        // A fold and not `any`, so that it looks at many bytes at a time.
-        if !self.bytes().iter().fold(false, |found, byte| found | byte.is_ascii_digit()) {
-            return None;
-        }
-        let mut folded = Self { cut: self.cut, ..Self::EMPTY };
-        let (mut length, mut after_digit) = (0_u8, false);
-        for &byte in self.bytes() {
-            let digit = byte.is_ascii_digit();
-            if !(digit && after_digit) {
-                *folded.bytes.get_mut(usize::from(length))? = if digit { b'#' } else { byte };
-                length = length.wrapping_add(1);
-            }
-            after_digit = digit;
-        }
-        folded.length = length;
-        Some(folded)
-    }
-
     pub fn hash(&self, seed: u32) -> u64 {
         let shape = u64::from(seed) | u64::from(self.length) << 32 | u64::from(self.cut) << 40;
         let words = self.bytes.as_chunks::<8>().0.iter().take(usize::from(self.length).div_ceil(8));
         mix(words.fold(mix(shape), |hash, word| mix(hash ^ u64::from_le_bytes(*word))))
     }
+}
+
+fn utf8(character: char) -> impl Iterator<Item = u8> {
+    let mut bytes = [0; 4];
+    let length = character.encode_utf8(&mut bytes).len();
+    bytes.into_iter().take(length)
+}
+
+pub(super) fn hash_of(text: &[u8]) -> u64 {
+    hash_bytes(text.iter().copied())
+}
+
+/// FNV-1a's steps, and then `mix`.
+#[inline(always)]
+fn hash_bytes(bytes: impl Iterator<Item = u8>) -> u64 {
+    const PRIME: u64 = 0x100_0000_01B3;
+    mix(bytes.fold(PRIME, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(PRIME)))
 }
 
 /// How much of `text` fits into `room` bytes without splitting a UTF-8 character.

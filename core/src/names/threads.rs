@@ -14,7 +14,15 @@ const SETS: usize = (NAMED_THREADS * 4).div_ceil(WAYS);
 /// The name stays, for samples not yet collected, until its place is needed.
 const EXITED: u64 = 1 << 16;
 
-/// Each word is zero, or holds a thread above bit 32, `EXITED`, and a string in the low 16 bits.
+/// Who has named a thread. The program's name holds.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub enum Source {
+    Program = 0,
+    System = 1 << 17,
+}
+
+/// Each word is zero, or holds a thread above bit 32, its `Source`, `EXITED`, and a string in the low 16 bits.
 pub struct ThreadNames([[AtomicU64; WAYS]; SETS]);
 
 impl ThreadNames {
@@ -23,8 +31,8 @@ impl ThreadNames {
     }
 
     /// Whether there was room.
-    pub(super) fn set(&self, thread: u32, name: StringId) -> bool {
-        let word = u64::from(thread) << 32 | u64::from(name.0);
+    pub(super) fn set(&self, thread: u32, name: StringId, source: Source) -> bool {
+        let word = u64::from(thread) << 32 | source as u64 | u64::from(name.0);
         let claim = |wanted: &dyn Fn(u64) -> bool| {
             self.places(thread).filter(|(_, old)| wanted(*old)).any(|(place, old)| {
                 // Sync "thread-name": pairs with the Acquire in `places`, for the string's sake.
@@ -40,7 +48,11 @@ impl ThreadNames {
         self.places_of(thread).next().map_or(StringId::NONE, |(_, word)| StringId(word as u16))
     }
 
-    pub(crate) fn mark_exited(&self, thread: u32) {
+    pub(super) fn is_named_by_program(&self, thread: u32) -> bool {
+        self.places_of(thread).any(|(_, word)| word & (EXITED | Source::System as u64) == 0)
+    }
+
+    pub(super) fn mark_exited(&self, thread: u32) {
         self.replace(thread, |word| word | EXITED);
     }
 

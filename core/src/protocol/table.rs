@@ -7,6 +7,7 @@
 //! @relation(TIME-1, TIME-3, DATA-12, scope=file)
 
 use crate::limits::{PROBES, SPARE_ENTRIES};
+use crate::memory::{Array, Zeroed};
 use crate::sync::{AtomicBool, AtomicU16, AtomicUsize, Ordering, UnsafeCell};
 use core::mem::MaybeUninit;
 use core::num::NonZeroU16;
@@ -18,10 +19,10 @@ pub const fn slots_for(entries: usize) -> usize {
 
 /// Ids run from 1 to `N`.
 pub struct Table<T, const N: usize, const SLOTS: usize> {
-    slots: [AtomicU16; SLOTS],
+    slots: Array<AtomicU16, SLOTS, 16>,
     spares: [AtomicU16; SPARE_ENTRIES],
     claimed: AtomicUsize,
-    entries: [Entry<T>; N],
+    entries: Array<Entry<T>, N, 512>,
 }
 
 struct Entry<T> {
@@ -29,6 +30,9 @@ struct Entry<T> {
     /// The value and its hash.
     content: UnsafeCell<MaybeUninit<(u64, T)>>,
 }
+
+// SAFETY: an entry of zeros is unpublished, and its content may be anything.
+unsafe impl<T> Zeroed for Entry<T> {}
 
 // SAFETY: an entry could be read while it is written. Only its claimant writes it, and only before
 // it is in a slot; everyone else reads it only afterwards.
@@ -41,19 +45,25 @@ pub struct Added {
 }
 
 impl<T: Copy + PartialEq, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
+    pub fn find(&self, hash: u64, value: &T) -> Option<NonZeroU16> {
+        self.find_by(hash, |other| other == value)
+    }
+
+    /// Finds or adds `value`. `None` says that there is no room.
+    pub fn add(&self, hash: u64, value: &T) -> Option<Added> {
+        self.add_by(hash, |other| other == value, || Some(*value))
+    }
+}
+
+impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
     #[allow(clippy::new_without_default, reason = "tables are built in constants only")]
     pub const fn new() -> Self {
         const { assert!(SLOTS.is_power_of_two() && N <= u16::MAX as usize) };
         Self {
-            slots: [const { AtomicU16::new(0) }; SLOTS],
+            slots: Array::new(),
             spares: [const { AtomicU16::new(0) }; SPARE_ENTRIES],
             claimed: AtomicUsize::new(0),
-            entries: [const {
-                Entry {
-                    published: AtomicBool::new(false),
-                    content: UnsafeCell::new(MaybeUninit::uninit()),
-                }
-            }; N],
+            entries: Array::new(),
         }
     }
 
@@ -71,26 +81,31 @@ impl<T: Copy + PartialEq, const N: usize, const SLOTS: usize> Table<T, N, SLOTS>
         self.claimed.load(Ordering::Relaxed)
     }
 
-    pub fn find(&self, hash: u64, value: &T) -> Option<NonZeroU16> {
-        for slot in self.probes(hash) {
-            // Sync "slot": pairs with the compare-and-swap in `add`.
-            let id = NonZeroU16::new(slot.load(Ordering::Acquire))?;
-            if let Some(verdict) = self.compare(id, hash, value) {
+    pub fn find_by(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<NonZeroU16> {
+        for place in Self::probes(hash) {
+            // Sync "slot": pairs with the compare-and-swap in `add_by`.
+            let id = NonZeroU16::new(self.slots.get(place)?.load(Ordering::Acquire))?;
+            if let Some(verdict) = self.compare(id, hash, &is_it) {
                 return verdict;
             }
         }
         None
     }
 
-    /// Finds or adds `value`. `None` says that there is no room.
-    pub fn add(&self, hash: u64, value: &T) -> Option<Added> {
+    /// Like `add`, for a value that is made only if it is needed.
+    pub fn add_by(
+        &self,
+        hash: u64,
+        is_it: impl Fn(&T) -> bool,
+        make: impl Fn() -> Option<T>,
+    ) -> Option<Added> {
         let mut own = None;
         let mut found = None;
-        for slot in self.probes(hash) {
+        for slot in Self::probes(hash).map_while(|place| self.slots.claim(place)) {
             // Sync "slot": pairs with the compare-and-swap below.
             let mut occupant = slot.load(Ordering::Acquire);
             if occupant == 0 {
-                own = own.or_else(|| self.fill(hash, value));
+                own = own.or_else(|| self.fill(hash, &make));
                 let id = own?;
                 // Sync "slot": releases our entry, or acquires the winner's.
                 match slot.compare_exchange(0, id.get(), Ordering::AcqRel, Ordering::Acquire) {
@@ -101,7 +116,7 @@ impl<T: Copy + PartialEq, const N: usize, const SLOTS: usize> Table<T, N, SLOTS>
                     Err(winner) => occupant = winner,
                 }
             }
-            if let Some(verdict) = self.compare(NonZeroU16::new(occupant)?, hash, value) {
+            if let Some(verdict) = self.compare(NonZeroU16::new(occupant)?, hash, &is_it) {
                 found = verdict;
                 break;
             }
@@ -113,24 +128,23 @@ impl<T: Copy + PartialEq, const N: usize, const SLOTS: usize> Table<T, N, SLOTS>
     }
 
     /// An odd stride visits distinct slots, and differs between hashes that start at one slot.
-    fn probes(&self, hash: u64) -> impl Iterator<Item = &AtomicU16> {
+    fn probes(hash: u64) -> impl Iterator<Item = usize> {
         let (first, stride) = (hash as usize, (hash >> 32) as usize | 1);
-        (0..PROBES).filter_map(move |probe| {
-            self.slots.get(first.wrapping_add(probe.wrapping_mul(stride)) & SLOTS.wrapping_sub(1))
-        })
+        (0..PROBES)
+            .map(move |probe| first.wrapping_add(probe.wrapping_mul(stride)) & SLOTS.wrapping_sub(1))
     }
 
     /// Ends the search if the entry in a slot has this hash. A different value with the same 64
     /// bits of hash is refused, so that a search compares one value at most.
     #[inline(always)]
-    fn compare(&self, id: NonZeroU16, hash: u64, value: &T) -> Option<Option<NonZeroU16>> {
+    fn compare(&self, id: NonZeroU16, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<Option<NonZeroU16>> {
         let entry = self.entry(id)?;
         // SAFETY: the entry could still be private; callers took its id from a slot, with Acquire.
         let (its_hash, its_value) = unsafe { entry.content() };
         (*its_hash == hash).then(|| {
             // Its owner may be stopped short of publishing it, and our caller will want to `get` it.
             entry.publish();
-            (its_value == value).then_some(id)
+            is_it(its_value).then_some(id)
         })
     }
 
@@ -139,10 +153,15 @@ impl<T: Copy + PartialEq, const N: usize, const SLOTS: usize> Table<T, N, SLOTS>
     }
 
     /// Claims an entry and writes it.
-    fn fill(&self, hash: u64, value: &T) -> Option<NonZeroU16> {
+    fn fill(&self, hash: u64, make: impl Fn() -> Option<T>) -> Option<NonZeroU16> {
         let id = self.take_spare().or_else(|| self.take_unused())?;
+        let entry = self.entries.claim(usize::from(id.get()).wrapping_sub(1));
+        let Some((entry, value)) = entry.and_then(|entry| Some((entry, make()?))) else {
+            self.leave_spare(id);
+            return None;
+        };
         // SAFETY: others could use the entry; it is in no slot, and each id has one claimant.
-        self.entry(id)?.content.with_mut(|content| unsafe { (*content).write((hash, *value)) });
+        entry.content.with_mut(|content| unsafe { (*content).write((hash, value)) });
         Some(id)
     }
 

@@ -4,7 +4,8 @@
 
 use crate::health::{Counters, Health};
 use crate::limits::CACHED_NAMES;
-use crate::names::{Name, Names, RangeId, RowKey, StringId, UNNAMED};
+use crate::memory::Kept;
+use crate::names::{Name, Named, Names, RangeId, Resolved, RowKey, StringId, UNNAMED};
 
 /// Text in the application's memory, valid for one call.
 pub trait Text: Copy {
@@ -12,11 +13,11 @@ pub trait Text: Copy {
     fn address(self) -> usize;
     fn to_name(self) -> Name;
     /// Whether this is exactly the text of `name`, which is not a cut one.
-    fn spells(self, name: &Name) -> bool;
+    fn spells(self, name: &Kept) -> bool;
 }
 
-/// Names that cost a health counter are never cached, so that each of
-/// their calls is counted. All zeros is an empty cache.
+/// Names that have an id or cost a count are never cached, so that each of their calls is seen. All
+/// zeros is an empty cache.
 #[repr(C)]
 pub(super) struct Cache {
     /// A string's handle and a key in the upper 48 bits, and their row in the rest.
@@ -47,22 +48,26 @@ impl Cache {
         handle: usize,
         names: &Names,
         health: &Counters,
-    ) -> RangeId {
-        let Some(name) = names.string(handle) else {
-            if handle == usize::from(StringId::OVERFLOW.0) {
+    ) -> Named {
+        let (string, id) = names.registered(handle);
+        if let Some(row) = self.registered(key, string) {
+            return Named { row, id };
+        }
+        let Some(name) = names.string(string) else {
+            if string == usize::from(StringId::OVERFLOW.0) {
                 health.count(Health::RangeTableFull);
-                return RangeId::OVERFLOW;
+                return RangeId::OVERFLOW.into();
             }
             health.count(Health::BadArguments);
-            return names.add_row(key, &Name::new(UNNAMED), health).row;
+            return names.add_row(key, &Name::new(UNNAMED), health).named;
         };
-        let resolved = names.add_row(key, name, health);
-        if let Some(word) = registered_word(key, handle).filter(|_| resolved.is_plain)
+        let Resolved { named, is_plain } = names.add_row(key, &name.to_name(), health);
+        if let Some(word) = registered_word(key, string).filter(|_| is_plain)
             && let Some(entry) = self.registered.get_mut(place(word))
         {
-            *entry = word << 16 | u64::from(resolved.row.0);
+            *entry = word << 16 | u64::from(named.row.0);
         }
-        resolved.row
+        if named.id.is_none() { Named { id, ..named } } else { named }
     }
 
     #[inline(never)]
@@ -72,7 +77,7 @@ impl Cache {
         text: impl Text,
         names: &Names,
         health: &Counters,
-    ) -> RangeId {
+    ) -> Named {
         let name = text.to_name();
         health.add(Health::NamesCut, name.is_cut().into());
         let resolved = names.add_row(key, &name, health);
@@ -80,9 +85,9 @@ impl Cache {
             && resolved.is_plain
             && !name.is_cut()
         {
-            *guess = resolved.row;
+            *guess = resolved.named.row;
         }
-        resolved.row
+        resolved.named
     }
 }
 

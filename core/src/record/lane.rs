@@ -7,10 +7,13 @@
 #![allow(unsafe_code)]
 
 use super::cache::Cache;
-use super::sample::Sample;
+use super::sample::{Queued, Sample};
+use super::scopes::List;
 use super::stack::Stack;
 use super::tally::Bank;
+use crate::frame::records::Id;
 use crate::limits::{LANES, QUEUE_SLOTS};
+use crate::memory::{Array, Zeroed};
 use crate::protocol::lease::Lease;
 use crate::sync::Apart;
 use core::cell::UnsafeCell;
@@ -31,36 +34,42 @@ core::cfg_select! {
 pub(crate) struct Lane {
     pub(super) stack: Stack,
     producing: Lease<Producing>,
-    /// It belongs to the holder of `producing`.
+    /// These two belong to the holder of `producing`.
     cache: UnsafeCell<Cache>,
+    scopes: UnsafeCell<List>,
     consuming: Apart<Lease<Consuming>>,
     tallies: Apart<Handover<Bank>>,
     /// Reached only through the producer and the consumer.
-    queue: Apart<UnsafeCell<Queue<Sample, QUEUE_SLOTS>>>,
+    queue: Apart<UnsafeCell<Queue<Queued, QUEUE_SLOTS>>>,
 }
 
-// SAFETY: two fields are not `Sync`. Nothing touches `queue` after `Lanes::open`, and only a `HeldLane`
-// reaches `cache`.
+// SAFETY: three fields are not `Sync`. Nothing touches `queue` after `Lanes::open`, and only a `HeldLane`
+// reaches `cache` and `scopes`.
 unsafe impl Sync for Lane {}
 
 /// The recording thread's side.
 #[repr(C)]
 pub(super) struct Producing {
-    queue: Producer<'static, Sample>,
+    queue: Producer<'static, Queued>,
     pub index: u32,
 }
 
 /// The collector's side.
 struct Consuming {
-    queue: Consumer<'static, Sample>,
+    queue: Consumer<'static, Queued>,
+    /// That of the next sample.
+    id: Id,
     reader: Reader,
 }
 
 pub(crate) struct Lanes {
     claimed: AtomicUsize,
     ready: [AtomicBool; LANES],
-    lanes: [UnsafeCell<MaybeUninit<Lane>>; LANES],
+    lanes: Array<UnsafeCell<MaybeUninit<Lane>>, LANES, LANES>,
 }
+
+// SAFETY: it may hold anything.
+unsafe impl Zeroed for UnsafeCell<MaybeUninit<Lane>> {}
 
 // SAFETY: a lane could be read while `open` writes it; it is read only once `ready` says so.
 unsafe impl Sync for Lanes {}
@@ -70,7 +79,7 @@ impl Lanes {
         Self {
             claimed: AtomicUsize::new(0),
             ready: [const { AtomicBool::new(false) }; LANES],
-            lanes: [const { UnsafeCell::new(MaybeUninit::uninit()) }; LANES],
+            lanes: Array::new(),
         }
     }
 
@@ -95,20 +104,19 @@ impl Lanes {
 
     /// Builds a new lane in place, which touches all its pages, and returns it taken.
     fn open(&'static self) -> Option<&'static Lane> {
-        if self.in_use() == LANES {
-            return None;
-        }
+        // A lane that cannot be had must not use up an index, because its thread will ask again.
+        self.lanes.map(self.in_use())?;
         let index = self.claimed.fetch_add(1, Ordering::Relaxed);
-        let lane = self.lanes.get(index)?.get().cast::<Lane>();
+        let lane = self.lanes.map(index)?.get().cast::<Lane>();
         // SAFETY: no other thread has this index, and `ready` is still false. Zeros are valid, and
-        // mean "empty", for the stack, the cache, the banks and the queue's two indices. The two
+        // mean "empty", for the stack, the cache, the scopes, the banks and the queue's two indices. The two
         // sides hold references, and are written before a reference to the whole is made.
         let lane = unsafe {
             lane.write_bytes(0, 1);
             let (producer, consumer) = (*(*lane).queue.0.get()).split();
             let producing = Producing { queue: producer, index: index as u32 };
             (&raw mut (*lane).producing).write(Lease::new(producing));
-            let consuming = Consuming { queue: consumer, reader: Reader::NEW };
+            let consuming = Consuming { queue: consumer, id: Id::NONE, reader: Reader::NEW };
             (&raw mut (*lane).consuming).write(Apart(Lease::new(consuming)));
             &*lane
         };
@@ -151,10 +159,17 @@ impl HeldLane {
         unsafe { &mut *self.0.cache.get() }
     }
 
+    #[inline(always)]
+    pub fn scopes(&mut self) -> &mut List {
+        // SAFETY: a second reference could exist; `self` holds the lease, and is borrowed meanwhile.
+        unsafe { &mut *self.0.scopes.get() }
+    }
+
     /// Puts the sample into the queue or else into a tally: always into exactly one of them.
     #[inline(always)]
     pub fn submit(&mut self, sample: Sample, tally: impl FnOnce(&mut Bank, &Sample)) {
-        if !self.enqueue(|| sample) {
+        let has_room = sample.id.is_none() || self.enqueue_id(&sample.id);
+        if !(has_room && self.enqueue(|| sample.with_id(()))) {
             self.tally(
                 #[inline(always)]
                 |bank| tally(bank, &sample),
@@ -162,9 +177,17 @@ impl HeldLane {
         }
     }
 
+    /// Whether there was room for it and for its sample.
+    #[cold]
+    #[inline(never)]
+    fn enqueue_id(&mut self, id: &Id) -> bool {
+        let queue = &self.side().queue;
+        queue.len().saturating_add(2) <= queue.capacity() && self.enqueue(|| Queued::of_id(id))
+    }
+
     /// Whether there was room. Only then is the sample made.
     #[inline(always)]
-    pub fn enqueue(&mut self, sample: impl FnOnce() -> Sample) -> bool {
+    pub fn enqueue(&mut self, sample: impl FnOnce() -> Queued) -> bool {
         let queue = &mut self.side().queue;
         let has_room = queue.ready();
         if has_room {
@@ -215,13 +238,23 @@ impl Lane {
 }
 
 impl Visit<'_> {
+    /// No more samples than this are waiting.
     pub fn queued(&self) -> usize {
         self.side.queue.len()
     }
 
     #[inline(always)]
     pub fn dequeue(&mut self) -> Option<Sample> {
-        self.side.queue.dequeue()
+        let mut slot = self.side.queue.dequeue()?;
+        if let Some(id) = slot.to_id() {
+            core::hint::cold_path();
+            self.side.id = id;
+            slot = self.side.queue.dequeue()?;
+        }
+        if self.side.id.is_none() {
+            return Some(slot.with_id(Id::NONE));
+        }
+        Some(slot.with_id(core::mem::replace(&mut self.side.id, Id::NONE)))
     }
 
     /// See [`Handover::read`].

@@ -5,6 +5,7 @@
 
 use crate::frame::records::Launches;
 use crate::limits::{HAS_GPU, OPEN_PUSHES};
+use crate::memory::{Array, zeroed};
 use crate::names::RangeId;
 use crate::sync::AtomicU64;
 use crate::time::Ticks;
@@ -55,32 +56,27 @@ struct Counts {
     timed_ns: AtomicU64,
 }
 
+zeroed!(Counts);
+
 /// The sums wrap, but 2⁶⁴ is centuries of nanoseconds, and half a year of copying at 1 TB/s.
 pub struct LaunchCounts {
     /// The rows that have ever been counted.
     used: [AtomicU64; ROWS.div_ceil(64)],
-    rows: [Counts; ROWS],
+    rows: Array<Counts, ROWS, 64>,
 }
 
 impl LaunchCounts {
     pub(super) const fn new() -> Self {
         Self {
             used: [const { AtomicU64::new(0) }; _],
-            rows: [const {
-                Counts {
-                    count: AtomicU64::new(0),
-                    bytes: AtomicU64::new(0),
-                    timed: AtomicU64::new(0),
-                    timed_ns: AtomicU64::new(0),
-                }
-            }; _],
+            rows: Array::new(),
         }
     }
 
     /// Counts a launch of a GPU row, or one inside a range.
     #[inline(always)]
     pub fn count(&self, row: RangeId, bytes: u64) {
-        let Some(counts) = self.rows.get(row.index()) else { return };
+        let Some(counts) = self.rows.claim(row.index()) else { return };
         if bytes != 0 {
             counts.bytes.fetch_add(bytes, Relaxed);
         }
@@ -118,8 +114,8 @@ impl LaunchCounts {
     /// While no other thread is here. A fork may have come between a row's count and its bit, so all
     /// rows are read. Pages that were never used are not written.
     pub(super) fn clear(&self) {
-        let counts =
-            self.rows.iter().flat_map(|it| [&it.count, &it.bytes, &it.timed, &it.timed_ns]);
+        let rows = (0..ROWS).filter_map(|index| self.rows.get(index));
+        let counts = rows.flat_map(|it| [&it.count, &it.bytes, &it.timed, &it.timed_ns]);
         let used = self.used.iter().chain(counts).filter(|word| word.load(Relaxed) != 0);
         used.for_each(|word| word.store(0, Relaxed));
     }

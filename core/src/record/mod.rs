@@ -7,6 +7,7 @@ mod launches;
 mod one_bank;
 pub(crate) mod open;
 pub(crate) mod sample;
+mod scopes;
 mod stack;
 mod starts;
 mod switch;
@@ -17,6 +18,7 @@ pub use cache::Text;
 pub use launches::Origin;
 pub use sample::UNSUPERVISED;
 pub use starts::UNRECORDED_START;
+pub use tally::TALLY_BYTES;
 pub use thread::{NO_LEVEL, Thread};
 
 use crate::health::{Counters, Health};
@@ -68,6 +70,14 @@ impl Recorder {
         lane.stack().thread.store(id, Ordering::Release);
         self.names.threads.forget_exited(id);
         Some(Thread { recorder: self, lane })
+    }
+
+    /// For each lane that has been used, the id of its latest thread.
+    ///
+    /// @relation(DATA-5, scope=function)
+    pub fn threads(&self) -> impl ExactSizeIterator<Item = Option<u32>> {
+        let lanes = (0..self.lanes.in_use()).map(|index| self.lanes.get(index));
+        lanes.map(|lane| Some(lane?.stack.thread.load(Ordering::Relaxed)))
     }
 
     /// @relation(DET-16, scope=function)

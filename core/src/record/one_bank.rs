@@ -18,14 +18,13 @@ pub struct Handover<B> {
 
 /// What the reader remembers between calls.
 pub struct Reader {
-    /// Tallies that were there when this pass began, and are still to be taken. Later ones wait, so
-    /// that a busy writer cannot hold the pass.
-    left: usize,
+    /// How far the pass under way has come. It takes each row once, so that a busy writer cannot hold it.
+    last_taken: Option<RangeId>,
     is_held_up: bool,
 }
 
 impl Reader {
-    pub const NEW: Self = Self { left: 0, is_held_up: false };
+    pub const NEW: Self = Self { last_taken: None, is_held_up: false };
 
     /// Whether a writer in the middle of an update has kept tallies from the reader.
     pub fn is_held_up(&self) -> bool {
@@ -59,8 +58,8 @@ impl Handover<Bank> {
         drain: impl FnOnce(&mut Lent<'_>) -> bool,
     ) {
         let lent = &mut Lent { shared: self, reader };
-        if lent.reader.left == 0 {
-            lent.reader.left = lent.with_bank(|bank| bank.len()).unwrap_or(0);
+        if lent.reader.last_taken.is_none() && lent.with_bank(|bank| bank.is_empty()) == Some(false) {
+            lent.reader.last_taken = Some(RangeId::NONE);
         }
         drain(lent);
     }
@@ -68,14 +67,13 @@ impl Handover<Bank> {
 
 impl Lent<'_> {
     pub fn take(&mut self, taken: &mut Tally) -> Option<RangeId> {
-        let place = self.reader.left.checked_sub(1)?;
-        let row = self.with_bank(|bank| bank.take_at(place, taken)).flatten();
-        self.reader.left = if row.is_some() { place } else { 0 };
-        row
+        let last = self.reader.last_taken?;
+        self.reader.last_taken = self.with_bank(|bank| bank.take_after(last, taken)).flatten();
+        self.reader.last_taken
     }
 
     pub fn is_empty(&self) -> bool {
-        self.reader.left == 0
+        self.reader.last_taken.is_none()
     }
 
     fn with_bank<R>(&mut self, user: impl FnOnce(&mut Bank) -> R) -> Option<R> {

@@ -6,7 +6,7 @@
 //! @relation(DET-2, DET-18, scope=file)
 
 use super::Recorder;
-use super::sample::{Opened, Sample};
+use super::sample::Sample;
 use crate::limits::{LANES, OPEN_STARTS};
 use core::ops::Range;
 
@@ -24,14 +24,7 @@ impl Recorder {
             None => self.lanes.get(place / 64).and_then(|lane| lane.stack.look(place % 64)),
             Some(index) => self.starts.look(index),
         };
-        let sample = |(Opened { start, payload, tag }, thread)| Sample {
-            start,
-            payload,
-            tag,
-            thread,
-            ..Sample::EMPTY
-        };
-        Some((place, range.map(sample)))
+        Some((place, range))
     }
 
     /// `places` ends at a multiple of 64.

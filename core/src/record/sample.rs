@@ -2,17 +2,18 @@
 //!
 //! @relation(DATA-1, scope=file)
 
-use crate::frame::records::{Instance, Value, Values};
-use crate::names::{Names, RangeId};
+use crate::frame::records::{Detail, Id, Instance, Value, Values, row_kind};
+use crate::limits::{HAS_IDS, HAS_SCOPES};
+use crate::names::{Named, Names, RangeId};
 use crate::time::{Moment, Rate, Ticks};
 
 /// The payload of a range without a row, which has a budget but began while recording was off.
 pub const UNSUPERVISED: Value = Value::Unsigned(u64::from_be_bytes(*b"unwatchd"));
 
-/// A finished range, a mark, or a counter's value.
+/// A finished range, a mark, or a counter's value. In a queue it has no id: see [`Queued`].
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub(crate) struct Sample {
+pub(crate) struct Sample<I = Id> {
     pub start: Ticks,
     pub duration_ticks: u64,
     /// The duration less that of directly nested ranges in the same domain.
@@ -21,6 +22,35 @@ pub(crate) struct Sample {
     pub payload: u64,
     pub tag: Tag,
     pub thread: u32,
+    pub id: I,
+}
+
+/// A slot of a queue. Few samples have an id, so that goes before its sample, in a slot of its own.
+pub(super) type Queued = Sample<()>;
+
+impl<I> Sample<I> {
+    #[inline(always)]
+    pub fn with_id<J>(self, id: J) -> Sample<J> {
+        let Self { start, duration_ticks, self_ticks, payload, tag, thread, .. } = self;
+        Sample { start, duration_ticks, self_ticks, payload, tag, thread, id }
+    }
+}
+
+impl Queued {
+    pub(super) fn of_id(id: &Id) -> Self {
+        let word = |index: usize| id.0.get(index).copied().unwrap_or(0);
+        let pair = |low, high| u64::from(word(low)) | u64::from(word(high)) << 32;
+        let (duration_ticks, self_ticks, thread) = (pair(1, 2), pair(3, 4), word(0));
+        Self { duration_ticks, self_ticks, thread, tag: Tag(ID_SLOT), ..Sample::EMPTY.with_id(()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn to_id(self) -> Option<Id> {
+        let [first, second] = [self.duration_ticks, self.self_ticks];
+        let words = [self.thread.into(), first, first >> 32, second, second >> 32];
+        let word = |index| words.get(index).map_or(0, |word: &u64| *word as u32);
+        (HAS_IDS && self.tag.0 == ID_SLOT).then(|| Id(core::array::from_fn(word)))
+    }
 }
 
 impl Sample {
@@ -31,6 +61,7 @@ impl Sample {
         payload: 0,
         tag: Tag(0),
         thread: 0,
+        id: Id::NONE,
     };
 
     pub fn instant(row: RangeId, at: Ticks) -> Self {
@@ -52,7 +83,10 @@ impl Sample {
     }
 
     pub fn instance(&self, duration_ns: u64, now: &Moment, names: &Names) -> Instance {
-        let parent = Some(self.tag.parent()).filter(|parent| !names.rules.leaves_out(*parent));
+        let parent = Some(self.tag.parent()).filter(|parent| *parent != Tag::OUTERMOST);
+        let is_started = || names.row(self.tag.row()).is_some_and(|it| it.0.kind() == row_kind::START_END);
+        let is_scope = HAS_SCOPES && self.tag.parent() != RangeId::NONE && is_started();
+        let parent = parent.filter(|parent| !names.rules.leaves_out(*parent));
         Instance {
             start_ns: now.monotonic_at(self.start),
             duration_ns,
@@ -60,6 +94,7 @@ impl Sample {
             thread_name: names.threads.get(self.thread).0,
             parent: parent.map_or(0, |parent| parent.0),
             payload: self.value(),
+            detail: Detail { is_scope, id: self.id },
         }
     }
 
@@ -94,13 +129,18 @@ const PARENT_SHIFT: u32 = 16;
 const INSTANT: u32 = 1 << 30;
 /// The durations are in nanoseconds, as the GPU gives them.
 const IN_NANOS: u32 = 1 << 31;
+/// No sample has both bits.
+const ID_SLOT: u32 = INSTANT | IN_NANOS;
 
-/// A sample's row, payload type, parent, and whether it is an instant. Packing them keeps a sample
+/// A sample's row, payload type, parent, and whether it is an instant. Packing them keeps a slot
 /// at 40 bytes, and cache lines are most of a cold call's cost.
 #[derive(Clone, Copy)]
 pub(crate) struct Tag(pub u32);
 
 impl Tag {
+    /// The parent of a start/end range that was a scope, and in no other range. It is no row's id.
+    pub const OUTERMOST: RangeId = RangeId(ROW_MASK as u16);
+
     /// The tag, and the bits of the payload.
     #[inline(always)]
     pub fn new(row: RangeId, payload: Value) -> (Self, u64) {
@@ -114,8 +154,8 @@ impl Tag {
     }
 
     #[inline(always)]
-    pub fn inside(self, parent: Self) -> Self {
-        Self(self.0 | parent.0 << PARENT_SHIFT & ROW_MASK << PARENT_SHIFT)
+    pub fn inside(self, parent: RangeId) -> Self {
+        Self(self.0 | u32::from(parent.0) << PARENT_SHIFT)
     }
 
     #[inline(always)]
@@ -158,10 +198,36 @@ impl Tag {
     }
 }
 
-/// A range that has begun.
+/// What a call says of a range, besides its time.
 #[derive(Clone, Copy)]
-pub(super) struct Opened {
-    pub start: Ticks,
+pub(super) struct Described {
     pub payload: u64,
     pub tag: Tag,
+    pub id: Id,
+}
+
+impl Described {
+    #[inline(always)]
+    pub fn new(Named { row, id }: Named, payload: Value) -> Self {
+        let (tag, payload) = Tag::new(row, payload);
+        Self { payload, tag, id }
+    }
+
+    /// With what the call that ends it says. A range without a row stays so.
+    pub fn amended(self, named: Option<Named>, payload: Value) -> Self {
+        let own = self.sample(Ticks(0), 0);
+        let named = named.unwrap_or(Named { row: self.tag.row(), id: self.id });
+        match payload {
+            _ if self.tag.row() == RangeId::NONE => self,
+            Value::None => Self::new(named, own.value()),
+            _ => Self::new(named, payload),
+        }
+    }
+
+    /// As a sample without a duration.
+    #[inline(always)]
+    pub fn sample(self, start: Ticks, thread: u32) -> Sample {
+        let Self { payload, tag, id } = self;
+        Sample { start, payload, tag, thread, id, ..Sample::EMPTY }
+    }
 }

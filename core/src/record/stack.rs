@@ -3,14 +3,15 @@
 //! Only the lane's thread writes here. The fields are atomic so that the collector can look without
 //! waiting; on x86-64 their loads and stores compile to plain moves.
 
-use super::sample::{Opened, Sample, Tag};
-use crate::limits::OPEN_PUSHES;
-use crate::names::{DomainId, RangeId};
+use super::sample::{Described, Queued, Sample, Tag};
+use crate::frame::records::Id;
+use crate::limits::{HAS_IDS, HAS_SCOPES, OPEN_PUSHES};
+use crate::names::{DomainId, RangeId, SharedId};
 use crate::sync::AtomicU64;
 use crate::time::Ticks;
 use core::num::NonZeroU64;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicU8, AtomicU32, fence};
+use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, fence};
 
 const ALL_TAKEN: u64 = u64::MAX >> (64 - OPEN_PUSHES);
 /// Slot 0 lies under every stack, so that a pop need not ask whether there is a parent.
@@ -25,12 +26,16 @@ pub(super) struct Stack {
     pub thread: AtomicU32,
     domains: [Top; DomainId::COUNT],
     slots: [Slot; OPEN_PUSHES + 1],
+    /// Apart from the slots, because few ranges have one.
+    ids: [SharedId; OPEN_PUSHES + 1],
 }
 
 struct Top {
     /// Pushes not yet popped, evicted ones included.
     depth: AtomicU32,
     slot: AtomicU8,
+    /// The domain's ranges in the lane's list of scopes.
+    scopes: AtomicU8,
 }
 
 #[cfg_attr(not(target_os = "none"), repr(align(32)))]
@@ -40,6 +45,7 @@ struct Slot {
     children_ticks: AtomicU64,
     tag: AtomicU32,
     below: AtomicU8,
+    has_id: AtomicBool,
 }
 
 /// The newest range of a domain, which is still on its stack.
@@ -71,32 +77,80 @@ impl Newest<'_> {
         duration_ticks.saturating_sub(self.slot.children_ticks.load(Relaxed))
     }
 
+    /// Whether it has no id, and no scope can be its parent or its child.
+    ///
     /// @relation(DATA-1, scope=function)
     #[inline(always)]
-    pub fn sample(&self, duration_ticks: u64) -> Sample {
+    pub fn is_plain(&self) -> bool {
+        let has_scopes = HAS_SCOPES && self.top.scopes.load(Relaxed) != 0;
+        !(has_scopes | (HAS_IDS && self.slot.has_id.load(Relaxed)))
+    }
+
+    /// @relation(DATA-30, scope=function)
+    #[inline(always)]
+    pub fn id(&self) -> Id {
+        self.stack.id(self.index)
+    }
+
+    /// @relation(DATA-1, scope=function)
+    #[inline(always)]
+    pub fn sample(&self, duration_ticks: u64, parent: RangeId) -> Queued {
         Sample {
             start: self.start(),
             duration_ticks,
             self_ticks: self.self_ticks(duration_ticks),
             payload: self.slot.payload.load(Relaxed),
-            tag: Tag(self.slot.tag.load(Relaxed)).inside(Tag(self.parent.tag.load(Relaxed))),
+            tag: Tag(self.slot.tag.load(Relaxed)).inside(parent),
             thread: self.stack.thread.load(Relaxed),
+            id: (),
         }
+    }
+
+    /// The row of the push below it.
+    ///
+    /// @relation(DATA-1, scope=function)
+    #[inline(always)]
+    pub fn parent(&self) -> RangeId {
+        self.parent.row()
+    }
+
+    /// Gives its time to the push below it.
+    ///
+    /// @relation(DATA-1, scope=function)
+    #[inline(always)]
+    pub fn credit(&self, duration_ticks: u64) {
+        self.parent.credit(duration_ticks);
+    }
+
+    /// @relation(DATA-12, scope=function)
+    pub fn amend(&self, change: impl FnOnce(Described) -> Described) {
+        let own = self.stack.described(self.slot, self.index);
+        self.stack.describe(self.slot, self.index, &change(own));
     }
 
     /// Takes it off the stack, once its sample has been submitted, and returns its level.
     ///
     /// @relation(FLOW-12, scope=function)
     #[inline(always)]
-    pub fn close(self, duration_ticks: u64) -> i32 {
-        let children = &self.parent.children_ticks;
-        children.store(children.load(Relaxed).saturating_add(duration_ticks), Relaxed);
+    pub fn close(self) -> i32 {
         self.top.slot.store(self.below, Relaxed);
         self.stack.release(self.index);
         // The depth is never less than the slots in use.
         let level = self.top.depth.load(Relaxed).wrapping_sub(1);
         self.top.depth.store(level, Relaxed);
         level.cast_signed()
+    }
+}
+
+impl Slot {
+    #[inline(always)]
+    fn row(&self) -> RangeId {
+        Tag(self.tag.load(Relaxed)).row()
+    }
+
+    #[inline(always)]
+    fn credit(&self, ticks: u64) {
+        self.children_ticks.store(self.children_ticks.load(Relaxed).saturating_add(ticks), Relaxed);
     }
 }
 
@@ -109,20 +163,20 @@ impl Stack {
         self.taken.load(Acquire)
     }
 
-    /// For the collector: the range at a bit of `taken` and its thread, unless it has changed meanwhile.
+    /// For the collector: the range at a bit of `taken`, unless it has changed meanwhile.
     ///
     /// @relation(DET-2, scope=function)
-    pub fn look(&self, bit: usize) -> Option<(Opened, u32)> {
-        let slot = self.slots.get(bit.wrapping_add(1))?;
+    pub fn look(&self, bit: usize) -> Option<Sample> {
+        let index = (bit as u8).wrapping_add(1);
+        let slot = self.slot(index)?;
         // Sync "slot-start": pairs with the Release in `push`, so the fields are at least as new.
         let start = slot.start.load(Acquire);
-        let (tag, payload, thread) =
-            (Tag(slot.tag.load(Relaxed)), slot.payload.load(Relaxed), self.thread.load(Relaxed));
+        let found = self.described(slot, index).sample(Ticks(start), self.thread.load(Relaxed));
         // Sync "slot-reused": if a field is a later range's, the loads below see the slot free or restarted.
         fence(Acquire);
         // Sync "slot-start": whoever sees the slot restarted finds the sample of its last range.
         let is_same = self.taken() >> (bit % 64) & 1 == 1 && slot.start.load(Acquire) == start;
-        is_same.then_some((Opened { start: Ticks(start), payload, tag }, thread))
+        is_same.then_some(found)
     }
 
     /// @relation(FLOW-12, scope=function)
@@ -141,7 +195,7 @@ impl Stack {
             let slot =
                 self.slot((NonZeroU64::new(taken)?.trailing_zeros() as u8).wrapping_add(1))?;
             taken &= taken.wrapping_sub(1);
-            Some((Tag(slot.tag.load(Relaxed)).row(), Ticks(slot.start.load(Relaxed))))
+            Some((slot.row(), Ticks(slot.start.load(Relaxed))))
         })
     }
 
@@ -153,7 +207,7 @@ impl Stack {
     pub fn push(
         &self,
         domain: DomainId,
-        (tag, payload): (Tag, u64),
+        range: &Described,
         now: impl FnOnce() -> Ticks,
     ) -> Option<i32> {
         let taken = self.taken.load(Relaxed);
@@ -162,9 +216,8 @@ impl Stack {
         let level = top.depth.load(Relaxed);
         // Sync "slot-reused": pairs with the fence in `look`.
         fence(Release);
-        slot.payload.store(payload, Relaxed);
+        self.describe(slot, index, range);
         slot.children_ticks.store(0, Relaxed);
-        slot.tag.store(tag.0, Relaxed);
         slot.below.store(top.slot.load(Relaxed), Relaxed);
         top.slot.store(index, Relaxed);
         // Levels stop short of the sign bit: a push leaked for ever must not look like an error.
@@ -184,6 +237,50 @@ impl Stack {
         let slot = self.slot(index)?;
         let below = slot.below.load(Relaxed);
         Some(Newest { stack: self, top, slot, parent: self.slot(below)?, index, below })
+    }
+
+    /// The domain's pushes that have not been popped.
+    ///
+    /// @relation(DATA-31, scope=function)
+    #[inline(always)]
+    pub fn depth(&self, domain: DomainId) -> u32 {
+        self.domains.get(domain.handle()).map_or(0, |top| top.depth.load(Relaxed))
+    }
+
+    /// @relation(DATA-31, scope=function)
+    #[inline(always)]
+    pub fn has_scopes(&self, domain: DomainId) -> bool {
+        HAS_SCOPES && self.domains.get(domain.handle()).is_some_and(|it| it.scopes.load(Relaxed) != 0)
+    }
+
+    /// @relation(DATA-31, scope=function)
+    #[inline(always)]
+    pub fn count_scopes(&self, domain: DomainId, more: i8) {
+        if let Some(Top { scopes, .. }) = self.domains.get(domain.handle()) {
+            scopes.store(scopes.load(Relaxed).wrapping_add_signed(more), Relaxed);
+        }
+    }
+
+    /// Adds to the children of the push that took its domain to this depth.
+    ///
+    /// @relation(DATA-31, scope=function)
+    #[inline(always)]
+    pub fn credit(&self, domain: DomainId, depth: u32, ticks: u64) {
+        self.push_at(domain, depth).inspect(|slot| slot.credit(ticks));
+    }
+
+    /// @relation(DATA-31, scope=function)
+    #[inline(always)]
+    pub fn row_at(&self, domain: DomainId, depth: u32) -> RangeId {
+        self.push_at(domain, depth).map_or(RangeId::NONE, Slot::row)
+    }
+
+    /// A stack has no more links than there are slots.
+    #[inline(always)]
+    fn push_at(&self, domain: DomainId, depth: u32) -> Option<&Slot> {
+        let top = self.domains.get(domain.handle())?;
+        let above = top.depth.load(Relaxed).saturating_sub(depth).min(OPEN_PUSHES as u32);
+        (0..above).try_fold(self.linked(&top.slot)?, |slot, _| self.linked(&slot.below))
     }
 
     /// For a domain without a newest range: pops one that was evicted, and returns its level.
@@ -231,6 +328,7 @@ impl Stack {
         for top in &self.domains {
             top.depth.store(0, Relaxed);
             top.slot.store(FLOOR, Relaxed);
+            top.scopes.store(0, Relaxed);
         }
         open
     }
@@ -240,6 +338,30 @@ impl Stack {
         self.slots.get(usize::from(index))
     }
 
+    #[inline(always)]
+    fn describe(&self, slot: &Slot, index: u8, range: &Described) {
+        slot.payload.store(range.payload, Relaxed);
+        slot.tag.store(range.tag.0, Relaxed);
+        if HAS_IDS {
+            slot.has_id.store(!range.id.is_none(), Relaxed);
+        }
+        if let Some(place) = self.ids.get(usize::from(index)).filter(|_| !range.id.is_none()) {
+            place.store(&range.id);
+        }
+    }
+
+    fn described(&self, slot: &Slot, index: u8) -> Described {
+        let (tag, payload) = (Tag(slot.tag.load(Relaxed)), slot.payload.load(Relaxed));
+        Described { payload, tag, id: self.id(index) }
+    }
+
+    #[inline(always)]
+    fn id(&self, index: u8) -> Id {
+        let has_id = HAS_IDS && self.slot(index).is_some_and(|slot| slot.has_id.load(Relaxed));
+        self.ids.get(usize::from(index)).filter(|_| has_id).map_or(Id::NONE, SharedId::load)
+    }
+
+    #[inline(always)]
     fn linked(&self, link: &AtomicU8) -> Option<&Slot> {
         Some(link.load(Relaxed)).filter(|index| *index != FLOOR).and_then(|index| self.slot(index))
     }

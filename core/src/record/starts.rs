@@ -3,12 +3,13 @@
 //! An id is a slot and a generation. A slot's state is the id of its range while that is open, so
 //! one compare-and-swap decides between two ends of a range, or between an end and an eviction.
 
-use super::sample::{Opened, Tag};
-use crate::limits::{EVICTION_CANDIDATES, OPEN_STARTS};
-use crate::names::RangeId;
+use super::sample::{Described, Sample, Tag};
+use crate::frame::records::Id;
+use crate::limits::{EVICTION_CANDIDATES, HAS_SCOPES, OPEN_STARTS};
+use crate::names::{RangeId, SharedId};
 use crate::sync::{Apart, AtomicU64};
 use crate::time::Ticks;
-use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering, fence};
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering, fence};
 
 const WORDS: usize = OPEN_STARTS.div_ceil(64);
 /// The slots that a word stands for.
@@ -23,6 +24,9 @@ const CLOSED: u64 = 1 << 63;
 /// Set while a range has ended, and its sample is not yet submitted. No id has this bit either.
 const CLOSING: u64 = 1 << 62;
 
+/// Set in a slot's tag if its range has an id in its name. An open range has no use for the bit.
+const HAS_ID: u32 = 1 << 31;
+
 /// The id of a start that was not recorded. Its end is no misuse.
 pub const UNRECORDED_START: u64 = 1;
 
@@ -31,6 +35,10 @@ pub(super) struct Starts {
     taken: [Apart<AtomicU64>; WORDS],
     eviction_cursor: AtomicUsize,
     slots: [Slot; OPEN_STARTS],
+    /// Apart from the slots, because few ranges have one. A slot's tag says whether it has.
+    ids: [SharedId; OPEN_STARTS],
+    /// For each row, whether its last instance ended on another thread than it began on.
+    changes_threads: [AtomicBool; if HAS_SCOPES { RangeId::COUNT } else { 0 }],
 }
 
 #[cfg_attr(not(target_os = "none"), repr(align(32)))]
@@ -57,6 +65,8 @@ impl Starts {
                     thread: AtomicU32::new(0),
                 }
             }; OPEN_STARTS],
+            ids: [const { SharedId::new() }; _],
+            changes_threads: [const { AtomicBool::new(false) }; _],
         }
     }
 
@@ -113,37 +123,75 @@ impl Starts {
         })
     }
 
-    /// Opens a range in a slot from `claim` or `evict`, and returns its id.
+    /// The id of the next range in a slot from `claim` or `evict`.
     ///
     /// @relation(DATA-16, scope=function)
     #[inline(always)]
-    pub fn open(
-        &self,
-        index: usize,
-        (tag, payload): (Tag, u64),
-        thread: u32,
-        now: impl FnOnce() -> Ticks,
-    ) -> u64 {
-        let Some(slot) = self.slots.get(index) else { return UNRECORDED_START };
-        let generation = slot.state.load(Ordering::Relaxed) & !(GENERATION - 1);
-        let id = (generation.wrapping_add(GENERATION) & !(CLOSED | CLOSING)).max(GENERATION)
-            | index as u64;
+    pub fn next_id(&self, index: usize) -> u64 {
+        let last = self.slots.get(index).map_or(0, |slot| slot.state.load(Ordering::Relaxed));
+        let generation = (last & !(GENERATION - 1)).wrapping_add(GENERATION);
+        (generation & !(CLOSED | CLOSING)).max(GENERATION) | index as u64
+    }
+
+    /// Opens the range whose id `next_id` gave.
+    ///
+    /// @relation(DATA-16, scope=function)
+    #[inline(always)]
+    pub fn open(&self, id: u64, range: &Described, thread: u32, now: impl FnOnce() -> Ticks) {
+        let index = (id % GENERATION) as usize;
+        let Some(slot) = self.slots.get(index) else { return };
         // Sync "start-reused": pairs with the fence in `look`.
         fence(Ordering::Release);
         slot.thread.store(thread, Ordering::Relaxed);
-        slot.payload.store(payload, Ordering::Relaxed);
-        slot.tag.store(tag.0, Ordering::Relaxed);
+        slot.payload.store(range.payload, Ordering::Relaxed);
+        let place = self.ids.get(index).filter(|_| !range.id.is_none());
+        let has_id = place.inspect(|place| place.store(&range.id)).map_or(0, |_| HAS_ID);
+        slot.tag.store(range.tag.0 | has_id, Ordering::Relaxed);
         slot.start.store(now().0, Ordering::Relaxed);
         // Sync "start-open": pairs with the Acquire in `retire`, `candidates` and `look`.
         slot.state.store(id, Ordering::Release);
-        id
     }
 
-    /// Closes the range with this id and has `submit` take it. Says whether it was open.
+    /// When the range with this id began, if it is open. Only its starter's thread can rely on the time.
+    ///
+    /// @relation(DATA-31, scope=function)
+    #[inline(always)]
+    pub fn start_of(&self, id: u64) -> Option<Ticks> {
+        let slot = self.slots.get((id % GENERATION) as usize)?;
+        let is_open = slot.state.load(Ordering::Relaxed) == id;
+        is_open.then(|| Ticks(slot.start.load(Ordering::Relaxed)))
+    }
+
+    /// For the thread that is about to end the range.
+    ///
+    /// @relation(DATA-12, scope=function)
+    pub fn row_of(&self, id: u64) -> Option<RangeId> {
+        self.start_of(id).and(self.slots.get((id % GENERATION) as usize)).map(Slot::row)
+    }
+
+    /// @relation(DATA-31, scope=function)
+    #[inline(always)]
+    pub fn changes_threads(&self, row: RangeId) -> bool {
+        self.changes_threads.get(row.index()).is_some_and(|it| it.load(Ordering::Relaxed))
+    }
+
+    /// Only a change is written, so that threads go on sharing the cache line.
+    ///
+    /// @relation(DATA-31, scope=function)
+    #[inline(always)]
+    pub fn note_end(&self, row: RangeId, has_changed_threads: bool) {
+        let last = self.changes_threads.get(row.index());
+        if let Some(last) = last.filter(|it| it.load(Ordering::Relaxed) != has_changed_threads) {
+            last.store(has_changed_threads, Ordering::Relaxed);
+        }
+    }
+
+    /// Closes the range with this id and has `submit` take it, with its start and the thread that
+    /// started it. Says whether it was open.
     ///
     /// @relation(DATA-15, DATA-16, scope=function)
     #[inline(always)]
-    pub fn close(&self, id: u64, submit: impl FnOnce(Opened)) -> bool {
+    pub fn close(&self, id: u64, submit: impl FnOnce(Described, Ticks, u32)) -> bool {
         let index = (id % GENERATION) as usize;
         let (Some(slot), Some(Apart(taken))) = (self.slots.get(index), self.taken.get(index / 64))
         else {
@@ -152,7 +200,8 @@ impl Starts {
         if !is_id(id) || !slot.retire(id, CLOSING) {
             return false;
         }
-        submit(slot.range());
+        let (range, start, thread) = self.range(slot, index);
+        submit(range, start, thread);
         // Sync "start-open": whoever sees the slot closed finds its sample.
         slot.state.store(id | CLOSED, Ordering::Release);
         // Sync "start-slot": pairs with the Acquire in `claim` and `taken`.
@@ -168,17 +217,25 @@ impl Starts {
         self.taken.get(word).map_or(0, |Apart(taken)| taken.load(Ordering::Acquire))
     }
 
-    /// For the collector: a slot's range and the thread that started it, unless it has changed meanwhile.
+    /// For the collector: a slot's range, unless it has changed meanwhile.
     ///
     /// @relation(DET-2, scope=function)
-    pub fn look(&self, index: usize) -> Option<(Opened, u32)> {
+    pub fn look(&self, index: usize) -> Option<Sample> {
         let slot = self.slots.get(index)?;
         // Sync "start-open": pairs with the Release stores in `open` and `close`.
         let id = || slot.state.load(Ordering::Acquire) & !CLOSING;
-        let (before, found) = (id(), (slot.range(), slot.thread.load(Ordering::Relaxed)));
+        let (before, (range, start, thread)) = (id(), self.range(slot, index));
         // Sync "start-reused": if a field is a later range's, the load below sees this one closed.
         fence(Ordering::Acquire);
-        (is_id(before) && id() == before).then_some(found)
+        (is_id(before) && id() == before).then(|| range.sample(start, thread))
+    }
+
+    #[inline(always)]
+    fn range(&self, slot: &Slot, index: usize) -> (Described, Ticks, u32) {
+        let (start, tag) = (slot.start.load(Ordering::Relaxed), slot.tag.load(Ordering::Relaxed));
+        let id = self.ids.get(index).filter(|_| tag & HAS_ID != 0).map_or(Id::NONE, SharedId::load);
+        let (payload, tag) = (slot.payload.load(Ordering::Relaxed), Tag(tag & !HAS_ID));
+        (Described { payload, tag, id }, Ticks(start), slot.thread.load(Ordering::Relaxed))
     }
 
     /// Closes every range, while no other thread is here. Their ids stay stale.
@@ -199,15 +256,6 @@ impl Starts {
 impl Slot {
     fn row(&self) -> RangeId {
         Tag(self.tag.load(Ordering::Relaxed)).row()
-    }
-
-    #[inline(always)]
-    fn range(&self) -> Opened {
-        Opened {
-            start: Ticks(self.start.load(Ordering::Relaxed)),
-            payload: self.payload.load(Ordering::Relaxed),
-            tag: Tag(self.tag.load(Ordering::Relaxed)),
-        }
     }
 
     /// Whether the caller was the one to take the range `id` out of this slot.

@@ -2,31 +2,51 @@
 //!
 //! @relation(DATA-2, DATA-3, DATA-5, DET-6, scope=file)
 
-use super::sample::Sample;
-use crate::frame::records::Values;
+use super::sample::{Sample, Tag};
+use crate::frame::records::{Id, Values};
 use crate::limits::HAS_RULES;
+use crate::memory::{Array, zeroed};
 use crate::names::{RangeId, Rules};
+use crate::time::Ticks;
+use core::num::NonZeroU32;
 
-/// Durations in ticks. The maximum is the worst instance's. It is packed because the alignment of
-/// `squares` would cost each lane 32 KiB.
+/// Durations in ticks. It is packed, because a lane has two for each row. The id comes first, where
+/// it fills the word that the tally's tag begins.
 #[derive(Clone, Copy)]
-#[repr(C, packed(8))]
+#[repr(C, packed(4))]
 pub(crate) struct Durations {
+    worst_id: Id,
     pub count: u64,
     pub total: u64,
     pub self_total: u64,
     pub min: u64,
+    pub max: u64,
     pub squares: u128,
-    /// Overruns and underruns, where there can be a budget.
-    misses: [[u64; 2]; HAS_RULES as usize],
-    pub worst: Sample,
+    /// Overruns and underruns, where there can be a budget. They saturate.
+    misses: [[u32; 2]; HAS_RULES as usize],
+    worst_start: Ticks,
+    worst_payload: u64,
+    worst_tag: Tag,
+    worst_thread: u32,
 }
 
 impl Durations {
     /// Overruns and underruns.
     #[inline(always)]
-    pub fn misses(&self) -> [u64; 2] {
-        self.misses.first().copied().unwrap_or_default()
+    pub fn misses(&self) -> [u32; 2] {
+        { self.misses }.first().copied().unwrap_or_default()
+    }
+
+    pub fn worst(&self) -> Sample {
+        Sample {
+            start: self.worst_start,
+            duration_ticks: self.max,
+            self_ticks: 0,
+            payload: self.worst_payload,
+            tag: self.worst_tag,
+            thread: self.worst_thread,
+            id: self.worst_id,
+        }
     }
 
     /// What lies between two durations that kept to the budget keeps to it too. So the budget is looked at
@@ -34,21 +54,25 @@ impl Durations {
     #[inline(always)]
     fn is_remarkable(&self, duration: u64) -> bool {
         let [overruns, underruns] = self.misses();
-        duration < self.min || duration > self.worst.duration_ticks || overruns | underruns != 0
+        duration < self.min || duration > self.max || overruns | underruns != 0
     }
 
     #[inline(always)]
     fn remark(&mut self, sample: &Sample, rules: &Rules) {
         self.min = sample.duration_ticks.min(self.min);
-        if sample.duration_ticks > self.worst.duration_ticks {
-            self.worst = *sample;
+        if sample.duration_ticks > self.max || self.count == 1 {
+            (self.max, self.worst_start, self.worst_id) =
+                (sample.duration_ticks, sample.start, sample.id);
+            (self.worst_payload, self.worst_tag, self.worst_thread) =
+                (sample.payload, sample.tag, sample.thread);
         }
-        if let Some((budget, [overruns, underruns])) =
-            rules.budget(sample.tag.row()).zip(self.misses.first_mut())
-        {
+        if let Some(budget) = rules.budget(sample.tag.row()) {
             let nanos = sample.tag.rate(rules.rate()).nanos(sample.duration_ticks);
-            *overruns = overruns.wrapping_add(budget.is_overrun(nanos).into());
-            *underruns = underruns.wrapping_add(budget.is_underrun(nanos).into());
+            let [overruns, underruns] = self.misses();
+            self.misses = [[
+                overruns.saturating_add(budget.is_overrun(nanos).into()),
+                underruns.saturating_add(budget.is_underrun(nanos).into()),
+            ]; _];
         }
     }
 }
@@ -62,14 +86,24 @@ pub(crate) enum Tally {
     Instant(Values),
 }
 
+zeroed!(Tally);
+
+const ROWS: usize = RangeId::COUNT - 1;
+
 /// One lane's tallies. All zeros is an empty bank.
 #[repr(C)]
 pub(crate) struct Bank {
-    /// The first `filled_count` of `filled` are the rows whose tally is not empty.
+    /// A bit for each tally that is not empty, and their number.
+    filled: [u32; ROWS.div_ceil(32)],
     filled_count: usize,
-    filled: [RangeId; RangeId::COUNT - 1],
-    tallies: [Tally; RangeId::COUNT - 1],
+    /// How far the reader has come.
+    #[cfg(target_has_atomic = "64")]
+    last_taken: RangeId,
+    tallies: Array<Tally, ROWS, 512>,
 }
+
+/// What a tally takes, for a library that has to keep memory ready.
+pub const TALLY_BYTES: usize = size_of::<Tally>();
 
 impl Bank {
     /// Like `add_range`, but it does nothing if that would take more than adding to the sums.
@@ -96,15 +130,19 @@ impl Bank {
         let square = u128::from(duration).wrapping_mul(duration.into());
         let Some(Tally::Range(all)) = self.tallies.get_mut(sample.tag.row().place()) else {
             core::hint::cold_path();
-            let (self_total, worst) = (sample.self_ticks, *sample);
             let mut first = Durations {
-                misses: [[0; 2]; _],
                 count: 1,
                 total: duration,
-                self_total,
+                self_total: sample.self_ticks,
                 min: duration,
+                max: 0,
                 squares: square,
-                worst,
+                misses: [[0; 2]; _],
+                worst_id: Id::NONE,
+                worst_start: Ticks(0),
+                worst_payload: 0,
+                worst_tag: Tag(0),
+                worst_thread: 0,
             };
             first.remark(sample, rules);
             return self.begin(sample.tag.row(), Tally::Range(first));
@@ -129,39 +167,42 @@ impl Bank {
 
     #[inline(always)]
     fn begin(&mut self, row: RangeId, first: Tally) {
-        if let Some(tally) = self.tallies.get_mut(row.place())
-            && let Some(place) = self.filled.get_mut(self.filled_count)
+        if let Some(word) = self.filled.get_mut(row.place() / 32)
+            && let Some(tally) = self.tallies.claim_mut(row.place())
         {
-            (*tally, *place) = (first, row);
+            (*tally, *word) = (first, *word | 1 << (row.place() % 32));
             self.filled_count = self.filled_count.wrapping_add(1);
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.filled_count
+    pub fn is_empty(&self) -> bool {
+        self.filled_count == 0
     }
 
-    /// Moves out the tally at this place in `filled`, and returns its row. The last row takes the place.
+    /// Moves out the first tally whose row is after `last`, and returns that row.
     #[inline(always)]
-    pub fn take_at(&mut self, place: usize, taken: &mut Tally) -> Option<RangeId> {
-        self.filled_count = self.filled_count.checked_sub(1)?;
-        let last = *self.filled.get(self.filled_count)?;
-        let row = core::mem::replace(self.filled.get_mut(place)?, last);
-        let tally = self.tallies.get_mut(row.place())?;
+    pub fn take_after(&mut self, last: RangeId, taken: &mut Tally) -> Option<RangeId> {
+        let mut mask = u32::MAX << (last.index() % 32);
+        let mut words = self.filled.iter_mut().enumerate().skip(last.index() / 32);
+        let place = words.find_map(|(index, word)| {
+            let bit = NonZeroU32::new(*word & core::mem::replace(&mut mask, u32::MAX))?;
+            *word &= !(1 << bit.trailing_zeros());
+            Some(index.wrapping_mul(32) | bit.trailing_zeros() as usize)
+        })?;
+        self.filled_count = self.filled_count.wrapping_sub(1);
+        let tally = self.tallies.get_mut(place)?;
         *taken = *tally;
         *tally = Tally::Empty;
-        Some(row)
+        Some(RangeId((place as u16).wrapping_add(1)))
     }
 }
 
 /// For a reader that has the bank to itself.
 #[cfg(target_has_atomic = "64")]
 impl Bank {
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     pub fn take(&mut self, taken: &mut Tally) -> Option<RangeId> {
-        self.take_at(self.len().checked_sub(1)?, taken)
+        let row = self.take_after(self.last_taken, taken);
+        self.last_taken = row.filter(|_| !self.is_empty()).unwrap_or(RangeId::NONE);
+        row
     }
 }

@@ -4,12 +4,15 @@ use super::Recorder;
 use super::cache::Text;
 use super::lane::HeldLane;
 use super::launches::Origin;
-use super::sample::{Opened, Sample, Tag};
+use super::sample::{Described, Sample, Tag};
+use super::scopes::{Nesting, Scopes};
+use super::stack::Newest;
 use super::starts::UNRECORDED_START;
 use super::tally::Bank;
-use crate::frame::records::Value;
+use crate::frame::records::{Id, Value};
 use crate::health::Health;
-use crate::names::{DomainId, RangeId, RowKey};
+use crate::limits::HAS_SCOPES;
+use crate::names::{DomainId, Named, RangeId, RowKey};
 use crate::status;
 use crate::time::Ticks;
 use core::ptr::NonNull;
@@ -29,9 +32,9 @@ impl Thread {
     ///
     /// @relation(MEM-7, scope=function)
     #[inline]
-    pub fn plain_row(&mut self, key: RowKey, text: impl Text) -> RangeId {
+    pub fn plain_row(&mut self, key: RowKey, text: impl Text) -> Named {
         let Recorder { names, health, .. } = self.recorder;
-        let cached = self.cached_plain_row(key, text);
+        let cached = self.cached_plain_row(key, text).map(Named::from);
         cached.unwrap_or_else(|| self.lane.cache().add_plain(key, text, names, health))
     }
 
@@ -39,9 +42,9 @@ impl Thread {
     ///
     /// @relation(MEM-8, scope=function)
     #[inline]
-    pub fn registered_row(&mut self, key: RowKey, handle: usize) -> RangeId {
+    pub fn registered_row(&mut self, key: RowKey, handle: usize) -> Named {
         let Recorder { names, health, .. } = self.recorder;
-        let cached = self.cached_registered_row(key, handle);
+        let cached = self.cached_registered_row(key, handle).map(Named::from);
         cached.unwrap_or_else(|| self.lane.cache().add_registered(key, handle, names, health))
     }
 
@@ -64,11 +67,11 @@ impl Thread {
     pub fn push_if_room(
         &mut self,
         domain: DomainId,
-        row: RangeId,
+        named: impl Into<Named>,
         payload: Value,
         now: impl FnOnce() -> Ticks,
     ) -> Option<i32> {
-        self.lane.stack().push(domain, Tag::new(row, payload), now)
+        self.lane.stack().push(domain, &Described::new(named.into(), payload), now)
     }
 
     /// Returns the range's level in its domain, from 0.
@@ -78,7 +81,7 @@ impl Thread {
     pub fn push(
         &mut self,
         domain: DomainId,
-        row: RangeId,
+        named: impl Into<Named>,
         payload: Value,
         now: impl FnOnce() -> Ticks,
     ) -> i32 {
@@ -87,25 +90,28 @@ impl Thread {
             stack.evict();
             self.recorder.health.count(Health::PushesEvicted);
         }
-        self.push_if_room(domain, row, payload, now).unwrap_or(0)
+        self.push_if_room(domain, named, payload, now).unwrap_or(0)
     }
 
     /// Like [`Thread::pop`] for the usual range. It does nothing to one that is evicted, runs backwards,
-    /// or needs more of its tally than the sums.
+    /// has an id, is among scopes, or needs more of its tally than the sums.
     ///
     /// @relation(FLOW-12, DATA-1, scope=function)
     #[inline(always)]
     pub fn pop_if_usual(&mut self, domain: DomainId, now: Ticks) -> Option<i32> {
-        let range = self.lane.stack().newest(domain)?;
+        let range = self.lane.stack().newest(domain).filter(Newest::is_plain)?;
         let duration = now.since(range.start())?;
         let is_submitted = self.lane.enqueue(
             #[inline(always)]
-            || range.sample(duration),
+            || range.sample(duration, range.parent()),
         ) || self.lane.tally(
             #[inline(always)]
             |bank| bank.add_if_usual(range.row(), duration, range.self_ticks(duration)),
         );
-        is_submitted.then(|| range.close(duration))
+        is_submitted.then(|| {
+            range.credit(duration);
+            range.close()
+        })
     }
 
     /// Closes the newest range of the domain, and returns its level or [`NO_LEVEL`].
@@ -113,48 +119,101 @@ impl Thread {
     /// @relation(FLOW-12, DATA-1, DATA-10, DATA-15, scope=function)
     pub fn pop(&mut self, domain: DomainId, now: Ticks) -> i32 {
         let stack = self.lane.stack();
+        if stack.has_scopes(domain) {
+            self.scopes().before_pop(domain);
+        }
         let Some(range) = stack.newest(domain) else {
             let level = stack.pop_evicted(domain);
             self.recorder.health.add(Health::UnmatchedPops, level.is_none().into());
             return level.unwrap_or(NO_LEVEL);
         };
         let duration = self.duration(range.start(), now);
-        self.submit_range(range.sample(duration));
-        range.close(duration)
+        let parent = if stack.has_scopes(domain) {
+            self.scopes().pop(domain, duration)
+        } else {
+            range.credit(duration);
+            range.parent()
+        };
+        self.submit_range(range.sample(duration, parent).with_id(range.id()));
+        range.close()
+    }
+
+    /// The row of the range that a pop would close.
+    ///
+    /// @relation(DATA-12, scope=function)
+    pub fn pushed_row(&self, domain: DomainId) -> Option<RangeId> {
+        self.lane.stack().newest(domain).map(|range| range.row())
+    }
+
+    /// Gives the range that a pop would close another name or payload.
+    ///
+    /// @relation(DATA-12, scope=function)
+    pub fn amend_push(&mut self, domain: DomainId, named: Option<Named>, payload: Value) {
+        let range = self.lane.stack().newest(domain);
+        range.inspect(|range| range.amend(|own| own.amended(named, payload)));
     }
 
     /// Returns the range's id, which is never 0.
     ///
     /// @relation(DATA-16, DATA-17, scope=function)
     #[inline]
-    pub fn start(&mut self, row: RangeId, payload: Value, now: impl FnOnce() -> Ticks) -> u64 {
+    pub fn start(
+        &mut self,
+        domain: DomainId,
+        named: impl Into<Named>,
+        payload: Value,
+        now: impl FnOnce() -> Ticks,
+    ) -> u64 {
         let Recorder { starts, health, .. } = self.recorder;
         let slot = starts.claim(self.lane.side().index as usize).or_else(|| {
             // Either an old range is given up, or this one.
             health.count(Health::StartsEvicted);
             starts.evict()
         });
-        slot.map_or(UNRECORDED_START, |slot| {
-            starts.open(slot, Tag::new(row, payload), self.id(), now)
-        })
+        let Some(slot) = slot else { return UNRECORDED_START };
+        let (range, id) = (Described::new(named.into(), payload), starts.next_id(slot));
+        if HAS_SCOPES {
+            self.scopes().begin(id, range.tag.row(), domain);
+        }
+        starts.open(id, &range, self.id(), now);
+        id
     }
 
-    /// @relation(DATA-1, DATA-10, DATA-15, DATA-16, scope=function)
-    #[inline]
-    pub fn end(&mut self, id: u64, now: Ticks) {
-        let was_open = self.recorder.starts.close(
+    /// @relation(DATA-12, scope=function)
+    pub fn started_row(&self, id: u64) -> Option<RangeId> {
+        self.recorder.starts.row_of(id)
+    }
+
+    /// `now` is asked for a time that is no earlier than the start, if its clock can give one. The range
+    /// may get another name or payload.
+    ///
+    /// @relation(DATA-1, DATA-10, DATA-15, DATA-16, DATA-31, scope=function)
+    #[inline(always)]
+    pub fn end(
+        &mut self,
+        id: u64,
+        now: impl FnOnce(Ticks) -> Ticks,
+        amendment: Option<(Option<Named>, Value)>,
+    ) {
+        let starts = &self.recorder.starts;
+        let was_open = starts.close(
             id,
             #[inline(always)]
-            |Opened { start, payload, tag }| {
-                let (duration_ticks, thread) = (self.duration(start, now), self.id());
-                self.submit_range(Sample {
-                    start,
-                    duration_ticks,
-                    self_ticks: duration_ticks,
-                    payload,
-                    tag,
-                    thread,
-                });
+            |own, start, starter| {
+                let (duration_ticks, thread) = (self.duration(start, now(start)), self.id());
+                starts.note_end(own.tag.row(), starter != thread);
+                let range = amendment.map_or(own, |(named, payload)| own.amended(named, payload));
+                let mut sample =
+                    Sample { duration_ticks, self_ticks: duration_ticks, ..range.sample(start, thread) };
+                if HAS_SCOPES
+                    && starter == thread
+                    && let Some(Nesting { children_ticks, parent }) = self.scopes().end(id, duration_ticks)
+                {
+                    sample.self_ticks = duration_ticks.saturating_sub(children_ticks);
+                    sample.tag =
+                        sample.tag.inside(if parent == RangeId::NONE { Tag::OUTERMOST } else { parent });
+                }
+                self.submit_range(sample);
             },
         );
         if !was_open && id != UNRECORDED_START {
@@ -165,15 +224,18 @@ impl Thread {
     /// Records a mark, or a counter's value. The overflow row is for ranges only.
     ///
     /// @relation(DATA-20, scope=function)
-    pub fn instant(&mut self, row: RangeId, value: Value, now: Ticks) {
-        if row == RangeId::OVERFLOW {
+    pub fn instant(&mut self, named: impl Into<Named>, value: Value, now: Ticks) {
+        self.add_instant(named.into(), value, now);
+    }
+
+    fn add_instant(&mut self, named: Named, value: Value, now: Ticks) {
+        if named.row == RangeId::OVERFLOW {
             return;
         }
         let usable = !matches!(value, Value::Float(value) if !value.is_finite());
         self.recorder.health.add(Health::ValuesSkipped, (!usable).into());
-        let (tag, payload) = Tag::new(row, if usable { value } else { Value::None });
-        let (tag, thread) = (tag.instant(), self.id());
-        let sample = Sample { start: now, payload, tag, thread, ..Sample::EMPTY };
+        let event = Described::new(named, if usable { value } else { Value::None });
+        let sample = Described { tag: event.tag.instant(), ..event }.sample(now, self.id());
         self.lane.submit(sample, Bank::add_instant);
     }
 
@@ -185,7 +247,8 @@ impl Thread {
         (origin.row, origin.bytes, origin.ticks, origin.thread) = (row.0, bytes, now.0, self.id());
         (origin.parent, origin.range_count) = (0, 0);
         let mut newest = 0;
-        for (range, start) in self.lane.stack().open_ranges() {
+        let (stack, Recorder { starts, launches, .. }) = (self.lane.stack(), self.recorder);
+        for (range, start) in stack.open_ranges().chain(self.lane.scopes().enclosing(starts)) {
             if start.0 >= newest {
                 (origin.parent, newest) = (range.0, start.0);
             }
@@ -194,7 +257,7 @@ impl Thread {
                 && let Some(place) = origin.ranges.get_mut(origin.range_count)
             {
                 (*place, origin.range_count) = (range.0, origin.range_count.wrapping_add(1));
-                self.recorder.launches.count(range, 0);
+                launches.count(range, 0);
             }
         }
     }
@@ -213,8 +276,9 @@ impl Thread {
             duration_ticks: nanos,
             self_ticks: nanos,
             payload,
-            tag: tag.inside(Tag(origin.parent.into())).in_nanos(),
+            tag: tag.inside(RangeId(origin.parent)).in_nanos(),
             thread: origin.thread,
+            id: Id::NONE,
         };
         self.submit_range(sample);
     }
@@ -230,13 +294,14 @@ impl Thread {
     /// Frees the lane for another thread. Ranges still open are counted as abandoned.
     ///
     /// @relation(DATA-18, DET-10, scope=function)
-    pub fn detach(self) {
+    pub fn detach(mut self) {
         let Recorder { names, health, .. } = self.recorder;
         if self.lane.stack().open_ranges().any(|(row, _)| names.rules.supervises(row)) {
             self.recorder.degrade(status::RANGE_EVICTED);
         }
         health.add(Health::RangesAbandoned, self.lane.stack().clear().into());
-        names.threads.mark_exited(self.id());
+        self.lane.scopes().clear();
+        names.mark_exited(self.id());
         self.lane.give_back();
     }
 
@@ -257,6 +322,11 @@ impl Thread {
     pub unsafe fn from_raw(recorder: &'static Recorder, raw: NonNull<()>) -> Self {
         // SAFETY: the caller's promise is the same.
         Self { recorder, lane: unsafe { HeldLane::from_raw(raw) } }
+    }
+
+    #[inline(always)]
+    fn scopes(&mut self) -> Scopes<'_> {
+        Scopes { stack: self.lane.stack(), starts: &self.recorder.starts, list: self.lane.scopes() }
     }
 
     #[inline(always)]

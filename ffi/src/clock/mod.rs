@@ -124,6 +124,20 @@ pub(crate) fn now() -> Ticks {
     if is_cycle_counter() { platform::cycle_counter() } else { other_clock() }
 }
 
+/// Reads the clock now, and gives the time at which a range with some start has ended. The processor may
+/// read the cycle counter before it has seen another thread hand the range over, and so before the range
+/// began. A fence rules that out, and only such a reading pays for one.
+///
+/// @relation(DATA-10, scope=function)
+#[inline(always)]
+pub(crate) fn end_of_range() -> impl FnOnce(Ticks) -> Ticks {
+    let early = now();
+    move |start| {
+        let is_too_early = early.0 < start.0 && is_cycle_counter();
+        if is_too_early { platform::ordered_cycle_counter() } else { early }
+    }
+}
+
 #[cold]
 #[inline(never)]
 fn other_clock() -> Ticks {

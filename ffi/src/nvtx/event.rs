@@ -10,7 +10,7 @@ use core::ffi::c_void;
 use core::ptr;
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, UNNAMED};
+use rangekeeper_core::names::{DomainId, Kind, Name, Named, RangeId, RowKey, UNNAMED};
 use rangekeeper_core::record::{Text, Thread};
 
 #[inline(always)]
@@ -20,14 +20,14 @@ pub fn key_of(kind: Kind, domain: DomainId, category: u32) -> RowKey {
 
 #[cold]
 #[inline(never)]
-pub fn unnamed_row(key: RowKey, is_mistake: bool) -> RangeId {
+pub fn unnamed_row(key: RowKey, is_mistake: bool) -> Named {
     RECORDER.health.add(Health::BadArguments, is_mistake.into());
-    RECORDER.names.add_row(key, &Name::new(UNNAMED), &RECORDER.health).row
+    RECORDER.names.add_row(key, &Name::new(UNNAMED), &RECORDER.health).named
 }
 
 pub trait Event: Copy {
     /// The event's row and numeric payload.
-    fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (RangeId, Value);
+    fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (Named, Value);
 
     /// The row of a push without a category or payload, if the lane has it cached.
     #[inline(always)]
@@ -37,7 +37,7 @@ pub trait Event: Copy {
 }
 
 #[inline(always)]
-fn text_row(text: Option<impl Text>, key: RowKey, thread: &mut Thread) -> RangeId {
+fn text_row(text: Option<impl Text>, key: RowKey, thread: &mut Thread) -> Named {
     match text {
         Some(text) => thread.plain_row(key, text),
         None => unnamed_row(key, true),
@@ -46,7 +46,7 @@ fn text_row(text: Option<impl Text>, key: RowKey, thread: &mut Thread) -> RangeI
 
 impl<T: Text> Event for Option<T> {
     #[inline(always)]
-    fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (RangeId, Value) {
+    fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (Named, Value) {
         (text_row(self, key_of(kind, domain, 0), thread), Value::None)
     }
 
@@ -100,7 +100,7 @@ impl Described<'_> {
 
 impl Event for Described<'_> {
     #[inline(always)]
-    fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (RangeId, Value) {
+    fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (Named, Value) {
         let Some(attributes) = self.0 else {
             return (unnamed_row(key_of(kind, domain, 0), true), Value::None);
         };
@@ -132,7 +132,7 @@ impl Attributes {
     }
 
     #[inline(always)]
-    fn row(&self, key: RowKey, thread: &mut Thread) -> RangeId {
+    fn row(&self, key: RowKey, thread: &mut Thread) -> Named {
         match self.message_type {
             MESSAGE_REGISTERED => thread.registered_row(key, self.string()),
             // SAFETY: the type says what the message is.
@@ -166,7 +166,7 @@ impl Attributes {
         key: RowKey,
         domain: DomainId,
         thread: &mut Thread,
-    ) -> (RangeId, Value) {
+    ) -> (Named, Value) {
         let first = ptr::with_exposed_provenance(self.payload as usize);
         // SAFETY: the payload type says that these fields are an array and its length.
         let payloads =

@@ -2,11 +2,11 @@
 //! narrow and the wide call.
 
 use super::handle::Handle;
-use crate::entry::with_thread;
+use crate::entry::{self, Call};
 use crate::platform;
 use crate::process::{self, RECORDER, Refusal};
 use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{Name, UNNAMED};
+use rangekeeper_core::names::{Name, Source, UNNAMED};
 use rangekeeper_core::record::Text;
 
 /// Whether names should be kept. The tables need no lane and no guard against signal handlers, so
@@ -40,7 +40,7 @@ pub extern "C" fn create_domain<T: Text>(text: Option<T>) -> Handle {
 ///
 /// @relation(DATA-12, scope=function)
 pub extern "C" fn register_string<T: Text>(_domain: Handle, text: Option<T>) -> Handle {
-    let add = || RECORDER.names.add_string(&name_of(text), &RECORDER.health).0.into();
+    let add = || RECORDER.names.register_string(&name_of(text), &RECORDER.health);
     if is_on() { Handle::of(add()) } else { Handle::NULL }
 }
 
@@ -58,14 +58,15 @@ pub extern "C" fn domain_name_category<T: Text>(domain: Handle, category: u32, t
     }
 }
 
-/// It attaches the caller, which usually names itself: its exit then frees the name's place.
+/// It takes no lane. The caller usually names itself, and its exit then frees the name's place.
 ///
 /// @relation(DATA-5, scope=function)
 pub extern "C" fn name_thread<T: Text>(id: u32, text: Option<T>) {
-    let _ = with_thread(|thread| {
-        let id = if id == platform::pthread_id() { thread.id() } else { id };
-        if let Some(name) = given_name(text) {
-            RECORDER.names.name_thread(id, &name, &RECORDER.health);
-        }
+    let Some(name) = is_on().then(|| given_name(text)).flatten() else { return };
+    let own = Call::if_attached().map(|call| call.thread.id()).unwrap_or_else(|| {
+        platform::unnoticed(entry::report_exit);
+        platform::thread_id()
     });
+    let id = if id == platform::pthread_id() { own } else { id };
+    RECORDER.names.name_thread(id, &name, Source::Program, &RECORDER.health);
 }

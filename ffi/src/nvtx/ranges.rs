@@ -3,14 +3,14 @@
 use super::event::{Described, Event};
 use super::handle::{Handle, id_offset};
 use super::text::{Narrow, Wide};
-use crate::clock::{is_cycle_counter, now};
+use crate::clock::{end_of_range, is_cycle_counter, now};
 use crate::entry::{Call, with_thread};
 use crate::platform::cycle_counter;
 use crate::process::{self, RECORDER, Refusal};
 use core::ffi::c_int;
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::limits::IS_MICROCONTROLLER;
-use rangekeeper_core::names::{DomainId, Kind, RangeId, RowKey, StringId};
+use rangekeeper_core::names::{DomainId, Kind, Named, RangeId, RowKey, StringId};
 use rangekeeper_core::record::{Thread, UNRECORDED_START, UNSUPERVISED};
 use rangekeeper_core::time::Ticks;
 
@@ -37,14 +37,14 @@ fn resolve(
     kind: Kind,
     domain: DomainId,
     thread: &mut Thread,
-) -> Option<(RangeId, Value)> {
+) -> Option<(Named, Value)> {
     let (is_on, rules) = (RECORDER.switch.is_on(), &RECORDER.names.rules);
     let resolved = (is_on || (rules.has_budgets() && kind != Kind::Mark))
         .then(|| event.resolve(kind, domain, thread))?;
     if is_on {
         Some(resolved)
     } else {
-        rules.supervises(resolved.0).then_some((RangeId::NONE, UNSUPERVISED))
+        rules.supervises(resolved.0.row).then_some((RangeId::NONE.into(), UNSUPERVISED))
     }
 }
 
@@ -77,7 +77,7 @@ fn push_any(domain: Handle, event: impl Event) -> c_int {
         let domain = domain.domain();
         // A push that is not recorded is kept too, so that its pop finds it.
         let (row, payload) =
-            resolve(event, Kind::PushPop, domain, thread).unwrap_or((RangeId::NONE, Value::None));
+            resolve(event, Kind::PushPop, domain, thread).unwrap_or((RangeId::NONE.into(), Value::None));
         thread.push(domain, row, payload, now)
     });
     level.unwrap_or_else(level_without_lane)
@@ -111,8 +111,9 @@ fn pop_any(domain: Handle) -> c_int {
 #[inline(never)]
 pub fn start(domain: Handle, event: impl Event) -> u64 {
     let id = with_thread(|thread| {
-        let resolved = resolve(event, Kind::StartEnd, domain.domain(), thread);
-        resolved.map_or(UNRECORDED_START, |(row, payload)| thread.start(row, payload, now))
+        let domain = domain.domain();
+        let resolved = resolve(event, Kind::StartEnd, domain, thread);
+        resolved.map_or(UNRECORDED_START, |(row, payload)| thread.start(domain, row, payload, now))
     });
     if id == Err(Refusal::Off) {
         0
@@ -196,7 +197,7 @@ pub extern "C" fn domain_start(domain: Handle, event: Described<'_>) -> u64 {
 /// @relation(DATA-16, scope=function)
 #[inline(never)]
 pub extern "C" fn end(id: u64) {
-    let _ = with_thread(|thread| thread.end(id.wrapping_sub(id_offset()), now()));
+    let _ = with_thread(|thread| thread.end(id.wrapping_sub(id_offset()), end_of_range(), None));
 }
 
 /// A range belongs to the domain that started it.

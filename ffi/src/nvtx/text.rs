@@ -1,5 +1,5 @@
-//! C strings of the application. Nothing past a terminating zero is read, and nothing past the
-//! longest name.
+//! C strings of the application. Nothing past a terminating zero is read, and nothing past what
+//! tells names apart.
 //!
 //! @relation(MEM-6, scope=file)
 
@@ -7,7 +7,8 @@ use crate::platform;
 use core::ffi::c_char;
 use core::ptr::NonNull;
 use core::slice;
-use rangekeeper_core::limits::NAME_BYTES;
+use rangekeeper_core::limits::HASHED_NAME_BYTES;
+use rangekeeper_core::memory::Kept;
 use rangekeeper_core::names::Name;
 use rangekeeper_core::record::Text;
 
@@ -42,7 +43,7 @@ impl Text for Narrow {
     }
 
     #[inline(always)]
-    fn spells(self, name: &Name) -> bool {
+    fn spells(self, name: &Kept) -> bool {
         // SAFETY: both end in a zero. The comparison ends at the name's, at the latest.
         unsafe { platform::is_same_text(self.0.as_ptr(), name.as_ptr().cast()) }
     }
@@ -51,9 +52,9 @@ impl Text for Narrow {
 /// # Safety
 /// `text` is readable up to its first zero, or for `limit` bytes.
 pub unsafe fn narrow_name(text: *const c_char, limit: usize) -> Name {
-    // SAFETY: as the caller promises. One byte more than fits shows where to cut.
+    // SAFETY: as the caller promises.
     Name::new(unsafe {
-        slice::from_raw_parts(text.cast(), platform::text_length(text, limit.min(NAME_BYTES + 1)))
+        slice::from_raw_parts(text.cast(), platform::text_length(text, limit.min(HASHED_NAME_BYTES)))
     })
 }
 
@@ -77,9 +78,10 @@ impl Text for Wide {
         unsafe { wide_name(self.0.as_ptr(), usize::MAX) }
     }
 
-    fn spells(self, name: &Name) -> bool {
+    fn spells(self, name: &Kept) -> bool {
         if !name.bytes().is_ascii() {
-            return self.to_name() == *name;
+            let own = self.to_name();
+            return !own.is_cut() && own.bytes() == name.bytes();
         }
         // SAFETY: this could pass the zero; every unit before matched a byte, and none of those is zero.
         let unit = |index| unsafe { self.0.add(index).read_unaligned() };

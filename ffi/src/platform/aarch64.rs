@@ -14,6 +14,8 @@ pub fn cycle_counter() -> Ticks {
     Ticks(ticks)
 }
 
+pub use cycle_counter as ordered_cycle_counter;
+
 /// The architecture demands it.
 pub fn cycle_counter_is_invariant() -> bool {
     true

@@ -116,6 +116,12 @@ pub(crate) unsafe fn is_same_text(mut a: *const c_char, mut b: *const c_char) ->
     }
 }
 
+pub(crate) use cycle_counter as ordered_cycle_counter;
+
+pub(crate) fn thread_name() -> Option<rangekeeper_core::names::Name> {
+    None
+}
+
 pub mod executable {
     use rangekeeper_core::names::Name;
 

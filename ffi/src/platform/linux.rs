@@ -3,6 +3,7 @@
 //! @relation(DATA-5, scope=file)
 
 use core::arch::global_asm;
+use rangekeeper_core::names::Name;
 
 /// No time server slews it.
 pub(super) const UNADJUSTED_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC_RAW;
@@ -23,6 +24,14 @@ global_asm!(
 pub fn thread_id() -> u32 {
     // SAFETY: it has no preconditions.
     unsafe { libc::gettid() }.cast_unsigned()
+}
+
+/// The calling thread's.
+pub(crate) fn thread_name() -> Option<Name> {
+    let mut bytes = [0_u8; 16];
+    // SAFETY: it writes 16 bytes.
+    let is_read = unsafe { libc::prctl(libc::PR_GET_NAME, bytes.as_mut_ptr()) } == 0;
+    bytes.split(|byte| *byte == 0).next().filter(|_| is_read).map(Name::new)
 }
 
 pub(crate) fn has_own_word() -> bool {

@@ -25,6 +25,10 @@ pub(crate) fn has_own_word() -> bool {
     WORDS.is_own(thread_id())
 }
 
+pub(crate) fn thread_name() -> Option<rangekeeper_core::names::Name> {
+    None
+}
+
 /// In a forked child.
 pub(crate) fn forget_words() {
     WORDS.clear();

@@ -2,13 +2,21 @@
 //!
 //! @relation(MEM-11, TIME-4, scope=file)
 
-use core::arch::x86_64::{__cpuid, _rdtsc};
+use core::arch::x86_64::{__cpuid, _mm_lfence, _rdtsc};
 use rangekeeper_core::time::Ticks;
 
 #[inline(always)]
 pub fn cycle_counter() -> Ticks {
     // SAFETY: every x86-64 processor has the instruction.
     Ticks(unsafe { _rdtsc() })
+}
+
+/// After all earlier instructions have been carried out.
+#[inline(always)]
+pub fn ordered_cycle_counter() -> Ticks {
+    // SAFETY: every x86-64 processor has the instruction.
+    unsafe { _mm_lfence() };
+    cycle_counter()
 }
 
 /// Whether the counter keeps one rate through frequency changes and sleep states.

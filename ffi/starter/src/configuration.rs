@@ -1,29 +1,36 @@
 //! The compiled configuration that `RANGEKEEPER_CONFIG` names.
 
 use crate::descriptor::Descriptor;
+use crate::memory;
 use crate::message::{say, say_error};
 use core::ffi::{CStr, c_int};
 use rangekeeper_core::configure::blob::{LONGEST, Refusal};
-use rangekeeper_core::protocol::lease::Lease;
 use rangekeeper_ffi::process::RECORDER;
 use rangekeeper_ffi::{platform, supervision};
 
 /// One byte more shows that a file is too long.
-static BYTES: Lease<[u8; LONGEST + 1]> = Lease::new([0; _]);
+const ROOM: usize = LONGEST + 1;
 
 /// A refusal is explained, and recording goes on without the configuration.
 pub fn load(path: &CStr) {
-    let result = BYTES.try_with(|buffer| read(path, buffer).map(supervision::configure));
+    let result = memory::map(ROOM).and_then(|room| {
+        // SAFETY: it has that many bytes, and is ours until the rules have been copied out of it.
+        let buffer = unsafe { room.cast::<[u8; ROOM]>().as_mut() };
+        let result = read(path, buffer).map(supervision::configure);
+        // SAFETY: as above.
+        unsafe { memory::unmap(room, ROOM) };
+        result
+    });
     let cause: &[u8] = match result {
-        None | Some(Ok(Ok(()))) => return,
-        Some(Err(error)) => {
+        Ok(Ok(())) => return,
+        Err(error) => {
             RECORDER.refuse_configuration();
             return say_error(
                 [b"nothing is supervised: cannot read RANGEKEEPER_CONFIG, ", path.to_bytes()],
                 error,
             );
         }
-        Some(Ok(Err(refusal))) => match refusal {
+        Ok(Err(refusal)) => match refusal {
             Refusal::Foreign => {
                 b" is not a compiled configuration; `rangekeeper compile` makes one"
             }

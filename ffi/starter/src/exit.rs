@@ -2,7 +2,7 @@
 
 use crate::message::say;
 use crate::sink::Sink;
-use crate::workers;
+use crate::{thread_names, workers};
 use core::ffi::{c_int, c_void};
 use core::ptr;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -68,6 +68,7 @@ pub fn flush_now() {
     platform::unnoticed(|| {
         let began = platform::monotonic();
         let mut is_written = false;
+        thread_names::read_all();
         workers::retry_sink();
         while platform::monotonic().saturating_sub(began) < PATIENCE && !workers::sink_is_down() {
             let progress = run::finish().and_then(|()| workers::poll());

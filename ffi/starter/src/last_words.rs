@@ -1,5 +1,6 @@
 //! `rangekeeper_flush`: the calling thread collects and writes, with calls that a signal handler may make.
 
+use crate::memory;
 use crate::sink::Fault;
 use crate::workers::{self, SINK};
 use core::ffi::c_int;
@@ -20,7 +21,9 @@ extern "C" fn rangekeeper_flush() -> c_int {
     platform::unnoticed(|| run::flush(TimeLine::System, write_frames))
 }
 
+/// It comes between two polls.
 fn write_frames() -> c_int {
+    memory::refill();
     let written = SINK.try_with(|sink| {
         (0..=QUEUED_FRAMES)
             .all(|_| frames().offer(|frame| without_signals(|| sink.write_quietly(frame))));

@@ -8,11 +8,13 @@ mod descriptor;
 mod exit;
 mod last_thread;
 mod last_words;
+mod memory;
 mod message;
 mod pin;
 mod settings;
 mod sink;
 mod spawn;
+mod thread_names;
 mod workers;
 
 use descriptor::Descriptor;
@@ -76,7 +78,10 @@ fn start(settings: &Settings, forked: bool) -> bool {
     if !forked {
         pin::moment_passed();
     }
-    run::begin(Nanos(0), TimeLine::System, executable_path(), boot_id());
+    if run::begin(Nanos(0), TimeLine::System, executable_path(), boot_id()).is_none() {
+        message::say(&[b"nothing is recorded: there is no memory for the collector"]);
+        return false;
+    }
     // Here and not on the writer: a descriptor that appears while the host runs could take a
     // number that the host expects to get.
     workers::SINK.try_with(|sink| sink.begin(settings));

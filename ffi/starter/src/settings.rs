@@ -1,6 +1,7 @@
 //! The environment variables. One that cannot work is explained, and its default is used.
 
 use crate::configuration;
+use crate::memory;
 use crate::message::{self, say};
 use crate::sink::target::{self, Target};
 use core::ffi::{CStr, c_char};
@@ -65,6 +66,10 @@ impl Settings {
         }
         if !self.out.starts_with(b"/") && !matches!(target, Target::Udp(_)) {
             self.read_working_folder();
+        }
+        // Labels and a configuration need it.
+        if !memory::begin() {
+            return false;
         }
         self.max_size = setting(
             c"RANGEKEEPER_MAX_SIZE",

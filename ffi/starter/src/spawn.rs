@@ -9,9 +9,18 @@ use core::ptr;
 
 type Body = extern "C" fn(*mut c_void) -> *mut c_void;
 
+// Under `mlockall` all of a stack is resident, so its size must not follow `ulimit -s`.
+const OWN_STACK_BYTES: usize = 256 * 1024;
+/// For a thread that calls the application's handlers, or the GPU's driver. It is what the C library gives
+/// a thread if there is no limit.
+const HOSTING_STACK_BYTES: usize = 2 * 1024 * 1024;
+
 /// Whether the writer and the collector both run.
 pub fn both(settings: &Settings) -> bool {
-    let spawn_both = || Ok([spawn(writer, ptr::null_mut())?, spawn(collector, ptr::null_mut())?]);
+    let spawn_both = || {
+        let writer = spawn(writer, ptr::null_mut(), Some(OWN_STACK_BYTES))?;
+        Ok([writer, spawn(collector, ptr::null_mut(), Some(HOSTING_STACK_BYTES))?])
+    };
     start(settings, b"nothing is recorded: ", spawn_both)
 }
 
@@ -23,7 +32,7 @@ pub fn harvester(harvest: Harvest, settings: &Settings) {
         ptr::null_mut()
     }
     start(settings, b"GPU times are not harvested: ", || {
-        Ok([spawn(body, harvest as *mut c_void)?])
+        Ok([spawn(body, harvest as *mut c_void, Some(HOSTING_STACK_BYTES))?])
     });
 }
 
@@ -66,15 +75,58 @@ fn take_name(name: &CStr) {
     unsafe { libc::prctl(libc::PR_SET_NAME, name.as_ptr()) };
 }
 
-/// The stack has the default size: the host's thread-local storage is taken out of it, and its exit
-/// handlers may run on it.
-fn spawn(body: Body, argument: *mut c_void) -> Result<libc::pthread_t, c_int> {
-    let mut thread = 0;
-    // SAFETY: it writes only `thread`.
-    match unsafe { libc::pthread_create(&raw mut thread, ptr::null(), body, argument) } {
-        0 => Ok(thread),
-        error => Err(error),
+/// Does what the C library does when the last thread ends. The host's exit handlers expect the stack of
+/// one of its own threads.
+pub fn exit_on_a_full_stack() {
+    extern "C" fn exit(_: *mut c_void) -> *mut c_void {
+        // SAFETY: none of the host's threads is left.
+        unsafe { libc::exit(0) }
     }
+    if spawn(exit, ptr::null_mut(), None).is_err() {
+        exit(ptr::null_mut());
+    }
+}
+
+/// Without a size, or if the C library needs more for itself, the stack has the default size.
+fn spawn(
+    body: Body,
+    argument: *mut c_void,
+    stack_bytes: Option<usize>,
+) -> Result<libc::pthread_t, c_int> {
+    let (mut thread, mut attributes) = (0, MaybeUninit::uninit());
+    let attributes = attributes.as_mut_ptr();
+    // SAFETY: they write only the attributes, which are set up first, and `thread`.
+    let error = unsafe {
+        libc::pthread_attr_init(attributes);
+        if let Some(bytes) = stack_bytes {
+            libc::pthread_attr_setstacksize(attributes, bytes.saturating_add(local_bytes()));
+        }
+        let error = libc::pthread_create(&raw mut thread, attributes, body, argument);
+        libc::pthread_attr_destroy(attributes);
+        match error {
+            libc::EINVAL => libc::pthread_create(&raw mut thread, ptr::null(), body, argument),
+            error => error,
+        }
+    };
+    if error == 0 { Ok(thread) } else { Err(error) }
+}
+
+/// The host's thread-local storage, which is taken out of each stack.
+fn local_bytes() -> usize {
+    unsafe extern "C" fn add(module: *mut libc::dl_phdr_info, _: usize, sum: *mut c_void) -> c_int {
+        // SAFETY: the C library describes a module, and `sum` is the one below.
+        let (module, sum) = unsafe { (&*module, &mut *sum.cast::<u64>()) };
+        // SAFETY: it has that many headers.
+        let headers = (0..module.dlpi_phnum).map(|it| unsafe { &*module.dlpi_phdr.add(it.into()) });
+        for header in headers.filter(|header| header.p_type == libc::PT_TLS) {
+            *sum = sum.saturating_add(header.p_memsz).saturating_add(header.p_align);
+        }
+        0
+    }
+    let mut sum = 0_u64;
+    // SAFETY: it only calls `add`.
+    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut sum).cast()) };
+    sum as usize
 }
 
 /// A new thread has its creator's priority, which may be a control loop's.

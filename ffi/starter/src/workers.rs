@@ -4,7 +4,7 @@ use crate::bell::Bell;
 use crate::last_thread::{Host, Watch};
 use crate::message::say;
 use crate::sink::{Fault, Sink};
-use crate::{descriptor, exit};
+use crate::{descriptor, exit, memory, spawn, thread_names};
 use core::ffi::CStr;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::collect::Progress;
@@ -47,7 +47,7 @@ static SINK_IS_DOWN: AtomicBool = AtomicBool::new(false);
 static WRITER_IS_IDLE: AtomicBool = AtomicBool::new(false);
 
 pub fn collect() {
-    let mut watch = Watch::NEW;
+    let (mut watch, mut names) = (Watch::NEW, thread_names::Watch::NEW);
     loop {
         let (is_idle, has_budgets) =
             (run::is_idle() == Some(true), RECORDER.names.rules.has_budgets());
@@ -56,11 +56,11 @@ pub fn collect() {
             clock::choose_default();
         }
         platform::sleep(if is_idle && !has_budgets { IDLE_PERIOD } else { PERIOD });
+        names.look();
         while poll() == Some(Progress::More) {}
         match watch.look() {
             Host::Running => {}
-            // SAFETY: it is what the C library does when the last thread ends.
-            Host::Gone => unsafe { libc::exit(0) },
+            Host::Gone => return spawn::exit_on_a_full_stack(),
             Host::Unknown => return retire(),
         }
     }
@@ -97,6 +97,7 @@ fn retire() {
 
 /// Polls the collector, and wakes the writer if that left it work.
 pub fn poll() -> Option<Progress> {
+    memory::refill();
     let progress = run::poll(TimeLine::System);
     if !frames().is_empty() {
         FRAMES_WAITING.ring();

@@ -18,6 +18,7 @@ use super::rows::RowSet;
 use crate::frame::records::{Budget, Rule, alarm};
 use crate::health::Health;
 use crate::limits::{HAS_RULES, RULES};
+use crate::memory::Array;
 use crate::names::{RangeId, Ruling};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
@@ -30,7 +31,7 @@ use watch::Watch;
 
 /// A new one is all zeros.
 pub(super) struct Supervisor {
-    watches: [Watch; if HAS_RULES { RangeId::COUNT } else { 0 }],
+    watches: Array<Watch, { if HAS_RULES { RangeId::COUNT } else { 0 } }, 1024>,
     /// The rows whose watch is in use, and those with something to send.
     watched: RowSet,
     pub changed: RowSet,
@@ -57,12 +58,12 @@ pub(super) struct Supervisor {
     /// The rules that have been met, or reported as never met.
     accounted: Bits<{ (RULES + 1).div_ceil(64) }>,
     /// For each place of an open range, one more than the start of the last that was reported as stalled.
-    stalled: [u64; if HAS_RULES { PLACES } else { 0 }],
+    stalled: Array<u64, { if HAS_RULES { PLACES } else { 0 } }, 256>,
 }
 
 impl Supervisor {
     pub const NEW: Self = Self {
-        watches: [Watch::NEW; _],
+        watches: Array::new(),
         watched: Bits::EMPTY,
         changed: Bits::EMPTY,
         periodic: Bits::EMPTY,
@@ -78,7 +79,7 @@ impl Supervisor {
         is_held_over: false,
         is_unsure: false,
         accounted: Bits::EMPTY,
-        stalled: [0; _],
+        stalled: Array::new(),
     };
 
     /// Leaves the watches that were never used untouched.
@@ -153,7 +154,7 @@ impl Supervisor {
     ///
     /// @relation(DET-5, DET-11, scope=function)
     fn follow_rule(&mut self, row: RangeId, rule: &Rule) {
-        let watch = self.watches.get_mut(row.index());
+        let watch = self.watches.claim_mut(row.index());
         let Some(watch) = watch.filter(|it| it.window.rule != rule.id) else { return };
         watch.change_rule(rule.id);
         self.horizon.change_rule(row);
@@ -179,7 +180,7 @@ impl Supervisor {
         let is_new = is_stalled
             && self
                 .stalled
-                .get_mut(place)
+                .claim_mut(place)
                 .is_some_and(|last| core::mem::replace(last, mark) != mark);
         if let Some(watch) = self.watch(open.tag.row(), rule).filter(|_| is_new) {
             watch.window.stalls = watch.window.stalls.saturating_add(1);
@@ -228,8 +229,9 @@ impl Supervisor {
     pub fn see_tally(&mut self, row: RangeId, tally: &Tally, rule: &Rule, scene: &mut Scene<'_>) {
         let Some(watch) = self.watch(row, rule) else { return };
         if let Tally::Range(all) = tally {
-            let ([overruns, underruns], rate) = (all.misses(), all.worst.tag.rate(scene.rate));
-            let is_over = rule.budget.is_overrun(rate.nanos(all.worst.duration_ticks));
+            let (worst, is_saturated) = (all.worst(), all.misses().contains(&u32::MAX));
+            let ([overruns, underruns], rate) = (all.misses().map(u64::from), worst.tag.rate(scene.rate));
+            let is_over = rule.budget.is_overrun(rate.nanos(all.max));
             let is_under = rule.budget.is_underrun(rate.nanos(all.min));
             // The thread counted under the row's earlier rule, or none, if its counts do not fit this one.
             let is_misjudged = [is_over, is_under] != [overruns != 0, underruns != 0];
@@ -240,18 +242,18 @@ impl Supervisor {
             let shortest = Sample {
                 start: scene.now,
                 duration_ticks: all.min,
-                tag: all.worst.tag.bare(),
+                tag: worst.tag.bare(),
                 ..Sample::EMPTY
             };
             let Budget { max_ns, min_ns, tolerated, .. } = rule.budget;
             if tolerated == 0 && overruns != 0 {
-                scene.raise(alarm::OVERRUN, (rule.id, max_ns), &{ all.worst }, overruns);
+                scene.raise(alarm::OVERRUN, (rule.id, max_ns), &worst, overruns);
             }
             if tolerated == 0 && underruns != 0 {
                 scene.tell(alarm::UNDERRUN, (rule.id, min_ns), &shortest, underruns);
                 scene.recorder.health.add(Health::IncidentsNotKept, underruns);
             }
-            if is_misjudged {
+            if is_misjudged || is_saturated {
                 self.doubt(row);
             }
         }
@@ -367,7 +369,7 @@ impl Supervisor {
             (1..=if is_end || is_due { self.rules } else { 0 }).filter_map(|id| rules.get(id))
         {
             let is_expected =
-                if is_end { !rule.budget.is_ignored } else { rule.budget.period_ns != 0 };
+                if is_end { rule.budget.has_limits() } else { rule.budget.period_ns != 0 };
             if is_expected && self.accounted.insert(rule.id.into()) {
                 scene.tell(
                     alarm::NEVER_RAN,
@@ -398,7 +400,7 @@ impl Supervisor {
 }
 
 #[cfg(test)]
-#[allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a test may panic")]
+#[allow(clippy::unwrap_used, reason = "a test may panic")]
 mod tests {
     extern crate std;
 
@@ -418,11 +420,12 @@ mod tests {
         supervisor.hold_over();
         for is_doubted in [true, false] {
             supervisor.changed.remove(row.index());
-            supervisor.watches[row.index()].window.incomplete = 0;
+            supervisor.watches.get_mut(row.index()).unwrap().window.incomplete = 0;
             supervisor.begin_round(&scene);
             assert_eq!(supervisor.is_incomplete(), is_doubted);
             assert_eq!(supervisor.changed.contains(row.index()), is_doubted);
-            assert_eq!(supervisor.watches[row.index()].window.incomplete, is_doubted.into());
+            let watch = supervisor.watches.get(row.index()).unwrap();
+            assert_eq!(watch.window.incomplete, is_doubted.into());
         }
     }
 }

@@ -4,7 +4,8 @@
 
 use crate::collect::flight::Flight;
 use crate::frame::records::{Budget, Rule, alarm};
-use crate::names::{DomainId, Name, Names, RangeId};
+use crate::memory::Kept;
+use crate::names::{DomainId, Names, RangeId};
 use crate::record::Recorder;
 use crate::record::sample::Sample;
 use crate::time::{Rate, Ticks};
@@ -28,7 +29,7 @@ pub struct Alarm {
 
 impl Alarm {
     /// The domain's name and the row's, or the rule's if there is no row.
-    pub fn names<'a>(&self, names: &'a Names) -> [Option<&'a Name>; 2] {
+    pub fn names<'a>(&self, names: &'a Names) -> [Option<&'a Kept>; 2] {
         if let Some((key, name)) = names.row(self.row) {
             return [names.domain(key.domain()), Some(name)];
         }

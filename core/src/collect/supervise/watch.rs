@@ -3,6 +3,7 @@
 use super::Scene;
 use crate::collect::outbox::Outbox;
 use crate::frame::records::{Budget, Findings, Record, Rule, Timing, Value, alarm};
+use crate::memory::zeroed;
 use crate::names::{RangeId, Ruling};
 use crate::record::sample::{Sample, Tag};
 use crate::time::Ticks;
@@ -22,6 +23,8 @@ pub(super) struct Watch {
     last_thread: u32,
     is_missing: bool,
 }
+
+zeroed!(Watch);
 
 #[derive(Clone, Copy)]
 #[repr(u8)]

@@ -2,8 +2,10 @@
 //!
 //! @relation(DATA-1, DATA-3, scope=file)
 
+mod id;
 mod supervision;
 
+pub use id::{Id, id_form};
 pub use supervision::*;
 
 use postcard::experimental::max_size::MaxSize;
@@ -38,6 +40,7 @@ pub mod kind {
     pub const STATE: u8 = 22;
     pub const INCIDENT: u8 = 23;
     pub const SPAN: u8 = 24;
+    pub const REPEATING_IDS: u8 = 25;
 }
 
 /// A record of a kind that this build knows.
@@ -79,6 +82,8 @@ pub enum Record<'a> {
     State(State),
     Incident(Incident),
     Span(Span),
+    /// The ids that are folded into this row come more than once each.
+    RepeatingIds(u16),
 }
 
 /// The first record of every frame.
@@ -280,6 +285,16 @@ pub struct Instance {
     /// The row of the enclosing range, or 0.
     pub parent: u16,
     pub payload: Value,
+    /// It is at the end of whichever record has the instance, unless it says nothing.
+    #[serde(skip)]
+    pub detail: Detail,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct Detail {
+    /// It is a start/end range that was nested in its thread's other ranges, as a push is.
+    pub is_scope: bool,
+    pub id: Id,
 }
 
 /// A numeric payload or a counter's value.

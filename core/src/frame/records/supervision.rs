@@ -22,6 +22,10 @@ pub struct Budget {
 }
 
 impl Budget {
+    pub fn has_limits(&self) -> bool {
+        self.max_ns | self.min_ns | self.period_ns != 0
+    }
+
     #[inline]
     pub fn is_overrun(&self, nanos: u64) -> bool {
         self.max_ns != 0 && nanos > self.max_ns

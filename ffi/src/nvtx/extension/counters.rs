@@ -45,7 +45,7 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
     let row = |name: &Name| {
         RECORDER.health.add(Health::NamesCut, name.is_cut().into());
         let key = RowKey::new(Kind::Counter, domain, StringId::NONE);
-        RECORDER.names.add_row(key, name, &RECORDER.health).row.0
+        RECORDER.names.add_row(key, name, &RECORDER.health).named.row.0
     };
     let mut layout = Layout::empty(Role::Counter);
     if let Some(schema) = Layout::find(Role::Schema, domain, counter.schema) {
@@ -64,7 +64,7 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
 /// A field without a name goes by a letter, from "a".
 fn member_name(group: &Name, member: &Field, index: usize) -> Name {
     let letter = [b'a'.wrapping_add(index as u8)];
-    let own = RECORDER.names.string(member.id.into()).map_or(letter.as_slice(), Name::bytes);
+    let own = RECORDER.names.string(member.id.into()).map_or(letter.as_slice(), |it| it.bytes());
     Name::joined(group, b'.', own)
 }
 

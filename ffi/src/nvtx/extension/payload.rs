@@ -15,7 +15,7 @@ use core::slice;
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::EVENT_PAYLOADS;
-use rangekeeper_core::names::{DomainId, Kind, RangeId, RowKey, StringId};
+use rangekeeper_core::names::{DomainId, Kind, Named, RowKey, StringId};
 use rangekeeper_core::record::Thread;
 
 /// `nvtxPayloadData_t`. A size of `usize::MAX` says that the bytes end at a string's zero.
@@ -81,8 +81,8 @@ impl Contents<'_> {
         &self,
         key: RowKey,
         thread: &mut Thread,
-        otherwise: Option<impl FnOnce(&mut Thread) -> RangeId>,
-    ) -> RangeId {
+        otherwise: Option<impl FnOnce(&mut Thread) -> Named>,
+    ) -> Named {
         match (self.message, otherwise, self.string, self.schema_name) {
             (Some((payload, message)), ..) | (None, None, Some((payload, message)), _) => {
                 payload.row(message, key, thread).unwrap_or_else(|| unnamed_row(key, true))
@@ -97,7 +97,7 @@ impl Contents<'_> {
 impl Payload {
     /// `None` if the payload is too short for its message, or that is null.
     #[inline(never)]
-    fn row(&self, message: Message, key: RowKey, thread: &mut Thread) -> Option<RangeId> {
+    fn row(&self, message: Message, key: RowKey, thread: &mut Thread) -> Option<Named> {
         let room = self.size.checked_sub(message.offset as usize)?;
         let place = self.bytes.wrapping_add(message.offset as usize);
         let word = || {
@@ -123,14 +123,14 @@ impl Payload {
             }
         };
         RECORDER.health.add(Health::NamesCut, name.is_cut().into());
-        Some(RECORDER.names.add_row(key, &name, &RECORDER.health).row)
+        Some(RECORDER.names.add_row(key, &name, &RECORDER.health).named)
     }
 }
 
 impl Event for Payloads<'_> {
-    fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (RangeId, Value) {
+    fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (Named, Value) {
         let contents = self.read(domain);
-        let no_attributes: Option<fn(&mut Thread) -> RangeId> = None;
+        let no_attributes: Option<fn(&mut Thread) -> Named> = None;
         (contents.row(key_of(kind, domain, 0), thread, no_attributes), contents.value)
     }
 }

@@ -1,0 +1,201 @@
+//! Decides when the members of a family stop getting entries of their own.
+//!
+//! A name that has run once may be a thing at warm-up or carry an id, and only time can tell. So it gets
+//! an entry, and the host later folds those that never came again. A family is recognised as one of ids
+//! when it has `FAMILY_MEMBERS`, or earlier if the table is in danger:
+//!
+//! - When the members that have not come again take their share of what is free, every family that exists
+//!   then is crowded: it is recognised at its next new member, if it has more than a few such.
+//! - The table's last eighth is kept from all but the first few members of a family.
+//!
+//! A family that was recognised early may be one of things after all. Its names are remembered, and one
+//! that comes again gets its entry then. Counts here are only estimates under a race, which moves a
+//! decision by a member and loses nothing.
+//!
+//! @relation(MEM-4, DATA-14, scope=file)
+
+use super::fields::{Choice, fields, has_digit};
+use super::text::{Name, hash_of, mix};
+use super::trend::{Trend, choose_ids};
+use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES};
+use crate::memory::{Array, zeroed};
+use crate::protocol::table::{Table, slots_for};
+use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize, Ordering::Relaxed};
+
+const MOST_FEW: usize = 16;
+/// With one field there is nothing to choose, and so no need to know its values.
+const VALUE_WORDS: usize = if FIELDS == 1 { 0 } else { 4 * FAMILIES };
+
+/// The state of the table that a new name asks to enter.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub capacity: usize,
+    pub free: usize,
+    /// Entries for one family.
+    pub members: usize,
+    /// Members that have not come again may take one entry for so many free ones.
+    pub free_for_each: usize,
+}
+
+pub(super) enum Verdict {
+    /// It gets an entry, as a member of the family with this id, or of none.
+    Keep(u16),
+    /// `repeats` says that most members came more than once, so that the ids do too.
+    Fold { ids: Choice, repeats: bool },
+}
+
+pub(super) struct Families {
+    names: Table<u64, FAMILIES, { slots_for(FAMILIES) }>,
+    families: Array<Family, FAMILIES, 64>,
+    /// Two bits for each value that a field of a family has had. A new one may seem known, rarely.
+    values: Array<AtomicU32, VALUE_WORDS, 16>,
+    /// Hashes of the names that were folded early. A later one may displace one.
+    folded: Array<AtomicU32, REMEMBERED_NAMES, 64>,
+    /// Members since the last crowding that have not come again.
+    unproven: AtomicUsize,
+    /// Families up to this id are crowded.
+    crowded: AtomicUsize,
+}
+
+struct Family {
+    members: AtomicU16,
+    unproven: AtomicU16,
+    /// The fields that are ids, once it has been recognised.
+    ids: AtomicU16,
+    is_hexadecimal: AtomicBool,
+    /// Each field's [`Trend`].
+    values: [AtomicU16; FIELDS],
+    grew_at: [AtomicU16; FIELDS],
+}
+
+zeroed!(Family);
+
+impl Families {
+    pub const fn new() -> Self {
+        Self {
+            names: Table::new(),
+            families: Array::new(),
+            values: Array::new(),
+            folded: Array::new(),
+            unproven: AtomicUsize::new(0),
+            crowded: AtomicUsize::new(0),
+        }
+    }
+
+    /// For a name without an entry, whose hash is `hash`. `on_return` is told if it has been folded before.
+    pub fn judge(
+        &self,
+        (key, name, hash): (u32, &Name, u64),
+        room: Room,
+        on_return: impl FnOnce(),
+    ) -> Verdict {
+        let (bytes, is_short) = (name.bytes(), room.free <= room.capacity / 8);
+        let (is_numbered, family_hash) = (has_digit(bytes), name.family().hash(key));
+        let id = if is_numbered {
+            self.names.add(family_hash, &family_hash).map(|added| added.id)
+        } else {
+            self.names.find(family_hash, &family_hash)
+        };
+        let Some((id, family)) = id.and_then(|id| Some((id.get(), self.family(id.get())?))) else {
+            let everything = Verdict::Fold { ids: Choice::ALL, repeats: false };
+            return if is_numbered && is_short { everything } else { Verdict::Keep(0) };
+        };
+        let members = usize::from(family.members.load(Relaxed));
+        let mut ids = Choice(family.ids.load(Relaxed));
+        if ids.0 == 0 {
+            if !is_numbered {
+                return Verdict::Keep(0);
+            }
+            let found = self.observe(family, family_hash, bytes);
+            if !self.is_due(id, family, found, room) {
+                return Verdict::Keep(id);
+            }
+            let first = family.ids.compare_exchange(0, found.0, Relaxed, Relaxed);
+            ids = first.map_or_else(Choice, |_| found);
+        }
+        let is_word = || fields(bytes).any(|field| ids.has(&field) && field.is_word());
+        if !family.is_hexadecimal.load(Relaxed) && is_word() {
+            return Verdict::Keep(0);
+        }
+        if members < room.members
+            && let Some(last) = self.folded.claim(place(hash, REMEMBERED_NAMES))
+        {
+            let print = (hash >> 32) as u32 | 1;
+            if last.swap(print, Relaxed) != print {
+                family.members.fetch_add(1, Relaxed);
+            } else {
+                on_return();
+                if !is_short {
+                    return Verdict::Keep(0);
+                }
+            }
+        }
+        let is_large = members >= room.members;
+        let repeats = is_large && usize::from(family.unproven.load(Relaxed)) < members / 2;
+        Verdict::Fold { ids, repeats }
+    }
+
+    /// Adds a name's values to its family's trends, and returns the fields that now look like ids.
+    fn observe(&self, family: &Family, family_hash: u64, name: &[u8]) -> Choice {
+        let members = family.members.load(Relaxed).wrapping_add(1);
+        let mut trends = [Trend::default(); FIELDS];
+        for field in fields(name) {
+            family.is_hexadecimal.fetch_or(field.is_hexadecimal(), Relaxed);
+            let hash = mix(hash_of(field.text) ^ family_hash.wrapping_add(field.place as u64));
+            let bits = 1 << (hash >> 59) | 1 << (hash >> 54 & 31);
+            let word = self.values.claim(place(hash, VALUE_WORDS));
+            let is_new = word.is_none_or(|word| word.fetch_or(bits, Relaxed) & bits != bits);
+            let all = family.values.iter().zip(&family.grew_at).zip(&mut trends);
+            if let Some(((values, grew_at), trend)) = { all }.nth(field.place) {
+                if is_new {
+                    values.fetch_add(1, Relaxed);
+                    grew_at.store(members, Relaxed);
+                }
+                *trend = Trend { values: values.load(Relaxed), grew_at: grew_at.load(Relaxed) };
+            }
+        }
+        if FIELDS == 1 { Choice::ALL } else { choose_ids(&trends, members) }
+    }
+
+    /// Whether to recognise the family now, with these ids.
+    fn is_due(&self, id: u16, family: &Family, ids: Choice, room: Room) -> bool {
+        if self.unproven.load(Relaxed).saturating_mul(room.free_for_each) > room.free {
+            self.unproven.store(0, Relaxed);
+            self.crowded.store(self.names.claimed(), Relaxed);
+        }
+        let few = (room.capacity / 256).clamp(2, MOST_FEW);
+        // In a family's first members, a camera's number is as new as a timestamp.
+        let is_doubtful = FIELDS > 1 && ids.0.count_ones() > 1;
+        let enough = if is_doubtful { few.wrapping_mul(3) } else { few };
+        let [members, unproven] =
+            [&family.members, &family.unproven].map(|count| usize::from(count.load(Relaxed)));
+        members >= room.members
+            || (members >= few && room.free <= room.capacity / 8)
+            || (unproven >= enough && usize::from(id) <= self.crowded.load(Relaxed))
+    }
+
+    /// A name that was to be kept has got its entry.
+    pub fn count_member(&self, id: u16) {
+        if let Some(family) = self.family(id) {
+            family.members.fetch_add(1, Relaxed);
+            family.unproven.fetch_add(1, Relaxed);
+            self.unproven.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// A member that has been counted has come for the second time.
+    pub fn count_return(&self, id: u16) {
+        if let Some(family) = self.family(id) {
+            family.unproven.fetch_sub(1, Relaxed);
+            self.unproven.store(self.unproven.load(Relaxed).saturating_sub(1), Relaxed);
+        }
+    }
+
+    fn family(&self, id: u16) -> Option<&Family> {
+        self.families.claim(usize::from(id).wrapping_sub(1))
+    }
+}
+
+fn place(hash: u64, places: usize) -> usize {
+    (hash as usize).checked_rem(places).unwrap_or(0)
+}

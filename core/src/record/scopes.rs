@@ -1,0 +1,204 @@
+//! Start/end ranges as scopes. Where ranges of one domain begin and end on one thread in nested order,
+//! they are each other's parents and children, whether they are pushed or started.
+//!
+//! Whether a started range is a scope is known only when it ends. So it collects the time of its children
+//! like one, and hands that down to its own parent if it turns out to overlap another range or to end on
+//! another thread.
+//!
+//! @relation(DATA-31, scope=file)
+
+use super::stack::Stack;
+use super::starts::Starts;
+use crate::limits::OPEN_SCOPES;
+use crate::names::{DomainId, RangeId};
+use crate::time::Ticks;
+
+/// A thread's latest open starts, in their order. Only that thread looks. All zeros is an empty list.
+pub(super) struct List {
+    count: usize,
+    scopes: [Scope; OPEN_SCOPES],
+}
+
+#[derive(Clone, Copy)]
+struct Scope {
+    id: u64,
+    children_ticks: u64,
+    /// The pushes of its domain that it is inside. None of them has been popped.
+    depth: u32,
+    row: RangeId,
+    domain: DomainId,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+enum State {
+    Nested = 0,
+    /// Its row's last instance changed threads. It is nobody's parent, and in nobody's way.
+    Doubted,
+    /// A range that began before it has ended.
+    Overlapping,
+}
+
+/// Where a scope was when it ended.
+pub(super) struct Nesting {
+    pub children_ticks: u64,
+    pub parent: RangeId,
+}
+
+pub(super) struct Scopes<'a> {
+    pub list: &'a mut List,
+    pub stack: &'a Stack,
+    pub starts: &'a Starts,
+}
+
+impl List {
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    fn open(&self) -> &[Scope] {
+        self.scopes.get(..self.count).unwrap_or_default()
+    }
+
+    /// The row and start of each range that work on this thread is inside.
+    pub fn enclosing(&self, starts: &Starts) -> impl Iterator<Item = (RangeId, Ticks)> {
+        let nested = self.open().iter().filter(|scope| scope.state == State::Nested);
+        nested.filter_map(|scope| Some((scope.row, starts.start_of(scope.id)?)))
+    }
+}
+
+impl Scopes<'_> {
+    /// A full list gives up a range that has ended elsewhere, or else the oldest that seems no scope.
+    #[inline(always)]
+    pub fn begin(&mut self, id: u64, row: RangeId, domain: DomainId) {
+        if self.list.count == OPEN_SCOPES {
+            self.make_room(row);
+        }
+        let state = if self.starts.changes_threads(row) { State::Doubted } else { State::Nested };
+        let depth = self.stack.depth(domain);
+        if let Some(place) = self.list.scopes.get_mut(self.list.count) {
+            *place = Scope { id, children_ticks: 0, depth, row, domain, state };
+            self.list.count = self.list.count.wrapping_add(1);
+            self.stack.count_scopes(domain, 1);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_room(&mut self, row: RangeId) {
+        let open = self.list.open();
+        let ended = open.iter().position(|scope| !self.is_open(scope));
+        let unlikely = || open.iter().position(|it| it.state != State::Nested || it.row == row);
+        self.forget(ended.or_else(unlikely).unwrap_or(0));
+    }
+
+    /// For a range that this thread ends. `None` says that it was no scope.
+    #[inline(always)]
+    pub fn end(&mut self, id: u64, duration_ticks: u64) -> Option<Nesting> {
+        let place = self.list.open().iter().rposition(|scope| scope.id == id)?;
+        let is_last = place.wrapping_add(1) == self.list.count;
+        let domain = self.list.open().get(place)?.domain;
+        let is_innermost = is_last || self.cut_off(domain, |other, _| other > place);
+        let scope = *self.list.open().get(place)?;
+        if !is_innermost
+            || scope.state == State::Overlapping
+            || scope.depth != self.stack.depth(domain)
+        {
+            self.forget(place);
+            return None;
+        }
+        self.remove(place, domain);
+        self.credit(place, (domain, scope.depth), duration_ticks);
+        let parent = self.parent(place, (domain, scope.depth));
+        Some(Nesting { children_ticks: scope.children_ticks, parent })
+    }
+
+    /// Comes before a pop in a domain with scopes. Those that began inside the push overlap it.
+    pub fn before_pop(&mut self, domain: DomainId) {
+        let level = self.stack.depth(domain).saturating_sub(1);
+        self.cut_off(domain, |_, scope| scope.depth > level);
+        let own = self.list.scopes.iter_mut().take(self.list.count).filter(|it| it.domain == domain);
+        own.for_each(|scope| scope.depth = scope.depth.min(level));
+        // Once those that have ended elsewhere are gone, pops take their short way again.
+        while let Some(place) = self.list.open().iter().rposition(|it| it.domain == domain)
+            && self.list.open().get(place).is_some_and(|scope| !self.is_open(scope))
+        {
+            self.forget(place);
+        }
+    }
+
+    /// For the domain's newest push: gives its time to its parent, and returns that.
+    pub fn pop(&mut self, domain: DomainId, duration_ticks: u64) -> RangeId {
+        let (all, place) = (self.list.count, (domain, self.stack.depth(domain).saturating_sub(1)));
+        self.credit(all, place, duration_ticks);
+        self.parent(all, place)
+    }
+
+    /// For ranges that began inside one that now ends. Says whether that one is nested all the same,
+    /// because they have ended elsewhere or are likely to.
+    #[inline(never)]
+    fn cut_off(&mut self, domain: DomainId, is_inside: impl Fn(usize, &Scope) -> bool) -> bool {
+        let mut is_nested = true;
+        for place in (0..self.list.count).rev() {
+            let scope = self.list.open().get(place).filter(|it| it.domain == domain);
+            if let Some(scope) = scope.filter(|scope| is_inside(place, scope)) {
+                is_nested &= !self.is_open(scope) || self.starts.changes_threads(scope.row);
+                self.hand_down(place);
+            }
+        }
+        is_nested
+    }
+
+    /// The range is no scope, so its children are its parent's.
+    fn hand_down(&mut self, place: usize) {
+        let Some(scope) = self.list.scopes.get_mut(place) else { return };
+        scope.state = State::Overlapping;
+        let (at, ticks) = ((scope.domain, scope.depth), core::mem::take(&mut scope.children_ticks));
+        if ticks != 0 {
+            self.credit(place, at, ticks);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn forget(&mut self, place: usize) {
+        self.hand_down(place);
+        if let Some(domain) = self.list.open().get(place).map(|scope| scope.domain) {
+            self.remove(place, domain);
+        }
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, place: usize, domain: DomainId) {
+        let later = self.list.scopes.get_mut(place..self.list.count).unwrap_or_default();
+        if later.len() > 1 {
+            later.copy_within(1.., 0);
+        }
+        self.list.count = self.list.count.wrapping_sub(1);
+        self.stack.count_scopes(domain, -1);
+    }
+
+    /// Adds to the children of whatever is around a range that has so many scopes before it in the list.
+    #[inline(always)]
+    fn credit(&mut self, before: usize, (domain, depth): (DomainId, u32), ticks: u64) {
+        let mut around = self.list.scopes.iter_mut().take(before).rev();
+        match around.find(|it| (it.domain, it.depth) == (domain, depth) && it.state != State::Overlapping) {
+            Some(scope) => scope.children_ticks = scope.children_ticks.saturating_add(ticks),
+            None => self.stack.credit(domain, depth, ticks),
+        }
+    }
+
+    #[inline(always)]
+    fn parent(&self, before: usize, (domain, depth): (DomainId, u32)) -> RangeId {
+        let scope = self.list.scopes.iter().take(before).rfind(|it| {
+            (it.domain, it.depth) == (domain, depth) && it.state == State::Nested && self.is_open(it)
+        });
+        scope.map_or_else(|| self.stack.row_at(domain, depth), |scope| scope.row)
+    }
+
+    #[inline(always)]
+    fn is_open(&self, scope: &Scope) -> bool {
+        self.starts.start_of(scope.id).is_some()
+    }
+}

@@ -1,0 +1,120 @@
+//! The memory behind the core's arrays. None is mapped before the library starts, and none is given back.
+//!
+//! A recording thread may make no system call, so it claims from a reserve that is mapped ahead: at the
+//! start, when a thread attaches, and before each poll.
+
+use crate::message::say_error;
+use core::alloc::Layout;
+use core::ffi::c_int;
+use core::ptr::{self, NonNull};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::Relaxed};
+use rangekeeper_core::health::Health;
+use rangekeeper_core::limits::RANGES;
+use rangekeeper_core::memory::LARGEST_CLAIM;
+use rangekeeper_core::record::TALLY_BYTES;
+use rangekeeper_ffi::platform;
+use rangekeeper_ffi::process::RECORDER;
+
+const CHUNK_BYTES: usize = 512 * 1024;
+/// More than every lane's tallies of every row need.
+const MOST_CHUNKS: usize = 10 * 1024;
+/// What is kept free: enough for 8,192 new rows between two polls, with their strings and one thread's tallies.
+const SPARE_BYTES: usize = 4 * 1024 * 1024;
+/// Each lane can tally this many rows from the moment that it attaches.
+const LEAST_ROWS: usize = if RANGES < 1024 { RANGES } else { 1024 };
+/// A claim that would lie across two chunks is made again, and then begins in the second.
+const TRIES: usize = 4;
+
+const _: () = assert!(LARGEST_CLAIM < CHUNK_BYTES / 8);
+
+/// The reserve is these, end to end. They are all zeros when they are published, so nothing needs ordering.
+static CHUNKS: [AtomicPtr<u8>; MOST_CHUNKS] = [const { AtomicPtr::new(ptr::null_mut()) }; _];
+static MAPPED_CHUNKS: AtomicUsize = AtomicUsize::new(0);
+static CLAIMED_BYTES: AtomicUsize = AtomicUsize::new(0);
+static HAS_COMPLAINED: AtomicBool = AtomicBool::new(false);
+
+#[unsafe(no_mangle)]
+fn rangekeeper_library_claim(layout: Layout) -> Option<NonNull<u8>> {
+    let bytes = layout.size().wrapping_add(layout.align()).wrapping_sub(1);
+    let claim = |_| {
+        // A refused claim must not use up what is yet to be mapped.
+        let mapped = MAPPED_CHUNKS.load(Relaxed).wrapping_mul(CHUNK_BYTES);
+        mapped.checked_sub(CLAIMED_BYTES.load(Relaxed))?.checked_sub(bytes)?;
+        let at = CLAIMED_BYTES.fetch_add(bytes, Relaxed);
+        let offset = (at % CHUNK_BYTES).checked_next_multiple_of(layout.align())?;
+        CHUNK_BYTES.checked_sub(offset)?.checked_sub(layout.size())?;
+        let chunk = NonNull::new(CHUNKS.get(at / CHUNK_BYTES)?.load(Relaxed))?;
+        // SAFETY: this could pass the chunk's end; the subtraction above says that it does not.
+        Some(unsafe { chunk.add(offset) })
+    };
+    counted((0..TRIES).find_map(claim))
+}
+
+/// For the collector, and for a lane, whose tallies need their share of the reserve.
+#[unsafe(no_mangle)]
+fn rangekeeper_library_map(layout: Layout) -> Option<NonNull<u8>> {
+    let memory = map(layout.size()).inspect_err(|error| complain(*error)).ok();
+    counted(memory).inspect(|_| _ = refill_for(1).inspect_err(|error| complain(*error)))
+}
+
+fn counted(memory: Option<NonNull<u8>>) -> Option<NonNull<u8>> {
+    RECORDER.health.add(Health::OutOfMemory, memory.is_none().into());
+    memory
+}
+
+/// Maps the first of the reserve, and says whether that could be done.
+pub fn begin() -> bool {
+    let refused = refill_for(0).err();
+    refused.inspect(|error| say_error([b"nothing is recorded: ", b"cannot map memory"], *error));
+    refused.is_none()
+}
+
+pub fn refill() {
+    let _ = refill_for(0).inspect_err(|error| complain(*error));
+}
+
+/// Any thread may do so at any time, also in a signal handler.
+fn refill_for(new_lanes: usize) -> Result<(), c_int> {
+    let banks = RECORDER.threads().len().wrapping_add(new_lanes).wrapping_mul(2);
+    let rows = RECORDER.names.recurring_rows().max(LEAST_ROWS);
+    let tallies = banks.wrapping_mul(rows).wrapping_mul(TALLY_BYTES);
+    let wanted = CLAIMED_BYTES.load(Relaxed).max(tallies).wrapping_add(SPARE_BYTES);
+    let chunks = CHUNKS.iter().zip(1..=wanted / CHUNK_BYTES);
+    for (chunk, count) in chunks.skip(MAPPED_CHUNKS.load(Relaxed)) {
+        if chunk.load(Relaxed).is_null() {
+            let memory = map(CHUNK_BYTES)?;
+            if chunk.compare_exchange(ptr::null_mut(), memory.as_ptr(), Relaxed, Relaxed).is_err() {
+                // SAFETY: nobody else has seen it.
+                unsafe { unmap(memory, CHUNK_BYTES) };
+            }
+        }
+        MAPPED_CHUNKS.fetch_max(count, Relaxed);
+    }
+    Ok(())
+}
+
+fn complain(error: c_int) {
+    if !HAS_COMPLAINED.swap(true, Relaxed) {
+        say_error([b"some ranges may go unrecorded: ", b"cannot map memory"], error);
+    }
+}
+
+/// Zeros, at the beginning of a page. The error is errno.
+pub fn map(bytes: usize) -> Result<NonNull<u8>, c_int> {
+    let (access, flags) =
+        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    // SAFETY: the kernel chooses a place that is free.
+    let memory = unsafe { libc::mmap(ptr::null_mut(), bytes, access, flags, -1, 0) };
+    let memory = NonNull::new(memory.cast()).filter(|_| memory != libc::MAP_FAILED);
+    // A huge page would make two megabytes resident for the first few bytes that are used.
+    // SAFETY: it changes no contents.
+    memory.inspect(|it| _ = unsafe { libc::madvise(it.as_ptr(), bytes, libc::MADV_NOHUGEPAGE) });
+    memory.map(NonNull::cast).ok_or_else(platform::errno)
+}
+
+/// # Safety
+/// `map` gave it for so many bytes, and it is not used again.
+pub unsafe fn unmap(memory: NonNull<u8>, bytes: usize) {
+    // SAFETY: as the caller promises.
+    unsafe { libc::munmap(memory.as_ptr().cast(), bytes) };
+}
