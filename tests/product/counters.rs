@@ -1,6 +1,6 @@
 //! The counters extension. Values are compared as last, minimum, maximum and mean.
 
-use rangekeeper_tests::on_both_routes;
+use rangekeeper_tests::{Report, on_both_routes};
 
 use crate::lettered;
 
@@ -98,4 +98,97 @@ fn schemas_and_counters_past_the_table_are_counted() {
     let report = rangekeeper_tests::scenario("counters.c", "too_many_schemas").succeed().report();
     report.assert_counters(&[(":early", 1)]);
     report.assert_health(&[("schema_table_full", 11), ("values_skipped", 1)]);
+}
+
+/// Each of these rows has one sample, of this value, and there is no other row.
+#[track_caller]
+fn assert_samples(report: &Report, expected: &[(&str, f64)]) {
+    report.assert_counters(&expected.iter().map(|(row, _)| (row, 1)).collect::<Vec<_>>());
+    for (row, value) in expected {
+        assert_eq!(report.counter(row).last, Some(*value), "{row}");
+    }
+}
+
+/// @relation(DATA-20, scope=function)
+#[test]
+fn counters_of_one_name_have_a_row_in_each_scope() {
+    let expected = [
+        (":load [GPU[CUDAID:0]]", 40.0),
+        (":load [GPU[CUDAID:1]]", 90.0),
+        (":load [robot/left/wheel]", 1.0),
+        (":load [robot/right/wheel]", 2.0),
+        (":load [robot/right]", 3.0),
+        (":load [(root)]", 4.0),
+        (":load [(machine)]", 5.0),
+        (":load [(process)]", 6.0),
+        (":load", 7.0),
+    ];
+    on_both_routes(PROGRAM, "scopes", |report| {
+        assert_samples(report, &expected);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn a_counter_of_the_current_thread_has_a_row_for_each_thread() {
+    on_both_routes(PROGRAM, "thread_scope", |report| {
+        let mut rows: Vec<_> = report.counters.iter().collect();
+        rows.sort_by_key(|row| row.values()[0] as u64);
+        let values: Vec<_> = rows.iter().map(|row| row.values()).collect();
+        assert_eq!(values, [[42.0, 40.0, 42.0, 41.0], [91.0, 89.0, 91.0, 90.0]]);
+        assert!(rows.iter().all(|row| row.label().starts_with(":load [thread ")), "{rows:?}");
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn an_entrys_scope_comes_before_its_schemas_and_that_before_its_counters() {
+    let expected = [
+        (":own.speed [left]", 40.0),
+        (":own.speed [right]", 90.0),
+        (":own.slip [axle]", 1.0),
+        (":general.speed [left]", 40.0),
+        (":general.speed [right]", 90.0),
+        (":general.slip [left]", 1.0),
+    ];
+    on_both_routes(PROGRAM, "scopes_of_entries", |report| {
+        assert_samples(report, &expected);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn a_scope_that_cannot_be_told_is_skipped_and_one_never_registered_is_none() {
+    on_both_routes(PROGRAM, "scopes_that_cannot_be_told", |report| {
+        assert_samples(report, &[(":load", 2.0)]);
+        report.assert_health(&[("values_skipped", 3), ("bad_arguments", 1)]);
+    });
+}
+
+/// @relation(DATA-20, scope=function)
+#[test]
+fn values_are_normalised_and_scaled_as_their_semantics_say() {
+    on_both_routes(PROGRAM, "scales", |report| {
+        let rows = [":volts", ":bytes", ":unset", ":duty", ":group.own", ":group.common"];
+        let last = rows.map(|row| report.counter(row).last.unwrap());
+        assert_eq!(last, [48.3, 1536.0, 7.0, 20.0, 2048.0, 0.25]);
+        assert_eq!(report.counter(":steer").values(), [100.0, -100.0, 100.0, 0.0]);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn a_list_of_semantics_that_never_ends_is_counted() {
+    on_both_routes(PROGRAM, "endless_semantics", |report| {
+        assert_samples(report, &[(":half", 2.5)]);
+        report.assert_health(&[("bad_arguments", 1)]);
+    });
+}
+
+#[test]
+fn a_group_sampled_by_value_counts_its_other_numbers() {
+    on_both_routes(PROGRAM, "group_by_value", |report| {
+        assert_samples(report, &[(":group.a", 1.0)]);
+        report.assert_health(&[("values_skipped", 5)]);
+    });
 }

@@ -86,3 +86,30 @@ fn short_null_and_unknown_payloads_keep_the_stack_balanced() {
         assert_ne!(report.health["bad_arguments"], 0);
     });
 }
+
+#[test]
+fn payloads_past_the_eighth_are_counted() {
+    on_both_routes(PROGRAM, "many_payloads", |report| {
+        report.assert_marks(&[(":many", 2)]);
+        report.assert_health(&[("values_skipped", 3)]);
+    });
+}
+
+#[test]
+fn an_event_keeps_one_number_and_counts_the_others() {
+    on_both_routes(PROGRAM, "several_values", |report| {
+        let last = [":array", ":two", ":open", ":enum"].map(|label| report.mark(label).last);
+        assert_eq!(last, [5.0, 6.0, 7.0, 5.0].map(Some));
+        report.assert_health(&[("values_skipped", 3)]);
+    });
+}
+
+/// @relation(MEM-10, scope=function)
+#[test]
+fn a_payload_that_cannot_be_read_is_counted() {
+    on_both_routes(PROGRAM, "unreadable_values", |report| {
+        report.assert_marks(&[(":types", 1), (":short", 1), (":absent", 1)]);
+        assert!(report.marks.iter().all(|mark| mark.last.is_none()));
+        report.assert_health(&[("values_skipped", 6)]);
+    });
+}

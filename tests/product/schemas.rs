@@ -10,8 +10,7 @@ fn last(report: &Report, group: &str, member: &str) -> f64 {
 
 #[test]
 fn each_numeric_type_has_the_size_alignment_and_sign_of_its_c_type() {
-    let signed =
-        ["CHAR", "SHORT", "INT", "LONG", "LONGLONG", "FLOAT", "DOUBLE"].map(|it| (it, -3.0));
+    let signed = ["SHORT", "INT", "LONG", "LONGLONG", "FLOAT", "DOUBLE"].map(|it| (it, -3.0));
     let unsigned = [
         ("UCHAR", 8),
         ("USHORT", 16),
@@ -26,6 +25,7 @@ fn each_numeric_type_has_the_size_alignment_and_sign_of_its_c_type() {
             let read = ["before", "b", "after"].map(|member| last(report, name, member));
             assert_eq!(read, [1.0, value, 2.0], "{name}");
         }
+        assert_eq!(last(report, "CHAR", "b"), last(report, "plain", "char"));
         report.assert_clean();
     });
 }
@@ -76,7 +76,94 @@ fn a_static_id_that_finds_the_table_full_is_counted() {
 #[test]
 fn a_message_may_be_wide_open_ended_or_a_handle_beside_a_number() {
     on_both_routes(PROGRAM, "messages", |report| {
-        report.assert_ranges(&[(":weiß", 1), (":to its zero", 1), (":schema", 1), (":handle", 1)]);
+        report.assert_ranges(&[(":weiß", 1), (":to its zero", 1), (":handle", 1)]);
         assert_eq!(report.range(":handle").worst().payload, -7);
+    });
+}
+
+#[test]
+fn a_message_may_have_its_length_in_another_entry() {
+    on_both_routes(PROGRAM, "lengths_in_entries", |report| {
+        report.assert_ranges(&[":plan", ":planning", ":pl", ":größ", ":"].map(|it| (it, 1)));
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn an_enum_is_a_number_of_its_size() {
+    on_both_routes(PROGRAM, "enums", |report| {
+        report.assert_ranges(&[(":after enum", 1)]);
+        for (name, value) in [("byte", 253.0), ("int", -3.0)] {
+            assert_eq!(["b", "after"].map(|member| last(report, name, member)), [value, 2.0]);
+        }
+        assert_eq!(last(report, "mode", "alone"), 7.0);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn a_nested_schema_has_its_size_and_alignment_and_its_numbers_are_counted() {
+    on_both_routes(PROGRAM, "nested", |report| {
+        report.assert_ranges(&[(":after structs", 1), (":after union", 1), (":inside", 1)]);
+        assert_eq!(last(report, "pose", "after"), 2.0);
+        report.assert_health(&[("values_skipped", 2)]);
+    });
+}
+
+#[test]
+fn a_union_is_not_read_as_a_struct() {
+    on_both_routes(PROGRAM, "union_as_a_group", |report| {
+        report.assert_counters(&[("", 0); 0]);
+        report.assert_health(&[("values_skipped", 2)]);
+    });
+}
+
+/// @relation(MEM-10, scope=function)
+#[test]
+fn a_message_that_is_not_served_is_counted_and_leaves_the_schemas_name() {
+    on_both_routes(PROGRAM, "messages_that_are_not_served", |report| {
+        report.assert_ranges(&[(":schema", 10)]);
+        report.assert_health(&[("values_skipped", 10)]);
+    });
+}
+
+#[test]
+fn an_events_scope_counter_time_or_unreadable_category_is_counted() {
+    on_both_routes(PROGRAM, "attributes_that_are_not_served", |report| {
+        report.assert_ranges(&[(":schema", 6)]);
+        report.assert_health(&[("values_skipped", 6)]);
+    });
+}
+
+#[test]
+fn the_last_category_in_the_payloads_splits_the_row() {
+    on_both_routes(PROGRAM, "categories", |report| {
+        report.assert_ranges(&[(":grab [front]", 1), (":grab [rear]", 1)]);
+        report.assert_marks(&[(":grab [front]", 1)]);
+        report.assert_clean();
+    });
+}
+
+/// @relation(DATA-20, scope=function)
+#[test]
+fn a_batch_has_the_stride_of_its_struct_unless_the_schema_states_one() {
+    on_both_routes(PROGRAM, "batches_without_a_size", |report| {
+        assert_eq!(report.counter(":single.a").values(), [40.0, 10.0, 40.0, 25.0]);
+        for group in ["padded", "dynamic"] {
+            assert_eq!(report.counter(&format!(":{group}.a")).values(), [46.0, 46.0, 48.0, 47.0]);
+            assert_eq!(report.counter(&format!(":{group}.b")).values(), [10.0, 10.0, 12.0, 11.0]);
+        }
+        assert_eq!(report.counter(":strided.a").values(), [30.0, 10.0, 30.0, 20.0]);
+        report.assert_clean();
+    });
+}
+
+#[test]
+fn where_the_stride_is_in_doubt_the_first_sample_is_kept_and_the_rest_counted() {
+    on_both_routes(PROGRAM, "strides_in_doubt", |report| {
+        let rows = [":varying.a", ":uneven.a", ":longer.a"];
+        assert_eq!(rows.map(|row| report.counter(row).values()), [[10.0; 4]; 3]);
+        // One for each rest, and one for the list.
+        report.assert_health(&[("values_skipped", 4)]);
     });
 }

@@ -2,6 +2,7 @@
 #include "schema.h"
 
 #include <math.h>
+#include <pthread.h>
 
 SCENARIO(integers_and_floats) {
     uint64_t depth = new_counter("depth", 0), volts = new_counter("volts", 0);
@@ -98,4 +99,96 @@ SCENARIO(too_many_schemas) {
     for (size_t size = 1; size <= 1289; size++) register_schema(NULL, "schema", 0, &entry, 1, size);
     nvtxCounterSampleInt64(NULL, early, 1);
     nvtxCounterSampleInt64(NULL, new_counter("late", 0), 1);
+}
+
+static uint64_t new_scope(const char *path, uint64_t parent, uint64_t id) {
+    return nvtxScopeRegister(NULL, &(nvtxScopeAttr_t){sizeof(nvtxScopeAttr_t), path, parent, id});
+}
+
+static uint64_t counter_in(uint64_t scope, const char *name, uint64_t schema, const nvtxSemanticsHeader_t *semantics) {
+    return nvtxCounterRegister(NULL, &(nvtxCounterAttr_t){.structSize = sizeof(nvtxCounterAttr_t), .schemaId = schema,
+                                                          .name = name, .scopeId = scope, .semantics = semantics});
+}
+
+static void load_in(uint64_t scope, int64_t value) { nvtxCounterSampleInt64(NULL, counter_in(scope, "load", 0, NULL), value); }
+
+SCENARIO(scopes) {
+    uint64_t left = new_scope("/robot/left", NVTX_SCOPE_ROOT, 0), right = new_scope("robot/right", NVTX_SCOPE_NONE, 1 << 24);
+    load_in(new_scope("GPU[CUDAID:0]", NVTX_SCOPE_ROOT, 0), 40);
+    load_in(new_scope("GPU[CUDAID:1]", NVTX_SCOPE_ROOT, 0), 90);
+    load_in(new_scope("wheel", left, 0), 1);
+    load_in(new_scope("//wheel", right, 0), 2);
+    load_in(new_scope(NULL, right, 0), 3);
+    load_in(new_scope("", NVTX_SCOPE_NONE, 0), 4);
+    load_in(NVTX_SCOPE_CURRENT_HW_MACHINE, 5);
+    load_in(NVTX_SCOPE_CURRENT_SW_PROCESS, 6);
+    load_in(NVTX_SCOPE_NONE, 7);
+}
+
+static void *sample_ninety(void *counter) {
+    submit_batch(*(uint64_t *)counter, (int64_t[]){89, 91}, 16);
+    return NULL;
+}
+
+SCENARIO(thread_scope) {
+    uint64_t id = counter_in(NVTX_SCOPE_CURRENT_SW_THREAD, "load", TYPE(INT64), NULL);
+    nvtxCounterSampleInt64(NULL, id, 40);
+    pthread_t other;
+    CHECK_EQ(pthread_create(&other, NULL, sample_ninety, &id), 0);
+    CHECK_EQ(pthread_join(other, NULL), 0);
+    nvtxCounterSampleInt64(NULL, id, 42);
+}
+
+SCENARIO(scopes_of_entries) {
+    const nvtxSemanticsScope_t left = in_scope(new_scope("left", 0, 0)), right = in_scope(new_scope("right", 0, 0));
+    nvtxPayloadSchemaEntry_t fields[] = {
+        {.flags = FLAG(COUNTER), .type = TYPE(INT32), .name = "speed", .semantics = &left.header},
+        {.flags = FLAG(COUNTER), .type = TYPE(INT32), .name = "speed", .semantics = &right.header},
+        {.flags = FLAG(COUNTER), .type = TYPE(INT32), .name = "slip"},
+    };
+    const int32_t values[] = {40, 90, 1};
+    uint64_t axle = new_scope("axle", 0, 0);
+    nvtxCounterSample(NULL, counter_in(axle, "own", register_schema(NULL, "schema", 0, fields, 3, 12), NULL), values, 12);
+    /* Without a role, an entry's scope is that of all that have none. */
+    fields[0].flags = 0;
+    nvtxCounterSample(NULL, counter_in(axle, "general", register_schema(NULL, "schema", 0, fields, 3, 12), NULL), values, 12);
+}
+
+SCENARIO(scopes_that_cannot_be_told) {
+    load_in(NVTX_SCOPE_CURRENT_HW_CPU_LOGICAL, 1);
+    const nvtxPayloadSchemaEntry_t fields[] = {{.type = TYPE(SCOPE_ID)}, {.type = TYPE(UINT64)}};
+    const uint64_t samples[] = {new_scope("left", 0, 0), 40, new_scope("right", 0, 0), 90};
+    submit_batch(new_counter("each", register_schema(NULL, "schema", 0, fields, 2, 16)), samples, sizeof samples);
+    load_in(1 << 24, 2);
+}
+
+SCENARIO(scales) {
+    const nvtxSemanticsCounter_t milli = scaled_by(1, 1000, 0), kibi = scaled_by(1024, 1, NVTX_COUNTER_FLAG_VALUETYPE_DELTA),
+                                 unset = scaled_by(0, 0, 0), percent = scaled_by(100, 1, NVTX_COUNTER_FLAG_NORMALIZE);
+    uint64_t volts = counter_in(0, "volts", 0, &milli.header);
+    nvtxCounterSampleInt64(NULL, volts, 48300);
+    nvtxCounterSampleNoValue(NULL, volts, NVTX_COUNTER_SAMPLE_UNCHANGED);
+    nvtxCounterSampleFloat64(NULL, counter_in(0, "bytes", 0, &kibi.header), 1.5);
+    nvtxCounterSampleInt64(NULL, counter_in(0, "unset", 0, &unset.header), 7);
+    nvtxCounterSample(NULL, counter_in(0, "duty", TYPE(UINT8), &percent.header), &(uint8_t){51}, 1);
+    submit_batch(counter_in(0, "steer", TYPE(INT16), &percent.header), (int16_t[]){INT16_MIN, INT16_MAX}, 4);
+
+    nvtxSemanticsScope_t chained = in_scope(NVTX_SCOPE_NONE);
+    chained.header.next = &kibi.header;
+    const nvtxPayloadSchemaEntry_t fields[] = {{.type = TYPE(INT32), .name = "own", .semantics = &chained.header},
+                                               {.type = TYPE(INT32), .name = "common"}};
+    nvtxCounterSample(NULL, counter_in(0, "group", register_schema(NULL, "schema", 0, fields, 2, 8), &milli.header),
+                      (int32_t[]){2, 250}, 8);
+}
+
+SCENARIO(endless_semantics) {
+    nvtxSemanticsCounter_t half = scaled_by(1, 2, 0);
+    half.header.next = &half.header;
+    nvtxCounterSampleInt64(NULL, counter_in(0, "half", 0, &half.header), 5);
+}
+
+SCENARIO(group_by_value) {
+    const nvtxPayloadSchemaEntry_t fields[] = {{.type = TYPE(INT64)}, {.type = TYPE(INT64)},
+                                               {.type = TYPE(INT64), .flags = FLAG(ARRAY_FIXED_SIZE), .arrayOrUnionDetail = 4}};
+    nvtxCounterSampleInt64(NULL, new_counter("group", register_schema(NULL, "schema", 0, fields, 3, 48)), 1);
 }

@@ -116,3 +116,30 @@ SCENARIO(unusable_payloads) {
     CHECK_EQ(nvtxRangePushPayload(NULL, NULL, 1), 0);
     CHECK_EQ(nvtxRangePop(), 0);
 }
+
+SCENARIO(many_payloads) {
+    nvtxPayloadData_t payloads[11] = {{TYPE(CSTRING), SIZE_MAX, "many"}};
+    for (int i = 1; i < 11; i++) payloads[i] = (nvtxPayloadData_t){NVTX_TYPE_PAYLOAD_SCHEMA_RAW, 1, ""};
+    nvtxMarkPayload(NULL, payloads, 8);
+    nvtxMarkPayload(NULL, payloads, 11);
+}
+
+static void mark_with(const char *name, nvtxPayloadData_t first, nvtxPayloadData_t second) {
+    nvtxMarkPayload(NULL, (nvtxPayloadData_t[]){{TYPE(CSTRING), SIZE_MAX, name}, first, second}, 3);
+}
+
+SCENARIO(several_values) {
+    const int32_t values[] = {5, 6, 7};
+    const nvtxPayloadData_t colour = {TYPE(COLOR_ARGB), 4, values};
+    mark_with("array", (nvtxPayloadData_t){TYPE(INT32), sizeof values, values}, colour);
+    mark_with("two", (nvtxPayloadData_t){TYPE(INT32), 4, values}, (nvtxPayloadData_t){TYPE(INT32), 4, values + 1});
+    mark_with("open", (nvtxPayloadData_t){TYPE(INT32), SIZE_MAX, values + 2}, colour);
+    mark_with("enum", (nvtxPayloadData_t){new_enum(4, 0), 4, values}, colour);
+}
+
+SCENARIO(unreadable_values) {
+    const uint64_t bytes[2] = {0};
+    mark_with("types", (nvtxPayloadData_t){TYPE(FLOAT16), 2, bytes}, (nvtxPayloadData_t){TYPE(CSTRING_UTF16), 2, bytes});
+    mark_with("short", (nvtxPayloadData_t){TYPE(INT64), 4, bytes}, (nvtxPayloadData_t){TYPE(CATEGORY), 2, bytes});
+    mark_with("absent", (nvtxPayloadData_t){TYPE(INT64), 8, NULL}, (nvtxPayloadData_t){1 << 24, 8, bytes});
+}

@@ -6,6 +6,11 @@
 
 #include <nvtx3/nvToolsExtCounters.h>
 #include <nvtx3/nvToolsExtPayload.h>
+#include <nvtx3/nvToolsExtSemanticsCounters.h>
+#include <nvtx3/nvToolsExtSemanticsScope.h>
+
+#define TYPE(name) NVTX_PAYLOAD_ENTRY_TYPE_##name
+#define FLAG(name) NVTX_PAYLOAD_ENTRY_FLAG_##name
 
 static inline uint64_t register_schema(nvtxDomainHandle_t domain, const char *name, uint64_t flags,
                                        const nvtxPayloadSchemaEntry_t *entries, size_t count, size_t size) {
@@ -36,6 +41,24 @@ static inline uint64_t new_counter(const char *name, uint64_t schema) {
     return register_counter(NULL, name, schema, NVTX_COUNTER_ID_NONE);
 }
 
+static inline uint64_t new_enum(size_t size, uint64_t id) {
+    nvtxPayloadEnumAttr_t modes = {
+        .fieldMask = NVTX_PAYLOAD_ENUM_ATTR_FIELD_ENTRIES | NVTX_PAYLOAD_ENUM_ATTR_FIELD_NUM_ENTRIES |
+                     NVTX_PAYLOAD_ENUM_ATTR_FIELD_SIZE | NVTX_PAYLOAD_ENUM_ATTR_FIELD_SCHEMA_ID,
+        .entries = &(nvtxPayloadEnum_t){.name = "idle"}, .numEntries = 1, .sizeOfEnum = size, .schemaId = id};
+    return nvtxPayloadEnumRegister(NULL, &modes);
+}
+
+static inline nvtxSemanticsScope_t in_scope(uint64_t scope) {
+    return (nvtxSemanticsScope_t){{sizeof(nvtxSemanticsScope_t), NVTX_SEMANTIC_ID_SCOPE_V1, NVTX_SCOPE_SEMANTIC_VERSION, NULL}, scope};
+}
+
+static inline nvtxSemanticsCounter_t scaled_by(uint64_t numerator, uint64_t denominator, uint64_t flags) {
+    return (nvtxSemanticsCounter_t){
+        .header = {sizeof(nvtxSemanticsCounter_t), NVTX_SEMANTIC_ID_COUNTERS_V1, NVTX_COUNTER_SEMANTIC_VERSION, NULL},
+        .flags = flags, .unitScaleNumerator = numerator, .unitScaleDenominator = denominator};
+}
+
 /* A schema of a number followed by a message, with offsets left for the tool to work out. */
 static inline uint64_t number_and_message(nvtxDomainHandle_t domain, uint64_t type, uint64_t flags, uint64_t length,
                                size_t size) {
@@ -49,6 +72,10 @@ static inline uint64_t number_and_message(nvtxDomainHandle_t domain, uint64_t ty
 static inline void payload_range(nvtxDomainHandle_t domain, uint64_t schema, const void *payload, size_t size) {
     CHECK_EQ(nvtxRangePushPayload(domain, &(nvtxPayloadData_t){schema, size, payload}, 1), 0);
     CHECK_EQ(nvtxDomainRangePop(domain), 0);
+}
+
+static inline void submit_batch(uint64_t counter, const void *samples, size_t size) {
+    nvtxCounterBatchSubmit(NULL, &(nvtxCounterBatch_t){.counterId = counter, .counters = samples, .countersSize = size});
 }
 
 #endif

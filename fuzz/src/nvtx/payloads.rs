@@ -6,6 +6,8 @@ use crate::runtime::abi;
 
 /// The one place in a payload at which a schema may say that there is a pointer.
 const POINTER_AT: usize = 8;
+/// Every payload is shorter.
+const PAYLOAD_BYTES: usize = 32;
 const POINTER_FLAGS: u64 = 1 << 1 | 1 << 8;
 const ARRAY_FLAGS: u64 = 7 << 4;
 const STATIC_ID: u64 = 1 << 24;
@@ -43,7 +45,12 @@ fn entry(bytes: &mut Bytes<'_>, name: &Text) -> [u64; 8] {
     let is_string = (75..=78).contains(&kind);
     let is_pointer =
         flags & POINTER_FLAGS != 0 || (is_string && length == 0 && flags & ARRAY_FLAGS == 0);
-    let offset = if is_pointer && is_string { POINTER_AT as u64 } else { offset };
+    let offset = match offset {
+        _ if is_pointer && is_string => POINTER_AT as u64,
+        // A nested schema could have a pointer, which must not move to another place in a payload.
+        _ if kind >= STATIC_ID => PAYLOAD_BYTES as u64,
+        any => any,
+    };
     [flags, kind, name.narrow() as u64, 0, length, offset, 0, 0]
 }
 
@@ -59,7 +66,7 @@ impl Payloads {
     pub fn new(bytes: &mut Bytes<'_>, schemas: &Ids, text: &Text) -> Self {
         let (mut array, mut all) = (Vec::new(), Vec::new());
         for _ in 0..bytes.below(4) {
-            let (schema, size) = (schemas.pick(bytes), bytes.below(32));
+            let (schema, size) = (schemas.pick(bytes), bytes.below(PAYLOAD_BYTES));
             let mut contents: Box<[u8]> = (0..size).map(|_| bytes.byte()).collect();
             if let Some(place) = contents.get_mut(POINTER_AT..POINTER_AT + size_of::<usize>()) {
                 place.copy_from_slice(&(text.wide() as usize).to_ne_bytes());

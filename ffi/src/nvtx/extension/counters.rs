@@ -1,19 +1,23 @@
-//! Counters. One has a row; a group has a row for each of its numbers, named "group.field".
+//! Counters. One has a row in each scope; a group has one for each of its numbers, named "group.field".
 //!
 //! @relation(DATA-20, scope=file)
 
-use super::layout::{Field, Layout, Number, Role};
+use super::entry::Type;
+use super::layout::{Field, Layout, UNKNOWN};
+use super::registry::{Item, Namespace};
+use super::scope::Scope;
+use super::semantics::{Header, Semantics};
+use super::{add_row, add_string, skipped, string_row, text_of};
 use crate::clock::now;
 use crate::entry::with_thread;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::{is_on, name_of};
 use crate::nvtx::text::Narrow;
 use crate::process::RECORDER;
-use core::slice;
+use core::{ptr, slice};
 use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::BATCH_VALUES;
-use rangekeeper_core::names::{Kind, Name, RangeId, RowKey, StringId};
+use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
 use rangekeeper_core::record::Thread;
 
 const SAMPLE_IS_ZERO: u8 = 0;
@@ -26,7 +30,7 @@ pub struct Counter {
     name: Option<Narrow>,
     description: usize,
     scope: u64,
-    semantics: usize,
+    semantics: *const Header,
     id: u64,
 }
 
@@ -38,64 +42,143 @@ pub struct Batch {
     size: usize,
 }
 
+/// What a call says of a counter.
+#[derive(Clone, Copy)]
+enum Given<'a> {
+    /// The value of its first field.
+    First(Value),
+    /// The value of every field.
+    Each(Value),
+    Bytes {
+        bytes: &'a [u8],
+        is_batch: bool,
+    },
+}
+
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
     let Some(counter) = counter.filter(|_| is_on()) else { return 0 };
     let (domain, name) = (domain.domain(), name_of(counter.name));
-    let row = |name: &Name| {
-        RECORDER.health.add(Health::NamesCut, name.is_cut().into());
-        let key = RowKey::new(Kind::Counter, domain, StringId::NONE);
-        RECORDER.names.add_row(key, name, &RECORDER.health).row.0
-    };
-    let mut layout = Layout::empty(Role::Counter);
-    if let Some(schema) = Layout::find(Role::Schema, domain, counter.schema) {
-        (layout.size, layout.left_out) = (schema.size, schema.left_out);
-        for (index, (field, member)) in layout.fields.iter_mut().zip(schema.fields()).enumerate() {
-            *field = Some(Field { id: row(&member_name(&name, member, index)), ..*member });
-        }
-    } else if let Some(field) = layout.fields.first_mut() {
-        let number = Number::of_type(counter.schema);
-        layout.size = number.map_or(0, |number| number.size().into());
-        *field = Some(Field { offset: 0, number, id: row(&name) });
+    // SAFETY: NVTX asks for such a list, or null.
+    let common = unsafe { Semantics::read(counter.semantics, domain) };
+    let common = common.or_scope(Scope::of(domain, counter.scope));
+    let kind = Type::of(domain, counter.schema);
+    let mut layout = Layout::EMPTY;
+    if let Type::Schema(schema) = kind {
+        layout = *schema;
+    } else {
+        let number = if let Type::Number(number) = kind { Some(number) } else { None };
+        layout.size = number.map_or(UNKNOWN, |number| number.size() as u32);
+        layout.add_field(Field::of(number));
     }
-    layout.register(domain, counter.id)
+    for (letter, field) in (b'a'..b'z').zip(layout.fields.all_mut()) {
+        field.semantics = field.semantics.or_scope(layout.scope).or(common);
+        if layout.scope == Scope::UNKNOWN {
+            field.semantics.scope = Scope::UNKNOWN;
+        }
+        let member;
+        let name = if let Type::Schema(_) = kind {
+            // A field without a name goes by a letter.
+            member = Name::joined(&name, b'.', text_of(StringId(field.id)).unwrap_or(&[letter]));
+            &member
+        } else {
+            &name
+        };
+        field.id = match field.semantics.scope.category() {
+            Some(category) => add_row(RowKey::new(Kind::Counter, domain, category), name).0,
+            None => add_string(name).0,
+        };
+    }
+    Item::Counter(layout).register(Namespace::Counters, domain, counter.id)
 }
 
-/// A field without a name goes by a letter, from "a".
-fn member_name(group: &Name, member: &Field, index: usize) -> Name {
-    let letter = [b'a'.wrapping_add(index as u8)];
-    let own = RECORDER.names.string(member.id.into()).map_or(letter.as_slice(), Name::bytes);
-    Name::joined(group, b'.', own)
-}
-
-fn skipped(values: usize) {
-    RECORDER.health.add(Health::ValuesSkipped, values as u64);
-}
-
-fn with_counter(domain: Handle, id: u64, sample: impl FnOnce(&mut Thread, &Layout)) {
-    let _ = with_thread(|thread| match Layout::find(Role::Counter, domain.domain(), id) {
-        _ if !RECORDER.switch.is_on() => {}
-        Some(layout) => sample(thread, layout),
-        None => skipped(1),
-    });
-}
-
+/// The row of a field whose scope was not known when it was registered.
+#[cold]
 #[inline(never)]
-fn sample_value(domain: Handle, id: u64, value: Value) {
-    with_counter(domain, id, |thread, layout| match layout.fields().next() {
-        Some(field) => thread.instant(RangeId(field.id), value, now()),
-        None => skipped(1),
+fn late_row(field: &Field, domain: DomainId, thread: &mut Thread) -> Option<RangeId> {
+    let scope = (field.semantics.scope == Scope::THREAD).then(|| Scope::of_thread(thread.id()))?;
+    Some(string_row(RowKey::new(Kind::Counter, domain, scope.category()?), field.id.into(), thread))
+}
+
+/// The bytes from one sample to the next. Where that is in doubt, only the first sample is read.
+fn stride(layout: &Layout, length: usize, is_batch: bool) -> usize {
+    let size = layout.size as usize;
+    if !layout.is_size_inferred || (is_batch && length.checked_rem(size) == Some(0)) {
+        return size;
+    }
+    if is_batch || length / 2 >= size {
+        skipped(1);
+    }
+    length
+}
+
+fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'_>) {
+    let mut fields = layout.fields.all();
+    // A sample by value is one without bytes.
+    let (bytes, stride) = match given {
+        Given::Bytes { bytes, is_batch } => (bytes, stride(layout, bytes.len(), is_batch).max(1)),
+        Given::First(_) | Given::Each(_) => (&[][..], 1),
+    };
+    if let Given::First(_) = given {
+        fields = fields.get(..1).unwrap_or_default();
+    }
+    let samples = bytes.len().div_ceil(stride).max(1);
+    let served = samples.min(BATCH_VALUES.checked_div(fields.len()).unwrap_or(0));
+    // Whatever is not recorded below is counted as skipped.
+    let mut missing = samples.saturating_mul(layout.values().max(1).into());
+    let now = now();
+    for field in fields {
+        let row = match field.semantics.scope.category() {
+            Some(_) => Some(RangeId(field.id)),
+            None => late_row(field, domain, thread),
+        };
+        let Some(row) = row else { continue };
+        let mut samples = bytes.chunks(stride);
+        for _ in 0..served {
+            let sample = samples.next().unwrap_or_default();
+            let value = match given {
+                Given::First(value) | Given::Each(value) => Some(value),
+                Given::Bytes { .. } => field.number.and_then(|it| it.read(sample, field.offset)),
+            };
+            if let Some(value) = value.and_then(|it| field.semantics.scaled(it, field.number)) {
+                thread.instant(row, value, now);
+                missing = missing.saturating_sub(1);
+            }
+        }
+    }
+    skipped(missing);
+}
+
+/// `None` stands for a sample that cannot be read.
+#[inline(never)]
+fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
+    let _ = with_thread(|thread| {
+        let domain = domain.domain();
+        match (Item::find(Namespace::Counters, domain, id), given) {
+            _ if !RECORDER.switch.is_on() => {}
+            (Some(Item::Counter(layout)), Some(given)) => record(thread, domain, layout, given),
+            _ => skipped(1),
+        }
     });
+}
+
+/// # Safety
+/// `first` is null, or points to `size` bytes that outlive the result.
+unsafe fn given<'a>(first: *const u8, size: usize, is_batch: bool) -> Option<Given<'a>> {
+    let is_usable = !first.is_null() && size.cast_signed() > 0;
+    // SAFETY: as the caller promises. No object is larger than `isize::MAX`.
+    is_usable
+        .then(|| Given::Bytes { bytes: unsafe { slice::from_raw_parts(first, size) }, is_batch })
 }
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn sample_integer(domain: Handle, id: u64, value: i64) {
-    sample_value(domain, id, Value::Signed(value));
+    submit(domain, id, Some(Given::First(Value::Signed(value))));
 }
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn sample_float(domain: Handle, id: u64, value: f64) {
-    sample_value(domain, id, Value::Float(value));
+    submit(domain, id, Some(Given::First(Value::Float(value))));
 }
 
 /// A sample that is unchanged or unavailable is counted, and leaves the values as they are.
@@ -103,47 +186,19 @@ pub extern "C" fn sample_float(domain: Handle, id: u64, value: f64) {
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn sample_no_value(domain: Handle, id: u64, reason: u8) {
     let value = if reason == SAMPLE_IS_ZERO { Value::Signed(0) } else { Value::None };
-    with_counter(domain, id, |thread, layout| {
-        let now = now();
-        layout.fields().for_each(|field| thread.instant(RangeId(field.id), value, now));
-    });
+    submit(domain, id, Some(Given::Each(value)));
 }
 
-/// It serves a batch too: `bytes` hold as many samples as fit.
-///
 /// @relation(DATA-20, scope=function)
-#[inline(never)]
 pub unsafe extern "C" fn sample(domain: Handle, id: u64, bytes: *const u8, size: usize) {
-    with_counter(domain, id, |thread, layout| {
-        if bytes.is_null() || size == 0 || size > isize::MAX.cast_unsigned() {
-            return skipped(1);
-        }
-        // SAFETY: NVTX asks for that many bytes.
-        let bytes = unsafe { slice::from_raw_parts(bytes, size) };
-        let stride = if layout.size == 0 { size } else { layout.size as usize };
-        let (fields, samples) = (layout.fields().count().max(1), bytes.chunks(stride.max(1)));
-        let served = samples.len().min(BATCH_VALUES.checked_div(fields).unwrap_or(0));
-        skipped(samples.len().saturating_sub(served).saturating_mul(fields));
-        skipped(samples.len().saturating_mul(layout.left_out.into()));
-        let now = now();
-        for sample in samples.take(served) {
-            for field in layout.fields() {
-                match sample
-                    .get(field.offset as usize..)
-                    .and_then(|bytes| field.number?.read(bytes))
-                {
-                    Some(value) => thread.instant(RangeId(field.id), value, now),
-                    None => skipped(1),
-                }
-            }
-        }
-    });
+    // SAFETY: NVTX asks for that many bytes.
+    submit(domain, id, unsafe { given(bytes, size, false) });
 }
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn submit_batch(domain: Handle, batch: Option<&Batch>) {
     let Batch { counter, bytes, size } =
-        *batch.unwrap_or(&Batch { counter: 0, bytes: core::ptr::null(), size: 0 });
+        *batch.unwrap_or(&Batch { counter: 0, bytes: ptr::null(), size: 0 });
     // SAFETY: NVTX asks for that many bytes.
-    unsafe { sample(domain, counter, bytes, size) };
+    submit(domain, counter, unsafe { given(bytes, size, true) });
 }

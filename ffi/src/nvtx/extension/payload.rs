@@ -3,19 +3,20 @@
 //!
 //! @relation(MEM-10, scope=file)
 
-use super::layout::{Form, Layout, Message, Number, Role};
-use super::schema::{REGISTERED_STRING, string_is_wide};
+use super::entry::Type;
+use super::layout::{Form, Layout, Limit, Message};
+use super::number::Number;
+use super::scope::Scope;
+use super::{add_row, skipped, string_row};
 use crate::nvtx::event::{Event, key_of, unnamed_row};
 use crate::nvtx::handle::Handle;
 use crate::nvtx::ranges;
 use crate::nvtx::text::{narrow_name, wide_name};
-use crate::process::RECORDER;
 use core::ffi::c_int;
 use core::slice;
 use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::EVENT_PAYLOADS;
-use rangekeeper_core::names::{DomainId, Kind, RangeId, RowKey, StringId};
+use rangekeeper_core::names::{DomainId, Kind, RangeId, RowKey};
 use rangekeeper_core::record::Thread;
 
 /// `nvtxPayloadData_t`. A size of `usize::MAX` says that the bytes end at a string's zero.
@@ -27,7 +28,11 @@ pub struct Payload {
 }
 
 #[derive(Clone, Copy)]
-pub struct Payloads<'a>(&'a [Payload]);
+pub struct Payloads<'a> {
+    served: &'a [Payload],
+    /// How many more the event has.
+    others: usize,
+}
 
 /// What the payloads of an event say. As NVTX orders them, a later one overrides an earlier one.
 pub struct Contents<'a> {
@@ -35,7 +40,10 @@ pub struct Contents<'a> {
     message: Option<(&'a Payload, Message)>,
     /// A payload that is just a string. It is data, and names only an event that has no message.
     string: Option<(&'a Payload, Message)>,
-    schema_name: Option<StringId>,
+    /// The string of a schema's name, or 0.
+    schema_name: u16,
+    /// It overrides that of the event's attributes.
+    pub category: Option<u32>,
     pub value: Value,
 }
 
@@ -44,38 +52,84 @@ impl<'a> Payloads<'a> {
     /// `first` is null, or points to `count` payloads that outlive the result.
     pub unsafe fn new(first: *const Payload, count: usize) -> Self {
         if first.is_null() {
-            return Self(&[]);
+            return Self { served: &[], others: count };
         }
         // SAFETY: as the caller promises.
-        Self(unsafe { slice::from_raw_parts(first, count.min(EVENT_PAYLOADS)) })
+        let served = unsafe { slice::from_raw_parts(first, count.min(EVENT_PAYLOADS)) };
+        Self { served, others: count.saturating_sub(EVENT_PAYLOADS) }
     }
 
+    /// Counts what it cannot serve, so call it once for an event.
+    #[inline(never)]
     pub fn read(self, domain: DomainId) -> Contents<'a> {
-        let mut found =
-            Contents { message: None, string: None, schema_name: None, value: Value::None };
-        for payload in self.0.iter().filter(|payload| payload.size != 0 && !payload.bytes.is_null())
-        {
-            let whole = |form| Some((payload, Message { offset: 0, form }));
-            if let Some(number) = Number::of_type(payload.schema) {
-                let length = payload.size.min(number.size().into());
-                // SAFETY: the payload has at least this many bytes.
-                let bytes = unsafe { slice::from_raw_parts(payload.bytes, length) };
-                found.value = number.read(bytes).unwrap_or(found.value);
-            } else if let Some(wide) = string_is_wide(payload.schema) {
-                found.string = whole(Form::Text { wide, indirect: false, limit: u16::MAX });
-            } else if payload.schema == REGISTERED_STRING {
-                found.string = whole(Form::Registered);
-            } else if let Some(layout) = Layout::find(Role::Schema, domain, payload.schema) {
-                found.message = layout.message.map(|message| (payload, message)).or(found.message);
-                found.schema_name =
-                    Some(layout.name).filter(|name| *name != StringId::NONE).or(found.schema_name);
-            }
+        let mut found = Contents {
+            message: None,
+            string: None,
+            schema_name: 0,
+            category: None,
+            value: Value::None,
+        };
+        let mut missing = self.others;
+        // NVTX says that a payload without a size is ignored.
+        for payload in self.served.iter().filter(|payload| payload.size != 0) {
+            missing = missing.saturating_add(found.take(payload, domain));
         }
+        skipped(missing);
         found
     }
 }
 
-impl Contents<'_> {
+impl<'a> Contents<'a> {
+    /// Returns how many of the payload's values it has skipped.
+    fn take(&mut self, payload: &'a Payload, domain: DomainId) -> usize {
+        match Type::of(domain, payload.schema) {
+            Type::NoValue => 0,
+            _ if payload.bytes.is_null() => 1,
+            Type::Number(number) => {
+                let Some(value) = number.read(payload.up_to(0, number), 0) else { return 1 };
+                // An event has one value: the first number of the last payload that is of numbers.
+                let replaced = usize::from(!matches!(self.value, Value::None));
+                let size = if payload.size == usize::MAX { 0 } else { payload.size };
+                self.value = value;
+                size.checked_div(number.size())
+                    .unwrap_or(0)
+                    .saturating_sub(1)
+                    .saturating_add(replaced)
+            }
+            Type::Category => self.take_category(payload, 0),
+            Type::Schema(layout) => self.take_entries(payload, layout),
+            kind => {
+                let Some(form) = kind.form(false, Limit::Fixed(u16::MAX)) else { return 1 };
+                self.string = Some((payload, Message { offset: 0, form }));
+                0
+            }
+        }
+    }
+
+    fn take_entries(&mut self, payload: &'a Payload, layout: &Layout) -> usize {
+        if let Some(message) = layout.message {
+            self.message = Some((payload, message));
+        }
+        if layout.name != 0 {
+            self.schema_name = layout.name;
+        }
+        // Only counters are kept apart by their scope.
+        usize::from(layout.scope != Scope::NONE)
+            .saturating_add(layout.skipped_in_event.into())
+            .saturating_add(layout.category.map_or(0, |offset| self.take_category(payload, offset)))
+    }
+
+    fn take_category(&mut self, payload: &Payload, offset: u16) -> usize {
+        let Some(category) = payload.natural(offset, Number::U32) else { return 1 };
+        self.category = Some(category as u32);
+        0
+    }
+
+    /// Whether an entry is flagged as the message. Only that overrides a name that the event has.
+    pub fn has_message(&self) -> bool {
+        self.message.is_some()
+    }
+
     /// `otherwise` gives the row of the message in the event's attributes, if they have one.
     pub fn row(
         &self,
@@ -83,30 +137,55 @@ impl Contents<'_> {
         thread: &mut Thread,
         otherwise: Option<impl FnOnce(&mut Thread) -> RangeId>,
     ) -> RangeId {
-        match (self.message, otherwise, self.string, self.schema_name) {
-            (Some((payload, message)), ..) | (None, None, Some((payload, message)), _) => {
+        if let Some(otherwise) = otherwise.filter(|_| !self.has_message()) {
+            return otherwise(thread);
+        }
+        self.own_row(key, thread)
+    }
+
+    #[inline(never)]
+    fn own_row(&self, key: RowKey, thread: &mut Thread) -> RangeId {
+        match self.message.or(self.string) {
+            Some((payload, message)) => {
                 payload.row(message, key, thread).unwrap_or_else(|| unnamed_row(key, true))
             }
-            (None, Some(otherwise), ..) => otherwise(thread),
-            (None, None, None, Some(name)) => thread.registered_row(key, name.0.into()),
-            (None, None, None, None) => unnamed_row(key, false),
+            None if self.schema_name != 0 => string_row(key, self.schema_name.into(), thread),
+            None => unnamed_row(key, false),
         }
     }
 }
 
 impl Payload {
-    /// `None` if the payload is too short for its message, or that is null.
+    /// The bytes up to the end of a number at `offset`, or as many of them as there are.
+    fn up_to(&self, offset: u16, number: Number) -> &[u8] {
+        let length = self.size.min(number.size().saturating_add(offset.into()));
+        // SAFETY: `Contents::take` lets no null pointer through. The payload has at least this many
+        // bytes: by its size or, if it leaves that open, by its schema.
+        unsafe { slice::from_raw_parts(self.bytes, length) }
+    }
+
     #[inline(never)]
+    fn natural(&self, offset: u16, number: Number) -> Option<u64> {
+        number.read_natural(self.up_to(offset, number), offset)
+    }
+
+    /// `None` if the payload is too short for its message, or that is null.
     fn row(&self, message: Message, key: RowKey, thread: &mut Thread) -> Option<RangeId> {
-        let room = self.size.checked_sub(message.offset as usize)?;
-        let place = self.bytes.wrapping_add(message.offset as usize);
+        let room = self.size.checked_sub(message.offset.into())?;
+        let place = self.bytes.wrapping_add(message.offset.into());
         let word = || {
             let place = (room >= size_of::<usize>()).then_some(place.cast::<*const u8>())?;
             // SAFETY: the payload could end first; `room` says that it does not.
             Some(unsafe { place.read_unaligned() })
         };
         let Form::Text { wide, indirect, limit } = message.form else {
-            return Some(thread.registered_row(key, Handle(word()?.addr()).number()));
+            return Some(string_row(key, Handle(word()?.addr()).number(), thread));
+        };
+        let limit = match limit {
+            Limit::Fixed(units) => units,
+            Limit::At(offset, number) => {
+                u16::try_from(self.natural(offset, number)?).unwrap_or(u16::MAX)
+            }
         };
         let (text, room) = if indirect {
             (word().filter(|text| !text.is_null())?, usize::MAX)
@@ -122,16 +201,15 @@ impl Payload {
                 narrow_name(text.cast(), room.min(limit.into()))
             }
         };
-        RECORDER.health.add(Health::NamesCut, name.is_cut().into());
-        Some(RECORDER.names.add_row(key, &name, &RECORDER.health).row)
+        Some(add_row(key, &name))
     }
 }
 
 impl Event for Payloads<'_> {
     fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (RangeId, Value) {
         let contents = self.read(domain);
-        let no_attributes: Option<fn(&mut Thread) -> RangeId> = None;
-        (contents.row(key_of(kind, domain, 0), thread, no_attributes), contents.value)
+        let key = key_of(kind, domain, contents.category.unwrap_or(0));
+        (contents.own_row(key, thread), contents.value)
     }
 }
 

@@ -1,9 +1,9 @@
-//! Scopes, time domains, and events with timestamps of their own. Those cannot be placed on our
-//! clock, so they are counted and not measured.
+//! Time domains, and events with timestamps of their own. Those cannot be placed on our clock,
+//! so they are counted and not measured.
 //!
 //! @relation(DATA-21, scope=file)
 
-use super::layout::id_or_dynamic;
+use super::registry::id_or_dynamic;
 use crate::clock::now;
 use crate::entry::with_thread;
 use crate::nvtx::handle::Handle;
@@ -11,14 +11,7 @@ use crate::nvtx::naming::is_on;
 use crate::process::RECORDER;
 use rangekeeper_core::health::Health;
 
-/// `nvtxScopeAttr_t`.
-#[repr(C)]
-pub struct Scope {
-    size: usize,
-    path: usize,
-    parent: u64,
-    id: u64,
-}
+pub use super::scope::register as register_scope;
 
 /// `nvtxTimeDomainAttr_t`, as far as it is used.
 #[repr(C)]
@@ -26,11 +19,6 @@ pub struct TimeDomain {
     scope: u64,
     timestamp_type: u64,
     id: u64,
-}
-
-/// @relation(DATA-21, scope=function)
-pub extern "C" fn register_scope(_domain: Handle, scope: Option<&Scope>) -> u64 {
-    if is_on() { id_or_dynamic(scope.map_or(0, |scope| scope.id)) } else { 0 }
 }
 
 /// @relation(DATA-21, scope=function)

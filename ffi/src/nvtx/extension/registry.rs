@@ -1,0 +1,125 @@
+//! Everything that the two extensions register, and its ids. Equal things share one entry.
+//!
+//! @relation(MEM-8, scope=file)
+
+use super::layout::Layout;
+use super::number::Number;
+use super::scope::Scope;
+use super::semantics::Scale;
+use crate::nvtx::handle::id_offset;
+use crate::process::RECORDER;
+use core::hash::{Hash, Hasher};
+use rangekeeper_core::health::Health;
+use rangekeeper_core::limits::LAYOUTS;
+use rangekeeper_core::names::{DomainId, Map, mix};
+use rangekeeper_core::protocol::table::{Table, slots_for};
+
+/// Ids from here on are chosen by the application, within a domain.
+const STATIC_IDS: u64 = 1 << 24;
+/// Ids from here on are ours. This first one stands for nothing in particular.
+const DYNAMIC_IDS: u64 = 1 << 32;
+
+static TABLE: Table<Item, LAYOUTS, { slots_for(LAYOUTS) }> = Table::new();
+static STATIC: Map<LAYOUTS, { slots_for(LAYOUTS) }> = Map::new();
+
+/// The application may choose the same id once in each of these.
+#[derive(Clone, Copy)]
+pub enum Namespace {
+    /// Schemas and enums.
+    Types,
+    Counters,
+    Scopes,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Item {
+    Schema(Layout),
+    Counter(Layout),
+    Enum(Number),
+    Scope(Scope),
+    Scale(Scale),
+}
+
+/// The id that the application asked for, or else one of ours.
+///
+/// @relation(MEM-8, scope=function)
+pub fn id_or_dynamic(wanted: u64) -> u64 {
+    if (STATIC_IDS..DYNAMIC_IDS).contains(&wanted) { wanted } else { DYNAMIC_IDS }
+}
+
+impl Item {
+    /// Keeps the item, and returns its index. That is 0 if there is no room, which is counted.
+    #[inline(never)]
+    pub fn keep(&self) -> u16 {
+        let mut hasher = Mixer(0);
+        self.hash(&mut hasher);
+        let index = TABLE.add(hasher.finish(), self).map_or(0, |added| added.id.get());
+        RECORDER.health.add(Health::SchemaTableFull, (index == 0).into());
+        index
+    }
+
+    pub fn at(index: usize) -> Option<&'static Self> {
+        TABLE.get(index)
+    }
+
+    /// Keeps the item, and returns its id: `wanted` if that is a static one.
+    #[inline(never)]
+    pub fn register(&self, namespace: Namespace, domain: DomainId, wanted: u64) -> u64 {
+        let index = self.keep();
+        if id_or_dynamic(wanted) == DYNAMIC_IDS {
+            return (DYNAMIC_IDS | u64::from(index)).wrapping_add(id_offset());
+        }
+        if index != 0 && !STATIC.set(static_key(namespace, domain, wanted), index) {
+            RECORDER.health.count(Health::SchemaTableFull);
+        }
+        wanted
+    }
+
+    /// One of our own ids may lead to an item of another namespace, so callers look at its kind.
+    #[inline(never)]
+    pub fn find(namespace: Namespace, domain: DomainId, id: u64) -> Option<&'static Self> {
+        Self::at(match id.checked_sub(DYNAMIC_IDS) {
+            Some(index) => usize::try_from(index.wrapping_sub(id_offset())).ok()?,
+            None if id < STATIC_IDS => return None,
+            None => STATIC.get(static_key(namespace, domain, id)).into(),
+        })
+    }
+}
+
+fn static_key(namespace: Namespace, domain: DomainId, id: u64) -> u64 {
+    (namespace as u64) << 48 | (domain.handle() as u64) << 32 | id
+}
+
+/// The table refuses two values with one hash, and a derived `Hash` leaves no field out.
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|byte| self.write_u8(*byte));
+    }
+
+    fn write_u8(&mut self, byte: u8) {
+        self.write_u64(byte.into());
+    }
+
+    fn write_u16(&mut self, word: u16) {
+        self.write_u64(word.into());
+    }
+
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
+    #[inline(never)]
+    fn write_u64(&mut self, word: u64) {
+        self.0 = mix(self.0 ^ word);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,105 @@
+//! Scopes. A counter's scope is its row's category, so counters of one name stay apart.
+//!
+//! @relation(DATA-20, scope=file)
+
+use super::registry::{Item, Namespace};
+use super::{add_string, copied, text_of};
+use crate::nvtx::handle::Handle;
+use crate::nvtx::naming::is_on;
+use crate::nvtx::text::Narrow;
+use crate::process::RECORDER;
+use rangekeeper_core::health::Health;
+use rangekeeper_core::names::{DomainId, Name, StringId};
+
+const NONE: u64 = 0;
+const ROOT: u64 = 1;
+const ROOT_NAME: &[u8] = b"(root)";
+
+/// The string of a scope's name, or one of the constants.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Scope(u16);
+
+/// `nvtxScopeAttr_t`.
+#[repr(C)]
+pub struct Attributes {
+    size: usize,
+    path: Option<Narrow>,
+    parent: u64,
+    id: u64,
+}
+
+impl Scope {
+    pub const NONE: Self = Self(StringId::NONE.0);
+    /// We cannot tell which it is. Its values are skipped, because they might be of several.
+    /// That holds for all whose names found the table full, too.
+    pub const UNKNOWN: Self = Self(StringId::OVERFLOW.0);
+    /// The thread that takes the sample.
+    pub const THREAD: Self = Self(StringId::OVERFLOW.0 + 1);
+
+    /// From `NVTX_SCOPE_*` or a registered id. Any other is counted, and is no scope, as NVTX says.
+    #[inline(never)]
+    pub fn of(domain: DomainId, id: u64) -> Self {
+        // These stay the same for a whole run. Parentheses keep them apart from registered paths.
+        let name: &[u8] = match id {
+            NONE => return Self::NONE,
+            ROOT => ROOT_NAME,
+            2 => b"(machine)",
+            16 => b"(hypervisor)",
+            17 => b"(vm)",
+            18 => b"(kernel)",
+            19 => b"(container)",
+            20 => b"(os)",
+            21 => b"(process)",
+            22 | 31 => return Self::THREAD,
+            // A socket or core. Asking which one runs the caller can take a system call.
+            3..=5 | 15 => return Self::UNKNOWN,
+            _ => {
+                if let Some(Item::Scope(scope)) = Item::find(Namespace::Scopes, domain, id) {
+                    return *scope;
+                }
+                RECORDER.health.count(Health::BadArguments);
+                return Self::NONE;
+            }
+        };
+        Self::named(name, &[])
+    }
+
+    #[inline(never)]
+    fn named(first: &[u8], rest: &[u8]) -> Self {
+        let mut name = Name::EMPTY;
+        let separator: &[u8] = if rest.is_empty() { b"" } else { b"/" };
+        [first, separator, rest].iter().for_each(|piece| name.append(piece));
+        Self(add_string(&name).0)
+    }
+
+    pub fn of_thread(id: u32) -> Self {
+        Self(add_string(&Name::numbered(b"thread ", id)).0)
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if self == Self::NONE { other } else { self }
+    }
+
+    /// The category of its rows, if it is known and the same for every sample.
+    pub fn category(self) -> Option<StringId> {
+        (self.0 < Self::UNKNOWN.0).then_some(StringId(self.0))
+    }
+}
+
+/// @relation(DATA-20, scope=function)
+pub extern "C" fn register(domain: Handle, attributes: Option<&Attributes>) -> u64 {
+    let Some(attributes) = attributes.filter(|_| is_on()) else { return NONE };
+    let (domain, own) = (domain.domain(), copied(attributes.path));
+    RECORDER.health.add(Health::NamesCut, own.is_cut().into());
+    let mut path = own.bytes();
+    while let [b'/', rest @ ..] = path {
+        path = rest;
+    }
+    let parent =
+        Scope::of(domain, if attributes.parent == ROOT { NONE } else { attributes.parent });
+    let scope = match parent {
+        Scope::NONE => Scope::named(if path.is_empty() { ROOT_NAME } else { path }, &[]),
+        _ => text_of(StringId(parent.0)).map_or(Scope::UNKNOWN, |above| Scope::named(above, path)),
+    };
+    Item::Scope(scope).register(Namespace::Scopes, domain, attributes.id)
+}
