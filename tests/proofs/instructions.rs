@@ -77,11 +77,12 @@ fn patterns_add_at_most_90_000_instructions_for_each_new_row() {
         &patterns,
     );
     for (entry, cost) in &costs.0 {
-        let rows = if ["nvtxCounterRegister", "nvtxPayloadSchemaRegister"].contains(&entry.as_str())
-        {
-            17
-        } else {
-            1
+        let rows = match entry.as_str() {
+            "nvtxCounterRegister" | "nvtxPayloadSchemaRegister" => 17,
+            // A group whose scope is the thread gets its rows with its first sample.
+            "nvtxCounterSample" | "nvtxCounterSampleNoValue" | "nvtxCounterBatchSubmit" => 17,
+            "nvtxCounterSampleInt64" | "nvtxCounterSampleFloat64" => 2,
+            _ => 1,
         };
         let added = cost.instructions.saturating_sub(WORST.0[entry].instructions);
         println!("patterns add {added} to {entry}");

@@ -8,7 +8,7 @@
 #include "inputs.h"
 
 enum { ROW_SLOTS = 4096, STRING_SLOTS = 32768, DOMAIN_SLOTS = 256, CATEGORY_SLOTS = 1024, ID_SLOTS = 8192 };
-enum { SCHEMA_ROLE, COUNTER_ROLE };
+enum { SCHEMA_ROLE, COUNTER_ROLE, SCOPE_ROLE };
 enum { COUNTER_ROW = 4 };
 
 /* Slots that are taken. All but the last still leaves room. */

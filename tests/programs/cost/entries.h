@@ -30,6 +30,8 @@ struct input {
     nvtxPayloadData_t payloads[EVENT_PAYLOADS + 1];
     size_t payload_count;
     nvtxPayloadSchemaAttr_t schema;
+    nvtxPayloadEnumAttr_t enumeration;
+    nvtxScopeAttr_t scope;
     nvtxCounterAttr_t counter;
     nvtxCounterBatch_t batch;
     double value;
@@ -82,8 +84,8 @@ enum form { NO_TEXT, PLAIN, EVENT, PAYLOADS };
     X(nvtxPayloadSchemaRegister, OTHER, NO_TEXT, , D, &in->schema)                                      \
     X(nvtxCounterRegister, OTHER, NO_TEXT, , D, &in->counter)                                           \
     X(nvtxMemRegionsRegister, OTHER, NO_TEXT, , D, &in->regions)                                        \
-    X(nvtxPayloadEnumRegister, OTHER, NO_TEXT, , D, &an_enum)                                           \
-    X(nvtxScopeRegister, OTHER, NO_TEXT, , D, &a_scope)                                                 \
+    X(nvtxPayloadEnumRegister, OTHER, NO_TEXT, , D, &in->enumeration)                                   \
+    X(nvtxScopeRegister, OTHER, NO_TEXT, , D, &in->scope)                                               \
     X(nvtxTimeDomainRegister, OTHER, NO_TEXT, , D, &a_time_domain)                                      \
     X(nvtxTimestampGet, OTHER, NO_TEXT, , )                                                             \
     X(nvtxEventSubmit, OTHER, NO_TEXT, , D, PAYLOAD_LIST)                                               \
@@ -96,8 +98,6 @@ enum form { NO_TEXT, PLAIN, EVENT, PAYLOADS };
     X(rangekeeper_set_recording, OTHER, NO_TEXT, , !in->switches_off)                                   \
     X(rangekeeper_set_label, OTHER, NO_TEXT, , in->label_key, in->label_value)
 
-static const nvtxPayloadEnumAttr_t an_enum = {.fieldMask = NVTX_PAYLOAD_ENUM_ATTR_FIELD_SCHEMA_ID};
-static const nvtxScopeAttr_t a_scope = {.structSize = sizeof a_scope};
 static const nvtxTimeDomainAttr_t a_time_domain;
 
 #define DEFINE_CALL(name, use, form, result, ...) \

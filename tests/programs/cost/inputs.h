@@ -44,12 +44,14 @@ static inline nvtxCounterAttr_t counter_of(const char *name, uint64_t schema, ui
     return (nvtxCounterAttr_t){.structSize = sizeof(nvtxCounterAttr_t), .schemaId = schema, .name = name, .counterId = id};
 }
 
-/* A counter with `count` numbers. */
+/* A counter with `count` numbers. They are scaled, which costs more. */
 static inline uint64_t counter_group(nvtxDomainHandle_t domain, const char *name, uint64_t type, size_t count, uint64_t id) {
     nvtxPayloadSchemaEntry_t fields[GROUP_COUNTERS + 1];
     for (size_t i = 0; i < count; i++) fields[i] = (nvtxPayloadSchemaEntry_t){.type = type};
     nvtxPayloadSchemaAttr_t schema = schema_of(name, fields, count, count * sizeof(double), 0);
     nvtxCounterAttr_t counter = counter_of(name, nvtxPayloadSchemaRegister(domain, &schema), id);
+    nvtxSemanticsCounter_t scale = scaled_by(3, 7, NVTX_COUNTER_FLAG_NORMALIZE);
+    counter.semantics = &scale.header;
     return nvtxCounterRegister(domain, &counter);
 }
 
@@ -74,6 +76,9 @@ static inline void typical_input(struct input *in) {
     in->event = registered(nvtxDomainRegisterStringA(in->domain, in->narrow));
     in->payloads[0] = (nvtxPayloadData_t){message_schema(in->domain, NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, 0), SIZE_MAX, in->narrow};
     in->schema = schema_of(in->narrow, &field, 1, sizeof one_value, 0);
+    in->enumeration = (nvtxPayloadEnumAttr_t){
+        .fieldMask = NVTX_PAYLOAD_ENUM_ATTR_FIELD_SIZE | NVTX_PAYLOAD_ENUM_ATTR_FIELD_SCHEMA_ID, .sizeOfEnum = 4};
+    in->scope = (nvtxScopeAttr_t){.structSize = sizeof in->scope, .path = "robot/arm"};
     in->counter = counter_of(in->narrow, NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE, 0);
     in->batch = (nvtxCounterBatch_t){.counterId = nvtxCounterRegister(in->domain, &in->counter),
                                      .counters = &one_value, .countersSize = sizeof one_value};

@@ -67,6 +67,8 @@ static inline void random_schema(struct input *in, uint64_t rarity) {
     }
     in->schema = schema_of(in->narrow, fields, count, 8 * count, random_id());
     in->counter = counter_of(in->narrow, ONE_OF(random_id(), random_number_type()), random_id());
+    in->counter.scopeId = ONE_OF(NVTX_SCOPE_NONE, NVTX_SCOPE_NONE, below(32), random_id());
+    in->scope = (nvtxScopeAttr_t){sizeof in->scope, in->narrow, ONE_OF(NVTX_SCOPE_ROOT, random_id()), random_id()};
 }
 
 static inline void random_input(struct input *in, uint64_t rarity) {

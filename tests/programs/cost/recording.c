@@ -132,6 +132,34 @@ static void worst_samples(uint64_t type, uint64_t earlier, size_t group) {
     }
 }
 
+/* A scope with a static id at the end of its probes. */
+static uint64_t far_scope(const char *path, uint64_t id) {
+    block(IDS, id_hash(SCOPE_ROLE, in->domain, id));
+    return nvtxScopeRegister(in->domain, &(nvtxScopeAttr_t){sizeof(nvtxScopeAttr_t), path, NVTX_SCOPE_ROOT, id});
+}
+
+/* The longest list that is read, with a scope and a scale that no other list has. */
+static const nvtxSemanticsHeader_t *longest_semantics(int number, uint64_t scope) {
+    static nvtxSemanticsCounter_t scales[SCHEMA_ENTRIES];
+    static nvtxSemanticsScope_t scopes[SCHEMA_ENTRIES];
+    scales[number] = scaled_by(number + 2, 1, 0), scopes[number] = in_scope(scope);
+    scales[number].header.next = &scopes[number].header, scopes[number].header.next = &scales[number].header;
+    return &scales[number].header;
+}
+
+static void worst_scope_and_enum(void) {
+    uint64_t parent = far_scope("1", STATIC_ID + 1);
+    long_text(ONE_DIGIT, 'z');
+    in->narrow[1] = '/';
+    block_string(in->narrow);
+    block(IDS, id_hash(SCOPE_ROLE, in->domain, STATIC_ID));
+    in->scope = (nvtxScopeAttr_t){sizeof in->scope, in->narrow + 2, parent, STATIC_ID};
+    measure(ENTRY(nvtxScopeRegister), in);
+    block(IDS, id_hash(SCHEMA_ROLE, in->domain, STATIC_ID));
+    in->enumeration.schemaId = STATIC_ID;
+    measure(ENTRY(nvtxPayloadEnumRegister), in);
+}
+
 /* The most entries, with the longest new names for the schema and each field that is kept. */
 static void worst_schema(void) {
     static char names[GROUP_COUNTERS + 1][NAME_BYTES + 1];
@@ -140,23 +168,34 @@ static void worst_schema(void) {
         long_text(ONE_DIGIT, 'a' + i);
         block_string(strcpy(names[i], in->narrow));
     }
+    block(IDS, id_hash(SCHEMA_ROLE, in->domain, STATIC_ID + 1));
+    in->enumeration.schemaId = STATIC_ID + 1;
+    uint64_t type = nvtxPayloadEnumRegister(in->domain, &in->enumeration), scope = far_scope("scope", STATIC_ID);
     for (int i = 0; i < SCHEMA_ENTRIES; i++)
-        fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE, .name = names[i % GROUP_COUNTERS]};
+        fields[i] = (nvtxPayloadSchemaEntry_t){.type = type, .name = names[i % GROUP_COUNTERS],
+                                               .semantics = longest_semantics(i, scope)};
     block(IDS, id_hash(SCHEMA_ROLE, in->domain, STATIC_ID));
     in->schema = schema_of(names[GROUP_COUNTERS], fields, SCHEMA_ENTRIES, 8, STATIC_ID);
     measure(ENTRY(nvtxPayloadSchemaRegister), in);
 }
 
-/* The largest group, each of whose rows is new and has the longest name. */
-static void worst_counter(void) {
+/* The largest group, each of whose rows is new and has the longest name. If its scope is the thread, the
+ * first sample makes the rows. */
+static void worst_counter(int is_of_thread) {
+    static int64_t values[2 * BATCH_VALUES];
+    char scope[32] = "scope";
+    /* A copy keeps the lane, and so the thread id, of its parent. */
+    if (is_of_thread) sprintf(scope, "thread %d", (int)getppid());
+    block(STRINGS, hash_name(0, scope, 0));
+    nvtxStringHandle_t category = nvtxDomainRegisterStringA(NULL, scope);
     nvtxPayloadSchemaEntry_t fields[GROUP_COUNTERS];
     char row[sizeof in->narrow + 2];
     long_text(ONE_DIGIT, 'z');
     in->narrow[NAME_BYTES - 2] = 0;
     for (int i = 0; i < GROUP_COUNTERS; i++) {
-        fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE};
+        fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_INT64};
         sprintf(row, "%s.%c", in->narrow, 'a' + i);
-        block_row(row_key(COUNTER_ROW, in->domain, NULL), row);
+        block_row(row_key(COUNTER_ROW, in->domain, category), row);
         block(STRINGS, hash_name(0, row, 0));
         nvtxDomainRegisterStringA(NULL, row);
     }
@@ -164,7 +203,12 @@ static void worst_counter(void) {
     block(IDS, id_hash(COUNTER_ROLE, in->domain, STATIC_ID));
     in->schema = schema_of("group", fields, GROUP_COUNTERS, 8 * GROUP_COUNTERS, STATIC_ID);
     in->counter = counter_of(in->narrow, nvtxPayloadSchemaRegister(in->domain, &in->schema), STATIC_ID);
+    in->counter.scopeId = is_of_thread ? NVTX_SCOPE_CURRENT_SW_THREAD : far_scope(scope, STATIC_ID);
+    in->counter.semantics = longest_semantics(0, in->counter.scopeId);
     measure(ENTRY(nvtxCounterRegister), in);
+    in->batch = (nvtxCounterBatch_t){.counterId = STATIC_ID, .counters = values, .countersSize = sizeof values};
+    in->number = NVTX_COUNTER_SAMPLE_ZERO;
+    for (int at = AT_nvtxCounterSampleInt64; at <= AT_nvtxCounterBatchSubmit; at++) IN_A_COPY(measure(&entries[at], in));
 }
 
 /* The longest label, at each filling of the table. */
@@ -191,7 +235,8 @@ SCENARIO(worst) {
                               NVTX_PAYLOAD_ENTRY_TYPE_FLOAT, NVTX_PAYLOAD_ENTRY_TYPE_INT8};
     for (int i = 0; i < 30; i++) IN_A_COPY(worst_samples(types[i % 5], types[i / 5 % 3], i < 15 ? 1 : GROUP_COUNTERS));
     IN_A_COPY(worst_schema());
-    IN_A_COPY(worst_counter());
+    IN_A_COPY(worst_scope_and_enum());
+    for (int is_of_thread = 0; is_of_thread < 2; is_of_thread++) IN_A_COPY(worst_counter(is_of_thread));
     IN_A_COPY(worst_label());
     for (in->number = 0; in->number < 2; in->number++) measure(ENTRY(rangekeeper_status_text), in);
     in->number = RANGEKEEPER_DEGRADED_GPU_TIME_LOST;

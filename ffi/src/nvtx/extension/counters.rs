@@ -71,7 +71,7 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
         layout.size = number.map_or(UNKNOWN, |number| number.size() as u32);
         layout.add_field(Field::of(number));
     }
-    for (letter, field) in (b'a'..b'z').zip(layout.fields.all_mut()) {
+    for (index, field) in layout.fields.all_mut().iter_mut().enumerate() {
         field.semantics = field.semantics.or_scope(layout.scope).or(common);
         if layout.scope == Scope::UNKNOWN {
             field.semantics.scope = Scope::UNKNOWN;
@@ -79,6 +79,7 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
         let member;
         let name = if let Type::Schema(_) = kind {
             // A field without a name goes by a letter.
+            let letter = b'a'.wrapping_add(index as u8);
             member = Name::joined(&name, b'.', text_of(StringId(field.id)).unwrap_or(&[letter]));
             &member
         } else {
@@ -112,6 +113,13 @@ fn stride(layout: &Layout, length: usize, is_batch: bool) -> usize {
     length
 }
 
+/// The row of a counter that is one number, and needs nothing done to it.
+fn plain_row(layout: &Layout) -> Option<RangeId> {
+    let [field] = layout.fields.all() else { return None };
+    (layout.skipped_in_sample == 0 && field.semantics.is_plain()).then_some(RangeId(field.id))
+}
+
+#[inline(never)]
 fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'_>) {
     let mut fields = layout.fields.all();
     // A sample by value is one without bytes.
@@ -156,6 +164,11 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
         let domain = domain.domain();
         match (Item::find(Namespace::Counters, domain, id), given) {
             _ if !RECORDER.switch.is_on() => {}
+            (Some(Item::Counter(layout)), Some(Given::First(value)))
+                if let Some(row) = plain_row(layout) =>
+            {
+                thread.instant(row, value, now());
+            }
             (Some(Item::Counter(layout)), Some(given)) => record(thread, domain, layout, given),
             _ => skipped(1),
         }
@@ -165,10 +178,11 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
 /// # Safety
 /// `first` is null, or points to `size` bytes that outlive the result.
 unsafe fn given<'a>(first: *const u8, size: usize, is_batch: bool) -> Option<Given<'a>> {
-    let is_usable = !first.is_null() && size.cast_signed() > 0;
+    if first.is_null() || size.cast_signed() <= 0 {
+        return None;
+    }
     // SAFETY: as the caller promises. No object is larger than `isize::MAX`.
-    is_usable
-        .then(|| Given::Bytes { bytes: unsafe { slice::from_raw_parts(first, size) }, is_batch })
+    Some(Given::Bytes { bytes: unsafe { slice::from_raw_parts(first, size) }, is_batch })
 }
 
 /// @relation(DATA-20, scope=function)

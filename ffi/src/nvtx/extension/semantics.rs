@@ -99,6 +99,11 @@ impl Semantics {
         self.or(Self { scope, scale: None })
     }
 
+    /// Whether the scope is fixed, and there is no scale.
+    pub fn is_plain(self) -> bool {
+        self.scale.is_none() && self.scope.category().is_some()
+    }
+
     /// The value in its unit. Without a scale, an integer stays exact.
     #[inline(always)]
     pub fn scaled(self, value: Value, number: Option<Number>) -> Option<Value> {
