@@ -81,7 +81,6 @@ fn patterns_add_at_most_90_000_instructions_for_each_new_row() {
             "nvtxCounterRegister" | "nvtxPayloadSchemaRegister" => 17,
             // A group whose scope is the thread gets its rows with its first sample.
             "nvtxCounterSample" | "nvtxCounterSampleNoValue" | "nvtxCounterBatchSubmit" => 17,
-            "nvtxCounterSampleInt64" | "nvtxCounterSampleFloat64" => 2,
             _ => 1,
         };
         let added = cost.instructions.saturating_sub(WORST.0[entry].instructions);

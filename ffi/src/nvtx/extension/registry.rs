@@ -1,6 +1,6 @@
 //! Everything that the two extensions register, and its ids. Equal things share one entry.
 //!
-//! @relation(MEM-8, scope=file)
+//! @relation(MEM-10, scope=file)
 
 use super::layout::Layout;
 use super::number::Number;
@@ -42,7 +42,7 @@ pub enum Item {
 
 /// The id that the application asked for, or else one of ours.
 ///
-/// @relation(MEM-8, scope=function)
+/// @relation(MEM-10, scope=function)
 pub fn id_or_dynamic(wanted: u64) -> u64 {
     if (STATIC_IDS..DYNAMIC_IDS).contains(&wanted) { wanted } else { DYNAMIC_IDS }
 }
