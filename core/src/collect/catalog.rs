@@ -92,7 +92,11 @@ impl Catalog {
         match index.checked_sub(CONFIGURATION) {
             None => {
                 let (space, id, text) = match index.checked_sub(FACTS) {
-                    None => (space::FACT, index, self.facts.get(index).map(|it| (it.bytes(), it.is_cut()))),
+                    None => (
+                        space::FACT,
+                        index,
+                        self.facts.get(index).map(|it| (it.bytes(), it.is_cut())),
+                    ),
                     Some(label) => {
                         let text = names.label(label.wrapping_add(1));
                         (space::LABEL, label, text.map(|it| (it.bytes(), it.is_cut())))

@@ -69,7 +69,9 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         kind::LIFETIME_PERIODS => fields(body).map(|(row, it)| Record::LifetimePeriods(row, it)),
         kind::OPEN => of_row().map(|(row, it)| Record::Open(row, it)),
         kind::STATE => fields(body).map(Record::State),
-        kind::INCIDENT => detailed(body, |it: &mut Incident| &mut it.instance).map(Record::Incident),
+        kind::INCIDENT => {
+            detailed(body, |it: &mut Incident| &mut it.instance).map(Record::Incident)
+        }
         kind::SPAN => detailed(body, |it: &mut Span| &mut it.instance).map(Record::Span),
         kind::REPEATING_IDS => fields(body).map(Record::RepeatingIds),
         _ => return Err(Skipped::Unknown(kind)),

@@ -4,8 +4,8 @@
 
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
 use super::records::{
-    Configuration, Counter, Detail, Findings, Header, Histogram, Incident, Instance, Launches, Record, Row,
-    Rule, Run, SLICE_BYTES, Span, State, Text, Timing, Values, kind,
+    Configuration, Counter, Detail, Findings, Header, Histogram, Incident, Instance, Launches,
+    Record, Row, Rule, Run, SLICE_BYTES, Span, State, Text, Timing, Values, kind,
 };
 use crate::limits::{HAS_IDS, HAS_SCOPES};
 use postcard::experimental::max_size::MaxSize;

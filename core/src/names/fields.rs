@@ -10,12 +10,12 @@ use core::ops::Range;
 
 /// What stands for an id, in a row's name and in a configuration.
 pub const ID: u8 = b'#';
-/// What stands for any field in a family's name.
-const FIELD: u8 = 1;
 /// A group of hexadecimal digits this long takes the groups that follow it with hyphens, as in a UUID.
 const FIRST_GROUP_DIGITS: usize = 6;
 /// A word of hexadecimal letters alone is taken for a configuration's `#` from this length on.
 const LEAST_LETTERS: usize = 4;
+/// A pattern's `#` is tried for each of a name's last fields, up to this many, and then for all.
+const TRIED_FIELDS: usize = 4;
 
 /// Some of a name's fields, by a bit for each. The last bit stands for all further fields too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -140,14 +140,27 @@ fn field_end(name: &[u8], at: usize) -> Option<usize> {
 }
 
 impl Name {
+    /// What stands for any field in a family's name.
+    pub const FIELD: u8 = 1;
+
     /// With `#` for each of these fields.
     pub fn folded(&self, ids: Choice) -> Self {
         self.replacing(ids, ID)
     }
 
+    /// The folded names that a pattern with `#` is held against, each with its id.
+    pub fn foldings(&self) -> impl Iterator<Item = (Self, &[u8])> {
+        let count = fields(self.bytes()).count().min(FIELDS);
+        let singles = (0..count).rev().take(TRIED_FIELDS).map(|place| Choice(1 << (place % 16)));
+        singles.chain([Choice::ALL]).filter_map(|ids| {
+            let first = fields(self.bytes()).find(|field| ids.has(field))?;
+            Some((self.folded(ids), first.text))
+        })
+    }
+
     /// What all names have in common that differ only in their fields.
     pub fn family(&self) -> Self {
-        self.replacing(Choice::ALL, FIELD)
+        self.replacing(Choice::ALL, Self::FIELD)
     }
 
     #[inline(never)]

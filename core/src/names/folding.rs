@@ -58,7 +58,12 @@ pub(super) struct FoldingTable<const N: usize, const SLOTS: usize> {
 
 impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     pub const fn new() -> Self {
-        Self { names: Table::new(), families: Families::new(), marks: Array::new(), unproven: AtomicUsize::new(0) }
+        Self {
+            names: Table::new(),
+            families: Families::new(),
+            marks: Array::new(),
+            unproven: AtomicUsize::new(0),
+        }
     }
 
     #[inline(always)]
@@ -153,7 +158,8 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     fn begin(&self, entry: NonZeroU16, family: u16, mark: u16) {
         self.families.count_member(family);
         self.unproven.fetch_add((family != 0).into(), Relaxed);
-        let place = (family | mark != 0).then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
+        let place = (family | mark != 0)
+            .then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
         place.flatten().inspect(|place| place.store(family | mark, Relaxed));
     }
 }

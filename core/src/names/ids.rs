@@ -116,6 +116,10 @@ impl RowKey {
         StringId((self.0 >> 16) as u16)
     }
 
+    pub fn in_category(self, category: StringId) -> Self {
+        Self(self.0 & 0xFFFF | u32::from(category.0) << 16)
+    }
+
     pub(super) fn in_domain(self, domain: DomainId) -> Self {
         Self(self.0 & !0xFF | u32::from(domain.0))
     }

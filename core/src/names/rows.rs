@@ -67,7 +67,8 @@ impl Names {
         let rules_before = self.rules.count();
         let found = self.rows.find(key.0, name);
         // A row's maker may have been stopped short of giving it its rule.
-        if let Some(entry) = found.filter(|it| self.rules.ruling(RangeId(it.get())) != Ruling::UNKNOWN)
+        if let Some(entry) =
+            found.filter(|it| self.rules.ruling(RangeId(it.get())) != Ruling::UNKNOWN)
         {
             self.rows.note_return(entry);
             return Resolved { named: RangeId(entry.get()).into(), is_plain: true };

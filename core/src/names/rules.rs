@@ -165,7 +165,8 @@ impl Rules {
         let named = if key.is_gpu() {
             exact(scope::GPU, DomainId::DEFAULT)
         } else {
-            exact(scope::DOMAIN, key.domain()).or_else(|| exact(scope::ANY_DOMAIN, DomainId::DEFAULT))
+            exact(scope::DOMAIN, key.domain())
+                .or_else(|| exact(scope::ANY_DOMAIN, DomainId::DEFAULT))
         };
         named
             .or_else(|| self.find_pattern(name, None, |rule| asks(rule) && self.applies(rule, key)))

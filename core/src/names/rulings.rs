@@ -2,16 +2,12 @@
 //!
 //! @relation(DET-14, DET-15, scope=file)
 
-use super::fields::{self, Choice, ID};
+use super::fields::{self, ID};
 use super::long::LongName;
 use super::rules::Ruling;
 use super::{Kind, Name, Names, RowKey, pattern};
 use crate::frame::records::{Id, Rule, scope};
-use crate::limits::FIELDS;
 use core::cmp::Reverse;
-
-/// A pattern's `#` is tried for each of a name's last fields, up to this many, and then for all.
-const TRIED_FIELDS: usize = 4;
 
 impl Names {
     /// The name's ruling, and the name with its id if an entry with `#` says where that is.
@@ -49,15 +45,11 @@ impl Names {
     }
 
     fn by_pattern(&self, key: RowKey, name: &Name) -> Option<(Name, Id)> {
-        let all = || fields::fields(name.bytes());
-        let count = self.rules.has_patterns_with_ids().then(|| all().count().min(FIELDS))?;
-        let singles = (0..count).rev().take(TRIED_FIELDS).map(|place| Choice(1 << (place % 16)));
-        singles.chain([Choice::ALL]).find_map(|ids| {
-            let (folded, first) = (name.folded(ids), all().find(|field| ids.has(field))?);
-            let wanted = |rule: &Rule| self.rules.has_id(rule) && self.rules.applies(rule, key);
-            self.rules.find_pattern(folded.bytes(), None, wanted)?;
-            Some((folded, Id::new(first.text)))
-        })
+        let wanted = |rule: &Rule| self.rules.has_id(rule) && self.rules.applies(rule, key);
+        let mut foldings = self.rules.has_patterns_with_ids().then(|| name.foldings())?;
+        let found =
+            foldings.find(|it| self.rules.find_pattern(it.0.bytes(), None, wanted).is_some());
+        found.map(|(folded, id)| (folded, Id::new(id)))
     }
 
     /// Names with different rules must not fold together. So if a pattern matches a name by what folding

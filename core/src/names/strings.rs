@@ -19,6 +19,11 @@ impl Names {
         string_of(&self.place_string(name, true, health))
     }
 
+    /// It never folds.
+    pub fn add_whole_string(&self, name: &Name, health: &Counters) -> StringId {
+        string_of(&self.place_string(name, false, health))
+    }
+
     /// Returns the number of its handle.
     pub fn register_string(&self, name: &Name, health: &Counters) -> usize {
         let placed = self.place_string(name, true, health);

@@ -130,14 +130,20 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
     /// An odd stride visits distinct slots, and differs between hashes that start at one slot.
     fn probes(hash: u64) -> impl Iterator<Item = usize> {
         let (first, stride) = (hash as usize, (hash >> 32) as usize | 1);
-        (0..PROBES)
-            .map(move |probe| first.wrapping_add(probe.wrapping_mul(stride)) & SLOTS.wrapping_sub(1))
+        (0..PROBES).map(move |probe| {
+            first.wrapping_add(probe.wrapping_mul(stride)) & SLOTS.wrapping_sub(1)
+        })
     }
 
     /// Ends the search if the entry in a slot has this hash. A different value with the same 64
     /// bits of hash is refused, so that a search compares one value at most.
     #[inline(always)]
-    fn compare(&self, id: NonZeroU16, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<Option<NonZeroU16>> {
+    fn compare(
+        &self,
+        id: NonZeroU16,
+        hash: u64,
+        is_it: impl Fn(&T) -> bool,
+    ) -> Option<Option<NonZeroU16>> {
         let entry = self.entry(id)?;
         // SAFETY: the entry could still be private; callers took its id from a slot, with Acquire.
         let (its_hash, its_value) = unsafe { entry.content() };

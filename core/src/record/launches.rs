@@ -67,10 +67,7 @@ pub struct LaunchCounts {
 
 impl LaunchCounts {
     pub(super) const fn new() -> Self {
-        Self {
-            used: [const { AtomicU64::new(0) }; _],
-            rows: Array::new(),
-        }
+        Self { used: [const { AtomicU64::new(0) }; _], rows: Array::new() }
     }
 
     /// Counts a launch of a GPU row, or one inside a range.

@@ -58,7 +58,8 @@ impl Handover<Bank> {
         drain: impl FnOnce(&mut Lent<'_>) -> bool,
     ) {
         let lent = &mut Lent { shared: self, reader };
-        if lent.reader.last_taken.is_none() && lent.with_bank(|bank| bank.is_empty()) == Some(false) {
+        if lent.reader.last_taken.is_none() && lent.with_bank(|bank| bank.is_empty()) == Some(false)
+        {
             lent.reader.last_taken = Some(RangeId::NONE);
         }
         drain(lent);

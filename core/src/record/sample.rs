@@ -84,7 +84,8 @@ impl Sample {
 
     pub fn instance(&self, duration_ns: u64, now: &Moment, names: &Names) -> Instance {
         let parent = Some(self.tag.parent()).filter(|parent| *parent != Tag::OUTERMOST);
-        let is_started = || names.row(self.tag.row()).is_some_and(|it| it.0.kind() == row_kind::START_END);
+        let is_started =
+            || names.row(self.tag.row()).is_some_and(|it| it.0.kind() == row_kind::START_END);
         let is_scope = HAS_SCOPES && self.tag.parent() != RangeId::NONE && is_started();
         let parent = parent.filter(|parent| !names.rules.leaves_out(*parent));
         Instance {
@@ -216,7 +217,9 @@ impl Described {
     /// With what the call that ends it says. A range without a row stays so.
     pub fn amended(self, named: Option<Named>, payload: Value) -> Self {
         let own = self.sample(Ticks(0), 0);
-        let named = named.unwrap_or(Named { row: self.tag.row(), id: self.id });
+        let row = named.map_or(self.tag.row(), |named| named.row);
+        let id = named.map(|named| named.id).filter(|id| !id.is_none()).unwrap_or(self.id);
+        let named = Named { row, id };
         match payload {
             _ if self.tag.row() == RangeId::NONE => self,
             Value::None => Self::new(named, own.value()),

@@ -118,7 +118,8 @@ impl Scopes<'_> {
     pub fn before_pop(&mut self, domain: DomainId) {
         let level = self.stack.depth(domain).saturating_sub(1);
         self.cut_off(domain, |_, scope| scope.depth > level);
-        let own = self.list.scopes.iter_mut().take(self.list.count).filter(|it| it.domain == domain);
+        let own =
+            self.list.scopes.iter_mut().take(self.list.count).filter(|it| it.domain == domain);
         own.for_each(|scope| scope.depth = scope.depth.min(level));
         // Once those that have ended elsewhere are gone, pops take their short way again.
         while let Some(place) = self.list.open().iter().rposition(|it| it.domain == domain)
@@ -183,7 +184,9 @@ impl Scopes<'_> {
     #[inline(always)]
     fn credit(&mut self, before: usize, (domain, depth): (DomainId, u32), ticks: u64) {
         let mut around = self.list.scopes.iter_mut().take(before).rev();
-        match around.find(|it| (it.domain, it.depth) == (domain, depth) && it.state != State::Overlapping) {
+        match around
+            .find(|it| (it.domain, it.depth) == (domain, depth) && it.state != State::Overlapping)
+        {
             Some(scope) => scope.children_ticks = scope.children_ticks.saturating_add(ticks),
             None => self.stack.credit(domain, depth, ticks),
         }
@@ -192,7 +195,9 @@ impl Scopes<'_> {
     #[inline(always)]
     fn parent(&self, before: usize, (domain, depth): (DomainId, u32)) -> RangeId {
         let scope = self.list.scopes.iter().take(before).rfind(|it| {
-            (it.domain, it.depth) == (domain, depth) && it.state == State::Nested && self.is_open(it)
+            (it.domain, it.depth) == (domain, depth)
+                && it.state == State::Nested
+                && self.is_open(it)
         });
         scope.map_or_else(|| self.stack.row_at(domain, depth), |scope| scope.row)
     }

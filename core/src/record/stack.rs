@@ -250,7 +250,8 @@ impl Stack {
     /// @relation(DATA-31, scope=function)
     #[inline(always)]
     pub fn has_scopes(&self, domain: DomainId) -> bool {
-        HAS_SCOPES && self.domains.get(domain.handle()).is_some_and(|it| it.scopes.load(Relaxed) != 0)
+        HAS_SCOPES
+            && self.domains.get(domain.handle()).is_some_and(|it| it.scopes.load(Relaxed) != 0)
     }
 
     /// @relation(DATA-31, scope=function)

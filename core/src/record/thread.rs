@@ -203,15 +203,22 @@ impl Thread {
                 let (duration_ticks, thread) = (self.duration(start, now(start)), self.id());
                 starts.note_end(own.tag.row(), starter != thread);
                 let range = amendment.map_or(own, |(named, payload)| own.amended(named, payload));
-                let mut sample =
-                    Sample { duration_ticks, self_ticks: duration_ticks, ..range.sample(start, thread) };
+                let mut sample = Sample {
+                    duration_ticks,
+                    self_ticks: duration_ticks,
+                    ..range.sample(start, thread)
+                };
                 if HAS_SCOPES
                     && starter == thread
-                    && let Some(Nesting { children_ticks, parent }) = self.scopes().end(id, duration_ticks)
+                    && let Some(Nesting { children_ticks, parent }) =
+                        self.scopes().end(id, duration_ticks)
                 {
                     sample.self_ticks = duration_ticks.saturating_sub(children_ticks);
-                    sample.tag =
-                        sample.tag.inside(if parent == RangeId::NONE { Tag::OUTERMOST } else { parent });
+                    sample.tag = sample.tag.inside(if parent == RangeId::NONE {
+                        Tag::OUTERMOST
+                    } else {
+                        parent
+                    });
                 }
                 self.submit_range(sample);
             },

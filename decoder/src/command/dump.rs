@@ -3,7 +3,7 @@
 use super::warn;
 use crate::input::{Damage, Frame, Input};
 use crate::render::json;
-use crate::report::{Number, RunId};
+use crate::report::{Number, RunId, id_text};
 use crate::text;
 use anyhow::{Context, Result};
 use clap::Args;
@@ -121,13 +121,17 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         Ok(Record::Span(it)) => {
             ("span", join(json!(it), json!({ "instance": instance(&it.instance) })))
         }
+        Ok(Record::RepeatingIds(row)) => ("repeating_ids", json!({ "row": row })),
         Ok(Record::End(reason)) => ("end", json!({ "reason": reason })),
     };
     join(json!({ "record": name }), fields)
 }
 
 fn instance(instance: &records::Instance) -> Value {
-    join(json!(instance), json!({ "payload": Number(instance.payload) }))
+    let records::Detail { is_scope, id } = instance.detail;
+    let more =
+        json!({ "payload": Number(instance.payload), "is_scope": is_scope, "id": id_text(&id) });
+    join(json!(instance), more)
 }
 
 fn timing(row: u16, timing: &Timing) -> Value {

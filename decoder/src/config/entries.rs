@@ -7,6 +7,7 @@ use rangekeeper_core::configure::LONGEST_PATTERN;
 use rangekeeper_core::configure::blob::{Entry, LONGEST_HISTORY};
 use rangekeeper_core::frame::records::{Budget, scope};
 use rangekeeper_core::limits::NAME_BYTES;
+use rangekeeper_core::names::fields::ID;
 use toml::de::DeValue;
 
 /// Unless it is given, the tolerance is the period over this.
@@ -20,8 +21,13 @@ pub struct Placed<'a> {
 }
 
 impl Placed<'_> {
-    /// Whether it has anything besides percentiles.
+    /// Whether it has anything besides percentiles: a budget, or the place of an id.
     pub fn is_for_target(&self) -> bool {
+        self.has_budget() || self.entry.name.contains(&ID)
+    }
+
+    /// Leaving a name out counts as one.
+    pub fn has_budget(&self) -> bool {
         self.entry.budget != Budget::default()
     }
 }

@@ -19,7 +19,7 @@ pub struct Bucket {
     pub count: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Histogram {
     /// In rising order.
     buckets: Vec<Entry>,

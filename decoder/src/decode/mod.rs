@@ -1,6 +1,7 @@
 //! Folds frames into the state of each run. Memory follows runs, names and gaps.
 
 mod calendar;
+mod folds;
 mod histogram;
 mod open;
 mod parallel;

@@ -17,6 +17,9 @@ pub struct Row {
     /// The rule that it has been held against at any time, or 0.
     pub rule: u16,
     pub activity: Activity,
+    pub(super) has_repeating_ids: bool,
+    /// Of the totals that a span leaves out.
+    pub(super) greatest_count: u64,
     pub(super) timing: Totals<Timing>,
     pub(super) values: Option<Box<Totals<Values>>>,
     pub(super) launches: Option<Box<Totals<Launches>>>,
@@ -74,6 +77,12 @@ pub struct Worst {
 }
 
 impl Row {
+    /// How often it has run, also outside the span.
+    pub(super) fn count_in_run(&self) -> u64 {
+        let own = self.timing().map(|it| it.count).or(self.values().map(|it| it.count));
+        own.unwrap_or(0).max(self.greatest_count)
+    }
+
     /// The run's totals, if this is a range or GPU work that has any.
     pub fn timing(&self) -> Option<&Timing> {
         Some(self.timing.get()).filter(|timing| timing.count > 0)

@@ -1,6 +1,7 @@
 //! What the frames of one run add up to, in whatever order and however often they come.
 
 use super::calendar::Calendar;
+use super::folds::Folds;
 use super::histogram::Incomplete;
 use super::open::Listings;
 use super::row::{self, Row};
@@ -15,6 +16,7 @@ use rangekeeper_core::frame::envelope::VERSION;
 use rangekeeper_core::frame::read::Skipped;
 use rangekeeper_core::frame::records::{self, Configuration, Header, Record, Rule, end, space};
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 /// Names and descriptions are from all its frames, and figures from those in the span.
 #[derive(Default)]
@@ -22,6 +24,8 @@ pub struct Run {
     pub description: Latest<records::Run>,
     pub rows: Rows<Row>,
     pub texts: Texts,
+    /// Worked out when they are asked for, from all that has come until then.
+    folds: OnceLock<Folds>,
     pub incomplete: Incomplete,
     /// The target's counters by number: before the span, and at its end.
     health: BTreeMap<u16, [u64; 2]>,
@@ -50,6 +54,27 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn folds(&self) -> &Folds {
+        self.folds.get_or_init(|| Folds::new(self))
+    }
+
+    /// The row that stands for all those that are folded together with this one.
+    pub fn first_row(&self, row: u16) -> u16 {
+        self.folds().get(row).map_or(row, |fold| fold.first_row)
+    }
+
+    /// A row, and those that are folded together with it.
+    pub fn namesakes(&self, row: u16) -> impl Iterator<Item = &Row> {
+        let first = self.first_row(row);
+        let others = self.folds().joined(first).iter().copied();
+        [first].into_iter().chain(others).filter_map(|id| self.rows.get(id))
+    }
+
+    /// Whether an open instance of this start/end row is likely to be a scope: its longest was one.
+    pub fn nests(&self, row: u16) -> bool {
+        self.namesakes(row).any(|row| row.worst.is_some_and(|it| it.instance.detail.is_scope))
+    }
+
     pub fn health(&self) -> impl Iterator<Item = (u16, u64)> {
         self.health.iter().map(|(&number, [before, end])| (number, end.saturating_sub(*before)))
     }
@@ -89,6 +114,7 @@ impl Run {
         if !self.sequence.insert(frame) {
             return false;
         }
+        self.folds.take();
         let place =
             if span.is_all() { Place::Inside } else { span.place(header, self.started_ns(frame)) };
         self.sequence.place(header.sequence, place);
@@ -131,10 +157,14 @@ impl Run {
         is_whole_run: bool,
     ) -> Result<(), Malformed> {
         let is_inside = place == Place::Inside;
+        if !is_whole_run {
+            self.note_count(&record);
+        }
         match record {
             Record::Header(_) => return Err(Malformed),
             Record::Run(run) => self.description.offer(header.sequence, run),
             Record::Row(row) => self.rows.entry(row.row).description = Some(row),
+            Record::RepeatingIds(id) => self.rows.entry(id).has_repeating_ids = true,
             Record::Text(slice, bytes) => self.texts.add(slice, bytes)?,
             Record::Configuration(configuration) => self.configuration = Some(configuration),
             Record::Rule(rule) => _ = self.rules.insert(rule.id, rule),
@@ -154,6 +184,17 @@ impl Run {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Whether a name recurs does not depend on the span.
+    fn note_count(&mut self, record: &Record<'_>) {
+        let (id, count) = match *record {
+            Record::Lifetime(id, timing) => (id, timing.count),
+            Record::LifetimeValues(id, values) => (id, values.count),
+            _ => return,
+        };
+        let known = &mut self.rows.entry(id).greatest_count;
+        *known = count.max(*known);
     }
 
     /// Lifetime totals reach back before a span, so a span's figures are the sums of its windows.

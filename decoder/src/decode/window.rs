@@ -14,7 +14,7 @@ pub struct Window {
 }
 
 /// A lost frame can take any of these, and leave the others.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Figures {
     pub timing: Timing,
     pub histogram: Histogram,
@@ -68,6 +68,13 @@ impl Window {
 }
 
 impl Figures {
+    pub fn merge(&mut self, other: &Self) {
+        self.timing.merge(&other.timing);
+        self.histogram.merge(&other.histogram);
+        self.values.merge(&other.values);
+        other.findings.inspect(|found| self.findings.get_or_insert_default().merge(found));
+    }
+
     fn is_idle(&self) -> bool {
         self.timing.count | self.histogram.samples() | self.values.count == 0 && !self.has_fault()
     }

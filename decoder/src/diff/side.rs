@@ -62,7 +62,9 @@ pub fn measure(
     replay(&mut |window| {
         let at = window.header.window.wrapping_add(origins[&window.header.run]);
         for (place, figures) in places.of(window) {
-            rows[place].iter_mut().for_each(|row| row.trend.add(at..at.saturating_add(1), figures));
+            rows[place]
+                .iter_mut()
+                .for_each(|row| row.trend.add(at..at.saturating_add(1), &figures));
         }
         Ok(())
     })?;

@@ -93,7 +93,13 @@ impl Format {
             let origin = origins[&window.header.run];
             places.of(window).try_for_each(|(place, figures)| {
                 exported = exported.saturating_add(figures.timing.count);
-                exporter.sample(&Sample { origin, window, place, row: rows[place], figures })
+                exporter.sample(&Sample {
+                    origin,
+                    window,
+                    place,
+                    row: rows[place],
+                    figures: &figures,
+                })
             })
         })?;
         incident::each(log, incidents, patterns, |incident| {

@@ -1,4 +1,4 @@
-//! What merged rows hide from an entry: a run without its range, and names that the target has folded.
+//! What merged rows hide from an entry: a run without its range, and names that have been folded.
 
 use super::matching::Found;
 use super::{Check, Entry, MISSING, Outcome};
@@ -24,7 +24,7 @@ pub fn check(log: &Log, report: &Report, entries: &[Entry], matched: &Matched<'_
     let rules = report.runs.iter().flat_map(|run| &run.configuration).flat_map(|it| &it.rules);
     let patterns = rules.filter(|it| it.subject.pattern).map(|it| &it.subject.name).collect();
     let mut checks = Vec::new();
-    for entry in entries.iter().filter(|entry| !entry.is_ignored) {
+    for entry in entries.iter().filter(|entry| entry.has_limits()) {
         checks.extend(absent(entry, &runs, matched));
         checks.extend(folded(entry, &runs, matched, &patterns));
     }
@@ -52,8 +52,7 @@ fn folded(
 ) -> Vec<Check> {
     let may_have_folded = |run: &&Run<'_>| {
         let mut rules = run.0.configuration.iter().flat_map(|it| &it.rules);
-        run.0.health.has_folded_names()
-            && !rules.any(|rule| rule.subject == entry.subject)
+        !rules.any(|rule| rule.subject == entry.subject)
             && (entry.subject.pattern || !has(run, entry, matched))
     };
     let places: HashSet<_> = runs.iter().filter(may_have_folded).flat_map(|run| &run.1).collect();
@@ -65,7 +64,7 @@ fn folded(
     });
     let check = |(_, (row, _)): (_, &(Row<'_>, _))| {
         let message = format!(
-            "The target has folded names into this row, which may hold instances for {}. Record \
+            "Names have been folded into this row, which may hold instances for {}. Record \
              with a `max` for that entry, and they stay apart.",
             labels::subject(&entry.subject)
         );

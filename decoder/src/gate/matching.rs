@@ -4,7 +4,8 @@ use crate::config::{self, Percentile};
 use crate::report::{Budget, Identity, Kind, Name, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::frame::records;
-use rangekeeper_core::names::pattern;
+use rangekeeper_core::names::fields::{ID, match_ids};
+use rangekeeper_core::names::{self, pattern};
 
 pub struct Entry {
     pub subject: Subject,
@@ -30,10 +31,14 @@ impl Entry {
             Self { subject, is_ignored: entry.budget.is_ignored, budget, percentiles }
         })?;
         ensure!(
-            entries.iter().any(|entry| !entry.is_ignored),
+            entries.iter().any(Self::has_limits),
             "{name}: this has no limit to hold a log against. `gate --suggest` writes some"
         );
         Ok(entries)
+    }
+
+    pub(super) fn has_limits(&self) -> bool {
+        self.budget.is_some() || !self.percentiles.is_empty()
     }
 
     pub fn needs_windows(&self) -> bool {
@@ -44,19 +49,17 @@ impl Entry {
         self.budget.is_some_and(|budget| budget.period_ns.is_some())
     }
 
-    /// Whether a name that it matches could have become this one, which has `#` for each number or
+    /// Whether a name that it matches could have become this one, which has `#` for its ids or
     /// `is_pattern` of the target's. It may say so of one that could not.
     pub(super) fn may_be_folded_into(&self, id: &Identity, is_pattern: bool) -> bool {
         let (wanted, name) = (self.subject.name.bytes(), id.name.bytes());
         let may_be = || match (is_pattern, self.subject.pattern) {
             (true, true) => may_overlap(&wanted, &name),
             (true, false) => pattern::matches(&name, &wanted),
-            (false, _) => name.contains(&b'#') && pattern::matches(&without_digits(&wanted), &name),
+            (false, true) => name.contains(&ID) && may_spell(&wanted, &name),
+            (false, false) => name.contains(&ID) && match_ids(&name, &wanted).is_some(),
         };
-        self.is_for(id)
-            && id.kind != Kind::Kernel
-            && (self.subject.pattern || wanted.iter().any(u8::is_ascii_digit))
-            && may_be()
+        self.is_for(id) && id.kind != Kind::Kernel && may_be()
     }
 
     fn limits_durations(&self) -> bool {
@@ -69,8 +72,16 @@ impl Entry {
         let Subject { name: Name::Known(wanted), pattern, .. } = &self.subject else {
             return false;
         };
-        let is_named =
-            |name: &&[u8]| if *pattern { pattern::matches(wanted, name) } else { wanted == name };
+        let has_ids = wanted.contains(&ID) && id.kind != Kind::Kernel;
+        let is_named = |name: &&[u8]| match (*pattern, has_ids) {
+            (false, false) => wanted == name,
+            (false, true) => match_ids(wanted, name).is_some(),
+            (true, _) if pattern::matches(wanted, name) => true,
+            (true, false) => false,
+            (true, true) => {
+                names::Name::new(name).foldings().any(|it| pattern::matches(wanted, it.0.bytes()))
+            }
+        };
         self.is_for(id) && names.iter().any(is_named)
     }
 
@@ -96,19 +107,38 @@ fn is_wildcard(byte: &u8) -> bool {
     matches!(byte, b'*' | b'?')
 }
 
-/// A pattern that matches whatever this one does, once each number there has become `#`.
-fn without_digits(pattern: &[u8]) -> Vec<u8> {
-    let is_loose = |byte: &u8| byte.is_ascii_digit() || is_wildcard(byte);
-    let folded = pattern.chunk_by(|a, b| is_loose(a) && is_loose(b)).map(|part| {
-        match (part.iter().any(u8::is_ascii_digit), part.iter().any(is_wildcard)) {
-            (false, false) => part,
-            (false, true) => b"*",
-            (true, false) => b"#",
-            (true, true) if part[0].is_ascii_digit() => b"#*",
-            (true, true) => b"*#*",
-        }
-    });
-    folded.flatten().copied().collect()
+/// Whether the pattern matches `folded` with some ids in the places of its `#`.
+fn may_spell(pattern: &[u8], folded: &[u8]) -> bool {
+    // For each length of the pattern's beginning, whether it can match the name so far.
+    let past_stars = |mut reached: Vec<bool>| {
+        (0..pattern.len()).for_each(|at| reached[at + 1] |= reached[at] && pattern[at] == b'*');
+        reached
+    };
+    let step = |reached: &[bool], fits: &dyn Fn(u8) -> bool| {
+        let stays = |at: usize| reached[at] && pattern.get(at) == Some(&b'*');
+        let moves = |at: usize| reached[at] && (pattern[at] == b'?' || fits(pattern[at]));
+        past_stars((0..=pattern.len()).map(|at| stays(at) || (at > 0 && moves(at - 1))).collect())
+    };
+    let in_id = |byte: u8| byte.is_ascii_hexdigit() || b"#.-x".contains(&byte);
+    let mut reached = past_stars((0..=pattern.len()).map(|at| at == 0).collect());
+    for &byte in folded {
+        reached = match byte {
+            ID => {
+                let mut any = step(&reached, &in_id);
+                for at in 0..pattern.len() {
+                    any[at + 1] |= any[at] && (in_id(pattern[at]) || is_wildcard(&pattern[at]));
+                }
+                any
+            }
+            _ => {
+                let next = step(&reached, &|wanted| wanted == byte);
+                let continues =
+                    |at: usize| byte & 0xC0 == 0x80 && at > 0 && pattern[at - 1] == b'?';
+                (0..=pattern.len()).map(|at| next[at] || (reached[at] && continues(at))).collect()
+            }
+        };
+    }
+    reached[pattern.len()]
 }
 
 /// No name matches both patterns if they differ before the first wildcard, or after the last.
@@ -129,7 +159,9 @@ pub(super) fn find<'a>(entries: &'a [Entry], id: &Identity) -> Found<'a> {
     };
     let mut all: Vec<_> = entries.iter().filter(|entry| entry.matches(id, &names)).collect();
     all.sort_by_key(|Entry { subject, .. }| {
-        (subject.pattern, subject.pattern || subject.domain.is_none())
+        let ids = subject.name.bytes().iter().filter(|byte| **byte == ID).count();
+        let is_its_own = names.contains(&&subject.name.bytes()[..]);
+        (!subject.pattern).then_some((!is_its_own, subject.domain.is_none(), ids)).ok_or(())
     });
     all.truncate(all.iter().position(|entry| entry.is_ignored).unwrap_or(all.len()));
     let limits = all.iter().flat_map(|entry| entry.percentiles.iter().map(|it| (*entry, *it)));

@@ -59,7 +59,7 @@ pub fn hold(
     if streaks.is_wanted() {
         let places = Places::new(log, report);
         replay(&mut |window| {
-            places.of(window).for_each(|(place, row)| streaks.add(place, &window.header, row));
+            places.of(window).for_each(|(place, row)| streaks.add(place, &window.header, &row));
             Ok(())
         })?;
     }
@@ -71,7 +71,7 @@ pub fn hold(
     }
     checks.extend(hidden::check(log, report, entries, &matched));
     checks.extend(open::check(report, entries));
-    let unused = entries.iter().filter(|it| !it.is_ignored && !used.contains(&it.subject));
+    let unused = entries.iter().filter(|it| it.has_limits() && !used.contains(&it.subject));
     checks.extend(of_unused(log, unused.collect()));
     checks.extend(whole::check(report, unread));
     Ok(Verdict::new(checks, allowed))

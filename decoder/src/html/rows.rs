@@ -71,7 +71,7 @@ pub fn show<'a>(
         let place_ms =
             |monotonic_ns| time_line.place_ms(window.header.run, monotonic_ns).unwrap_or(0);
         let extent = place_ms(window.opened_ns())..place_ms(window.header.monotonic_ns);
-        places.of(window).for_each(|(place, figures)| trends[place].add(extent.clone(), figures));
+        places.of(window).for_each(|(place, figures)| trends[place].add(extent.clone(), &figures));
         Ok(())
     })?;
     Ok(report.rows().zip(trends).map(|(row, trend)| Shown::new(row, &trend, time_line)).collect())
@@ -118,6 +118,7 @@ impl Times {
             let thread = labels::thread(worst.thread, worst.thread_name.as_deref());
             let mut facts = vec![format!("{} on {thread}", units::nanos(worst.duration_ns))];
             facts.extend(worst.parent.as_ref().map(|name| format!("in \"{}\"", name.printable())));
+            facts.extend(worst.id.iter().map(|id| format!("id {id}")));
             facts.extend(
                 worst
                     .payload

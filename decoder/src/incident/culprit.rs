@@ -4,7 +4,7 @@
 use super::head::{Alarm, Summary};
 use super::rows::Rows;
 use super::tree::Span;
-use crate::report::{Identity, Kind, OpenRange};
+use crate::report::{Identity, OpenRange};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -86,7 +86,7 @@ pub fn find(
     let culprit = match (summary.alarm, subject) {
         _ if !still_open.is_empty() => hung(still_open, spans, summary, rows),
         (Alarm::Underrun, Some(at)) => case.inside(at, -excess_ns, Why::Short),
-        (Alarm::Overrun | Alarm::Stall, Some(at)) if summary.id.kind != Kind::StartEnd => {
+        (Alarm::Overrun | Alarm::Stall, Some(at)) if spans[at].lane().is_some() => {
             let (weight, why) =
                 if is_usual { (observed_ns, Why::Largest) } else { (excess_ns, Why::Slow) };
             case.inside(at, weight, why)
@@ -110,7 +110,8 @@ pub fn find(
 fn hung(open: &[OpenRange], spans: &[Span], summary: &Summary, rows: &Rows<'_>) -> Option<Suspect> {
     let at = open.iter().rposition(|range| range.age_ns >= open[0].age_ns / 2)?;
     let (range, (id, usual)) = (&open[at], rows.describe(summary.run, open[at].row));
-    let is_it = |span: &Span| span.is_open && (span.row, span.thread) == (range.row, range.thread);
+    let row = rows.run(summary.run.0).decoded.first_row(range.row);
+    let is_it = |span: &Span| span.is_open && (span.row, span.thread) == (row, range.thread);
     Some(Suspect {
         id,
         why: Why::Hung,

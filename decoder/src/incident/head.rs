@@ -3,7 +3,7 @@
 use super::rows::{Rows, Run};
 use super::signed;
 use crate::decode::When;
-use crate::report::{Identity, Number, OpenRange, RunId, thread_name};
+use crate::report::{Identity, Number, OpenRange, RunId, instance_id, thread_name};
 use clap::ValueEnum;
 use rangekeeper_core::frame::records::{self, Header, alarm};
 use serde::Serialize;
@@ -52,6 +52,8 @@ pub struct Summary {
     pub thread: u32,
     pub thread_name: Option<String>,
     pub payload: Number,
+    #[serde(rename = "id")]
+    pub instance_id: Option<String>,
     pub monotonic_ns: u64,
     #[serde(flatten)]
     pub when: When,
@@ -157,6 +159,7 @@ impl<'a> Head<'a> {
             thread: instance.thread,
             thread_name: thread_name(self.run.decoded, instance),
             payload: Number(instance.payload),
+            instance_id: instance_id(self.run.decoded, self.record.row, instance),
             monotonic_ns: instance.start_ns,
             when: self.when,
             since_start_ns: started_ns.and_then(|started| instance.start_ns.checked_sub(started)),

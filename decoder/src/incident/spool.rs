@@ -4,7 +4,7 @@
 use crate::input::Frame;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use rangekeeper_core::frame::records::{Header, Incident, Record, Span};
+use rangekeeper_core::frame::records::{Detail, Header, Incident, Record, Span};
 use serde::{Deserialize, Serialize};
 use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use tempfile::SpooledTempFile;
@@ -22,6 +22,15 @@ pub(super) enum Item {
 }
 
 impl Item {
+    /// It is not serialised with the rest.
+    fn detail(&mut self) -> &mut Detail {
+        match self {
+            Self::Incident(Incident { instance, .. }) | Self::Span(Span { instance, .. }) => {
+                &mut instance.detail
+            }
+        }
+    }
+
     /// The number of the incident that it is a part of.
     pub fn number(&self) -> u32 {
         match self {
@@ -51,13 +60,14 @@ impl Default for Spool {
 impl Spool {
     pub fn add(&self, frame: &Frame<'_>) -> Result<()> {
         for record in frame.records().flatten() {
-            let item = match record {
+            let mut item = match record {
                 Record::Incident(incident) => Item::Incident(incident),
                 Record::Span(span) => Item::Span(span),
                 _ => continue,
             };
             let mut entry = [0; 1 + LONGEST_ENTRY];
-            let length = postcard::to_slice(&(frame.header, item), &mut entry[1..])?.len();
+            let length =
+                postcard::to_slice(&(frame.header, *item.detail(), &item), &mut entry[1..])?.len();
             entry[0] = length as u8;
             let mut entries = self.0.lock();
             entries.file.write_all(&entry[..=length]).context(FAILURE)?;
@@ -76,7 +86,8 @@ impl Spool {
             file.read_exact(&mut length).context(FAILURE)?;
             let entry = &mut room[..length[0].into()];
             file.read_exact(entry).context(FAILURE)?;
-            let (header, item) = postcard::from_bytes(entry)?;
+            let (header, detail, mut item): (_, _, Item) = postcard::from_bytes(entry)?;
+            *item.detail() = detail;
             take(header, item)?;
         }
         Ok(())

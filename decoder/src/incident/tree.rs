@@ -3,13 +3,14 @@
 use super::head::{Alarm, Head};
 use super::rows::Rows;
 use super::signed;
-use crate::report::{Identity, Kind, Number, thread_name};
+use crate::report::{Identity, Kind, Number, instance_id, thread_name};
 use rangekeeper_core::frame::records::{self, Instance};
-use rangekeeper_core::limits::OPEN_PUSHES;
+use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_SCOPES};
 use serde::Serialize;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+const DEEPEST: usize = OPEN_PUSHES + OPEN_SCOPES;
 /// Starts and durations are rounded apart.
 const ROUNDING_NS: i64 = 2;
 /// Two windows may give the clock's rate differently, by less than one part in this.
@@ -32,6 +33,9 @@ pub struct Span {
     /// It is the instance that the incident is about.
     pub is_subject: bool,
     pub payload: Number,
+    #[serde(rename = "id")]
+    pub instance_id: Option<String>,
+    /// Rows that are folded together have one.
     #[serde(skip)]
     pub row: u16,
     /// How often its row has run in the whole log.
@@ -44,6 +48,9 @@ pub struct Span {
     pub children: Vec<usize>,
     #[serde(skip)]
     parent_row: u16,
+    /// It is a start/end range that was nested like a push, or is open and likely to be.
+    #[serde(skip)]
+    is_scope: bool,
 }
 
 impl Span {
@@ -51,13 +58,13 @@ impl Span {
         self.offset_ns + signed(self.duration_ns)
     }
 
-    /// Start/end ranges belong to no one thread, and nest in nothing.
+    /// Start/end ranges that are no scopes belong to no one thread, and nest in nothing.
     pub fn lane(&self) -> Option<u32> {
-        (self.id.kind != Kind::StartEnd).then_some(self.thread)
+        (self.id.kind != Kind::StartEnd || self.is_scope).then_some(self.thread)
     }
 
     fn can_hold(&self) -> bool {
-        matches!(self.id.kind, Kind::PushPop | Kind::Overflow | Kind::Unknown)
+        self.is_scope || matches!(self.id.kind, Kind::PushPop | Kind::Overflow | Kind::Unknown)
     }
 
     /// `inner` began no earlier, on the same thread.
@@ -70,7 +77,8 @@ impl Span {
 
     fn is_start_of(&self, other: &Self) -> bool {
         let tolerance_ns = self.offset_ns.unsigned_abs() / RATE_ERROR + 2 * ROUNDING_NS as u64;
-        (self.row, self.lane()) == (other.row, other.lane())
+        self.row == other.row
+            && (self.id.kind == Kind::StartEnd || self.thread == other.thread)
             && self.offset_ns.abs_diff(other.offset_ns) <= tolerance_ns
     }
 }
@@ -82,12 +90,18 @@ pub fn build(
     records: &[(u64, records::Span)],
     rows: &Rows<'_>,
 ) -> Vec<Span> {
+    let run = head.run.decoded;
+    let parents: HashSet<_> =
+        records.iter().map(|(_, it)| (it.instance.parent, it.instance.thread)).collect();
     let span = |row, instance: &Instance, is_open, origin_ns: u64| {
         let (id, usual) = rows.describe(head.run.summary.id, row);
+        let seems_scope = || run.nests(row) || parents.contains(&(row, instance.thread));
         Span {
+            is_scope: id.kind == Kind::StartEnd
+                && (instance.detail.is_scope || (is_open && seems_scope())),
             id,
             thread: instance.thread,
-            thread_name: thread_name(head.run.decoded, instance),
+            thread_name: thread_name(run, instance),
             depth: 0,
             offset_ns: signed(i128::from(instance.start_ns) - i128::from(origin_ns)),
             duration_ns: instance.duration_ns,
@@ -95,11 +109,12 @@ pub fn build(
             is_open,
             is_subject: false,
             payload: Number(instance.payload),
-            row,
+            instance_id: instance_id(run, row, instance),
+            row: run.first_row(row),
             count: usual.count,
             parent: None,
             children: Vec::new(),
-            parent_row: instance.parent,
+            parent_row: run.first_row(instance.parent),
         }
     };
     // Each window places times anew. Measured from the incident's start in that window, they agree.
@@ -160,7 +175,7 @@ fn sort(spans: &mut [Span], own_thread: u32) {
     spans.sort_by_cached_key(|span| {
         let lane = (span.lane() != own, span.lane().is_none(), span.lane());
         let length = Reverse((span.can_hold(), span.is_open, span.duration_ns));
-        (lane, span.offset_ns, length, ancestors(span.row).take(OPEN_PUSHES).count(), span.row)
+        (lane, span.offset_ns, length, ancestors(span.row).take(DEEPEST).count(), span.row)
     });
 }
 
@@ -176,7 +191,7 @@ fn nest(spans: &mut [Span]) {
         if let Some(&parent) = stack.last() {
             spans[parent].children.push(index);
         }
-        if spans[index].can_hold() && stack.len() < OPEN_PUSHES {
+        if spans[index].can_hold() && stack.len() < DEEPEST {
             stack.push(index);
         }
     }

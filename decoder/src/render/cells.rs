@@ -3,6 +3,7 @@
 use super::grid::Column;
 use super::units::{self, ABSENT};
 use crate::report::{Durations, GpuWork, Kind, Range};
+use crate::text;
 
 /// One row's figures.
 pub type Cells = Vec<String>;
@@ -34,6 +35,9 @@ pub fn of_ranges(rows: &[&Range]) -> (Vec<Column>, Vec<Cells>) {
         (Column::new("p50", 3), true, &|row| percentile(&row.durations, row.durations.p50_ns)),
         (Column::new("p99", 6), true, &|row| percentile(&row.durations, row.durations.p99_ns)),
         (MAX, true, &|row| duration(row.durations.max_ns)),
+        (Column::new("its id", 4), any(|row| worst_id(row).is_some()), &|row| {
+            worst_id(row).map_or(ABSENT.into(), text::printable)
+        }),
         (Column::new("sampled", 6), any(|row| row.durations.is_thinned()), &|row| {
             share(row.durations.percentile_samples, row.durations.count)
         }),
@@ -71,6 +75,10 @@ pub fn fill<Row>(layout: &Layout<'_, Row>, rows: &[&Row]) -> (Vec<Column>, Vec<C
     let shown = || layout.iter().filter(|(_, is_shown, _)| *is_shown);
     let cells = rows.iter().map(|row| shown().map(|(_, _, cell)| cell(row)).collect());
     (shown().map(|(column, ..)| *column).collect(), cells.collect())
+}
+
+fn worst_id(row: &Range) -> Option<&str> {
+    row.durations.worst.as_ref()?.id.as_deref()
 }
 
 fn bound(sum: u64) -> &'static str {

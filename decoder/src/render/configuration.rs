@@ -32,7 +32,8 @@ pub fn of_runs(runs: &[RunSummary], columns: usize) -> Vec<String> {
 
 fn describe(configuration: &Configuration, share: &str, most: usize, columns: usize) -> String {
     let rules = &configuration.rules;
-    let budgets = rules.iter().filter(|rule| rule.budget.is_some()).count() as u64;
+    let budgets =
+        rules.iter().filter(|rule| rule.budget.is_some_and(|it| it.has_limits())).count() as u64;
     let origin = configuration.checksum.as_deref().unwrap_or("by calls");
     let title = format!("Configuration {origin}{share}: {}", units::counted(budgets, "budget"));
     let mut lines = settings(configuration);
@@ -73,6 +74,9 @@ fn rule(Rule { subject, budget }: &Rule) -> String {
         name += " (exact)";
     }
     let Some(budget) = budget else { return format!("{name}: left out") };
+    if !budget.has_limits() {
+        return format!("{name}: one row, without a limit");
+    }
     let limits = [
         budget.max_ns.map(|nanos| format!("max {}", spell(nanos))),
         budget.min_ns.map(|nanos| format!("min {}", spell(nanos))),

@@ -3,7 +3,7 @@
 use super::grid::{Column, Grid, Line};
 use super::{labels, units};
 use crate::config::duration::spell;
-use crate::report::{Kind, OpenRange, Report, RunSummary};
+use crate::report::{OpenRange, Report, RunSummary};
 
 const COLUMNS: [Column; 2] = [Column::new("open for", 2), Column::new("budget", 1)];
 
@@ -11,7 +11,7 @@ pub fn render(report: &Report, runs: &[RunSummary], columns: usize) -> Option<St
     let (mut lines, is_merged) = (Vec::new(), runs.len() > 1);
     let heading = |name| Line { indent: 0, name, cells: Vec::new() };
     for run in runs {
-        let lane = |open: &OpenRange| (open.id.kind != Kind::StartEnd).then_some(open.thread);
+        let lane = |open: &OpenRange| open.is_on_thread.then_some(open.thread);
         let of_run = if is_merged { format!(" of {}", process(run)) } else { String::new() };
         for stack in report.open_in(run).chunk_by(|a, b| lane(a) == lane(b)) {
             let name = lane(&stack[0]).map_or("start/end ranges".into(), |thread| {
@@ -39,6 +39,7 @@ fn line(open: &OpenRange) -> Line {
     if !open.id.domain.is_empty() {
         name += &format!(" ({})", open.id.domain.printable());
     }
+    name.extend(open.instance_id.iter().map(|id| format!(", id {id}")));
     if open.payload.0.to_f64().is_some() {
         name += &format!(", payload {}", units::number(open.payload));
     }

@@ -112,14 +112,15 @@ pub const ALL: &[Advice] = &[
     target(
         Health::NamesCut,
         "names_cut",
-        "Calls had a name that was too long. It was cut, so names that differ only after the cut \
-         share a row. Shorten them, or put what tells them apart first.",
+        "Calls had a name that was too long. It was cut, and ends in a hash of the rest. Only names \
+         that differ after their first 4,096 bytes share a row. Shorten them to see them whole.",
     ),
     target(
         Health::NamesFolded,
         "names_folded",
-        "Calls had names that differ only in their digits, and share a row such as \"step #\". To \
-         get one row from the start, move the number into the payload.",
+        "The table was crowded, so numbers in names were taken for ids, and yet those names came \
+         again. Some of their instances are in a row such as \"step #\". Configure the real ids with \
+         `#`, or rebuild the library with more RANGES.",
     ),
     target(
         Health::BadArguments,
@@ -246,6 +247,12 @@ pub const ALL: &[Advice] = &[
         "Recording was switched off this often, by the configuration or by \
          rangekeeper_set_recording. Ranges that began while it was off are in no figure, and were \
          not supervised.",
+    ),
+    target(
+        Health::OutOfMemory,
+        "out_of_memory",
+        "The library had no memory ready for a thread, a name or a sample, which is missing. Raise the \
+         process's limit on address space or locked memory, or let the collector run sooner.",
     ),
     decoder(
         Decoding::DamagedFrames,

@@ -127,6 +127,11 @@ impl Budget {
         }
     }
 
+    /// An entry without any only says where an id is.
+    pub fn has_limits(&self) -> bool {
+        self.max_ns.or(self.min_ns).or(self.period_ns).is_some()
+    }
+
     /// The period and its tolerance.
     pub(crate) fn longest_gap_ns(&self) -> Option<u64> {
         Some(self.period_ns?.saturating_add(self.tolerance_ns.unwrap_or(0)))

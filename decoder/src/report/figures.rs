@@ -1,8 +1,8 @@
 //! The figures of a row, derived from its sums.
 
-use super::RunId;
 use super::identity::{Identity, Name};
 use super::supervision::{Supervised, Supervision};
+use super::{RunId, instance_id};
 use crate::decode::{self, Histogram, When, Worst};
 use crate::text;
 use rangekeeper_core::frame::records::{Instance, Launches, Timing, Value, Values, space};
@@ -129,10 +129,12 @@ pub struct WorstInstance {
     pub thread_name: Option<String>,
     pub parent: Option<Name>,
     pub payload: Number,
+    /// What its name had in the place of `#`.
+    pub id: Option<String>,
 }
 
 impl WorstInstance {
-    pub(super) fn new(run_id: RunId, run: &decode::Run, worst: Worst) -> Self {
+    pub(super) fn new(run_id: RunId, run: &decode::Run, row: u16, worst: Worst) -> Self {
         let Worst { instance, header } = worst;
         Self {
             duration_ns: instance.duration_ns,
@@ -143,6 +145,7 @@ impl WorstInstance {
             thread_name: thread_name(run, &instance),
             parent: (instance.parent != 0).then(|| Name::of_row(run_id, run, instance.parent)),
             payload: Number(instance.payload),
+            id: instance_id(run, row, &instance),
         }
     }
 }

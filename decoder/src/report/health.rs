@@ -90,10 +90,6 @@ impl Health {
         self.0[&Counter::Target(health::Health::IncidentsNotKept as u16)]
     }
 
-    pub fn has_folded_names(&self) -> bool {
-        self.0[&Counter::Target(health::Health::NamesFolded as u16)] > 0
-    }
-
     /// Whether a range may have run that has no row under its name.
     pub(super) fn may_hide_rows(&self) -> bool {
         let switched_off = Counter::Target(health::Health::SwitchedOff as u16);

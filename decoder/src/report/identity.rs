@@ -128,7 +128,8 @@ impl Name {
     pub const EMPTY: Self = Self::Known(Vec::new());
 
     pub fn of_row(run_id: RunId, run: &decode::Run, id: u16) -> Self {
-        Self::find(run_id, run, "row", space::ROW, id)
+        let folded = run.folds().get(id).map(|fold| Self::Known(fold.name.clone()));
+        folded.unwrap_or_else(|| Self::find(run_id, run, "row", space::ROW, id))
     }
 
     /// Id 0 stands for no text.

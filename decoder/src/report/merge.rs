@@ -45,7 +45,7 @@ impl Rows {
             let identity = identity.merged(part, self.merge_categories);
             if is_timed {
                 let sums = self.timed.entry(identity).or_default();
-                add_row(sums, run_id, run, row);
+                add_row(sums, run_id, run, (id, row));
                 sums.supervised.add(run, id, row);
             } else if let Some(values) = row.values() {
                 let (all, supervised) = self.series.entry(identity).or_default();
@@ -70,14 +70,14 @@ impl Rows {
     }
 }
 
-fn add_row(sums: &mut Sums, run_id: RunId, run: &decode::Run, row: &decode::Row) {
+fn add_row(sums: &mut Sums, run_id: RunId, run: &decode::Run, (id, row): (u16, &decode::Row)) {
     if let Some(launches) = row.launches() {
         decode::add_launches(&mut sums.launches, launches);
     }
     if let Some(timing) = row.timing() {
         sums.timing.merge(timing);
         sums.histogram.merge(&row.histogram);
-        let worst = row.worst.map(|worst| WorstInstance::new(run_id, run, worst));
+        let worst = row.worst.map(|worst| WorstInstance::new(run_id, run, id, worst));
         let both = worst.into_iter().chain(sums.worst.take());
         // If the frame with the longest instance is lost, a shorter one must not pass for it.
         let longest = both.max_by_key(|worst| worst.duration_ns);

@@ -1,6 +1,6 @@
 //! The ranges that were open when a run's log ended.
 
-use super::{Identity, Kind, Number, Part, RunId, thread_name};
+use super::{Identity, Kind, Number, Part, RunId, instance_id, thread_name};
 use crate::decode::{self, Open, When};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -14,13 +14,18 @@ pub struct OpenRange {
     pub row: u16,
     pub thread: u32,
     pub thread_name: Option<String>,
-    /// How many listed push/pop ranges of its thread it is inside.
+    /// How many listed ranges of its thread it is inside.
     pub depth: usize,
     pub age_ns: u64,
     pub monotonic_ns: u64,
     #[serde(flatten)]
     pub when: When,
     pub payload: Number,
+    #[serde(rename = "id")]
+    pub instance_id: Option<String>,
+    /// It is a push/pop range, or a start/end range of a row that nests.
+    #[serde(skip)]
+    pub is_on_thread: bool,
     /// Its budget's limit.
     pub max_ns: Option<u64>,
     /// Of its row's finished instances in this run.
@@ -40,14 +45,14 @@ impl OpenRange {
         self.max_ns.or(unbudgeted_ns).is_some_and(|limit_ns| self.age_ns > limit_ns)
     }
 
-    /// Each thread's push/pop ranges from the outermost in, and last the start/end ranges. Threads
+    /// Each thread's ranges from the outermost in, and last the start/end ranges that do not nest. Threads
     /// that may have hung come first: those past a budget, then by the age of their innermost range.
     pub fn all(run_id: RunId, run: &decode::Run) -> Vec<Self> {
         let mut listed: Vec<_> = run.open.last().iter().flat_map(|it| &it.ranges).collect();
         listed.sort_by_key(|open| (open.instance.start_ns, open.header.sequence));
         let (mut stacks, mut starts) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for range in listed.into_iter().map(|open| Self::new(run_id, run, open)) {
-            if range.id.kind == Kind::StartEnd {
+            if !range.is_on_thread {
                 starts.push(range);
             } else {
                 let stack = stacks.entry(range.thread).or_default();
@@ -63,8 +68,8 @@ impl OpenRange {
 
     fn new(run_id: RunId, run: &decode::Run, Open { row, instance, header }: &Open) -> Self {
         let rule = run.rows.get(*row).and_then(|row| run.rules.get(&row.rule));
+        let id = Identity { part: Part::of_run(run_id), ..Identity::of_any(run_id, run, *row) };
         Self {
-            id: Identity { part: Part::of_run(run_id), ..Identity::of_any(run_id, run, *row) },
             row: *row,
             thread: instance.thread,
             thread_name: thread_name(run, instance),
@@ -73,8 +78,11 @@ impl OpenRange {
             monotonic_ns: instance.start_ns,
             when: run.calendar.when(header, instance.start_ns),
             payload: Number(instance.payload),
+            instance_id: instance_id(run, *row, instance),
+            is_on_thread: id.kind != Kind::StartEnd || run.nests(*row),
             max_ns: rule.map(|rule| rule.budget.max_ns).filter(|max_ns| *max_ns != 0),
-            longest_ns: run.rows.get(*row).and_then(|row| Some(row.timing()?.max_ns)),
+            longest_ns: run.namesakes(*row).filter_map(|row| Some(row.timing()?.max_ns)).max(),
+            id,
         }
     }
 }

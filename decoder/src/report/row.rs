@@ -2,6 +2,7 @@
 
 use super::{Durations, GpuWork, Identity, Name, Range, Report, Series, Supervision};
 use crate::decode::{Figures, Log, Rows, Window};
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 #[derive(Clone, Copy)]
@@ -88,9 +89,20 @@ impl Places {
         self.0.get(&run)?.get(row).copied()
     }
 
-    /// The window's rows that are in the report.
-    pub fn of<'a>(&'a self, window: &'a Window) -> impl Iterator<Item = (usize, &'a Figures)> {
+    /// The window's figures for the rows that are in the report. Those that share one are merged.
+    pub fn of<'a>(&self, window: &'a Window) -> impl Iterator<Item = (usize, Cow<'a, Figures>)> {
         let places = self.0.get(&window.header.run);
-        window.rows().filter_map(move |(row, figures)| Some((*places?.get(row)?, figures)))
+        let placed = window.rows().filter_map(|(row, figures)| Some((*places?.get(row)?, figures)));
+        let mut all =
+            Vec::from_iter(placed.map(|(place, figures)| (place, Cow::Borrowed(figures))));
+        all.sort_by_key(|(place, _)| *place);
+        all.dedup_by(|later, kept| {
+            let is_same = later.0 == kept.0;
+            if is_same {
+                kept.1.to_mut().merge(&later.1);
+            }
+            is_same
+        });
+        all.into_iter()
     }
 }

@@ -92,7 +92,7 @@ fn uses<'a>(runs: &[(&'a RunSummary, &decode::Run)]) -> IndexMap<Subject, Uses<'
     let mut budgets = IndexMap::<_, Uses<'_>>::new();
     for &(summary, run) in runs {
         let used: BTreeSet<_> = run.rows.iter().map(|(_, row)| row.rule).collect();
-        for rule in run.rules.values().filter(|rule| !rule.budget.is_ignored) {
+        for rule in run.rules.values().filter(|rule| rule.budget.has_limits()) {
             let Rule { subject, budget } = Rule::of_run(summary.id, run, rule);
             let uses = budgets.entry(subject).or_default();
             let is_used = used.contains(&rule.id);

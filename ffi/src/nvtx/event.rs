@@ -172,6 +172,8 @@ impl Attributes {
         let payloads =
             unsafe { Payloads::new(first, usize::try_from(self.payload_count).unwrap_or(0)) };
         let contents = payloads.read(domain);
+        let category = contents.category.map(|it| RECORDER.names.category(domain, it));
+        let key = category.map_or(key, |category| key.in_category(category));
         let own = (self.message_type != MESSAGE_NONE)
             .then_some(|thread: &mut Thread| self.row(key, thread));
         (contents.row(key, thread, own), contents.value)

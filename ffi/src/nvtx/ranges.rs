@@ -76,8 +76,8 @@ fn push_any(domain: Handle, event: impl Event) -> c_int {
     let level = with_thread(|thread| {
         let domain = domain.domain();
         // A push that is not recorded is kept too, so that its pop finds it.
-        let (row, payload) =
-            resolve(event, Kind::PushPop, domain, thread).unwrap_or((RangeId::NONE.into(), Value::None));
+        let (row, payload) = resolve(event, Kind::PushPop, domain, thread)
+            .unwrap_or((RangeId::NONE.into(), Value::None));
         thread.push(domain, row, payload, now)
     });
     level.unwrap_or_else(level_without_lane)
@@ -198,6 +198,18 @@ pub extern "C" fn domain_start(domain: Handle, event: Described<'_>) -> u64 {
 #[inline(never)]
 pub extern "C" fn end(id: u64) {
     let _ = with_thread(|thread| thread.end(id.wrapping_sub(id_offset()), end_of_range(), None));
+}
+
+/// For an end that may give its range another name or payload. `amend` is told the range's row.
+///
+/// @relation(DATA-12, DATA-16, scope=function)
+#[inline(always)]
+pub fn end_amended(id: u64, amend: impl FnOnce(RangeId, &mut Thread) -> (Option<Named>, Value)) {
+    let _ = with_thread(|thread| {
+        let (id, now) = (id.wrapping_sub(id_offset()), end_of_range());
+        let amendment = thread.started_row(id).map(|row| amend(row, thread));
+        thread.end(id, now, amendment);
+    });
 }
 
 /// A range belongs to the domain that started it.

@@ -54,7 +54,10 @@ impl Text for Narrow {
 pub unsafe fn narrow_name(text: *const c_char, limit: usize) -> Name {
     // SAFETY: as the caller promises.
     Name::new(unsafe {
-        slice::from_raw_parts(text.cast(), platform::text_length(text, limit.min(HASHED_NAME_BYTES)))
+        slice::from_raw_parts(
+            text.cast(),
+            platform::text_length(text, limit.min(HASHED_NAME_BYTES)),
+        )
     })
 }
 

@@ -230,7 +230,8 @@ impl Supervisor {
         let Some(watch) = self.watch(row, rule) else { return };
         if let Tally::Range(all) = tally {
             let (worst, is_saturated) = (all.worst(), all.misses().contains(&u32::MAX));
-            let ([overruns, underruns], rate) = (all.misses().map(u64::from), worst.tag.rate(scene.rate));
+            let ([overruns, underruns], rate) =
+                (all.misses().map(u64::from), worst.tag.rate(scene.rate));
             let is_over = rule.budget.is_overrun(rate.nanos(all.max));
             let is_under = rule.budget.is_underrun(rate.nanos(all.min));
             // The thread counted under the row's earlier rule, or none, if its counts do not fit this one.

@@ -69,6 +69,7 @@ impl Writer<'_, '_> {
         let debug_annotations = annotations([
             ("incident", Some(Value::Unsigned(self.incident.summary.number.into()))),
             ("usual_ns", span.usual_ns.map(Value::Unsigned)),
+            ("id", span.instance_id.clone().map(Value::Text)),
             ("payload", payload(span.payload.0)),
             ("note", span.is_open.then(|| Value::Text("still open: this is its age".into()))),
         ]);

@@ -125,6 +125,9 @@ impl Tree<'_> {
     fn label(&self, members: &[usize]) -> String {
         let first = &self.spans[members[0]];
         let mut label = labels::row(&first.id);
+        if let (Some(id), [_]) = (&first.instance_id, members) {
+            label += &format!(", id {id}");
+        }
         match first.id.kind {
             kind if kind.is_gpu_work() => label.insert_str(0, "GPU: "),
             Kind::Counter if members.len() == 1 => {

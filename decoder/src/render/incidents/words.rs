@@ -19,6 +19,7 @@ pub fn heading(Incident { summary, spans, .. }: &Incident) -> (String, String) {
         Some(since_ns) => format!("{} into {}", nanos(since_ns), process(summary)),
         None => process(summary),
     });
+    facts.extend(summary.instance_id.iter().map(|id| format!("id {id}")));
     if summary.payload.0.to_f64().is_some() {
         facts.push(format!("payload {}", units::number(summary.payload)));
     }

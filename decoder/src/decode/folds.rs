@@ -1,0 +1,204 @@
+//! Finds the rows whose names carry an id, and gives them the name of the row that they belong to.
+//!
+//! The target gives each numbered name a row until its family is large, because it cannot know yet whether
+//! the name will come again. The whole run shows that: a number that recurs names a thing, and one that
+//! never returns is an id.
+
+use super::Run;
+use indexmap::IndexMap;
+use rangekeeper_core::frame::records::{row_kind, space};
+use rangekeeper_core::limits::FIELDS;
+use rangekeeper_core::names::fields::{Choice, ID, fields, has_digit};
+use rangekeeper_core::names::trend::{Trend, choose_ids};
+use rangekeeper_core::names::{Name, pattern};
+use std::collections::{HashMap, HashSet};
+
+/// So many names of a family may run once and keep their rows, as the steps of a start-up do.
+const FEW_ONE_OFFS: usize = 16;
+/// What is left of a name may have a slower id.
+const ROUNDS: usize = 3;
+/// Where ids come several times each, a thing comes at least this many times as often.
+const THING_FACTOR: u64 = 4;
+/// Ways of folding one family that are looked at. A target uses few.
+const FOLDINGS: usize = 8;
+
+/// Where a row has gone.
+pub struct Fold {
+    pub name: Vec<u8>,
+    pub id: Vec<u8>,
+    /// The same for all the rows that now have this name.
+    pub first_row: u16,
+}
+
+#[derive(Default)]
+pub struct Folds {
+    by_row: HashMap<u16, Fold>,
+    /// By the first row of a name, the others.
+    joined: HashMap<u16, Vec<u16>>,
+}
+
+/// A row's kind, domain and category.
+type Key = (u8, u16, u16);
+
+/// The rows that have one name by now.
+#[derive(Default)]
+struct Member {
+    rows: Vec<u16>,
+    count: u64,
+    /// It is a folded row of the target's, whose ids come more than once each.
+    repeats: bool,
+}
+
+/// In the order in which they first came.
+type Members = IndexMap<(Key, Vec<u8>), Member>;
+type Family<'a> = Vec<(&'a [u8], &'a Member)>;
+
+impl Folds {
+    pub fn get(&self, row: u16) -> Option<&Fold> {
+        self.by_row.get(&row)
+    }
+
+    pub(super) fn joined(&self, first_row: u16) -> &[u16] {
+        self.joined.get(&first_row).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn new(run: &Run) -> Self {
+        let mut folds = Self::default();
+        for _ in 0..ROUNDS {
+            let members = folds.members(run);
+            let mut families = IndexMap::<_, Family<'_>>::new();
+            for ((key, name), member) in &members {
+                let family = Name::new(name).family().bytes().to_vec();
+                families.entry((*key, family)).or_default().push((name, member));
+            }
+            let mut has_changed = false;
+            for (family, known) in families.values().zip(known_ids(&families)) {
+                has_changed |= folds.fold(run, family, known);
+            }
+            if !has_changed {
+                break;
+            }
+        }
+        if !folds.by_row.is_empty() {
+            folds.members(run).into_values().for_each(|member| folds.join(member.rows));
+        }
+        folds
+    }
+
+    fn join(&mut self, mut rows: Vec<u16>) {
+        let own = rows.iter().position(|row| self.get(*row).is_none());
+        let first_row = rows.remove(own.unwrap_or(0));
+        for row in &rows {
+            self.by_row.entry(*row).and_modify(|fold| fold.first_row = first_row);
+        }
+        self.joined.insert(first_row, rows);
+    }
+
+    fn members(&self, run: &Run) -> Members {
+        let mut members = Members::new();
+        for (id, row) in run.rows.iter() {
+            let Some((it, text)) = row.description.zip(run.texts.get(space::ROW, id)) else {
+                continue;
+            };
+            let name = self.get(id).map_or(&text.bytes, |fold| &fold.name);
+            let has_own_budget = run.rules.get(&row.rule).is_some_and(|rule| !rule.is_pattern);
+            let may_fold = it.kind != row_kind::KERNEL && !has_own_budget;
+            if name.contains(&ID) || (may_fold && fields(name).next().is_some()) {
+                let key = (it.kind, it.domain, it.category);
+                let member = members.entry((key, name.clone())).or_default();
+                member.rows.push(id);
+                member.count = member.count.saturating_add(row.count_in_run().max(1));
+                member.repeats |= row.has_repeating_ids;
+            }
+        }
+        members
+    }
+
+    /// Says whether it has folded any.
+    fn fold(&mut self, run: &Run, family: &Family<'_>, known: Known) -> bool {
+        let mut counts = Vec::from_iter(family.iter().map(|(_, member)| member.count));
+        counts.sort_unstable();
+        let most =
+            if known.repeats { counts[counts.len() / 2].saturating_mul(THING_FACTOR) } else { 1 };
+        let one_offs = Vec::from_iter(family.iter().filter(|(_, member)| member.count <= most));
+        let numbered = Vec::from_iter(one_offs.iter().map(|it| it.0).filter(|it| has_digit(it)));
+        let ids = match known.ids {
+            Choice(0) if numbered.len() > FEW_ONE_OFFS => by_trend(&numbered),
+            ids => ids,
+        };
+        let chosen = |name| fields(name).filter(move |field| ids.has(field));
+        let is_hexadecimal = numbered.iter().any(|it| chosen(it).any(|it| it.is_hexadecimal()));
+        let mut has_folded = false;
+        for (name, member) in one_offs {
+            let is_word = !is_hexadecimal && chosen(name).any(|field| field.is_word());
+            let Some(first) = chosen(name).next().filter(|_| !is_word) else { continue };
+            let folded = Name::new(name).folded(ids);
+            for &row in &member.rows {
+                let Some(name) = under_its_rule(run, row, folded.bytes()) else { continue };
+                let id =
+                    self.by_row.remove(&row).map_or_else(|| first.text.to_vec(), |fold| fold.id);
+                self.by_row.insert(row, Fold { name, id, first_row: row });
+                has_folded = true;
+            }
+        }
+        has_folded
+    }
+}
+
+/// What the rows with `#` say of a family.
+#[derive(Clone, Copy, Default)]
+struct Known {
+    ids: Choice,
+    repeats: bool,
+}
+
+/// For each family, the fields that some other has folded.
+fn known_ids(families: &IndexMap<(Key, Vec<u8>), Family<'_>>) -> Vec<Known> {
+    let outline = |(key, _): &(Key, _), family: &Family<'_>| {
+        (*key, Name::new(family[0].0).folded(Choice::ALL).bytes().to_vec())
+    };
+    let mut with_ids = HashMap::<_, Vec<_>>::new();
+    for (key, family) in families.iter().filter(|((_, name), _)| name.contains(&ID)) {
+        let repeats = family.iter().any(|(_, member)| member.repeats);
+        with_ids.entry(outline(key, family)).or_default().push((&key.1, repeats));
+    }
+    let of_family = |(key, family): (&(Key, Vec<u8>), &Family<'_>)| {
+        let others = (!with_ids.is_empty()).then(|| with_ids.get(&outline(key, family))).flatten();
+        let mut known = Known::default();
+        for (other, repeats) in others.into_iter().flatten().take(FOLDINGS) {
+            let places =
+                key.1.iter().zip(*other).filter(|(own, _)| **own == Name::FIELD).enumerate();
+            let folded = places.filter(|(_, (_, its))| **its == ID);
+            let ids = folded.fold(0, |ids, (place, _)| ids | 1 << place.min(FIELDS - 1));
+            known = Known {
+                ids: Choice(known.ids.0 | ids),
+                repeats: known.repeats | (*repeats && ids != 0),
+            };
+        }
+        known
+    };
+    families.iter().map(of_family).collect()
+}
+
+/// `names` are in the order in which they came.
+fn by_trend(names: &[&[u8]]) -> Choice {
+    let (mut trends, mut seen) = ([Trend::default(); FIELDS], HashSet::new());
+    for (name, members) in names.iter().zip(1..=u16::MAX) {
+        for field in fields(name).filter(|field| seen.insert((field.place, field.text))) {
+            let values = trends[field.place].values.saturating_add(1);
+            trends[field.place] = Trend { values, grew_at: members };
+        }
+    }
+    choose_ids(&trends, names.len().try_into().unwrap_or(u16::MAX))
+}
+
+/// As on the target, a name that a pattern matches by its id goes under that pattern's text, so that
+/// rows with different budgets stay apart. One that has a budget to itself stays as it is.
+fn under_its_rule(run: &Run, row: u16, folded: &[u8]) -> Option<Vec<u8>> {
+    let Some(rule) = run.rules.get(&run.rows.get(row)?.rule) else { return Some(folded.into()) };
+    let text = &run.texts.get(space::STRING, rule.name).filter(|_| rule.is_pattern)?.bytes;
+    let with_longer_ids = folded.split(|byte| *byte == ID).collect::<Vec<_>>().join(&[ID; 2][..]);
+    let holds = pattern::matches(text, folded)
+        && (!text.contains(&b'?') || pattern::matches(text, &with_longer_ids));
+    Some(if holds { folded.into() } else { text.clone() })
+}
