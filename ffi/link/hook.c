@@ -6,13 +6,9 @@
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
-typedef int (*injection)(void *);
-
-int rangekeeper_internal_inject(void *get_export_table);
-int rangekeeper_internal_inject_extension(void *module);
 void rangekeeper_internal_load(void);
 
-NOTE(NOTE_HOOK);
+NOTE_WITH_ENTRIES(NOTE_HOOK);
 
 HIDDEN const char rangekeeper_internal_anchor = 0;
 

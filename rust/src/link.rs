@@ -1,5 +1,5 @@
 //! What `ffi/link` gives a C program: NVIDIA's static hooks, the start at load, and the notes that
-//! `rangekeeper check` reads.
+//! `rangekeeper check` and the injected runtime read.
 
 use core::ffi::{c_int, c_void};
 
@@ -23,14 +23,26 @@ static EXTENSION_HOOK: Injection = rangekeeper_internal_inject_extension;
 #[unsafe(link_section = ".init_array.00101")]
 static LOAD: extern "C" fn() = rangekeeper_internal_load;
 
-/// The sizes of its owner and its description, its type, and its owner.
-#[repr(C)]
-struct Note([u32; 3], [u8; 12]);
-
 const TYPES: [u32; 2] =
     if cfg!(any(feature = "strict", not(target_os = "linux"))) { [3, 4] } else { [1, 2] };
 
-#[used]
-#[unsafe(link_section = ".note.rangekeeper")]
-static NOTES: [Note; 2] =
-    [Note([12, 0, TYPES[0]], *b"Rangekeeper\0"), Note([12, 0, TYPES[1]], *b"Rangekeeper\0")];
+// The notes of a hook and of a runtime, as in ffi/link/note.h.
+// SAFETY: it only lays down data, and has no instruction.
+core::arch::global_asm!(
+    ".pushsection .data.rel.ro.rangekeeper_entries,\"aw\",%progbits",
+    ".balign 8",
+    "2: .quad {inject}, {inject_extension}",
+    ".popsection",
+    ".pushsection .note.rangekeeper,\"a\",%note",
+    ".balign 4",
+    ".long 12, 8, {hook}",
+    ".asciz \"Rangekeeper\"",
+    ".quad 2b - .",
+    ".long 12, 0, {runtime}",
+    ".asciz \"Rangekeeper\"",
+    ".popsection",
+    inject = sym rangekeeper_internal_inject,
+    inject_extension = sym rangekeeper_internal_inject_extension,
+    hook = const TYPES[0],
+    runtime = const TYPES[1],
+);

@@ -2,8 +2,10 @@
 //!
 //! `elf` reads what one file holds, `search` and `process` find the libraries that would be loaded
 //! with it, `verdict` follows each file's calls through these, and `table` writes the result.
+//! `injection` is about the way to files that were not relinked, and serves `run` too.
 
 mod elf;
+pub mod injection;
 mod process;
 mod root;
 mod search;
@@ -15,16 +17,25 @@ pub use search::Search;
 
 use crate::text;
 use anyhow::{Context, Result};
-use elf::Runtime;
+use elf::{Depth, Runtime};
 use process::Process;
 use serde::Serialize;
 use std::path::Path;
 use verdict::{Annotations, Finding, Verdict};
 use wildmatch::WildMatch;
 
+/// How the program will be run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Plain,
+    Strict,
+    /// With the shared runtime in `NVTX_INJECTION64_PATH`.
+    Injected,
+}
+
 pub struct Checker {
     pub search: Search,
-    pub is_strict: bool,
+    pub mode: Mode,
     pub allowed: Vec<String>,
 }
 
@@ -47,6 +58,8 @@ pub struct Row {
     /// The library that the calls reach, and the file that holds it.
     library: Option<Runtime>,
     library_in: Option<String>,
+    /// Its calls arrive only if `NVTX_INJECTION64_PATH` names the shared runtime.
+    needs_injection: bool,
     allowed: bool,
     reason: Option<String>,
     fix: Option<String>,
@@ -54,10 +67,11 @@ pub struct Row {
 
 impl Checker {
     pub fn check(&self, path: &Path) -> Result<Checked> {
-        let process = Process::load(path, &self.search).with_context(|| text::path(path))?;
+        let process = Process::load(path, &self.search, Depth::Annotations)
+            .with_context(|| text::path(path))?;
         let rows = process.modules.iter().enumerate().map(|(index, module)| {
-            let Finding { annotations, verdict, reaches, reason, fix } =
-                verdict::judge(&process, index, self.is_strict);
+            let Finding { annotations, verdict, reaches, needs_injection, reason, fix } =
+                verdict::judge(&process, index, self.mode);
             let mut row = Row {
                 name: module.shown(),
                 path: module.path.as_deref().map(text::path),
@@ -65,15 +79,28 @@ impl Checker {
                 verdict,
                 library: reaches.map(|(runtime, _)| runtime),
                 library_in: reaches.map(|(_, holder)| process.modules[holder].shown()),
+                needs_injection,
                 allowed: false,
                 reason,
                 fix,
             };
+            if needs_injection && verdict.passes() && reaches.is_none() {
+                row.library = Some(Runtime::SelfStarting);
+                row.library_in = Some(injection::SHARED_RUNTIME.into());
+            }
             row.allowed = !verdict.passes() && self.allowed.iter().any(|it| row.is_called(it));
             row
         });
         let modules: Vec<_> = rows.collect();
         Ok(Checked { file: text::path(path), passed: modules.iter().all(Row::passes), modules })
+    }
+}
+
+impl Checked {
+    /// The files that the variable would add to what is recorded.
+    pub fn awaiting_injection(&self) -> Vec<&str> {
+        let rows = self.modules.iter().filter(|it| it.needs_injection && !it.verdict.passes());
+        rows.map(|it| it.name.as_str()).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The files that the loader would put into one process, and how it would bind their symbols.
 
-use super::elf::{Elf, INJECT, Runtime};
+use super::elf::{Depth, Elf, INJECT, Runtime};
 use super::search::{Asker, Search};
 use crate::text;
 use anyhow::Result;
@@ -44,9 +44,9 @@ fn folder_of(path: &Path) -> PathBuf {
 }
 
 impl Process {
-    pub fn load(path: &Path, search: &Search) -> Result<Self> {
+    pub fn load(path: &Path, search: &Search, depth: Depth) -> Result<Self> {
         let real = search.root.resolve(path).unwrap_or_else(|| path.to_owned());
-        let elf = Elf::read(&real)?;
+        let elf = Elf::read(&real, depth)?;
         // Only a program's origin is that of the file behind its links.
         let origin = folder_of(if elf.is_executable { &real } else { path });
         let first = Module {
@@ -59,7 +59,7 @@ impl Process {
         let (mut process, mut next) = (Self { modules: vec![first] }, 0);
         while let Some(module) = process.modules.get(next) {
             for name in module.elf().map(|elf| elf.dynamic.needed.clone()).unwrap_or_default() {
-                let library = process.find(name, next, search);
+                let library = process.find(name, next, search, depth);
                 process.modules.extend(library);
             }
             next += 1;
@@ -68,7 +68,7 @@ impl Process {
     }
 
     /// `None` if the library is loaded already.
-    fn find(&self, name: OsString, asker: usize, search: &Search) -> Option<Module> {
+    fn find(&self, name: OsString, asker: usize, search: &Search, depth: Depth) -> Option<Module> {
         if self.modules.iter().any(|module| module.answers_to(&name)) {
             return None;
         }
@@ -84,7 +84,7 @@ impl Process {
             if self.modules.iter().any(|module| module.path == path) {
                 return None;
             }
-            let elf = Elf::read(real);
+            let elf = Elf::read(real, depth);
             if !elf.as_ref().is_ok_and(|elf| elf.target != target) {
                 let origin = folder_of(&candidate);
                 return Some(Module { name, path, elf: Some(elf), needed_by, origin });

@@ -1,8 +1,10 @@
 //! The verdicts, for people.
 
 use super::elf::Runtime;
+use super::injection::{self, SHARED_RUNTIME, VARIABLE};
 use super::verdict::Verdict;
 use super::{Checked, Row};
+use crate::text;
 
 /// The longest verdict, and a gap.
 const VERDICT_WIDTH: usize = 16;
@@ -11,11 +13,7 @@ pub fn render(checked: &Checked, columns: Option<usize>) -> String {
     let outcome = if checked.passed { "passed" } else { "FAILED" };
     let mut out = format!("{}: {outcome}\n", checked.file);
     let indent = " ".repeat(2 + VERDICT_WIDTH + 2);
-    let options = textwrap::Options::new(columns.unwrap_or(usize::MAX))
-        .break_words(false)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .initial_indent(&indent)
-        .subsequent_indent(&indent);
+    let options = wrapping(columns).initial_indent(&indent).subsequent_indent(&indent);
     for row in &checked.modules {
         out += &format!("  {:VERDICT_WIDTH$}{}{}\n", verdict(row), row.name, detail(row));
         let fix = row.fix.as_ref().filter(|_| !row.allowed).map(|fix| format!("Fix: {fix}"));
@@ -23,7 +21,28 @@ pub fn render(checked: &Checked, columns: Option<usize>) -> String {
             out += &(textwrap::fill(line, &options) + "\n");
         }
     }
-    out
+    out + &on_injection(checked, columns)
+}
+
+fn on_injection(checked: &Checked, columns: Option<usize>) -> String {
+    let names = checked.awaiting_injection();
+    if names.is_empty() {
+        return String::new();
+    }
+    let runtime = injection::installed(SHARED_RUNTIME)
+        .map_or_else(|| format!("<prefix>/lib/{SHARED_RUNTIME}"), |path| text::path(&path));
+    let advice = format!(
+        "Prebuilt, with annotations: {}. To record these without relinking, start the program \
+         with `rangekeeper run`, or set this beside RANGEKEEPER_OUT and check with --injected:",
+        names.join(", ")
+    );
+    format!("\n{}\n\n    {VARIABLE}={runtime}\n", textwrap::fill(&advice, wrapping(columns)))
+}
+
+fn wrapping(columns: Option<usize>) -> textwrap::Options<'static> {
+    textwrap::Options::new(columns.unwrap_or(usize::MAX))
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 /// Those that fail the check are in capitals.

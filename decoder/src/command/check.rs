@@ -2,7 +2,7 @@
 
 use super::output::{self, Format, medium};
 use super::{FAILED, explain, warn};
-use crate::check::{Checker, Root, Search, table};
+use crate::check::{Checker, Mode, Root, Search, table};
 use crate::render::json;
 use crate::text;
 use anyhow::Result;
@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Also require the strict library, and that NVIDIA's injection loader is gone
     #[arg(long)]
     strict: bool,
+    /// The program will run with the shared runtime in NVTX_INJECTION64_PATH, as under `run`
+    #[arg(long, conflicts_with = "strict")]
+    injected: bool,
     /// Look for libraries in this copy of the target's file system
     #[arg(long, value_name = "FOLDER", default_value = "/")]
     sysroot: PathBuf,
@@ -30,9 +33,16 @@ pub struct Arguments {
 }
 
 /// Returns the exit status. One unusable file does not keep the others from being checked.
-pub fn main(Arguments { files, allowed, strict, sysroot, format }: Arguments) -> Result<u8> {
+pub fn main(
+    Arguments { files, allowed, strict, injected, sysroot, format }: Arguments,
+) -> Result<u8> {
     let search = Search::new(Root::new(&sysroot)?, env::var_os("LD_LIBRARY_PATH"));
-    let checker = Checker { search, is_strict: strict, allowed };
+    let mode = match (strict, injected) {
+        (true, _) => Mode::Strict,
+        (_, true) => Mode::Injected,
+        _ => Mode::Plain,
+    };
+    let checker = Checker { search, mode, allowed };
     let (mut all, mut status) = (Vec::new(), 0);
     for file in &files {
         match checker.check(file) {
@@ -49,8 +59,7 @@ pub fn main(Arguments { files, allowed, strict, sysroot, format }: Arguments) ->
             all.iter().map(|it| table::render(it, columns)).collect::<Vec<_>>().join("\n")
         }
         Format::Json => {
-            let whole =
-                serde_json::json!({ "passed": status == 0, "strict": strict, "files": all });
+            let whole = serde_json::json!({ "passed": status == 0, "strict": strict, "injected": injected, "files": all });
             json::pretty(&whole)?
         }
     };

@@ -12,6 +12,7 @@ mod gate;
 mod gpu_probe;
 mod incidents;
 mod output;
+mod reach;
 mod read;
 mod record;
 mod report;

@@ -1,6 +1,7 @@
 //! `rangekeeper run`.
 
 use super::destination::Destination;
+use super::reach::Reach;
 use super::report::View;
 use super::{child, explain, warn};
 use crate::config;
@@ -22,7 +23,10 @@ pub struct Arguments {
     /// Keep the log, appended to this file (%p is the process id), or in this folder/
     #[arg(short, long, value_name = "LOG")]
     out: Option<PathBuf>,
-    /// A program linked with -lrangekeeper, and its arguments
+    /// Leave NVTX_INJECTION64_PATH unset, and so record only code that was relinked
+    #[arg(long)]
+    relinked_only: bool,
+    /// A program with NVTX annotations, relinked or not, and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
     #[command(flatten)]
@@ -30,17 +34,19 @@ pub struct Arguments {
 }
 
 /// Returns the program's exit status, whatever becomes of the report.
-pub fn main(Arguments { config, out, view, command }: Arguments) -> Result<u8> {
+pub fn main(Arguments { config, out, relinked_only, view, command }: Arguments) -> Result<u8> {
     view.check(None)?;
     let compiled = config.as_deref().map(compile).transpose()?;
     let destination = Destination::new(out.as_deref())?;
     let (program, arguments) = command.split_first().context("no program to run")?;
     let name = text::path(Path::new(program));
+    let reach = Reach::new(program, relinked_only)?;
     let mut command = Command::new(program);
     command.args(arguments).env("RANGEKEEPER_OUT", destination.template());
     command.envs(compiled.as_ref().map(|file| ("RANGEKEEPER_CONFIG", file.path())));
+    command.envs(reach.variable());
     let status = child::run(&mut command).with_context(|| format!("cannot run {name}"))?;
-    if let Err(error) = report(&name, &destination, &view) {
+    if let Err(error) = report(&name, &destination, &view, reach) {
         explain(&error);
     }
     Ok(status)
@@ -54,7 +60,7 @@ fn compile(path: &Path) -> Result<NamedTempFile> {
     Ok(file)
 }
 
-fn report(program: &str, destination: &Destination, view: &View) -> Result<()> {
+fn report(program: &str, destination: &Destination, view: &View, reach: Reach) -> Result<()> {
     let files = destination.files()?;
     let grown = files.iter().filter(|file| file.grew());
     let inputs = grown.map(|file| Input::path(&file.path, file.offset()));
@@ -63,34 +69,22 @@ fn report(program: &str, destination: &Destination, view: &View) -> Result<()> {
         if destination.is_temporary() && has_incidents {
             warn("the log was temporary: keep it with --out LOG to see its incidents");
         }
+        reach.shortfall().into_iter().for_each(warn);
         return Ok(());
     }
     if files.is_empty() {
-        warn(format_args!(
-            "{program} wrote no log, so it was not relinked with -lrangekeeper (the strict library \
-             writes no file). {}",
-            link_line()
-        ));
+        warn(format_args!("{program} wrote no log. {}", reach.cause_of_silence()));
     } else if files.iter().any(|file| file.is_new()) {
         warn(format_args!(
-            "{program} is linked with Rangekeeper, but wrote no frame: it ended within its first \
-             second without a normal exit (a signal, a crash, _exit or exec)"
+            "{program} began a log, but wrote no frame: it ended within its first second without \
+             a normal exit (a signal, a crash, _exit or exec)"
         ));
     } else if !files.iter().any(|file| file.grew()) {
         warn(format_args!(
             "{program} added nothing to the log. It ended within its first second without a \
-             normal exit, the log is at its size cap, or it was not relinked with Rangekeeper. {}",
-            link_line()
+             normal exit, or the log is at its size cap. Or else: {}",
+            reach.cause_of_silence()
         ));
     }
     Ok(())
-}
-
-fn link_line() -> String {
-    let installed = std::env::current_exe().ok().and_then(|command| {
-        let folder = command.parent()?.parent()?.join("lib");
-        folder.join("librangekeeper.a").exists().then(|| text::path(&folder))
-    });
-    let folder = installed.as_deref().unwrap_or("<prefix>/lib");
-    format!("Add the library to its link line:\n\n    c++ app.o -L{folder} -lrangekeeper\n")
 }

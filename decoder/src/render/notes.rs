@@ -9,9 +9,9 @@ use crate::text;
 use std::collections::BTreeSet;
 
 pub const NOTHING_RECORDED: &str = "The library ran, but recorded no range, mark or counter. \
-    Likely causes: the program was compiled with NVTX_DISABLE; NVTX_INJECTION64_PATH is set, and \
-    takes the calls; the annotations are in shared libraries, each of which must be relinked too; \
-    or no annotation was reached.";
+    Likely causes: the program was compiled with NVTX_DISABLE; NVTX_INJECTION64_PATH names \
+    another tool; the annotations are in shared libraries that were not relinked, and that variable \
+    does not name the shared runtime; or no annotation was reached.";
 
 pub const SATURATED: &str = "A sum has reached the greatest value that it can hold. It is a lower \
     bound, and the figures that derive from it are left out.";

@@ -7,11 +7,9 @@ use super::text::{Narrow, Wide};
 use super::{inert, naming, ranges};
 use crate::platform::export;
 
-/// Exports a module's calls, and defines a function that gives the one for a callback id.
-macro_rules! module {
-    ($table:ident: $($id:literal $name:ident => $function:path,)*) => {
-        export! { $($name => $function,)* }
-
+/// Defines a function that gives a module's call for a callback id.
+macro_rules! table {
+    ($table:ident: $($id:literal => $function:path,)*) => {
         #[cfg(unix)]
         pub fn $table(id: usize) -> Option<*const ()> {
             match id {
@@ -22,41 +20,79 @@ macro_rules! module {
     };
 }
 
-module! { core:
-    1 nvtxMarkEx => ranges::mark_described,
-    2 nvtxMarkA => ranges::mark_narrow,
-    3 nvtxMarkW => ranges::mark_wide,
-    4 nvtxRangeStartEx => ranges::start_described,
-    5 nvtxRangeStartA => ranges::start_narrow,
-    6 nvtxRangeStartW => ranges::start_wide,
-    7 nvtxRangeEnd => ranges::end,
-    8 nvtxRangePushEx => ranges::push_described,
-    9 nvtxRangePushA => ranges::push_narrow,
-    10 nvtxRangePushW => ranges::push_wide,
-    11 nvtxRangePop => ranges::default_pop,
-    12 nvtxNameCategoryA => naming::name_category::<Narrow>,
-    13 nvtxNameCategoryW => naming::name_category::<Wide>,
-    14 nvtxNameOsThreadA => naming::name_thread::<Narrow>,
-    15 nvtxNameOsThreadW => naming::name_thread::<Wide>,
+/// The calls that libnvToolsExt has too. The self-starter passes them on when it does not record.
+/// Those after the semicolon are as in `accept`.
+macro_rules! version_2 {
+    ($($table:ident { $($id:literal $name:ident => $function:path,)* })*; $($accepted:ident)*) => {
+        $(table! { $table: $($id => $function,)* })*
+
+        #[cfg(all(feature = "starter", not(feature = "strict")))]
+        crate::platform::routed::export_routed! {
+            $($($name => $function,)*)* $($accepted => inert::nothing,)*
+        }
+        #[cfg(not(all(feature = "starter", not(feature = "strict"))))]
+        export! { $($($name => $function,)*)* $($accepted => inert::nothing,)* }
+    };
 }
 
-module! { domains:
-    1 nvtxDomainMarkEx => ranges::domain_mark,
-    2 nvtxDomainRangeStartEx => ranges::domain_start,
-    3 nvtxDomainRangeEnd => ranges::domain_end,
-    4 nvtxDomainRangePushEx => ranges::domain_push,
-    5 nvtxDomainRangePop => ranges::domain_pop,
-    6 nvtxDomainResourceCreate => inert::handle,
-    8 nvtxDomainNameCategoryA => naming::domain_name_category::<Narrow>,
-    9 nvtxDomainNameCategoryW => naming::domain_name_category::<Wide>,
-    10 nvtxDomainRegisterStringA => naming::register_string::<Narrow>,
-    11 nvtxDomainRegisterStringW => naming::register_string::<Wide>,
-    12 nvtxDomainCreateA => naming::create_domain::<Narrow>,
-    13 nvtxDomainCreateW => naming::create_domain::<Wide>,
+version_2! {
+    core {
+        1 nvtxMarkEx => ranges::mark_described,
+        2 nvtxMarkA => ranges::mark_narrow,
+        3 nvtxMarkW => ranges::mark_wide,
+        4 nvtxRangeStartEx => ranges::start_described,
+        5 nvtxRangeStartA => ranges::start_narrow,
+        6 nvtxRangeStartW => ranges::start_wide,
+        7 nvtxRangeEnd => ranges::end,
+        8 nvtxRangePushEx => ranges::push_described,
+        9 nvtxRangePushA => ranges::push_narrow,
+        10 nvtxRangePushW => ranges::push_wide,
+        11 nvtxRangePop => ranges::default_pop,
+        12 nvtxNameCategoryA => naming::name_category::<Narrow>,
+        13 nvtxNameCategoryW => naming::name_category::<Wide>,
+        14 nvtxNameOsThreadA => naming::name_thread::<Narrow>,
+        15 nvtxNameOsThreadW => naming::name_thread::<Wide>,
+    }
+    domains {
+        1 nvtxDomainMarkEx => ranges::domain_mark,
+        2 nvtxDomainRangeStartEx => ranges::domain_start,
+        3 nvtxDomainRangeEnd => ranges::domain_end,
+        4 nvtxDomainRangePushEx => ranges::domain_push,
+        5 nvtxDomainRangePop => ranges::domain_pop,
+        6 nvtxDomainResourceCreate => inert::handle,
+        8 nvtxDomainNameCategoryA => naming::domain_name_category::<Narrow>,
+        9 nvtxDomainNameCategoryW => naming::domain_name_category::<Wide>,
+        10 nvtxDomainRegisterStringA => naming::register_string::<Narrow>,
+        11 nvtxDomainRegisterStringW => naming::register_string::<Wide>,
+        12 nvtxDomainCreateA => naming::create_domain::<Narrow>,
+        13 nvtxDomainCreateW => naming::create_domain::<Wide>,
+    }
+    synchronisation {
+        1 nvtxDomainSyncUserCreate => inert::handle,
+    };
+
+    nvtxInitialize nvtxDomainDestroy nvtxDomainResourceDestroy
+
+    nvtxNameCuDeviceA nvtxNameCuDeviceW nvtxNameCuContextA nvtxNameCuContextW
+    nvtxNameCuStreamA nvtxNameCuStreamW nvtxNameCuEventA nvtxNameCuEventW
+    nvtxNameCudaDeviceA nvtxNameCudaDeviceW nvtxNameCudaStreamA nvtxNameCudaStreamW
+    nvtxNameCudaEventA nvtxNameCudaEventW
+
+    nvtxNameClDeviceA nvtxNameClDeviceW nvtxNameClContextA nvtxNameClContextW
+    nvtxNameClCommandQueueA nvtxNameClCommandQueueW nvtxNameClMemObjectA nvtxNameClMemObjectW
+    nvtxNameClSamplerA nvtxNameClSamplerW nvtxNameClProgramA nvtxNameClProgramW
+    nvtxNameClEventA nvtxNameClEventW
+
+    nvtxDomainSyncUserDestroy nvtxDomainSyncUserAcquireStart nvtxDomainSyncUserAcquireFailed
+    nvtxDomainSyncUserAcquireSuccess nvtxDomainSyncUserReleasing
 }
 
-module! { synchronisation:
-    1 nvtxDomainSyncUserCreate => inert::handle,
+/// An extension's calls.
+macro_rules! module {
+    ($table:ident: $($id:literal $name:ident => $function:path,)*) => {
+        table! { $table: $($id => $function,)* }
+        export! { $($name => $function,)* }
+    };
 }
 
 module! { memory:
@@ -99,21 +135,6 @@ macro_rules! accept {
 }
 
 accept! {
-    nvtxInitialize nvtxDomainDestroy nvtxDomainResourceDestroy
-
-    nvtxNameCuDeviceA nvtxNameCuDeviceW nvtxNameCuContextA nvtxNameCuContextW
-    nvtxNameCuStreamA nvtxNameCuStreamW nvtxNameCuEventA nvtxNameCuEventW
-    nvtxNameCudaDeviceA nvtxNameCudaDeviceW nvtxNameCudaStreamA nvtxNameCudaStreamW
-    nvtxNameCudaEventA nvtxNameCudaEventW
-
-    nvtxNameClDeviceA nvtxNameClDeviceW nvtxNameClContextA nvtxNameClContextW
-    nvtxNameClCommandQueueA nvtxNameClCommandQueueW nvtxNameClMemObjectA nvtxNameClMemObjectW
-    nvtxNameClSamplerA nvtxNameClSamplerW nvtxNameClProgramA nvtxNameClProgramW
-    nvtxNameClEventA nvtxNameClEventW
-
-    nvtxDomainSyncUserDestroy nvtxDomainSyncUserAcquireStart nvtxDomainSyncUserAcquireFailed
-    nvtxDomainSyncUserAcquireSuccess nvtxDomainSyncUserReleasing
-
     nvtxMemHeapUnregister nvtxMemHeapReset nvtxMemRegionsResize nvtxMemRegionsUnregister
     nvtxMemRegionsName nvtxMemPermissionsAssign nvtxMemPermissionsDestroy nvtxMemPermissionsReset
     nvtxMemPermissionsBind nvtxMemPermissionsUnbind nvtxMemCudaSetPeerAccess

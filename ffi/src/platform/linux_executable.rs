@@ -60,16 +60,21 @@ pub fn contains(address: usize) -> bool {
         .any(|(start, header)| address.wrapping_sub(start) < header.p_memsz as usize)
 }
 
-/// The GNU build id in hexadecimal, or nothing.
-pub(crate) fn build_id() -> Name {
-    let mapped = segments(libc::PT_NOTE).filter(|(start, _)| contains(*start));
-    let mut ids = mapped.filter_map(|(start, header)| {
+/// The description of the executable's first note of this owner and type.
+pub fn note(owner: &[u8], kind: u32) -> Option<&'static [u8]> {
+    let mut mapped = segments(libc::PT_NOTE).filter(|(start, _)| contains(*start));
+    mapped.find_map(|(start, header)| {
         let start = ptr::with_exposed_provenance(start);
         // SAFETY: a note segment need not be loaded; this one lies in a loaded segment.
-        find_build_id(unsafe { slice::from_raw_parts(start, header.p_filesz as usize) })
-    });
+        find_note(unsafe { slice::from_raw_parts(start, header.p_filesz as usize) }, owner, kind)
+    })
+}
+
+/// The GNU build id in hexadecimal, or nothing.
+pub(crate) fn build_id() -> Name {
+    const NT_GNU_BUILD_ID: u32 = 3;
     let mut text = Name::EMPTY;
-    for byte in ids.next().unwrap_or_default() {
+    for byte in note(b"GNU\0", NT_GNU_BUILD_ID).unwrap_or_default() {
         for digit in [byte >> 4, byte & 15] {
             text.append(&[digit.wrapping_add(if digit < 10 { b'0' } else { b'a' - 10 })]);
         }
@@ -77,8 +82,8 @@ pub(crate) fn build_id() -> Name {
     text
 }
 
-fn find_build_id(mut notes: &[u8]) -> Option<&[u8]> {
-    const NT_GNU_BUILD_ID: usize = 3;
+/// As [`note`], in the bytes of one segment.
+pub fn find_note<'a>(mut notes: &'a [u8], owner: &[u8], wanted: u32) -> Option<&'a [u8]> {
     // Each round takes a note's header, at least, off `notes`.
     loop {
         let mut word = || {
@@ -88,7 +93,7 @@ fn find_build_id(mut notes: &[u8]) -> Option<&[u8]> {
         };
         let (name_size, body_size, kind) = (word()?, word()?, word()?);
         let (name, rest) = notes.split_at_checked(name_size.checked_next_multiple_of(4)?)?;
-        if kind == NT_GNU_BUILD_ID && name == b"GNU\0" {
+        if kind == wanted as usize && name == owner {
             return rest.get(..body_size);
         }
         notes = rest.get(body_size.checked_next_multiple_of(4)?..)?;

@@ -6,9 +6,13 @@ mod bell;
 mod configuration;
 mod descriptor;
 mod exit;
+mod forward;
+#[cfg(feature = "archive")]
+mod injection;
 mod last_thread;
 mod last_words;
 mod message;
+mod modules;
 mod pin;
 mod settings;
 mod sink;
@@ -68,12 +72,17 @@ fn rangekeeper_library_start(forked: bool) -> bool {
             workers::SINK.give_back();
         }
     }
-    SETTINGS.try_with(|settings| (forked || settings.read()) && start(settings, forked))
-        == Some(true)
+    let on = SETTINGS.try_with(|settings| (forked || settings.read()) && start(settings, forked))
+        == Some(true);
+    if !on && !forked {
+        forward::pass_calls_on();
+    }
+    on
 }
 
 fn start(settings: &Settings, forked: bool) -> bool {
     if !forked {
+        forward::keep_calls();
         pin::moment_passed();
     }
     run::begin(Nanos(0), TimeLine::System, executable_path(), boot_id());

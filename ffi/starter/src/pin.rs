@@ -6,6 +6,7 @@
 
 use core::ffi::{c_char, c_int, c_void};
 use core::mem::MaybeUninit;
+use core::ptr::NonNull;
 use core::sync::atomic::{AtomicBool, Ordering};
 use rangekeeper_ffi::platform::{self, executable};
 
@@ -24,10 +25,19 @@ pub extern "C" fn moment_passed() {
     }
 }
 
-/// Pins the module that holds this address.
-pub fn keep_loaded(here: *const c_void) {
+/// Pins the shared library that holds this address, and returns its handle.
+pub fn keep_loaded(here: *const c_void) -> Option<NonNull<c_void>> {
+    open_again(here, libc::RTLD_NODELETE)
+}
+
+/// Lets the modules that are loaded from now on bind to the one that holds this address.
+pub fn make_global(here: *const c_void) {
+    open_again(here, libc::RTLD_GLOBAL);
+}
+
+fn open_again(here: *const c_void, flag: c_int) -> Option<NonNull<c_void>> {
     if executable::contains(here.addr()) {
-        return;
+        return None;
     }
     let mut module = MaybeUninit::uninit();
     // SAFETY: `module` is read only if it was written, and the symbol is the C library's `dlopen`.
@@ -35,11 +45,8 @@ pub fn keep_loaded(here: *const c_void) {
     unsafe {
         let open: Option<Open> =
             core::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"dlopen".as_ptr()));
-        if let Some(open) = open.filter(|_| libc::dladdr(here, module.as_mut_ptr()) != 0) {
-            open(
-                module.assume_init().dli_fname,
-                libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE,
-            );
-        }
+        let open = open.filter(|_| libc::dladdr(here, module.as_mut_ptr()) != 0)?;
+        let path = module.assume_init().dli_fname;
+        NonNull::new(open(path, libc::RTLD_LAZY | libc::RTLD_NOLOAD | flag))
     }
 }

@@ -13,7 +13,22 @@ const PANIC_SYMBOL: &str = "rangekeeper_can_panic";
 /// Makes one object of what Cargo's archive needs, with only the public symbols left global. The
 /// archive as it is would displace libm's functions, and clash with other Rust libraries.
 pub fn extract_runtime(target: &Target, built: &Path, object: &Path) -> Result<()> {
-    let public = public_symbols(target, built)?;
+    extract(target, built, object, &[])
+}
+
+/// The same with the symbols that `NVTX_INJECTION64_PATH` asks for. Only the shared runtime has them.
+pub(super) fn extract_injectable(target: &Target, built: &Path, object: &Path) -> Result<()> {
+    extract(
+        target,
+        built,
+        object,
+        &["InitializeInjectionNvtx2", "InitializeInjectionNvtxExtension"],
+    )
+}
+
+fn extract(target: &Target, built: &Path, object: &Path, more: &[&str]) -> Result<()> {
+    let mut public = public_symbols(target, built)?;
+    public.extend(more.iter().copied().map(String::from));
     run(target
         .tool("ld")
         .args(["--relocatable", "--gc-sections", "--force-group-allocation"])

@@ -1,16 +1,16 @@
 //! The libraries and their headers.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::extract::extract_runtime;
+use super::extract::{extract_injectable, extract_runtime};
 use super::prefix::Prefix;
 use crate::target::Target;
 use crate::{WARNINGS, root, run, work_dir, wrappers};
 
-/// `rangekeeper check` knows this name.
+/// `rangekeeper check` and `run` know this name.
 const SHARED_RUNTIME: &str = "librangekeeper_shared_runtime.so.1";
 
 pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
@@ -27,7 +27,8 @@ pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
         build.library("rangekeeper_strict", "rangekeeper-strict")?;
     }
     if target.is_linux() {
-        let mut runtimes = vec![build.library("rangekeeper", "rangekeeper-starter")?];
+        let built = build.library("rangekeeper", "rangekeeper-starter")?;
+        let mut runtimes = build.injectable(&built)?;
         if target.has_gpu() {
             headers.push("rangekeeper_cuda.h");
             runtimes.push(build.cuda()?);
@@ -47,17 +48,25 @@ struct Build<'a> {
 }
 
 impl Build<'_> {
-    /// Returns the runtime's object.
+    /// Returns Cargo's archive.
     fn library(&self, library: &str, package: &str) -> Result<PathBuf> {
-        let parts =
-            [self.runtime(package, "archive", "ship")?, self.compile("runtime_note", library)?];
+        let built = self.target.build_archive(package, "archive", "ship")?;
+        let parts = [self.extract(package, &built)?, self.compile("runtime_note", library)?];
         let object = self.work.join(format!("{library}_runtime.o"));
         run(self.target.tool("ld").arg("--relocatable").args(parts).arg("-o").arg(&object))?;
         let runtime = format!("lib{library}_runtime.a");
-        self.archive(&runtime, &[self.compile("hook", library)?, object.clone()])?;
+        self.archive(&runtime, &[self.compile("hook", library)?, object])?;
         let system = if self.target.is_linux() { " -lpthread -ldl" } else { "" };
         self.script(library, &format!("{runtime}{system}"))?;
-        Ok(object)
+        Ok(built)
+    }
+
+    /// The self-starter's objects for the shared runtime.
+    fn injectable(&self, built: &Path) -> Result<Vec<PathBuf>> {
+        let object = self.work.join("rangekeeper_injectable.o");
+        extract_injectable(self.target, built, &object)?;
+        let notes = ["runtime_note", "shared_note"].map(|note| self.compile(note, "rangekeeper"));
+        [Ok(object)].into_iter().chain(notes).collect()
     }
 
     /// The GPU's runtime is in it too, so that plugins share their pools and their selection.
@@ -122,12 +131,12 @@ impl Build<'_> {
     }
 
     fn runtime(&self, package: &str, features: &str, profile: &str) -> Result<PathBuf> {
+        self.extract(package, &self.target.build_archive(package, features, profile)?)
+    }
+
+    fn extract(&self, package: &str, built: &Path) -> Result<PathBuf> {
         let object = self.work.join(format!("{package}.o"));
-        extract_runtime(
-            self.target,
-            &self.target.build_archive(package, features, profile)?,
-            &object,
-        )?;
+        extract_runtime(self.target, built, &object)?;
         if self.target.lse {
             self.target.refuse_load_linked(&object)?;
         }

@@ -38,6 +38,15 @@ pub struct Target {
     endian: Endianness,
 }
 
+/// How much of a file is read.
+#[derive(Clone, Copy)]
+pub enum Depth {
+    /// Its headers, notes and dynamic symbols.
+    Linkage,
+    /// Also all its code, which may be gigabytes.
+    Annotations,
+}
+
 pub struct Elf {
     pub target: Target,
     /// A program, and not a library.
@@ -59,22 +68,22 @@ pub struct Elf {
 type Data<'a> = &'a ReadCache<&'a File>;
 
 impl Elf {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, depth: Depth) -> Result<Self> {
         // Opening a FIFO would wait for a writer.
         let metadata = fs::metadata(path)?;
         ensure!(metadata.is_file(), "this is not a file: name a program or a shared library");
         let (file, mut start) = (File::open(path)?, [0; 16]);
         let length = file.read_at(&mut start, 0)?;
         match &start[..length] {
-            [0x7F, b'E', b'L', b'F', 1, ..] => Self::parse::<elf::FileHeader32<_>>(&file),
-            [0x7F, b'E', b'L', b'F', ..] => Self::parse::<elf::FileHeader64<_>>(&file),
+            [0x7F, b'E', b'L', b'F', 1, ..] => Self::parse::<elf::FileHeader32<_>>(&file, depth),
+            [0x7F, b'E', b'L', b'F', ..] => Self::parse::<elf::FileHeader64<_>>(&file, depth),
             [b'!', b'<', ..] => bail!("this is an archive: name the program that links it"),
             [b'#', b'!', ..] => bail!("this is a script: name the program that it runs"),
             _ => bail!("this is not an ELF file: name a program or a shared library"),
         }
     }
 
-    fn parse<H: FileHeader<Endian = Endianness>>(file: &File) -> Result<Self> {
+    fn parse<H: FileHeader<Endian = Endianness>>(file: &File, depth: Depth) -> Result<Self> {
         let data = &ReadCache::new(file);
         let header = H::parse(data).context(DAMAGED)?;
         let endian = header.endian().context(DAMAGED)?;
@@ -98,8 +107,13 @@ impl Elf {
         );
 
         let dynamic = Dynamic::read::<H>(segments, endian, data).context(DAMAGED)?;
-        let traces = traces::find(file, &loaded, &dynamic.strings)?;
-        let symbols = sections.symbols(endian, data, elf::SHT_SYMTAB).unwrap_or_default();
+        let (traces, symbols) = match depth {
+            Depth::Linkage => Default::default(),
+            Depth::Annotations => (
+                traces::find(file, &loaded, &dynamic.strings)?,
+                sections.symbols(endian, data, elf::SHT_SYMTAB).unwrap_or_default(),
+            ),
+        };
         // In one piece: the cache would keep each of a million names apart.
         let names = sections.section(symbols.string_section()).and_then(|it| it.data(endian, data));
         let defined = |prefix: &'static [u8]| {

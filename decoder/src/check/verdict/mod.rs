@@ -5,6 +5,7 @@ mod strict;
 
 use super::elf::{Elf, INJECT, Runtime};
 use super::process::{Module, Process};
+use super::{Mode, injection};
 use serde::Serialize;
 use std::path::Path;
 
@@ -42,6 +43,7 @@ pub struct Finding {
     pub verdict: Verdict,
     /// The library, and the module that holds it.
     pub reaches: Option<(Runtime, usize)>,
+    pub needs_injection: bool,
     pub reason: Option<String>,
     pub fix: Option<String>,
 }
@@ -62,7 +64,8 @@ struct Judge<'a> {
     is_strict: bool,
 }
 
-pub fn judge(process: &Process, index: usize, is_strict: bool) -> Finding {
+pub fn judge(process: &Process, index: usize, mode: Mode) -> Finding {
+    let is_strict = mode == Mode::Strict;
     let judge = Judge { process, index, module: &process.modules[index], is_strict };
     let annotations = judge.annotations();
     let followed = match judge.module.elf() {
@@ -70,13 +73,27 @@ pub fn judge(process: &Process, index: usize, is_strict: bool) -> Finding {
         None if annotations == Annotations::None => Ok(None),
         None => Err(judge.unread()),
     };
+    let needs_injection = matches!(followed, Err(Fault(Verdict::NotRecorded, ..)))
+        && !is_strict
+        && injection::obstacle(process).is_none()
+        && judge.can_be_injected();
+    if needs_injection && mode == Mode::Injected {
+        return Finding {
+            annotations,
+            verdict: Verdict::Recorded,
+            reaches: process.main_runtime(),
+            needs_injection,
+            reason: Some(format!("Its calls arrive through {}.", injection::VARIABLE)),
+            fix: None,
+        };
+    }
     let reaches = *followed.as_ref().unwrap_or(&None);
     let (verdict, reason, fix) = match followed.and_then(|reaches| judge.hold_to_strict(reaches)) {
         Err(Fault(verdict, reason, fix)) => (verdict, Some(reason), Some(fix)),
         Ok(()) if reaches.is_some() => (Verdict::Recorded, judge.remark(reaches), None),
         Ok(()) => (Verdict::NoAnnotations, None, None),
     };
-    Finding { annotations, verdict, reaches, reason, fix }
+    Finding { annotations, verdict, reaches, needs_injection, reason, fix }
 }
 
 fn is_among(list: &str, module: &Module) -> bool {

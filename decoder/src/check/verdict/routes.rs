@@ -54,6 +54,18 @@ impl Judge<'_> {
         Ok(reaches)
     }
 
+    /// Whether each route that does not arrive ends in NVIDIA's loader, which obeys the variable.
+    pub(super) fn can_be_injected(&self) -> bool {
+        let Some(elf) = self.module.elf() else { return false };
+        let is_forwarded = |symbol| {
+            let definer = self.process.definer(symbol).map(|(index, _)| index);
+            definer.is_some_and(|index| is_among(FORWARDERS, &self.process.modules[index]))
+        };
+        (elf.has_loader || !elf.has_header_code)
+            && (elf.hook.is_none() || elf.runtime.is_some() || self.bind(INJECT).is_ok())
+            && calls(elf).all(|symbol| self.bind(symbol).is_ok() || is_forwarded(symbol))
+    }
+
     fn follow_hook(
         &self,
         elf: &Elf,
@@ -78,7 +90,7 @@ impl Judge<'_> {
             fix += " For a plugin of a host that is not relinked, take -lrangekeeper_shared.";
         }
         if self.module.needed_by.is_some() {
-            fix += " Each shared library needs its own hook: --allow one that you cannot relink.";
+            fix += " Each shared library needs its own hook.";
         }
         Err(Fault(Verdict::NotRecorded, reason.into(), fix))
     }
