@@ -1,6 +1,6 @@
 //! The `rangekeeper` command with real programs and their logs.
 
-use rangekeeper_tests::{Build, LOG, Launch, Library, command_path, scenario, starting};
+use rangekeeper_tests::{Build, LOG, Launch, command_path, scenario, starting};
 
 fn rangekeeper(args: &[&str]) -> Launch {
     args.iter().fold(Launch::new(command_path()), Launch::arg)
@@ -14,13 +14,6 @@ fn run_prints_the_report_and_passes_on_the_exit_status() {
     assert_eq!(outcome.status.code(), Some(42), "{outcome:#?}");
     assert!(outcome.stdout.contains("main"), "{outcome:#?}");
     outcome.report().assert_ranges(&[(":main", 2)]);
-}
-
-#[test]
-fn run_gives_the_link_line_for_a_program_that_was_not_relinked() {
-    let program = Build::new("linking/counts.c").library(Library::None).output();
-    let outcome = rangekeeper(&["run", "--"]).args(starting(program)).run();
-    assert!(outcome.stderr.contains("-lrangekeeper"), "{outcome:#?}");
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod memory_faults;
 mod names;
 mod payloads;
 mod plugins;
+mod prebuilt;
 mod process;
 mod safety;
 mod schemas;

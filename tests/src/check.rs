@@ -27,6 +27,7 @@ pub struct Module {
     pub verdict: String,
     pub library: Option<String>,
     pub library_in: Option<String>,
+    pub needs_injection: bool,
     pub allowed: bool,
     pub reason: Option<String>,
     pub fix: Option<String>,

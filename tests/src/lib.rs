@@ -7,6 +7,7 @@ pub mod fleet;
 pub mod gpu;
 mod launch;
 pub mod linking;
+pub mod prebuilt;
 mod report;
 pub mod steady;
 pub mod tap;

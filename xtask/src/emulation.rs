@@ -15,7 +15,7 @@ pub const TARGET_VARIABLE: &str = "RANGEKEEPER_TEST_TARGET";
 pub const EMULATOR: [&str; 3] = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu"];
 
 /// The tests that qemu-user cannot serve, and why.
-const SKIPPED: [(&str, &str); 7] = [
+const SKIPPED: [(&str, &str); 8] = [
     ("the_process_ends_with_its_last_thread_when_main_has_left", OWN_THREAD),
     ("after_pthread_exit_in_main_the_process_ends_flushed_with_its_last_thread", OWN_THREAD),
     ("pthread_exit_ends_a_process_that_never_made_a_call", OWN_THREAD),
@@ -26,6 +26,7 @@ const SKIPPED: [(&str, &str); 7] = [
     ("the_log_never_takes_the_place_of_a_closed_standard_stream", EXEC),
     ("a_reader_that_goes_away_raises_no_signal", EXEC),
     ("is_stopped_inside_a_tally", "the program steps itself with x86's trap flag"),
+    ("prebuilt::running", "`run` would look at qemu, and not at the program"),
 ];
 const OWN_THREAD: &str = "qemu has a thread of its own, which outlives the program's last";
 const EXEC: &str = "the program executes itself, and qemu does not follow an exec";

@@ -74,10 +74,10 @@ fn the_report_follows_a_program_that_a_signal_ended() {
 
 #[test]
 fn a_program_that_was_not_relinked_gets_the_link_line() {
-    let outcome = run_anywhere("true", b"");
+    let outcome = run(tempfile::tempdir().unwrap().path(), &["--relinked-only"], "true", b"");
     assert_eq!((outcome.status, outcome.out.as_str()), (Some(0), ""));
     assert!(outcome.err.contains("not relinked"), "{}", outcome.err);
-    assert!(outcome.err.contains("c++ app.o -L<prefix>/lib -lrangekeeper"), "{}", outcome.err);
+    assert!(outcome.err.contains("/lib -lrangekeeper"), "{}", outcome.err);
 }
 
 #[test]

@@ -1,0 +1,3 @@
+#!/bin/sh
+# As a launch script: what it starts cannot be told from the file.
+"$@"
