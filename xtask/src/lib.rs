@@ -7,6 +7,7 @@ pub mod dist;
 pub mod emulation;
 pub mod gpu_check;
 pub mod headers;
+pub mod holoscan;
 pub mod memory;
 pub mod mutants;
 pub mod nsys_check;

@@ -40,7 +40,7 @@ enum Task {
     Memory(Target),
     /// Plant faults in the core, and see whether its tests notice. All of it takes hours.
     Mutants(xtask::mutants::Options),
-    /// Compare the names and counts of a Thrust program with those of Nsight Systems.
+    /// Compare the names and counts of a Thrust program and a Holoscan application with those of Nsight Systems.
     ///
     /// Needs pip, unshare and ip, but no GPU.
     NsysCheck {

@@ -1,40 +1,70 @@
-//! Compares Rangekeeper with Nsight Systems on one binary.
+//! Compares Rangekeeper with Nsight Systems: on a relinked program, and on a prebuilt stack.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{self, Path};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{dist, run, thrust};
+use crate::{dist, holoscan, run, thrust};
 
 /// Instances, by style and range.
 type Counts = BTreeMap<(String, String), u64>;
 
-/// Nsight displaces the static hook, so the program runs once under each tool.
 pub fn nsys_check(nsys: &Path) -> Result<()> {
     let nsys = path::absolute(nsys)?;
-    let command = dist::all()?.join("bin/rangekeeper");
-    let folder = tempfile::tempdir()?;
-    let program = thrust::build(folder.path())?;
-
-    let profile =
-        ["profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--output=thrust"];
-    run(offline(&nsys).current_dir(&folder).args(profile).arg(&program))?;
-    let stats = ["stats", "--report=nvtx_sum", "--format=csv", "thrust.nsys-rep"];
-    let theirs = counts(&run(offline(&nsys).current_dir(&folder).args(stats))?)?;
-
-    run(Command::new(&program).current_dir(&folder).env("RANGEKEEPER_OUT", "thrust.rkf"))?;
-    let report = ["report", "--format=nsys-csv", "thrust.rkf"];
-    let ours = counts(&run(Command::new(command).current_dir(&folder).args(report))?)?;
-
     print!("{}", run(offline(&nsys).arg("--version"))?);
+    let folder = tempfile::tempdir()?;
+    let theirs = compare("Thrust", &nsys, &[thrust::build(folder.path())?.into()], &[])?;
     for ((style, range), instances) in &theirs {
         println!("{instances:>8}  {style}  {range}");
     }
-    ensure!(ours == theirs, "Rangekeeper's rows differ: {ours:#?}");
-    println!("Rangekeeper gives the same {} names and counts.", ours.len());
+
+    // How often the other schedulers check an operator differs from run to run.
+    let holoscan::Application { mut words, variables } = holoscan::application()?;
+    for (title, option) in [("Holoscan", "--greedy"), ("Holoscan with flow tracking", "--track")] {
+        words.push(option.into());
+        compare(title, &nsys, &words, &variables)?;
+    }
     Ok(())
+}
+
+/// NVTX has room for one tool, so the program runs once under each.
+fn compare(
+    title: &str,
+    nsys: &Path,
+    words: &[OsString],
+    variables: &[(&str, OsString)],
+) -> Result<Counts> {
+    let folder = tempfile::tempdir()?;
+    let in_folder =
+        |command: &mut Command| run(command.current_dir(&folder).envs(variables.iter().cloned()));
+    let profile = ["profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--output=its"];
+    in_folder(offline(nsys).args(profile).args(words))?;
+    let stats = ["stats", "--report=nvtx_sum", "--format=csv", "its.nsys-rep"];
+    let theirs = counts(&in_folder(offline(nsys).args(stats))?, fold_frame_id)?;
+
+    let mut command = Command::new(dist::with_command(true)?.join("bin/rangekeeper"));
+    let ours = in_folder(command.args(["run", "--format=nsys-csv", "--"]).args(words))?;
+    let ours = counts(&ours, str::to_owned)?;
+
+    let only = |these: &Counts, others: &Counts| -> Counts {
+        these.clone().into_iter().filter(|(row, count)| others.get(row) != Some(count)).collect()
+    };
+    let (only_ours, only_theirs) = (only(&ours, &theirs), only(&theirs, &ours));
+    ensure!(ours == theirs, "{title} differs.\nOurs: {only_ours:#?}\nNsight's: {only_theirs:#?}");
+    let instances: u64 = ours.values().sum();
+    println!("{title}: the same {} names, with the same {instances} instances.", ours.len());
+    Ok(theirs)
+}
+
+/// Nsight has a row for each frame of `detect_0: frames camera_0-out:56`.
+fn fold_frame_id(range: &str) -> String {
+    match range.rsplit_once("-out:") {
+        Some((name, id)) if id.parse::<u64>().is_ok() => format!("{name}-out:#"),
+        _ => range.to_owned(),
+    }
 }
 
 /// Runs Nsight in a network namespace that has only loopback, so that it can reach nothing.
@@ -52,8 +82,8 @@ fn offline(nsys: &Path) -> Command {
     command
 }
 
-/// Reads `nvtx_sum` as CSV. Nsight puts progress lines before the heading.
-fn counts(csv: &str) -> Result<Counts> {
+/// Reads `nvtx_sum` as CSV. Nsight puts progress lines before the heading, and merges categories.
+fn counts(csv: &str, name: fn(&str) -> String) -> Result<Counts> {
     let rows = csv.lines().skip_while(|line| !line.starts_with("Time (%),")).skip(1);
     let mut counts = Counts::new();
     for row in rows.take_while(|row| !row.is_empty()) {
@@ -61,7 +91,7 @@ fn counts(csv: &str) -> Result<Counts> {
         let columns: [_; 10] =
             columns.try_into().ok().with_context(|| format!("short row: {row}"))?;
         let [_, _, instances, .., style, range] = columns;
-        counts.insert((style.to_owned(), range.to_owned()), instances.parse()?);
+        *counts.entry((style.to_owned(), name(range))).or_default() += instances.parse::<u64>()?;
     }
     ensure!(!counts.is_empty(), "no ranges in:\n{csv}");
     Ok(counts)
