@@ -5,9 +5,9 @@ use std::ffi::OsString;
 use std::path::{self, Path};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::{dist, holoscan, run, thrust};
+use crate::{dist, holoscan, root, run, thrust};
 
 /// Instances, by style and range.
 type Counts = BTreeMap<(String, String), u64>;
@@ -42,12 +42,13 @@ fn compare(
         |command: &mut Command| run(command.current_dir(&folder).envs(variables.iter().cloned()));
     let profile = ["profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--output=its"];
     in_folder(offline(nsys).args(profile).args(words))?;
-    let stats = ["stats", "--report=nvtx_sum", "--format=csv", "its.nsys-rep"];
-    let theirs = counts(&in_folder(offline(nsys).args(stats))?, fold_frame_id)?;
+    in_folder(offline(nsys).args(["export", "--type=sqlite", "--output=its.db", "its.nsys-rep"]))?;
+    let script = root().join("xtask/src/nsys_counts.py");
+    let theirs = their_counts(&in_folder(Command::new("python3").arg(script).arg("its.db"))?)?;
 
     let mut command = Command::new(dist::with_command(true)?.join("bin/rangekeeper"));
     let ours = in_folder(command.args(["run", "--format=nsys-csv", "--"]).args(words))?;
-    let ours = counts(&ours, str::to_owned)?;
+    let ours = our_counts(&ours)?;
 
     let only = |these: &Counts, others: &Counts| -> Counts {
         these.clone().into_iter().filter(|(row, count)| others.get(row) != Some(count)).collect()
@@ -82,8 +83,20 @@ fn offline(nsys: &Path) -> Command {
     command
 }
 
-/// Reads `nvtx_sum` as CSV. Nsight puts progress lines before the heading, and merges categories.
-fn counts(csv: &str, name: fn(&str) -> String) -> Result<Counts> {
+fn their_counts(lines: &str) -> Result<Counts> {
+    let mut counts = Counts::new();
+    for line in lines.lines() {
+        let [instances, style, range] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            bail!("short line: {line}")
+        };
+        *counts.entry((style.into(), fold_frame_id(range))).or_default() +=
+            instances.parse::<u64>()?;
+    }
+    Ok(counts)
+}
+
+/// Reads `nsys-csv`, which follows the program's own output. Nsight has no rows for categories.
+fn our_counts(csv: &str) -> Result<Counts> {
     let rows = csv.lines().skip_while(|line| !line.starts_with("Time (%),")).skip(1);
     let mut counts = Counts::new();
     for row in rows.take_while(|row| !row.is_empty()) {
@@ -91,7 +104,8 @@ fn counts(csv: &str, name: fn(&str) -> String) -> Result<Counts> {
         let columns: [_; 10] =
             columns.try_into().ok().with_context(|| format!("short row: {row}"))?;
         let [_, _, instances, .., style, range] = columns;
-        *counts.entry((style.to_owned(), name(range))).or_default() += instances.parse::<u64>()?;
+        *counts.entry((style.to_owned(), range.to_owned())).or_default() +=
+            instances.parse::<u64>()?;
     }
     ensure!(!counts.is_empty(), "no ranges in:\n{csv}");
     Ok(counts)
