@@ -1,4 +1,4 @@
-//! Keeps a plugin that holds our threads' code from being unloaded.
+//! Keeps a plugin that holds our threads' code from being unloaded, and opens other modules again.
 //!
 //! Pinning a module runs its constructors if they are still to come, and inside our start-up their
 //! NVTX calls would be lost. So it happens at the later of two moments: our start, which another
@@ -31,6 +31,7 @@ pub fn keep_loaded(here: *const c_void) -> Option<NonNull<c_void>> {
 }
 
 /// Lets the modules that are loaded from now on bind to the one that holds this address.
+#[cfg(feature = "archive")]
 pub fn make_global(here: *const c_void) {
     open_again(here, libc::RTLD_GLOBAL);
 }

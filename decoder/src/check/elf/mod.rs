@@ -156,8 +156,8 @@ impl Elf {
             is_executable: header.e_type(endian) == elf::ET_EXEC || dynamic.is_executable,
             has_header_code: traces.has_loader || has_symbol(b"nvtxGlobals_v3"),
             has_loader: traces.has_loader,
-            is_unmarked: (has_runtime_code && runtime.is_none())
-                || (dynamic.imports.contains(INJECT) && hook.is_none()),
+            is_unmarked: runtime.is_none()
+                && (has_runtime_code || (dynamic.imports.contains(INJECT) && hook.is_none())),
             // Ours are weak, so that the strong ones are not ours.
             has_stubs: runtime.is_some()
                 && has_nvtx_function(elf::STB_WEAK)
