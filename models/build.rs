@@ -1,9 +1,10 @@
 //! Small capacities, so that a few operations fill a table or wrap a queue.
 
-const LIMITS: [(&str, usize); 17] = [
+const LIMITS: [(&str, usize); 18] = [
     ("LANES", 3),
     ("QUEUE_SLOTS", 3),
     ("OPEN_PUSHES", 2),
+    ("OPEN_SCOPES", 2),
     ("OPEN_STARTS", 2),
     ("RANGES", 8),
     ("DOMAINS", 0),

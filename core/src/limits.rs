@@ -61,7 +61,7 @@ settable! {
     /// Open push/pop ranges on one thread, over all domains. One word says which are taken.
     OPEN_PUSHES = 64, 8, 1..=64;
     /// A thread's latest open start/end ranges, which can nest.
-    OPEN_SCOPES = 64, 0, 0..=255;
+    OPEN_SCOPES = by_library(32, 64), 0, 0..=255;
     /// Open start/end ranges in the process.
     OPEN_STARTS = 4096, 8, 2..=65536;
 
@@ -129,16 +129,16 @@ pub const HASHED_NAME_BYTES: usize = by_profile(4096, 256);
 
 /// Names that differ only in their numbers, and have rows of their own. Further ones have ids.
 pub const FAMILY_MEMBERS: usize = 1024;
-/// Families of such names that are watched for ids, among the rows and among the strings.
-pub const FAMILIES: usize = by_profile(at_most(RANGES, 8192), at_most(RANGES.div_ceil(2), 8192));
+/// Families of such names that are watched for ids, among the rows and again among the strings.
+pub const FAMILIES: usize = RANGES.div_ceil(2);
 /// Numbers in a name that can be told apart. The last stands for all further ones.
 pub const FIELDS: usize = by_profile(16, 1);
 /// Names that have been folded for lack of room, and would be noticed if they came again.
-pub const REMEMBERED_NAMES: usize = by_profile(4 * RANGES.next_power_of_two(), 0);
+pub const REMEMBERED_NAMES: usize = by_profile(2 * RANGES.next_power_of_two(), 0);
 /// Words of an instance's id: its form, and 32 digits.
 pub const ID_WORDS: usize = if HAS_IDS { 5 } else { 0 };
 /// Registered strings whose ids are kept for their use.
-pub const REGISTERED_IDS: usize = if HAS_IDS { REGISTERED_STRINGS / 4 } else { 0 };
+pub const REGISTERED_IDS: usize = if HAS_IDS { REGISTERED_STRINGS / 8 } else { 0 };
 
 // What is not asked for costs neither memory nor code.
 pub const HAS_RULES: bool = RULES != 0;
@@ -164,7 +164,7 @@ pub const PROBES: usize = 16;
 /// More threads than this losing a race for a table at one time waste an entry each.
 pub const SPARE_ENTRIES: usize = at_most(LANES, 16);
 /// Entries in a lane's cache from a name's address or handle to its row.
-pub const CACHED_NAMES: usize = at_most(RANGES.next_power_of_two(), 1024);
+pub const CACHED_NAMES: usize = at_most(RANGES.next_power_of_two(), by_library(1024, 4096));
 /// An eviction chooses among this many start/end ranges.
 pub const EVICTION_CANDIDATES: usize = at_most(OPEN_STARTS, 16);
 /// Samples that the collector takes from a queue in one go.

@@ -64,7 +64,9 @@ pub fn begin_run() {
     let facts = [Name::EMPTY; _];
     let beginning =
         Beginning { run: 1, process_id: 1, window: Nanos::SECOND, now: Nanos(0), facts };
-    COLLECTING.try_with(|it| it.collector.begin(&beginning, &RECORDER)).unwrap();
+    COLLECTING
+        .try_with(|it| it.collector.get_mut(0).unwrap().begin(&beginning, &RECORDER))
+        .unwrap();
 }
 
 /// A round of the real collector, on a clock that counts nanoseconds. Returns the kinds of its alarms.
@@ -73,7 +75,10 @@ pub fn round_at(ticks: Ticks) -> Vec<u8> {
     let now = Moment { monotonic: Nanos(ticks.0), wall: Nanos(0), has_time_base: false, clock };
     let mut kinds = vec![];
     let progress = COLLECTING.try_with(|it| {
-        it.collector.poll(&now, &RECORDER, frames(), &mut |alarm| kinds.push(alarm.kind))
+        it.collector
+            .get_mut(0)
+            .unwrap()
+            .poll(&now, &RECORDER, frames(), &mut |alarm| kinds.push(alarm.kind))
     });
     assert!(progress == Some(Progress::Done));
     kinds

@@ -21,6 +21,8 @@ pub mod frame;
 pub mod health;
 #[path = "../../core/src/limits.rs"]
 pub mod limits;
+#[path = "../../core/src/memory/mod.rs"]
+pub mod memory;
 #[path = "../../core/src/names/mod.rs"]
 pub mod names;
 #[path = "../../core/src/protocol/mod.rs"]
@@ -55,6 +57,8 @@ pub mod process;
 pub mod run;
 #[path = "../../ffi/src/supervision.rs"]
 pub mod supervision;
+#[path = "../../ffi/src/thread_names.rs"]
+pub mod thread_names;
 #[path = "../../ffi/src/nvtx"]
 mod nvtx {
     pub mod text;

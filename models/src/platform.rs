@@ -42,6 +42,12 @@ pub(crate) fn cycle_counter() -> Ticks {
     Ticks(NOW.get() * TICKS_PER_NANOSECOND)
 }
 
+pub(crate) use cycle_counter as ordered_cycle_counter;
+
+pub(crate) fn thread_name() -> Option<crate::names::Name> {
+    None
+}
+
 pub(crate) fn cycle_counter_is_invariant() -> bool {
     true
 }

@@ -62,6 +62,7 @@ impl<'a> Outbox<'a> {
     }
 
     /// Sends a text in slices. An empty text has one, too.
+    #[inline(never)]
     pub fn send_text(&mut self, space: u8, id: u16, bytes: &[u8], cut: bool) {
         let mut text = Text { space, id, cut, total: bytes.len() as u16, offset: 0 };
         for slice in bytes.chunks(SLICE_BYTES).chain(bytes.is_empty().then_some(bytes)) {

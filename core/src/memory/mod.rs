@@ -11,13 +11,16 @@ use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32};
 core::cfg_select! {
     all(feature = "starter", not(feature = "strict")) => {
         mod on_demand;
-        pub use on_demand::{Array, Kept, LARGEST_CLAIM};
+        pub use on_demand::{Array, Kept};
     }
     _ => {
         mod fixed;
         pub use fixed::{Array, Kept};
     }
 }
+
+/// Bytes that one claim takes at most, where memory comes on demand.
+pub const LARGEST_CLAIM: usize = 40 * 1024;
 
 /// # Safety
 /// All zeros is a valid value of the type.

@@ -2,15 +2,12 @@
 //!
 //! @relation(MEM-2, MEM-12, scope=file)
 
-use super::Zeroed;
+use super::{LARGEST_CLAIM, Zeroed};
 use crate::names::Name;
 use core::alloc::Layout;
 use core::marker::PhantomData;
 use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-
-/// Bytes that one claim takes at most.
-pub const LARGEST_CLAIM: usize = 40 * 1024;
 
 // SAFETY: the library defines both, with these signatures. Each gives zeros that are the caller's
 // for good, or counts a refusal.

@@ -82,12 +82,13 @@ impl Families {
         }
     }
 
-    /// For a name without an entry, whose hash is `hash`. `on_return` is told if it has been folded before.
+    /// For a name without an entry, whose hash is `hash`. `was_misjudged` is set if it has been folded before.
+    #[inline(never)]
     pub fn judge(
         &self,
         (key, name, hash): (u32, &Name, u64),
         room: Room,
-        on_return: impl FnOnce(),
+        was_misjudged: &mut bool,
     ) -> Verdict {
         let (bytes, is_short) = (name.bytes(), room.free <= room.capacity / 8);
         let (is_numbered, family_hash) = (has_digit(bytes), name.family().hash(key));
@@ -124,7 +125,7 @@ impl Families {
             if last.swap(print, Relaxed) != print {
                 family.members.fetch_add(1, Relaxed);
             } else {
-                on_return();
+                *was_misjudged = true;
                 if !is_short {
                     return Verdict::Keep(0);
                 }
@@ -184,6 +185,7 @@ impl Families {
     }
 
     /// A member that has been counted has come for the second time.
+    #[inline(never)]
     pub fn count_return(&self, id: u16) {
         if let Some(family) = self.family(id) {
             family.unproven.fetch_sub(1, Relaxed);

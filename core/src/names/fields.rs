@@ -92,11 +92,13 @@ fn end_of(name: &[u8], at: usize, class: impl Fn(&u8) -> bool) -> usize {
 }
 
 /// The end of the decimal digits at `at`, if there are any.
+#[inline(never)]
 fn digits_end(name: &[u8], at: usize) -> Option<usize> {
     Some(end_of(name, at, u8::is_ascii_digit)).filter(|end| *end != at)
 }
 
 /// The end of the hexadecimal digits at `at`, if they are all the rest of their word.
+#[inline(never)]
 fn group_end(name: &[u8], at: usize) -> Option<usize> {
     let end = end_of(name, at, u8::is_ascii_hexdigit);
     (end != at && !is(name, end, u8::is_ascii_alphanumeric)).then_some(end)
@@ -144,6 +146,7 @@ impl Name {
     pub const FIELD: u8 = 1;
 
     /// With `#` for each of these fields.
+    #[inline(never)]
     pub fn folded(&self, ids: Choice) -> Self {
         self.replacing(ids, ID)
     }

@@ -81,11 +81,13 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     }
 
     /// It does not count as a use of the name.
+    #[inline(never)]
     pub fn find(&self, key: u32, name: &Name) -> Option<NonZeroU16> {
         self.names.find_by(name.hash(key), |entry| entry.is(key, name))
     }
 
     /// Notes that an entry's name has come again.
+    #[inline(never)]
     pub fn note_return(&self, entry: NonZeroU16) {
         if self.is_unproven(entry.get())
             && let Some(mark) = self.marks.get(usize::from(entry.get()).wrapping_sub(1))
@@ -129,7 +131,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
                 return Placed { entry: Some(entry), ..placed };
             }
             let verdict = room.filter(|_| folds_left != 0).map_or(Verdict::Keep(0), |room| {
-                self.families.judge((key, &name, hash), room, || placed.was_misjudged = true)
+                self.families.judge((key, &name, hash), room, &mut placed.was_misjudged)
             });
             let (ids, repeats) = match verdict {
                 Verdict::Fold { ids, repeats } => (ids, repeats),

@@ -77,6 +77,7 @@ impl Names {
     }
 
     /// @relation(DATA-12, DATA-13, scope=function)
+    #[inline(never)]
     pub fn add_domain(&self, name: &Name, health: &Counters) -> DomainId {
         health.add(Health::NamesCut, name.is_cut().into());
         let added = self.domains.add_by(name.hash(0), |it| it.is(0, name), || Keyed::new(0, name));

@@ -21,6 +21,7 @@ pub struct Resolved {
 
 impl Names {
     /// Finds or makes the row of `name`.
+    #[inline(never)]
     pub fn add_row(&self, key: RowKey, name: &Name, health: &Counters) -> Resolved {
         let domain = key.domain();
         let known = domain == DomainId::DEFAULT || self.domain(domain).is_some();
@@ -129,6 +130,7 @@ impl Names {
         Resolved { named: Named { row, id: placed.id }, is_plain }
     }
 
+    #[inline(never)]
     fn own_ruling(&self, row: RangeId) -> Option<Ruling> {
         self.row(row).map(|(key, name)| self.ruling_of(key, &name.to_name()).0)
     }

@@ -156,6 +156,7 @@ impl Rules {
 
     /// `string` is the name's id, if it has one. That of every exact rule has. A rule that only says
     /// where an id is leaves the row to the others.
+    #[inline(never)]
     pub(super) fn find(&self, key: RowKey, name: &[u8], string: Option<StringId>) -> Ruling {
         let asks = |rule: &Rule| rule.budget.has_limits() || rule.budget.is_ignored;
         let exact = |scope, domain: DomainId| {
@@ -169,16 +170,19 @@ impl Rules {
                 .or_else(|| exact(scope::ANY_DOMAIN, DomainId::DEFAULT))
         };
         named
-            .or_else(|| self.find_pattern(name, None, |rule| asks(rule) && self.applies(rule, key)))
+            .or_else(|| {
+                self.find_pattern(name, None, &|rule| asks(rule) && self.applies(rule, key))
+            })
             .map_or(Ruling::NONE, Ruling::of)
     }
 
     /// The first wanted rule whose pattern matches `name`, and not `folded`.
+    #[inline(never)]
     pub(super) fn find_pattern(
         &self,
         name: &[u8],
         folded: Option<&[u8]>,
-        wanted: impl Fn(&Rule) -> bool,
+        wanted: &dyn Fn(&Rule) -> bool,
     ) -> Option<&Rule> {
         let matching = self.patterns.matches(name, folded);
         matching.filter_map(|id| self.get(id.into())).find(|rule| wanted(rule))
@@ -213,6 +217,7 @@ impl Rules {
         self.has_row.get(usize::from(rule.id))
     }
 
+    #[inline(never)]
     pub(super) fn assign(&self, row: RangeId, ruling: Ruling) {
         // Sync "ruling": pairs with the Acquire in `ruling`.
         self.rows.get(row.index()).inspect(|place| _ = place.fetch_max(ruling.0, Release));

@@ -12,7 +12,7 @@ use core::cmp::Reverse;
 impl Names {
     /// The name's ruling, and the name with its id if an entry with `#` says where that is.
     pub(super) fn ruling_of(&self, key: RowKey, name: &Name) -> (Ruling, Option<(Name, Id)>) {
-        let find = |name: &Name| self.rules.find(key, name.bytes(), self.find_string(name));
+        let find = |name: &Name| self.plain_ruling(key, name);
         if key.kind() == Kind::Trigger as u8 {
             return (Ruling::TRIGGER, None);
         } else if self.rules.count() == 0 {
@@ -32,7 +32,13 @@ impl Names {
         ruled.map_or((own, None), |(ruling, folded)| (ruling, Some(folded)))
     }
 
+    #[inline(never)]
+    fn plain_ruling(&self, key: RowKey, name: &Name) -> Ruling {
+        self.rules.find(key, name.bytes(), self.find_string(name))
+    }
+
     /// Of the entries that match, one for a domain holds, and then the one with the fewest ids.
+    #[inline(never)]
     fn by_name(&self, key: RowKey, name: &Name) -> Option<(Name, Id)> {
         let matching = self.rules.with_ids_like(key, name.bytes()).filter_map(|rule| {
             let template = self.string(rule.name.into())?;
@@ -44,11 +50,12 @@ impl Names {
         Some((template.to_name().cut_if(name.is_cut()), Id::new(name.bytes().get(first)?)))
     }
 
+    #[inline(never)]
     fn by_pattern(&self, key: RowKey, name: &Name) -> Option<(Name, Id)> {
         let wanted = |rule: &Rule| self.rules.has_id(rule) && self.rules.applies(rule, key);
         let mut foldings = self.rules.has_patterns_with_ids().then(|| name.foldings())?;
         let found =
-            foldings.find(|it| self.rules.find_pattern(it.0.bytes(), None, wanted).is_some());
+            foldings.find(|it| self.rules.find_pattern(it.0.bytes(), None, &wanted).is_some());
         found.map(|(folded, id)| (folded, Id::new(id)))
     }
 
@@ -60,7 +67,7 @@ impl Names {
         folded: &Name,
         counts: impl Fn(&Rule) -> bool,
     ) -> Option<Name> {
-        let rule = self.rules.find_pattern(name.bytes(), Some(folded.bytes()), counts)?;
+        let rule = self.rules.find_pattern(name.bytes(), Some(folded.bytes()), &counts)?;
         Some(self.string(rule.name.into())?.to_name())
     }
 }

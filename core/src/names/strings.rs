@@ -45,12 +45,14 @@ impl Names {
     /// For the name of a rule, which never folds.
     ///
     /// @relation(DET-14, scope=function)
+    #[inline(never)]
     pub(crate) fn add_exact_string(&self, name: &Name) -> Option<StringId> {
         self.strings.add((0, *name), (None, true), &|_, _| None).entry.map(|id| StringId(id.get()))
     }
 
     /// The table is more patient than that of rows, which sees what becomes of the names and should
     /// be the one to decide.
+    #[inline(never)]
     pub(super) fn place_string(&self, name: &Name, may_fold: bool, health: &Counters) -> Placed {
         let room = Room {
             capacity: STRINGS,
@@ -69,6 +71,7 @@ impl Names {
         placed
     }
 
+    #[inline(never)]
     pub(super) fn find_string(&self, name: &Name) -> Option<StringId> {
         self.strings.find(0, &name.cut_if(false)).map(|id| StringId(id.get()))
     }

@@ -23,15 +23,18 @@ impl Name {
     pub const EMPTY: Self = Self { bytes: [0; CAPACITY], length: 0, cut: false };
 
     /// Copies `text`. One that is too long is shortened.
+    #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
         Self::EMPTY.followed_by(text)
     }
 
     /// `first`, a separator and `second`, shortened like any other name.
+    #[inline(never)]
     pub fn joined(first: &Self, separator: u8, second: &[u8]) -> Self {
         first.followed_by(&[separator]).followed_by(second)
     }
 
+    #[inline(never)]
     fn followed_by(mut self, text: &[u8]) -> Self {
         let room = NAME_BYTES.saturating_sub(self.length.into());
         let (fitting, rest) = text.split_at_checked(room).unwrap_or((text, &[]));
@@ -61,6 +64,7 @@ impl Name {
     }
 
     /// `prefix`, and then `number` in decimal.
+    #[inline(never)]
     pub fn numbered(prefix: &[u8], number: u32) -> Self {
         let mut name = Self::new(prefix);
         for power in (0..=number.checked_ilog10().unwrap_or(0)).rev() {
@@ -123,6 +127,7 @@ impl Name {
         self.cut
     }
 
+    #[inline(never)]
     pub fn hash(&self, seed: u32) -> u64 {
         let shape = u64::from(seed) | u64::from(self.length) << 32 | u64::from(self.cut) << 40;
         let words = self.bytes.as_chunks::<8>().0.iter().take(usize::from(self.length).div_ceil(8));

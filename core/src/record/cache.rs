@@ -18,25 +18,22 @@ pub trait Text: Copy {
 
 /// Names that have an id or cost a count are never cached, so that each of their calls is seen. All
 /// zeros is an empty cache.
-#[repr(C)]
-pub(super) struct Cache {
-    /// A string's handle and a key in the upper 48 bits, and their row in the rest.
-    registered: [u64; CACHED_NAMES],
-    /// Guesses, checked against the row's key and text on every use.
-    plain: [RangeId; CACHED_NAMES],
-}
+///
+/// An entry has a row in its lowest 16 bits. For a registered string, the rest is its handle and the
+/// row's key. For a text it is zero: the row is a guess, checked against its key and text on every use.
+pub(super) struct Cache([u64; CACHED_NAMES]);
 
 impl Cache {
     #[inline(always)]
     pub fn registered(&self, key: RowKey, handle: usize) -> Option<RangeId> {
         let wanted = registered_word(key, handle)?;
-        let entry = *self.registered.get(place(wanted))?;
+        let entry = *self.0.get(place(wanted))?;
         (entry >> 16 == wanted).then_some(RangeId(entry as u16))
     }
 
     #[inline(always)]
     pub fn plain(&self, key: RowKey, text: impl Text, names: &Names) -> Option<RangeId> {
-        let guess = *self.plain.get(plain_place(key, text))?;
+        let guess = RangeId(*self.0.get(plain_place(key, text))? as u16);
         let (its_key, name) = names.row(guess)?;
         (its_key == key && text.spells(name)).then_some(guess)
     }
@@ -63,7 +60,7 @@ impl Cache {
         };
         let Resolved { named, is_plain } = names.add_row(key, &name.to_name(), health);
         if let Some(word) = registered_word(key, string).filter(|_| is_plain)
-            && let Some(entry) = self.registered.get_mut(place(word))
+            && let Some(entry) = self.0.get_mut(place(word))
         {
             *entry = word << 16 | u64::from(named.row.0);
         }
@@ -81,11 +78,11 @@ impl Cache {
         let name = text.to_name();
         health.add(Health::NamesCut, name.is_cut().into());
         let resolved = names.add_row(key, &name, health);
-        if let Some(guess) = self.plain.get_mut(plain_place(key, text))
+        if let Some(guess) = self.0.get_mut(plain_place(key, text))
             && resolved.is_plain
             && !name.is_cut()
         {
-            *guess = resolved.named.row;
+            *guess = resolved.named.row.0.into();
         }
         resolved.named
     }

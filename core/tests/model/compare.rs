@@ -15,9 +15,9 @@ pub fn compare(log: &Log, reference: &Reference) {
     assert_eq!(rows.keys().cloned().collect::<BTreeSet<_>>(), expected.collect());
     for (row, ranges) in &reference.ranges {
         let figures = rows[&key(row)];
-        compare_timing(row, figures, ranges);
+        compare_timing(row, figures, ranges, reference.is_nesting_unknown);
         compare_histogram(row, figures, ranges);
-        compare_worst(row, log, figures, ranges);
+        compare_worst(row, log, figures, ranges, reference.is_nesting_unknown);
     }
     for (row, events) in &reference.instants {
         compare_values(row, rows[&key(row)], events);
@@ -35,12 +35,15 @@ fn key(row: &Row) -> Key {
     Key { kind: row.kind as u8, domain, category, name, cut: false }
 }
 
-fn compare_timing(row: &Row, figures: &Figures, ranges: &[Range]) {
+fn compare_timing(row: &Row, figures: &Figures, ranges: &[Range], any_nesting: bool) {
     let durations = || ranges.iter().map(|range| range.duration);
     let expected = Timing {
         count: ranges.len() as u64,
         total_ns: durations().sum(),
-        self_ns: ranges.iter().map(|range| range.self_time).sum(),
+        self_ns: match any_nesting {
+            true => figures.lifetime.self_ns.min(durations().sum()),
+            false => ranges.iter().map(|range| range.self_time).sum(),
+        },
         min_ns: durations().min().unwrap(),
         max_ns: durations().max().unwrap(),
         squares_ns2: durations().map(|duration| u128::from(duration).pow(2)).sum(),
@@ -74,14 +77,14 @@ fn compare_histogram(row: &Row, figures: &Figures, ranges: &[Range]) {
 }
 
 /// Of several equally long instances, any may be the worst.
-fn compare_worst(row: &Row, log: &Log, figures: &Figures, ranges: &[Range]) {
+fn compare_worst(row: &Row, log: &Log, figures: &Figures, ranges: &[Range], any_nesting: bool) {
     let worst = figures.worst.unwrap();
     assert_eq!(worst.duration_ns, figures.lifetime.max_ns, "the worst of {row:?}");
     let parent = (worst.parent != 0).then(|| log.key(worst.parent));
     let happened = ranges.iter().any(|range| {
         (range.duration, range.thread, range.payload)
             == (worst.duration_ns, worst.thread, worst.payload)
-            && range.parent.as_ref().map(key) == parent
+            && (any_nesting || range.parent.as_ref().map(key) == parent)
     });
     assert!(happened, "{row:?} never had {worst:?} inside {parent:?}");
 }

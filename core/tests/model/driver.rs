@@ -103,7 +103,7 @@ impl Driver {
         let key = self.rig.key(kind, self.domains[site.domain], site.category);
         if site.registered {
             let handle = self.rig.add_string(site.name);
-            self.rig.thread(site.thread).registered_row(key, handle.0.into())
+            self.rig.thread(site.thread).registered_row(key, handle.0.into()).row
         } else {
             self.rig.row(site.thread, key, site.name)
         }

@@ -3,6 +3,7 @@
 mod calls;
 mod compare;
 mod driver;
+mod nesting;
 mod reference;
 mod supervision;
 #[path = "../support/mod.rs"]
@@ -36,7 +37,7 @@ fn check(cases: u32, sequences: impl Strategy<Value = Vec<Call>>, to_reach: &[He
     }
 }
 
-/// @relation(DATA-1, DATA-20, scope=function)
+/// @relation(DATA-1, DATA-20, DATA-31, scope=function)
 #[test]
 fn any_calls_give_what_the_reference_gives() {
     let misuse = [

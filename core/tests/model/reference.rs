@@ -1,9 +1,10 @@
 //! What the calls mean, with no lanes, queues, tallies or windows: it keeps every sample.
 
 use crate::calls::{DOMAINS, Site};
+use crate::nesting::{Began, Elsewhere, Nesting};
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::health::Health;
-use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_STARTS};
+use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_SCOPES, OPEN_STARTS};
 use rangekeeper_core::names::Kind;
 use std::collections::BTreeMap;
 
@@ -27,7 +28,7 @@ struct Open {
     row: Row,
     start: u64,
     payload: Value,
-    children: u64,
+    site: Site,
 }
 
 /// One thread's stacks, by domain. An evicted range keeps its level.
@@ -42,6 +43,10 @@ pub struct Reference {
     /// The ids of the starts since the last eviction. Which range an eviction takes is not
     /// specified, so those that were open at the time are never ended.
     pub endable: Vec<u64>,
+    /// Some thread has had more starts than can nest. Which of them still do is not specified.
+    pub is_nesting_unknown: bool,
+    nestings: BTreeMap<(u32, usize), Nesting>,
+    changes_threads: BTreeMap<Row, bool>,
     categories: BTreeMap<(usize, u32), &'static str>,
     threads: BTreeMap<u32, Stacks>,
     starts: BTreeMap<u64, Open>,
@@ -60,11 +65,13 @@ impl Reference {
         if full {
             // The oldest range of the domain that holds most; of equal domains, the first.
             let fullest =
-                stacks.iter_mut().rev().max_by_key(|stack| stack.iter().flatten().count());
-            *fullest.unwrap().iter_mut().find(|open| open.is_some()).unwrap() = None;
+                (0..stacks.len()).rev().max_by_key(|it| stacks[*it].iter().flatten().count());
+            *stacks[fullest.unwrap()].iter_mut().find(|open| open.is_some()).unwrap() = None;
+            self.nestings.get_mut(&(site.thread, fullest.unwrap())).unwrap().evict_oldest_push();
         }
         let level = stacks[site.domain].len();
-        stacks[site.domain].push(Some(Open { row, start: now, payload, children: 0 }));
+        stacks[site.domain].push(Some(Open { row, start: now, payload, site }));
+        self.nestings.entry((site.thread, site.domain)).or_default().begin(Began::Push, row, false);
         self.count(Health::PushesEvicted, full.into());
         level as i32
     }
@@ -76,13 +83,9 @@ impl Reference {
             return -1;
         };
         let level = stack.len();
-        if let Some(open) = popped {
-            let parent = stack.last_mut().and_then(Option::as_mut).map(|parent| {
-                parent.children += now.saturating_sub(open.start);
-                parent.row
-            });
-            self.close(&open, thread, parent, now);
-        }
+        let duration = popped.as_ref().map_or(0, |open| now.saturating_sub(open.start));
+        let nested = self.unnest((thread, domain), Began::Push, duration);
+        popped.inspect(|open| self.close(open, thread, nested, now));
         level as i32
     }
 
@@ -93,16 +96,34 @@ impl Reference {
             self.starts.clear();
             self.endable.clear();
         }
-        let open = Open { row: self.row(Kind::StartEnd, site), start: now, payload, children: 0 };
+        let row = self.row(Kind::StartEnd, site);
+        let is_doubted = self.changes_threads.get(&row) == Some(&true);
+        let nesting = self.nestings.entry((site.thread, site.domain)).or_default();
+        nesting.begin(Began::Start(id), row, is_doubted);
+        let of_thread = self.nestings.range((site.thread, 0)..(site.thread + 1, 0));
+        self.is_nesting_unknown = self.is_nesting_unknown
+            || of_thread.map(|(_, it)| it.starts()).sum::<usize>() > OPEN_SCOPES;
+        let open = Open { row, start: now, payload, site };
         self.starts.insert(id, open);
         self.endable.push(id);
     }
 
     pub fn end(&mut self, thread: u32, id: u64, now: u64) {
-        match self.starts.remove(&id) {
-            Some(open) => self.close(&open, thread, None, now),
-            None => self.count(Health::UnmatchedEnds, 1),
-        }
+        let Some(open) = self.starts.remove(&id) else {
+            return self.count(Health::UnmatchedEnds, 1);
+        };
+        self.changes_threads.insert(open.row, open.site.thread != thread);
+        let duration = now.saturating_sub(open.start);
+        let nested = self.unnest((thread, open.site.domain), Began::Start(id), duration);
+        self.close(&open, thread, nested, now);
+    }
+
+    fn unnest(&mut self, place: (u32, usize), began: Began, duration: u64) -> (u64, Option<Row>) {
+        let elsewhere = Elsewhere {
+            is_open: &|id| self.starts.contains_key(&id),
+            changes_threads: &|row| self.changes_threads.get(&row) == Some(&true),
+        };
+        self.nestings.entry(place).or_default().end(began, duration, &elsewhere)
     }
 
     pub fn instant(&mut self, kind: Kind, site: Site, value: Value, now: u64) {
@@ -114,6 +135,7 @@ impl Reference {
 
     pub fn exit(&mut self, thread: u32) {
         let stacks = self.threads.remove(&thread).unwrap_or_default();
+        self.nestings.retain(|(owner, _), _| *owner != thread);
         self.count(Health::RangesAbandoned, open_in(&stacks));
     }
 
@@ -139,10 +161,16 @@ impl Reference {
         Row { kind, domain: DOMAINS[site.domain], category, name: site.name }
     }
 
-    fn close(&mut self, open: &Open, thread: u32, parent: Option<Row>, now: u64) {
+    fn close(
+        &mut self,
+        open: &Open,
+        thread: u32,
+        (children, parent): (u64, Option<Row>),
+        now: u64,
+    ) {
         self.count(Health::ClockBackwards, (now < open.start).into());
         let duration = now.saturating_sub(open.start);
-        let self_time = duration.saturating_sub(open.children);
+        let self_time = duration.saturating_sub(children);
         let range = Range { duration, self_time, thread, parent, payload: open.payload };
         self.ranges.entry(open.row).or_default().push(range);
     }

@@ -99,7 +99,7 @@ impl Log {
                 let figures = self.of(row);
                 (figures.findings, figures.window_findings.rule) = (all, all.rule);
             }
-            Record::WindowPeriods(..) => {}
+            Record::WindowPeriods(..) | Record::RepeatingIds(_) => {}
             Record::LifetimePeriods(row, all) => self.of(row).periods = all,
             Record::Incident(incident) => _ = self.incidents.insert(incident.number, incident),
             Record::Span(span) => self.spans.push(span),

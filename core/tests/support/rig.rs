@@ -5,7 +5,8 @@ use super::zeroed::Zeroed;
 use rangekeeper_core::collect::{Alarm, Beginning, Collector, Progress};
 use rangekeeper_core::frame::queue::{Frame, FrameQueue};
 use rangekeeper_core::frame::records::{Value, clock};
-use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
+use rangekeeper_core::memory::Kept;
+use rangekeeper_core::names::{DomainId, Kind, Name, Named, RangeId, RowKey, Source, StringId};
 use rangekeeper_core::record::{Recorder, Text, Thread};
 use rangekeeper_core::time::{Moment, Nanos, Rate, Reading, Ticks};
 use std::collections::BTreeMap;
@@ -97,7 +98,8 @@ impl Rig {
     }
 
     pub fn name_thread(&self, thread: u32, name: &str) {
-        self.recorder.names.name_thread(thread, &Name::new(name.as_bytes()), &self.recorder.health);
+        let name = Name::new(name.as_bytes());
+        self.recorder.names.name_thread(thread, &name, Source::Program, &self.recorder.health);
     }
 
     pub fn key(&self, kind: Kind, domain: DomainId, category: u32) -> RowKey {
@@ -133,10 +135,20 @@ impl Rig {
     }
 
     pub fn row(&mut self, thread: u32, key: RowKey, name: &str) -> RangeId {
+        self.named(thread, key, name).row
+    }
+
+    pub fn named(&mut self, thread: u32, key: RowKey, name: &str) -> Named {
         self.thread(thread).plain_row(key, Buffer(name.as_bytes()))
     }
 
-    pub fn push(&mut self, thread: u32, domain: DomainId, row: RangeId, payload: Value) -> i32 {
+    pub fn push(
+        &mut self,
+        thread: u32,
+        domain: DomainId,
+        row: impl Into<Named>,
+        payload: Value,
+    ) -> i32 {
         let now = Ticks(self.ticks);
         self.thread(thread).push(domain, row, payload, || now)
     }
@@ -147,17 +159,18 @@ impl Rig {
         thread.pop_if_usual(domain, now).unwrap_or_else(|| thread.pop(domain, now))
     }
 
-    pub fn start(&mut self, thread: u32, row: RangeId, payload: Value) -> u64 {
-        let now = Ticks(self.ticks);
-        self.thread(thread).start(row, payload, || now)
+    pub fn start(&mut self, thread: u32, row: impl Into<Named>, payload: Value) -> u64 {
+        let (now, row) = (Ticks(self.ticks), row.into());
+        let domain = self.recorder.names.row(row.row).map_or(DomainId::DEFAULT, |it| it.0.domain());
+        self.thread(thread).start(domain, row, payload, || now)
     }
 
     pub fn end(&mut self, thread: u32, id: u64) {
         let now = Ticks(self.ticks);
-        self.thread(thread).end(id, now);
+        self.thread(thread).end(id, |_| now, None);
     }
 
-    pub fn instant(&mut self, thread: u32, row: RangeId, value: Value) {
+    pub fn instant(&mut self, thread: u32, row: impl Into<Named>, value: Value) {
         let now = Ticks(self.ticks);
         self.thread(thread).instant(row, value, now);
     }
@@ -253,7 +266,7 @@ impl Text for Buffer<'_> {
         Name::new(self.0)
     }
 
-    fn spells(self, name: &Name) -> bool {
+    fn spells(self, name: &Kept) -> bool {
         self.0 == name.bytes()
     }
 }

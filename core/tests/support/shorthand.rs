@@ -3,7 +3,7 @@
 use super::rig::Rig;
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::limits::QUEUE_SLOTS;
-use rangekeeper_core::names::{DomainId, Kind, RangeId, mix};
+use rangekeeper_core::names::{DomainId, Kind, Named, RangeId, mix};
 use rangekeeper_core::record::{Origin, Recorder};
 use rangekeeper_core::time::Ticks;
 
@@ -27,7 +27,7 @@ impl Rig {
     }
 
     /// A push and a pop, `ticks` apart.
-    pub fn time(&mut self, thread: u32, row: RangeId, ticks: u64) {
+    pub fn time(&mut self, thread: u32, row: impl Into<Named>, ticks: u64) {
         self.push(thread, DomainId::DEFAULT, row, Value::None);
         self.ticks = self.ticks.wrapping_add(ticks);
         self.pop(thread, DomainId::DEFAULT);
@@ -38,7 +38,7 @@ impl Rig {
     }
 
     pub fn ranges(&mut self, name: &str, times: usize, ticks: u64) {
-        let row = self.plain(Kind::PushPop, name);
+        let row = self.named(MAIN, self.key(Kind::PushPop, DomainId::DEFAULT, 0), name);
         (0..times).for_each(|_| self.time(MAIN, row, ticks));
     }
 

@@ -45,7 +45,15 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
     let [last, min, max] = [e, f, g].map(value);
     let values = Values { count: b, valued: c, last_ns: d, last, min, max, sum: h as f64 };
     let (thread, thread_name, parent) = (f as u32, short, other);
-    let worst = Instance { start_ns: b, duration_ns: e, thread, thread_name, parent, payload: max };
+    let worst = Instance {
+        start_ns: b,
+        duration_ns: e,
+        thread,
+        thread_name,
+        parent,
+        payload: max,
+        ..Instance::default()
+    };
     let (ticks_per_second, started_ns, longest_poll_gap_ns) = (c, d, e);
     let run =
         Run { process_id: thread, clock: byte, ticks_per_second, started_ns, longest_poll_gap_ns };

@@ -195,19 +195,19 @@ pub extern "C" fn domain_start(domain: Handle, event: Described<'_>) -> u64 {
 }
 
 /// @relation(DATA-16, scope=function)
-#[inline(never)]
 pub extern "C" fn end(id: u64) {
-    let _ = with_thread(|thread| thread.end(id.wrapping_sub(id_offset()), end_of_range(), None));
+    end_amended(id, None);
 }
 
-/// For an end that may give its range another name or payload. `amend` is told the range's row.
-///
+/// Is told a range's row, and gives another name or payload for it.
+type Amend<'a> = &'a dyn Fn(RangeId, &mut Thread) -> (Option<Named>, Value);
+
 /// @relation(DATA-12, DATA-16, scope=function)
-#[inline(always)]
-pub fn end_amended(id: u64, amend: impl FnOnce(RangeId, &mut Thread) -> (Option<Named>, Value)) {
+#[inline(never)]
+pub fn end_amended(id: u64, amend: Option<Amend<'_>>) {
     let _ = with_thread(|thread| {
         let (id, now) = (id.wrapping_sub(id_offset()), end_of_range());
-        let amendment = thread.started_row(id).map(|row| amend(row, thread));
+        let amendment = amend.and_then(|amend| Some(amend(thread.started_row(id)?, thread)));
         thread.end(id, now, amendment);
     });
 }

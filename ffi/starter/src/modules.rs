@@ -51,6 +51,11 @@ impl Module<'_> {
         wanted.map(|header| (self.0.dlpi_addr.wrapping_add(header.p_vaddr) as usize, header))
     }
 
+    pub fn thread_local_bytes(&self) -> usize {
+        let storage = self.segments(libc::PT_TLS).next();
+        storage.map_or(0, |(_, header)| header.p_memsz.saturating_add(header.p_align) as usize)
+    }
+
     /// One that it contains.
     pub fn address(&self) -> Option<usize> {
         self.segments(libc::PT_LOAD).next().map(|(start, _)| start)

@@ -1,6 +1,7 @@
 //! Starts our threads, so that the host notices them as little as can be.
 
 use crate::message::say_error;
+use crate::modules;
 use crate::settings::Settings;
 use crate::workers::{self, COLLECTOR_NAME, HARVESTER_NAME, Harvest, WRITER_NAME};
 use core::ffi::{CStr, c_int, c_void};
@@ -113,20 +114,12 @@ fn spawn(
 
 /// The host's thread-local storage, which is taken out of each stack.
 fn local_bytes() -> usize {
-    unsafe extern "C" fn add(module: *mut libc::dl_phdr_info, _: usize, sum: *mut c_void) -> c_int {
-        // SAFETY: the C library describes a module, and `sum` is the one below.
-        let (module, sum) = unsafe { (&*module, &mut *sum.cast::<u64>()) };
-        // SAFETY: it has that many headers.
-        let headers = (0..module.dlpi_phnum).map(|it| unsafe { &*module.dlpi_phdr.add(it.into()) });
-        for header in headers.filter(|header| header.p_type == libc::PT_TLS) {
-            *sum = sum.saturating_add(header.p_memsz).saturating_add(header.p_align);
-        }
-        0
-    }
-    let mut sum = 0_u64;
-    // SAFETY: it only calls `add`.
-    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut sum).cast()) };
-    sum as usize
+    let mut sum = 0_usize;
+    modules::find(|module| {
+        sum = sum.saturating_add(module.thread_local_bytes());
+        None::<()>
+    });
+    sum
 }
 
 /// A new thread has its creator's priority, which may be a control loop's.

@@ -137,7 +137,9 @@ impl Model {
             return;
         }
         assert_eq!(marks.count, expected_marks.count, "all marks together");
-        if log.counter(NamesFolded) == 0 && !self.has_unknown_names {
+        let has_folded =
+            logged.keys().any(|key| key.2.contains(&b'#') && !self.rows.contains_key(key));
+        if !has_folded && !self.has_unknown_names {
             let list = |rows: &BTreeMap<Key, Timing>| -> Vec<_> {
                 rows.iter().map(|(key, totals)| (key.clone(), figures(totals))).collect()
             };

@@ -1,4 +1,4 @@
-//! Names with a counter. With eight rows, families may have two exact names between them.
+//! Names with a counter. With eight rows, those that have come once may take three.
 
 use crate::shorthand::row;
 use rangekeeper_models::process::RECORDER;
@@ -12,9 +12,9 @@ fn text_in_log(name: &str) -> &'static [u8] {
 #[test]
 fn a_race_lets_one_more_name_stay_exact_at_most_and_later_ones_fold() {
     model(None, || {
-        row("step 1");
-        let texts = race(|| text_in_log("step 2"), || text_in_log("step 3"));
-        assert!(matches!(texts, (b"step 2", b"step 3" | b"step #") | (b"step #", b"step 3")));
-        assert_eq!(text_in_log("step 4"), b"step #");
+        ["step 1", "step 2"].map(row);
+        let texts = race(|| text_in_log("step 3"), || text_in_log("step 4"));
+        assert!(matches!(texts, (b"step 3", b"step 4" | b"step #") | (b"step #", b"step 4")));
+        assert_eq!(text_in_log("step 5"), b"step #");
     });
 }

@@ -21,12 +21,12 @@ mod tally {
     pub struct Bank(pub Plain<usize>);
 
     impl Bank {
-        pub fn len(&self) -> usize {
-            self.0.get()
+        pub fn is_empty(&self) -> bool {
+            self.0.get() == 0
         }
 
-        pub fn take_at(&mut self, _: usize, (): &mut Tally) -> Option<RangeId> {
-            self.0.set(self.len().checked_sub(1)?);
+        pub fn take_after(&mut self, _: RangeId, (): &mut Tally) -> Option<RangeId> {
+            self.0.set(self.0.get().checked_sub(1)?);
             Some(RangeId(1))
         }
     }
@@ -40,7 +40,7 @@ fn every_tally_is_taken_once_and_the_two_sides_are_never_in_the_bank_together() 
         let shared: Handover<tally::Bank> = unsafe { std::mem::zeroed() };
         let (mut reader, mut taken) = (Reader::NEW, 0);
         // SAFETY: there is one writer.
-        let write = |_| unsafe { shared.write(|bank| bank.0.set(bank.len() + 1)) };
+        let write = |_| unsafe { shared.write(|bank| bank.0.set(bank.0.get() + 1)) };
         // SAFETY: there is one reader.
         let mut read = || unsafe {
             shared.read(&mut reader, |lent| {

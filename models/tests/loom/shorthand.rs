@@ -20,11 +20,11 @@ pub fn range(number: u16, thread: u32) -> Seen {
 
 pub fn start(thread: &mut Thread, number: u16) -> u64 {
     let Seen { row, payload, start, .. } = range(number, 0);
-    thread.start(row, payload, || start)
+    thread.start(DomainId::DEFAULT, row, payload, || start)
 }
 
 pub fn end(thread: &mut Thread, id: u64) {
-    thread.end(id, Ticks(100));
+    thread.end(id, |_| Ticks(100), None);
 }
 
 pub fn push(thread: &mut Thread, number: u16) {
@@ -42,7 +42,7 @@ pub fn name(text: &str) -> Name {
 
 pub fn row(text: &str) -> RangeId {
     let key = RowKey::new(Kind::PushPop, DomainId::DEFAULT, StringId::NONE);
-    RECORDER.names.add_row(key, &name(text), &RECORDER.health).row
+    RECORDER.names.add_row(key, &name(text), &RECORDER.health).named.row
 }
 
 /// A budget for any domain, which is a pattern if it has a star.

@@ -2,11 +2,12 @@
 
 use crate::shorthand::{attach, name};
 use rangekeeper_models::inside::name_of_thread;
+use rangekeeper_models::names::Source;
 use rangekeeper_models::process::RECORDER;
 use rangekeeper_stand_ins::{model, race};
 
 fn give(thread: u32, text: &str) {
-    RECORDER.names.name_thread(thread, &name(text), &RECORDER.health);
+    RECORDER.names.name_thread(thread, &name(text), Source::Program, &RECORDER.health);
 }
 
 fn name_of(thread: u32) -> Option<&'static [u8]> {

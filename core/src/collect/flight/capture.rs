@@ -2,9 +2,9 @@
 //!
 //! @relation(DET-17, scope=file)
 
-use super::outgoing::{Item, Outgoing};
+use super::outgoing::{Head, Item, Outgoing};
 use crate::collect::supervise::Alarm;
-use crate::frame::records::{Incident, Instance, alarm};
+use crate::frame::records::alarm;
 use crate::limits::INCIDENT_SPANS;
 use crate::record::Recorder;
 use crate::record::sample::Sample;
@@ -219,17 +219,7 @@ impl Capture {
             self.spans
                 .iter()
                 .for_each(|span| outgoing.push(Item::Span { incident: number, span: *span }));
-            let head = Incident {
-                number,
-                kind,
-                row: 0,
-                rule,
-                limit_ns,
-                instance: Instance::default(),
-                spans,
-                left_out,
-                is_complete,
-            };
+            let head = Head { number, kind, rule, limit_ns, spans, left_out, is_complete };
             let span = Kept { nanos: self.observed_ns, is_open: false, sample: self.sample };
             outgoing.push(Item::Incident { head, span, is_new });
         }

@@ -15,9 +15,20 @@ use heapless::Vec;
 /// This window's incidents, and a quarter as many late spans for each of the last window's.
 const ITEMS: usize = super::CAPTURES * (INCIDENT_SPANS + INCIDENT_SPANS / 4 + 2);
 
+/// An [`Incident`] without its row and instance, which would double the size of every item.
+pub(super) struct Head {
+    pub number: u32,
+    pub kind: u8,
+    pub rule: u16,
+    pub limit_ns: u64,
+    pub spans: u16,
+    pub left_out: u32,
+    pub is_complete: bool,
+}
+
 /// An incident with its own instance, or one of its spans.
 pub(super) enum Item {
-    Incident { head: Incident, span: Kept, is_new: bool },
+    Incident { head: Head, span: Kept, is_new: bool },
     Span { incident: u32, span: Kept },
 }
 
@@ -60,7 +71,19 @@ impl Outgoing {
         catalog.explain(&instance, &recorder.names, out);
         out.send(&match item {
             Item::Incident { head, .. } => {
-                Record::Incident(Incident { row: row.0, instance, ..head })
+                let Head { number, kind, rule, limit_ns, spans, left_out, is_complete } = head;
+                let row = row.0;
+                Record::Incident(Incident {
+                    number,
+                    kind,
+                    row,
+                    rule,
+                    limit_ns,
+                    instance,
+                    spans,
+                    left_out,
+                    is_complete,
+                })
             }
             Item::Span { incident, .. } => {
                 Record::Span(Span { incident, row: row.0, is_open: span.is_open, instance })

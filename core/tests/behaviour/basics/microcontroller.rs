@@ -15,22 +15,21 @@ mod tally {
 
     pub type Tally = u16;
 
-    /// Each tally is its row's number.
-    pub struct Bank(usize, [u16; 8]);
+    /// A bit for each row that has a tally.
+    pub struct Bank(u16);
 
     impl Bank {
         pub fn add(&mut self, row: u16) {
-            self.1[self.0] = row;
-            self.0 += 1;
+            self.0 |= 1 << row;
         }
 
-        pub fn len(&self) -> usize {
-            self.0
+        pub fn is_empty(&self) -> bool {
+            self.0 == 0
         }
 
-        pub fn take_at(&mut self, place: usize, taken: &mut Tally) -> Option<RangeId> {
-            self.0 = self.0.checked_sub(1)?;
-            (*taken, self.1[place]) = (self.1[place], self.1[self.0]);
+        pub fn take_after(&mut self, last: RangeId, taken: &mut Tally) -> Option<RangeId> {
+            *taken = (last.0 + 1..16).find(|row| self.0 >> row & 1 == 1)?;
+            self.0 &= !(1 << *taken);
             Some(RangeId(*taken))
         }
     }
@@ -72,17 +71,17 @@ fn take(shared: &Handover<Bank>, reader: &mut Reader, most: usize) -> (Vec<u16>,
 
 /// @relation(DATA-2, scope=function)
 #[test]
-fn a_pass_takes_the_tallies_that_it_began_with_and_keeps_out_of_an_update() {
+fn a_pass_takes_each_row_once_and_keeps_out_of_an_update() {
     // SAFETY: all zeros is an empty one.
     let (shared, mut reader) = (unsafe { std::mem::zeroed::<Handover<Bank>>() }, Reader::NEW);
     // SAFETY: there is one writer, on one thread.
     let add = |row| unsafe { shared.write(|bank| bank.add(row)) };
     (1..=3).for_each(add);
-    assert_eq!(take(&shared, &mut reader, 1), (vec![3], false, false));
-    add(4);
-    assert_eq!(take(&shared, &mut reader, 9), (vec![2, 1], true, false));
+    assert_eq!(take(&shared, &mut reader, 1), (vec![1], false, false));
+    add(1);
+    assert_eq!(take(&shared, &mut reader, 9), (vec![2, 3], true, false));
     // SAFETY: as above. The reader stands for an interrupt.
     let interrupting = unsafe { shared.write(|_| take(&shared, &mut reader, 9)) };
     assert_eq!(interrupting, (vec![], true, true));
-    assert_eq!(take(&shared, &mut reader, 9), (vec![4], true, false));
+    assert_eq!(take(&shared, &mut reader, 9), (vec![1], true, false));
 }

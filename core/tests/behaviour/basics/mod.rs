@@ -1,6 +1,7 @@
 //! The core's pure functions, each against a value from `std` or from arithmetic.
 
 mod blob;
+mod fields;
 mod figures;
 mod frames;
 mod microcontroller;

@@ -5,7 +5,7 @@ use crate::support::rig::{Buffer, Rig};
 use crate::support::shorthand::{MAIN, word};
 use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::health::Health;
-use rangekeeper_core::limits::{NAME_BYTES, NUMBERED_NAMES, OPEN_PUSHES, RANGES};
+use rangekeeper_core::limits::{NAME_BYTES, OPEN_PUSHES, RANGES};
 use rangekeeper_core::names::{DomainId, Kind};
 use rangekeeper_core::time::Ticks;
 
@@ -34,7 +34,7 @@ fn neighbouring_addresses_handles_and_keys_are_remembered_side_by_side() {
     let all = || keys.iter().flat_map(|key| names.iter().map(move |name| (*key, *name)));
     let thread = rig.thread(MAIN);
     let rows = Vec::from_iter(all().map(|(key, (text, handle))| {
-        [thread.plain_row(key, text), thread.registered_row(key, handle)].map(Some)
+        [thread.plain_row(key, text), thread.registered_row(key, handle)].map(|it| Some(it.row))
     }));
     let cached = all().map(|(key, (text, handle))| {
         [thread.cached_plain_row(key, text), thread.cached_registered_row(key, handle)]
@@ -48,7 +48,6 @@ fn a_name_that_costs_a_counter_is_never_remembered() {
     let mut rig = Rig::new();
     let made_up = rig.key(Kind::PushPop, DomainId::from_handle(9).unwrap(), 0);
     let key = rig.key(Kind::PushPop, DEFAULT, 0);
-    (0..NUMBERED_NAMES).for_each(|number| rig.range(&format!("step {number}"), 1));
     let use_twice = |rig: &mut Rig, key, name: &str| {
         let handle = rig.add_string(name).0.into();
         for _ in 0..2 {
@@ -57,10 +56,9 @@ fn a_name_that_costs_a_counter_is_never_remembered() {
         }
     };
     use_twice(&mut rig, made_up, "plan");
-    use_twice(&mut rig, key, "step 999");
-    (0..RANGES - NUMBERED_NAMES - 2).for_each(|number| rig.range(&word(number), 1));
+    (0..RANGES - 1).for_each(|number| rig.range(&word(number), 1));
     use_twice(&mut rig, key, "extra");
-    let expected = [Health::BadArguments, Health::NamesFolded, Health::RangeTableFull];
+    let expected = [Health::BadArguments, Health::RangeTableFull];
     assert_eq!(rig.finish().health, health(expected.map(|counter| (counter, 4))));
 }
 
@@ -76,7 +74,7 @@ fn a_cut_name_is_not_taken_for_the_text_that_is_left_of_it() {
 fn one_text_on_a_stack_is_remembered_for_each_of_its_keys() {
     let mut rig = Rig::new();
     let keys = [Kind::PushPop, Kind::Mark].map(|kind| rig.key(kind, DEFAULT, 0));
-    let rows = keys.map(|key| Some(rig.thread(MAIN).plain_row(key, Reused(b"plan"))));
+    let rows = keys.map(|key| Some(rig.thread(MAIN).plain_row(key, Reused(b"plan")).row));
     assert_eq!(keys.map(|key| rig.thread(MAIN).cached_plain_row(key, Reused(b"plan"))), rows);
 }
 
@@ -93,7 +91,7 @@ impl rangekeeper_core::record::Text for Reused<'_> {
         Buffer(self.0).to_name()
     }
 
-    fn spells(self, name: &rangekeeper_core::names::Name) -> bool {
+    fn spells(self, name: &rangekeeper_core::memory::Kept) -> bool {
         Buffer(self.0).spells(name)
     }
 }

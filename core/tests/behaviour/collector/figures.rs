@@ -107,6 +107,7 @@ fn the_worst_instance_has_its_time_thread_parent_and_payload() {
             thread_name: 0,
             parent: cycle.0,
             payload: Value::Signed(-2),
+            ..Instance::default()
         };
         rig.close_window();
         let log = rig.log();

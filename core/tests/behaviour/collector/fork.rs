@@ -55,7 +55,7 @@ fn a_parents_handles_are_valid_in_the_child() {
     for run in [2, 3] {
         rig.fork(run);
         let key = rig.key(Kind::PushPop, domain, 3);
-        let row = rig.thread(MAIN).registered_row(key, string.0.into());
+        let row = rig.thread(MAIN).registered_row(key, string.0.into()).row;
         rig.time(MAIN, row, 1);
         rig.close_window();
         let key = rig.log().key(row.0);

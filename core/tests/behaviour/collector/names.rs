@@ -1,36 +1,43 @@
-//! What becomes of a name that is long, numbered, or not known.
+//! What becomes of a name that is long, or not known.
 
 use crate::support::log::health;
 use crate::support::rig::Rig;
-use crate::support::shorthand::{MAIN, word};
+use crate::support::shorthand::MAIN;
 use rangekeeper_core::health::Health;
-use rangekeeper_core::limits::{NAME_BYTES, NUMBERED_NAMES, RANGES, STRINGS};
+use rangekeeper_core::limits::{FAMILY_MEMBERS, HASHED_NAME_BYTES, NAME_BYTES};
 use rangekeeper_core::names::{DomainId, Kind, Name};
 
 #[test]
-fn a_name_is_cut_before_the_character_that_does_not_fit() {
+fn a_long_name_is_cut_at_a_character_and_ends_in_a_hash_whether_narrow_or_wide() {
     for character in ["x", "é", "€", "🚗"] {
-        for padding in NAME_BYTES - 5..=NAME_BYTES {
-            let text = "a".repeat(padding) + character;
+        for padding in 0..4 {
+            let text = "a".repeat(padding) + &character.repeat(NAME_BYTES + 1);
             let name = Name::new(text.as_bytes());
-            let kept = &text[..text.floor_char_boundary(NAME_BYTES)];
-            assert_eq!((name.bytes(), name.is_cut()), (kept.as_bytes(), kept != text));
+            let (kept, hash) = str::from_utf8(name.bytes()).unwrap().split_once('~').unwrap();
+            assert_eq!(
+                (kept, hash.len()),
+                (&text[..text.floor_char_boundary(NAME_BYTES - 13)], 12)
+            );
+            assert!(name.is_cut() && name == Name::of_characters(text.chars()));
         }
     }
 }
 
 /// @relation(DATA-14, scope=function)
 #[test]
-fn cut_names_share_a_flagged_row_apart_from_the_name_that_just_fits() {
+fn long_names_that_differ_only_after_the_cut_have_flagged_rows_of_their_own() {
     let mut rig = Rig::new();
-    let fits = "a".repeat(NAME_BYTES);
-    for (tail, ticks) in [("", 1), ("x", 10), ("x", 10), ("yz", 100)] {
-        rig.range(&format!("{fits}{tail}"), ticks);
-    }
+    let (fits, longest) = ("z".repeat(NAME_BYTES), "z".repeat(HASHED_NAME_BYTES - 1));
+    let names =
+        [(&fits, ""), (&fits, "x"), (&fits, "x"), (&fits, "y"), (&longest, "x"), (&longest, "y")];
+    names.iter().for_each(|(stem, tail)| rig.range(&format!("{stem}{tail}"), 1));
+    rig.range(&format!("{longest}yz"), 1);
     let log = rig.finish();
-    let rows = log.rows().into_iter().map(|(key, row)| (key.name, key.cut, row.lifetime.total_ns));
-    assert_eq!(Vec::from_iter(rows), [(fits.clone(), false, 1), (fits, true, 120)]);
-    assert_eq!(log.health, health([(Health::NamesCut, 3)]));
+    let mut rows =
+        Vec::from_iter(log.rows().iter().map(|(key, row)| (key.cut, row.lifetime.count)));
+    rows.sort();
+    assert_eq!(rows, [(false, 1), (true, 1), (true, 1), (true, 2), (true, 2)]);
+    assert_eq!(log.health, health([(Health::NamesCut, 6)]));
 }
 
 #[test]
@@ -38,34 +45,6 @@ fn the_empty_name_has_a_row() {
     let mut rig = Rig::new();
     rig.range("", 5);
     assert_eq!(rig.finish().row("").lifetime.total_ns, 5);
-}
-
-/// @relation(DATA-14, FM-3, scope=function)
-#[test]
-fn numbered_names_fold_once_their_family_is_large_and_earlier_ones_stay_exact() {
-    let mut rig = Rig::new();
-    for step in (0..2000).chain([5]) {
-        rig.range(&format!("step {step}"), 1);
-    }
-    let log = rig.finish();
-    assert_eq!(log.rows().len(), NUMBERED_NAMES + 1);
-    assert_eq!(log.row("step 5").lifetime.count, 2);
-    assert_eq!(log.row("step #").lifetime.count, 2000 - NUMBERED_NAMES as u64);
-    assert_eq!(log.health, health([(Health::NamesFolded, 2000 - NUMBERED_NAMES)]));
-}
-
-#[test]
-fn small_families_fold_once_they_fill_a_quarter_of_the_table() {
-    let mut rig = Rig::new();
-    for number in 0..RANGES / 4 {
-        rig.range(&format!("{} {}", word(number / 4), number % 4), 1);
-    }
-    rig.range("camera 1", 10);
-    rig.range("camera 2", 20);
-    let log = rig.finish();
-    assert_eq!(log.row("camera 1").lifetime.total_ns, 10);
-    assert_eq!(log.row("camera #").lifetime.total_ns, 20);
-    assert_eq!(log.health, health([(Health::NamesFolded, 1)]));
 }
 
 /// @relation(MEM-8, scope=function)
@@ -83,42 +62,33 @@ fn each_use_of_an_unknown_string_handle_is_measured_as_unnamed_and_counted() {
     assert_eq!(log.health, health([(Health::BadArguments, 5)]));
 }
 
+/// @relation(MEM-4, scope=function)
 #[test]
-fn a_full_table_still_takes_a_name_that_folds_into_a_row_which_is_there() {
+fn long_names_with_an_id_before_or_after_the_cut_fold_into_rows_that_are_flagged() {
     let mut rig = Rig::new();
-    (0..=NUMBERED_NAMES).for_each(|step| rig.range(&format!("step {step}"), 1));
-    (0..NUMBERED_NAMES).for_each(|lap| rig.range(&format!("lap {lap}"), 1));
-    (2 * NUMBERED_NAMES + 1..RANGES).for_each(|number| rig.range(&word(number), 1));
-    ["step 999", "lap 999"].iter().for_each(|name| rig.range(name, 10));
+    for step in 1000..2000 {
+        rig.range(&format!("{step} {:x<300}", ""), 1);
+        rig.range(&format!("{:y<300} {step}", ""), 1);
+    }
     let log = rig.finish();
-    assert_eq!(["step #", "(other ranges)"].map(|it| log.row(it).lifetime.total_ns), [11, 10]);
-}
-
-#[test]
-fn cut_names_fold_into_a_row_that_is_flagged_as_cut() {
-    let mut rig = Rig::new();
-    let mut rows = (0..=NUMBERED_NAMES)
-        .map(|step| rig.plain(Kind::PushPop, &format!("{step:03}{:x<300}", "")));
-    let folded = rows.nth(NUMBERED_NAMES).unwrap();
-    rig.time(MAIN, folded, 1);
-    let key = rig.finish().key(folded.0);
-    assert_eq!((&key.name[..2], key.cut), ("#x", true));
-}
-
-#[test]
-fn strings_fold_past_a_family_of_256_or_when_families_fill_half_of_their_table() {
-    let folded_at = |name: fn(usize) -> String| {
-        let rig = Rig::new();
-        (0..STRINGS).position(|number| {
-            rig.add_string(&name(number));
-            rig.recorder().health.get(Health::NamesFolded) != 0
-        })
-    };
-    assert_eq!(folded_at(|number| format!("step {number}")), Some(256));
-    assert_eq!(
-        folded_at(|number| format!("{} {}", word(number / 2), number % 2)),
-        Some(STRINGS / 2 + 1)
+    let busy = Vec::from_iter(log.rows().into_iter().filter(|(_, row)| row.lifetime.count > 1));
+    assert!(busy.iter().all(|(key, row)| key.cut && row.lifetime.count > 800));
+    assert!(
+        busy.len() == 2 && busy[0].0.name.starts_with("# x") && busy[1].0.name.ends_with("y~#")
     );
+}
+
+#[test]
+fn strings_fold_later_than_rows_and_the_first_name_of_a_category_never_does() {
+    let rig = Rig::new();
+    let text = |id: u16| rig.recorder().names.string(id.into()).unwrap().bytes().to_vec();
+    let folded_at = (0..).position(|it| text(rig.add_string(&format!("zone {it}")).0) == b"zone #");
+    assert_eq!(folded_at, Some(FAMILY_MEMBERS + FAMILY_MEMBERS / 8));
+    let names = ["zone 7000", "zone 7001"].map(|name| {
+        rig.name_category(DomainId::DEFAULT, 1, name);
+        text(rig.recorder().names.category(DomainId::DEFAULT, 1).0)
+    });
+    assert_eq!(names, [&b"zone 7000"[..], b"zone #"]);
 }
 
 #[test]

@@ -135,6 +135,7 @@ fn a_configured_name_never_folds_and_names_with_different_budgets_fold_apart() {
             rule("cam1 900", at_most(1)),
             rule("cam1 *", at_most(9)),
             rule("cam2 *", at_most(2)),
+            rule("cam3 *5", at_most(3)),
             rule("*", at_most(8)),
         ]);
         for name in
@@ -143,7 +144,7 @@ fn a_configured_name_never_folds_and_names_with_different_budgets_fold_apart() {
             let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
             let row = if is_registered {
                 let handle = rig.add_string(&name).0.into();
-                rig.thread(MAIN).registered_row(key, handle)
+                rig.thread(MAIN).registered_row(key, handle).row
             } else {
                 rig.row(MAIN, key, &name)
             };
@@ -157,10 +158,9 @@ fn a_configured_name_never_folds_and_names_with_different_budgets_fold_apart() {
                 .map(|(_, it)| it.findings.overruns)
                 .sum()
         };
-        assert_eq!(["cam1 900", "cam1", "cam2", "cam#"].map(overruns), [1, 1, 1000, 0]);
-        assert!(
-            ["cam1 *", "cam2 *", "cam# #"].iter().all(|name| log.row(name).lifetime.count > 900)
-        );
+        assert_eq!(["cam1 900", "cam1", "cam2", "cam3"].map(overruns), [1, 1, 1000, 100]);
+        let counts = ["cam1 #", "cam2 #", "cam3 #", "cam3 *5"].map(|it| log.row(it).lifetime.count);
+        assert!(counts[..3].iter().all(|count| *count > 800) && counts[3] > 90, "{counts:?}");
     }
 }
 

@@ -1,0 +1,80 @@
+//! Which parts of a name are numbers, and which of those are ids.
+
+use rangekeeper_core::names::Name;
+use rangekeeper_core::names::fields::{Choice, match_ids};
+use rangekeeper_core::names::trend::{Trend, choose_ids};
+
+fn folded(name: &str, ids: Choice) -> String {
+    String::from_utf8(Name::new(name.as_bytes()).folded(ids).bytes().into()).unwrap()
+}
+
+/// @relation(DATA-14, scope=function)
+#[test]
+fn each_form_of_number_is_one_field() {
+    for (name, expected) in [
+        ("capture frame 7", "capture frame #"),
+        ("publish ts=1798595890.677537", "publish ts=#"),
+        ("took 12.5ms", "took #ms"),
+        ("request 6b8b4567-23c6", "request #"),
+        ("request 12345678-abcd", "request #"),
+        ("job 123E4567-E89B-12D3-A456-426614174000 done", "job # done"),
+        ("node 0x55d0c0ffee10, ptr0x7f", "node #, ptr#"),
+        ("Conv_2 + Relu_3", "Conv_# + Relu_#"),
+        ("Conv2d 1920x1080", "Conv#d #x#"),
+        ("detect_0: frames camera_0-out:56", "detect_#: frames camera_#-out:#"),
+        ("cam0.17 from 10.0.0.1", "cam#.# from #.#.#.#"),
+        ("lane 3-1700000033-1", "lane #-#-#"),
+        ("token beef", "token #"),
+        ("größe 5", "größe #"),
+        ("plan", "plan"),
+    ] {
+        assert_eq!(folded(name, Choice::ALL), expected);
+    }
+}
+
+#[test]
+fn only_the_chosen_fields_fold_and_the_last_bit_stands_for_all_further_ones() {
+    assert_eq!(folded("[cam0] Out(img, t=1700)", Choice(0b10)), "[cam0] Out(img, t=#)");
+    let many = (1..=17).map(|number| number.to_string()).collect::<Vec<_>>().join(" ");
+    assert!(folded(&many, Choice(1 << 15)).ends_with(" 14 15 # #"));
+}
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn a_configured_hash_stands_for_one_id_or_for_itself() {
+    for (template, name, id) in [
+        ("frame #", "frame 7", Some("7")),
+        ("frame #", "frame #", Some("")),
+        ("frame #", "frame 1.5", Some("1.5")),
+        ("frame #", "frame 6b8b4567-23c6", Some("6b8b4567-23c6")),
+        ("frame #", "frame beef", Some("beef")),
+        ("frame #", "frame bad", None),
+        ("frame #", "frame ", None),
+        ("frame #", "frame 7 left", None),
+        ("frame #", "frame 7x", None),
+        ("frame ##", "frame #7", Some("7")),
+        ("[cam0] t=#", "[cam1] t=5", None),
+        ("fc#", "fc12", Some("12")),
+        ("#d pose", "3d pose", Some("3")),
+        ("#.# s", "1.25 s", Some("1")),
+        ("#-#", "6b8b4567-23c6", Some("6b8b4567")),
+    ] {
+        let found = match_ids(template.as_bytes(), name.as_bytes()).map(|place| &name[place]);
+        assert_eq!(found, id, "{template} against {name}");
+    }
+}
+
+/// @relation(DATA-14, scope=function)
+#[test]
+fn the_ids_are_the_fields_that_still_bring_new_values() {
+    let chosen = |trends: &[(u16, u16)]| {
+        let trends = trends.iter().map(|&(values, grew_at)| Trend { values, grew_at });
+        choose_ids(&Vec::from_iter(trends), 1025).0
+    };
+    assert_eq!(chosen(&[(4, 4), (1025, 1025)]), 0b10, "four cameras and a timestamp");
+    assert_eq!(chosen(&[(4, 900), (300, 1025)]), 0b10, "one of which came late");
+    assert_eq!(chosen(&[(120, 120), (9, 961)]), 0b10, "more layers than frames so far");
+    assert_eq!(chosen(&[(2, 1001), (1000, 1000)]), 0b01, "a second frame of a thousand layers");
+    assert_eq!(chosen(&[(257, 1022), (1, 1), (1025, 1025)]), 0b101, "two ids and a constant");
+    assert_eq!(chosen(&[(32, 32), (40, 700)]), 0b10, "others catch up with the one that led");
+}

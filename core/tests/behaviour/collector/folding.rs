@@ -1,0 +1,170 @@
+//! What the target does with ids in names. The host folds the rows from before it had recognised them.
+
+use crate::support::budgets::{at_most, rule};
+use crate::support::log::health;
+use crate::support::rig::Rig;
+use crate::support::shorthand::{MAIN, QUEUED, word};
+use rangekeeper_core::frame::records::{Budget, Id, Value, alarm};
+use rangekeeper_core::health::Health;
+use rangekeeper_core::limits::{RANGES, REGISTERED_IDS};
+use rangekeeper_core::names::{DomainId, Kind, Name};
+
+/// The names that may have ids get a quarter of the strict library's table.
+const SHARE: usize = RANGES / 4 + 1;
+
+fn id(text: &str) -> Id {
+    Id::new(text.as_bytes())
+}
+
+/// After this, the target folds `step N`.
+fn recognising_steps() -> Rig {
+    let mut rig = Rig::new();
+    (0..=SHARE).for_each(|step| rig.range(&format!("step {step}"), 1));
+    rig
+}
+
+/// @relation(DATA-14, FM-3, scope=function)
+#[test]
+fn only_the_id_folds_and_that_costs_no_counter() {
+    let mut rig = Rig::new();
+    for frame in 0..500 {
+        (0..4).for_each(|camera| rig.range(&format!("[cam{camera}] t={frame}"), 1 + camera));
+    }
+    ["stage1", "stage2"].iter().for_each(|name| rig.range(name, 1));
+    let log = rig.finish();
+    assert_eq!(log.rows().len(), SHARE + 4 + 2);
+    let maxima = [0, 1, 2, 3].map(|it| log.row(&format!("[cam{it}] t=#")).lifetime.max_ns);
+    assert_eq!(maxima, [1, 2, 3, 4]);
+    assert_eq!(log.rows().values().map(|row| row.lifetime.count).sum::<u64>(), 2002);
+    assert_eq!(log.health, health([]));
+}
+
+/// @relation(MEM-4, scope=function)
+#[test]
+fn a_hundred_families_of_ids_leave_half_of_the_table() {
+    let mut rig = Rig::new();
+    for frame in 0..1100 {
+        (0..100).for_each(|family| rig.range(&format!("x{} {frame}", word(family)), 1));
+        rig.poll();
+    }
+    let log = rig.finish();
+    assert!(log.rows().len() <= RANGES / 2, "{} rows", log.rows().len());
+    assert_eq!(log.rows().keys().filter(|key| key.name.ends_with('#')).count(), 100);
+}
+
+/// @relation(DATA-13, DATA-14, scope=function)
+#[test]
+fn a_name_that_was_folded_for_lack_of_room_gets_its_row_when_it_returns_and_that_is_counted() {
+    let mut rig = Rig::new();
+    (0..3 * 400).for_each(|turn| rig.range(&format!("layer {}", turn % 400), 1));
+    let log = rig.finish();
+    let misjudged = 400 - SHARE;
+    assert_eq!(["layer 0", "layer 399"].map(|name| log.row(name).lifetime.count), [3, 2]);
+    assert_eq!(log.row("layer #").lifetime.count, misjudged as u64);
+    assert_eq!(log.health, health([(Health::NamesFolded, misjudged)]));
+}
+
+#[test]
+fn a_word_that_could_be_hexadecimal_joins_only_a_family_that_is() {
+    let mut rig = recognising_steps();
+    (0..=2 * SHARE).for_each(|key| rig.range(&format!("key {key:x}"), 1));
+    ["step add", "key add"].iter().for_each(|name| rig.range(name, 9));
+    let log = rig.finish();
+    assert_eq!(["step add", "key #"].map(|name| log.row(name).lifetime.max_ns), [9, 9]);
+}
+
+#[test]
+fn a_full_table_still_takes_a_name_that_folds_into_a_row_which_is_there() {
+    let mut rig = recognising_steps();
+    (SHARE + 1..RANGES).for_each(|number| rig.range(&word(number), 1));
+    ["step 999", "lap 999"].iter().for_each(|name| rig.range(name, 10));
+    let log = rig.finish();
+    assert_eq!(["step #", "(other ranges)"].map(|it| log.row(it).lifetime.total_ns), [11, 10]);
+}
+
+/// @relation(DATA-30, scope=function)
+#[test]
+fn an_instance_keeps_its_id_in_a_queue_in_a_tally_and_while_it_is_open() {
+    for filler in [0, QUEUED - 2, QUEUED - 1, QUEUED] {
+        let mut rig = recognising_steps();
+        rig.settle();
+        rig.ranges("filler", filler, 1);
+        [("step 7001", 5), ("step 7002", 9), ("step 7003", 7)]
+            .map(|(it, ticks)| rig.range(it, ticks));
+        rig.range("plain", 1);
+        let open = rig.named(MAIN, rig.key(Kind::PushPop, DomainId::DEFAULT, 0), "step 7004");
+        rig.push(MAIN, DomainId::DEFAULT, open, Value::None);
+        rig.start(MAIN, open, Value::None);
+        let log = rig.finish();
+        let worst = ["step #", "plain"].map(|name| log.row(name).worst.unwrap().detail.id);
+        assert_eq!((worst, log.row("step #").lifetime.count), ([id("7002"), Id::NONE], 4));
+        assert_eq!(Vec::from_iter(log.open.iter().map(|it| it.1.detail.id)), [id("7004"); 2]);
+    }
+}
+
+/// @relation(DATA-30, MEM-8, scope=function)
+#[test]
+fn a_registered_name_keeps_its_id_until_it_is_displaced_and_never_takes_another() {
+    let mut rig = Rig::new();
+    let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
+    let mut handles = Vec::new();
+    for step in 0..2000 + 8 * REGISTERED_IDS {
+        let (recorder, name) = (rig.recorder(), Name::new(format!("step {step}").as_bytes()));
+        handles.push(recorder.names.register_string(&name, &recorder.health));
+        let named = rig.thread(MAIN).registered_row(key, handles[step]);
+        assert!(step < 2000 || named.id == id(&step.to_string()));
+    }
+    assert_eq!(rig.thread(MAIN).registered_row(key, handles[2000]).id, Id::NONE);
+    assert_eq!(rig.finish().health, health([]));
+}
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn an_entry_with_a_hash_makes_one_supervised_row_from_the_first_instance() {
+    let periodic = Budget { period_ns: 100, ..at_most(50) };
+    for entry in ["[cam0] frame #", "*] frame #"] {
+        let mut rig = Rig::with(&[rule(entry, periodic)]);
+        for (frame, ticks) in [(1, 10), (2, 60), (3, 10)] {
+            rig.range(&format!("[cam0] frame {frame}"), ticks);
+            rig.ticks += 100 - ticks;
+        }
+        let log = rig.finish();
+        let row = log.row("[cam0] frame #");
+        assert_eq!((log.rows().len(), row.findings.overruns, row.periods.count), (1, 1, 2));
+        assert_eq!(log.incidents[&1].instance.detail.id, id("2"));
+    }
+}
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn the_narrowest_entry_holds_and_one_without_a_limit_supervises_nothing() {
+    let mut rig = Rig::with(&[
+        rule("cam# t=#", at_most(3)),
+        rule("cam1 t=#", at_most(2)),
+        rule("cam1 t=7", at_most(1)),
+        rule("log #", Budget::default()),
+        rule("never #", Budget::default()),
+        rule("l*", at_most(4)),
+    ]);
+    ["cam0 t=7", "cam1 t=7", "cam1 t=8", "log 1", "log #"].iter().for_each(|it| rig.range(it, 1));
+    let log = rig.finish();
+    let rules = ["cam# t=#", "cam1 t=#", "cam1 t=7", "log #"].map(|it| log.row(it).findings.rule);
+    assert_eq!((rules, log.row("log #").lifetime.count), ([1, 2, 3, 6], 2));
+    assert!(rig.alarms.iter().all(|it| it.kind != alarm::NEVER_RAN));
+}
+
+/// @relation(DATA-25, scope=function)
+#[test]
+fn rows_of_one_instance_take_turns_in_the_rotation_and_hold_no_other_up() {
+    let mut rig = recognising_steps();
+    rig.ranges("plan", 2, 1);
+    rig.close_window();
+    rig.frames.clear();
+    let mut windows = |count| {
+        (0..count).for_each(|_| _ = rig.close_window());
+        rig.log().rows().into_keys().map(|key| key.name).collect::<Vec<_>>()
+    };
+    let early = windows(10);
+    assert!(early.contains(&"plan".into()) && early.len() < SHARE / 2, "{early:?}");
+    assert_eq!(windows(40).len(), SHARE + 2);
+}
