@@ -29,9 +29,19 @@ const fn by_library(strict: usize, starter: usize) -> usize {
     if IS_STARTER { starter } else { strict }
 }
 
+/// The same number, for a loop that the compiler should not unroll: the copies would be a tenth of the
+/// library.
+#[inline(always)]
+pub(crate) fn rolled(turns: usize) -> usize {
+    core::hint::black_box(turns)
+}
+
 const fn at_most(value: usize, most: usize) -> usize {
     if value < most { value } else { most }
 }
+
+/// Half of them are for names that turn out to have ids.
+const STARTER_RANGES: usize = 16381;
 
 /// Each has its values in the two profiles, and those that it may have.
 macro_rules! settable {
@@ -66,7 +76,7 @@ settable! {
     OPEN_STARTS = 4096, 8, 2..=65536;
 
     /// Distinct ranges, marks and counters. A sample holds a row in 14 bits.
-    RANGES = by_library(1024, 16381), 16, 4..=16381;
+    RANGES = by_library(1024, STARTER_RANGES), 16, 4..=16381;
     /// Domains, besides the default one. A domain is one byte.
     DOMAINS = 64, 2, 0..=254;
     /// Named categories, over all domains.
@@ -110,6 +120,11 @@ settable! {
     SAMPLES_PER_POLL = 2048, 64, 16..=65536;
 }
 
+/// The CUDA archive serves both libraries, so its tables have a place for each row of either.
+pub const ROWS_OF_EITHER: usize = match option_env!("RANGEKEEPER_LIMIT_RANGES") {
+    None if !IS_MICROCONTROLLER => STARTER_RANGES + 1,
+    _ => RANGES + 1,
+};
 /// The string table also holds the names of categories, threads and rules.
 pub const STRINGS: usize = REGISTERED_STRINGS + CATEGORIES + NAMED_THREADS + RULES;
 /// Entries of a payload schema that are looked at.

@@ -247,7 +247,7 @@ impl<R: Recording> Backend<R> {
         }
         let (row, is_chosen) = choose();
         let pair = match located.flatten() {
-            _ if !is_chosen || row == RangeId::OVERFLOW => Err(Timing::NotChosen),
+            _ if !is_chosen || row == RangeId::NO_ROOM => Err(Timing::NotChosen),
             Some(context) => self.start_pair(context, stream),
             None => Err(Timing::WithoutPool),
         };
@@ -335,7 +335,7 @@ impl<R: Recording> Backend<R> {
             Timing::WithoutPool => self.recording.count(Health::GpuLaunchesWithoutPool, 1),
         }
         // A launch without even the row for other work has been counted as a full table.
-        if RangeId(launch.row) != RangeId::OVERFLOW {
+        if RangeId(launch.row) != RangeId::NO_ROOM {
             self.recording.launched(RangeId(launch.row), bytes, &mut { Origin::EMPTY });
         }
     }

@@ -17,7 +17,7 @@ pub trait Recording {
     /// The first pool is being made: from here on there is something to harvest.
     fn begin_harvesting(&self);
 
-    /// Finds or makes a GPU row. `hash` is that of the whole name.
+    /// Finds or makes a GPU row, or gives [`RangeId::NO_ROOM`]. `hash` is that of the whole name.
     fn row(&self, kind: Kind, name: &[u8], hash: u64) -> RangeId;
     fn name(&self, row: RangeId) -> &[u8];
     /// Counts a launch by this thread, and describes it in `origin`.

@@ -105,7 +105,7 @@ impl Rows {
             0
         };
         match recording.row(kind, name, hash) {
-            RangeId::OVERFLOW => RangeId(self.other.load(Ordering::Relaxed)),
+            RangeId::NO_ROOM => RangeId(self.other.load(Ordering::Relaxed)),
             row => row,
         }
     }

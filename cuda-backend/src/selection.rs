@@ -1,7 +1,7 @@
 //! Which launches are timed. All are counted.
 
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
-use rangekeeper_core::limits::KERNEL_PATTERNS;
+use rangekeeper_core::limits::{KERNEL_PATTERNS, ROWS_OF_EITHER};
 use rangekeeper_core::names::{Name, RangeId, pattern};
 use rangekeeper_core::protocol::table::{Table, slots_for};
 
@@ -29,10 +29,10 @@ pub struct Selection {
     chosen: AtomicU64,
     patterns: Table<Name, KERNEL_PATTERNS, { slots_for(KERNEL_PATTERNS) }>,
     /// For each row, the pattern that it was last held against, and in the lowest bit the verdict.
-    verdicts: [AtomicU32; RangeId::COUNT],
+    verdicts: [AtomicU32; ROWS_OF_EITHER],
     /// Each kernel counts for itself: one count for all would fall in step with a periodic program,
     /// and time the same kernel each time.
-    turns: [AtomicU64; RangeId::COUNT],
+    turns: [AtomicU64; ROWS_OF_EITHER],
 }
 
 impl Selection {

@@ -57,12 +57,14 @@ unsafe extern "C" fn rangekeeper_internal_gpu_row(
 ) -> u16 {
     // SAFETY: the archive passes a slice.
     let text = unsafe { slice::from_raw_parts(name, length) };
-    if kind == Kind::Kernel {
-        return RECORDER.names.add_kernel(text, hash, &RECORDER.health).0;
-    }
-    let (key, name) = (RowKey::new(kind, DomainId::DEFAULT, StringId::NONE), Name::new(text));
-    RECORDER.health.add(Health::NamesCut, name.is_cut().into());
-    RECORDER.names.add_row(key, &name, &RECORDER.health).named.row.0
+    let row = if kind == Kind::Kernel {
+        RECORDER.names.add_kernel(text, hash, &RECORDER.health)
+    } else {
+        let (key, name) = (RowKey::new(kind, DomainId::DEFAULT, StringId::NONE), Name::new(text));
+        RECORDER.health.add(Health::NamesCut, name.is_cut().into());
+        RECORDER.names.add_row(key, &name, &RECORDER.health).named.row
+    };
+    (if row == RangeId::OVERFLOW { RangeId::NO_ROOM } else { row }).0
 }
 
 /// @relation(DATA-29, scope=function)

@@ -30,12 +30,17 @@ fn the_strict_library_adds_under_200_kib_to_a_stripped_binary() {
 
 /// @relation(MEM-2, scope=function)
 #[test]
-fn static_memory_is_under_64_mib() {
-    let with_cuda = [gpu::program("times.c"), gpu::program("strict.c").library(Library::Strict)];
-    for build in [empty(Library::SelfStarting), strict_example()].into_iter().chain(with_cuda) {
+fn static_memory_is_under_its_limit_in_each_library() {
+    let limits = [
+        (empty(Library::SelfStarting), MIB),
+        (gpu::program("times.c"), 5 * MIB),
+        (strict_example(), 60 * MIB + 300 * KIB),
+        (gpu::program("strict.c").library(Library::Strict), 64 * MIB),
+    ];
+    for (build, limit) in limits {
         let bytes = bss_bytes(&build.output());
         println!("{bytes} bytes of .bss");
-        assert!((MIB..64 * MIB).contains(&bytes));
+        assert!((limit / 2..limit).contains(&bytes));
     }
 }
 

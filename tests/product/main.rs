@@ -13,6 +13,7 @@ mod footprint;
 mod gate;
 mod gpu;
 mod host;
+mod ids;
 mod incidents;
 mod linking;
 mod memory_faults;
@@ -21,6 +22,7 @@ mod payloads;
 mod plugins;
 mod prebuilt;
 mod process;
+mod room;
 mod safety;
 mod schemas;
 mod settings;
@@ -34,6 +36,10 @@ mod surface;
 mod surroundings;
 mod tables;
 mod threads;
+
+// The limits of the library that starts itself, as in `scenario.h`.
+const LANES: u64 = 1088;
+const ROWS: u64 = 16381;
 
 /// The name that `lettered` in `scenario.h` gives.
 fn lettered(number: usize) -> String {

@@ -1,6 +1,6 @@
 //! Names, domains, registered strings and categories.
 
-use rangekeeper_tests::on_both_routes;
+use rangekeeper_tests::{Range, on_both_routes};
 
 const PROGRAM: &str = "names.c";
 
@@ -49,12 +49,15 @@ fn a_name_that_ends_at_the_edge_of_a_page_is_safe() {
 }
 
 #[test]
-fn a_long_name_is_cut_on_a_character_boundary_and_flagged() {
+fn a_long_name_is_cut_on_a_character_boundary_flagged_and_told_apart_by_the_rest() {
     on_both_routes(PROGRAM, "long_names", |report| {
-        let cut = |text: &str, times| report.range(&format!(":{}", text.repeat(times))).cut;
-        assert!(!cut("a", 255));
-        assert!(cut("b", 255) && cut("é", 127) && cut("🚗", 63));
-        report.assert_health(&[("names_cut", 3)]);
+        let kept =
+            |row: &Range| (row.name.split('~').next().unwrap().to_owned(), row.cut, row.count);
+        let mut rows = Vec::from_iter(report.ranges.iter().map(kept));
+        rows.sort();
+        let expected = [("a", 255), ("b", 242), ("b", 242), ("é", 121), ("🚗", 60)];
+        assert_eq!(rows, expected.map(|(text, times)| (text.repeat(times), text != "a", 1)));
+        report.assert_health(&[("names_cut", 4)]);
     });
 }
 

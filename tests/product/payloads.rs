@@ -23,6 +23,19 @@ fn a_marks_payloads_have_a_last_minimum_maximum_and_mean() {
     });
 }
 
+/// @relation(DATA-12, scope=function)
+#[test]
+fn a_message_or_a_value_at_the_pop_or_the_end_overrides_that_of_the_beginning() {
+    on_both_routes(PROGRAM, "said_at_the_end", |report| {
+        report.assert_ranges(&[(":popped", 1), (":ended", 1), (":kept", 2), (":outer", 1)]);
+        assert_eq!(report.range(":ended").kind, "start_end");
+        assert_eq!(report.range(":popped").worst().parent.as_deref(), Some("outer"));
+        assert_eq!(report.range(":popped").worst().payload, json!(7));
+        assert_eq!(report.range(":kept").worst().payload, json!(42));
+        report.assert_clean();
+    });
+}
+
 #[test]
 fn every_numeric_payload_type_keeps_its_value() {
     let payloads = [

@@ -1,6 +1,7 @@
 //! Start/end ranges.
 
-use rangekeeper_tests::on_both_routes;
+use rangekeeper_tests::{LOG, Launch, command_path, on_both_routes, scenario};
+use serde_json::{Value, json};
 
 const PROGRAM: &str = "starts.c";
 
@@ -80,4 +81,45 @@ fn threads_that_end_the_same_range_make_one_sample() {
         report.assert_ranges(&[(":contested", 1000)]);
         report.assert_health(&[("unmatched_ends", 3000)]);
     });
+}
+
+/// @relation(DATA-31, scope=function)
+#[test]
+fn ranges_that_nest_have_self_time_parents_and_places_in_an_incident_and_among_the_open() {
+    let budget = "range = {name = 'entity', max = '20 ms'}";
+    let run = scenario(PROGRAM, "scopes").configured(budget).succeed();
+    let report = run.report();
+    let self_ms =
+        [":entity", ":codelet", ":compute"].map(|it| report.range(it).self_ns / 1_000_000);
+    assert_eq!(self_ms, [20, 19 * 3 + 30, 40]);
+    let parents = [":codelet", ":compute"].map(|it| report.range(it).worst().parent.as_deref());
+    assert_eq!(parents, [Some("entity"), Some("codelet")]);
+
+    let parsed = |command| -> Value {
+        let launch = Launch::new(command_path()).args([command, "--format=json"]);
+        serde_json::from_str(&launch.arg(run.path(LOG)).run().stdout).unwrap()
+    };
+    let depths = |all: &Value, from_ns: i64| {
+        let own = all
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["offset_ns"].as_i64().unwrap_or(0) >= from_ns);
+        Value::from_iter(own.take(3).map(|it| json!([it["name"], it["depth"]])))
+    };
+    let incident = &parsed("incidents")["incidents"][0];
+    assert_eq!(
+        depths(&incident["spans"], 0),
+        json!([["entity", 0], ["codelet", 1], ["compute", 2]])
+    );
+    assert_eq!(incident["culprit"]["name"], "codelet");
+    assert_eq!(depths(&parsed("report")["open"], 0), json!([["entity", 0], ["codelet", 1]]));
+}
+
+/// @relation(DATA-10, scope=function)
+#[test]
+fn a_range_that_is_handed_to_another_thread_never_ends_before_it_began() {
+    let report = scenario(PROGRAM, "handed_over").succeed().report();
+    report.assert_ranges(&[(":handed over", 2_000_000)]);
+    report.assert_clean();
 }

@@ -2,7 +2,7 @@
 
 use rangekeeper_tests::{Build, Route, on_both_routes, scenario};
 
-use crate::lettered;
+use crate::{LANES, lettered};
 
 const PROGRAM: &str = "threads.c";
 
@@ -30,8 +30,8 @@ fn thousands_of_short_lived_threads_are_exact() {
 #[test]
 fn calls_of_threads_without_a_lane_are_counted() {
     on_both_routes(PROGRAM, "more_threads_than_lanes", |report| {
-        report.assert_ranges(&[(":crowd", 128), (":afterwards", 1)]);
-        report.assert_health(&[("calls_without_lane", 2 * (140 - 128))]);
+        report.assert_ranges(&[(":crowd", LANES), (":afterwards", 1)]);
+        report.assert_health(&[("calls_without_lane", 2 * 12)]);
     });
 }
 
@@ -39,7 +39,7 @@ fn calls_of_threads_without_a_lane_are_counted() {
 #[test]
 fn attaching_says_when_every_lane_is_taken() {
     let attached = scenario(PROGRAM, "attach_too_many").succeed().printed_all("attached");
-    assert_eq!((attached.len(), attached.iter().sum()), (140, 128_u64));
+    assert_eq!((attached.len() as u64, attached.iter().sum()), (LANES + 12, LANES));
 }
 
 /// @relation(DATA-12, scope=function)
@@ -66,6 +66,16 @@ fn the_worst_instance_has_its_threads_id_and_name() {
         assert_eq!(thread(":work"), (outcome.printed("worker"), Some("wörker")));
         assert_eq!(thread(":only main"), (outcome.process_id.into(), Some("main loop")));
     }
+}
+
+/// @relation(DATA-5, scope=function)
+#[test]
+fn a_thread_without_an_nvtx_name_shows_the_one_that_the_system_has_whenever_it_got_that() {
+    let report = scenario(PROGRAM, "system_names").succeed().report();
+    let name = |label| report.range(label).worst().thread_name.as_deref();
+    let names = [":before", ":after", ":by its creator", ":both"].map(name);
+    assert_eq!(names, ["early", "late", "given", "from nvtx"].map(Some));
+    assert!(name(":unnamed").is_none() || rangekeeper_tests::target().triple.is_some());
 }
 
 #[test]

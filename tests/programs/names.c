@@ -84,6 +84,8 @@ SCENARIO(long_names) {
     char name[1000] = {0};
     range(memset(name, 'a', 255), 0);
     range(memset(name, 'b', 999), 0);
+    name[998] = 'c';
+    range(name, 0);
     for (int i = 0; i < 999; i++) name[i] = i < 998 ? "é"[i % 2] : 0;
     range(name, 0);
     wchar_t wide[100] = {0};

@@ -55,6 +55,27 @@ SCENARIO(worst_instance) {
     }
 }
 
+SCENARIO(said_at_the_end) {
+    use_virtual_clock();
+    struct {
+        uint32_t frame;
+        char name[12];
+    } popped = {1, "popped"}, ended = {2, "ended"};
+    uint64_t schema = number_and_message(NULL, TYPE(CSTRING), 0, 12, sizeof popped);
+    nvtxEventAttributes_t event = with_integer("unknown yet", 7);
+    int64_t result = 42;
+    nvtxRangePushA("outer");
+    nvtxRangePushEx(&event);
+    CHECK_EQ(nvtxRangePopPayload(NULL, &(nvtxPayloadData_t){schema, sizeof popped, &popped}, 1), 1);
+    nvtxRangeEndPayload(NULL, nvtxRangeStartEx(&event), &(nvtxPayloadData_t){schema, sizeof ended, &ended}, 1);
+    nvtxRangePushA("kept");
+    virtual_now += 5;
+    nvtxRangePopPayload(NULL, &(nvtxPayloadData_t){TYPE(INT64), sizeof result, &result}, 1);
+    nvtxRangePushA("kept");
+    nvtxRangePopPayload(NULL, NULL, 0);
+    nvtxRangePop();
+}
+
 SCENARIO(payload_names) {
     nvtxDomainHandle_t domain = nvtxDomainCreateA("nccl");
     struct {

@@ -23,6 +23,9 @@
 #define EMULATOR_THREADS 0
 #endif
 
+/* The limits of the library that starts itself. */
+enum { LANES = 1088, ROWS = 16381, CATEGORIES = 8192, LAYOUTS = ROWS + 256 };
+
 /* ---- Checks and output ---- */
 
 #define CHECK_EQ(actual, expected) check_eq((int64_t)(actual), (int64_t)(expected), #actual, __LINE__)
@@ -109,7 +112,7 @@ static inline void ranges(const char *name, int count) {
 
 /* A distinct name without digits, which therefore never folds. Valid until the next call. */
 static inline const char *lettered(int number) {
-    static _Thread_local char name[4];
+    static _Thread_local char name[4]; /* There are 17,576. */
     name[0] = (char)('a' + number / 676);
     name[1] = (char)('a' + number / 26 % 26);
     name[2] = (char)('a' + number % 26);

@@ -99,3 +99,42 @@ SCENARIO(racing_ends) {
     for (int i = 0; i < 1000; i++) contested[i] = nvtxRangeStartA("contested");
     run_threads(4, end_contested);
 }
+
+static nvtxRangeId_t spend(const char *name, uint64_t ms) {
+    nvtxRangeId_t id = nvtxRangeStartA(name);
+    virtual_now += ms * 1000000;
+    return id;
+}
+
+/* As a scheduler that has only start/end. In one tick its codelet is slow, and the last never ends. */
+SCENARIO(scopes) {
+    use_virtual_clock();
+    for (int tick = 0; tick < 20; tick++) {
+        nvtxRangeId_t entity = spend("entity", 1), codelet = spend("codelet", tick == 9 ? 30 : 3);
+        range("compute", 2000000);
+        nvtxRangeEnd(codelet);
+        nvtxRangeEnd(entity);
+    }
+    spend("entity", 0);
+    spend("codelet", 0);
+}
+
+enum { HANDOVERS = 2000000 };
+static pthread_mutex_t handover = PTHREAD_MUTEX_INITIALIZER;
+static nvtxRangeId_t handed;
+static int handovers;
+
+/* Whichever thread has the mutex next ends the range. */
+static void *hand_over(void *unused) {
+    for (int is_done = 0; !is_done;) {
+        if (pthread_mutex_trylock(&handover) != 0) continue;
+        if (handed) nvtxRangeEnd(handed);
+        is_done = handovers == HANDOVERS;
+        handovers += !is_done;
+        handed = is_done ? 0 : nvtxRangeStartA("handed over");
+        pthread_mutex_unlock(&handover);
+    }
+    return unused;
+}
+
+SCENARIO(handed_over) { run_threads(2, hand_over); }

@@ -142,8 +142,13 @@ SCENARIO(status) {
     uint32_t lasting = RANGEKEEPER_DEGRADED_RANGE_EVICTED;
     for (int i = 0; i < 65; i++) nvtxRangePushA("leak");
     expect_status(lasting, "evicted");
-    pthread_barrier_init(&together, NULL, 128);
-    run_threads(128, take_a_lane);
+#ifdef STRICT
+    const int lanes = 128;
+#else
+    const int lanes = LANES;
+#endif
+    pthread_barrier_init(&together, NULL, (unsigned)lanes);
+    run_threads(lanes, take_a_lane);
     expect_status(lasting |= RANGEKEEPER_DEGRADED_THREAD_WITHOUT_LANE, "no lane");
     CHECK_EQ(rangekeeper_configure("[[range]]", 9), RANGEKEEPER_ERROR_ARGUMENT);
     expect_status(lasting | RANGEKEEPER_DEGRADED_CONFIGURATION_REFUSED, "refused");

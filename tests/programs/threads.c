@@ -38,8 +38,8 @@ static void *crowd_member(void *unused) {
 }
 
 SCENARIO(more_threads_than_lanes) {
-    pthread_barrier_init(&together, NULL, 140);
-    run_threads(140, crowd_member);
+    pthread_barrier_init(&together, NULL, LANES + 12);
+    run_threads(LANES + 12, crowd_member);
     range("afterwards", 0);
 }
 
@@ -53,8 +53,8 @@ static void *attach_in_crowd(void *unused) {
 }
 
 SCENARIO(attach_too_many) {
-    pthread_barrier_init(&together, NULL, 140);
-    run_threads(140, attach_in_crowd);
+    pthread_barrier_init(&together, NULL, LANES + 12);
+    run_threads(LANES + 12, attach_in_crowd);
 }
 
 static void *use_new_names(void *unused) {
@@ -103,6 +103,31 @@ SCENARIO(named_by_another_thread) {
     nvtxNameOsThreadA(id, "pool");
     pthread_barrier_wait(&together);
     join(worker);
+}
+
+static void *name_yourself(void *index) {
+    const char *const ranges[] = {"before", "after", "both", "unnamed"};
+    intptr_t which = (intptr_t)index;
+    if (which == 2) nvtxNameOsThreadA((uint32_t)syscall(SYS_gettid), "from nvtx");
+    if (which == 0 || which == 2) pthread_setname_np(pthread_self(), "early");
+    range(ranges[which], 0);
+    if (which == 1) pthread_setname_np(pthread_self(), "late");
+    return NULL;
+}
+
+static void *stay(void *unused) {
+    range("by its creator", 0);
+    pthread_barrier_wait(&together);
+    pause();
+    return unused;
+}
+
+SCENARIO(system_names) {
+    run_threads(4, name_yourself);
+    pthread_barrier_init(&together, NULL, 2);
+    pthread_t thread = start_thread(stay, NULL);
+    pthread_barrier_wait(&together);
+    pthread_setname_np(thread, "given");
 }
 
 static void range_in_destructor(void *unused) {

@@ -70,6 +70,7 @@ pub struct Worst {
     pub thread_name: Option<String>,
     pub parent: Option<String>,
     pub payload: Value,
+    pub id: Option<String>,
 }
 
 /// A mark or a counter.

@@ -153,10 +153,6 @@ impl Target {
     pub fn build_archive(&self, package: &str, features: &str, profile: &str) -> Result<PathBuf> {
         let mut cargo = self.cargo("rustc")?;
         cargo.args(["--crate-type=staticlib", "--profile", profile, "--package", package]);
-        // Unrolled table probes and varints would be an eighth of the code, none of it on the recording path.
-        for flag in ["-unroll-full-max-count=5", "-unroll-runtime=false"] {
-            self.add_rust_flag(&mut cargo, &format!("-Cllvm-args={flag}"));
-        }
         run(cargo.args(["--features", features]))?;
         Ok(self.output(profile).join(format!("lib{}.a", package.replace('-', "_"))))
     }

@@ -32,6 +32,7 @@ impl<const WORDS: usize> Bits<WORDS> {
     }
 
     /// The least member that is `from` or more.
+    #[inline(never)]
     pub fn next(&self, from: usize) -> Option<usize> {
         let mut mask = u64::MAX << (from % 64);
         self.0.iter().enumerate().skip(from / 64).find_map(|(index, word)| {

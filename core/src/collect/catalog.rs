@@ -45,6 +45,7 @@ impl Catalog {
     }
 
     /// Describes a row that the log has not spoken of yet, and says whether it was one.
+    #[inline(never)]
     pub fn introduce(&mut self, row: RangeId, names: &Names, out: &mut Outbox<'_>) -> bool {
         let is_new = row != RangeId::NONE && self.rows.insert(row.index());
         if is_new {
@@ -54,6 +55,7 @@ impl Catalog {
     }
 
     /// Sends the names that an instance refers to.
+    #[inline(never)]
     pub fn explain(&mut self, worst: &Instance, names: &Names, out: &mut Outbox<'_>) {
         self.introduce(RangeId(worst.parent), names, out);
         self.string(worst.thread_name, names, out);
@@ -128,6 +130,7 @@ impl Catalog {
         index.wrapping_add(1)
     }
 
+    #[inline(never)]
     fn domain(&mut self, domain: DomainId, names: &Names, out: &mut Outbox<'_>) {
         if domain != DomainId::DEFAULT && self.domains.insert(domain.handle()) {
             let id = domain.handle() as u16;
@@ -138,6 +141,7 @@ impl Catalog {
         }
     }
 
+    #[inline(never)]
     fn string(&mut self, id: u16, names: &Names, out: &mut Outbox<'_>) {
         if let Some(name) = names.string(id.into())
             && self.strings.insert(id.into())

@@ -102,6 +102,7 @@ impl Slice {
         self.samples = self.samples.wrapping_add(count.into());
     }
 
+    #[inline(never)]
     fn varint(&mut self, value: u32) {
         let room = self.bytes.get_mut(self.length..).unwrap_or_default();
         let written = postcard::to_slice(&value, room).map_or(0, |bytes| bytes.len());

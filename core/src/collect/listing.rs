@@ -32,6 +32,7 @@ impl Listing {
     };
 
     /// Lists one range, and says whether there was one.
+    #[inline(never)]
     pub fn step(
         &mut self,
         now: &Moment,

@@ -50,6 +50,7 @@ impl<'a> Outbox<'a> {
         self.work = self.work.saturating_add(work);
     }
 
+    #[inline(never)]
     pub fn send(&mut self, record: &Record<'_>) {
         let fitted = if self.draft.frame.is_empty() { None } else { self.draft.frame.push(record) };
         let length = fitted.or_else(|| {
@@ -72,6 +73,7 @@ impl<'a> Outbox<'a> {
     }
 
     /// Completes the frame. A dropped frame keeps its sequence number, so the gap shows in the log.
+    #[inline(never)]
     pub fn flush(&mut self) {
         if !self.draft.frame.is_empty() {
             let queued = self.queue.push(self.draft.frame.finish());

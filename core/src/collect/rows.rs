@@ -85,6 +85,7 @@ impl Rows {
     }
 
     /// Returns how many samples the tally kept out of a histogram.
+    #[inline(never)]
     pub fn add_tally(&mut self, id: RangeId, tally: &Tally, rate: Rate) -> u64 {
         match tally {
             Tally::Range(durations) => {
@@ -101,6 +102,7 @@ impl Rows {
         0
     }
 
+    #[inline(never)]
     fn add_values(&mut self, id: RangeId, values: &Values) {
         let Some(Row { figures, .. }) = self.get(id) else { return };
         match figures {

@@ -96,47 +96,61 @@ impl<const N: usize> Default for FrameBuilder<N> {
     }
 }
 
+/// Returns the record's kind and length.
 fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
-    fn body(kind: u8, fields: &impl Serialize, out: &mut [u8]) -> Option<(u8, usize)> {
-        Some((kind, postcard::to_slice(fields, out).ok()?.len()))
+    let mut body = Body { out, length: 0 };
+    Some(match record {
+        Record::Header(it) => body.put(it)?.of(kind::HEADER),
+        Record::Run(it) => body.put(it)?.of(kind::RUN),
+        Record::Health(it) => body.put(it)?.of(kind::HEALTH),
+        Record::Row(it) => body.put(it)?.of(kind::ROW),
+        Record::Text(it, bytes) => body.put(it)?.put(bytes)?.of(kind::TEXT),
+        Record::Window(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW),
+        Record::Lifetime(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME),
+        Record::Worst(row, it) => body.put(row)?.put(it)?.detail(it)?.of(kind::WORST),
+        Record::Histogram(it, counts) => body.put(it)?.put(counts)?.of(kind::HISTOGRAM),
+        Record::WindowValues(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW_VALUES),
+        Record::LifetimeValues(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME_VALUES),
+        Record::End(reason) => body.put(reason)?.of(kind::END),
+        Record::WindowLaunches(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW_LAUNCHES),
+        Record::LifetimeLaunches(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME_LAUNCHES),
+        Record::Configuration(it) => body.put(it)?.of(kind::CONFIGURATION),
+        Record::Rule(it) => body.put(it)?.of(kind::RULE),
+        Record::WindowFindings(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW_FINDINGS),
+        Record::LifetimeFindings(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME_FINDINGS),
+        Record::WindowPeriods(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW_PERIODS),
+        Record::LifetimePeriods(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME_PERIODS),
+        Record::Open(row, it) => body.put(row)?.put(it)?.detail(it)?.of(kind::OPEN),
+        Record::State(it) => body.put(it)?.of(kind::STATE),
+        Record::Incident(it) => body.put(it)?.detail(&it.instance)?.of(kind::INCIDENT),
+        Record::Span(it) => body.put(it)?.detail(&it.instance)?.of(kind::SPAN),
+        Record::RepeatingIds(row) => body.put(row)?.of(kind::REPEATING_IDS),
+    })
+}
+
+/// A record's fields so far. Each is written by itself, so that records share the code for their parts.
+struct Body<'a> {
+    out: &'a mut [u8],
+    length: usize,
+}
+
+impl Body<'_> {
+    #[inline(never)]
+    fn put(&mut self, field: &impl Serialize) -> Option<&mut Self> {
+        let written = postcard::to_slice(field, self.out.get_mut(self.length..)?).ok()?.len();
+        self.length = self.length.wrapping_add(written);
+        Some(self)
     }
-    fn detailed(
-        (kind, fields): (u8, &impl Serialize),
-        Instance { detail, .. }: &Instance,
-        out: &mut [u8],
-    ) -> Option<(u8, usize)> {
-        let (_, length) = body(kind, fields, out)?;
+
+    fn detail(&mut self, Instance { detail, .. }: &Instance) -> Option<&mut Self> {
         if !(HAS_IDS || HAS_SCOPES) || *detail == Detail::default() {
-            return Some((kind, length));
+            return Some(self);
         }
-        Some((kind, length.saturating_add(body(kind, detail, out.get_mut(length..)?)?.1)))
+        detail.id.0.iter().try_fold(self.put(&detail.is_scope)?, |body, word| body.put(word))
     }
-    match record {
-        Record::Header(header) => body(kind::HEADER, header, out),
-        Record::Run(run) => body(kind::RUN, run, out),
-        Record::Health(counter) => body(kind::HEALTH, counter, out),
-        Record::Row(row) => body(kind::ROW, row, out),
-        Record::Text(text, bytes) => body(kind::TEXT, &(text, bytes), out),
-        Record::Window(row, timing) => body(kind::WINDOW, &(row, timing), out),
-        Record::Lifetime(row, timing) => body(kind::LIFETIME, &(row, timing), out),
-        Record::Worst(row, instance) => detailed((kind::WORST, &(row, instance)), instance, out),
-        Record::Histogram(slice, counts) => body(kind::HISTOGRAM, &(slice, counts), out),
-        Record::WindowValues(row, values) => body(kind::WINDOW_VALUES, &(row, values), out),
-        Record::LifetimeValues(row, values) => body(kind::LIFETIME_VALUES, &(row, values), out),
-        Record::End(reason) => body(kind::END, reason, out),
-        Record::WindowLaunches(row, all) => body(kind::WINDOW_LAUNCHES, &(row, all), out),
-        Record::LifetimeLaunches(row, all) => body(kind::LIFETIME_LAUNCHES, &(row, all), out),
-        Record::Configuration(it) => body(kind::CONFIGURATION, it, out),
-        Record::Rule(it) => body(kind::RULE, it, out),
-        Record::WindowFindings(row, it) => body(kind::WINDOW_FINDINGS, &(row, it), out),
-        Record::LifetimeFindings(row, it) => body(kind::LIFETIME_FINDINGS, &(row, it), out),
-        Record::WindowPeriods(row, it) => body(kind::WINDOW_PERIODS, &(row, it), out),
-        Record::LifetimePeriods(row, it) => body(kind::LIFETIME_PERIODS, &(row, it), out),
-        Record::Open(row, it) => detailed((kind::OPEN, &(row, it)), it, out),
-        Record::State(it) => body(kind::STATE, it, out),
-        Record::Incident(it) => detailed((kind::INCIDENT, it), &it.instance, out),
-        Record::Span(it) => detailed((kind::SPAN, it), &it.instance, out),
-        Record::RepeatingIds(row) => body(kind::REPEATING_IDS, row, out),
+
+    fn of(&self, kind: u8) -> (u8, usize) {
+        (kind, self.length)
     }
 }
 

@@ -6,6 +6,7 @@
 //! @relation(MEM-2, scope=file)
 #![allow(unsafe_code)]
 
+use crate::sync::AtomicU64;
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32};
 
 core::cfg_select! {
@@ -36,7 +37,7 @@ macro_rules! zeroed {
 }
 pub(crate) use zeroed;
 
-zeroed!(u16, u32, u64, AtomicBool, AtomicU16, AtomicU32);
+zeroed!(u16, u32, u64, AtomicBool, AtomicU16, AtomicU32, AtomicU64);
 
 // SAFETY: it is its elements.
 unsafe impl<T: Zeroed, const N: usize> Zeroed for [T; N] {}

@@ -17,12 +17,15 @@
 use super::fields::{Choice, fields, has_digit};
 use super::text::{Name, hash_of, mix};
 use super::trend::{Trend, choose_ids};
-use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES};
+use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES, rolled};
 use crate::memory::{Array, zeroed};
 use crate::protocol::table::{Table, slots_for};
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
+/// "A few" members are this many, or fewer in a small table.
 const MOST_FEW: usize = 16;
+/// The places where a folded name may be remembered.
+const WAYS: usize = 4;
 /// With one field there is nothing to choose, and so no need to know its values.
 const VALUE_WORDS: usize = if FIELDS == 1 { 0 } else { 4 * FAMILIES };
 
@@ -118,30 +121,41 @@ impl Families {
         if !family.is_hexadecimal.load(Relaxed) && is_word() {
             return Verdict::Keep(0);
         }
-        if members < room.members
-            && let Some(last) = self.folded.claim(place(hash, REMEMBERED_NAMES))
-        {
-            let print = (hash >> 32) as u32 | 1;
-            if last.swap(print, Relaxed) != print {
-                family.members.fetch_add(1, Relaxed);
-            } else {
-                *was_misjudged = true;
-                if !is_short {
-                    return Verdict::Keep(0);
-                }
+        if members < room.members && self.has_been_folded(hash, members) {
+            *was_misjudged = true;
+            if !is_short {
+                return Verdict::Keep(0);
             }
+        } else if members < room.members {
+            family.members.fetch_add(1, Relaxed);
         }
         let is_large = members >= room.members;
         let repeats = is_large && usize::from(family.unproven.load(Relaxed)) < members / 2;
         Verdict::Fold { ids, repeats }
     }
 
+    /// Remembers it, if not. Where all its places are taken, `turn` chooses one, so that two names do not
+    /// displace each other for ever.
+    fn has_been_folded(&self, hash: u64, turn: usize) -> bool {
+        let print = (hash >> 32) as u32 | 1;
+        let at = |way: usize| self.folded.claim(place(hash, REMEMBERED_NAMES) ^ (way % WAYS));
+        let holding = |print| (0..rolled(WAYS)).filter_map(at).find(|it| it.load(Relaxed) == print);
+        let is_known = holding(print).is_some();
+        if !is_known {
+            holding(0).or_else(|| at(turn)).inspect(|place| place.store(print, Relaxed));
+        }
+        is_known
+    }
+
     /// Adds a name's values to its family's trends, and returns the fields that now look like ids.
     fn observe(&self, family: &Family, family_hash: u64, name: &[u8]) -> Choice {
         let members = family.members.load(Relaxed).wrapping_add(1);
-        let mut trends = [Trend::default(); FIELDS];
+        let (mut trends, mut count) = ([Trend::default(); FIELDS], 0);
         for field in fields(name) {
-            family.is_hexadecimal.fetch_or(field.is_hexadecimal(), Relaxed);
+            count = field.place.wrapping_add(1);
+            if field.is_hexadecimal() {
+                family.is_hexadecimal.store(true, Relaxed);
+            }
             let hash = mix(hash_of(field.text) ^ family_hash.wrapping_add(field.place as u64));
             let bits = 1 << (hash >> 59) | 1 << (hash >> 54 & 31);
             let word = self.values.claim(place(hash, VALUE_WORDS));
@@ -155,7 +169,11 @@ impl Families {
                 *trend = Trend { values: values.load(Relaxed), grew_at: grew_at.load(Relaxed) };
             }
         }
-        if FIELDS == 1 { Choice::ALL } else { choose_ids(&trends, members) }
+        if FIELDS == 1 {
+            Choice::ALL
+        } else {
+            choose_ids(trends.get(..count).unwrap_or_default(), members)
+        }
     }
 
     /// Whether to recognise the family now, with these ids.

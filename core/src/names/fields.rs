@@ -48,6 +48,7 @@ impl Field<'_> {
     }
 }
 
+#[inline(never)]
 pub fn has_digit(text: &[u8]) -> bool {
     // A fold and not `any`, so that it looks at many bytes at a time.
     text.iter().fold(false, |found, byte| found | byte.is_ascii_digit())
@@ -180,12 +181,14 @@ impl Name {
 }
 
 /// The same for a configured name and for all that it matches, and never 0.
+#[inline(never)]
 pub(super) fn outline(name: &[u8]) -> u32 {
     let is_fixed = |byte: &&u8| !byte.is_ascii_hexdigit() && !b"#.-xX".contains(byte);
     name.iter().filter(is_fixed).fold(0_u32, |sum, byte| sum.rotate_left(5) ^ u32::from(*byte)) | 1
 }
 
 /// Whether `name` is `template` with an id, or a `#`, for each `#`. Gives the place of the first id.
+#[inline(never)]
 pub fn match_ids(template: &[u8], name: &[u8]) -> Option<Range<usize>> {
     let (mut at, mut first) = (0_usize, 0..0);
     for (index, wanted) in template.iter().enumerate() {

@@ -157,6 +157,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     }
 
     /// The family counts the member first, so that a return never finds it uncounted.
+    #[inline(never)]
     fn begin(&self, entry: NonZeroU16, family: u16, mark: u16) {
         self.families.count_member(family);
         self.unproven.fetch_add((family != 0).into(), Relaxed);

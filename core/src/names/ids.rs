@@ -13,6 +13,8 @@ impl RangeId {
     pub const NONE: Self = Self(0);
     /// All the ranges that found the table full.
     pub const OVERFLOW: Self = Self(RANGES as u16 + 1);
+    /// The same to the CUDA archive, which does not know how many rows the library beside it has.
+    pub const NO_ROOM: Self = Self(u16::MAX);
     /// The length of an array with a place for every id.
     pub const COUNT: usize = RANGES + 2;
 

@@ -121,6 +121,7 @@ impl Names {
     /// Adds a `key=value` text, and says whether there was room.
     ///
     /// @relation(DATA-25, scope=function)
+    #[inline(never)]
     pub fn add_label(&self, label: &Name) -> bool {
         // A label that is set again needs a new id, because the greatest id of a key holds.
         let key = self.labels_set.fetch_add(1, Ordering::Relaxed);

@@ -7,7 +7,6 @@ use super::long::LongName;
 use super::rules::Ruling;
 use super::{Kind, Name, Names, RowKey, pattern};
 use crate::frame::records::{Id, Rule, scope};
-use core::cmp::Reverse;
 
 impl Names {
     /// The name's ruling, and the name with its id if an entry with `#` says where that is.
@@ -40,13 +39,18 @@ impl Names {
     /// Of the entries that match, one for a domain holds, and then the one with the fewest ids.
     #[inline(never)]
     fn by_name(&self, key: RowKey, name: &Name) -> Option<(Name, Id)> {
-        let matching = self.rules.with_ids_like(key, name.bytes()).filter_map(|rule| {
+        let mut best: Option<((bool, usize), _, _)> = None;
+        for rule in self.rules.with_ids_like(key, name.bytes()) {
             let template = self.string(rule.name.into())?;
-            let first = fields::match_ids(template.bytes(), name.bytes())?;
-            let ids = template.bytes().iter().filter(|byte| **byte == ID).count();
-            Some(((Reverse(rule.scope == scope::DOMAIN), ids), template, first))
-        });
-        let (_, template, first) = matching.min_by_key(|(rank, ..)| *rank)?;
+            if let Some(first) = fields::match_ids(template.bytes(), name.bytes()) {
+                let ids = template.bytes().split(|byte| *byte == ID).count();
+                let rank = (rule.scope != scope::DOMAIN, ids);
+                if best.as_ref().is_none_or(|(least, ..)| rank < *least) {
+                    best = Some((rank, template, first));
+                }
+            }
+        }
+        let (_, template, first) = best?;
         Some((template.to_name().cut_if(name.is_cut()), Id::new(name.bytes().get(first)?)))
     }
 

@@ -14,10 +14,6 @@ pub(crate) struct SharedId([AtomicU32; ID_WORDS]);
 zeroed!(SharedId);
 
 impl SharedId {
-    pub const fn new() -> Self {
-        Self([const { AtomicU32::new(0) }; _])
-    }
-
     /// Most instances have none, which costs one word.
     #[inline(always)]
     pub fn store(&self, id: &Id) {

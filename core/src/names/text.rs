@@ -35,7 +35,7 @@ impl Name {
     }
 
     #[inline(never)]
-    fn followed_by(mut self, text: &[u8]) -> Self {
+    pub fn followed_by(mut self, text: &[u8]) -> Self {
         let room = NAME_BYTES.saturating_sub(self.length.into());
         let (fitting, rest) = text.split_at_checked(room).unwrap_or((text, &[]));
         self.append(fitting);

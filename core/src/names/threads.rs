@@ -4,7 +4,8 @@
 
 use super::StringId;
 use super::text::mix;
-use crate::limits::NAMED_THREADS;
+use crate::limits::{NAMED_THREADS, rolled};
+use crate::memory::Array;
 use crate::sync::AtomicU64;
 use core::sync::atomic::Ordering;
 
@@ -23,11 +24,11 @@ pub enum Source {
 }
 
 /// Each word is zero, or holds a thread above bit 32, its `Source`, `EXITED`, and a string in the low 16 bits.
-pub struct ThreadNames([[AtomicU64; WAYS]; SETS]);
+pub struct ThreadNames(Array<[AtomicU64; WAYS], SETS, 32>);
 
 impl ThreadNames {
     pub(super) const fn new() -> Self {
-        Self([const { [const { AtomicU64::new(0) }; WAYS] }; SETS])
+        Self(Array::new())
     }
 
     /// Whether there was room.
@@ -74,9 +75,10 @@ impl ThreadNames {
     }
 
     fn places(&self, thread: u32) -> impl Iterator<Item = (&AtomicU64, u64)> {
-        let set = (mix(thread.into()) as usize).checked_rem(SETS).and_then(|set| self.0.get(set));
+        let set = (mix(thread.into()) as usize).checked_rem(SETS).and_then(|set| self.0.claim(set));
+        let places = set.and_then(|set| set.get(..rolled(WAYS))).unwrap_or_default().iter();
         // Sync "thread-name": pairs with the Release in `set`.
-        set.into_iter().flatten().map(|place| (place, place.load(Ordering::Acquire)))
+        places.map(|place| (place, place.load(Ordering::Acquire)))
     }
 }
 

@@ -29,6 +29,7 @@ impl Trend {
 }
 
 /// `trends` are those of the fields, in their order. The choice is never empty.
+#[inline(never)]
 pub fn choose_ids(trends: &[Trend], members: u16) -> Choice {
     let growing = || trends.iter().filter(|trend| trend.is_growing(members));
     let most = growing().map(|trend| u32::from(trend.values)).max();

@@ -6,7 +6,7 @@
 //!
 //! @relation(TIME-1, TIME-3, DATA-12, scope=file)
 
-use crate::limits::{PROBES, SPARE_ENTRIES};
+use crate::limits::{PROBES, SPARE_ENTRIES, rolled};
 use crate::memory::{Array, Zeroed};
 use crate::sync::{AtomicBool, AtomicU16, AtomicUsize, Ordering, UnsafeCell};
 use core::mem::MaybeUninit;
@@ -130,7 +130,7 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
     /// An odd stride visits distinct slots, and differs between hashes that start at one slot.
     fn probes(hash: u64) -> impl Iterator<Item = usize> {
         let (first, stride) = (hash as usize, (hash >> 32) as usize | 1);
-        (0..PROBES).map(move |probe| {
+        (0..rolled(PROBES)).map(move |probe| {
             first.wrapping_add(probe.wrapping_mul(stride)) & SLOTS.wrapping_sub(1)
         })
     }
@@ -181,14 +181,18 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
         NonZeroU16::new(id as u16)
     }
 
+    fn spares(&self) -> impl Iterator<Item = &AtomicU16> {
+        self.spares.iter().take(rolled(SPARE_ENTRIES))
+    }
+
     fn take_spare(&self) -> Option<NonZeroU16> {
-        let filled = self.spares.iter().filter(|spare| spare.load(Ordering::Relaxed) != 0);
+        let filled = self.spares().filter(|spare| spare.load(Ordering::Relaxed) != 0);
         // Sync "spare": pairs with the Release in `leave_spare`.
         filled.map(|spare| spare.swap(0, Ordering::Acquire)).find_map(NonZeroU16::new)
     }
 
     fn leave_spare(&self, id: NonZeroU16) {
-        for spare in &self.spares {
+        for spare in self.spares() {
             // Sync "spare": pairs with the Acquire in `take_spare`.
             if spare.compare_exchange(0, id.get(), Ordering::Release, Ordering::Relaxed).is_ok() {
                 return;

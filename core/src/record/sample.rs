@@ -215,6 +215,7 @@ impl Described {
     }
 
     /// With what the call that ends it says. A range without a row stays so.
+    #[inline(never)]
     pub fn amended(self, named: Option<Named>, payload: Value) -> Self {
         let own = self.sample(Ticks(0), 0);
         let row = named.map_or(self.tag.row(), |named| named.row);

@@ -115,6 +115,7 @@ impl Scopes<'_> {
     }
 
     /// Comes before a pop in a domain with scopes. Those that began inside the push overlap it.
+    #[inline(never)]
     pub fn before_pop(&mut self, domain: DomainId) {
         let level = self.stack.depth(domain).saturating_sub(1);
         self.cut_off(domain, |_, scope| scope.depth > level);
@@ -130,6 +131,7 @@ impl Scopes<'_> {
     }
 
     /// For the domain's newest push: gives its time to its parent, and returns that.
+    #[inline(never)]
     pub fn pop(&mut self, domain: DomainId, duration_ticks: u64) -> RangeId {
         let (all, place) = (self.list.count, (domain, self.stack.depth(domain).saturating_sub(1)));
         self.credit(all, place, duration_ticks);
@@ -152,6 +154,7 @@ impl Scopes<'_> {
     }
 
     /// The range is no scope, so its children are its parent's.
+    #[inline(never)]
     fn hand_down(&mut self, place: usize) {
         let Some(scope) = self.list.scopes.get_mut(place) else { return };
         scope.state = State::Overlapping;

@@ -6,6 +6,7 @@
 use super::sample::{Described, Sample, Tag};
 use crate::frame::records::Id;
 use crate::limits::{EVICTION_CANDIDATES, HAS_SCOPES, OPEN_STARTS};
+use crate::memory::Array;
 use crate::names::{RangeId, SharedId};
 use crate::sync::{Apart, AtomicU64};
 use crate::time::Ticks;
@@ -36,7 +37,7 @@ pub(super) struct Starts {
     eviction_cursor: AtomicUsize,
     slots: [Slot; OPEN_STARTS],
     /// Apart from the slots, because few ranges have one. A slot's tag says whether it has.
-    ids: [SharedId; OPEN_STARTS],
+    ids: Array<SharedId, OPEN_STARTS, 64>,
     /// For each row, whether its last instance ended on another thread than it began on.
     changes_threads: [AtomicBool; if HAS_SCOPES { RangeId::COUNT } else { 0 }],
 }
@@ -65,7 +66,7 @@ impl Starts {
                     thread: AtomicU32::new(0),
                 }
             }; OPEN_STARTS],
-            ids: [const { SharedId::new() }; _],
+            ids: Array::new(),
             changes_threads: [const { AtomicBool::new(false) }; _],
         }
     }
@@ -144,7 +145,7 @@ impl Starts {
         fence(Ordering::Release);
         slot.thread.store(thread, Ordering::Relaxed);
         slot.payload.store(range.payload, Ordering::Relaxed);
-        let place = self.ids.get(index).filter(|_| !range.id.is_none());
+        let place = (!range.id.is_none()).then(|| self.ids.claim(index)).flatten();
         let has_id = place.inspect(|place| place.store(&range.id)).map_or(0, |_| HAS_ID);
         slot.tag.store(range.tag.0 | has_id, Ordering::Relaxed);
         slot.start.store(now().0, Ordering::Relaxed);
@@ -233,7 +234,10 @@ impl Starts {
     #[inline(always)]
     fn range(&self, slot: &Slot, index: usize) -> (Described, Ticks, u32) {
         let (start, tag) = (slot.start.load(Ordering::Relaxed), slot.tag.load(Ordering::Relaxed));
-        let id = self.ids.get(index).filter(|_| tag & HAS_ID != 0).map_or(Id::NONE, SharedId::load);
+        let id = (tag & HAS_ID != 0)
+            .then(|| self.ids.get(index))
+            .flatten()
+            .map_or(Id::NONE, SharedId::load);
         let (payload, tag) = (slot.payload.load(Ordering::Relaxed), Tag(tag & !HAS_ID));
         (Described { payload, tag, id }, Ticks(start), slot.thread.load(Ordering::Relaxed))
     }

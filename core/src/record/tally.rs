@@ -124,7 +124,7 @@ impl Bank {
         true
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn add_range(&mut self, sample: &Sample, rules: &Rules) {
         let duration = sample.duration_ticks;
         let square = u128::from(duration).wrapping_mul(duration.into());

@@ -4,7 +4,7 @@ use super::Latest;
 use super::histogram::Histogram;
 use super::times::{opened_ns, wall_ns};
 use rangekeeper_core::frame::records::{
-    self, Findings, Header, Instance, Launches, Timing, Values,
+    self, Findings, Header, Instance, Launches, Timing, Values, row_kind,
 };
 use std::cmp::Reverse;
 
@@ -80,7 +80,10 @@ impl Row {
     /// How often it has run, also outside the span.
     pub(super) fn count_in_run(&self) -> u64 {
         let own = self.timing().map(|it| it.count).or(self.values().map(|it| it.count));
-        own.unwrap_or(0).max(self.greatest_count)
+        // A range's launches are those of other rows.
+        let is_gpu_work = self.description.is_some_and(|it| it.kind >= row_kind::KERNEL);
+        let launches = self.launches().filter(|_| is_gpu_work).map(|it| it.count);
+        own.max(launches).unwrap_or(0).max(self.greatest_count)
     }
 
     /// The run's totals, if this is a range or GPU work that has any.

@@ -16,8 +16,8 @@ use rangekeeper_ffi::platform;
 use rangekeeper_ffi::process::RECORDER;
 
 const CHUNK_BYTES: usize = 512 * 1024;
-/// More than every lane's tallies of every row need.
-const MOST_CHUNKS: usize = 10 * 1024;
+/// A gigabyte and a half: a thousand threads that each tally five thousand rows.
+const MOST_CHUNKS: usize = 3 * 1024;
 /// What is kept free: enough for 8,192 new rows between two polls, with their strings and one thread's tallies.
 const SPARE_BYTES: usize = 4 * 1024 * 1024;
 /// Each lane can tally this many rows from the moment that it attaches.

@@ -12,9 +12,8 @@ type Body = extern "C" fn(*mut c_void) -> *mut c_void;
 
 // Under `mlockall` all of a stack is resident, so its size must not follow `ulimit -s`.
 const OWN_STACK_BYTES: usize = 256 * 1024;
-/// For a thread that calls the application's handlers, or the GPU's driver. It is what the C library gives
-/// a thread if there is no limit.
-const HOSTING_STACK_BYTES: usize = 2 * 1024 * 1024;
+/// For a thread that calls the application's handlers, or the GPU's driver.
+const HOSTING_STACK_BYTES: usize = 1024 * 1024;
 
 /// Whether the writer and the collector both run.
 pub fn both(settings: &Settings) -> bool {

@@ -45,7 +45,7 @@ fn kernels_past_the_last_row_share_one_and_are_still_timed() {
     let without_row = report.health["range_table_full"];
     assert_eq!(without_row, 201);
     assert_eq!(report.work("(other GPU work)").count, 2 * without_row);
-    assert_eq!(report.gpu.iter().map(|row| row.count).sum::<u64>(), 2 * 1224);
+    assert_eq!(report.gpu.iter().map(|row| row.count).sum::<u64>(), 2 * (crate::ROWS + 200));
 }
 
 #[test]

@@ -12,7 +12,7 @@
 
 enum { US = 1000, MS = 1000000 };
 /* The limits of the default build, as the manual states them. */
-enum { EVENT_PAIRS = 1024, CONTEXTS = 8, HANDLES = 32768, ROWS = 1024 };
+enum { EVENT_PAIRS = 1024, CONTEXTS = 8, HANDLES = 32768 };
 
 static const struct dimensions ONE = {1, 1, 1};
 

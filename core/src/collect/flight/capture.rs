@@ -124,6 +124,7 @@ impl Capture {
     }
 
     /// The time kept is the incident's own, and a quarter of it more on each side.
+    #[inline(never)]
     pub fn begin(
         &mut self,
         alarm: &Alarm,
@@ -206,6 +207,7 @@ impl Capture {
     }
 
     /// Hands over what it holds. A new incident then takes `late_room` more spans, for one window.
+    #[inline(never)]
     pub fn close_window(&mut self, sent: &mut u32, late_room: usize, outgoing: &mut Outgoing) {
         let is_new = self.stage == Stage::Waiting;
         if is_new {

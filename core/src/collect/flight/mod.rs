@@ -13,7 +13,7 @@ pub(super) use outgoing::Outgoing;
 use super::supervise::Alarm;
 use crate::frame::records::alarm;
 use crate::health::{Counters, Health};
-use crate::limits::{FLIGHT_RING, HAS_FLIGHT_RECORDER, INCIDENT_SPANS};
+use crate::limits::{FLIGHT_RING, HAS_FLIGHT_RECORDER, INCIDENT_SPANS, rolled};
 use crate::record::Recorder;
 use crate::record::sample::Sample;
 use crate::time::{Nanos, Rate, Ticks};
@@ -91,6 +91,7 @@ impl Flight {
         let kept = self
             .captures
             .iter_mut()
+            .take(rolled(2 * CAPTURES))
             .filter_map(|capture| capture.offer(sample, false, rate).then_some(()));
         kept.count().wrapping_mul(KEEPING_COST).wrapping_add(2)
     }
@@ -100,6 +101,7 @@ impl Flight {
     }
 
     /// Keeps the incident if its window has no better claim on the place. Any other is counted.
+    #[inline(never)]
     pub fn consider(
         &mut self,
         alarm: &Alarm,
@@ -138,7 +140,7 @@ impl Flight {
     ) -> bool {
         let oldest = self.written.saturating_sub(FLIGHT_RING as u64);
         let entry = |number: u64| self.ring.get(place_in_ring(number));
-        for capture in &mut self.captures {
+        for capture in self.captures.iter_mut().take(rolled(2 * CAPTURES)) {
             loop {
                 let cost = match capture.stage {
                     Stage::Open { .. } | Stage::Ring { .. } if *budget == 0 => return false,

@@ -144,6 +144,7 @@ impl Supervisor {
         self.is_unsure || self.doubted.next(0).is_some()
     }
 
+    #[inline(never)]
     fn watch(&mut self, row: RangeId, rule: &Rule) -> Option<&mut Watch> {
         self.follow_rule(row, rule);
         self.changed.insert(row.index());
@@ -153,6 +154,7 @@ impl Supervisor {
     /// A row that goes from one period to another is still due, though its last start is forgotten.
     ///
     /// @relation(DET-5, DET-11, scope=function)
+    #[inline(never)]
     fn follow_rule(&mut self, row: RangeId, rule: &Rule) {
         let watch = self.watches.claim_mut(row.index());
         let Some(watch) = watch.filter(|it| it.window.rule != rule.id) else { return };
@@ -272,6 +274,7 @@ impl Supervisor {
 
     /// A start before `settled` has been seen already, unless its thread was stopped just after it had
     /// read the clock.
+    #[inline(never)]
     fn note_start(&mut self, sample: &Sample, rule: &Rule) {
         let is_new = || {
             self.watches
@@ -288,12 +291,14 @@ impl Supervisor {
         }
     }
 
+    #[inline(never)]
     fn put_in_order(&mut self, event: Event, time: Ticks) {
         if self.horizon.hides(event.sample.tag.row(), time) || !self.order.push(event) {
             self.doubt(event.sample.tag.row());
         }
     }
 
+    #[inline(never)]
     fn doubt(&mut self, row: RangeId) {
         if let Some(watch) =
             self.watches.get_mut(row.index()).filter(|_| self.doubted.insert(row.index()))

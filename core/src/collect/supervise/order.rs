@@ -67,6 +67,7 @@ impl Order {
     pub const EMPTY: Self = Self { events: BinaryHeap::new(), serial: 0 };
 
     /// Whether there was room.
+    #[inline(never)]
     pub fn push(&mut self, event: Event) -> bool {
         self.serial = if self.events.is_empty() { 0 } else { self.serial.wrapping_add(1) };
         self.events.push(Event { serial: self.serial, ..event }).is_ok()

@@ -56,6 +56,7 @@ impl Scene<'_> {
     }
 
     /// Tells the listener alone, of something that has no place in time for the flight recorder.
+    #[inline(never)]
     pub(super) fn tell(
         &mut self,
         kind: u8,
@@ -70,6 +71,7 @@ impl Scene<'_> {
         alarm
     }
 
+    #[inline(never)]
     pub(super) fn raise_miss(&mut self, rule: &Rule, sample: &Sample) {
         let Budget { max_ns, min_ns, .. } = rule.budget;
         let is_underrun =

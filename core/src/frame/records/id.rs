@@ -30,6 +30,7 @@ impl Id {
     const MOST_DIGITS: u32 = 32;
 
     /// `text` is a field of a name.
+    #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
         let mut id = Self::NONE;
         let Some((form, words)) = id.0.split_first_mut() else { return id };

@@ -25,7 +25,7 @@ fn each_form_of_number_is_one_field() {
         ("cam0.17 from 10.0.0.1", "cam#.# from #.#.#.#"),
         ("lane 3-1700000033-1", "lane #-#-#"),
         ("token beef", "token #"),
-        ("größe 5", "größe #"),
+        ("帧6b8b4567", "帧#"),
         ("plan", "plan"),
     ] {
         assert_eq!(folded(name, Choice::ALL), expected);

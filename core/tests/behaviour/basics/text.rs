@@ -17,12 +17,14 @@ fn around_the_limit() -> impl Iterator<Item = String> {
 }
 
 #[test]
-fn a_name_is_cut_before_the_character_that_does_not_fit_however_it_is_made() {
+fn a_name_that_does_not_fit_is_shortened_alike_however_it_is_made() {
     for text in around_the_limit() {
-        let expected = (&text[..text.floor_char_boundary(NAME_BYTES)], text.len() > NAME_BYTES);
+        let is_cut = text.len() > NAME_BYTES;
         let joined = Name::joined(&Name::new(b"k"), b'x', &text.as_bytes()[2..]);
         for name in [Name::new(text.as_bytes()), Name::of_characters(text.chars()), joined] {
-            assert_eq!(parts(&name), expected);
+            assert!(name == Name::new(text.as_bytes()) && name.is_cut() == is_cut);
+            let kept = if is_cut { format!("{}~", &text[..NAME_BYTES - 13]) } else { text.clone() };
+            assert!(parts(&name).0.starts_with(&kept));
             // SAFETY: it is what is being tested, and the name is zeros after its text.
             assert_eq!(unsafe { CStr::from_ptr(name.as_ptr().cast()) }.to_bytes(), name.bytes());
         }
@@ -30,11 +32,10 @@ fn a_name_is_cut_before_the_character_that_does_not_fit_however_it_is_made() {
 }
 
 #[test]
-fn a_cut_name_takes_nothing_more_and_stays_cut() {
-    let text = format!("{:x<1$}🚗", "", NAME_BYTES - 3);
-    let expected = (&text[..NAME_BYTES - 3], true);
-    assert_eq!(parts(&Name::of_characters(text.chars().chain(['z']))), expected);
-    assert_eq!(parts(&Name::joined(&Name::new(text.as_bytes()), b'=', b"")), expected);
+fn what_follows_a_cut_name_still_tells_it_apart() {
+    let group = Name::new(&[b'x'; NAME_BYTES + 1]);
+    let [left, right] = [b"l", b"r"].map(|field| Name::joined(&group, b'.', field));
+    assert!(left != right && left.is_cut() && left.bytes().len() == NAME_BYTES);
 }
 
 #[test]

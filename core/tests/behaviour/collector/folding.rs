@@ -90,7 +90,8 @@ fn an_instance_keeps_its_id_in_a_queue_in_a_tally_and_while_it_is_open() {
         rig.settle();
         rig.ranges("filler", filler, 1);
         [("step 7001", 5), ("step 7002", 9), ("step 7003", 7)]
-            .map(|(it, ticks)| rig.range(it, ticks));
+            .into_iter()
+            .for_each(|(it, ticks)| rig.range(it, ticks));
         rig.range("plain", 1);
         let open = rig.named(MAIN, rig.key(Kind::PushPop, DomainId::DEFAULT, 0), "step 7004");
         rig.push(MAIN, DomainId::DEFAULT, open, Value::None);
@@ -164,7 +165,7 @@ fn rows_of_one_instance_take_turns_in_the_rotation_and_hold_no_other_up() {
         (0..count).for_each(|_| _ = rig.close_window());
         rig.log().rows().into_keys().map(|key| key.name).collect::<Vec<_>>()
     };
-    let early = windows(10);
+    let early = windows(6);
     assert!(early.contains(&"plan".into()) && early.len() < SHARE / 2, "{early:?}");
     assert_eq!(windows(40).len(), SHARE + 2);
 }

@@ -83,7 +83,7 @@ fn gpu_work_is_credited_to_the_scopes_that_it_is_launched_in() {
     });
     rig.end(OTHER, ids[2]);
     rig.run_on_gpu(rig.kernel("scan"), 40);
-    [ids[1], ids[0]].map(|id| rig.end(MAIN, id));
+    [ids[1], ids[0]].into_iter().for_each(|id| rig.end(MAIN, id));
     let log = rig.finish();
     assert_eq!(["outer", "inner", "done"].map(|it| log.row(it).launches.timed_ns), [40, 40, 0]);
     assert_eq!(figures(&log, "scan").2, "inner");

@@ -19,7 +19,7 @@ const HOOK_NOTES: [(u32, Runtime); 2] = [(1, Runtime::SelfStarting), (3, Runtime
 const RUNTIME_NOTES: [(u32, Runtime); 2] = [(2, Runtime::SelfStarting), (4, Runtime::Strict)];
 
 /// Every runtime from before the notes has far more zeroed memory than this.
-const RUNTIME_ZEROS: u64 = 1 << 20;
+const RUNTIME_ZEROS: u64 = 512 << 10;
 
 const DAMAGED: &str = "this ELF file is cut short or damaged";
 

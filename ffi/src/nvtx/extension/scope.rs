@@ -68,7 +68,9 @@ impl Scope {
     fn named(first: &[u8], rest: &[u8]) -> Self {
         let mut name = Name::EMPTY;
         let separator: &[u8] = if rest.is_empty() { b"" } else { b"/" };
-        [first, separator, rest].iter().for_each(|piece| name.append(piece));
+        for piece in [first, separator, rest] {
+            name = name.followed_by(piece);
+        }
         Self(add_string(&name).0)
     }
 
