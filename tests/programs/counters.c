@@ -96,7 +96,7 @@ SCENARIO(counter_burst) {
 SCENARIO(too_many_schemas) {
     uint64_t early = new_counter("early", 0);
     nvtxPayloadSchemaEntry_t entry = {.type = NVTX_PAYLOAD_ENTRY_TYPE_INT32};
-    for (size_t size = 1; size <= LAYOUTS + 9; size++) register_schema(NULL, "schema", 0, &entry, 1, size);
+    for (size_t size = 1; size <= MOST_LAYOUTS + 9; size++) register_schema(NULL, "schema", 0, &entry, 1, size);
     nvtxCounterSampleInt64(NULL, early, 1);
     nvtxCounterSampleInt64(NULL, new_counter("late", 0), 1);
 }

@@ -49,12 +49,12 @@ SCENARIO(many_threads) {
 static void *only_the_last_works(void *index) {
     nvtxNameOsThreadA((uint32_t)syscall(SYS_gettid), "pool");
     pthread_barrier_wait(&together);
-    if ((intptr_t)index == LANES + 9) range("work", 0);
+    if ((intptr_t)index == MOST_LANES + 9) range("work", 0);
     pthread_barrier_wait(&together);
     return NULL;
 }
 
-SCENARIO(threads_that_only_name_themselves) { run_small_threads(LANES + 10, only_the_last_works); }
+SCENARIO(threads_that_only_name_themselves) { run_small_threads(MOST_LANES + 10, only_the_last_works); }
 
 static void print_memory(void) {
     FILE *status = fopen("/proc/self/status", "r");

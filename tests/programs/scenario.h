@@ -24,7 +24,7 @@
 #endif
 
 /* The limits of the library that starts itself. */
-enum { LANES = 1088, ROWS = 16381, CATEGORIES = 8192, LAYOUTS = ROWS + 256 };
+enum { MOST_LANES = 1088, MOST_ROWS = 16381, MOST_CATEGORIES = 8192, MOST_LAYOUTS = MOST_ROWS + 256 };
 
 /* ---- Checks and output ---- */
 

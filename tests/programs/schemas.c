@@ -94,7 +94,7 @@ SCENARIO(nothing_to_sample) {
 }
 
 SCENARIO(static_id_in_a_full_table) {
-    for (size_t size = 1; size <= LAYOUTS; size++) register_schema(NULL, "schema", 0, &BEFORE, 1, size);
+    for (size_t size = 1; size <= MOST_LAYOUTS; size++) register_schema(NULL, "schema", 0, &BEFORE, 1, size);
     nvtxCounterSampleInt64(NULL, register_counter(NULL, "late", 0, 1 << 24), 1);
 }
 

@@ -145,7 +145,7 @@ SCENARIO(status) {
 #ifdef STRICT
     const int lanes = 128;
 #else
-    const int lanes = LANES;
+    const int lanes = MOST_LANES;
 #endif
     pthread_barrier_init(&together, NULL, (unsigned)lanes);
     run_threads(lanes, take_a_lane);

@@ -3,7 +3,7 @@
 
 SCENARIO(too_many_ranges) {
     use_virtual_clock();
-    for (int i = 0; i < ROWS + 976; i++) range(lettered(i), 10);
+    for (int i = 0; i < MOST_ROWS + 976; i++) range(lettered(i), 10);
     range(lettered(0), 10);
 }
 
@@ -27,7 +27,7 @@ SCENARIO(too_many_strings) {
 }
 
 SCENARIO(too_many_categories) {
-    for (int i = 0; i < CATEGORIES + 4; i++) nvtxNameCategoryA((uint32_t)i + 1, lettered(i));
+    for (int i = 0; i < MOST_CATEGORIES + 4; i++) nvtxNameCategoryA((uint32_t)i + 1, lettered(i));
     nvtxEventAttributes_t event = named("work");
-    for (event.category = CATEGORIES; event.category <= CATEGORIES + 4; event.category++) range_of(NULL, event, 0);
+    for (event.category = MOST_CATEGORIES; event.category <= MOST_CATEGORIES + 4; event.category++) range_of(NULL, event, 0);
 }

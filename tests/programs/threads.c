@@ -38,8 +38,8 @@ static void *crowd_member(void *unused) {
 }
 
 SCENARIO(more_threads_than_lanes) {
-    pthread_barrier_init(&together, NULL, LANES + 12);
-    run_threads(LANES + 12, crowd_member);
+    pthread_barrier_init(&together, NULL, MOST_LANES + 12);
+    run_threads(MOST_LANES + 12, crowd_member);
     range("afterwards", 0);
 }
 
@@ -53,8 +53,8 @@ static void *attach_in_crowd(void *unused) {
 }
 
 SCENARIO(attach_too_many) {
-    pthread_barrier_init(&together, NULL, LANES + 12);
-    run_threads(LANES + 12, attach_in_crowd);
+    pthread_barrier_init(&together, NULL, MOST_LANES + 12);
+    run_threads(MOST_LANES + 12, attach_in_crowd);
 }
 
 static void *use_new_names(void *unused) {

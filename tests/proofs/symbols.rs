@@ -11,9 +11,9 @@ use crate::bounds;
 
 /// What recording and collecting call.
 const ALWAYS: &str =
-    "__errno_location bcmp clock_gettime memcpy memset pthread_self strcmp strnlen";
+    "__errno_location bcmp clock_gettime memcpy memmove memset pthread_self strcmp strnlen";
 /// What only starting, attaching and unloading call.
-const SETTING_UP: &str = "getauxval getpid gettid nanosleep pthread_atfork pthread_key_create \
+const SETTING_UP: &str = "getauxval getpid gettid nanosleep prctl pthread_atfork pthread_key_create \
     pthread_key_delete pthread_setcancelstate pthread_setspecific strlen";
 /// The linker's own.
 const LINKER: &str = "_GLOBAL_OFFSET_TABLE_";

@@ -72,7 +72,8 @@ impl<'a> Iterator for Fields<'a> {
         loop {
             let at = self.at;
             self.at = at.wrapping_add(1);
-            if self.name.get(at)?.is_ascii_hexdigit()
+            let byte = self.name.get(at)?;
+            if (byte.is_ascii_digit() || (byte.is_ascii_hexdigit() && begins_word(self.name, at)))
                 && let Some(end) = field_end(self.name, at)
             {
                 let place = self.count.min(FIELDS - 1);
@@ -85,6 +86,10 @@ impl<'a> Iterator for Fields<'a> {
 
 fn is(name: &[u8], at: usize, class: fn(&u8) -> bool) -> bool {
     name.get(at).is_some_and(class)
+}
+
+fn begins_word(name: &[u8], at: usize) -> bool {
+    !is(name, at.wrapping_sub(1), u8::is_ascii_alphanumeric)
 }
 
 #[inline(always)]
@@ -118,8 +123,7 @@ fn field_end(name: &[u8], at: usize) -> Option<usize> {
     {
         return Some(end);
     }
-    let begins_word = !is(name, at.wrapping_sub(1), u8::is_ascii_alphanumeric);
-    let Some(mut end) = begins_word.then(|| group_end(name, at)).flatten() else {
+    let Some(mut end) = begins_word(name, at).then(|| group_end(name, at)).flatten() else {
         return digits_end(name, at);
     };
     // The parts of a version or an address are fields of their own.

@@ -83,7 +83,7 @@ impl Names {
             }
         };
         let row = resolved.named.row;
-        if ![RangeId::NONE, RangeId::OVERFLOW].contains(&row) {
+        if ![RangeId::NONE, RangeId::OVERFLOW].contains(&row) && self.rules.ruling(row) != ruling {
             // Sync "new-rule": with the fence in `apply_rules`, either we see its rule or it sees our row.
             fence(Ordering::SeqCst);
             // Others accept a row once it has a ruling, so it gets none before this. If the name has

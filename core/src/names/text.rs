@@ -10,6 +10,8 @@ const CAPACITY: usize = NAME_BYTES.next_multiple_of(8) + NAME_BYTES.is_multiple_
 /// Digits of the hash that ends a name which was too long.
 const HASH_DIGITS: usize = if NAME_BYTES < 64 { 4 } else { 12 };
 
+const PRIME: u64 = 0x100_0000_01B3;
+
 /// Bytes, usually UTF-8. All that follow the name are zero.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -40,20 +42,22 @@ impl Name {
         let (fitting, rest) = text.split_at_checked(room).unwrap_or((text, &[]));
         self.append(fitting);
         if !rest.is_empty() {
-            self.shorten(&mut rest.iter().copied());
+            self.shorten(&mut |left_out| left_out.add(rest));
         }
         self
     }
 
-    /// For a name that `rest` does not fit into. It ends at a character, and then has `~` and a hash of
+    /// For a name whose rest does not fit. It ends at a character, and then has `~` and a hash of
     /// all that is left out, so that names which differ only there stay apart.
     #[cold]
     #[inline(never)]
-    fn shorten(&mut self, rest: &mut dyn Iterator<Item = u8>) {
+    fn shorten(&mut self, add_rest: &mut dyn FnMut(&mut LeftOut)) {
         let (whole, kept) = (*self, cut_length(self.bytes(), NAME_BYTES - 1 - HASH_DIGITS));
         let (head, tail) = whole.bytes().split_at_checked(kept).unwrap_or_default();
-        let left_out = tail.iter().copied().chain(rest);
-        let hash = hash_bytes(left_out.take(HASHED_NAME_BYTES.saturating_sub(kept)));
+        let mut left_out = LeftOut { hash: PRIME, room: HASHED_NAME_BYTES.saturating_sub(kept) };
+        left_out.add(tail);
+        add_rest(&mut left_out);
+        let hash = mix(left_out.hash);
         *self = Self::EMPTY;
         self.append(head);
         self.append(b"~");
@@ -81,7 +85,13 @@ impl Name {
         while let Some(character) = characters.next() {
             let at = usize::from(name.length);
             if at.saturating_add(character.len_utf8()) > NAME_BYTES {
-                name.shorten(&mut [character].into_iter().chain(characters).flat_map(utf8));
+                let mut next = Some(character);
+                name.shorten(&mut |left_out| {
+                    while let Some(character) = next.filter(|_| left_out.room != 0) {
+                        left_out.add(character.encode_utf8(&mut [0; 4]).as_bytes());
+                        next = characters.next();
+                    }
+                });
                 break;
             }
             match name.bytes.get_mut(at).filter(|_| character.is_ascii()) {
@@ -135,21 +145,28 @@ impl Name {
     }
 }
 
-fn utf8(character: char) -> impl Iterator<Item = u8> {
-    let mut bytes = [0; 4];
-    let length = character.encode_utf8(&mut bytes).len();
-    bytes.into_iter().take(length)
+/// The hash of what a name has no room for, and how many more bytes count.
+struct LeftOut {
+    hash: u64,
+    room: usize,
+}
+
+impl LeftOut {
+    #[inline(never)]
+    fn add(&mut self, piece: &[u8]) {
+        self.hash = hash_steps(self.hash, piece.get(..self.room).unwrap_or(piece));
+        self.room = self.room.saturating_sub(piece.len());
+    }
 }
 
 pub(super) fn hash_of(text: &[u8]) -> u64 {
-    hash_bytes(text.iter().copied())
+    mix(hash_steps(PRIME, text))
 }
 
-/// FNV-1a's steps, and then `mix`.
+/// FNV-1a's.
 #[inline(always)]
-fn hash_bytes(bytes: impl Iterator<Item = u8>) -> u64 {
-    const PRIME: u64 = 0x100_0000_01B3;
-    mix(bytes.fold(PRIME, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(PRIME)))
+fn hash_steps(hash: u64, text: &[u8]) -> u64 {
+    text.iter().fold(hash, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(PRIME))
 }
 
 /// How much of `text` fits into `room` bytes without splitting a UTF-8 character.

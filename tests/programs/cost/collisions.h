@@ -7,7 +7,7 @@
 
 #include "inputs.h"
 
-enum { ROW_SLOTS = 4096, STRING_SLOTS = 32768, DOMAIN_SLOTS = 256, CATEGORY_SLOTS = 1024, ID_SLOTS = 8192 };
+enum { ROW_SLOTS = 4096, FAMILY_SLOTS = 2048, STRING_SLOTS = 32768, DOMAIN_SLOTS = 256, CATEGORY_SLOTS = 1024, ID_SLOTS = 8192 };
 enum { SCHEMA_ROLE, COUNTER_ROLE, SCOPE_ROLE };
 enum { COUNTER_ROW = 4 };
 
@@ -29,18 +29,32 @@ static inline uint64_t hash_bytes(uint32_t key, const char *text, size_t length,
     return mix(hash);
 }
 
-/* The hash of a name, or with `as_family` that of its family's key. */
+/* What is kept of a name that is too long, and whose first bytes are ASCII. */
+static inline const char *shortened(const char *text) {
+    enum { KEPT = NAME_BYTES - 13 };
+    static char name[NAME_BYTES + 1];
+    uint64_t prime = 0x100000001B3, hash = prime;
+    for (size_t at = KEPT; at < HASHED_NAME_BYTES && text[at]; at++) hash = (hash ^ (uint8_t)text[at]) * prime;
+    memcpy(name, text, KEPT);
+    name[KEPT] = '~';
+    for (int i = 0; i < 12; i++) name[KEPT + 1 + i] = "0123456789abcdef"[mix(hash) >> 4 * i & 15];
+    return name;
+}
+
+/* The hash of a name, or with `as_family` that of its family's key. Its fields are runs of digits, and
+ * the hash that ends a shortened one. */
 static inline uint64_t hash_name(uint32_t key, const char *text, int as_family) {
-    size_t whole = strlen(text), length = whole < NAME_BYTES ? whole : NAME_BYTES, folded = 0;
-    while ((text[length] & 0xC0) == 0x80) length--;
-    if (!as_family) return hash_bytes(key, text, length, length < whole);
-    char pattern[NAME_BYTES];
-    for (size_t at = 0, in_digits = 0; at < length; at++) {
-        size_t is_digit = text[at] >= '0' && text[at] <= '9';
-        if (!(is_digit && in_digits)) pattern[folded++] = is_digit ? '#' : text[at];
-        in_digits = is_digit;
+    int is_cut = strlen(text) > NAME_BYTES;
+    if (is_cut) text = shortened(text);
+    if (!as_family) return hash_bytes(key, text, strlen(text), is_cut);
+    char family[NAME_BYTES];
+    size_t length = 0;
+    for (int in_field = 0, in_hash = 0; *text; in_hash |= *text++ == '~') {
+        int is_field = in_hash || (*text >= '0' && *text <= '9');
+        if (!(is_field && in_field)) family[length++] = is_field ? 1 : *text;
+        in_field = is_field;
     }
-    return mix(hash_bytes(key, pattern, folded, length < whole));
+    return hash_bytes(key, family, length, is_cut);
 }
 
 static inline uint32_t row_key(int kind, nvtxDomainHandle_t domain, nvtxStringHandle_t category) {
@@ -50,7 +64,7 @@ static inline uint32_t row_key(int kind, nvtxDomainHandle_t domain, nvtxStringHa
 /* Filler `number` is six letters, and for a family a digit. Valid until the next call. */
 static inline const char *filler_name(uint32_t number, int as_family) {
     static char name[8];
-    for (int i = 0; i < 6; i++) name[i] = (char)('a' + (number >> 4 * i & 15));
+    for (int i = 0; i < 6; i++) name[i] = (char)('g' + (number >> 4 * i & 15));
     name[6] = as_family ? '1' : 0;
     return name;
 }
@@ -60,7 +74,7 @@ static inline uint64_t id_hash(uint64_t role, nvtxDomainHandle_t domain, uint64_
 }
 
 enum table { ROWS, ROW_FAMILIES, STRINGS, STRING_FAMILIES, DOMAINS, CATEGORIES, IDS, TABLES };
-static const size_t slots_of[] = {ROW_SLOTS, ROW_SLOTS, STRING_SLOTS, STRING_SLOTS, DOMAIN_SLOTS, CATEGORY_SLOTS, ID_SLOTS};
+static const size_t slots_of[] = {ROW_SLOTS, FAMILY_SLOTS, STRING_SLOTS, FAMILY_SLOTS, DOMAIN_SLOTS, CATEGORY_SLOTS, ID_SLOTS};
 /* For each slot, a filler whose first probe it is. */
 static uint32_t filler_at[TABLES][STRING_SLOTS];
 enum { FILLER_IDS = STATIC_ID + 1000 };

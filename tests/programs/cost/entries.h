@@ -12,15 +12,15 @@
 enum {
     NAME_BYTES = 255, QUEUE_SLOTS = 4096, OPEN_PUSHES = 64, OPEN_STARTS = 4096, LANES = 128, RANGES = 1024,
     EVENT_PAYLOADS = 8, SCHEMA_ENTRIES = 64, GROUP_COUNTERS = 16, BATCH_VALUES = 256, REGION_HANDLES = 1024,
-    SAMPLES_PER_POLL = 2048, QUEUED_FRAMES = 256, PROBES = 16,
+    SAMPLES_PER_POLL = 2048, QUEUED_FRAMES = 256, PROBES = 16, HASHED_NAME_BYTES = 4096, OPEN_SCOPES = 32,
 };
 
-enum { TEXT_UNITS = 320 };
+enum { TEXT_UNITS = HASHED_NAME_BYTES + 8 };
 
 /* The arguments of any call. */
 struct input {
     nvtxDomainHandle_t domain;
-    char narrow[4 * TEXT_UNITS];
+    char narrow[2 * TEXT_UNITS];
     wchar_t wide[TEXT_UNITS];
     const char *label_key, *label_value;
     nvtxEventAttributes_t event;
@@ -52,6 +52,7 @@ enum form { NO_TEXT, PLAIN, EVENT, PAYLOADS };
     X(nvtxRangePushEx, PUSH, EVENT, , &in->event)                                                       \
     X(nvtxDomainRangePushEx, PUSH, EVENT, , D, &in->event)                                              \
     X(nvtxRangePushPayload, PUSH, PAYLOADS, , D, PAYLOAD_LIST)                                          \
+    X(nvtxRangePopPayload, PUSH, PAYLOADS, , D, PAYLOAD_LIST)                                           \
     X(nvtxRangePop, OTHER, NO_TEXT, , )                                                                 \
     X(nvtxDomainRangePop, OTHER, NO_TEXT, , D)                                                          \
     X(nvtxRangeStartA, START, PLAIN, in->range =, in->narrow)                                           \
@@ -61,6 +62,7 @@ enum form { NO_TEXT, PLAIN, EVENT, PAYLOADS };
     X(nvtxRangeStartEx, START, EVENT, in->range =, &in->event)                                          \
     X(nvtxDomainRangeStartEx, START, EVENT, in->range =, D, &in->event)                                 \
     X(nvtxRangeStartPayload, START, PAYLOADS, in->range =, D, PAYLOAD_LIST)                             \
+    X(nvtxRangeEndPayload, START, PAYLOADS, , D, in->range, PAYLOAD_LIST)                               \
     X(nvtxMarkA, MARK, PLAIN, , in->narrow)                                                             \
     X(nvtxMarkW, MARK, PLAIN, , in->wide)                                                               \
     X(nvtxMarkEx, MARK, EVENT, , &in->event)                                                            \

@@ -22,9 +22,9 @@ static inline size_t size_up_to(size_t small, size_t large, uint64_t rarity) {
 static inline void random_text(struct input *in, uint64_t rarity) {
     size_t length = wcslen(in->wide);
     if (below(3) == 0) return set_text(in, lettered((int)below(20)));
-    uint64_t unusual = ONE_OF('a', '0', 0xE0, 0x4E00, 0x1F600), share = below(12);
+    uint64_t unusual = ONE_OF('a', '0', ' ', '%', 0xE0, 0x4E00, 0x1F600), share = below(12);
     size_t from = length && below(2) ? length - 1 : 0;
-    if (from == 0) length = size_up_to(12, TEXT_UNITS - 1, rarity);
+    if (from == 0) length = size_up_to(12, NAME_BYTES + 64, rarity);
     for (size_t i = from; i < length; i++) in->wide[i] = (wchar_t)(below(10) + (below(10) < share ? unusual : ONE_OF('a', 'k', '0')));
     in->wide[length] = 0;
     match_narrow(in);

@@ -22,14 +22,13 @@ SCENARIO(typical) {
 /* ---- Calls with a name ---- */
 
 /* Longest names. Which is dearest depends on the call, so each is tried. */
-enum text { ONE_DIGIT, MANY_DIGITS, WIDE_LAST, TWO_BYTES, TOO_LONG, TEXTS };
+enum text { MANY_DIGITS, MANY_WORDS, TWO_BYTES, TOO_LONG, TEXTS };
 
 /* Texts of one sort differ only in `last`, their last character. */
 static void long_text(enum text text, wchar_t last) {
-    int units = text == TWO_BYTES ? 129 : text == WIDE_LAST ? NAME_BYTES - 1 : text == TOO_LONG && last == 'z' ? 300 : NAME_BYTES;
-    for (int i = 0; i < units; i++) in->wide[i] = text == TWO_BYTES && i > 1 ? L'é' : text == MANY_DIGITS && i % 2 ? '7' : 'x';
-    in->wide[0] = '1';
-    if (text == WIDE_LAST) in->wide[units - 2] = L'é';
+    int units = text == TWO_BYTES ? 129 : text == TOO_LONG && last != 'y' ? TEXT_UNITS - 1 : NAME_BYTES;
+    for (int i = 0; i < units; i++)
+        in->wide[i] = text == TWO_BYTES && i > 1 ? L'é' : i % 2 == 0 ? '7' : text == MANY_DIGITS ? 'x' : ' ';
     in->wide[units - 1] = last;
     in->wide[units] = 0;
     match_narrow(in);
@@ -51,6 +50,30 @@ static void set_message(enum message message, nvtxDomainHandle_t domain) {
     carry_payloads(in);
 }
 
+static void *end_elsewhere(void *ranges) {
+    for (int i = 1; i < OPEN_SCOPES; i++) nvtxRangeEnd(((nvtxRangeId_t *)ranges)[i]);
+    return NULL;
+}
+
+/* Fills the thread's list of scopes. Each has had a child, whose time it must hand on if it is no scope. */
+static nvtxRangeId_t open_scopes(nvtxDomainHandle_t domain, int have_ended) {
+    nvtxRangeId_t ranges[OPEN_SCOPES];
+    nvtxEventAttributes_t scope = named("scope");
+    for (int i = 0; i < OPEN_SCOPES; i++) {
+        ranges[i] = nvtxDomainRangeStartEx(domain, &scope);
+        push_in(domain, "child"), shared_now++, nvtxDomainRangePop(domain);
+    }
+    if (have_ended) join(start_thread(end_elsewhere, ranges));
+    return ranges[0];
+}
+
+/* A call that names a range at its end needs one that is open. */
+static void open_for(const struct entry *entry) {
+    nvtxEventAttributes_t event = named("to be renamed");
+    if (entry == ENTRY(nvtxRangePopPayload)) nvtxDomainRangePushEx(in->domain, &event);
+    if (entry == ENTRY(nvtxRangeEndPayload)) in->range = nvtxDomainRangeStartEx(in->domain, &event);
+}
+
 /* A new name, in a buffer for which the lane has cached another that differs only at its end. Each
  * table takes its longest probe sequence, and the stack, the starts and the queue are full. */
 static void worst_event(const struct entry *entry, enum text text, enum message message, int has_category) {
@@ -69,10 +92,42 @@ static void worst_event(const struct entry *entry, enum text text, enum message 
     nvtxDomainRegisterStringA(domain, in->narrow);
     long_text(text, 'y');
     set_message(message, domain);
+    open_for(entry);
     entry->call(in);
     long_text(text, 'z');
     set_message(message, domain);
+    open_for(entry);
     measure(entry, in);
+}
+
+/* Three of its fields turn out to be ids, one after the other. The tables are nearly full, so that a few
+ * names show each. Those that differ only in an id that is known still have every step to take. */
+static void worst_folded(const struct entry *entry, enum message message) {
+    enum { NAMES = 20 };
+    nvtxDomainHandle_t domain = entry->form == PAYLOADS || strstr(entry->name, "Domain") ? in->domain : NULL;
+    long_text(TOO_LONG, 'z');
+    set_message(message, domain);
+    for (int number = 0; number < 3 * NAMES + 2; number++) {
+        for (int id = 0; id < 3; id++) {
+            int value = id <= number / NAMES ? number : 0, at = 30 - 4 * id;
+            in->wide[at] = '0' + value / 10, in->wide[at + 1] = '0' + value % 10, in->wide[at + 2] = '7';
+        }
+        match_narrow(in);
+        if (message == REGISTERED) set_message(message, domain);
+        open_for(entry);
+        if (number % NAMES < 2 || number % NAMES == 4 || number % NAMES == 16) measure(entry, in);
+        else entry->call(in);
+    }
+}
+
+static void nearly_fill_tables(void) {
+#ifdef SELF_STARTING
+    const int rows = MOST_ROWS, strings = 16384 + MOST_CATEGORIES + 2048 + 256;
+#else
+    const int rows = RANGES, strings = 4096 + 3 * 256;
+#endif
+    for (int i = 0; i < rows / 8 * 7 - BUDGETS; i++) nvtxMarkA(filler_name((uint32_t)i, 0));
+    for (int i = 0; i < strings / 8 * 7 + 8; i++) nvtxDomainRegisterStringA(NULL, filler_name((uint32_t)i, 0));
 }
 
 static void worst_naming(const struct entry *entry, enum text text) {
@@ -114,6 +169,14 @@ static void worst_closing(const struct entry *open, const struct entry *close) {
     }
 }
 
+/* Many scopes began inside the range that ends. */
+static void worst_among_scopes(const struct entry *close, int have_ended) {
+    nvtxDomainHandle_t domain = close == ENTRY(nvtxRangePop) ? NULL : in->domain;
+    push_in(domain, "outer");
+    in->range = open_scopes(domain, have_ended);
+    measure(close, in);
+}
+
 /* Values that rise, fall, stay or are not numbers, in rows whose extremes a counter of `earlier` type has set. */
 static void worst_samples(uint64_t type, uint64_t earlier, size_t group) {
     static double values[2 * BATCH_VALUES];
@@ -149,7 +212,7 @@ static const nvtxSemanticsHeader_t *longest_semantics(int number, uint64_t scope
 
 static void worst_scope_and_enum(void) {
     uint64_t parent = far_scope("1", STATIC_ID + 1);
-    long_text(ONE_DIGIT, 'z');
+    long_text(MANY_WORDS, 'z');
     in->narrow[1] = '/';
     block_string(in->narrow);
     block(IDS, id_hash(SCOPE_ROLE, in->domain, STATIC_ID));
@@ -165,7 +228,7 @@ static void worst_schema(void) {
     static char names[GROUP_COUNTERS + 1][NAME_BYTES + 1];
     nvtxPayloadSchemaEntry_t fields[SCHEMA_ENTRIES];
     for (int i = 0; i <= GROUP_COUNTERS; i++) {
-        long_text(ONE_DIGIT, 'a' + i);
+        long_text(MANY_WORDS, 'a' + i);
         block_string(strcpy(names[i], in->narrow));
     }
     block(IDS, id_hash(SCHEMA_ROLE, in->domain, STATIC_ID + 1));
@@ -190,7 +253,7 @@ static void worst_counter(int is_of_thread) {
     nvtxStringHandle_t category = nvtxDomainRegisterStringA(NULL, scope);
     nvtxPayloadSchemaEntry_t fields[GROUP_COUNTERS];
     char row[sizeof in->narrow + 2];
-    long_text(ONE_DIGIT, 'z');
+    long_text(MANY_WORDS, 'z');
     in->narrow[NAME_BYTES - 2] = 0;
     for (int i = 0; i < GROUP_COUNTERS; i++) {
         fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_INT64};
@@ -213,7 +276,7 @@ static void worst_counter(int is_of_thread) {
 
 /* The longest label, at each filling of the table. */
 static void worst_label(void) {
-    long_text(ONE_DIGIT, 'z');
+    long_text(MANY_WORDS, 'z');
     in->label_value = "v";
     for (int i = 0; i < 40; i++) {
         in->label_key = in->narrow + 2 + i % 8;
@@ -231,6 +294,8 @@ SCENARIO(worst) {
     IN_A_COPY(worst_closing(ENTRY(nvtxDomainRangePushEx), ENTRY(nvtxDomainRangePop)));
     IN_A_COPY(worst_closing(ENTRY(nvtxRangeStartA), ENTRY(nvtxRangeEnd)));
     IN_A_COPY(worst_closing(ENTRY(nvtxRangeStartA), ENTRY(nvtxDomainRangeEnd)));
+    const int closing[] = {AT_nvtxRangePop, AT_nvtxDomainRangePop, AT_nvtxRangeEnd, AT_nvtxDomainRangeEnd};
+    for (int i = 0; i < 8; i++) IN_A_COPY(worst_among_scopes(&entries[closing[i / 2]], i % 2));
     const uint64_t types[] = {NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE, NVTX_PAYLOAD_ENTRY_TYPE_INT64, NVTX_PAYLOAD_ENTRY_TYPE_UINT64,
                               NVTX_PAYLOAD_ENTRY_TYPE_FLOAT, NVTX_PAYLOAD_ENTRY_TYPE_INT8};
     for (int i = 0; i < 30; i++) IN_A_COPY(worst_samples(types[i % 5], types[i / 5 % 3], i < 15 ? 1 : GROUP_COUNTERS));
@@ -252,6 +317,9 @@ SCENARIO(worst) {
     IN_A_COPY(nvtxRangePushA("evicts"), nvtxRangeStartA("evicts"), measure(ENTRY(rangekeeper_status), in));
     for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++)
         if (entry->use != OTHER) worst_named(entry);
+    nearly_fill_tables();
+    for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++)
+        if (entry->use != OTHER && entry->use != DOMAIN) IN_A_COPY(worst_folded(entry, entry->form == PLAIN ? NARROW : WIDE_PAYLOAD));
     _exit(0);
 }
 
@@ -272,10 +340,6 @@ SCENARIO(one_probe_too_many) {
     nvtxNameCategoryA(1, "category");
     block(IDS, id_hash(COUNTER_ROLE, NULL, STATIC_ID));
     counter_group(NULL, "counter", NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE, 1, STATIC_ID);
-
-    /* A family without an entry never folds. */
-    block(ROW_FAMILIES, hash_name(row_key(MARK, NULL, NULL), "step 1", 1));
-    for (int step = 0; step < 100; step++) sprintf(in->narrow, "step %d", step), nvtxMarkA(in->narrow);
     finish();
 }
 #endif

@@ -30,7 +30,7 @@ SCENARIO(one_name_for_three_kinds) {
 }
 
 SCENARIO(more_kernels_than_rows) {
-    for (int i = 0; i < ROWS + 200; i++) {
+    for (int i = 0; i < MOST_ROWS + 200; i++) {
         launches(kernel(lettered(i)), 2);
         if (i % 256 == 0) finish_and_harvest();
     }
