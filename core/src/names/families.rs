@@ -14,8 +14,8 @@
 //!
 //! @relation(MEM-4, DATA-14, scope=file)
 
-use super::fields::{Choice, fields, has_digit};
-use super::text::{Name, hash_of, mix};
+use super::fields::{Choice, Fields};
+use super::text::{hash_of, mix};
 use super::trend::{Trend, choose_ids};
 use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES, rolled};
 use crate::memory::{Array, zeroed};
@@ -89,12 +89,13 @@ impl Families {
     #[inline(never)]
     pub fn judge(
         &self,
-        (key, name, hash): (u32, &Name, u64),
+        (key, fields, hash): (u32, &Fields<'_>, u64),
         room: Room,
         was_misjudged: &mut bool,
     ) -> Verdict {
-        let (bytes, is_short) = (name.bytes(), room.free <= room.capacity / 8);
-        let (is_numbered, family_hash) = (has_digit(bytes), name.family().hash(key));
+        let is_short = room.free <= room.capacity / 8;
+        let is_numbered = fields.chosen(Choice::ALL).any(|field| !field.is_word());
+        let family_hash = fields.family().hash(key);
         let id = if is_numbered {
             self.names.add(family_hash, &family_hash).map(|added| added.id)
         } else {
@@ -110,14 +111,14 @@ impl Families {
             if !is_numbered {
                 return Verdict::Keep(0);
             }
-            let found = self.observe(family, family_hash, bytes);
+            let found = self.observe(family, family_hash, fields);
             if !self.is_due(id, family, found, room) {
                 return Verdict::Keep(id);
             }
             let first = family.ids.compare_exchange(0, found.0, Relaxed, Relaxed);
             ids = first.map_or_else(Choice, |_| found);
         }
-        let is_word = || fields(bytes).any(|field| ids.has(&field) && field.is_word());
+        let is_word = || fields.chosen(ids).any(|field| field.is_word());
         if !family.is_hexadecimal.load(Relaxed) && is_word() {
             return Verdict::Keep(0);
         }
@@ -148,10 +149,10 @@ impl Families {
     }
 
     /// Adds a name's values to its family's trends, and returns the fields that now look like ids.
-    fn observe(&self, family: &Family, family_hash: u64, name: &[u8]) -> Choice {
+    fn observe(&self, family: &Family, family_hash: u64, fields: &Fields<'_>) -> Choice {
         let members = family.members.load(Relaxed).wrapping_add(1);
         let (mut trends, mut count) = ([Trend::default(); FIELDS], 0);
-        for field in fields(name) {
+        for field in fields.chosen(Choice::ALL) {
             count = field.place.wrapping_add(1);
             if field.is_hexadecimal() {
                 family.is_hexadecimal.store(true, Relaxed);

@@ -5,7 +5,7 @@
 //! @relation(DATA-14, scope=file)
 
 use super::text::Name;
-use crate::limits::{FIELDS, IS_MICROCONTROLLER};
+use crate::limits::{FIELDS, IS_MICROCONTROLLER, NAME_BYTES};
 use core::ops::Range;
 
 /// What stands for an id, in a row's name and in a configuration.
@@ -48,39 +48,88 @@ impl Field<'_> {
     }
 }
 
-#[inline(never)]
 pub fn has_digit(text: &[u8]) -> bool {
-    // A fold and not `any`, so that it looks at many bytes at a time.
-    text.iter().fold(false, |found, byte| found | byte.is_ascii_digit())
+    text.iter().any(u8::is_ascii_digit)
 }
 
+/// A name, and where its fields are.
 pub struct Fields<'a> {
     name: &'a [u8],
-    at: usize,
+    /// Each one's start and end. No two touch.
+    spans: [[u8; 2]; NAME_BYTES.div_ceil(2)],
     count: usize,
+    is_cut: bool,
 }
 
-pub fn fields(name: &[u8]) -> Fields<'_> {
-    Fields { name, at: 0, count: 0 }
-}
+impl<'a> Fields<'a> {
+    /// What stands for any field in a family's name.
+    pub const MARK: u8 = 1;
 
-impl<'a> Iterator for Fields<'a> {
-    type Item = Field<'a>;
+    /// It looks at no more than a name has room for.
+    #[inline(never)]
+    pub fn of(name: &'a [u8]) -> Self {
+        let name = name.get(..NAME_BYTES).unwrap_or(name);
+        let (mut fields, mut at) = (Self { name, spans: [[0; 2]; _], count: 0, is_cut: false }, 0);
+        while let Some(byte) = name.get(at) {
+            let may_begin =
+                byte.is_ascii_digit() || (byte.is_ascii_hexdigit() && begins_word(name, at));
+            if let Some(end) = may_begin.then(|| field_end(name, at)).flatten()
+                && let Some(span) = fields.spans.get_mut(fields.count)
+            {
+                (*span, fields.count) = ([at as u8, end as u8], fields.count.wrapping_add(1));
+                at = end;
+            }
+            at = at.wrapping_add(1);
+        }
+        fields
+    }
+
+    pub fn chosen(&self, ids: Choice) -> impl Iterator<Item = Field<'a>> {
+        let spans = self.spans.get(..self.count).unwrap_or_default().iter().enumerate();
+        let all = spans.map(|(index, span)| {
+            let [at, end] = span.map(usize::from);
+            Field {
+                place: index.min(FIELDS - 1),
+                at,
+                text: self.name.get(at..end).unwrap_or_default(),
+            }
+        });
+        all.filter(move |field| ids.has(field))
+    }
+
+    /// With `#` for each of these fields.
+    pub fn folded(&self, ids: Choice) -> Name {
+        self.replacing(ids, ID)
+    }
+
+    /// The folded names that a pattern with `#` is held against, each with its id.
+    pub fn foldings(&self) -> impl Iterator<Item = (Name, &'a [u8])> {
+        let places = (0..self.count.min(FIELDS)).rev().take(TRIED_FIELDS);
+        let choices = places.map(|place| Choice(1 << (place % 16))).chain([Choice::ALL]);
+        choices.filter_map(|ids| Some((self.folded(ids), self.chosen(ids).next()?.text)))
+    }
+
+    /// What all names have in common that differ only in their fields.
+    pub fn family(&self) -> Name {
+        self.replacing(Choice::ALL, Self::MARK)
+    }
 
     #[inline(never)]
-    fn next(&mut self) -> Option<Field<'a>> {
-        loop {
-            let at = self.at;
-            self.at = at.wrapping_add(1);
-            let byte = self.name.get(at)?;
-            if (byte.is_ascii_digit() || (byte.is_ascii_hexdigit() && begins_word(self.name, at)))
-                && let Some(end) = field_end(self.name, at)
-            {
-                let place = self.count.min(FIELDS - 1);
-                (self.at, self.count) = (end, self.count.wrapping_add(1));
-                return Some(Field { place, at, text: self.name.get(at..end)? });
-            }
+    fn replacing(&self, ids: Choice, mark: u8) -> Name {
+        let (mut name, mut from) = (Name::EMPTY.cut_if(self.is_cut), 0);
+        for field in self.chosen(ids) {
+            name.append(self.name.get(from..field.at).unwrap_or_default());
+            name.append(&[mark]);
+            from = field.at.wrapping_add(field.text.len());
         }
+        name.append(self.name.get(from..).unwrap_or_default());
+        name
+    }
+}
+
+impl Name {
+    pub fn fields(&self) -> Fields<'_> {
+        Fields { is_cut: self.is_cut(), ..Fields::of(self.bytes()) }
     }
 }
 
@@ -94,7 +143,9 @@ fn begins_word(name: &[u8], at: usize) -> bool {
 
 #[inline(always)]
 fn end_of(name: &[u8], at: usize, class: impl Fn(&u8) -> bool) -> usize {
-    at.wrapping_add(name.iter().skip(at).take_while(|byte| class(byte)).count())
+    at.wrapping_add(
+        name.get(at..).unwrap_or_default().iter().take_while(|byte| class(byte)).count(),
+    )
 }
 
 /// The end of the decimal digits at `at`, if there are any.
@@ -116,6 +167,11 @@ fn field_end(name: &[u8], at: usize) -> Option<usize> {
     // Its names are too short for the other forms, and its flash too small.
     if IS_MICROCONTROLLER {
         return digits_end(name, at);
+    }
+    // Most are decimal, and end plainly.
+    let may_go_on = |byte: &u8| byte.is_ascii_alphabetic() || matches!(byte, b'.' | b'-');
+    if let Some(end) = digits_end(name, at).filter(|end| !is(name, *end, may_go_on)) {
+        return Some(end);
     }
     let starts = |at: usize, text: &[u8]| name.get(at..).is_some_and(|it| it.starts_with(text));
     if (starts(at, b"0x") || starts(at, b"0X"))
@@ -144,44 +200,6 @@ fn field_end(name: &[u8], at: usize) -> Option<usize> {
         end = next;
     }
     Some(end)
-}
-
-impl Name {
-    /// What stands for any field in a family's name.
-    pub const FIELD: u8 = 1;
-
-    /// With `#` for each of these fields.
-    #[inline(never)]
-    pub fn folded(&self, ids: Choice) -> Self {
-        self.replacing(ids, ID)
-    }
-
-    /// The folded names that a pattern with `#` is held against, each with its id.
-    pub fn foldings(&self) -> impl Iterator<Item = (Self, &[u8])> {
-        let count = fields(self.bytes()).count().min(FIELDS);
-        let singles = (0..count).rev().take(TRIED_FIELDS).map(|place| Choice(1 << (place % 16)));
-        singles.chain([Choice::ALL]).filter_map(|ids| {
-            let first = fields(self.bytes()).find(|field| ids.has(field))?;
-            Some((self.folded(ids), first.text))
-        })
-    }
-
-    /// What all names have in common that differ only in their fields.
-    pub fn family(&self) -> Self {
-        self.replacing(Choice::ALL, Self::FIELD)
-    }
-
-    #[inline(never)]
-    fn replacing(&self, chosen: Choice, mark: u8) -> Self {
-        let (bytes, mut name, mut from) = (self.bytes(), Self::EMPTY, 0);
-        for field in fields(bytes).filter(|field| chosen.has(field)) {
-            name.append(bytes.get(from..field.at).unwrap_or_default());
-            name.append(&[mark]);
-            from = field.at.wrapping_add(field.text.len());
-        }
-        name.append(bytes.get(from..).unwrap_or_default());
-        name.cut_if(self.is_cut())
-    }
 }
 
 /// The same for a configured name and for all that it matches, and never 0.

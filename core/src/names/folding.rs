@@ -4,7 +4,6 @@
 //! @relation(MEM-4, DATA-14, scope=file)
 
 use super::families::{Families, Room, Verdict};
-use super::fields::fields;
 use super::text::Name;
 use crate::frame::records::Id;
 use crate::limits::FIELDS;
@@ -130,8 +129,9 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
                 self.note_return(entry);
                 return Placed { entry: Some(entry), ..placed };
             }
+            let fields = name.fields();
             let verdict = room.filter(|_| folds_left != 0).map_or(Verdict::Keep(0), |room| {
-                self.families.judge((key, &name, hash), room, &mut placed.was_misjudged)
+                self.families.judge((key, &fields, hash), room, &mut placed.was_misjudged)
             });
             let (ids, repeats) = match verdict {
                 Verdict::Fold { ids, repeats } => (ids, repeats),
@@ -146,10 +146,10 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
                 }
             };
             if placed.id.is_none() {
-                let first = fields(name.bytes()).find(|field| ids.has(field));
+                let first = fields.chosen(ids).next();
                 placed.id = first.map_or(Id::NONE, |field| Id::new(field.text));
             }
-            let folded = name.folded(ids);
+            let folded = fields.folded(ids);
             (name, folds_left) = stand_in(&name, &folded)
                 .map_or((folded, folds_left.wrapping_sub(1)), |other| (other, 0));
             (placed.is_settled, mark) = (false, if repeats { REPEATS } else { 0 });

@@ -57,9 +57,10 @@ impl Names {
     #[inline(never)]
     fn by_pattern(&self, key: RowKey, name: &Name) -> Option<(Name, Id)> {
         let wanted = |rule: &Rule| self.rules.has_id(rule) && self.rules.applies(rule, key);
-        let mut foldings = self.rules.has_patterns_with_ids().then(|| name.foldings())?;
-        let found =
-            foldings.find(|it| self.rules.find_pattern(it.0.bytes(), None, &wanted).is_some());
+        let fields = self.rules.has_patterns_with_ids().then(|| name.fields())?;
+        let found = fields
+            .foldings()
+            .find(|it| self.rules.find_pattern(it.0.bytes(), None, &wanted).is_some());
         found.map(|(folded, id)| (folded, Id::new(id)))
     }
 

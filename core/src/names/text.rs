@@ -88,7 +88,7 @@ impl Name {
                 let mut next = Some(character);
                 name.shorten(&mut |left_out| {
                     while let Some(character) = next.filter(|_| left_out.room != 0) {
-                        left_out.add(character.encode_utf8(&mut [0; 4]).as_bytes());
+                        left_out.add_character(character);
                         next = characters.next();
                     }
                 });
@@ -156,6 +156,17 @@ impl LeftOut {
     fn add(&mut self, piece: &[u8]) {
         self.hash = hash_steps(self.hash, piece.get(..self.room).unwrap_or(piece));
         self.room = self.room.saturating_sub(piece.len());
+    }
+
+    /// There is room for a byte.
+    #[inline(always)]
+    fn add_character(&mut self, character: char) {
+        if character.is_ascii() {
+            self.hash = hash_steps(self.hash, &[character as u8]);
+            self.room = self.room.saturating_sub(1);
+        } else {
+            self.add(character.encode_utf8(&mut [0; 4]).as_bytes());
+        }
     }
 }
 

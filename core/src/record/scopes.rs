@@ -61,6 +61,10 @@ impl List {
         self.scopes.get(..self.count).unwrap_or_default()
     }
 
+    fn open_mut(&mut self) -> &mut [Scope] {
+        self.scopes.get_mut(..self.count).unwrap_or_default()
+    }
+
     /// The row and start of each range that work on this thread is inside.
     pub fn enclosing(&self, starts: &Starts) -> impl Iterator<Item = (RangeId, Ticks)> {
         let nested = self.open().iter().filter(|scope| scope.state == State::Nested);
@@ -96,22 +100,35 @@ impl Scopes<'_> {
     /// For a range that this thread ends. `None` says that it was no scope.
     #[inline(always)]
     pub fn end(&mut self, id: u64, duration_ticks: u64) -> Option<Nesting> {
-        let place = self.list.open().iter().rposition(|scope| scope.id == id)?;
-        let is_last = place.wrapping_add(1) == self.list.count;
-        let domain = self.list.open().get(place)?.domain;
-        let is_innermost = is_last || self.cut_off(domain, |other, _| other > place);
-        let scope = *self.list.open().get(place)?;
-        if !is_innermost
-            || scope.state == State::Overlapping
-            || scope.depth != self.stack.depth(domain)
-        {
+        if self.list.open().last()?.id != id {
+            self.make_last(id)?;
+        }
+        let place = self.list.count.wrapping_sub(1);
+        let scope = *self.list.open().last()?;
+        if scope.state == State::Overlapping || scope.depth != self.stack.depth(scope.domain) {
             self.forget(place);
             return None;
         }
-        self.remove(place, domain);
-        self.credit(place, (domain, scope.depth), duration_ticks);
-        let parent = self.parent(place, (domain, scope.depth));
+        self.list.count = place;
+        self.stack.count_scopes(scope.domain, -1);
+        let parent = self.leave(scope.domain, scope.depth, duration_ticks);
         Some(Nesting { children_ticks: scope.children_ticks, parent })
+    }
+
+    /// For a range that ends before some that began after it. Those of its domain are no scopes, and so
+    /// have no order to keep.
+    #[cold]
+    #[inline(never)]
+    fn make_last(&mut self, id: u64) -> Option<()> {
+        let place = self.list.open().iter().position(|scope| scope.id == id)?;
+        let domain = self.list.open().get(place)?.domain;
+        if !self.cut_off(domain, |other, _| other > place) {
+            self.hand_down(place);
+        }
+        let scope = *self.list.open().get(place)?;
+        self.move_up(place);
+        *self.list.open_mut().last_mut()? = scope;
+        Some(())
     }
 
     /// Comes before a pop in a domain with scopes. Those that began inside the push overlap it.
@@ -119,8 +136,7 @@ impl Scopes<'_> {
     pub fn before_pop(&mut self, domain: DomainId) {
         let level = self.stack.depth(domain).saturating_sub(1);
         self.cut_off(domain, |_, scope| scope.depth > level);
-        let own =
-            self.list.scopes.iter_mut().take(self.list.count).filter(|it| it.domain == domain);
+        let own = self.list.open_mut().iter_mut().filter(|it| it.domain == domain);
         own.for_each(|scope| scope.depth = scope.depth.min(level));
         // Once those that have ended elsewhere are gone, pops take their short way again.
         while let Some(place) = self.list.open().iter().rposition(|it| it.domain == domain)
@@ -131,11 +147,8 @@ impl Scopes<'_> {
     }
 
     /// For the domain's newest push: gives its time to its parent, and returns that.
-    #[inline(never)]
     pub fn pop(&mut self, domain: DomainId, duration_ticks: u64) -> RangeId {
-        let (all, place) = (self.list.count, (domain, self.stack.depth(domain).saturating_sub(1)));
-        self.credit(all, place, duration_ticks);
-        self.parent(all, place)
+        self.leave(domain, self.stack.depth(domain).saturating_sub(1), duration_ticks)
     }
 
     /// For ranges that began inside one that now ends. Says whether that one is nested all the same,
@@ -169,35 +182,39 @@ impl Scopes<'_> {
     fn forget(&mut self, place: usize) {
         self.hand_down(place);
         if let Some(domain) = self.list.open().get(place).map(|scope| scope.domain) {
-            self.remove(place, domain);
+            self.move_up(place);
+            self.list.count = self.list.count.wrapping_sub(1);
+            self.stack.count_scopes(domain, -1);
         }
     }
 
+    /// The scopes after `place` close up over it.
     #[inline(always)]
-    fn remove(&mut self, place: usize, domain: DomainId) {
-        let later = self.list.scopes.get_mut(place..self.list.count).unwrap_or_default();
+    fn move_up(&mut self, place: usize) {
+        let later = self.list.open_mut().get_mut(place..).unwrap_or_default();
         if later.len() > 1 {
             later.copy_within(1.., 0);
         }
-        self.list.count = self.list.count.wrapping_sub(1);
-        self.stack.count_scopes(domain, -1);
     }
 
     /// Adds to the children of whatever is around a range that has so many scopes before it in the list.
     #[inline(always)]
     fn credit(&mut self, before: usize, (domain, depth): (DomainId, u32), ticks: u64) {
-        let mut around = self.list.scopes.iter_mut().take(before).rev();
-        match around
-            .find(|it| (it.domain, it.depth) == (domain, depth) && it.state != State::Overlapping)
+        let earlier = self.list.scopes.get_mut(..before).unwrap_or_default();
+        match earlier
+            .iter_mut()
+            .rfind(|it| (it.domain, it.depth) == (domain, depth) && it.state != State::Overlapping)
         {
             Some(scope) => scope.children_ticks = scope.children_ticks.saturating_add(ticks),
             None => self.stack.credit(domain, depth, ticks),
         }
     }
 
-    #[inline(always)]
-    fn parent(&self, before: usize, (domain, depth): (DomainId, u32)) -> RangeId {
-        let scope = self.list.scopes.iter().take(before).rfind(|it| {
+    /// Gives the time of a range that has ended to its parent, and returns that.
+    #[inline(never)]
+    fn leave(&mut self, domain: DomainId, depth: u32, ticks: u64) -> RangeId {
+        self.credit(self.list.count, (domain, depth), ticks);
+        let scope = self.list.open().iter().rfind(|it| {
             (it.domain, it.depth) == (domain, depth)
                 && it.state == State::Nested
                 && self.is_open(it)

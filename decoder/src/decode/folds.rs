@@ -8,9 +8,9 @@ use super::Run;
 use indexmap::IndexMap;
 use rangekeeper_core::frame::records::{row_kind, space};
 use rangekeeper_core::limits::FIELDS;
-use rangekeeper_core::names::fields::{Choice, ID, fields, has_digit};
+use rangekeeper_core::names::fields::{Choice, Fields, ID, has_digit};
+use rangekeeper_core::names::pattern;
 use rangekeeper_core::names::trend::{Trend, choose_ids};
-use rangekeeper_core::names::{Name, pattern};
 use std::collections::{HashMap, HashSet};
 
 /// So many names of a family may run once and keep their rows, as the steps of a start-up do.
@@ -68,7 +68,7 @@ impl Folds {
             let members = folds.members(run);
             let mut families = IndexMap::<_, Family<'_>>::new();
             for ((key, name), member) in &members {
-                let family = Name::new(name).family().bytes().to_vec();
+                let family = Fields::of(name).family().bytes().to_vec();
                 families.entry((*key, family)).or_default().push((name, member));
             }
             let mut has_changed = false;
@@ -103,7 +103,9 @@ impl Folds {
             let name = self.get(id).map_or(&text.bytes, |fold| &fold.name);
             let has_own_budget = run.rules.get(&row.rule).is_some_and(|rule| !rule.is_pattern);
             let may_fold = it.kind != row_kind::KERNEL && !has_own_budget;
-            if name.contains(&ID) || (may_fold && fields(name).next().is_some()) {
+            if name.contains(&ID)
+                || (may_fold && Fields::of(name).chosen(Choice::ALL).next().is_some())
+            {
                 let key = (it.kind, it.domain, it.category);
                 let member = members.entry((key, name.clone())).or_default();
                 member.rows.push(id);
@@ -126,13 +128,14 @@ impl Folds {
             Choice(0) if numbered.len() > FEW_ONE_OFFS => by_trend(&numbered),
             ids => ids,
         };
-        let chosen = |name| fields(name).filter(move |field| ids.has(field));
-        let is_hexadecimal = numbered.iter().any(|it| chosen(it).any(|it| it.is_hexadecimal()));
+        let is_hexadecimal =
+            numbered.iter().any(|it| Fields::of(it).chosen(ids).any(|it| it.is_hexadecimal()));
         let mut has_folded = false;
         for (name, member) in one_offs {
-            let is_word = !is_hexadecimal && chosen(name).any(|field| field.is_word());
-            let Some(first) = chosen(name).next().filter(|_| !is_word) else { continue };
-            let folded = Name::new(name).folded(ids);
+            let fields = Fields::of(name);
+            let is_word = !is_hexadecimal && fields.chosen(ids).any(|field| field.is_word());
+            let Some(first) = fields.chosen(ids).next().filter(|_| !is_word) else { continue };
+            let folded = fields.folded(ids);
             for &row in &member.rows {
                 let Some(name) = under_its_rule(run, row, folded.bytes()) else { continue };
                 let id =
@@ -155,7 +158,7 @@ struct Known {
 /// For each family, the fields that some other has folded.
 fn known_ids(families: &IndexMap<(Key, Vec<u8>), Family<'_>>) -> Vec<Known> {
     let outline = |(key, _): &(Key, _), family: &Family<'_>| {
-        (*key, Name::new(family[0].0).folded(Choice::ALL).bytes().to_vec())
+        (*key, Fields::of(family[0].0).folded(Choice::ALL).bytes().to_vec())
     };
     let mut with_ids = HashMap::<_, Vec<_>>::new();
     for (key, family) in families.iter().filter(|((_, name), _)| name.contains(&ID)) {
@@ -167,7 +170,7 @@ fn known_ids(families: &IndexMap<(Key, Vec<u8>), Family<'_>>) -> Vec<Known> {
         let mut known = Known::default();
         for (other, repeats) in others.into_iter().flatten().take(FOLDINGS) {
             let places =
-                key.1.iter().zip(*other).filter(|(own, _)| **own == Name::FIELD).enumerate();
+                key.1.iter().zip(*other).filter(|(own, _)| **own == Fields::MARK).enumerate();
             let folded = places.filter(|(_, (_, its))| **its == ID);
             let ids = folded.fold(0, |ids, (place, _)| ids | 1 << place.min(FIELDS - 1));
             known = Known {
@@ -184,7 +187,10 @@ fn known_ids(families: &IndexMap<(Key, Vec<u8>), Family<'_>>) -> Vec<Known> {
 fn by_trend(names: &[&[u8]]) -> Choice {
     let (mut trends, mut seen) = ([Trend::default(); FIELDS], HashSet::new());
     for (name, members) in names.iter().zip(1..=u16::MAX) {
-        for field in fields(name).filter(|field| seen.insert((field.place, field.text))) {
+        let fields = Fields::of(name);
+        for field in
+            fields.chosen(Choice::ALL).filter(|field| seen.insert((field.place, field.text)))
+        {
             let values = trends[field.place].values.saturating_add(1);
             trends[field.place] = Trend { values, grew_at: members };
         }

@@ -4,7 +4,7 @@ use crate::config::{self, Percentile};
 use crate::report::{Budget, Identity, Kind, Name, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::frame::records;
-use rangekeeper_core::names::fields::{ID, match_ids};
+use rangekeeper_core::names::fields::{Fields, ID, match_ids};
 use rangekeeper_core::names::{self, pattern};
 
 pub struct Entry {
@@ -79,7 +79,7 @@ impl Entry {
             (true, _) if pattern::matches(wanted, name) => true,
             (true, false) => false,
             (true, true) => {
-                names::Name::new(name).foldings().any(|it| pattern::matches(wanted, it.0.bytes()))
+                Fields::of(name).foldings().any(|it| pattern::matches(wanted, it.0.bytes()))
             }
         };
         self.is_for(id) && names.iter().any(is_named)

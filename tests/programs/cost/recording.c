@@ -5,17 +5,41 @@
 
 static struct input input, *const in = &input;
 
-/* Here and below, 100 budgets are set. Everything is known from the round before, and the queue has room. */
+static nvtxDomainHandle_t domain_of(const struct entry *entry) {
+    return entry->form == PAYLOADS || strstr(entry->name, "Domain") ? in->domain : NULL;
+}
+
+/* Here and below, 100 budgets are set. Everything is known from the round before, the queue has room, and
+ * no other range is open. */
 SCENARIO(typical) {
     begin("cycle-counter");
     typical_input(in);
     measure_nothing();
     for (int round = 0; round < 2; round++) {
         for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++) {
+            int pops = strstr(entry->name, "Pop") != NULL, ends = strstr(entry->name, "End") != NULL;
+            nvtxDomainHandle_t domain = domain_of(entry);
+            if (pops) nvtxDomainRangePushEx(domain, &in->event);
+            if (ends) in->range = nvtxDomainRangeStartEx(domain, &in->event);
             if (round == 0) entry->call(in);
             else measure(entry, in);
+            if (entry->use == PUSH && !pops) nvtxDomainRangePop(domain);
+            if (entry->use == START && !ends) nvtxRangeEnd(in->range);
         }
     }
+    _exit(0);
+}
+
+/* A name of 40 bytes that has a new id each time, once the id has been recognised. */
+SCENARIO(with_an_id) {
+    begin("cycle-counter");
+    measure_nothing();
+    for (uint64_t frame = 0; frame <= 1500; frame++) {
+        sprintf(in->narrow, "[cam0] Rectify(image, t=%" PRIu64 ")", 170000003333333 + 33333 * frame);
+        if (frame < 1500) nvtxRangePushA(in->narrow), nvtxRangePop();
+    }
+    measure(ENTRY(nvtxRangePushA), in);
+    measure(ENTRY(nvtxRangePop), in);
     _exit(0);
 }
 
@@ -28,7 +52,7 @@ enum text { MANY_DIGITS, MANY_WORDS, TWO_BYTES, TOO_LONG, TEXTS };
 static void long_text(enum text text, wchar_t last) {
     int units = text == TWO_BYTES ? 129 : text == TOO_LONG && last != 'y' ? TEXT_UNITS - 1 : NAME_BYTES;
     for (int i = 0; i < units; i++)
-        in->wide[i] = text == TWO_BYTES && i > 1 ? L'é' : i % 2 == 0 ? '7' : text == MANY_DIGITS ? 'x' : ' ';
+        in->wide[i] = text == TWO_BYTES && i > 1 ? L'é' : i % 2 == 0 ? '7' : text == MANY_DIGITS ? 'x' : '.';
     in->wide[units - 1] = last;
     in->wide[units] = 0;
     match_narrow(in);
@@ -67,8 +91,11 @@ static nvtxRangeId_t open_scopes(nvtxDomainHandle_t domain, int have_ended) {
     return ranges[0];
 }
 
-/* A call that names a range at its end needs one that is open. */
-static void open_for(const struct entry *entry) {
+static int is_sample(const struct entry *entry) { return entry >= ENTRY(nvtxCounterSampleInt64) && entry <= ENTRY(nvtxCounterBatchSubmit); }
+
+/* A call that names a range at its end needs one that is open, and a sample needs a counter. */
+static void prepare(const struct entry *entry) {
+    if (is_sample(entry)) in->batch.counterId = nvtxCounterRegister(in->domain, &in->counter);
     nvtxEventAttributes_t event = named("to be renamed");
     if (entry == ENTRY(nvtxRangePopPayload)) nvtxDomainRangePushEx(in->domain, &event);
     if (entry == ENTRY(nvtxRangeEndPayload)) in->range = nvtxDomainRangeStartEx(in->domain, &event);
@@ -77,8 +104,7 @@ static void open_for(const struct entry *entry) {
 /* A new name, in a buffer for which the lane has cached another that differs only at its end. Each
  * table takes its longest probe sequence, and the stack, the starts and the queue are full. */
 static void worst_event(const struct entry *entry, enum text text, enum message message, int has_category) {
-    int takes_domain = entry->form == PAYLOADS || strstr(entry->name, "Domain");
-    nvtxDomainHandle_t domain = takes_domain ? in->domain : NULL;
+    nvtxDomainHandle_t domain = domain_of(entry);
     nvtxStringHandle_t category = NULL;
     if (has_category) {
         block_category(domain, 0);
@@ -92,11 +118,11 @@ static void worst_event(const struct entry *entry, enum text text, enum message 
     nvtxDomainRegisterStringA(domain, in->narrow);
     long_text(text, 'y');
     set_message(message, domain);
-    open_for(entry);
+    prepare(entry);
     entry->call(in);
     long_text(text, 'z');
     set_message(message, domain);
-    open_for(entry);
+    prepare(entry);
     measure(entry, in);
 }
 
@@ -104,20 +130,31 @@ static void worst_event(const struct entry *entry, enum text text, enum message 
  * names show each. Those that differ only in an id that is known still have every step to take. */
 static void worst_folded(const struct entry *entry, enum message message) {
     enum { NAMES = 20 };
-    nvtxDomainHandle_t domain = entry->form == PAYLOADS || strstr(entry->name, "Domain") ? in->domain : NULL;
     long_text(TOO_LONG, 'z');
-    set_message(message, domain);
+    set_message(message, domain_of(entry));
     for (int number = 0; number < 3 * NAMES + 2; number++) {
         for (int id = 0; id < 3; id++) {
             int value = id <= number / NAMES ? number : 0, at = 30 - 4 * id;
             in->wide[at] = '0' + value / 10, in->wide[at + 1] = '0' + value % 10, in->wide[at + 2] = '7';
         }
         match_narrow(in);
-        if (message == REGISTERED) set_message(message, domain);
-        open_for(entry);
+        prepare(entry);
         if (number % NAMES < 2 || number % NAMES == 4 || number % NAMES == 16) measure(entry, in);
         else entry->call(in);
     }
+}
+
+/* If its scope is the thread, the first sample makes a group's rows. */
+static void worst_folded_counter(const struct entry *entry) {
+    static int64_t values[2 * BATCH_VALUES];
+    nvtxPayloadSchemaEntry_t fields[GROUP_COUNTERS];
+    for (int i = 0; i < GROUP_COUNTERS; i++) fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_INT64};
+    in->schema = schema_of("group", fields, GROUP_COUNTERS, 8 * GROUP_COUNTERS, 0);
+    in->counter = counter_of(in->narrow, nvtxPayloadSchemaRegister(in->domain, &in->schema), 0);
+    in->counter.scopeId = is_sample(entry) ? NVTX_SCOPE_CURRENT_SW_THREAD : NVTX_SCOPE_NONE;
+    in->batch = (nvtxCounterBatch_t){.counters = values, .countersSize = sizeof values};
+    in->number = NVTX_COUNTER_SAMPLE_ZERO;
+    worst_folded(entry, NARROW);
 }
 
 static void nearly_fill_tables(void) {
@@ -134,7 +171,7 @@ static void worst_naming(const struct entry *entry, enum text text) {
     long_text(text, 'z');
     if (entry->use == DOMAIN) block(DOMAINS, hash_name(0, in->narrow, 0));
     else block_string(in->narrow);
-    if (strstr(entry->name, "Category")) block_category(strstr(entry->name, "Domain") ? in->domain : NULL, in->number);
+    if (strstr(entry->name, "Category")) block_category(domain_of(entry), in->number);
     if (strstr(entry->name, "Thread"))
         for (uint32_t thread = 100; thread < 3000; thread++) nvtxNameOsThreadA(thread, "filler");
     measure(entry, in);
@@ -171,7 +208,7 @@ static void worst_closing(const struct entry *open, const struct entry *close) {
 
 /* Many scopes began inside the range that ends. */
 static void worst_among_scopes(const struct entry *close, int have_ended) {
-    nvtxDomainHandle_t domain = close == ENTRY(nvtxRangePop) ? NULL : in->domain;
+    nvtxDomainHandle_t domain = domain_of(close);
     push_in(domain, "outer");
     in->range = open_scopes(domain, have_ended);
     measure(close, in);
@@ -211,8 +248,8 @@ static const nvtxSemanticsHeader_t *longest_semantics(int number, uint64_t scope
 }
 
 static void worst_scope_and_enum(void) {
-    uint64_t parent = far_scope("1", STATIC_ID + 1);
-    long_text(MANY_WORDS, 'z');
+    uint64_t parent = far_scope("7", STATIC_ID + 1);
+    long_text(TOO_LONG, 'z');
     in->narrow[1] = '/';
     block_string(in->narrow);
     block(IDS, id_hash(SCOPE_ROLE, in->domain, STATIC_ID));
@@ -225,10 +262,11 @@ static void worst_scope_and_enum(void) {
 
 /* The most entries, with the longest new names for the schema and each field that is kept. */
 static void worst_schema(void) {
-    static char names[GROUP_COUNTERS + 1][NAME_BYTES + 1];
+    static char names[GROUP_COUNTERS + 1][sizeof in->narrow];
     nvtxPayloadSchemaEntry_t fields[SCHEMA_ENTRIES];
     for (int i = 0; i <= GROUP_COUNTERS; i++) {
-        long_text(MANY_WORDS, 'a' + i);
+        long_text(TOO_LONG, 'z');
+        in->narrow[NAME_BYTES] = (char)('a' + i);
         block_string(strcpy(names[i], in->narrow));
     }
     block(IDS, id_hash(SCHEMA_ROLE, in->domain, STATIC_ID + 1));
@@ -319,7 +357,8 @@ SCENARIO(worst) {
         if (entry->use != OTHER) worst_named(entry);
     nearly_fill_tables();
     for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++)
-        if (entry->use != OTHER && entry->use != DOMAIN) IN_A_COPY(worst_folded(entry, entry->form == PLAIN ? NARROW : WIDE_PAYLOAD));
+        if (is_sample(entry) || entry == ENTRY(nvtxCounterRegister)) IN_A_COPY(worst_folded_counter(entry));
+        else if (entry->use != OTHER && entry->use != DOMAIN) IN_A_COPY(worst_folded(entry, entry->form == PLAIN ? NARROW : WIDE_PAYLOAD));
     _exit(0);
 }
 

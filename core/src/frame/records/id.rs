@@ -32,31 +32,31 @@ impl Id {
     /// `text` is a field of a name.
     #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
-        let mut id = Self::NONE;
-        let Some((form, words)) = id.0.split_first_mut() else { return id };
-        let (mut digits, mut separator) = (0_u32, id_form::FIRST_SEPARATOR);
-        for byte in text {
-            if digits == Self::MOST_DIGITS || (separator > 25 && *byte == b'-') {
-                *form |= id_form::IS_CUT;
+        let unprefixed = text.get(2..).filter(|_| matches!(text.get(1), Some(b'x' | b'X')));
+        let mut form = unprefixed.map_or(0, |_| id_form::HAS_PREFIX);
+        let (mut digits, mut count, mut separator) = (0_u128, 0_u32, id_form::FIRST_SEPARATOR);
+        for byte in unprefixed.unwrap_or(text) {
+            if count == Self::MOST_DIGITS {
+                form |= id_form::IS_CUT;
                 break;
-            }
-            match char::from(*byte).to_digit(16) {
-                Some(digit) => {
-                    let word = words.get_mut(digits as usize / 8);
-                    word.into_iter().for_each(|word| *word |= digit << ((digits % 8) << 2));
-                    *form |= if byte.is_ascii_uppercase() { id_form::IS_UPPER_CASE } else { 0 };
-                    digits = digits.wrapping_add(1);
-                }
-                None if byte.is_ascii_alphabetic() => (*form, digits) = (id_form::HAS_PREFIX, 0),
-                None => {
-                    *form |= if *byte == b'.' { id_form::HAS_POINT } else { 0 };
-                    *form |= digits.wrapping_shl(separator);
-                    separator = separator.wrapping_add(5);
-                }
+            } else if *byte >= b'0' {
+                let is_letter = *byte > b'9';
+                form |= if is_letter && *byte < b'a' { id_form::IS_UPPER_CASE } else { 0 };
+                let digit = (byte & 15).wrapping_add(if is_letter { 9 } else { 0 });
+                (digits, count) = (digits >> 4 | u128::from(digit) << 124, count.wrapping_add(1));
+            } else if separator > 25 {
+                form |= id_form::IS_CUT;
+                break;
+            } else {
+                form |= if *byte == b'.' { id_form::HAS_POINT } else { 0 };
+                form |= count.wrapping_shl(separator);
+                separator = separator.wrapping_add(5);
             }
         }
-        *form |= digits;
-        id
+        let digits = digits.wrapping_shr(Self::MOST_DIGITS.wrapping_sub(count) << 2);
+        let word = |index: u32| digits.wrapping_shr(index << 5) as u32;
+        let words = [form | count, word(0), word(1), word(2), word(3)];
+        Self(core::array::from_fn(|index| words.get(index).copied().unwrap_or(0)))
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use rangekeeper_core::names::fields::{Choice, match_ids};
 use rangekeeper_core::names::trend::{Trend, choose_ids};
 
 fn folded(name: &str, ids: Choice) -> String {
-    String::from_utf8(Name::new(name.as_bytes()).folded(ids).bytes().into()).unwrap()
+    String::from_utf8(Name::new(name.as_bytes()).fields().folded(ids).bytes().into()).unwrap()
 }
 
 /// @relation(DATA-14, scope=function)
