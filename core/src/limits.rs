@@ -153,7 +153,7 @@ pub const REMEMBERED_NAMES: usize = by_profile(2 * RANGES.next_power_of_two(), 0
 /// Words of an instance's id: its form, and 32 digits.
 pub const ID_WORDS: usize = if HAS_IDS { 5 } else { 0 };
 /// Registered strings whose ids are kept for their use.
-pub const REGISTERED_IDS: usize = if HAS_IDS { REGISTERED_STRINGS / 8 } else { 0 };
+pub const REGISTERED_IDS: usize = if HAS_IDS { REGISTERED_STRINGS / by_library(16, 8) } else { 0 };
 
 // What is not asked for costs neither memory nor code.
 pub const HAS_RULES: bool = RULES != 0;

@@ -47,7 +47,8 @@ pub fn set_label(key: &[u8], value: &[u8]) -> c_int {
 
 /// @relation(DATA-26, scope=function)
 pub fn add_label(key: &[u8], value: &[u8]) -> c_int {
-    let label = Name::joined(&Name::new(key), b'=', value);
+    let mut label = Name::EMPTY;
+    [key, b"=", value].into_iter().for_each(|piece| label.append(piece));
     if key.is_empty() || key.contains(&b'=') || label.is_cut() {
         ERROR_ARGUMENT
     } else if RECORDER.names.add_label(&label) {

@@ -37,7 +37,8 @@ fn a_value_by_reference_is_read_as_its_counters_type() {
 fn a_sample_without_a_value_is_zero_only_when_it_says_so() {
     on_both_routes(PROGRAM, "no_value", |report| {
         assert_eq!(report.counter(":zeroed").values(), [0.0, 0.0, 8.0, 4.0]);
-        assert_eq!(report.counter(":absent").values(), [8.0; 4]);
+        assert_eq!(report.counter(":absent").values(), [8.0, 2.0, 8.0, 6.0]);
+        report.assert_clean();
     });
 }
 
@@ -172,6 +173,7 @@ fn values_are_normalised_and_scaled_as_their_semantics_say() {
         let rows = [":volts", ":bytes", ":unset", ":duty", ":group.own", ":group.common"];
         let last = rows.map(|row| report.counter(row).last.unwrap());
         assert_eq!(last, [48.3, 1536.0, 7.0, 20.0, 2048.0, 0.25]);
+        assert_eq!(report.counter(":volts").values(), [48.3; 4]);
         assert_eq!(report.counter(":steer").values(), [100.0, -100.0, 100.0, 0.0]);
         report.assert_clean();
     });

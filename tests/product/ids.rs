@@ -149,6 +149,85 @@ fn ids_that_come_twice_each_fold_and_things_past_the_thousandth_do_not_take_the_
     assert_eq!((counts, report.ranges.len()), ([6000, 3, 3, 3 * (1100 - 1024)], 1024 + 2));
 }
 
+fn rows_of(names: impl IntoIterator<Item = String>) -> Vec<(String, u64)> {
+    let report = run_names(&once(names)).report();
+    let mut rows = Vec::from_iter(report.ranges.iter().map(|row| (row.name.clone(), row.count)));
+    rows.sort();
+    rows
+}
+
+#[test]
+fn ids_that_wrap_or_are_tried_again_or_have_a_sign_or_are_times_give_one_row() {
+    let wrapping = (0..10_000).map(|it| format!("seq={}", it % 4096));
+    let tries = |frame: u64| if frame % 50 == 7 { 2 } else { 1 };
+    let retried = (0..600).flat_map(|frame| {
+        let names =
+            [format!("frame {frame}"), format!("job {:08x}", frame * 2_654_435_761 % (1 << 32))];
+        std::iter::repeat_n(names, tries(frame)).flatten()
+    });
+    let signed = (-50..50).map(|it| format!("move {it}"));
+    let times = (0..3000).map(|it| format!("shot 2026-12-30T05:{:02}:{:02}Z", it / 60, it % 60));
+    let expected =
+        [("frame #", 612), ("job #", 612), ("move #", 100), ("seq=#", 10_000), ("shot #Z", 3000)];
+    let rows = rows_of(wrapping.chain(retried).chain(signed).chain(times));
+    assert_eq!(rows, expected.map(|(name, count)| (name.to_owned(), count)));
+}
+
+#[test]
+fn nine_hundred_things_keep_their_rows_among_ids_of_their_own_family() {
+    let turn = |turn: u64| (0..900).chain((0..200).map(move |it| 1_000_000 + 200 * turn + it));
+    let rows = rows_of((0..10).flat_map(turn).map(|it| format!("job {it}")));
+    assert_eq!((rows.len(), &rows[0]), (901, &("job #".to_owned(), 2000)));
+}
+
+/// @relation(DATA-14, scope=function)
+#[test]
+fn things_that_come_after_their_family_has_folded_get_rows_and_the_delay_is_counted() {
+    let numbers = (1_000_000..1_003_000).chain((0..400).map(|it| it % 4));
+    let report = run_names(&once(numbers.map(|it| format!("job {it}")))).report();
+    let things = (0..4).map(|it| (format!(":job {it}"), 97));
+    report.assert_ranges(&Vec::from_iter(things.chain([(":job #".to_owned(), 3012)])));
+    report.assert_health(&[("names_folded", 4)]);
+}
+
+/// @relation(DATA-14, DATA-30, scope=function)
+#[test]
+fn a_long_name_folds_by_its_id_wherever_that_is_and_never_by_its_words() {
+    let long = "x".repeat(300);
+    let templates =
+        (0..40).map(|it| format!("{long} with T = {} {long}", crate::lettered(it * 26)));
+    assert_eq!(rows_of(templates).len(), 40);
+    for frames in [100, 1500] {
+        let shapes = |frame: u64| {
+            let last = (0..2).map(|camera| format!("{long} cam{camera} frame {frame}"));
+            Vec::from_iter(
+                last.chain([format!("{frame} {long}"), format!("y{long} {frame} {long}")]),
+            )
+        };
+        let ticks = |frame| if frame == frames - 1 { 9 } else { 1 };
+        let names =
+            (0..frames).flat_map(|it| shapes(it).into_iter().map(move |name| (name, ticks(it))));
+        let report = run_names(&Vec::from_iter(names)).report();
+        let mut found =
+            Vec::from_iter(report.ranges.iter().map(|it| (it.count, it.worst().id.clone())));
+        found.sort();
+        let last = Some((frames - 1).to_string());
+        assert_eq!(found, [None, last.clone(), last.clone(), last].map(|id| (frames, id)));
+    }
+}
+
+#[test]
+fn a_run_that_is_too_short_to_show_an_id_folds_like_the_run_beside_it() {
+    let [long, short] =
+        [100, 10].map(|frames| run_names(&once((0..frames).map(|it| format!("frame {it}")))));
+    assert_eq!(short.report().ranges.len(), 10);
+    let both = |name| command(&[name, "--format=json", long.path(LOG).to_str().unwrap()], &short);
+    let merged: Value = serde_json::from_str(&both("report").stdout).unwrap();
+    assert_eq!(json!([merged["ranges"][0]["count"], merged["ranges"][1]]), json!([110, null]));
+    let diff = both("diff");
+    assert!(diff.status.success() && !diff.stdout.contains("frame 7"), "{diff:?}");
+}
+
 #[test]
 fn a_span_of_time_in_which_each_thing_ran_once_does_not_fold_them() {
     let layers = || once((0..50).map(|layer| format!("layer {layer}")));

@@ -75,8 +75,10 @@ fn without_memory_the_library_says_so_and_the_host_runs_on() {
         .succeed()
         .report()
         .assert_health(&[("domain_table_full", 2)]);
-    let unstarted = limited("-v 6000", &Build::new("linking/empty.c"), "").recording();
-    assert!(unstarted.succeed_with_warning().stderr.contains("nothing is recorded"));
+    let left = || limited("-v 9000", &Build::new(PROGRAM), "what_is_left");
+    let (idle, unstarted) = (left().succeed(), left().recording().succeed_with_warning());
+    assert!(unstarted.stderr.contains("nothing is recorded"));
+    assert!(unstarted.printed("left") + MIB / 16 > idle.printed("left"), "{unstarted:?}");
 
     let run = scenario(PROGRAM, "memory_runs_out").succeed_with_warning();
     assert!(run.stderr.contains("cannot map memory"), "{run:?}");

@@ -29,7 +29,9 @@ SCENARIO(no_value) {
     uint64_t zeroed = new_counter("zeroed", 0), absent = new_counter("absent", 0);
     nvtxCounterSampleInt64(NULL, zeroed, 8);
     nvtxCounterSampleNoValue(NULL, zeroed, NVTX_COUNTER_SAMPLE_ZERO);
-    nvtxCounterSampleInt64(NULL, absent, 8);
+    nvtxCounterSampleNoValue(NULL, absent, NVTX_COUNTER_SAMPLE_UNCHANGED);
+    nvtxCounterSampleInt64(NULL, absent, 2);
+    nvtxCounterSampleFloat64(NULL, absent, 8);
     nvtxCounterSampleNoValue(NULL, absent, NVTX_COUNTER_SAMPLE_UNCHANGED);
     nvtxCounterSampleNoValue(NULL, absent, NVTX_COUNTER_SAMPLE_UNAVAILABLE);
 }

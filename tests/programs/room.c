@@ -89,6 +89,14 @@ static void *late_worker(void *unused) {
     return unused;
 }
 
+/* The first printing allocates. */
+SCENARIO(what_is_left) {
+    uint64_t bytes = 0;
+    print_number("begun", 1);
+    while (mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) bytes += 4096;
+    print_number("left", bytes);
+}
+
 /* From here on nothing more can be mapped. */
 SCENARIO(memory_runs_out) {
     static char stack[STACK_BYTES] __attribute__((aligned(4096)));

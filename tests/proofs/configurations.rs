@@ -20,15 +20,16 @@ fn compiled(names: &[String]) -> Vec<u8> {
 
 /// They fill every word, and no name can be ruled out before its end.
 fn patterns() -> impl Iterator<Item = String> {
-    (0..PATTERN_WORDS).map(|word| format!("*{word:?>width$}!", width = LONGEST_PATTERN - 2))
+    (0..PATTERN_WORDS).map(|word| format!("*{word:?>width$}#!", width = LONGEST_PATTERN - 3))
 }
 
 pub fn typical() -> Vec<u8> {
     compiled(&(0..10).map(|number| format!("stage {number}")).collect::<Vec<_>>())
 }
 
+/// With an entry that has an id for each number of the dearest name, and differs from it only at its end.
 pub fn most_patterns() -> Vec<u8> {
-    compiled(&patterns().collect::<Vec<_>>())
+    compiled(&patterns().chain(["#-".repeat(127) + "#"]).collect::<Vec<_>>())
 }
 
 /// It leaves room for one more rule.

@@ -8,9 +8,10 @@
 //!   then is crowded: it is recognised at its next new member, if it has more than a few such.
 //! - The table's last eighth is kept from all but the first few members of a family.
 //!
-//! A family that was recognised early may be one of things after all. Its names are remembered, and one
-//! that comes again gets its entry then. Counts here are only estimates under a race, which moves a
-//! decision by a member and loses nothing.
+//! The names that are folded are remembered for a while. If the family was recognised early, it may be one of
+//! things after all, and a name that comes again gets its entry then. In a large family it must come four
+//! times, and most must not. Counts here are only estimates under a race, which moves a decision by a member
+//! and loses nothing.
 //!
 //! @relation(MEM-4, DATA-14, scope=file)
 
@@ -26,6 +27,8 @@ use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize, Ordering
 const MOST_FEW: usize = 16;
 /// The places where a folded name may be remembered.
 const WAYS: usize = 4;
+/// A remembered name's lowest bits count how often it has come, up to this.
+const MOST_SIGHTINGS: u32 = 3;
 /// With one field there is nothing to choose, and so no need to know its values.
 const VALUE_WORDS: usize = if FIELDS == 1 { 0 } else { 4 * FAMILIES };
 
@@ -44,7 +47,7 @@ pub(super) enum Verdict {
     /// It gets an entry, as a member of the family with this id, or of none.
     Keep(u16),
     /// `repeats` says that most members came more than once, so that the ids do too.
-    Fold { ids: Choice, repeats: bool },
+    Fold { family: u16, ids: Choice, repeats: bool },
 }
 
 pub(super) struct Families {
@@ -52,7 +55,7 @@ pub(super) struct Families {
     families: Array<Family, FAMILIES, 64>,
     /// Two bits for each value that a field of a family has had. A new one may seem known, rarely.
     values: Array<AtomicU32, VALUE_WORDS, 16>,
-    /// Hashes of the names that were folded early. A later one may displace one.
+    /// Hashes of the names that were folded. A later one may displace one.
     folded: Array<AtomicU32, REMEMBERED_NAMES, 64>,
     /// Members since the last crowding that have not come again.
     unproven: AtomicUsize,
@@ -62,7 +65,8 @@ pub(super) struct Families {
 
 struct Family {
     members: AtomicU16,
-    unproven: AtomicU16,
+    /// Members that have come again, as far as that matters.
+    returned: AtomicU16,
     /// The fields that are ids, once it has been recognised.
     ids: AtomicU16,
     is_hexadecimal: AtomicBool,
@@ -102,7 +106,7 @@ impl Families {
             self.names.find(family_hash, &family_hash)
         };
         let Some((id, family)) = id.and_then(|id| Some((id.get(), self.family(id.get())?))) else {
-            let everything = Verdict::Fold { ids: Choice::ALL, repeats: false };
+            let everything = Verdict::Fold { family: 0, ids: Choice::ALL, repeats: false };
             return if is_numbered && is_short { everything } else { Verdict::Keep(0) };
         };
         let members = usize::from(family.members.load(Relaxed));
@@ -122,30 +126,40 @@ impl Families {
         if !family.is_hexadecimal.load(Relaxed) && is_word() {
             return Verdict::Keep(0);
         }
-        if members < room.members && self.has_been_folded(hash, members) {
+        let is_large = members >= room.members;
+        let repeats = is_large && usize::from(family.returned.load(Relaxed)) >= members / 2;
+        let sightings = if repeats { 0 } else { self.remember(hash) };
+        if sightings == 0 && !is_large {
+            family.members.fetch_add(1, Relaxed);
+        } else if sightings == 1 {
+            family.returned.fetch_add(1, Relaxed);
+        }
+        if sightings >= if is_large { MOST_SIGHTINGS } else { 1 } {
             *was_misjudged = true;
             if !is_short {
                 return Verdict::Keep(0);
             }
-        } else if members < room.members {
-            family.members.fetch_add(1, Relaxed);
         }
-        let is_large = members >= room.members;
-        let repeats = is_large && usize::from(family.unproven.load(Relaxed)) < members / 2;
-        Verdict::Fold { ids, repeats }
+        Verdict::Fold { family: id, ids, repeats }
     }
 
-    /// Remembers it, if not. Where all its places are taken, `turn` chooses one, so that two names do not
-    /// displace each other for ever.
-    fn has_been_folded(&self, hash: u64, turn: usize) -> bool {
-        let print = (hash >> 32) as u32 | 1;
+    /// Returns how often the name has come before. Where all its places are taken, what is in them chooses
+    /// one, so that two names do not displace each other for ever.
+    fn remember(&self, hash: u64) -> u32 {
+        let print = (hash >> 32) as u32 & !MOST_SIGHTINGS;
         let at = |way: usize| self.folded.claim(place(hash, REMEMBERED_NAMES) ^ (way % WAYS));
-        let holding = |print| (0..rolled(WAYS)).filter_map(at).find(|it| it.load(Relaxed) == print);
-        let is_known = holding(print).is_some();
-        if !is_known {
-            holding(0).or_else(|| at(turn)).inspect(|place| place.store(print, Relaxed));
+        let (mut free, mut turn) = (None, print);
+        for place in (0..rolled(WAYS)).filter_map(at) {
+            let held = place.load(Relaxed);
+            if held & !MOST_SIGHTINGS == print {
+                let sightings = held & MOST_SIGHTINGS;
+                place.store(print | sightings.wrapping_add(1).min(MOST_SIGHTINGS), Relaxed);
+                return sightings;
+            }
+            (free, turn) = (if held == 0 { Some(place) } else { free }, turn ^ held);
         }
-        is_known
+        free.or_else(|| at(turn as usize >> 8)).inspect(|place| place.store(print | 1, Relaxed));
+        0
     }
 
     /// Adds a name's values to its family's trends, and returns the fields that now look like ids.
@@ -187,8 +201,9 @@ impl Families {
         // In a family's first members, a camera's number is as new as a timestamp.
         let is_doubtful = FIELDS > 1 && ids.0.count_ones() > 1;
         let enough = if is_doubtful { few.wrapping_mul(3) } else { few };
-        let [members, unproven] =
-            [&family.members, &family.unproven].map(|count| usize::from(count.load(Relaxed)));
+        let [members, returned] =
+            [&family.members, &family.returned].map(|count| usize::from(count.load(Relaxed)));
+        let unproven = members.saturating_sub(returned);
         members >= room.members
             || (members >= few && room.free <= room.capacity / 8)
             || (unproven >= enough && usize::from(id) <= self.crowded.load(Relaxed))
@@ -198,7 +213,6 @@ impl Families {
     pub fn count_member(&self, id: u16) {
         if let Some(family) = self.family(id) {
             family.members.fetch_add(1, Relaxed);
-            family.unproven.fetch_add(1, Relaxed);
             self.unproven.fetch_add(1, Relaxed);
         }
     }
@@ -207,7 +221,7 @@ impl Families {
     #[inline(never)]
     pub fn count_return(&self, id: u16) {
         if let Some(family) = self.family(id) {
-            family.unproven.fetch_sub(1, Relaxed);
+            family.returned.fetch_add(1, Relaxed);
             self.unproven.store(self.unproven.load(Relaxed).saturating_sub(1), Relaxed);
         }
     }

@@ -1,19 +1,20 @@
-//! The numbers in a name, any of which may be an id: decimal, with a fraction, hexadecimal, a pointer
-//! or a UUID. All members of a family must have them in the same places, so a word such as `face`,
+//! The numbers in a name, any of which may be an id: decimal, with a sign or a fraction, hexadecimal, a
+//! pointer, a UUID or a time. All members of a family must have them in the same places, so a word such as `face`,
 //! which a hexadecimal id may spell, is a field too.
 //!
 //! @relation(DATA-14, scope=file)
 
+use super::shorten::SEPARATOR;
 use super::text::Name;
-use crate::limits::{FIELDS, IS_MICROCONTROLLER, NAME_BYTES};
+use crate::limits::{FIELDS, IS_MICROCONTROLLER, NAME_BYTES, rolled};
 use core::ops::Range;
 
 /// What stands for an id, in a row's name and in a configuration.
 pub const ID: u8 = b'#';
 /// A group of hexadecimal digits this long takes the groups that follow it with hyphens, as in a UUID.
 const FIRST_GROUP_DIGITS: usize = 6;
-/// A word of hexadecimal letters alone is taken for a configuration's `#` from this length on.
-const LEAST_LETTERS: usize = 4;
+/// Times, with `0` for each digit. A fraction may follow, or go on.
+const TIMES: [&[u8]; 3] = [b"0000-00-00T00:00:00", b"0000-00-00 00:00:00", b"00:00:00.0"];
 /// A pattern's `#` is tried for each of a name's last fields, up to this many, and then for all.
 const TRIED_FIELDS: usize = 4;
 
@@ -71,8 +72,8 @@ impl<'a> Fields<'a> {
         let name = name.get(..NAME_BYTES).unwrap_or(name);
         let (mut fields, mut at) = (Self { name, spans: [[0; 2]; _], count: 0, is_cut: false }, 0);
         while let Some(byte) = name.get(at) {
-            let may_begin =
-                byte.is_ascii_digit() || (byte.is_ascii_hexdigit() && begins_word(name, at));
+            let may_begin = byte.is_ascii_digit()
+                || ((byte.is_ascii_hexdigit() || *byte == b'-') && begins_word(name, at));
             if let Some(end) = may_begin.then(|| field_end(name, at)).flatten()
                 && let Some(span) = fields.spans.get_mut(fields.count)
             {
@@ -97,6 +98,16 @@ impl<'a> Fields<'a> {
         all.filter(move |field| ids.has(field))
     }
 
+    /// What tells the instance from others: the first of these fields, unless that is a shortened name's hash.
+    #[inline(never)]
+    pub fn id(&self, ids: Choice) -> &'a [u8] {
+        let is_separator = |at: usize| self.name.get(at) == Some(&SEPARATOR);
+        let is_hash = |it: &Field<'_>| {
+            is_separator(it.at.wrapping_sub(1)) && is_separator(it.at.wrapping_add(it.text.len()))
+        };
+        self.chosen(ids).find(|field| !is_hash(field)).map_or(&[], |field| field.text)
+    }
+
     /// With `#` for each of these fields.
     pub fn folded(&self, ids: Choice) -> Name {
         self.replacing(ids, ID)
@@ -106,7 +117,7 @@ impl<'a> Fields<'a> {
     pub fn foldings(&self) -> impl Iterator<Item = (Name, &'a [u8])> {
         let places = (0..self.count.min(FIELDS)).rev().take(TRIED_FIELDS);
         let choices = places.map(|place| Choice(1 << (place % 16))).chain([Choice::ALL]);
-        choices.filter_map(|ids| Some((self.folded(ids), self.chosen(ids).next()?.text)))
+        choices.filter(|_| self.count != 0).map(|ids| (self.folded(ids), self.id(ids)))
     }
 
     /// What all names have in common that differ only in their fields.
@@ -161,19 +172,36 @@ fn group_end(name: &[u8], at: usize) -> Option<usize> {
     (end != at && !is(name, end, u8::is_ascii_alphanumeric)).then_some(end)
 }
 
+#[inline(never)]
+fn time_end(name: &[u8], at: usize) -> Option<usize> {
+    let fits =
+        |(byte, wanted): (&u8, &u8)| byte == wanted || (*wanted == b'0' && byte.is_ascii_digit());
+    TIMES.iter().take(rolled(TIMES.len())).find_map(|shape| {
+        let end = at.wrapping_add(shape.len());
+        name.get(at..end)?.iter().zip(*shape).all(fits).then_some(end)
+    })
+}
+
 /// The end of the field that begins at `at`, if one does. Inside a word, only decimal digits and
 /// pointers are fields.
+#[inline(never)]
 fn field_end(name: &[u8], at: usize) -> Option<usize> {
     // Its names are too short for the other forms, and its flash too small.
     if IS_MICROCONTROLLER {
         return digits_end(name, at);
     }
+    let starts = |at: usize, text: &[u8]| name.get(at..).is_some_and(|it| it.starts_with(text));
+    let is_signed = starts(at, b"-")
+        && is(name, at.wrapping_add(1), u8::is_ascii_digit)
+        && name
+            .get(at.wrapping_sub(1))
+            .is_none_or(|it| matches!(it, b' ' | b'=' | b':' | b',' | b'(' | b'['));
+    let at = at.wrapping_add(is_signed.into());
     // Most are decimal, and end plainly.
-    let may_go_on = |byte: &u8| byte.is_ascii_alphabetic() || matches!(byte, b'.' | b'-');
+    let may_go_on = |byte: &u8| byte.is_ascii_alphabetic() || matches!(byte, b'.' | b'-' | b':');
     if let Some(end) = digits_end(name, at).filter(|end| !is(name, *end, may_go_on)) {
         return Some(end);
     }
-    let starts = |at: usize, text: &[u8]| name.get(at..).is_some_and(|it| it.starts_with(text));
     if (starts(at, b"0x") || starts(at, b"0X"))
         && let Some(end) = group_end(name, at.wrapping_add(2))
     {
@@ -188,14 +216,19 @@ fn field_end(name: &[u8], at: usize) -> Option<usize> {
             && is(name, at.wrapping_sub(1), u8::is_ascii_digit)
             && is(name, at.wrapping_add(1), u8::is_ascii_digit)
     };
-    if is_point(end) && !is_point(at.wrapping_sub(1)) && digits_end(name, at) == Some(end) {
+    if let Some(end) =
+        (starts(end, b"-") || starts(end, b":")).then(|| time_end(name, at)).flatten()
+    {
+        return digits_end(name, end.wrapping_add(is_point(end).into())).or(Some(end));
+    }
+    if is_point(end) && !starts(at.wrapping_sub(1), b".") && digits_end(name, at) == Some(end) {
         return digits_end(name, end.wrapping_add(1)).filter(|it| !is_point(*it)).or(Some(end));
     }
     let has_groups = end.wrapping_sub(at) >= FIRST_GROUP_DIGITS;
     while has_groups
         && starts(end, b"-")
         && let Some(next) = group_end(name, end.wrapping_add(1))
-        && next.wrapping_sub(end) > 2
+        && matches!(next.wrapping_sub(end).wrapping_sub(1), 2..=8 | 12)
     {
         end = next;
     }
@@ -205,7 +238,7 @@ fn field_end(name: &[u8], at: usize) -> Option<usize> {
 /// The same for a configured name and for all that it matches, and never 0.
 #[inline(never)]
 pub(super) fn outline(name: &[u8]) -> u32 {
-    let is_fixed = |byte: &&u8| !byte.is_ascii_hexdigit() && !b"#.-xX".contains(byte);
+    let is_fixed = |byte: &&u8| !byte.is_ascii_hexdigit() && !b"#.-: xXT".contains(byte);
     name.iter().filter(is_fixed).fold(0_u32, |sum, byte| sum.rotate_left(5) ^ u32::from(*byte)) | 1
 }
 
@@ -221,8 +254,9 @@ pub fn match_ids(template: &[u8], name: &[u8]) -> Option<Range<usize>> {
         let next = template.get(index.wrapping_add(1));
         let fits = |end: &usize| {
             let id = name.get(at..*end).unwrap_or_default();
+            // The last letter of "framed" is no id, and four such are.
             (name.get(*end) == next || next == Some(&ID))
-                && (id.len() >= LEAST_LETTERS || has_digit(id))
+                && (begins_word(name, at) || id.len() >= 4 || has_digit(id))
         };
         let longest = (*wanted == ID).then(|| field_end(name, at))?.filter(fits);
         let end = longest

@@ -14,7 +14,11 @@ use core::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
 
 /// What is left of a name may have a slower id, such as a batch's beside a frame's.
 const FOLDS: usize = if FIELDS == 1 { 1 } else { 3 };
-/// In an entry's mark, beside the id of a family: the ids that are folded into it come more than once.
+/// An entry's mark has the id of its family, or of the one that is folded into it.
+const FAMILY: u16 = UNPROVEN - 1;
+/// It is a member that has come only once.
+const UNPROVEN: u16 = 1 << 14;
+/// The ids that are folded into it come more than once.
 const REPEATS: u16 = 1 << 15;
 
 /// A name, and whatever else tells two entries apart.
@@ -49,9 +53,8 @@ pub(super) struct Placed {
 pub(super) struct FoldingTable<const N: usize, const SLOTS: usize> {
     names: Table<Keyed, N, SLOTS>,
     families: Families,
-    /// For each entry, its family for as long as it has come only once.
     marks: Array<AtomicU16, N, 16>,
-    /// How many have such a mark.
+    /// How many are marked so.
     unproven: AtomicUsize,
 }
 
@@ -90,16 +93,22 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     pub fn note_return(&self, entry: NonZeroU16) {
         if self.is_unproven(entry.get())
             && let Some(mark) = self.marks.get(usize::from(entry.get()).wrapping_sub(1))
+            && let before = mark.fetch_and(!UNPROVEN, Relaxed)
+            && before & UNPROVEN != 0
         {
-            let family = mark.fetch_and(REPEATS, Relaxed) & !REPEATS;
-            self.families.count_return(family);
-            self.unproven.fetch_sub((family != 0).into(), Relaxed);
+            self.families.count_return(before & FAMILY);
+            self.unproven.fetch_sub(1, Relaxed);
         }
     }
 
     /// Whether it has a number in it, and has come only once.
     pub fn is_unproven(&self, entry: u16) -> bool {
-        self.mark(entry) & !REPEATS != 0
+        self.mark(entry) & UNPROVEN != 0
+    }
+
+    /// 0 is none.
+    pub fn family(&self, entry: u16) -> u16 {
+        self.mark(entry) & FAMILY
     }
 
     pub fn has_repeating_ids(&self, entry: u16) -> bool {
@@ -127,14 +136,17 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             let (hash, is_it) = (name.hash(key), |entry: &Keyed| entry.is(key, &name));
             if let Some(entry) = self.names.find_by(hash, is_it) {
                 self.note_return(entry);
+                if mark & REPEATS != 0 && !self.has_repeating_ids(entry.get()) {
+                    self.add_mark(entry, REPEATS);
+                }
                 return Placed { entry: Some(entry), ..placed };
             }
             let fields = name.fields();
             let verdict = room.filter(|_| folds_left != 0).map_or(Verdict::Keep(0), |room| {
                 self.families.judge((key, &fields, hash), room, &mut placed.was_misjudged)
             });
-            let (ids, repeats) = match verdict {
-                Verdict::Fold { ids, repeats } => (ids, repeats),
+            let (family, ids, repeats) = match verdict {
+                Verdict::Fold { family, ids, repeats } => (family, ids, repeats),
                 Verdict::Keep(family) => {
                     let add = || self.names.add_by(hash, is_it, || Keyed::new(key, &name));
                     let added = may_add.then(add).flatten();
@@ -146,13 +158,12 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
                 }
             };
             if placed.id.is_none() {
-                let first = fields.chosen(ids).next();
-                placed.id = first.map_or(Id::NONE, |field| Id::new(field.text));
+                placed.id = Id::new(fields.id(ids));
             }
             let folded = fields.folded(ids);
             (name, folds_left) = stand_in(&name, &folded)
                 .map_or((folded, folds_left.wrapping_sub(1)), |other| (other, 0));
-            (placed.is_settled, mark) = (false, if repeats { REPEATS } else { 0 });
+            (placed.is_settled, mark) = (false, if repeats { family | REPEATS } else { family });
         }
     }
 
@@ -161,8 +172,12 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     fn begin(&self, entry: NonZeroU16, family: u16, mark: u16) {
         self.families.count_member(family);
         self.unproven.fetch_add((family != 0).into(), Relaxed);
-        let place = (family | mark != 0)
-            .then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
-        place.flatten().inspect(|place| place.store(family | mark, Relaxed));
+        self.add_mark(entry, if family == 0 { mark } else { mark & REPEATS | UNPROVEN | family });
+    }
+
+    #[inline(never)]
+    fn add_mark(&self, entry: NonZeroU16, mark: u16) {
+        let place = (mark != 0).then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
+        place.flatten().inspect(|place| _ = place.fetch_or(mark, Relaxed));
     }
 }

@@ -13,6 +13,7 @@ mod rows;
 mod rules;
 mod rulings;
 mod shared_id;
+mod shorten;
 mod strings;
 mod text;
 mod threads;

@@ -54,6 +54,12 @@ impl Names {
         self.rows.is_unproven(row.0)
     }
 
+    /// The number of the row's family, from 1, or 0.
+    #[inline(never)]
+    pub(crate) fn family_of(&self, row: RangeId) -> usize {
+        self.rows.family(row.0).into()
+    }
+
     /// Whether the ids that are folded into the row come more than once each.
     pub(crate) fn has_repeating_ids(&self, row: RangeId) -> bool {
         self.rows.has_repeating_ids(row.0)

@@ -2,15 +2,11 @@
 //!
 //! @relation(MEM-5, MEM-7, DATA-14, scope=file)
 
+use super::shorten::shortened;
 use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES};
 
 /// Room for a name in whole words, and for a terminating zero.
 const CAPACITY: usize = NAME_BYTES.next_multiple_of(8) + NAME_BYTES.is_multiple_of(8) as usize;
-
-/// Digits of the hash that ends a name which was too long.
-const HASH_DIGITS: usize = if NAME_BYTES < 64 { 4 } else { 12 };
-
-const PRIME: u64 = 0x100_0000_01B3;
 
 /// Bytes, usually UTF-8. All that follow the name are zero.
 #[derive(Clone, Copy)]
@@ -27,44 +23,19 @@ impl Name {
     /// Copies `text`. One that is too long is shortened.
     #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
-        Self::EMPTY.followed_by(text)
+        let mut name = Self::EMPTY;
+        name.append(text);
+        if name.cut { shortened(text) } else { name }
     }
 
-    /// `first`, a separator and `second`, shortened like any other name.
+    /// The texts of two names with a separator between, shortened like any other.
     #[inline(never)]
-    pub fn joined(first: &Self, separator: u8, second: &[u8]) -> Self {
-        first.followed_by(&[separator]).followed_by(second)
-    }
-
-    #[inline(never)]
-    pub fn followed_by(mut self, text: &[u8]) -> Self {
-        let room = NAME_BYTES.saturating_sub(self.length.into());
-        let (fitting, rest) = text.split_at_checked(room).unwrap_or((text, &[]));
-        self.append(fitting);
-        if !rest.is_empty() {
-            self.shorten(&mut |left_out| left_out.add(rest));
-        }
-        self
-    }
-
-    /// For a name whose rest does not fit. It ends at a character, and then has `~` and a hash of
-    /// all that is left out, so that names which differ only there stay apart.
-    #[cold]
-    #[inline(never)]
-    fn shorten(&mut self, add_rest: &mut dyn FnMut(&mut LeftOut)) {
-        let (whole, kept) = (*self, cut_length(self.bytes(), NAME_BYTES - 1 - HASH_DIGITS));
-        let (head, tail) = whole.bytes().split_at_checked(kept).unwrap_or_default();
-        let mut left_out = LeftOut { hash: PRIME, room: HASHED_NAME_BYTES.saturating_sub(kept) };
-        left_out.add(tail);
-        add_rest(&mut left_out);
-        let hash = mix(left_out.hash);
-        *self = Self::EMPTY;
-        self.append(head);
-        self.append(b"~");
-        for digit in (0..HASH_DIGITS).map(|digit| (hash >> digit.wrapping_mul(4)) as u8 & 15) {
-            self.append(&[digit.wrapping_add(if digit < 10 { b'0' } else { b'a' - 10 })]);
-        }
-        self.cut = true;
+    pub fn joined(first: &[u8], separator: u8, second: &[u8]) -> Self {
+        let mut text = heapless::Vec::<u8, { 2 * NAME_BYTES + 1 }>::new();
+        let fits =
+            [first, &[separator], second].iter().all(|it| text.extend_from_slice(it).is_ok());
+        let name = Self::new(&text);
+        name.cut_if(name.cut || !fits)
     }
 
     /// `prefix`, and then `number` in decimal.
@@ -80,28 +51,20 @@ impl Name {
 
     /// Encodes as UTF-8, and takes characters only for as long as they tell names apart.
     #[inline(always)]
-    pub fn of_characters(mut characters: impl Iterator<Item = char>) -> Self {
-        let mut name = Self::EMPTY;
-        while let Some(character) = characters.next() {
-            let at = usize::from(name.length);
-            if at.saturating_add(character.len_utf8()) > NAME_BYTES {
-                let mut next = Some(character);
-                name.shorten(&mut |left_out| {
-                    while let Some(character) = next.filter(|_| left_out.room != 0) {
-                        left_out.add_character(character);
-                        next = characters.next();
-                    }
-                });
+    pub fn of_characters(characters: impl Iterator<Item = char>) -> Self {
+        let mut text = heapless::Vec::<u8, { HASHED_NAME_BYTES + 3 }>::new();
+        for character in characters {
+            let fits = match character.is_ascii() {
+                true => text.push(character as u8).is_ok(),
+                false => {
+                    text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()).is_ok()
+                }
+            };
+            if !fits || text.len() >= HASHED_NAME_BYTES {
                 break;
             }
-            match name.bytes.get_mut(at).filter(|_| character.is_ascii()) {
-                Some(place) => {
-                    (*place, name.length) = (character as u8, name.length.wrapping_add(1))
-                }
-                None => name.append(character.encode_utf8(&mut [0; 4]).as_bytes()),
-            }
         }
-        name
+        Self::new(&text)
     }
 
     /// Appends all of `piece`, or else marks the name as cut.
@@ -145,39 +108,14 @@ impl Name {
     }
 }
 
-/// The hash of what a name has no room for, and how many more bytes count.
-struct LeftOut {
-    hash: u64,
-    room: usize,
-}
-
-impl LeftOut {
-    #[inline(never)]
-    fn add(&mut self, piece: &[u8]) {
-        self.hash = hash_steps(self.hash, piece.get(..self.room).unwrap_or(piece));
-        self.room = self.room.saturating_sub(piece.len());
-    }
-
-    /// There is room for a byte.
-    #[inline(always)]
-    fn add_character(&mut self, character: char) {
-        if character.is_ascii() {
-            self.hash = hash_steps(self.hash, &[character as u8]);
-            self.room = self.room.saturating_sub(1);
-        } else {
-            self.add(character.encode_utf8(&mut [0; 4]).as_bytes());
-        }
-    }
-}
-
 pub(super) fn hash_of(text: &[u8]) -> u64 {
-    mix(hash_steps(PRIME, text))
+    mix(text.iter().fold(1, |hash, byte| hash_step(hash, *byte)))
 }
 
 /// FNV-1a's.
 #[inline(always)]
-fn hash_steps(hash: u64, text: &[u8]) -> u64 {
-    text.iter().fold(hash, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(PRIME))
+pub(super) fn hash_step(hash: u64, byte: u8) -> u64 {
+    (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
 }
 
 /// How much of `text` fits into `room` bytes without splitting a UTF-8 character.

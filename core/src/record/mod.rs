@@ -1,6 +1,7 @@
 //! What runs on the application's threads.
 
 mod cache;
+mod habits;
 pub(crate) mod lane;
 mod launches;
 #[cfg(not(target_has_atomic = "64"))]
@@ -42,6 +43,7 @@ pub struct Recorder {
     /// Held by the one thread that adds rules.
     pub(crate) configuring: Lease<()>,
     starts: Starts,
+    habits: habits::Habits,
     pub(crate) lanes: Lanes,
 }
 
@@ -57,6 +59,7 @@ impl Recorder {
             heartbeat: Heartbeat::new(),
             configuring: Lease::new(()),
             starts: Starts::new(),
+            habits: habits::Habits::new(),
             lanes: Lanes::new(),
         }
     }

@@ -7,6 +7,7 @@
 //!
 //! @relation(DATA-31, scope=file)
 
+use super::Recorder;
 use super::stack::Stack;
 use super::starts::Starts;
 use crate::limits::OPEN_SCOPES;
@@ -49,7 +50,7 @@ pub(super) struct Nesting {
 pub(super) struct Scopes<'a> {
     pub list: &'a mut List,
     pub stack: &'a Stack,
-    pub starts: &'a Starts,
+    pub recorder: &'a Recorder,
 }
 
 impl List {
@@ -79,7 +80,7 @@ impl Scopes<'_> {
         if self.list.count == OPEN_SCOPES {
             self.make_room(row);
         }
-        let state = if self.starts.changes_threads(row) { State::Doubted } else { State::Nested };
+        let state = if self.changes_threads(row) { State::Doubted } else { State::Nested };
         let depth = self.stack.depth(domain);
         if let Some(place) = self.list.scopes.get_mut(self.list.count) {
             *place = Scope { id, children_ticks: 0, depth, row, domain, state };
@@ -159,7 +160,7 @@ impl Scopes<'_> {
         for place in (0..self.list.count).rev() {
             let scope = self.list.open().get(place).filter(|it| it.domain == domain);
             if let Some(scope) = scope.filter(|scope| is_inside(place, scope)) {
-                is_nested &= !self.is_open(scope) || self.starts.changes_threads(scope.row);
+                is_nested &= !self.is_open(scope) || self.changes_threads(scope.row);
                 self.hand_down(place);
             }
         }
@@ -224,6 +225,11 @@ impl Scopes<'_> {
 
     #[inline(always)]
     fn is_open(&self, scope: &Scope) -> bool {
-        self.starts.start_of(scope.id).is_some()
+        self.recorder.starts.start_of(scope.id).is_some()
+    }
+
+    #[inline(always)]
+    fn changes_threads(&self, row: RangeId) -> bool {
+        self.recorder.habits.changes_threads(row, &self.recorder.names)
     }
 }

@@ -5,12 +5,12 @@
 
 use super::sample::{Described, Sample, Tag};
 use crate::frame::records::Id;
-use crate::limits::{EVICTION_CANDIDATES, HAS_SCOPES, OPEN_STARTS};
+use crate::limits::{EVICTION_CANDIDATES, OPEN_STARTS};
 use crate::memory::Array;
 use crate::names::{RangeId, SharedId};
 use crate::sync::{Apart, AtomicU64};
 use crate::time::Ticks;
-use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering, fence};
+use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering, fence};
 
 const WORDS: usize = OPEN_STARTS.div_ceil(64);
 /// The slots that a word stands for.
@@ -38,8 +38,6 @@ pub(super) struct Starts {
     slots: [Slot; OPEN_STARTS],
     /// Apart from the slots, because few ranges have one. A slot's tag says whether it has.
     ids: Array<SharedId, OPEN_STARTS, 64>,
-    /// For each row, whether its last instance ended on another thread than it began on.
-    changes_threads: [AtomicBool; if HAS_SCOPES { RangeId::COUNT } else { 0 }],
 }
 
 #[cfg_attr(not(target_os = "none"), repr(align(32)))]
@@ -67,7 +65,6 @@ impl Starts {
                 }
             }; OPEN_STARTS],
             ids: Array::new(),
-            changes_threads: [const { AtomicBool::new(false) }; _],
         }
     }
 
@@ -168,23 +165,6 @@ impl Starts {
     /// @relation(DATA-12, scope=function)
     pub fn row_of(&self, id: u64) -> Option<RangeId> {
         self.start_of(id).and(self.slots.get((id % GENERATION) as usize)).map(Slot::row)
-    }
-
-    /// @relation(DATA-31, scope=function)
-    #[inline(always)]
-    pub fn changes_threads(&self, row: RangeId) -> bool {
-        self.changes_threads.get(row.index()).is_some_and(|it| it.load(Ordering::Relaxed))
-    }
-
-    /// Only a change is written, so that threads go on sharing the cache line.
-    ///
-    /// @relation(DATA-31, scope=function)
-    #[inline(always)]
-    pub fn note_end(&self, row: RangeId, has_changed_threads: bool) {
-        let last = self.changes_threads.get(row.index());
-        if let Some(last) = last.filter(|it| it.load(Ordering::Relaxed) != has_changed_threads) {
-            last.store(has_changed_threads, Ordering::Relaxed);
-        }
     }
 
     /// Closes the range with this id and has `submit` take it, with its start and the thread that

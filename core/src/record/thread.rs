@@ -195,13 +195,13 @@ impl Thread {
         now: impl FnOnce(Ticks) -> Ticks,
         amendment: Option<(Option<Named>, Value)>,
     ) {
-        let starts = &self.recorder.starts;
+        let Recorder { starts, habits, names, .. } = self.recorder;
         let was_open = starts.close(
             id,
             #[inline(always)]
             |own, start, starter| {
                 let (duration_ticks, thread) = (self.duration(start, now(start)), self.id());
-                starts.note_end(own.tag.row(), starter != thread);
+                habits.note_end(own.tag.row(), starter != thread, names);
                 let range = amendment.map_or(own, |(named, payload)| own.amended(named, payload));
                 let mut sample = Sample {
                     duration_ticks,
@@ -333,7 +333,7 @@ impl Thread {
 
     #[inline(always)]
     fn scopes(&mut self) -> Scopes<'_> {
-        Scopes { stack: self.lane.stack(), starts: &self.recorder.starts, list: self.lane.scopes() }
+        Scopes { stack: self.lane.stack(), recorder: self.recorder, list: self.lane.scopes() }
     }
 
     #[inline(always)]

@@ -1,7 +1,9 @@
 //! `rangekeeper diff`.
 
 use super::output::{self, Format, medium};
+use super::read::Logs;
 use super::{FAILED, UNUSABLE, read, warn};
+use crate::decode::share_ids;
 use crate::diff::{self, Diff, Measured, Verdict, nsight, table};
 use crate::input::Input;
 use crate::render::{json, labels, notes, units};
@@ -50,10 +52,17 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     };
     let (old, new) = (open(old)?, open(new)?);
     let has_nsight = old.1.is_some() || new.1.is_some();
+    let (Some(mut old), Some(mut new)) = (load(old, arguments)?, load(new, arguments)?) else {
+        return Ok(UNUSABLE);
+    };
+    let logs = [&mut old.1, &mut new.1].into_iter().filter_map(|side| match side {
+        Loaded::Logs(logs) => Some(logs),
+        Loaded::Nsight(_) => None,
+    });
+    share_ids(logs.flat_map(|logs| logs.log.runs.values_mut()));
     let mut notes = Vec::new();
-    let mut measure = |side| measure(side, has_nsight, arguments, &mut notes);
-    let (Some(old), Some(new)) = (measure(old)?, measure(new)?) else { return Ok(UNUSABLE) };
-
+    let [old, new] = [old, new].map(|side| measure(side, has_nsight, arguments, &mut notes));
+    let (old, new) = (old?, new?);
     let mut diff = Diff::new([old.0, new.0], has_nsight, *threshold);
     diff.notes = notes.into_iter().chain(diff.changes.iter().filter_map(table::on_rate)).collect();
     let text = match arguments.format {
@@ -68,27 +77,44 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     Ok(if has_failed { FAILED } else { 0 }.max(old.1).max(new.1))
 }
 
+enum Loaded {
+    Nsight(Vec<Measured>),
+    Logs(Box<Logs>),
+}
+
+/// With the side's name. Nothing, if it has no run.
+fn load((input, rows): Side, arguments: &Arguments) -> Result<Option<(String, Loaded)>> {
+    let name = input.name.clone();
+    let loaded = match rows {
+        Some(rows) => Some(Loaded::Nsight(rows)),
+        None => read::read([Ok(input)].into_iter(), &arguments.scope, &|_| Ok(()))?
+            .map(|logs| Loaded::Logs(logs.into())),
+    };
+    Ok(loaded.map(|loaded| (name, loaded)))
+}
+
 /// A side's rows, and the exit status of reading it.
 fn measure(
-    (input, rows): Side,
+    (name, side): (String, Loaded),
     has_nsight: bool,
     arguments: &Arguments,
     said: &mut Vec<String>,
-) -> Result<Option<(Vec<Measured>, u8)>> {
-    let name = input.name.clone();
+) -> Result<(Vec<Measured>, u8)> {
     let mut tell = |note| said.push(format!("{name}: {note}"));
-    if let Some(mut rows) = rows {
-        let [mut names, mut domains] = arguments.rows.filters();
-        rows.retain(|row| names.admits(&row.id.name, &[]) & domains.admits(&row.id.domain, &[]));
-        names.unmatched().chain(domains.unmatched()).for_each(&mut tell);
-        let broken = rows.iter().filter(|row| row.id.name.bytes().contains(&b'\n'));
-        broken.for_each(|row| {
-            tell(format!("{} was read as one name of several lines.", labels::quoted(&row.id)))
-        });
-        return Ok(Some((rows, 0)));
-    }
-    let Some(logs) = read::read([Ok(input)].into_iter(), &arguments.scope, &|_| Ok(()))? else {
-        return Ok(None);
+    let logs = match side {
+        Loaded::Logs(logs) => logs,
+        Loaded::Nsight(mut rows) => {
+            let [mut names, mut domains] = arguments.rows.filters();
+            rows.retain(|row| {
+                names.admits(&row.id.name, &[]) & domains.admits(&row.id.domain, &[])
+            });
+            names.unmatched().chain(domains.unmatched()).for_each(&mut tell);
+            let broken = rows.iter().filter(|row| row.id.name.bytes().contains(&b'\n'));
+            broken.for_each(|row| {
+                tell(format!("{} was read as one name of several lines.", labels::quoted(&row.id)))
+            });
+            return Ok((rows, 0));
+        }
     };
     let mut report =
         Report::new(&logs.log, Grouping { keys: Vec::new(), merge_categories: has_nsight }, false);
@@ -108,7 +134,7 @@ fn measure(
         .chain(open)
         .for_each(tell);
     let rows = diff::measure(&logs.log, &report, |take| logs.replay(take))?;
-    Ok(Some((rows, logs.status)))
+    Ok((rows, logs.status))
 }
 
 fn percent(text: &str) -> Result<f64, String> {

@@ -19,6 +19,8 @@ const FEW_ONE_OFFS: usize = 16;
 const ROUNDS: usize = 3;
 /// Where ids come several times each, a thing comes at least this many times as often.
 const THING_FACTOR: u64 = 4;
+/// An id from this length on is not one that a program gives to a thing.
+const LONG_ID_BYTES: usize = 8;
 /// Ways of folding one family that are looked at. A target uses few.
 const FOLDINGS: usize = 8;
 
@@ -38,7 +40,7 @@ pub struct Folds {
 }
 
 /// A row's kind, domain and category.
-type Key = (u8, u16, u16);
+pub(super) type Key = (u8, u16, u16);
 
 /// The rows that have one name by now.
 #[derive(Default)]
@@ -65,7 +67,12 @@ impl Folds {
     pub(super) fn new(run: &Run) -> Self {
         let mut folds = Self::default();
         for _ in 0..ROUNDS {
-            let members = folds.members(run);
+            let mut members = folds.members(run);
+            for name in &run.folded_elsewhere {
+                members
+                    .entry(name.clone())
+                    .or_insert(Member { count: u64::MAX, ..Member::default() });
+            }
             let mut families = IndexMap::<_, Family<'_>>::new();
             for ((key, name), member) in &members {
                 let family = Fields::of(name).family().bytes().to_vec();
@@ -83,6 +90,12 @@ impl Folds {
             folds.members(run).into_values().for_each(|member| folds.join(member.rows));
         }
         folds
+    }
+
+    /// The names that have `#`, and those with a number that have run only once.
+    pub(super) fn open_names(&self, run: &Run) -> impl Iterator<Item = (Key, Vec<u8>)> {
+        let members = self.members(run).into_iter();
+        members.filter(|((_, name), it)| it.count == 1 || name.contains(&ID)).map(|(name, _)| name)
     }
 
     fn join(&mut self, mut rows: Vec<u16>) {
@@ -118,11 +131,8 @@ impl Folds {
 
     /// Says whether it has folded any.
     fn fold(&mut self, run: &Run, family: &Family<'_>, known: Known) -> bool {
-        let mut counts = Vec::from_iter(family.iter().map(|(_, member)| member.count));
-        counts.sort_unstable();
-        let most =
-            if known.repeats { counts[counts.len() / 2].saturating_mul(THING_FACTOR) } else { 1 };
-        let one_offs = Vec::from_iter(family.iter().filter(|(_, member)| member.count <= most));
+        let most = most_uses(family, known);
+        let mut one_offs = Vec::from_iter(family.iter().filter(|(_, member)| member.count <= most));
         let numbered = Vec::from_iter(one_offs.iter().map(|it| it.0).filter(|it| has_digit(it)));
         let ids = match known.ids {
             Choice(0) if numbered.len() > FEW_ONE_OFFS => by_trend(&numbered),
@@ -130,22 +140,70 @@ impl Folds {
         };
         let is_hexadecimal =
             numbered.iter().any(|it| Fields::of(it).chosen(ids).any(|it| it.is_hexadecimal()));
+        if one_offs.len() > FEW_ONE_OFFS && one_offs.len() >= family.len() / 5 * 4 {
+            one_offs.extend(retried(family, ids, most));
+        }
         let mut has_folded = false;
         for (name, member) in one_offs {
             let fields = Fields::of(name);
             let is_word = !is_hexadecimal && fields.chosen(ids).any(|field| field.is_word());
-            let Some(first) = fields.chosen(ids).next().filter(|_| !is_word) else { continue };
+            if is_word || fields.chosen(ids).next().is_none() {
+                continue;
+            }
             let folded = fields.folded(ids);
             for &row in &member.rows {
                 let Some(name) = under_its_rule(run, row, folded.bytes()) else { continue };
-                let id =
-                    self.by_row.remove(&row).map_or_else(|| first.text.to_vec(), |fold| fold.id);
+                let id = self
+                    .by_row
+                    .remove(&row)
+                    .map_or_else(|| fields.id(ids).to_vec(), |fold| fold.id);
                 self.by_row.insert(row, Fold { name, id, first_row: row });
                 has_folded = true;
             }
         }
         has_folded
     }
+}
+
+/// The most instances that a member may have, and still carry an id. Where many came only once, those that
+/// came often are things among ids.
+fn most_uses(family: &Family<'_>, known: Known) -> u64 {
+    if !known.repeats {
+        return 1;
+    }
+    let mut counts = Vec::from_iter(family.iter().map(|(_, member)| member.count));
+    counts.sort_unstable();
+    let usual = counts[counts.len() / 2];
+    let has_one_offs = counts.get(FEW_ONE_OFFS) == Some(&1);
+    (if has_one_offs { usual.min(2) } else { usual }).saturating_mul(THING_FACTOR)
+}
+
+/// The members that came a few times, as a frame does that is tried again: their id is long, or lies between
+/// those of the one-offs around them.
+fn retried<'a, 'b>(
+    family: &'a Family<'b>,
+    ids: Choice,
+    most: u64,
+) -> Vec<&'a (&'b [u8], &'b Member)> {
+    let id = |name| Some(Fields::of(name).id(ids)).map(|id| (id.len(), id));
+    let (mut found, mut waiting, mut before) = (Vec::new(), Vec::new(), None);
+    let mut settle = |waiting: &mut Vec<&'a (&'b [u8], &'b Member)>, before, after: Option<_>| {
+        found.extend(waiting.drain(..).filter(|(name, _)| {
+            let own = id(name);
+            let is_between = before <= own && after.is_none_or(|after| own <= Some(after));
+            is_between || own >= Some((LONG_ID_BYTES, &[]))
+        }));
+    };
+    for it @ (name, member) in family {
+        if member.count <= most {
+            settle(&mut waiting, before, id(name));
+            before = id(name);
+        } else if member.count <= THING_FACTOR {
+            waiting.push(it);
+        }
+    }
+    settle(&mut waiting, before, None);
+    found
 }
 
 /// What the rows with `#` say of a family.

@@ -53,6 +53,7 @@ impl Log {
         let mut runs: Vec<_> = shards.into_iter().flat_map(Mutex::into_inner).collect();
         runs.sort_unstable_by_key(|(_, (first, _))| *first);
         log.runs = runs.into_iter().map(|(id, (_, run))| (id, run)).collect();
+        super::share_ids(log.runs.values_mut());
         Ok((log, results))
     }
 }

@@ -1,7 +1,7 @@
 //! What the frames of one run add up to, in whatever order and however often they come.
 
 use super::calendar::Calendar;
-use super::folds::Folds;
+use super::folds::{Folds, Key};
 use super::histogram::Incomplete;
 use super::open::Listings;
 use super::row::{self, Row};
@@ -26,6 +26,8 @@ pub struct Run {
     pub texts: Texts,
     /// Worked out when they are asked for, from all that has come until then.
     folds: OnceLock<Folds>,
+    /// Names with `#` that other runs have.
+    pub(super) folded_elsewhere: Vec<(Key, Vec<u8>)>,
     pub incomplete: Incomplete,
     /// The target's counters by number: before the span, and at its end.
     health: BTreeMap<u16, [u64; 2]>,
@@ -56,6 +58,13 @@ pub struct Run {
 impl Run {
     pub fn folds(&self) -> &Folds {
         self.folds.get_or_init(|| Folds::new(self))
+    }
+
+    pub(super) fn fold_like(&mut self, names: Vec<(Key, Vec<u8>)>) {
+        if !names.is_empty() {
+            self.folded_elsewhere = names;
+            self.folds.take();
+        }
     }
 
     /// The row that stands for all those that are folded together with this one.

@@ -119,7 +119,7 @@ fn may_spell(pattern: &[u8], folded: &[u8]) -> bool {
         let moves = |at: usize| reached[at] && (pattern[at] == b'?' || fits(pattern[at]));
         past_stars((0..=pattern.len()).map(|at| stays(at) || (at > 0 && moves(at - 1))).collect())
     };
-    let in_id = |byte: u8| byte.is_ascii_hexdigit() || b"#.-x".contains(&byte);
+    let in_id = |byte: u8| byte.is_ascii_hexdigit() || b"#.-:xT".contains(&byte);
     let mut reached = past_stars((0..=pattern.len()).map(|at| at == 0).collect());
     for &byte in folded {
         reached = match byte {

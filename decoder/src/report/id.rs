@@ -5,7 +5,8 @@ use rangekeeper_core::frame::records::{Id, Instance, id_form};
 
 /// Until the target had recognised the id, it was part of the row's name.
 pub fn instance_id(run: &decode::Run, row: u16, instance: &Instance) -> Option<String> {
-    id_text(&instance.detail.id).or_else(|| Some(text::from_bytes(&run.folds().get(row)?.id)))
+    let folded = || run.folds().get(row).map(|fold| text::from_bytes(&fold.id));
+    id_text(&instance.detail.id).or_else(folded).filter(|id| !id.is_empty())
 }
 
 pub fn id_text(&Id([form, ref words @ ..]): &Id) -> Option<String> {
@@ -22,9 +23,16 @@ pub fn id_text(&Id([form, ref words @ ..]): &Id) -> Option<String> {
     if has(id_form::IS_UPPER_CASE) {
         text.make_ascii_uppercase();
     }
+    if has(id_form::IS_TIME) {
+        let whole = text.find('.').unwrap_or(text.len());
+        for (digits, separator) in (2..whole.saturating_sub(1)).step_by(2).zip("::T--".chars()) {
+            text.insert(whole - digits, separator);
+        }
+    }
+    let sign = if has(id_form::IS_NEGATIVE) { "-" } else { "" };
     let prefix = if has(id_form::HAS_PREFIX) { "0x" } else { "" };
     let rest = if has(id_form::IS_CUT) { "…" } else { "" };
-    (!text.is_empty()).then(|| format!("{prefix}{text}{rest}"))
+    (!text.is_empty()).then(|| format!("{sign}{prefix}{text}{rest}"))
 }
 
 #[cfg(test)]
@@ -42,6 +50,11 @@ mod tests {
             "0x7f3a00c0",
             "6B8B4567-23C6",
             uuid,
+            "-40",
+            "-0.25",
+            "2026-12-30T05:22:01",
+            "2026-12-30T05:22:01.123456789",
+            "05:22:01.250",
         ] {
             assert_eq!(id_text(&Id::new(text.as_bytes())).as_deref(), Some(text));
         }

@@ -80,6 +80,11 @@ fn refill_for(new_lanes: usize) -> Result<(), c_int> {
     let tallies = banks.wrapping_mul(rows).wrapping_mul(TALLY_BYTES);
     let wanted = CLAIMED_BYTES.load(Relaxed).max(tallies).wrapping_add(SPARE_BYTES);
     let chunks = CHUNKS.iter().zip(1..=wanted / CHUNK_BYTES);
+    let missing =
+        (wanted / CHUNK_BYTES).min(MOST_CHUNKS).saturating_sub(MAPPED_CHUNKS.load(Relaxed));
+    if missing != 0 {
+        check_room(missing.wrapping_mul(2 * CHUNK_BYTES))?;
+    }
     for (chunk, count) in chunks.skip(MAPPED_CHUNKS.load(Relaxed)) {
         if chunk.load(Relaxed).is_null() {
             let memory = map(CHUNK_BYTES)?;
@@ -93,6 +98,14 @@ fn refill_for(new_lanes: usize) -> Result<(), c_int> {
     Ok(())
 }
 
+/// Asked for twice what is needed, so that near a limit the host keeps as much as we take.
+fn check_room(bytes: usize) -> Result<(), c_int> {
+    let memory = map_for(libc::PROT_NONE, bytes)?;
+    // SAFETY: nobody else has seen it.
+    unsafe { unmap(memory, bytes) };
+    Ok(())
+}
+
 fn complain(error: c_int) {
     if !HAS_COMPLAINED.swap(true, Relaxed) {
         say_error([b"some ranges may go unrecorded: ", b"cannot map memory"], error);
@@ -101,15 +114,18 @@ fn complain(error: c_int) {
 
 /// Zeros, at the beginning of a page. The error is errno.
 pub fn map(bytes: usize) -> Result<NonNull<u8>, c_int> {
-    let (access, flags) =
-        (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-    // SAFETY: the kernel chooses a place that is free.
-    let memory = unsafe { libc::mmap(ptr::null_mut(), bytes, access, flags, -1, 0) };
-    let memory = NonNull::new(memory.cast()).filter(|_| memory != libc::MAP_FAILED);
+    let memory = map_for(libc::PROT_READ | libc::PROT_WRITE, bytes)?;
     // A huge page would make two megabytes resident for the first few bytes that are used.
     // SAFETY: it changes no contents.
-    memory.inspect(|it| _ = unsafe { libc::madvise(it.as_ptr(), bytes, libc::MADV_NOHUGEPAGE) });
-    memory.map(NonNull::cast).ok_or_else(platform::errno)
+    unsafe { libc::madvise(memory.as_ptr().cast(), bytes, libc::MADV_NOHUGEPAGE) };
+    Ok(memory)
+}
+
+fn map_for(access: c_int, bytes: usize) -> Result<NonNull<u8>, c_int> {
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    // SAFETY: the kernel chooses a place that is free.
+    let memory = unsafe { libc::mmap(ptr::null_mut(), bytes, access, flags, -1, 0) };
+    NonNull::new(memory.cast()).filter(|_| memory != libc::MAP_FAILED).ok_or_else(platform::errno)
 }
 
 /// # Safety

@@ -19,8 +19,8 @@ static inline uint64_t mix(uint64_t word) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static inline uint64_t hash_bytes(uint32_t key, const char *text, size_t length, uint64_t cut) {
-    uint64_t hash = mix(key | length << 32 | cut << 40);
+static inline uint64_t hash_bytes(uint32_t key, const char *text, size_t length) {
+    uint64_t hash = mix(key | length << 32);
     for (size_t at = 0; at < length; at += 8) {
         uint64_t word = 0;
         memcpy(&word, text + at, length - at < 8 ? length - at : 8);
@@ -29,32 +29,18 @@ static inline uint64_t hash_bytes(uint32_t key, const char *text, size_t length,
     return mix(hash);
 }
 
-/* What is kept of a name that is too long, and whose first bytes are ASCII. */
-static inline const char *shortened(const char *text) {
-    enum { KEPT = NAME_BYTES - 13 };
-    static char name[NAME_BYTES + 1];
-    uint64_t prime = 0x100000001B3, hash = prime;
-    for (size_t at = KEPT; at < HASHED_NAME_BYTES && text[at]; at++) hash = (hash ^ (uint8_t)text[at]) * prime;
-    memcpy(name, text, KEPT);
-    name[KEPT] = '~';
-    for (int i = 0; i < 12; i++) name[KEPT + 1 + i] = "0123456789abcdef"[mix(hash) >> 4 * i & 15];
-    return name;
-}
-
-/* The hash of a name, or with `as_family` that of its family's key. Its fields are runs of digits, and
- * the hash that ends a shortened one. */
+/* The hash of a name, or with `as_family` that of its family's key. Its fields are runs of digits. One that
+ * is too long gets some other hash, and so not the longest probe sequence. */
 static inline uint64_t hash_name(uint32_t key, const char *text, int as_family) {
-    int is_cut = strlen(text) > NAME_BYTES;
-    if (is_cut) text = shortened(text);
-    if (!as_family) return hash_bytes(key, text, strlen(text), is_cut);
+    size_t whole = strnlen(text, NAME_BYTES), length = 0;
+    if (!as_family) return hash_bytes(key, text, whole);
     char family[NAME_BYTES];
-    size_t length = 0;
-    for (int in_field = 0, in_hash = 0; *text; in_hash |= *text++ == '~') {
-        int is_field = in_hash || (*text >= '0' && *text <= '9');
-        if (!(is_field && in_field)) family[length++] = is_field ? 1 : *text;
-        in_field = is_field;
+    for (size_t at = 0, in_field = 0; at < whole; at++) {
+        size_t is_digit = text[at] >= '0' && text[at] <= '9';
+        if (!(is_digit && in_field)) family[length++] = is_digit ? 1 : text[at];
+        in_field = is_digit;
     }
-    return hash_bytes(key, family, length, is_cut);
+    return hash_bytes(key, family, length);
 }
 
 static inline uint32_t row_key(int kind, nvtxDomainHandle_t domain, nvtxStringHandle_t category) {

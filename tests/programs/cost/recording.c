@@ -52,7 +52,7 @@ enum text { MANY_DIGITS, MANY_WORDS, TWO_BYTES, TOO_LONG, TEXTS };
 static void long_text(enum text text, wchar_t last) {
     int units = text == TWO_BYTES ? 129 : text == TOO_LONG && last != 'y' ? TEXT_UNITS - 1 : NAME_BYTES;
     for (int i = 0; i < units; i++)
-        in->wide[i] = text == TWO_BYTES && i > 1 ? L'é' : i % 2 == 0 ? '7' : text == MANY_DIGITS ? 'x' : '.';
+        in->wide[i] = text == TWO_BYTES && i > 1 ? L'é' : i % 2 == 0 ? '7' : text == MANY_DIGITS ? 'x' : '-';
     in->wide[units - 1] = last;
     in->wide[units] = 0;
     match_narrow(in);
@@ -132,14 +132,16 @@ static void worst_folded(const struct entry *entry, enum message message) {
     enum { NAMES = 20 };
     long_text(TOO_LONG, 'z');
     set_message(message, domain_of(entry));
+    CALLGRIND_STOP_INSTRUMENTATION;
     for (int number = 0; number < 3 * NAMES + 2; number++) {
+        if (number == 3 * NAMES - 4) CALLGRIND_START_INSTRUMENTATION;
         for (int id = 0; id < 3; id++) {
             int value = id <= number / NAMES ? number : 0, at = 30 - 4 * id;
             in->wide[at] = '0' + value / 10, in->wide[at + 1] = '0' + value % 10, in->wide[at + 2] = '7';
         }
         match_narrow(in);
         prepare(entry);
-        if (number % NAMES < 2 || number % NAMES == 4 || number % NAMES == 16) measure(entry, in);
+        if (number >= 3 * NAMES - 4) measure(entry, in);
         else entry->call(in);
     }
 }
@@ -163,6 +165,7 @@ static void nearly_fill_tables(void) {
 #else
     const int rows = RANGES, strings = 4096 + 3 * 256;
 #endif
+    CALLGRIND_STOP_INSTRUMENTATION;
     for (int i = 0; i < rows / 8 * 7 - BUDGETS; i++) nvtxMarkA(filler_name((uint32_t)i, 0));
     for (int i = 0; i < strings / 8 * 7 + 8; i++) nvtxDomainRegisterStringA(NULL, filler_name((uint32_t)i, 0));
 }
@@ -312,7 +315,7 @@ static void worst_counter(int is_of_thread) {
     for (int at = AT_nvtxCounterSampleInt64; at <= AT_nvtxCounterBatchSubmit; at++) IN_A_COPY(measure(&entries[at], in));
 }
 
-/* The longest label, at each filling of the table. */
+/* The longest label, at each filling of the table, and one that is refused. */
 static void worst_label(void) {
     long_text(MANY_WORDS, 'z');
     in->label_value = "v";
@@ -320,14 +323,19 @@ static void worst_label(void) {
         in->label_key = in->narrow + 2 + i % 8;
         measure(ENTRY(rangekeeper_set_label), in);
     }
+    long_text(TOO_LONG, 'z');
+    in->label_key = in->label_value = in->narrow;
+    measure(ENTRY(rangekeeper_set_label), in);
 }
 
 SCENARIO(worst) {
+    CALLGRIND_STOP_INSTRUMENTATION;
     find_fillers();
     begin(arguments[0]);
     typical_input(in);
-    measure_nothing();
     fill_queue();
+    CALLGRIND_START_INSTRUMENTATION;
+    measure_nothing();
     IN_A_COPY(worst_closing(ENTRY(nvtxRangePushA), ENTRY(nvtxRangePop)));
     IN_A_COPY(worst_closing(ENTRY(nvtxDomainRangePushEx), ENTRY(nvtxDomainRangePop)));
     IN_A_COPY(worst_closing(ENTRY(nvtxRangeStartA), ENTRY(nvtxRangeEnd)));
@@ -347,6 +355,8 @@ SCENARIO(worst) {
     in->number = 1;
     measure(ENTRY(rangekeeper_status), in);
     for (int turn = 1; turn <= 4; turn++) in->switches_off = turn < 3, measure(ENTRY(rangekeeper_set_recording), in);
+    ask_for_regions(in, REGION_HANDLES - 1);
+    measure(ENTRY(nvtxMemRegionsRegister), in);
     ask_for_regions(in, 2 * REGION_HANDLES);
     for (int at = AT_nvtxMemRegionsRegister; at <= AT_nvtxDomainResourceDestroy; at++) measure(&entries[at], in);
 
@@ -368,7 +378,7 @@ SCENARIO(one_probe_too_many) {
     find_fillers();
     blocked = PROBES;
     init();
-    long_text(TOO_LONG, 'z');
+    long_text(MANY_WORDS, 'z');
     block(ROWS, hash_name(row_key(MARK, NULL, NULL), in->narrow, 0));
     nvtxMarkA(in->narrow);
     block(STRINGS, hash_name(0, "string", 0));

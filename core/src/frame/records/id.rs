@@ -22,6 +22,9 @@ pub mod id_form {
     pub const IS_CUT: u32 = 1 << 9;
     /// From here on, five bits for each separator say how many digits come before it.
     pub const FIRST_SEPARATOR: u32 = 10;
+    pub const IS_NEGATIVE: u32 = 1 << 30;
+    /// Its digits are those of a time of day, or of a date and one. Only its point is a separator.
+    pub const IS_TIME: u32 = 1 << 31;
 }
 
 impl Id {
@@ -32,13 +35,19 @@ impl Id {
     /// `text` is a field of a name.
     #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
+        let unsigned = text.strip_prefix(b"-");
+        let text = unsigned.unwrap_or(text);
+        let is_time = [2, 13].iter().any(|at| text.get(*at) == Some(&b':'));
         let unprefixed = text.get(2..).filter(|_| matches!(text.get(1), Some(b'x' | b'X')));
-        let mut form = unprefixed.map_or(0, |_| id_form::HAS_PREFIX);
+        let mut form = unprefixed.map_or(0, |_| id_form::HAS_PREFIX)
+            | unsigned.map_or(0, |_| id_form::IS_NEGATIVE);
         let (mut digits, mut count, mut separator) = (0_u128, 0_u32, id_form::FIRST_SEPARATOR);
         for byte in unprefixed.unwrap_or(text) {
             if count == Self::MOST_DIGITS {
                 form |= id_form::IS_CUT;
                 break;
+            } else if is_time && !byte.is_ascii_digit() && *byte != b'.' {
+                form |= id_form::IS_TIME;
             } else if *byte >= b'0' {
                 let is_letter = *byte > b'9';
                 form |= if is_letter && *byte < b'a' { id_form::IS_UPPER_CASE } else { 0 };

@@ -8,16 +8,15 @@ use rangekeeper_core::limits::{FAMILY_MEMBERS, HASHED_NAME_BYTES, NAME_BYTES};
 use rangekeeper_core::names::{DomainId, Kind, Name};
 
 #[test]
-fn a_long_name_is_cut_at_a_character_and_ends_in_a_hash_whether_narrow_or_wide() {
+fn a_long_name_is_cut_at_a_character_and_has_a_hash_for_its_middle_whether_narrow_or_wide() {
     for character in ["x", "é", "€", "🚗"] {
         for padding in 0..4 {
             let text = "a".repeat(padding) + &character.repeat(NAME_BYTES + 1);
             let name = Name::new(text.as_bytes());
-            let (kept, hash) = str::from_utf8(name.bytes()).unwrap().split_once('~').unwrap();
-            assert_eq!(
-                (kept, hash.len()),
-                (&text[..text.floor_char_boundary(NAME_BYTES - 13)], 12)
-            );
+            let parts = Vec::from_iter(str::from_utf8(name.bytes()).unwrap().split('~'));
+            let [head, words, all, tail] = parts[..] else { panic!("{parts:?}") };
+            assert_eq!(head, &text[..text.floor_char_boundary(193)]);
+            assert!([words.len(), all.len()] == [10; 2] && tail.len() > 12 && text.ends_with(tail));
             assert!(name.is_cut() && name == Name::of_characters(text.chars()));
         }
     }

@@ -64,6 +64,13 @@ fn a_range_that_changes_threads_is_no_scope_and_once_known_is_in_nobodys_way() {
     assert_eq!(figures(&log, "a"), (4, 3, "p".into()));
 }
 
+/// @relation(DATA-31, scope=function)
+#[test]
+fn a_range_with_an_id_is_known_to_change_threads_by_those_before_it() {
+    let log = run("(1 1! (x (2 (y y) x) 2!");
+    assert_eq!([figures(&log, "x"), figures(&log, "y")], [(4, 3, "".into()), (1, 1, "x".into())]);
+}
+
 /// @relation(DATA-31, MEM-4, scope=function)
 #[test]
 fn a_scope_outlasts_any_number_of_ranges_that_are_handed_to_other_threads() {

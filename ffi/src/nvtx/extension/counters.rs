@@ -7,7 +7,7 @@ use super::layout::{Field, Layout, UNKNOWN};
 use super::registry::{Item, Namespace};
 use super::scope::Scope;
 use super::semantics::{Header, Semantics};
-use super::{add_row, add_string, skipped, string_row, text_of};
+use super::{add_row, add_string, latest, skipped, string_row, text_of};
 use crate::clock::now;
 use crate::entry::with_thread;
 use crate::nvtx::handle::Handle;
@@ -21,6 +21,7 @@ use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
 use rangekeeper_core::record::Thread;
 
 const SAMPLE_IS_ZERO: u8 = 0;
+const SAMPLE_IS_UNCHANGED: u8 = 1;
 
 /// `nvtxCounterAttr_t`.
 #[repr(C)]
@@ -49,6 +50,8 @@ enum Given<'a> {
     First(Value),
     /// The value of every field.
     Each(Value),
+    /// Every field is as it was.
+    Unchanged,
     Bytes {
         bytes: &'a [u8],
         is_batch: bool,
@@ -80,7 +83,8 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
         let name = if let Type::Schema(_) = kind {
             // A field without a name goes by a letter.
             let letter = b'a'.wrapping_add(index as u8);
-            member = Name::joined(&name, b'.', text_of(StringId(field.id)).unwrap_or(&[letter]));
+            member =
+                Name::joined(name.bytes(), b'.', text_of(StringId(field.id)).unwrap_or(&[letter]));
             &member
         } else {
             &name
@@ -128,7 +132,7 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
     // A sample by value is one without bytes.
     let (bytes, stride) = match given {
         Given::Bytes { bytes, is_batch } => (bytes, stride(layout, bytes.len(), is_batch).max(1)),
-        Given::First(_) | Given::Each(_) => (&[][..], 1),
+        _ => (&[][..], 1),
     };
     if let Given::First(_) = given {
         fields = fields.get(..1).unwrap_or_default();
@@ -147,11 +151,16 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
         let mut samples = bytes.chunks(stride);
         for _ in 0..served {
             let sample = samples.next().unwrap_or_default();
+            let scaled = |value| field.semantics.scaled(value, field.number);
             let value = match given {
-                Given::First(value) | Given::Each(value) => Some(value),
-                Given::Bytes { .. } => field.number.and_then(|it| it.read(sample, field.offset)),
+                Given::First(value) | Given::Each(value) => scaled(value),
+                Given::Unchanged => Some(latest::get(row)),
+                Given::Bytes { .. } => {
+                    field.number.and_then(|it| scaled(it.read(sample, field.offset)?))
+                }
             };
-            if let Some(value) = value.and_then(|it| field.semantics.scaled(it, field.number)) {
+            if let Some(value) = value {
+                latest::note(row, value);
                 thread.instant(row, value, now);
                 missing = missing.saturating_sub(1);
             }
@@ -170,6 +179,7 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
             (Some(Item::Counter(layout)), Some(Given::First(value)))
                 if let Some(row) = plain_row(layout) =>
             {
+                latest::note(row, value);
                 thread.instant(row, value, now());
             }
             (Some(Item::Counter(layout)), Some(given)) => record(thread, domain, layout, given),
@@ -198,12 +208,16 @@ pub extern "C" fn sample_float(domain: Handle, id: u64, value: f64) {
     submit(domain, id, Some(Given::First(Value::Float(value))));
 }
 
-/// A sample that is unchanged or unavailable is counted, and leaves the values as they are.
+/// A sample that is unavailable is counted, and leaves the values as they are.
 ///
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn sample_no_value(domain: Handle, id: u64, reason: u8) {
-    let value = if reason == SAMPLE_IS_ZERO { Value::Signed(0) } else { Value::None };
-    submit(domain, id, Some(Given::Each(value)));
+    let given = match reason {
+        SAMPLE_IS_ZERO => Given::Each(Value::Signed(0)),
+        SAMPLE_IS_UNCHANGED => Given::Unchanged,
+        _ => Given::Each(Value::None),
+    };
+    submit(domain, id, Some(given));
 }
 
 /// @relation(DATA-20, scope=function)

@@ -2,6 +2,7 @@
 
 pub mod counters;
 mod entry;
+mod latest;
 mod layout;
 mod number;
 pub mod payload;

@@ -66,11 +66,7 @@ impl Scope {
 
     #[inline(never)]
     fn named(first: &[u8], rest: &[u8]) -> Self {
-        let mut name = Name::EMPTY;
-        let separator: &[u8] = if rest.is_empty() { b"" } else { b"/" };
-        for piece in [first, separator, rest] {
-            name = name.followed_by(piece);
-        }
+        let name = if rest.is_empty() { Name::new(first) } else { Name::joined(first, b'/', rest) };
         Self(add_string(&name).0)
     }
 

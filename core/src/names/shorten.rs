@@ -1,0 +1,59 @@
+//! What is kept of a name that is too long: `head~letters~digits~tail`.
+//!
+//! The letters are a hash of the words that are left out, so that such names stay apart. The digits are a
+//! hash of the numbers there too, and fold like an id if they are one. The head and the tail are measured in
+//! bytes that can be no part of an id, so that they end at the same word however long an id in them is.
+//!
+//! @relation(DATA-14, scope=file)
+
+use super::fields::has_digit;
+use super::text::{Name, cut_length, hash_of, hash_step, mix};
+use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES, rolled};
+
+pub(super) const SEPARATOR: u8 = b'~';
+const HASH_LENGTH: usize = if NAME_BYTES < 64 { 4 } else { 10 };
+const TAIL_BYTES: usize = NAME_BYTES * 5 / 32;
+const HEAD_BYTES: usize = NAME_BYTES - TAIL_BYTES - 2 * HASH_LENGTH - 3;
+
+#[cold]
+#[inline(never)]
+pub(super) fn shortened(text: &[u8]) -> Name {
+    let text = text.get(..HASHED_NAME_BYTES).unwrap_or(text);
+    let front = text.get(..HEAD_BYTES).unwrap_or_default();
+    let head =
+        if has_digit(front) { reach(&mut front.iter(), HEAD_BYTES * 9 / 16) } else { HEAD_BYTES };
+    let tail = reach(&mut text.iter().rev().take(TAIL_BYTES.saturating_sub(3)), TAIL_BYTES / 3);
+    let (rest, tail) = split(text, text.len().saturating_sub(tail));
+    let (head, left_out) = split(rest, head);
+    let words = left_out.iter().filter(|byte| !byte.is_ascii_hexdigit());
+    let words = mix(words.fold(1, |hash, byte| hash_step(hash, *byte)));
+    let mut name = Name::new(head);
+    for (hash, zero, base) in [(words, b'g', 20), (hash_of(left_out), b'0', 10)] {
+        name.append(&[SEPARATOR]);
+        (0..rolled(HASH_LENGTH)).fold(hash, |left, _| {
+            name.append(&[zero.wrapping_add(left.checked_rem(base).unwrap_or(0) as u8)]);
+            left.checked_div(base).unwrap_or(0)
+        });
+    }
+    name.append(&[SEPARATOR]);
+    name.append(tail);
+    name.cut_if(true)
+}
+
+/// How many of the bytes it takes to have so many that are no part of an id.
+#[inline(never)]
+fn reach(bytes: &mut dyn Iterator<Item = &u8>, mut wanted: usize) -> usize {
+    let mut taken = 0_usize;
+    while wanted != 0
+        && let Some(byte) = bytes.next()
+    {
+        wanted = wanted.wrapping_sub((!byte.is_ascii_hexdigit() && *byte != b'-').into());
+        taken = taken.wrapping_add(1);
+    }
+    taken
+}
+
+/// At `at`, or at the beginning of the character there.
+fn split(text: &[u8], at: usize) -> (&[u8], &[u8]) {
+    text.split_at_checked(cut_length(text, at)).unwrap_or_default()
+}
