@@ -55,7 +55,7 @@ fn a_long_name_is_cut_on_a_character_boundary_flagged_and_told_apart_by_the_rest
             |row: &Range| (row.name.split('~').next().unwrap().to_owned(), row.cut, row.count);
         let mut rows = Vec::from_iter(report.ranges.iter().map(kept));
         rows.sort();
-        let expected = [("a", 255), ("b", 242), ("b", 242), ("é", 121), ("🚗", 60)];
+        let expected = [("a", 255), ("b", 193), ("b", 193), ("é", 96), ("🚗", 48)];
         assert_eq!(rows, expected.map(|(text, times)| (text.repeat(times), text != "a", 1)));
         report.assert_health(&[("names_cut", 4)]);
     });

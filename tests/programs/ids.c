@@ -41,7 +41,7 @@ SCENARIO(from_file) {
     use_virtual_clock();
     FILE *file = fopen(arguments[0], "r");
     CHECK(file);
-    char line[256];
+    char line[1024];
     while (fgets(line, sizeof line, file)) {
         char *name;
         uint64_t ticks = strtoull(line, &name, 10);

@@ -42,6 +42,7 @@ fn place_of(nanos: u64) -> usize {
 }
 
 impl Histogram {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const EMPTY: Self = Self(Array::new());
 
     /// Whether the sample was taken: a bucket may be full.

@@ -49,6 +49,7 @@ struct Times {
 }
 
 impl Rows {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const EMPTY: Self = Self { active: Bits::EMPTY, rows: Array::new() };
 
     pub fn get(&mut self, row: RangeId) -> Option<&mut Row> {
@@ -125,6 +126,7 @@ impl Rows {
 }
 
 impl Row {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     const EMPTY: Self = Self {
         figures: Figures::Empty,
         launches: [Launches::EMPTY; _],

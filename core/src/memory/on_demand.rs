@@ -59,7 +59,7 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
     #[inline(always)]
     fn claimed(&self, index: usize) -> Option<NonNull<T>> {
         const { assert!(Self::PART.size() <= LARGEST_CLAIM, "an array needs more parts") };
-        self.find(index).or_else(|| self.back(index, |layout| rangekeeper_library_claim(layout)))
+        self.find(index).or_else(|| self.back(index, rangekeeper_library_claim))
     }
 
     #[inline(always)]
@@ -87,7 +87,7 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
     }
 
     pub fn map(&self, index: usize) -> Option<&T> {
-        let mapped = || self.back(index, |layout| rangekeeper_library_map(layout));
+        let mapped = || self.back(index, rangekeeper_library_map);
         // SAFETY: as in `get`.
         self.find(index).or_else(mapped).map(|value| unsafe { value.as_ref() })
     }

@@ -136,9 +136,6 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             let (hash, is_it) = (name.hash(key), |entry: &Keyed| entry.is(key, &name));
             if let Some(entry) = self.names.find_by(hash, is_it) {
                 self.note_return(entry);
-                if mark & REPEATS != 0 && !self.has_repeating_ids(entry.get()) {
-                    self.add_mark(entry, REPEATS);
-                }
                 return Placed { entry: Some(entry), ..placed };
             }
             let fields = name.fields();
@@ -172,12 +169,8 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     fn begin(&self, entry: NonZeroU16, family: u16, mark: u16) {
         self.families.count_member(family);
         self.unproven.fetch_add((family != 0).into(), Relaxed);
-        self.add_mark(entry, if family == 0 { mark } else { mark & REPEATS | UNPROVEN | family });
-    }
-
-    #[inline(never)]
-    fn add_mark(&self, entry: NonZeroU16, mark: u16) {
+        let mark = if family == 0 { mark } else { mark & REPEATS | UNPROVEN | family };
         let place = (mark != 0).then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
-        place.flatten().inspect(|place| _ = place.fetch_or(mark, Relaxed));
+        place.flatten().inspect(|place| place.store(mark, Relaxed));
     }
 }

@@ -21,6 +21,8 @@ const ROUNDS: usize = 3;
 const THING_FACTOR: u64 = 4;
 /// An id from this length on is not one that a program gives to a thing.
 const LONG_ID_BYTES: usize = 8;
+/// A target gives more rows than this to a family whose ids wrap around.
+const WRAPPING_MEMBERS: usize = 64;
 /// Ways of folding one family that are looked at. A target uses few.
 const FOLDINGS: usize = 8;
 
@@ -165,15 +167,18 @@ impl Folds {
     }
 }
 
-/// The most instances that a member may have, and still carry an id. Where many came only once, those that
-/// came often are things among ids.
+/// The most instances that a member may have, and still carry an id. Ids repeat if the target says so, or if
+/// most instances have been folded although the first members came again: they wrap around. Where many came
+/// only once, those that came often are things among ids.
 fn most_uses(family: &Family<'_>, known: Known) -> u64 {
-    if !known.repeats {
-        return 1;
-    }
     let mut counts = Vec::from_iter(family.iter().map(|(_, member)| member.count));
     counts.sort_unstable();
     let usual = counts[counts.len() / 2];
+    let unfolded = counts.iter().fold(0, |sum: u64, count| sum.saturating_add(*count));
+    let wraps = counts.len() > WRAPPING_MEMBERS && usual > 1 && known.folded_by_target > unfolded;
+    if !known.repeats && !wraps {
+        return 1;
+    }
     let has_one_offs = counts.get(FEW_ONE_OFFS) == Some(&1);
     (if has_one_offs { usual.min(2) } else { usual }).saturating_mul(THING_FACTOR)
 }
@@ -211,6 +216,7 @@ fn retried<'a, 'b>(
 struct Known {
     ids: Choice,
     repeats: bool,
+    folded_by_target: u64,
 }
 
 /// For each family, the fields that some other has folded.
@@ -220,21 +226,26 @@ fn known_ids(families: &IndexMap<(Key, Vec<u8>), Family<'_>>) -> Vec<Known> {
     };
     let mut with_ids = HashMap::<_, Vec<_>>::new();
     for (key, family) in families.iter().filter(|((_, name), _)| name.contains(&ID)) {
-        let repeats = family.iter().any(|(_, member)| member.repeats);
-        with_ids.entry(outline(key, family)).or_default().push((&key.1, repeats));
+        // Once an earlier round has added rows to it, the one-offs are no longer there to judge by.
+        let fresh = family.iter().map(|it| it.1).filter(|member| member.rows.len() == 1);
+        let (repeats, count) = fresh.fold((false, 0_u64), |(repeats, count), member| {
+            (repeats | member.repeats, count.saturating_add(member.count))
+        });
+        with_ids.entry(outline(key, family)).or_default().push((&key.1, repeats, count));
     }
     let of_family = |(key, family): (&(Key, Vec<u8>), &Family<'_>)| {
         let others = (!with_ids.is_empty()).then(|| with_ids.get(&outline(key, family))).flatten();
         let mut known = Known::default();
-        for (other, repeats) in others.into_iter().flatten().take(FOLDINGS) {
+        for (other, repeats, count) in others.into_iter().flatten().take(FOLDINGS) {
             let places =
                 key.1.iter().zip(*other).filter(|(own, _)| **own == Fields::MARK).enumerate();
             let folded = places.filter(|(_, (_, its))| **its == ID);
             let ids = folded.fold(0, |ids, (place, _)| ids | 1 << place.min(FIELDS - 1));
-            known = Known {
-                ids: Choice(known.ids.0 | ids),
-                repeats: known.repeats | (*repeats && ids != 0),
-            };
+            if ids != 0 {
+                known.ids.0 |= ids;
+                known.repeats |= repeats;
+                known.folded_by_target = known.folded_by_target.saturating_add(*count);
+            }
         }
         known
     };

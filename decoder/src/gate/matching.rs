@@ -5,7 +5,7 @@ use crate::report::{Budget, Identity, Kind, Name, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::frame::records;
 use rangekeeper_core::names::fields::{Fields, ID, match_ids};
-use rangekeeper_core::names::{self, pattern};
+use rangekeeper_core::names::pattern;
 
 pub struct Entry {
     pub subject: Subject,

@@ -46,7 +46,7 @@ fn the_worst_instance_is_the_longest_and_has_its_wall_time() {
     log.samples(1, &[10]).record(Record::Worst(1, Instance { duration_ns: 10, ..long }));
     let expected = json!([{
         "duration_ns": 90, "run": "0000000000000001", "monotonic_ns": 5, "wall_ns": BOOT + 5,
-        "thread": 7, "thread_name": "planner", "parent": "still open", "payload": -3,
+        "thread": 7, "thread_name": "planner", "parent": "still open", "payload": -3, "id": null,
         "time_base_ns": null,
     }]);
     assert_eq!(column(&json(&log.finish(), &[])["ranges"], "worst"), expected);

@@ -366,18 +366,18 @@ fn a_row_that_is_folded_into_a_pattern_may_hold_a_narrower_entrys_instances() {
 
 #[test]
 fn a_folded_row_that_may_hold_an_entrys_instances_is_undecided() {
-    let log = |folded, recorded: &str| {
+    let log = |recorded: &str| {
         let mut log = Writer::new(1);
-        log.usual(1, "cam1 frame 0", 1, 1).usual(2, "cam# frame #", 9, 80).usual(3, "job #", 1, 80);
+        log.usual(1, "cam1 frame 0", 2, 1).usual(2, "cam# frame #", 9, 80).usual(3, "job #", 1, 80);
         log.rule(Rule { is_pattern: true, ..rule(1, max(20)) }, recorded);
-        log.record(Record::Health(Counter { number: 14, value: folded })).finish()
+        log.finish()
     };
     let doubts = |log: &[u8], name: &str, limit: &str| {
         let mut all = checks(log, &format!("range = {{name = '{name}', {limit}}}"), &[]);
         all.retain(|check| check.contains("folded"));
         all
     };
-    let folded = log(9, "other*");
+    let folded = log("other*");
     for name in ["cam1 frame *", "cam? frame ???", "*1 frame 1*0", "cam1 frame 200"] {
         assert_eq!(doubts(&folded, name, "max = '20 ms'"), ["cam# frame # folded undecided"]);
     }
@@ -388,8 +388,7 @@ fn a_folded_row_that_may_hold_an_entrys_instances_is_undecided() {
         (&folded, "cam1 frame 0", "that name has its own row"),
         (&folded, "jo1*", "no digit follows there"),
         (&folded, "cam*", "it judges the folded row itself"),
-        (&log(0, "other*"), "cam1 frame *", "the program chose that name"),
-        (&log(9, "cam1 frame *"), "cam1 frame *", "the target kept those apart"),
+        (&log("cam1 frame *"), "cam1 frame *", "the target kept those apart"),
     ] {
         assert_eq!(doubts(log, name, "max = '20 ms'"), [""; 0], "{why}");
     }

@@ -75,7 +75,7 @@ fn what_makes_it_a_poor_start_is_said() {
     let mut log = Writer::new(1);
     log.range(500, b"caf\xe9").samples(500, &[MS]);
     for id in 1..=300 {
-        log.usual(id, &format!("range {id}"), 1, 1);
+        log.usual(id, &format!("range {id}"), 2, 1);
     }
     let log = log.open(&[(1, at(7, 0, 900))], 0).kill();
     let Outcome { out: toml, err, .. } = suggest(&log);

@@ -62,6 +62,7 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const NEW: Self = Self {
         watches: Array::new(),
         watched: Bits::EMPTY,

@@ -73,7 +73,7 @@ fn long_names_with_an_id_before_or_after_the_cut_fold_into_rows_that_are_flagged
     let busy = Vec::from_iter(log.rows().into_iter().filter(|(_, row)| row.lifetime.count > 1));
     assert!(busy.iter().all(|(key, row)| key.cut && row.lifetime.count > 800));
     assert!(
-        busy.len() == 2 && busy[0].0.name.starts_with("# x") && busy[1].0.name.ends_with("y~#")
+        busy.len() == 2 && busy[0].0.name.starts_with("# x") && busy[1].0.name.ends_with("y #")
     );
 }
 

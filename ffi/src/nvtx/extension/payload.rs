@@ -233,6 +233,7 @@ impl Payload {
 }
 
 impl Event for Payloads<'_> {
+    #[inline(never)]
     fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (Named, Value) {
         let contents = self.read(domain);
         let key = key_of(kind, domain, contents.category.unwrap_or(0));
