@@ -7,8 +7,8 @@ use crate::nvtx::text::Narrow;
 use crate::process::{self, RECORDER, Refusal};
 use core::ffi::{c_char, c_int};
 use rangekeeper_core::frame::records::clock as source;
+use rangekeeper_core::limits::NAME_BYTES;
 use rangekeeper_core::names::Name;
-use rangekeeper_core::record::Text;
 
 const SLOWEST_CLOCK: u64 = 1000;
 const FASTEST_CLOCK: u64 = 1_000_000_000_000;
@@ -37,7 +37,7 @@ unsafe extern "C" fn rangekeeper_set_label(key: *const c_char, value: *const c_c
     let (Some(key), Some(value)) = (unsafe { (Narrow::new(key), Narrow::new(value)) }) else {
         return ERROR_ARGUMENT;
     };
-    set_label(key.to_name().bytes(), value.to_name().bytes())
+    set_label(key.bytes(NAME_BYTES + 1), value.bytes(NAME_BYTES + 1))
 }
 
 /// @relation(DATA-26, scope=function)

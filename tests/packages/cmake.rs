@@ -94,8 +94,8 @@ fn add_subdirectory_follows_a_cross_toolchain_and_takes_limits() {
     check_every_target(folder.path(), command_path(), &simulation);
 
     let ram = |file: &Path| must(xtask::memory::size(&target, file)).ram;
-    let with_all_lanes = ram(&unpack(&ARM).path().join("lib/librangekeeper_runtime.a"));
-    assert!(ram(&folder.path().join("pipeline")) < with_all_lanes / 2);
+    let with_all_lanes = ram(&unpack(&ARM).path().join("lib/librangekeeper_strict_runtime.a"));
+    assert!(ram(&folder.path().join("strict")) < with_all_lanes / 2);
 }
 
 #[test]

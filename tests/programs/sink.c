@@ -78,6 +78,10 @@ SCENARIO(bad_labels) {
     memset(value, 'v', 254);
     CHECK_EQ(rangekeeper_set_label("k", value), RANGEKEEPER_ERROR_ARGUMENT);
     CHECK_EQ(rangekeeper_set_label("k", value + 1), RANGEKEEPER_OK);
+    char far_too_long[400] = {0};
+    memset(far_too_long, 'v', 399);
+    CHECK_EQ(rangekeeper_set_label("k", far_too_long), RANGEKEEPER_ERROR_ARGUMENT);
+    CHECK_EQ(rangekeeper_set_label(far_too_long, "v"), RANGEKEEPER_ERROR_ARGUMENT);
     CHECK_EQ(rangekeeper_set_label("", "value"), RANGEKEEPER_ERROR_ARGUMENT);
     CHECK_EQ(rangekeeper_set_label("a=b", "value"), RANGEKEEPER_ERROR_ARGUMENT);
     CHECK_EQ(rangekeeper_set_label(NULL, "value"), RANGEKEEPER_ERROR_ARGUMENT);

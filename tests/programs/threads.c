@@ -75,6 +75,7 @@ static void *named_worker(void *unused) {
     uint32_t id = (uint32_t)syscall(SYS_gettid);
     print_number("worker", id);
     nvtxNameOsThreadW(id, L"wörker");
+    pthread_setname_np(pthread_self(), "system name");
     range("work", 900);
     return unused;
 }

@@ -25,6 +25,12 @@ pub fn check_shared_libraries(vary: impl Fn(Build) -> Build) {
     };
     let executable = vary(Build::new("linking/two_libraries.c"));
     let report = executable.args(["left", "right"].map(library)).launch().succeed().report();
+    assert_one_nested_run(&report);
+}
+
+/// Of `two_libraries.c`, which itself checks that each library's range is one level deep.
+#[track_caller]
+pub fn assert_one_nested_run(report: &crate::Report) {
     report.assert_ranges(&[
         (":main", 100),
         (":left", 200),

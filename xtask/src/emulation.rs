@@ -15,7 +15,7 @@ pub const TARGET_VARIABLE: &str = "RANGEKEEPER_TEST_TARGET";
 pub const EMULATOR: [&str; 3] = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu"];
 
 /// The tests that qemu-user cannot serve, and why.
-const SKIPPED: [(&str, &str); 8] = [
+const SKIPPED: [(&str, &str); 11] = [
     ("the_process_ends_with_its_last_thread_when_main_has_left", OWN_THREAD),
     ("after_pthread_exit_in_main_the_process_ends_flushed_with_its_last_thread", OWN_THREAD),
     ("pthread_exit_ends_a_process_that_never_made_a_call", OWN_THREAD),
@@ -27,8 +27,12 @@ const SKIPPED: [(&str, &str); 8] = [
     ("a_reader_that_goes_away_raises_no_signal", EXEC),
     ("is_stopped_inside_a_tally", "the program steps itself with x86's trap flag"),
     ("prebuilt::running", "`run` would look at qemu, and not at the program"),
+    ("a_burst_of_8192_new_rows", MANY_ROWS),
+    ("ranges_past_the_end_of_the_table", MANY_ROWS),
+    ("a_hundred_families_of_ids", MANY_ROWS),
 ];
 const OWN_THREAD: &str = "qemu has a thread of its own, which outlives the program's last";
+const MANY_ROWS: &str = "qemu cannot write thousands of rows within the 200 ms that exit waits";
 const EXEC: &str = "the program executes itself, and qemu does not follow an exec";
 
 /// What the library says when exit has waited its 200 ms.

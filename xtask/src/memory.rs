@@ -26,6 +26,9 @@ pub fn memory(target: &Target) -> Result<()> {
             println!("-l{library:<22}{ram:>14}{code:>14}");
         }
     }
+    if lib.join("librangekeeper_runtime.a").exists() {
+        println!("-lrangekeeper maps more while it records: see docs/limits.md");
+    }
     println!("These are the libraries in {}", prefix.display());
     Ok(())
 }

@@ -103,7 +103,7 @@ impl Names {
 
     /// @relation(DATA-5, scope=function)
     pub fn name_thread(&self, thread: u32, name: &Name, source: Source, health: &Counters) {
-        if source == Source::System && self.threads.is_named_by_program(thread) {
+        if source == Source::System && self.threads.is_settled(thread) {
             return;
         }
         let name = self.add_string(name, health);

@@ -1,6 +1,6 @@
 //! Which rule a name has, and what the rules ask of its folding.
 //!
-//! @relation(DET-14, DET-15, scope=file)
+//! @relation(DET-14, DET-15, DET-19, scope=file)
 
 use super::fields::{self, ID};
 use super::long::LongName;

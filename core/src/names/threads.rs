@@ -49,8 +49,10 @@ impl ThreadNames {
         self.places_of(thread).next().map_or(StringId::NONE, |(_, word)| StringId(word as u16))
     }
 
-    pub(super) fn is_named_by_program(&self, thread: u32) -> bool {
-        self.places_of(thread).any(|(_, word)| word & (EXITED | Source::System as u64) == 0)
+    /// Whether the system's name for it comes too late: the program has named it, or it has exited.
+    pub(super) fn is_settled(&self, thread: u32) -> bool {
+        let is_open = |word| word & (EXITED | Source::System as u64) == Source::System as u64;
+        self.places_of(thread).any(|(_, word)| !is_open(word))
     }
 
     pub(super) fn mark_exited(&self, thread: u32) {

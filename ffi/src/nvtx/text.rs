@@ -29,6 +29,13 @@ impl Narrow {
     pub unsafe fn new(text: *const c_char) -> Option<Self> {
         NonNull::new(text.cast_mut()).map(Self)
     }
+
+    /// Its first bytes, up to so many.
+    pub fn bytes(&self, limit: usize) -> &[u8] {
+        let text = self.0.as_ptr();
+        // SAFETY: it ends at its zero.
+        unsafe { slice::from_raw_parts(text.cast(), platform::text_length(text, limit)) }
+    }
 }
 
 impl Text for Narrow {

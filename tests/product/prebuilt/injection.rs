@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rangekeeper_tests::check::library;
 use rangekeeper_tests::prebuilt::*;
-use rangekeeper_tests::{Build, Library, Report, Route, must, target};
+use rangekeeper_tests::{Build, Library, Report, Route, linking, must, target};
 
 use super::host;
 
@@ -14,19 +14,7 @@ fn two_libraries(left: Build, right: Build) -> Build {
 
 #[track_caller]
 fn assert_one_nested_run(program: &Build) {
-    // The program itself checks that each library's range is one level deep.
-    let report = injected(program.launch()).succeed().report();
-    report.assert_ranges(&[
-        (":main", 100),
-        (":left", 200),
-        (":right", 300),
-        ("shared:both", 500),
-        (":left constructor", 1),
-        (":right constructor", 1),
-    ]);
-    assert_eq!(report.range(":left").worst().parent.as_deref(), Some("main"));
-    report.run();
-    report.assert_clean();
+    linking::assert_one_nested_run(&injected(program.launch()).succeed().report());
 }
 
 fn relinked(name: &str, with: Library) -> Build {

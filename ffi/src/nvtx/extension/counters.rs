@@ -85,7 +85,7 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
             let letter = b'a'.wrapping_add(index as u8);
             member =
                 Name::joined(name.bytes(), b'.', text_of(StringId(field.id)).unwrap_or(&[letter]));
-            &member
+            &member.cut_if(member.is_cut() || name.is_cut())
         } else {
             &name
         };
