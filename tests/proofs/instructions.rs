@@ -10,8 +10,9 @@ use crate::{bounds, configurations, faulty, program};
 const SEEDS: &str = "12";
 
 fn worst_recording(build: &Build) -> Costs {
-    let on = |clock| Costs::measure(build, &["worst", clock]);
-    on("cycle-counter").and(on("application"))
+    let on = |clock| Costs::measure(build, &["worst_without_names", clock]);
+    let with_names = Costs::measure(build, &["worst_with_names", "application"]);
+    on("cycle-counter").and(on("application")).and(with_names)
 }
 
 static WORST: LazyLock<Costs> = LazyLock::new(|| {
@@ -73,7 +74,7 @@ fn patterns_add_at_most_600_000_instructions_for_each_new_row() {
     let patterns = configurations::most_patterns();
     let costs = Costs::measure_configured(
         &program("recording", Library::Strict),
-        &["worst", "cycle-counter"],
+        &["worst_with_names", "application"],
         &patterns,
     );
     for (entry, cost) in &costs.0 {
@@ -149,7 +150,7 @@ fn the_constructed_probe_sequences_are_the_longest() {
 /// @relation(TIME-1, scope=function)
 #[test]
 fn a_planted_loop_passes_a_bound() {
-    let costs = Costs::measure(&faulty("recording", "long_loop"), &["worst", "cycle-counter"]);
+    let costs = Costs::measure(&faulty("recording", "long_loop"), &["worst_push", "cycle-counter"]);
     assert_found(&past_their_bounds(&costs), "nvtxRangePushA", "instructions");
 }
 

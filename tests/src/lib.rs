@@ -23,9 +23,10 @@ pub fn scenario(source: &str, name: &str) -> Launch {
     Build::new(source).launch().arg(name)
 }
 
-/// Runs one scenario through the static hook and through real symbols, and checks each report.
+/// Runs one scenario through the static hook and through real symbols, and checks each report. Both lead
+/// to the same functions, so a slow emulator takes only the first, and leaves the routes to their own tests.
 pub fn on_both_routes(source: &str, name: &str, check: impl Fn(&Report)) {
-    for route in Route::BOTH {
+    for route in Route::BOTH.into_iter().take(if target().triple.is_some() { 1 } else { 2 }) {
         println!("route: {route:?}");
         check(&Build::new(source).route(route).launch().arg(name).succeed().report());
     }

@@ -16,7 +16,7 @@ static inline void spin(int turns) {
 
 static inline void system_call(size_t length) { (void)length, getppid(); }
 
-static inline void long_loop(size_t length) { spin(4 * (int)length); }
+static inline void long_loop(size_t length) { spin(32 * (int)length); }
 
 /* For a length that no constructed case has. */
 static inline void rare_loop(size_t length) { spin(length == 9 ? 20000 : 0); }

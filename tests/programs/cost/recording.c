@@ -328,7 +328,7 @@ static void worst_label(void) {
     measure(ENTRY(rangekeeper_set_label), in);
 }
 
-SCENARIO(worst) {
+static void begin_worst(void) {
     CALLGRIND_STOP_INSTRUMENTATION;
     find_fillers();
     begin(arguments[0]);
@@ -336,6 +336,11 @@ SCENARIO(worst) {
     fill_queue();
     CALLGRIND_START_INSTRUMENTATION;
     measure_nothing();
+}
+
+/* The calls whose cost the clock can decide. */
+SCENARIO(worst_without_names) {
+    begin_worst();
     IN_A_COPY(worst_closing(ENTRY(nvtxRangePushA), ENTRY(nvtxRangePop)));
     IN_A_COPY(worst_closing(ENTRY(nvtxDomainRangePushEx), ENTRY(nvtxDomainRangePop)));
     IN_A_COPY(worst_closing(ENTRY(nvtxRangeStartA), ENTRY(nvtxRangeEnd)));
@@ -345,9 +350,6 @@ SCENARIO(worst) {
     const uint64_t types[] = {NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE, NVTX_PAYLOAD_ENTRY_TYPE_INT64, NVTX_PAYLOAD_ENTRY_TYPE_UINT64,
                               NVTX_PAYLOAD_ENTRY_TYPE_FLOAT, NVTX_PAYLOAD_ENTRY_TYPE_INT8};
     for (int i = 0; i < 30; i++) IN_A_COPY(worst_samples(types[i % 5], types[i / 5 % 3], i < 15 ? 1 : GROUP_COUNTERS));
-    IN_A_COPY(worst_schema());
-    IN_A_COPY(worst_scope_and_enum());
-    for (int is_of_thread = 0; is_of_thread < 2; is_of_thread++) IN_A_COPY(worst_counter(is_of_thread));
     IN_A_COPY(worst_label());
     for (in->number = 0; in->number < 2; in->number++) measure(ENTRY(rangekeeper_status_text), in);
     in->number = RANGEKEEPER_DEGRADED_GPU_TIME_LOST;
@@ -363,6 +365,22 @@ SCENARIO(worst) {
     fill_stack(in->domain);
     fill_starts();
     IN_A_COPY(nvtxRangePushA("evicts"), nvtxRangeStartA("evicts"), measure(ENTRY(rangekeeper_status), in));
+    _exit(0);
+}
+
+SCENARIO(worst_push) {
+    begin_worst();
+    worst_named(ENTRY(nvtxRangePushA));
+    _exit(0);
+}
+
+SCENARIO(worst_with_names) {
+    begin_worst();
+    IN_A_COPY(worst_schema());
+    IN_A_COPY(worst_scope_and_enum());
+    for (int is_of_thread = 0; is_of_thread < 2; is_of_thread++) IN_A_COPY(worst_counter(is_of_thread));
+    fill_stack(in->domain);
+    fill_starts();
     for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++)
         if (entry->use != OTHER) worst_named(entry);
     nearly_fill_tables();
