@@ -32,7 +32,7 @@ static inline uint64_t hash_bytes(uint32_t key, const char *text, size_t length)
 /* The hash of a name, or with `as_family` that of its family's key. Its fields are runs of digits. One that
  * is too long gets some other hash, and so not the longest probe sequence. */
 static inline uint64_t hash_name(uint32_t key, const char *text, int as_family) {
-    size_t whole = strnlen(text, NAME_BYTES), length = 0;
+    size_t whole = strlen(text) < NAME_BYTES ? strlen(text) : NAME_BYTES, length = 0;
     if (!as_family) return hash_bytes(key, text, whole);
     char family[NAME_BYTES];
     for (size_t at = 0, in_field = 0; at < whole; at++) {

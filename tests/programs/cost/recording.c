@@ -9,14 +9,14 @@ static nvtxDomainHandle_t domain_of(const struct entry *entry) {
     return entry->form == PAYLOADS || strstr(entry->name, "Domain") ? in->domain : NULL;
 }
 
-/* Here and below, 100 budgets are set. Everything is known from the round before, the queue has room, and
+/* Here and below, 100 budgets are set. Everything is known from the call before, the queue has room, and
  * no other range is open. */
 SCENARIO(typical) {
     begin("cycle-counter");
     typical_input(in);
     measure_nothing();
-    for (int round = 0; round < 2; round++) {
-        for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++) {
+    for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++) {
+        for (int round = 0; round < 2; round++) {
             int pops = strstr(entry->name, "Pop") != NULL, ends = strstr(entry->name, "End") != NULL;
             nvtxDomainHandle_t domain = domain_of(entry);
             if (pops) nvtxDomainRangePushEx(domain, &in->event);
