@@ -163,10 +163,13 @@ impl Target {
         parts.fold(self.cargo_folder(), |path, part| path.join(part))
     }
 
-    /// Each choice of limits has its own, so that builds do not undo each other.
+    /// Each choice of limits has its own, so that builds do not undo each other. So has QNX: its
+    /// `RUSTC_BOOTSTRAP` would have the procedural macros built again, and with them every other library.
     fn cargo_folder(&self) -> PathBuf {
         if self.is_variant() {
             target_dir().join("variants").join(self.name())
+        } else if self.has("nto") {
+            target_dir().join("variants/qnx")
         } else {
             target_dir()
         }
