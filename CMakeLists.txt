@@ -55,7 +55,7 @@ execute_process(
 if(NOT status EQUAL 0)
   message(FATAL_ERROR "Rangekeeper's libraries could not be built")
 endif()
-file(GLOB_RECURSE sources core/src/* cuda-backend/src/* ffi/* packaging/* xtask/src/*)
+file(GLOB_RECURSE sources core/src/* cuda-backend/* ffi/* starter/* xtask/src/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources} Cargo.toml Cargo.lock)
 
 set(_rangekeeper_scope GLOBAL)

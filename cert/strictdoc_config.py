@@ -16,6 +16,6 @@ def create_config() -> ProjectConfig:
         ],
         include_doc_paths=["/requirements/**"],
         source_root_path=str(Path(__file__).resolve().parent.parent),
-        include_source_paths=["/core/**.rs", "/ffi/src/**.rs", "/ffi/strict/**.rs", "/tests/**.rs", "/decoder/tests/**.rs", "/fuzz/tests/**.rs", "/models/tests/**.rs"],
+        include_source_paths=["/core/**.rs", "/ffi/src/**.rs", "/ffi/strict/**.rs", "/tests/**.rs", "/decoder/tests/**.rs"],
         exclude_source_paths=["/target/**"],
     )

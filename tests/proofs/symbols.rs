@@ -41,23 +41,11 @@ fn built_with(package: &str, planted: &str) -> PathBuf {
     let copy = must(xtask::work_dir("planted"));
     let lock = fs::File::create(copy.join("lock")).unwrap();
     lock.lock().unwrap();
-    let sources = [
-        "Cargo.toml",
-        "Cargo.lock",
-        "board",
-        "core",
-        "cuda-backend",
-        "decoder",
-        "ffi",
-        "fuzz",
-        "models",
-        "rust",
-        "tests",
-        "xtask",
-    ];
-    must(xtask::run(Command::new("rm").current_dir(&copy).arg("-rf").args(sources)));
+    let sources = "Cargo.toml Cargo.lock core cuda-backend decoder ffi rust starter tests xtask";
+    let sources = Vec::from_iter(sources.split(' '));
+    must(xtask::run(Command::new("rm").current_dir(&copy).arg("-rf").args(&sources)));
     must(xtask::run(
-        Command::new("cp").current_dir(xtask::root()).arg("-a").args(sources).arg(&copy),
+        Command::new("cp").current_dir(xtask::root()).arg("-a").args(&sources).arg(&copy),
     ));
     let file = copy.join("ffi/src/api.rs");
     fs::write(&file, fs::read_to_string(&file).unwrap() + planted).unwrap();

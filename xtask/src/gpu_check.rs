@@ -1,4 +1,4 @@
-//! Holds the CUDA backend against a GPU. The program and its cases are in `xtask/gpu-check`.
+//! Holds the CUDA backend against a GPU. The program and its cases are in `tests/board/gpu-check`.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! The CUDA wrappers: an object for each entry of `ffi/cuda/wrap/calls.inc`, and their link flags.
+//! The CUDA wrappers: an object for each entry of `cuda-backend/wrap/calls.inc`, and their link flags.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ pub struct Wrapper {
 }
 
 pub fn folder() -> PathBuf {
-    root().join("ffi/cuda/wrap")
+    root().join("cuda-backend/wrap")
 }
 
 pub fn all() -> Result<Vec<Wrapper>> {

@@ -12,7 +12,7 @@ use crate::target::Target;
 pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
     let processor = target.triple.as_deref().and_then(|triple| triple.split('-').next());
     for name in ["rangekeeper-config.cmake", "rangekeeper-config-version.cmake"] {
-        let text = fs::read_to_string(root().join("packaging").join(name))?
+        let text = fs::read_to_string(root().join("ffi/cmake").join(name))?
             .replace("@VERSION@", VERSION)
             .replace("@PROCESSOR@", processor.unwrap_or(std::env::consts::ARCH));
         prefix.write(format!("lib/cmake/rangekeeper/{name}"), text)?;

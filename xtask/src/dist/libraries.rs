@@ -18,9 +18,9 @@ pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
     let lock = File::create(work.join("lock"))?;
     lock.lock()?;
     let build = Build { target, work, prefix };
-    let mut headers = vec!["rangekeeper.h"];
+    let mut headers = vec![("ffi", "rangekeeper.h")];
     if target.is_bare_metal() {
-        headers.push("rangekeeper_port.h");
+        headers.push(("ffi", "rangekeeper_port.h"));
         build.firmware_library()?;
     } else {
         prefix.copy(&build.compile("pull", "rangekeeper")?, "lib/rangekeeper_pull.o")?;
@@ -30,13 +30,14 @@ pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
         let built = build.library("rangekeeper", "rangekeeper-starter")?;
         let mut runtimes = build.injectable(&built)?;
         if target.has_gpu() {
-            headers.push("rangekeeper_cuda.h");
+            headers.push(("cuda-backend", "rangekeeper_cuda.h"));
             runtimes.push(build.cuda()?);
         }
         build.shared_library(&runtimes)?;
     }
-    for header in headers {
-        prefix.copy(&root().join("ffi/include").join(header), format!("include/{header}"))?;
+    for (folder, header) in headers {
+        let name = format!("include/{header}");
+        prefix.copy(&root().join(folder).join(&name), name)?;
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ fn compiler(target: &Target, prefix: &Path, folder: &str, sources: &[&str]) -> R
 }
 
 fn self_test(target: &Target, prefix: &Path, program: &Path) -> Result<()> {
-    let mut link = compiler(target, prefix, "board", &["self_test.c"])?;
+    let mut link = compiler(target, prefix, "tests/board", &["self_test.c"])?;
     link.arg("-isystem").arg(headers::current()?);
     run(link.args(inputs_of("rangekeeper")).arg("-o").arg(program)).map(drop)
 }
@@ -64,7 +64,7 @@ fn pairs(target: &Target, prefix: &Path, program: &Path) -> Result<()> {
 
 /// It links against a stub, so that the linker need not find the driver.
 pub fn gpu_check(target: &Target, prefix: &Path, program: &Path) -> Result<()> {
-    let compiler = |sources| compiler(target, prefix, "xtask/gpu-check", sources);
+    let compiler = |sources| compiler(target, prefix, "tests/board/gpu-check", sources);
     let scratch = tempfile::tempdir()?;
     let stub = scratch.path().join("libcuda.so");
     let as_stub = ["-DDRIVER_STUB", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-o"];

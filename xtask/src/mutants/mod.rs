@@ -33,7 +33,7 @@ pub struct Options {
 /// Of the core's code and tests, and of the loom models with all that they compile. Results hold only for
 /// the source that they were made from.
 pub fn source_hash() -> Result<String> {
-    let folders = ["core", "models", "ffi/src", "ffi/strict/src"].map(checkout_files);
+    let folders = ["core", "tests/loom", "ffi/src", "ffi/strict/src"].map(checkout_files);
     hash_of(&folders.into_iter().collect::<Result<Vec<_>>>()?.concat())
 }
 

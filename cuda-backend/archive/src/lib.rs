@@ -4,7 +4,7 @@
 //! that they share is compiled into both.
 #![no_std]
 
-#[path = "../../src/convention.rs"]
+#[path = "../../../ffi/src/convention.rs"]
 #[macro_use]
 mod convention;
 mod api;

@@ -66,7 +66,7 @@ fn is_noticed(file: &str, line: usize) -> bool {
 
 #[test]
 fn a_model_fails_when_any_ordering_is_weakened() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let (mut wrong, mut noticed, mut excused) = (vec![], 0, vec![]);
     for file in SCOPE.iter().flat_map(|folder| sources(&root, folder)) {
         let text = fs::read_to_string(root.join(&file)).unwrap();

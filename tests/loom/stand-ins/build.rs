@@ -14,7 +14,7 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 fn main() -> Result<()> {
-    println!("cargo::rerun-if-changed=../../Cargo.lock");
+    println!("cargo::rerun-if-changed=../../../Cargo.lock");
     let said = Command::new(env::var("CARGO")?)
         .args([
             "metadata",

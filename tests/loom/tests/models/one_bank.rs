@@ -1,9 +1,9 @@
 //! The two source files that only a microcontroller compiles, with a lock as the critical section and
 //! a simulation of the bank. Loom's threads interleave in more ways than interrupts can.
 
-#[path = "../../../core/src/record/one_bank.rs"]
+#[path = "../../../../core/src/record/one_bank.rs"]
 mod shipped;
-#[path = "../../../core/src/sync/wide.rs"]
+#[path = "../../../../core/src/sync/wide.rs"]
 #[allow(dead_code, reason = "the model need not call everything")]
 mod wide;
 
