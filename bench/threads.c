@@ -78,19 +78,19 @@ static bool began_together(void)
 /* Prints "name/together": for each thread and round, its time with the other over its time alone. */
 static void compare_with_alone(int self)
 {
-    size_t room = rounds * THREADS, kept[COUNT_OF(cases)] = {0};
-    uint32_t *ratios = allocate_ticks(COUNT_OF(cases) * room);
+    size_t space = rounds * THREADS, kept[COUNT_OF(cases)] = {0};
+    uint32_t *ratios = allocate_ticks(COUNT_OF(cases) * space);
     for (size_t round = 0; round < rounds; round++) {
         for (size_t c = 0; c < COUNT_OF(cases); c++) {
             time_round(self, &cases[c]);
             for (int t = 0; self == 0 && t < THREADS && began_together(); t++) {
                 uint64_t together = (timings[t].ended - timings[t].began) * PARTS_PER_MILLION;
-                ratios[c * room + kept[c]++] = (uint32_t)(together / timings[t].alone);
+                ratios[c * space + kept[c]++] = (uint32_t)(together / timings[t].alone);
             }
         }
     }
     for (size_t c = 0; c < COUNT_OF(cases); c++)
-        print_series(cases[c].name, "together", &ratios[c * room], kept[c], 1.0 / PARTS_PER_MILLION);
+        print_series(cases[c].name, "together", &ratios[c * space], kept[c], 1.0 / PARTS_PER_MILLION);
     free(ratios);
 }
 

@@ -66,7 +66,7 @@ extern const struct pair empty_pair, floor_pair;
 /* The length of a tick of the cycle counter. */
 double tick_ns(void);
 
-/* Room for results, already touched, so that no page fault lands between timed pairs. */
+/* Space for results, already touched, so that no page fault lands between timed pairs. */
 uint32_t *allocate_ticks(size_t count);
 
 /* The ticks of one burst. */

@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-/* A name of 24 bytes. Those for the tally want a full queue, and the others room in it. */
+/* A name of 24 bytes. Those for the tally want a full queue, and the others space in it. */
 extern const struct pair registered_queue, plain_queue, registered_tally, plain_tally;
 /* The same, on whichever path it finds open. */
 extern const struct pair registered_any, plain_any;

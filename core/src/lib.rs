@@ -1,5 +1,8 @@
 //! The core of Rangekeeper. It knows no operating system and no NVTX type, and never allocates.
 //!
+//! Imports run one way. Each of these modules uses only those before it:
+//! `limits`, `sync`, `model`, `memory`, `rules`, `names`, `record`, `frame`, `supervise`, `collect`.
+//!
 //! **Internal.** This crate serves the Rangekeeper libraries and decoder, which pin its version.
 //! Its items may change in any release; the C header and the log format are the stable surface.
 //!
@@ -20,14 +23,12 @@
 )]
 
 pub mod collect;
-pub mod configure;
 pub mod frame;
-pub mod health;
 pub mod limits;
 pub mod memory;
+pub mod model;
 pub mod names;
-pub mod protocol;
 pub mod record;
-pub mod status;
+pub mod rules;
+mod supervise;
 pub mod sync;
-pub mod time;

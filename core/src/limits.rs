@@ -148,7 +148,7 @@ pub const FAMILY_MEMBERS: usize = 1024;
 pub const FAMILIES: usize = RANGES.div_ceil(2);
 /// Numbers in a name that can be told apart. The last stands for all further ones.
 pub const FIELDS: usize = by_profile(16, 1);
-/// Names that have been folded for lack of room, and would be noticed if they came again.
+/// Names that have been folded for lack of space, and would be noticed if they came again.
 pub const REMEMBERED_NAMES: usize = by_profile(2 * RANGES.next_power_of_two(), 0);
 /// Words of an instance's id: its form, and 32 digits.
 pub const ID_WORDS: usize = if HAS_IDS { 5 } else { 0 };
@@ -209,3 +209,6 @@ mod tests {
         assert_eq!([3, 16, 128].map(|value| super::at_most(value, 16)), [3, 16, 16]);
     }
 }
+
+/// Bytes that one claim takes at most, where memory comes on demand.
+pub const LARGEST_CLAIM: usize = 40 * 1024;

@@ -8,9 +8,8 @@ use crate::recording::Recording;
 use crate::rows::Rows;
 use crate::selection::Selection;
 use core::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{EVENT_PAIRS, GPU_CONTEXTS};
-use rangekeeper_core::names::{Kind, RangeId};
+use rangekeeper_core::model::{Health, Kind, RangeId};
 use rangekeeper_core::record::Origin;
 
 pub use crate::launch::Launch;
@@ -247,7 +246,7 @@ impl<R: Recording> Backend<R> {
         }
         let (row, is_chosen) = choose();
         let pair = match located.flatten() {
-            _ if !is_chosen || row == RangeId::NO_ROOM => Err(Timing::NotChosen),
+            _ if !is_chosen || row == RangeId::TABLE_FULL => Err(Timing::NotChosen),
             Some(context) => self.start_pair(context, stream),
             None => Err(Timing::WithoutPool),
         };
@@ -280,7 +279,9 @@ impl<R: Recording> Backend<R> {
             return self.locate(stream).ok();
         };
         let failed = self.contexts.newest(context).filter(|_| !driver::is_passing(status));
-        failed.inspect(|place| place.fail(status, &self.recording));
+        if let Some(place) = failed {
+            place.fail(status, &self.recording);
+        }
         None
     }
 
@@ -335,7 +336,7 @@ impl<R: Recording> Backend<R> {
             Timing::WithoutPool => self.recording.count(Health::GpuLaunchesWithoutPool, 1),
         }
         // A launch without even the row for other work has been counted as a full table.
-        if RangeId(launch.row) != RangeId::NO_ROOM {
+        if RangeId(launch.row) != RangeId::TABLE_FULL {
             self.recording.launched(RangeId(launch.row), bytes, &mut { Origin::EMPTY });
         }
     }

@@ -5,9 +5,9 @@ use crate::pool::Pool;
 use crate::recording::Recording;
 use core::convert::Infallible;
 use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::GPU_CONTEXTS;
-use rangekeeper_core::protocol::lease::Lease;
+use rangekeeper_core::model::Health;
+use rangekeeper_core::sync::lease::Lease;
 
 /// In pauses: how long a first launch or a teardown waits for another thread's harvest or set-up.
 pub(crate) const PATIENCE: usize = 10_000;

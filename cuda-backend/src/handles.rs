@@ -4,8 +4,8 @@
 use core::ffi::{CStr, c_char};
 use core::sync::atomic::{AtomicPtr, AtomicU16, Ordering};
 use rangekeeper_core::limits::GPU_HANDLES;
-use rangekeeper_core::names::{RangeId, mix};
-use rangekeeper_core::protocol::table::{Table, slots_for};
+use rangekeeper_core::memory::{Table, slots_for};
+use rangekeeper_core::model::{RangeId, mix};
 
 pub(crate) struct Handles {
     table: Table<usize, GPU_HANDLES, { slots_for(GPU_HANDLES) }>,

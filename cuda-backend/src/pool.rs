@@ -3,8 +3,8 @@
 use crate::driver::{Driver, Event, Status, Stream};
 use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use rangekeeper_core::limits::EVENT_PAIRS;
-use rangekeeper_core::protocol::lease::Lease;
 use rangekeeper_core::record::Origin;
+use rangekeeper_core::sync::lease::Lease;
 
 const WORDS: usize = EVENT_PAIRS / 64;
 /// Races for a free pair that a launch may lose and still search the whole pool.

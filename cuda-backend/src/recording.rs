@@ -1,8 +1,7 @@
 //! What the backend needs of the library beside it, and of the platform.
 
 use crate::driver::{Driver, Status};
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{Kind, RangeId};
+use rangekeeper_core::model::{Health, Kind, RangeId};
 use rangekeeper_core::record::Origin;
 
 pub trait Recording {
@@ -17,7 +16,7 @@ pub trait Recording {
     /// The first pool is being made: from here on there is something to harvest.
     fn begin_harvesting(&self);
 
-    /// Finds or makes a GPU row, or gives [`RangeId::NO_ROOM`]. `hash` is that of the whole name.
+    /// Finds or makes a GPU row, or gives [`RangeId::TABLE_FULL`]. `hash` is that of the whole name.
     fn row(&self, kind: Kind, name: &[u8], hash: u64) -> RangeId;
     fn name(&self, row: RangeId) -> &[u8];
     /// Counts a launch by this thread, and describes it in `origin`.

@@ -5,9 +5,8 @@ use crate::handles::{Entry, Handles};
 use crate::recording::Recording;
 use core::ffi::CStr;
 use core::sync::atomic::{AtomicU16, AtomicU32, Ordering};
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::pattern::leading_number;
-use rangekeeper_core::names::{Kind, Name, RangeId, mix};
+use rangekeeper_core::model::{Health, Kind, Name, RangeId, mix};
+use rangekeeper_core::rules::symbol::leading_number;
 
 /// By `cudaMemcpyKind`, and then between two devices.
 const COPIES: [&[u8]; 6] =
@@ -68,7 +67,9 @@ impl Rows {
             Work::Copy(direction) => {
                 let row =
                     self.named(Kind::Copy, COPIES.get(direction).unwrap_or(&COPIES[4]), recording);
-                self.copies.get(direction).inspect(|place| place.store(row.0, Ordering::Relaxed));
+                if let Some(place) = self.copies.get(direction) {
+                    place.store(row.0, Ordering::Relaxed);
+                }
                 return row;
             }
             Work::HostKernel(it) => (it, registered(it)),
@@ -105,7 +106,7 @@ impl Rows {
             0
         };
         match recording.row(kind, name, hash) {
-            RangeId::NO_ROOM => RangeId(self.other.load(Ordering::Relaxed)),
+            RangeId::TABLE_FULL => RangeId(self.other.load(Ordering::Relaxed)),
             row => row,
         }
     }
@@ -119,8 +120,12 @@ impl Rows {
         recording: &impl Recording,
     ) {
         if name.is_none() && row == RangeId::NONE {
-            self.handles.find(handle).inspect(|entry| entry.set(None, row));
-        } else if self.handles.add(handle).inspect(|entry| entry.set(name, row)).is_none() {
+            if let Some(entry) = self.handles.find(handle) {
+                entry.set(None, row);
+            }
+        } else if let Some(entry) = self.handles.add(handle) {
+            entry.set(name, row);
+        } else {
             recording.count(Health::GpuHandleTableFull, 1);
         }
     }

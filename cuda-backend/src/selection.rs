@@ -2,8 +2,10 @@
 
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 use rangekeeper_core::limits::{KERNEL_PATTERNS, ROWS_OF_EITHER};
-use rangekeeper_core::names::{Name, RangeId, pattern};
-use rangekeeper_core::protocol::table::{Table, slots_for};
+use rangekeeper_core::memory::{Table, slots_for};
+use rangekeeper_core::model::{Name, RangeId};
+use rangekeeper_core::rules::pattern;
+use rangekeeper_core::rules::symbol::identifiers;
 
 /// As rangekeeper_cuda.h describes it.
 #[derive(Clone, Copy, Default)]
@@ -122,7 +124,7 @@ impl Selection {
 /// colons match identifiers in the symbol, in their order.
 pub fn names_kernel(patterns: &[u8], symbol: &[u8]) -> bool {
     patterns.split(|byte| *byte == b',').map(<[u8]>::trim_ascii).any(|wanted| {
-        let mut identifiers = pattern::identifiers(symbol);
+        let mut identifiers = identifiers(symbol);
         let mut parts =
             wanted.split(|byte| *byte == b':').filter(|part| !part.is_empty()).peekable();
         pattern::matches(wanted, symbol)

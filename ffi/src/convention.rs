@@ -67,6 +67,7 @@ macro_rules! forbid_panics {
         extern crate std;
 
         #[cfg(not(panic = "unwind"))]
+        #[allow(unsafe_code)]
         #[panic_handler]
         fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
             // SAFETY: nothing defines it, so a call fails the link and is never made.

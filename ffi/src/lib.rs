@@ -1,21 +1,34 @@
 //! What both libraries share: the NVTX entry points, the common C calls, and the platform.
 //!
-//! **Internal.** The libraries in `strict/` and `starter/`, and the Rust API, are its only users.
+//! A call comes in through `exports`, finds its thread's lane in `entry`, and is recorded by `nvtx`.
+//! `run` polls the collector. Only the modules that say so below have `unsafe` code.
+//!
+//! **Internal.** The strict library, the self-starter and the Rust API are its only users.
 //!
 //! @relation(MEM-1, scope=file)
 #![no_std]
+#![deny(unsafe_code)]
 
-pub mod api;
 pub mod clock;
+mod collecting;
+#[allow(unsafe_code, reason = "errno, and structs that begin with their size")]
 pub mod convention;
-mod entry;
-#[cfg(unix)]
-pub mod gpu;
+pub mod entry;
+#[allow(unsafe_code, reason = "symbols, and the arguments that come through them")]
+pub mod exports;
+#[allow(unsafe_code, reason = "the application's pointers and functions")]
+pub mod foreign;
 pub mod handlers;
-mod nvtx;
+pub mod labels;
+#[allow(unsafe_code, reason = "a thread's word holds its lane as a pointer")]
+mod lane;
+pub mod nvtx;
+#[allow(unsafe_code, reason = "system calls and instructions")]
 pub mod platform;
+#[allow(unsafe_code, reason = "a forked child takes over what its parent's threads held")]
 pub mod process;
 pub mod run;
 pub mod rust;
+pub mod state;
 pub mod supervision;
 pub mod thread_names;

@@ -1,32 +1,22 @@
-//! The state of the process, and getting it ready: at the first call, and again after a fork.
+//! Getting the process ready: at the first call, and again after a fork.
+//!
+//! **States.** Fresh; preparing; and then ready, or off for good. A fork takes a child that is not off back
+//! to forked, which is like fresh, but has its parent's lanes and leases to forget.
+//!
+//! **Invariant.** One thread prepares, and no other records or collects until it has finished.
+//!
+//! **Callers.** Any thread, with its signal handlers kept out.
 
-use crate::clock::Calibration;
-use crate::entry;
-use crate::handlers::{self, Waiting};
+use crate::collecting::COLLECTING;
+use crate::foreign::library::rangekeeper_library_start;
+use crate::handlers::{self, HANDLERS};
+use crate::lane;
 use crate::platform::{self, ExitKey};
+use crate::state::{FORKED, OFF, PREPARING, READY, RECORDER, Refusal, STATE};
 use core::cell::UnsafeCell;
-use core::sync::atomic::{AtomicU8, AtomicU32, Ordering};
-use rangekeeper_core::collect::Collector;
+use core::sync::atomic::{AtomicU32, Ordering};
 use rangekeeper_core::frame::queue::FrameQueue;
-use rangekeeper_core::memory::Array;
-use rangekeeper_core::protocol::lease::Lease;
-use rangekeeper_core::record::Recorder;
-use rangekeeper_core::time::Nanos;
-
-pub static RECORDER: Recorder = Recorder::new();
-pub(crate) static COLLECTING: Lease<Collecting> = Lease::new(Collecting {
-    collector: Array::new(),
-    calibration: Calibration::NEW,
-    alarms: Waiting::EMPTY,
-});
-
-/// What one thread at a time polls with.
-pub(crate) struct Collecting {
-    /// It is there once a run has begun.
-    pub collector: Array<Collector, 1, 1>,
-    pub calibration: Calibration,
-    pub alarms: Waiting,
-}
+use rangekeeper_core::model::Nanos;
 
 struct Frames(UnsafeCell<FrameQueue>);
 // SAFETY: the queue is `Sync`. The cell is written only by `forget_parent`, when nobody uses it.
@@ -41,51 +31,12 @@ pub fn frames() -> &'static FrameQueue {
     unsafe { &*FRAMES.0.get() }
 }
 
-const FRESH: u8 = 0;
-const FORKED: u8 = 1;
-const PREPARING: u8 = 2;
-const READY: u8 = 3;
-const OFF: u8 = 4;
-static STATE: AtomicU8 = AtomicU8::new(FRESH);
-
 /// One more than the key that reports a thread's exit, or 0.
 static EXIT_KEY: AtomicU32 = AtomicU32::new(0);
 
 /// A thread whose first call meets another's waits this long, this often, and then goes without.
 const PAUSE: Nanos = Nanos(100_000);
 const PAUSES: usize = if platform::CAN_WAIT { 2000 } else { 2 };
-
-// SAFETY: both libraries define it, with this signature.
-unsafe extern "Rust" {
-    /// Each library defines it. It runs once in a process, and once more in each forked child that
-    /// makes a call, and says whether to record.
-    safe fn rangekeeper_library_start(forked: bool) -> bool;
-}
-
-/// Why a call is not recorded.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Refusal {
-    /// The library has not been asked to record.
-    Off,
-    NoLane,
-    /// The call interrupted another on its thread.
-    Reentered,
-}
-
-/// @relation(FLOW-9, scope=function)
-#[inline]
-pub fn is_ready() -> bool {
-    // Sync "prepared": pairs with the Release in `prepare_now`.
-    STATE.load(Ordering::Acquire) == READY
-}
-
-/// Whether the library was not asked to record.
-///
-/// @relation(DET-8, scope=function)
-#[inline(always)]
-pub(crate) fn is_off() -> bool {
-    STATE.load(Ordering::Relaxed) == OFF
-}
 
 /// Gets the process ready to record, for a call that needs no lane.
 ///
@@ -96,7 +47,7 @@ pub fn prepare() -> Result<(), Refusal> {
     match STATE.load(Ordering::Acquire) {
         READY => Ok(()),
         OFF => Err(Refusal::Off),
-        _ => entry::while_unattached(prepare_or_wait),
+        _ => lane::while_unattached(prepare_or_wait),
     }
 }
 
@@ -135,7 +86,7 @@ fn prepare_now(forked: bool) {
     let on = (forked || platform::on_fork(after_fork)) && rangekeeper_library_start(forked);
     if on && exit_key().is_none() {
         // Without a key, the lanes of threads that exit are not reused, and the log says so.
-        let key = ExitKey::new(entry::on_thread_exit);
+        let key = ExitKey::new(lane::on_thread_exit);
         EXIT_KEY.store(key.map_or(0, |key| key.0.wrapping_add(1)), Ordering::Relaxed);
     }
     // Sync "prepared": pairs with the Acquire loads above.
@@ -158,6 +109,7 @@ unsafe fn forget_parent() {
         RECORDER.restart();
         COLLECTING.give_back();
         COLLECTING.try_with(|collecting| collecting.alarms.clear());
+        HANDLERS.give_back();
         handlers::forget_parents();
         FRAMES.0.get().write_bytes(0, 1);
     }

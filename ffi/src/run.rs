@@ -2,14 +2,15 @@
 //! there was no memory for the collector.
 
 use crate::clock::{self, TimeLine};
+use crate::collecting::{COLLECTING, Collecting};
 use crate::convention::{ERROR_BUSY, OK};
 use crate::handlers;
 use crate::platform::{self, executable};
-use crate::process::{COLLECTING, Collecting, RECORDER, frames};
+use crate::process::frames;
+use crate::state::RECORDER;
 use core::ffi::c_int;
 use rangekeeper_core::collect::{Beginning, Collector, Progress};
-use rangekeeper_core::names::{Name, mix};
-use rangekeeper_core::time::Nanos;
+use rangekeeper_core::model::{Name, Nanos, mix};
 
 /// A window of 0 has the configuration's length.
 ///
@@ -29,7 +30,9 @@ pub fn begin(window: Nanos, time_line: TimeLine, executable: Name, boot_id: Name
 
 /// @relation(TIME-5, TIME-9, FLOW-10, scope=function)
 pub fn poll(time_line: TimeLine) -> Option<Progress> {
-    COLLECTING.try_with(|collecting| collecting.poll(time_line)).inspect(|_| handlers::deliver())
+    let progress = COLLECTING.try_with(|collecting| collecting.poll(time_line))?;
+    handlers::deliver();
+    Some(progress)
 }
 
 impl Collecting {
@@ -62,13 +65,15 @@ pub fn finish() -> Option<()> {
 pub fn flush(time_line: TimeLine, mut drain: impl FnMut() -> c_int) -> c_int {
     clock::choose_default();
     let result = COLLECTING.try_with(|collecting| {
-        collecting.collector.get_mut(0).into_iter().for_each(Collector::flush);
+        if let Some(collector) = collecting.collector.get_mut(0) {
+            collector.flush();
+        }
         // It ends: the collector makes three rounds and writes two windows at most, and each turn either
         // advances that or, in a process's first 200 µs, waits for the clock's rate.
         loop {
             let progress = collecting.poll(time_line);
             let drained = drain();
-            if !collecting.collector.get(0).is_some_and(Collector::is_hurried)
+            if !collecting.collector.get(0).is_some_and(Collector::is_flushing)
                 || (progress == Progress::Blocked && drained != OK)
             {
                 return drained;

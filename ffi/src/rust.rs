@@ -6,10 +6,9 @@ use crate::clock::now;
 use crate::entry::with_thread;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::ranges;
-use crate::process::RECORDER;
-use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::memory::Kept;
-use rangekeeper_core::names::{DomainId, Kind, Name, RowKey, StringId};
+use crate::state::RECORDER;
+use rangekeeper_core::memory::StoredName;
+use rangekeeper_core::model::{DomainId, Kind, Name, RowKey, StringId, Value};
 use rangekeeper_core::record::Text;
 
 #[derive(Clone, Copy)]
@@ -27,7 +26,7 @@ impl Text for Str<'_> {
     }
 
     #[inline(always)]
-    fn spells(self, name: &Kept) -> bool {
+    fn spells(self, name: &StoredName) -> bool {
         self.0.as_bytes() == name.bytes()
     }
 }

@@ -3,9 +3,10 @@
 //! @relation(DATA-5, scope=file)
 
 use crate::platform::{self, executable};
-use crate::process::RECORDER;
+use crate::state::RECORDER;
 use rangekeeper_core::limits::NAMED_THREADS;
-use rangekeeper_core::names::{Name, Source};
+use rangekeeper_core::model::Name;
+use rangekeeper_core::names::Source;
 
 /// Linux keeps this many bytes of a thread's name.
 const NAME_BYTES: usize = 15;

@@ -3,8 +3,8 @@
 //! Each [`poll`](crate::strict::poll) warns of the health counters that have just left zero.
 
 use core::sync::atomic::{AtomicU32, Ordering};
-use rangekeeper_core::health::Health;
-use rangekeeper_ffi::process::RECORDER;
+use rangekeeper_core::model::Health;
+use rangekeeper_ffi::state::RECORDER;
 
 /// A sink that prints each frame, at any log level. `rangekeeper report` reads what `defmt-print` or
 /// `probe-rs` makes of that.

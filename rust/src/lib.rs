@@ -32,9 +32,11 @@ core::cfg_select! {
 pub use error::Error;
 
 use core::marker::PhantomData;
-use rangekeeper_core::frame::records;
-use rangekeeper_core::status::SUPERVISING;
-use rangekeeper_ffi::{api, process, rust, supervision};
+use rangekeeper_core::model;
+use rangekeeper_core::model::status::SUPERVISING;
+use rangekeeper_ffi::convention::OK;
+use rangekeeper_ffi::state::Refusal;
+use rangekeeper_ffi::{entry, labels, process, rust, supervision};
 
 /// An open range, which ends when it is dropped.
 ///
@@ -72,13 +74,13 @@ pub fn counter(name: &'static str, value: impl Into<Value>) {
 
 /// A counter's sample, made from any integer of up to 64 bits or any float. Integers stay exact.
 #[derive(Clone, Copy, Debug)]
-pub struct Value(records::Value);
+pub struct Value(model::Value);
 
 macro_rules! values {
     ($($variant:ident: $($number:ty)*;)*) => {$($(
         impl From<$number> for Value {
             fn from(number: $number) -> Self {
-                Self(records::Value::$variant(number as _))
+                Self(model::Value::$variant(number as _))
             }
         }
     )*)*};
@@ -93,21 +95,21 @@ values! {
 /// Gives the calling thread its lane now, instead of in its first range. That may make system calls,
 /// so call it before a real-time thread enters its loop.
 pub fn attach_thread() -> Result<(), Error> {
-    Error::check(api::rangekeeper_attach_thread()).map(drop)
+    Error::check(entry::attach().map_or_else(Refusal::code, |()| OK)).map(drop)
 }
 
 /// Labels the run, for example with the vehicle or the software version. The key has no `=`.
 pub fn set_label(key: &str, value: &str) -> Result<(), Error> {
-    Error::check(api::set_label(key.as_bytes(), value.as_bytes())).map(drop)
+    Error::check(labels::set_label(key.as_bytes(), value.as_bytes())).map(drop)
 }
 
 /// Puts budgets from `rangekeeper compile` into force: all of them, or none.
 pub fn configure(compiled: &[u8]) -> Result<(), Error> {
     let configure = |()| supervision::code(supervision::configure(compiled));
-    Error::check(process::prepare().map_or_else(process::Refusal::code, configure)).map(drop)
+    Error::check(process::prepare().map_or_else(Refusal::code, configure)).map(drop)
 }
 
 /// Whether a missed budget would be noticed now. It does not say whether there was one.
 pub fn is_supervising() -> bool {
-    supervision::rangekeeper_status() == SUPERVISING
+    supervision::status() == SUPERVISING
 }

@@ -24,8 +24,8 @@
 use crate::Error;
 use core::ffi::c_int;
 use core::time::Duration;
-use rangekeeper_core::time::Nanos;
 use rangekeeper_strict::life_cycle;
+use rangekeeper_core::model::Nanos;
 
 /// What a call has left to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,26 +1,20 @@
 //! The compiled configuration that `RANGEKEEPER_CONFIG` names.
 
-use crate::descriptor::Descriptor;
-use crate::memory;
 use crate::message::{say, say_error};
+use crate::sys::descriptor::Descriptor;
+use crate::sys::memory::Mapping;
 use core::ffi::{CStr, c_int};
-use rangekeeper_core::configure::blob::{LONGEST, Refusal};
-use rangekeeper_ffi::process::RECORDER;
+use rangekeeper_core::rules::blob::{LONGEST, Refusal};
+use rangekeeper_ffi::state::RECORDER;
 use rangekeeper_ffi::{platform, supervision};
 
 /// One byte more shows that a file is too long.
-const ROOM: usize = LONGEST + 1;
+const BUFFER_BYTES: usize = LONGEST + 1;
 
 /// A refusal is explained, and recording goes on without the configuration.
 pub fn load(path: &CStr) {
-    let result = memory::map(ROOM).and_then(|room| {
-        // SAFETY: it has that many bytes, and is ours until the rules have been copied out of it.
-        let buffer = unsafe { room.cast::<[u8; ROOM]>().as_mut() };
-        let result = read(path, buffer).map(supervision::configure);
-        // SAFETY: as above.
-        unsafe { memory::unmap(room, ROOM) };
-        result
-    });
+    let result = Mapping::new(BUFFER_BYTES)
+        .and_then(|mut buffer| read(path, buffer.bytes()).map(supervision::configure));
     let cause: &[u8] = match result {
         Ok(Ok(())) => return,
         Err(error) => {

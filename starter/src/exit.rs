@@ -2,12 +2,12 @@
 
 use crate::message::say;
 use crate::sink::Sink;
-use crate::{thread_names, workers};
-use core::ffi::{c_int, c_void};
-use core::ptr;
+use crate::sys;
+use crate::threads::{names, writer};
+use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::collect::Progress;
-use rangekeeper_core::time::Nanos;
+use rangekeeper_core::model::Nanos;
 use rangekeeper_ffi::{handlers, platform, process, run};
 
 /// Exit is promised to wait 200 ms at most, and the last sleep may run over.
@@ -29,31 +29,14 @@ pub fn stop_calling_the_application_first() {
         handlers::stop_calling_the_application();
     }
     if !IS_REGISTERED.swap(true, Ordering::Relaxed) {
-        // SAFETY: it only stores the handler.
-        platform::keeping_errno(|| unsafe { libc::atexit(stop) });
+        platform::keeping_errno(|| sys::process::at_exit(stop));
     }
 }
 
-#[used]
-#[unsafe(link_section = ".fini_array.00101")]
-static AT_EXIT: extern "C" fn() = at_exit;
-
-/// Other modules' destructors may still be to come, and may have ranges. A handler that is
-/// registered now, and for no module, runs after them all.
-extern "C" fn at_exit() {
-    unsafe extern "C" {
-        fn __cxa_atexit(
-            handler: extern "C" fn(*mut c_void),
-            argument: *mut c_void,
-            module: *mut c_void,
-        ) -> c_int;
-    }
-    if OWNER.load(Ordering::Relaxed) != platform::process_id() {
-        return;
-    }
-    // SAFETY: the handler could be unloaded first; `pin` has ruled that out.
-    if platform::keeping_errno(|| unsafe { __cxa_atexit(flush, ptr::null_mut(), ptr::null_mut()) })
-        != 0
+/// Other modules' destructors may still be to come, and may have ranges. So the flush waits for them.
+pub extern "C" fn at_exit() {
+    if OWNER.load(Ordering::Relaxed) == platform::process_id()
+        && !platform::keeping_errno(|| sys::process::after_all_modules(flush))
     {
         flush_now();
     }
@@ -68,21 +51,21 @@ pub fn flush_now() {
     platform::unnoticed(|| {
         let began = platform::monotonic();
         let mut is_written = false;
-        thread_names::read_all();
-        workers::retry_sink();
-        while platform::monotonic().saturating_sub(began) < PATIENCE && !workers::sink_is_down() {
-            let progress = run::finish().and_then(|()| workers::poll());
+        names::read_all();
+        writer::retry_sink();
+        while platform::monotonic().saturating_sub(began) < PATIENCE && !writer::sink_is_down() {
+            let progress = run::finish().and_then(|()| writer::poll());
             is_written = progress == Some(Progress::Stopped) && process::frames().is_empty();
-            if is_written && workers::sink_has_settled() {
+            if is_written && writer::sink_has_settled() {
                 return;
             }
             if progress != Some(Progress::More) {
                 platform::sleep(PAUSE);
             }
         }
-        let is_cut = workers::SINK.try_with(Sink::give_up_sending) == Some(true);
+        let is_cut = writer::SINK.try_with(Sink::give_up_sending) == Some(true);
         // A sink that is down has been reported, and a sync that is under way loses nothing.
-        if (is_cut || !is_written) && !workers::sink_is_down() {
+        if (is_cut || !is_written) && !writer::sink_is_down() {
             say(&[b"the log took too long at exit, and lacks the run's last frames"]);
         }
     });

@@ -1,7 +1,8 @@
 //! One line on standard error, if that can be had without harm to the host.
 
-use crate::descriptor::{self, Identity, Status};
-use core::ffi::{CStr, c_int};
+use crate::sys::descriptor::{self, Identity, Status};
+use crate::sys::process::error_text;
+use core::ffi::c_int;
 use core::sync::atomic::{AtomicU64, Ordering};
 use heapless::Vec;
 
@@ -31,18 +32,12 @@ pub fn say(parts: &[&[u8]]) {
     let is_same =
         descriptor::inspect(libc::STDERR_FILENO).is_some_and(|now| now.identity == at_load);
     // A full pipe would block us, and a broken one would raise SIGPIPE.
-    let mut wish = libc::pollfd { fd: libc::STDERR_FILENO, events: libc::POLLOUT, revents: 0 };
-    // SAFETY: it writes only `wish`.
-    if is_same && unsafe { libc::poll(&raw mut wish, 1, 0) } == 1 && wish.revents == libc::POLLOUT {
+    if is_same && descriptor::takes_more(libc::STDERR_FILENO) {
         let _ = descriptor::write(libc::STDERR_FILENO, &line);
     }
 }
 
 /// Like `say`, with the text of an errno at the end.
 pub fn say_error([first, second]: [&[u8]; 2], error: c_int) {
-    let mut text = [0_u8; 128];
-    // SAFETY: it writes only `text`.
-    unsafe { libc::strerror_r(error, text.as_mut_ptr().cast(), text.len()) };
-    let text = CStr::from_bytes_until_nul(&text).map_or(b"error".as_slice(), CStr::to_bytes);
-    say(&[first, second, b": ", text]);
+    say(&[first, second, b": ", error_text(error, &mut [0; 128])]);
 }

@@ -1,22 +1,22 @@
 //! The environment variables. One that cannot work is explained, and its default is used.
 
-use crate::configuration;
-use crate::memory;
 use crate::message::{self, say};
+use crate::parse::{number, split_once};
 use crate::sink::target::{self, Target};
-use core::ffi::{CStr, c_char};
+use crate::sys::process::{c_variable, variable, working_folder};
+use crate::sys::thread::{Cpus, own_cpus};
+use crate::{configuration, reserve};
+use core::ffi::CStr;
 use heapless::Vec;
 use rangekeeper_ffi::clock::{self, Choice};
-use rangekeeper_ffi::{api, convention};
+use rangekeeper_ffi::convention;
+use rangekeeper_ffi::labels::add_label;
 
 pub const PATH_BYTES: usize = 4096;
 const DEFAULT_MAX_SIZE: u64 = 1 << 30;
 const SMALLEST_MAX_SIZE: u64 = 4096;
-const CPU_WORDS: usize = 16;
 
 pub type Path = Vec<u8, PATH_BYTES>;
-/// A bit for each processor, as the kernel takes it.
-pub type Cpus = [u64; CPU_WORDS];
 
 pub struct Settings {
     /// The working folder at load, with its slash, if `out` is relative.
@@ -68,7 +68,7 @@ impl Settings {
             self.read_working_folder();
         }
         // Labels and a configuration need it.
-        if !memory::begin() {
+        if !reserve::begin() {
             return false;
         }
         self.max_size = setting(
@@ -84,6 +84,7 @@ impl Settings {
             priority,
         )
         .unwrap_or(0);
+        // A thread that starts later, such as the harvester, must not get those of a pinned control loop.
         self.cpus = setting(c"RANGEKEEPER_CPUS", b"a list such as 0,2-3; using any", cpus)
             .unwrap_or_else(own_cpus);
         setting(
@@ -104,28 +105,11 @@ impl Settings {
 
     /// Without one, the path stays relative.
     fn read_working_folder(&mut self) {
-        let mut buffer = [0_u8; PATH_BYTES - 1];
-        // SAFETY: it writes only `buffer`.
-        let found = !unsafe { libc::getcwd(buffer.as_mut_ptr().cast(), buffer.len()) }.is_null();
-        if let Some(folder) = CStr::from_bytes_until_nul(&buffer).ok().filter(|_| found) {
+        if let Some(folder) = working_folder(&mut [0; PATH_BYTES - 1]) {
             let _ = self.folder.extend_from_slice(folder.to_bytes());
             let _ = self.folder.push(b'/');
         }
     }
-}
-
-pub fn variable(name: &CStr) -> Option<&'static [u8]> {
-    c_variable(name).map(CStr::to_bytes)
-}
-
-/// An empty variable is an unset one. A set-user-id program gets none.
-fn c_variable(name: &CStr) -> Option<&'static CStr> {
-    unsafe extern "C" {
-        fn secure_getenv(name: *const c_char) -> *const c_char;
-    }
-    // SAFETY: the result is null or a C string, and is used up before the host can change it.
-    let value = unsafe { CStr::from_ptr(secure_getenv(name.as_ptr()).as_ref()?) };
-    Some(value).filter(|value| !value.is_empty())
 }
 
 fn setting<T>(name: &CStr, expected: &[u8], parse: fn(&[u8]) -> Option<T>) -> Option<T> {
@@ -135,13 +119,6 @@ fn setting<T>(name: &CStr, expected: &[u8], parse: fn(&[u8]) -> Option<T>) -> Op
         say(&[name.to_bytes(), b" is \"", text, b"\", but should be ", expected]);
     }
     value
-}
-
-pub fn number(text: &[u8]) -> Option<u64> {
-    let text = Some(text.trim_ascii()).filter(|text| !text.is_empty())?;
-    text.iter().try_fold(0_u64, |number, byte| {
-        number.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
-    })
 }
 
 /// K, M and G are powers of 1024, as are KiB and its kin. KB and its kin are powers of 1000.
@@ -184,19 +161,11 @@ fn cpus(text: &[u8]) -> Option<Cpus> {
     Some(cpus)
 }
 
-/// A thread that starts later, such as the harvester, must not get those of a pinned control loop.
-fn own_cpus() -> Cpus {
-    let mut cpus: Cpus = [0; _];
-    // SAFETY: it writes only as many bytes as `cpus` has.
-    unsafe { libc::sched_getaffinity(0, size_of_val(&cpus), cpus.as_mut_ptr().cast()) };
-    cpus
-}
-
 fn labels(text: &[u8]) -> Option<()> {
     let pairs = text.split(|byte| *byte == b',').filter(|pair| !pair.trim_ascii().is_empty());
     let refused = pairs.filter(|pair| {
         split_once(pair, b'=').is_none_or(|(key, value)| {
-            api::add_label(key.trim_ascii(), value.trim_ascii()) != convention::OK
+            add_label(key.trim_ascii(), value.trim_ascii()) != convention::OK
         })
     });
     (refused.count() == 0).then_some(())
@@ -209,9 +178,4 @@ fn clock(text: &[u8]) -> Option<Choice> {
     } else {
         is(b"monotonic").then_some(Choice::Monotonic)
     }
-}
-
-pub fn split_once(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
-    let (before, rest) = text.split_at_checked(text.iter().position(|byte| *byte == separator)?)?;
-    Some((before, rest.get(1..)?))
 }

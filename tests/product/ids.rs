@@ -119,7 +119,7 @@ fn every_output_has_the_folded_rows_and_no_other() {
 
 /// @relation(MEM-4, scope=function)
 #[test]
-fn a_hundred_families_of_ids_leave_room_for_a_thousand_layers_that_return_much_later() {
+fn a_hundred_families_of_ids_leave_space_for_a_thousand_layers_that_return_much_later() {
     let family = |index: u64| format!("q{}", crate::lettered(index as usize));
     let frames = |range: std::ops::Range<u64>| {
         once(

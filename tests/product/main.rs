@@ -4,6 +4,7 @@
 //! then checks the report of its log.
 
 mod burst;
+mod capacity;
 mod check;
 mod clocks;
 mod command;
@@ -22,7 +23,6 @@ mod payloads;
 mod plugins;
 mod prebuilt;
 mod process;
-mod room;
 mod safety;
 mod schemas;
 mod settings;

@@ -159,8 +159,8 @@ fn a_batch_has_the_stride_of_its_struct_unless_the_schema_states_one() {
 }
 
 #[test]
-fn where_the_stride_is_in_doubt_the_first_sample_is_kept_and_the_rest_counted() {
-    on_both_routes(PROGRAM, "strides_in_doubt", |report| {
+fn where_the_stride_is_uncertain_the_first_sample_is_kept_and_the_rest_counted() {
+    on_both_routes(PROGRAM, "uncertain_strides", |report| {
         let rows = [":varying.a", ":uneven.a", ":longer.a"];
         assert_eq!(rows.map(|row| report.counter(row).values()), [[10.0; 4]; 3]);
         // One for each rest, and one for the list.

@@ -73,7 +73,9 @@ fn an_unusable_configuration_file_is_explained_once_and_degrades_the_status() {
     ];
     for (contents, cause) in cases {
         let launch = self_starting("reports_its_status").env("RANGEKEEPER_CONFIG", "budgets");
-        contents.inspect(|contents| fs::write(launch.path("budgets"), contents).unwrap());
+        if let Some(contents) = &contents {
+            fs::write(launch.path("budgets"), contents).unwrap();
+        }
         let outcome = launch.run();
         assert_eq!((outcome.status.code(), outcome.stderr.lines().count()), (Some(0x4 | 0x8), 1));
         assert!(outcome.stderr.contains(cause), "{outcome:#?}");

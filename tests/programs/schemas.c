@@ -274,7 +274,7 @@ SCENARIO(batches_without_a_size) {
     submit_batch(new_counter("strided", schema_of_kind(NVTX_PAYLOAD_SCHEMA_TYPE_STATIC, &(entry)OF(INT64), 1, 16)), values, sizeof values);
 }
 
-SCENARIO(strides_in_doubt) {
+SCENARIO(uncertain_strides) {
     const int64_t values[] = {10, 20, 30, 40};
     const entry list = {.type = TYPE(INT64), .flags = FLAG(ARRAY_ZERO_TERMINATED)};
     submit_batch(new_counter("varying", SCHEMA(DYNAMIC, OF(INT64), list)), values, sizeof values);

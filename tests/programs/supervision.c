@@ -1,4 +1,4 @@
-/* Budgets, alarms, status, capture control and last words, through the C API of either library. */
+/* Budgets, alarms, status, capture control and the crash flush, through the C API of either library. */
 #ifdef STRICT
 #include "strict_log.h"
 #else
@@ -258,7 +258,7 @@ SCENARIO(cycle_across_threads) {
     end();
 }
 
-/* ---- Last words ---- */
+/* ---- Crash flush ---- */
 
 static void on_fatal_signal(int signal) {
     while (rangekeeper_flush() == RANGEKEEPER_ERROR_BUSY) {

@@ -1,9 +1,9 @@
 //! Compiled configurations for the programs that are measured.
 
-use rangekeeper_core::configure::LONGEST_PATTERN;
-use rangekeeper_core::configure::blob::{self, Entry, Head};
-use rangekeeper_core::frame::records::{Budget, scope};
 use rangekeeper_core::limits::{NAME_BYTES, PATTERN_WORDS, RULES};
+use rangekeeper_core::model::{Budget, scope};
+use rangekeeper_core::rules::LONGEST_PATTERN;
+use rangekeeper_core::rules::blob::{self, Entry, Head};
 
 fn compiled(names: &[String]) -> Vec<u8> {
     let budget = Budget { max_ns: 1_000_000, ..Budget::default() };
@@ -27,12 +27,12 @@ pub fn typical() -> Vec<u8> {
     compiled(&(0..10).map(|number| format!("stage {number}")).collect::<Vec<_>>())
 }
 
-/// With an entry that has an id for each number of the dearest name, and differs from it only at its end.
+/// With an entry that has an id for each number of the costliest name, and differs from it only at its end.
 pub fn most_patterns() -> Vec<u8> {
     compiled(&patterns().chain(["#-".repeat(127) + "#"]).collect::<Vec<_>>())
 }
 
-/// It leaves room for one more rule.
+/// It leaves space for one more rule.
 pub fn largest() -> Vec<u8> {
     let names = (0..).map(|number| format!("{number:x>NAME_BYTES$}"));
     compiled(&patterns().chain(names).take(RULES - 1).collect::<Vec<_>>())

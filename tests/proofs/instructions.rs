@@ -41,10 +41,10 @@ fn past_their_bounds(costs: &Costs) -> Vec<String> {
     findings
 }
 
-fn dearer_than_constructed(found: &Costs) -> Vec<String> {
-    let dearer =
+fn worse_than_constructed(found: &Costs) -> Vec<String> {
+    let worse =
         found.0.iter().filter(|(entry, cost)| cost.instructions > WORST.0[*entry].instructions);
-    dearer.map(|(entry, cost)| format!("{entry}: {cost:?}, not {:?}", WORST.0[entry])).collect()
+    worse.map(|(entry, cost)| format!("{entry}: {cost:?}, not {:?}", WORST.0[entry])).collect()
 }
 
 #[track_caller]
@@ -129,10 +129,10 @@ fn a_pair_whose_name_has_an_id_takes_at_most_5_000_instructions() {
 
 /// @relation(TIME-1, scope=function)
 #[test]
-fn a_random_search_finds_nothing_dearer_than_the_constructed_cases() {
+fn a_random_search_finds_nothing_worse_than_the_constructed_cases() {
     let found = Costs::measure(&program("search", Library::Strict), &["seeds", SEEDS]);
     assert!(found.0.values().all(|cost| cost.calls > 100), "{found:#?}");
-    assert_eq!(dearer_than_constructed(&found), [""; 0]);
+    assert_eq!(worse_than_constructed(&found), [""; 0]);
 }
 
 #[test]
@@ -165,5 +165,5 @@ fn a_planted_stack_frame_passes_a_bound() {
 #[test]
 fn the_search_finds_a_planted_loop_that_only_a_rare_name_takes() {
     let found = Costs::measure(&faulty("search", "rare_loop"), &["seeds", "1"]);
-    assert_found(&dearer_than_constructed(&found), "nvtx", "instructions");
+    assert_found(&worse_than_constructed(&found), "nvtx", "instructions");
 }

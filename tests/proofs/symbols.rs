@@ -47,7 +47,7 @@ fn built_with(package: &str, planted: &str) -> PathBuf {
     must(xtask::run(
         Command::new("cp").current_dir(xtask::root()).arg("-a").args(&sources).arg(&copy),
     ));
-    let file = copy.join("ffi/src/api.rs");
+    let file = copy.join("ffi/src/exports/calls.rs");
     fs::write(&file, fs::read_to_string(&file).unwrap() + planted).unwrap();
     let build = "rustc --offline --crate-type=staticlib --features=archive --profile=ship --target-dir=target";
     must(xtask::run(

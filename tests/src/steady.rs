@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use rangekeeper_core::frame::envelope::checksum;
+use rangekeeper_core::model::checksum;
 
 use crate::{Launch, Outcome, Range, Report, Running, scenario, wait_until};
 

@@ -30,7 +30,7 @@ pub fn nsys_check(nsys: &Path) -> Result<()> {
     Ok(())
 }
 
-/// NVTX has room for one tool, so the program runs once under each.
+/// NVTX has space for one tool, so the program runs once under each.
 fn compare(
     title: &str,
     nsys: &Path,

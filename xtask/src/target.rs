@@ -64,7 +64,7 @@ impl Target {
         self.triple.is_none() || self.has("linux")
     }
 
-    /// Whether the build has room for GPU work.
+    /// Whether the build has space for GPU work.
     pub fn has_gpu(&self) -> bool {
         let chosen = self.limits.iter().rfind(|(name, _)| name == "GPU_CONTEXTS");
         let by_profile = self.profile.as_deref() != Some("microcontroller");

@@ -2,12 +2,12 @@
 //!
 //! @relation(DATA-4, scope=file)
 
-use super::outbox::Outbox;
 use crate::frame::buckets;
-use crate::frame::records::{self, Record, SLICE_BYTES, Timing};
+use crate::frame::outbox::Outbox;
+use crate::frame::records::{self, Record, SLICE_BYTES};
 use crate::limits::{BUCKET_BYTES, HISTOGRAM_NS, HISTOGRAM_PRECISION};
 use crate::memory::Array;
-use crate::names::RangeId;
+use crate::model::{RangeId, Timing};
 
 const PRECISION: u8 = HISTOGRAM_PRECISION as u8;
 const FIRST_BUCKET: usize = buckets::index(HISTOGRAM_NS.0, PRECISION);
@@ -105,8 +105,8 @@ impl Slice {
 
     #[inline(never)]
     fn varint(&mut self, value: u32) {
-        let room = self.bytes.get_mut(self.length..).unwrap_or_default();
-        let written = postcard::to_slice(&value, room).map_or(0, |bytes| bytes.len());
+        let space = self.bytes.get_mut(self.length..).unwrap_or_default();
+        let written = postcard::to_slice(&value, space).map_or(0, |bytes| bytes.len());
         self.length = self.length.wrapping_add(written);
     }
 

@@ -1,42 +1,38 @@
-//! The collector: one deterministic state machine that owns all statistics. It is told the time,
-//! does bounded work in each poll, and never waits.
+//! The collector: one deterministic state machine that owns all statistics. It is told the time, does
+//! bounded work in each poll, and never waits. `round.rs` takes samples in, and `window/` writes them out.
+//!
+//! **States.** Stopped, until `begin`; then running. A flush or a finish lets three rounds complete and
+//! closes a window, after which the first runs on and the second stops. In any of these, one window
+//! may be on its way into frames.
+//!
+//! **Invariant.** A window closes only between two rounds, and only once the last has been written. Each
+//! sample is counted in exactly one window.
+//!
+//! **Callers.** One thread at a time, which holds the collector's lease. Never a recording call.
 
-mod bits;
-mod catalog;
-mod closing;
-mod flight;
 mod histogram;
-mod listing;
-mod outbox;
-mod room;
-mod rotation;
+mod instance;
 mod round;
 mod rows;
-mod supervise;
 mod sweep;
+mod window;
 
-pub use catalog::FACTS;
-pub use supervise::Alarm;
+pub use window::FACTS;
 
+use crate::frame::outbox::{Draft, Outbox};
 use crate::frame::queue::FrameQueue;
-use crate::frame::records::{Header, Run, clock};
-use crate::health::Health;
-use crate::limits::WINDOW_WORK_PER_POLL;
+use crate::frame::records::{Header, Run};
+use crate::limits::{SAMPLES_PER_POLL, WINDOW_WORK_PER_POLL};
 use crate::memory::zeroed;
-use crate::names::Name;
+use crate::model::{Alarm, Health, Moment, Name, Nanos, clock};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
-use crate::time::{Moment, Nanos};
-use catalog::Catalog;
-use closing::{Closing, Ledger};
+use crate::supervise::Context;
+use crate::supervise::flight::FlightRecorder;
 use core::num::NonZeroU8;
-use flight::Outgoing;
-use outbox::{Draft, Outbox};
-use room::FRAMES_PER_STEP;
-use rotation::Rotation;
-use round::{Round, Work};
-use rows::Rows;
-use supervise::Supervisor;
+use round::Round;
+use sweep::Work;
+use window::{Closing, FRAMES_PER_STEP, Ledger};
 
 /// The round under way, one that sees all that came before the call, and one for a bank that it had to leave.
 const FINAL_ROUNDS: NonZeroU8 = NonZeroU8::new(3).unwrap();
@@ -89,6 +85,7 @@ pub struct Collector {
     longest_poll_gap: Nanos,
     last_window_was_empty: bool,
     round: Round,
+    flight: FlightRecorder,
     writing: Writing,
     draft: Draft,
     ledger: Ledger,
@@ -118,15 +115,10 @@ impl Collector {
             longest_poll_gap: Nanos(0),
             last_window_was_empty: false,
             round: Round::NEW,
+            flight: FlightRecorder::NEW,
             writing: Writing::Nothing,
             draft: Draft::EMPTY,
-            ledger: Ledger {
-                rows: Rows::EMPTY,
-                supervisor: Supervisor::NEW,
-                incidents: Outgoing::EMPTY,
-                catalog: Catalog::new([Name::EMPTY; FACTS]),
-                rotation: Rotation::NEW,
-            },
+            ledger: Ledger::NEW,
         }
     }
 
@@ -135,12 +127,9 @@ impl Collector {
     /// @relation(FLOW-7, scope=function)
     pub fn begin(&mut self, beginning: &Beginning, recorder: &Recorder) {
         let Beginning { run, process_id, window, now, facts } = *beginning;
-        self.ledger.rows.clear(&recorder.names);
-        self.ledger.catalog = Catalog::new(facts);
-        self.ledger.rotation = Rotation::NEW;
-        self.ledger.supervisor.clear(recorder);
-        self.ledger.incidents.clear();
+        self.ledger.begin_run(facts, recorder);
         self.round.clear();
+        self.flight.clear();
         (self.writing, self.draft) = (Writing::Nothing, Draft::EMPTY);
         self.draft.header.run = run;
         (self.phase, self.process_id, self.window_length) = (Phase::Running, process_id, window);
@@ -170,7 +159,7 @@ impl Collector {
     /// Whether a flush or a finish has yet to put its window into the frame queue.
     ///
     /// @relation(DATA-28, scope=function)
-    pub fn is_hurried(&self) -> bool {
+    pub fn is_flushing(&self) -> bool {
         !matches!(self.phase, Phase::Running | Phase::Stopped)
     }
 
@@ -217,10 +206,13 @@ impl Collector {
     ) -> bool {
         let Some(clock) = now.clock else { return false };
         recorder.names.rules.set_rate(clock.rate);
-        self.round.flight.set_window(self.window_length(recorder));
+        self.flight.set_window(self.window_length(recorder));
         let Ledger { rows, supervisor, .. } = &mut self.ledger;
         let is_last = self.phase == Phase::Finishing(NonZeroU8::MIN);
-        self.round.advance(Work { recorder, rows, supervisor, listener }, clock, is_last)
+        let (rate, now, flight) = (clock.rate, clock.ticks, &mut self.flight);
+        let context = &mut Context { recorder, rate, now, flight, listener };
+        self.round
+            .advance(&mut Work { rows, supervisor, context, budget: SAMPLES_PER_POLL }, is_last)
     }
 
     fn consider_closing(&mut self, swept: bool, now: &Moment, recorder: &Recorder) {
@@ -307,7 +299,7 @@ impl Collector {
         self.last_window_was_empty = self.ledger.rows.active.next(0).is_none();
         self.windows_closed = self.windows_closed.wrapping_add(1);
         self.window_start = now.monotonic;
-        self.round.flight.close_window(&mut self.ledger.incidents);
+        self.flight.close_window(&mut self.ledger.incidents);
         self.writing = Writing::Window(Closing::new(
             *now,
             run,
@@ -316,7 +308,7 @@ impl Collector {
         ));
     }
 
-    /// A window waits for room in the frame queue until the next one is over. Then it drops frames
+    /// A window waits for space in the frame queue until the next one is over. Then it drops frames
     /// instead, so that a stuck sink cannot stretch windows. At the end of a run nothing is dropped.
     fn write(&mut self, now: &Moment, recorder: &Recorder, frames: &FrameQueue) -> Progress {
         let is_ending = matches!(self.phase, Phase::Finishing(_) | Phase::LastWindow);
@@ -329,7 +321,7 @@ impl Collector {
         let mut out = Outbox::new(&mut self.draft, frames, &recorder.health);
         // Every step spends some of the budget.
         while out.work < WINDOW_WORK_PER_POLL {
-            if frames.room() < FRAMES_PER_STEP && !may_drop {
+            if frames.space() < FRAMES_PER_STEP && !may_drop {
                 return Progress::Blocked;
             }
             if closing.step(&mut self.ledger, recorder, &mut out) {

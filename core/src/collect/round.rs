@@ -1,16 +1,18 @@
-//! One round of collection, in as many polls as it takes: the open ranges, every lane's samples, then
-//! what depends on their order, and last the flight recorder's look back.
+//! One round of collection, in as many polls as it takes.
+//!
+//! **States.** Between rounds; the open ranges; every lane's samples; the starts and ends in their order;
+//! the periods; and the flight recorder's look back. Without a budget, only the samples and the look back.
+//!
+//! **Invariant.** A range stays visible as open until its sample is in a queue, and the open ranges are
+//! looked at first. So once the samples are in, the round knows every start from before it began. If a
+//! tally could not be read, it judges no order and gives no heartbeat.
+//!
+//! **Callers.** The collector, once in each poll.
 //!
 //! @relation(TIME-5, DET-2, DET-9, scope=file)
 
-use super::flight::Flight;
-use super::rows::Rows;
-use super::supervise::{Alarm, Scene, Supervisor};
-use super::sweep::{self, Intake, Sweep};
-use crate::limits::SAMPLES_PER_POLL;
-use crate::record::Recorder;
-use crate::status;
-use crate::time::{Reading, Ticks};
+use super::sweep::{self, Sweep, Work};
+use crate::model::{Ticks, status};
 
 // What each step costs, in samples.
 const OPEN_COST: usize = 4;
@@ -39,17 +41,8 @@ pub(super) struct Round {
     has_budgets: bool,
     /// Why this round's supervision is degraded.
     reasons: u32,
-    pub flight: Flight,
     /// Every reason for which supervision has been degraded at the end of a round, once it was asked for.
     pub degraded: u32,
-}
-
-/// What a round works on.
-pub(super) struct Work<'a> {
-    pub recorder: &'a Recorder,
-    pub rows: &'a mut Rows,
-    pub supervisor: &'a mut Supervisor,
-    pub listener: &'a mut dyn FnMut(&Alarm),
 }
 
 impl Round {
@@ -59,116 +52,100 @@ impl Round {
         began: Ticks(0),
         has_budgets: false,
         reasons: 0,
-        flight: Flight::NEW,
         degraded: 0,
     };
 
     pub fn clear(&mut self) {
         (self.stage, self.degraded) = (Stage::Between, 0);
         self.sweep.clear();
-        self.flight.clear();
     }
 
     /// Carries on, and says whether the round is complete. `is_last` says that it ends the run.
-    pub fn advance(
-        &mut self,
-        Work { recorder, rows, supervisor, listener }: Work<'_>,
-        clock: Reading,
-        is_last: bool,
-    ) -> bool {
-        let (rules, mut budget) = (&recorder.names.rules, SAMPLES_PER_POLL);
-        let scene = &mut Scene {
-            recorder,
-            rate: clock.rate,
-            now: clock.ticks,
-            flight: &mut self.flight,
-            listener,
-        };
+    pub fn advance(&mut self, work: &mut Work<'_, '_>, is_last: bool) -> bool {
         // Each turn spends budget, or moves on to a later stage.
         loop {
             let (stage, cost) = match self.stage {
-                Stage::Between => {
-                    self.reasons =
-                        reason(recorder.is_collector_late(|| clock.ticks), status::COLLECTOR_LATE);
-                    // In this order, so that a round that judges by a budget looks at the open ranges.
-                    supervisor.begin_round(scene);
-                    (self.began, self.has_budgets) = (clock.ticks, rules.has_budgets());
-                    (if self.has_budgets { Stage::Open(0) } else { Stage::Samples }, 0)
-                }
-                Stage::Open(_) | Stage::Events | Stage::Periods(_) if budget == 0 => return false,
-                Stage::Open(from) => match recorder.next_open(from) {
-                    None => (Stage::Samples, 0),
-                    Some((place, open)) => {
-                        self.reasons |= reason(
-                            open.is_some_and(|open| open.is_unsupervised()),
-                            status::RECORDING_OFF,
-                        );
-                        let rule = open.and_then(|open| rules.rule(rules.ruling(open.tag.row())));
-                        if let Some((open, rule)) =
-                            open.zip(rule).filter(|(_, rule)| !rule.budget.is_ignored)
-                        {
-                            supervisor.see_open(place, &open, rule, scene);
-                        }
-                        (
-                            Stage::Open(place.wrapping_add(1)),
-                            if rule.is_some() { EVENT_COST } else { OPEN_COST },
-                        )
-                    }
-                },
-                Stage::Samples
-                    if !self.sweep.advance(&mut Intake {
-                        rows,
-                        supervisor,
-                        scene,
-                        budget: &mut budget,
-                    }) =>
-                {
+                Stage::Between => (self.begin(work), 0),
+                Stage::Open(_) | Stage::Events | Stage::Periods(_) if work.budget == 0 => {
                     return false;
                 }
-                Stage::Samples if !self.has_budgets => (Stage::LookBack, 0),
-                // A tally that cannot be read yet may hold any start or miss.
-                Stage::Samples if sweep::held_up_lanes(recorder) != 0 => {
-                    supervisor.hold_over();
-                    (Stage::LookBack, 0)
+                Stage::Open(from) => self.look_at_open(from, work),
+                Stage::Samples if !self.sweep.advance(work) => return false,
+                Stage::Samples => (self.after_samples(work), 0),
+                Stage::Events if work.supervisor.take_event(work.context) => {
+                    (Stage::Events, EVENT_COST)
                 }
-                Stage::Samples => (Stage::Events, 0),
-                Stage::Events if supervisor.take_event(scene) => (Stage::Events, EVENT_COST),
                 Stage::Events => (Stage::Periods(0), 0),
-                Stage::Periods(from) => match supervisor.check_period(from, scene) {
+                Stage::Periods(from) => match work.supervisor.check_period(from, work.context) {
                     Some(next) => (Stage::Periods(next), PERIOD_COST),
-                    None => {
-                        supervisor.check_never_ran(is_last, scene);
-                        recorder.heartbeat.beat(
-                            self.began,
-                            self.reasons | reason(supervisor.is_incomplete(), status::INCOMPLETE),
-                        );
-                        (Stage::LookBack, 0)
-                    }
+                    None => (self.end_supervision(is_last, work), 0),
                 },
-                Stage::LookBack
-                    if !scene.flight.look_back(
-                        recorder,
-                        (clock.rate, clock.ticks),
-                        &mut budget,
-                    ) =>
-                {
-                    return false;
-                }
+                Stage::LookBack if !work.context.look_back(&mut work.budget) => return false,
                 Stage::LookBack => {
-                    if !self.has_budgets {
-                        let doubt = reason(supervisor.is_incomplete(), status::INCOMPLETE);
-                        recorder.heartbeat.beat(self.began, status::NO_BUDGETS | doubt);
-                    }
-                    if rules.has_budgets() || rules.is_refused() {
-                        self.degraded |= recorder.status(|| clock.ticks)
-                            & !(status::SUPERVISING | status::NOT_RUNNING | status::NO_BUDGETS);
-                    }
-                    self.stage = Stage::Between;
+                    self.end(work);
                     return true;
                 }
             };
-            (self.stage, budget) = (stage, budget.saturating_sub(cost));
+            (self.stage, work.budget) = (stage, work.budget.saturating_sub(cost));
         }
+    }
+
+    fn begin(&mut self, Work { supervisor, context, .. }: &mut Work<'_, '_>) -> Stage {
+        self.reasons =
+            reason(context.recorder.is_collector_late(|| context.now), status::COLLECTOR_LATE);
+        // In this order, so that a round that judges by a budget looks at the open ranges.
+        supervisor.begin_round(context);
+        (self.began, self.has_budgets) = (context.now, context.recorder.names.rules.has_budgets());
+        if self.has_budgets { Stage::Open(0) } else { Stage::Samples }
+    }
+
+    /// Returns the next stage, and this step's cost.
+    fn look_at_open(&mut self, from: usize, work: &mut Work<'_, '_>) -> (Stage, usize) {
+        let recorder = work.context.recorder;
+        let Some((place, open)) = recorder.next_open(from) else { return (Stage::Samples, 0) };
+        let (next, rules) = (Stage::Open(place.wrapping_add(1)), &recorder.names.rules);
+        let Some(open) = open else { return (next, OPEN_COST) };
+        self.reasons |= reason(open.is_unsupervised(), status::RECORDING_OFF);
+        let Some(rule) = rules.rule(rules.of_row(open.tag.row())) else { return (next, OPEN_COST) };
+        if !rule.budget.is_ignored {
+            work.supervisor.see_open(place, &open, rule, work.context);
+        }
+        (next, EVENT_COST)
+    }
+
+    fn after_samples(&self, work: &mut Work<'_, '_>) -> Stage {
+        if !self.has_budgets {
+            Stage::LookBack
+        } else if sweep::held_up_lanes(work.context.recorder) != 0 {
+            // A tally that cannot be read yet may hold any start or miss.
+            work.supervisor.hold_over();
+            Stage::LookBack
+        } else {
+            Stage::Events
+        }
+    }
+
+    fn end_supervision(&self, is_last: bool, work: &mut Work<'_, '_>) -> Stage {
+        work.supervisor.check_never_ran(is_last, work.context);
+        self.beat(self.reasons, work);
+        Stage::LookBack
+    }
+
+    fn end(&mut self, work: &Work<'_, '_>) {
+        let (recorder, now) = (work.context.recorder, work.context.now);
+        if !self.has_budgets {
+            self.beat(status::NO_BUDGETS, work);
+        }
+        if recorder.names.rules.has_budgets() || recorder.names.rules.is_refused() {
+            let no_faults = status::SUPERVISING | status::NOT_RUNNING | status::NO_BUDGETS;
+            self.degraded |= recorder.status(|| now) & !no_faults;
+        }
+        self.stage = Stage::Between;
+    }
+
+    fn beat(&self, reasons: u32, work: &Work<'_, '_>) {
+        let incomplete = reason(work.supervisor.is_incomplete(), status::INCOMPLETE);
+        work.context.recorder.heartbeat.beat(self.began, reasons | incomplete);
     }
 }
 

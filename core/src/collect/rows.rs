@@ -2,27 +2,25 @@
 //!
 //! @relation(DATA-1, DATA-5, DATA-23, scope=file)
 
-use super::bits::Bits;
 use super::histogram::Histogram;
-use super::outbox::Outbox;
-use crate::frame::records::{Instance, Launches, Record, Timing, Values};
+use crate::frame::outbox::Outbox;
+use crate::frame::records::Record;
 use crate::limits::HAS_GPU;
-use crate::memory::{Array, zeroed};
-use crate::names::{Names, RangeId};
-use crate::record::sample::Sample;
+use crate::memory::{Array, Bits, RowSet, zeroed};
+use crate::model::{
+    Instance, Launches, Moment, RangeId, Rate, Sample, Ticks, Timing, Values, divide,
+};
+use crate::names::Names;
 use crate::record::tally::{Durations, Tally};
-use crate::time::{Moment, Rate, Ticks, divide};
 
-pub(super) type RowSet = Bits<{ RangeId::COUNT.div_ceil(64) }>;
-
-pub(super) struct Rows {
+pub(super) struct AllStatistics {
     /// The rows with samples in the open window.
     pub active: RowSet,
-    rows: Array<Row, { RangeId::COUNT - 1 }, 512>,
+    rows: Array<RowStatistics, { RangeId::COUNT - 1 }, 512>,
 }
 
 #[repr(C)]
-pub(super) struct Row {
+pub(super) struct RowStatistics {
     figures: Figures,
     /// As of the last window.
     launches: [Launches; HAS_GPU as usize],
@@ -30,7 +28,7 @@ pub(super) struct Row {
     histogram: Histogram,
 }
 
-zeroed!(Row);
+zeroed!(RowStatistics);
 
 /// A row is a range or an instant for good.
 #[repr(u8)]
@@ -48,11 +46,11 @@ struct Times {
     lifetime: Timing,
 }
 
-impl Rows {
+impl AllStatistics {
     #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const EMPTY: Self = Self { active: Bits::EMPTY, rows: Array::new() };
 
-    pub fn get(&mut self, row: RangeId) -> Option<&mut Row> {
+    pub fn get(&mut self, row: RangeId) -> Option<&mut RowStatistics> {
         self.rows.claim_mut(row.place())
     }
 
@@ -63,7 +61,7 @@ impl Rows {
             return self.add_values(id, &sample.values());
         }
         let row = self.rows.claim_mut(id.place());
-        let Some((row, histogram)) = row.and_then(Row::times) else { return };
+        let Some((row, histogram)) = row.and_then(RowStatistics::times) else { return };
         let window = &mut row.window;
         if window.count == 0 || nanos > window.max_ns || nanos < window.min_ns {
             core::hint::cold_path();
@@ -90,7 +88,7 @@ impl Rows {
     pub fn add_tally(&mut self, id: RangeId, tally: &Tally, rate: Rate) -> u64 {
         match tally {
             Tally::Range(durations) => {
-                let Some((row, _)) = self.get(id).and_then(Row::times) else { return 0 };
+                let Some((row, _)) = self.get(id).and_then(RowStatistics::times) else { return 0 };
                 let timing = in_nanos(durations, durations.worst().tag.rate(rate));
                 row.note_extremes(timing.min_ns, timing.max_ns, &durations.worst());
                 row.window.merge(&timing);
@@ -105,7 +103,7 @@ impl Rows {
 
     #[inline(never)]
     fn add_values(&mut self, id: RangeId, values: &Values) {
-        let Some(Row { figures, .. }) = self.get(id) else { return };
+        let Some(RowStatistics { figures, .. }) = self.get(id) else { return };
         match figures {
             Figures::Instant { window, .. } => window.merge(values),
             _ => *figures = Figures::Instant { window: *values, lifetime: Values::EMPTY },
@@ -118,14 +116,14 @@ impl Rows {
         for id in (1..=RangeId::OVERFLOW.0).map(RangeId) {
             let is_used = id == RangeId::OVERFLOW || names.row(id).is_some();
             if let Some(row) = self.rows.get_mut(id.place()).filter(|_| is_used) {
-                *row = Row::EMPTY;
+                *row = RowStatistics::EMPTY;
             }
         }
         self.active = Bits::EMPTY;
     }
 }
 
-impl Row {
+impl RowStatistics {
     #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     const EMPTY: Self = Self {
         figures: Figures::Empty,

@@ -1,18 +1,21 @@
 //! A pass over all lanes that moves their samples into the rows, in as many polls as it takes.
 //!
+//! **States.** At a lane: taking what its queue held on arrival, and then its tallies.
+//!
+//! **Invariant.** A sample is in exactly one of a queue, the batch, a tally and a row.
+//!
+//! **Callers.** The round.
+//!
 //! @relation(TIME-5, DATA-2, scope=file)
 
-use super::rows::Rows;
-use super::supervise::{Scene, Supervisor};
-use crate::frame::records::alarm;
-use crate::health::Health;
+use super::rows::AllStatistics;
 use crate::limits::BATCH_SAMPLES;
-use crate::names::{RangeId, Rules, Ruling};
+use crate::model::{Health, RangeId, Rate, Sample, Ticks, alarm};
 use crate::record::Recorder;
 use crate::record::lane::Visit;
-use crate::record::sample::Sample;
 use crate::record::tally::Tally;
-use crate::time::{Rate, Ticks};
+use crate::rules::{RankedRule, Rules};
+use crate::supervise::{Context, Supervisor};
 use core::mem;
 use core::ops::Range;
 
@@ -34,12 +37,12 @@ pub(super) struct Sweep {
     has_left_over: bool,
 }
 
-/// Where samples go, and how many more this poll may take.
-pub(super) struct Intake<'a, 'b> {
-    pub rows: &'a mut Rows,
+/// What a poll works on, and how many more samples it may take.
+pub(super) struct Work<'a, 'b> {
+    pub rows: &'a mut AllStatistics,
     pub supervisor: &'a mut Supervisor,
-    pub scene: &'a mut Scene<'b>,
-    pub budget: &'a mut usize,
+    pub context: &'a mut Context<'b>,
+    pub budget: usize,
 }
 
 impl Sweep {
@@ -56,19 +59,19 @@ impl Sweep {
     }
 
     /// Carries on, and says whether the pass is complete.
-    pub fn advance(&mut self, intake: &mut Intake<'_, '_>) -> bool {
-        let lanes = &intake.scene.recorder.lanes;
+    pub fn advance(&mut self, work: &mut Work<'_, '_>) -> bool {
+        let lanes = &work.context.recorder.lanes;
         for index in self.lane..lanes.in_use() {
             self.lane = index;
             let visit = |visit: &mut Visit<'_>| {
                 self.has_left_over |= visit.tallies_are_held_up();
-                self.take_queued(visit, intake)
-                    && intake.take_tallies(visit)
+                self.take_queued(visit, work)
+                    && work.take_tallies(visit)
                     // A bank that is still held up must keep the round from judging, though its
                     // thread goes on at this very moment.
                     && (!mem::take(&mut self.has_left_over)
                         || visit.tallies_are_held_up()
-                        || intake.take_tallies(visit))
+                        || work.take_tallies(visit))
             };
             if lanes.get(index).and_then(|lane| lane.visit(visit)) == Some(false) {
                 return false;
@@ -81,15 +84,15 @@ impl Sweep {
 
     /// Apart, so that its loop has the registers to itself.
     #[inline(never)]
-    fn take_queued(&mut self, visit: &mut Visit<'_>, intake: &mut Intake<'_, '_>) -> bool {
+    fn take_queued(&mut self, visit: &mut Visit<'_>, work: &mut Work<'_, '_>) -> bool {
         let (mut backlog, mut budget) =
-            (self.backlog.unwrap_or_else(|| visit.queued()), *intake.budget);
-        let (rules, rate) = (&intake.scene.recorder.names.rules, intake.scene.rate);
+            (self.backlog.unwrap_or_else(|| visit.queued()), work.budget);
+        let (rules, rate) = (&work.context.recorder.names.rules, work.context.rate);
         // Each turn spends budget, or takes a batch out of the backlog.
         while budget != 0 {
             if let Some(sample) = self.unread.next().and_then(|index| self.batch.get(index)) {
-                budget = budget.saturating_sub(intake.take_sample(*sample, rules, rate));
-                intake.supervisor.horizon.note_sample(sample.tag.row(), sample.end());
+                budget = budget.saturating_sub(work.take_sample(*sample, rules, rate));
+                work.supervisor.watermarks.note_sample(sample.tag.row(), sample.end());
             } else if backlog == 0 {
                 break;
             } else {
@@ -99,44 +102,44 @@ impl Sweep {
                 backlog = backlog.saturating_sub(BATCH_SAMPLES);
             }
         }
-        (self.backlog, *intake.budget) = (Some(backlog), budget);
+        (self.backlog, work.budget) = (Some(backlog), budget);
         backlog == 0 && self.unread.is_empty()
     }
 }
 
-impl Intake<'_, '_> {
+impl Work<'_, '_> {
     /// Returns its cost.
     #[inline(always)]
     fn take_sample(&mut self, sample: Sample, rules: &Rules, rate: Rate) -> usize {
         let (row, nanos) = (sample.tag.row(), sample.tag.rate(rate).nanos(sample.duration_ticks));
-        let ruling = rules.ruling(row);
-        let is_usual = ruling.is_plain() || self.supervisor.can_pass_over(row, ruling, nanos);
-        if !is_usual || row == RangeId::NONE || self.scene.flight.is_capturing() {
-            return self.take_unusual(sample, ruling, nanos);
+        let ranked = rules.of_row(row);
+        let is_usual = ranked.is_plain() || self.supervisor.can_pass_over(row, ranked, nanos);
+        if !is_usual || row == RangeId::NONE || self.context.flight.is_capturing() {
+            return self.take_unusual(sample, ranked, nanos);
         }
         self.rows.add_sample(&sample, nanos, rate);
-        self.scene.flight.remember(sample);
+        self.context.flight.remember(sample);
         1
     }
 
     #[cold]
     #[inline(never)]
-    fn take_unusual(&mut self, sample: Sample, ruling: Ruling, nanos: u64) -> usize {
-        let (rules, rate) = (&self.scene.recorder.names.rules, self.scene.rate);
+    fn take_unusual(&mut self, sample: Sample, ranked: RankedRule, nanos: u64) -> usize {
+        let (rules, rate) = (&self.context.recorder.names.rules, self.context.rate);
         if rules.leaves_out(sample.tag.row()) {
             return 1;
         }
         self.rows.add_sample(&sample, nanos, rate);
-        self.scene.flight.remember(sample);
-        let cost = self.scene.flight.offer(&sample, rate);
-        match rules.rule(ruling) {
-            _ if ruling.is_plain()
-                || self.supervisor.can_pass_over(sample.tag.row(), ruling, nanos) =>
+        self.context.flight.remember(sample);
+        let cost = self.context.flight.offer(&sample, rate);
+        match rules.rule(ranked) {
+            _ if ranked.is_plain()
+                || self.supervisor.can_pass_over(sample.tag.row(), ranked, nanos) =>
             {
                 return cost;
             }
-            Some(rule) => self.supervisor.see_sample(&sample, (ruling, rule), self.scene),
-            None => self.scene.raise(alarm::TRIGGER, (0, 0), &sample, 1),
+            Some(rule) => self.supervisor.see_sample(&sample, (ranked, rule), self.context),
+            None => self.context.raise(alarm::TRIGGER, (0, 0), &sample, 1),
         }
         cost.wrapping_add(RULE_COST)
     }
@@ -146,14 +149,14 @@ impl Intake<'_, '_> {
         let mut done = true;
         visit.read_tallies(|bank| {
             let (mut tallied, mut tally) = (0_u64, Tally::Empty);
-            while *self.budget >= TALLY_COST
+            while self.budget >= TALLY_COST
                 && let Some(row) = bank.take(&mut tally)
             {
-                *self.budget = self.budget.saturating_sub(TALLY_COST);
+                self.budget = self.budget.saturating_sub(TALLY_COST);
                 tallied = tallied.saturating_add(self.take_tally(row, &tally));
-                self.supervisor.horizon.note_tally(row);
+                self.supervisor.watermarks.note_tally(row);
             }
-            self.scene.recorder.health.add(Health::SamplesTallied, tallied);
+            self.context.recorder.health.add(Health::SamplesTallied, tallied);
             done = bank.is_empty();
             done
         });
@@ -162,20 +165,20 @@ impl Intake<'_, '_> {
 
     /// Returns how many samples it kept out of a histogram.
     fn take_tally(&mut self, row: RangeId, tally: &Tally) -> u64 {
-        let rules = &self.scene.recorder.names.rules;
+        let rules = &self.context.recorder.names.rules;
         if rules.leaves_out(row) {
             return 0;
         }
-        self.scene.flight.note_tally(self.scene.now);
-        let ruling = rules.ruling(row);
-        if let Some(rule) = rules.rule(ruling) {
-            *self.budget = self.budget.saturating_sub(RULE_COST);
-            self.supervisor.see_tally(row, tally, rule, self.scene);
-        } else if let (Ruling::TRIGGER, Tally::Instant(all)) = (ruling, tally) {
+        self.context.flight.note_tally(self.context.now);
+        let ranked = rules.of_row(row);
+        if let Some(rule) = rules.rule(ranked) {
+            self.budget = self.budget.saturating_sub(RULE_COST);
+            self.supervisor.see_tally(row, tally, rule, self.context);
+        } else if let (RankedRule::TRIGGER, Tally::Instant(all)) = (ranked, tally) {
             let sample = Sample::instant(row, Ticks(all.last_ns));
-            self.scene.raise(alarm::TRIGGER, (0, 0), &sample, all.count);
+            self.context.raise(alarm::TRIGGER, (0, 0), &sample, all.count);
         }
-        self.rows.add_tally(row, tally, self.scene.rate)
+        self.rows.add_tally(row, tally, self.context.rate)
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! @relation(DATA-22, scope=file)
 
+use crate::model::checksum;
 use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
 /// The first bytes of a frame.
@@ -17,14 +18,8 @@ pub const SMALLEST_FRAME: usize = 256;
 /// The largest frame that any build may write.
 pub const LARGEST_FRAME: usize = 4096;
 
-/// A reader has gigabytes to get through, and a writer has 15 KiB of tables to save.
-static WRITERS_CRC: Crc<u32, Table<1>> = Crc::<u32, Table<1>>::new(&CRC_32_ISO_HDLC);
+/// A reader has gigabytes to get through, and so a larger table than [`checksum`].
 static READERS_CRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
-
-/// The CRC-32 of zlib and Ethernet.
-pub fn checksum(bytes: &[u8]) -> u32 {
-    WRITERS_CRC.checksum(bytes)
-}
 
 /// The version and size of the frame that `bytes` seem to begin. Only the checksum makes it sure.
 pub fn prefix(bytes: &[u8]) -> Option<(u16, usize)> {

@@ -2,6 +2,7 @@
 
 pub mod buckets;
 pub mod envelope;
+pub(crate) mod outbox;
 pub mod queue;
 pub mod read;
 pub mod records;

@@ -27,16 +27,16 @@ impl FrameQueue {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.room() == QUEUED_FRAMES
+        self.space() == QUEUED_FRAMES
     }
 
     /// Frames that are sure to fit.
-    pub(crate) fn room(&self) -> usize {
+    pub(crate) fn space(&self) -> usize {
         // Sync "frame-taken": pairs with the Release in `offer`.
         QUEUED_FRAMES.saturating_sub(self.waiting.load(Ordering::Acquire))
     }
 
-    /// Whether there was room.
+    /// Whether there was space.
     pub(crate) fn push(&self, frame: &Frame) -> bool {
         let Ok(mut grant) = self.bytes.stream_producer().grant_exact(FRAME_BYTES) else {
             return false;
@@ -55,7 +55,7 @@ impl FrameQueue {
         let taken = grant.first_chunk().is_some_and(sink);
         if taken {
             grant.release(FRAME_BYTES);
-            // Sync "frame-taken": pairs with the Acquire in `room`.
+            // Sync "frame-taken": pairs with the Acquire in `space`.
             self.waiting.fetch_sub(1, Ordering::Release);
         }
         taken

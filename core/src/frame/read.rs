@@ -2,7 +2,8 @@
 //!
 //! @relation(DATA-22, scope=file)
 
-use super::records::{Detail, Incident, Instance, Record, Span, kind};
+use super::records::{Incident, Record, Span, kind};
+use crate::model::{Detail, Instance};
 use serde::Deserialize;
 
 /// Why a record was passed over.

@@ -4,10 +4,10 @@
 
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
 use super::records::{
-    Configuration, Counter, Detail, Findings, Header, Histogram, Incident, Instance, Launches,
-    Record, Row, Rule, Run, SLICE_BYTES, Span, State, Text, Timing, Values, kind,
+    Counter, Header, Histogram, Incident, Record, Row, Run, SLICE_BYTES, Span, State, Text, kind,
 };
 use crate::limits::{HAS_IDS, HAS_SCOPES};
+use crate::model::{Configuration, Detail, Findings, Instance, Launches, Rule, Timing, Values};
 use postcard::experimental::max_size::MaxSize;
 use serde::Serialize;
 
@@ -58,7 +58,7 @@ pub struct FrameBuilder<const N: usize> {
 
 impl<const N: usize> FrameBuilder<N> {
     /// Bytes for records, the header included.
-    pub(crate) const ROOM: usize = N - PREFIX_BYTES - CHECKSUM_BYTES;
+    pub(crate) const CAPACITY: usize = N - PREFIX_BYTES - CHECKSUM_BYTES;
 
     pub const fn new() -> Self {
         Self { bytes: [0; N], used: 0 }
@@ -68,10 +68,10 @@ impl<const N: usize> FrameBuilder<N> {
         self.used == 0
     }
 
-    /// Appends a record and returns its length, or `None` if the frame has no room for it.
+    /// Appends a record and returns its length, or `None` if the frame has no space for it.
     pub fn push(&mut self, record: &Record<'_>) -> Option<usize> {
-        let room = self.bytes.get_mut(PREFIX_BYTES..)?.get_mut(self.used..Self::ROOM)?;
-        let (prefix, body) = room.split_first_chunk_mut()?;
+        let space = self.bytes.get_mut(PREFIX_BYTES..)?.get_mut(self.used..Self::CAPACITY)?;
+        let (prefix, body) = space.split_first_chunk_mut()?;
         let (kind, length) = encode(record, body)?;
         *prefix = [kind, u8::try_from(length).ok()?];
         let length = length.saturating_add(RECORD_PREFIX_BYTES);

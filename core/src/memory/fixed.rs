@@ -2,8 +2,8 @@
 //!
 //! @relation(MEM-2, scope=file)
 
+use crate::model::Name;
 use super::Zeroed;
-use crate::names::Name;
 
 /// `N` values that begin as zeros. `PARTS` means nothing here.
 pub struct Array<T, const N: usize, const PARTS: usize>([T; N]);
@@ -47,9 +47,9 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
 /// A name in a table.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Kept(Name);
+pub struct StoredName(Name);
 
-impl Kept {
+impl StoredName {
     #[inline(always)]
     pub fn new(name: &Name) -> Option<Self> {
         Some(Self(*name))

@@ -1,43 +1,32 @@
-//! Where the large arrays and the texts of names are. Their capacities are fixed in any build.
+//! Containers: the large arrays, the tables on them, and the texts of names. Their capacities are fixed
+//! in any build.
 //!
-//! The strict library has all of them in its statics. The library that starts itself has room for far
+//! The strict library has all of them in its statics. The library that starts itself has space for far
 //! more than most programs use, so it backs each part of an array only when that is first claimed.
 //!
 //! @relation(MEM-2, scope=file)
-#![allow(unsafe_code)]
 
-use crate::sync::AtomicU64;
-use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32};
+mod bits;
+mod map;
+#[allow(unsafe_code)]
+mod table;
+#[allow(unsafe_code)]
+mod zeroed;
+
+pub(crate) use bits::{Bits, RowSet};
+pub use map::Map;
+pub use table::{Table, slots_for};
+pub(crate) use zeroed::{Zeroed, zeroed};
 
 core::cfg_select! {
     all(feature = "starter", not(feature = "strict")) => {
+        #[allow(unsafe_code)]
         mod on_demand;
-        pub use on_demand::{Array, Kept};
+        pub use on_demand::{Array, StoredName};
     }
     _ => {
+        #[allow(unsafe_code)]
         mod fixed;
-        pub use fixed::{Array, Kept};
+        pub use fixed::{Array, StoredName};
     }
 }
-
-/// Bytes that one claim takes at most, where memory comes on demand.
-pub const LARGEST_CLAIM: usize = 40 * 1024;
-
-/// # Safety
-/// All zeros is a valid value of the type.
-pub unsafe trait Zeroed {}
-
-/// Declares that for a type whose definition says so.
-macro_rules! zeroed {
-    ($($type:ty),*) => {$(
-        // SAFETY: each field is a number, or an enum whose variant 0 has no reference in it.
-        #[allow(unsafe_code)]
-        unsafe impl $crate::memory::Zeroed for $type {}
-    )*};
-}
-pub(crate) use zeroed;
-
-zeroed!(u16, u32, u64, AtomicBool, AtomicU16, AtomicU32, AtomicU64);
-
-// SAFETY: it is its elements.
-unsafe impl<T: Zeroed, const N: usize> Zeroed for [T; N] {}

@@ -2,12 +2,14 @@
 //!
 //! @relation(MEM-2, MEM-12, scope=file)
 
-use super::{LARGEST_CLAIM, Zeroed};
-use crate::names::Name;
 use core::alloc::Layout;
 use core::marker::PhantomData;
 use core::ptr::{self, NonNull};
-use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use core::sync::atomic::AtomicPtr;
+use core::sync::atomic::Ordering::Relaxed;
+use crate::limits::LARGEST_CLAIM;
+use crate::model::Name;
+use super::Zeroed;
 
 // SAFETY: the library defines both, with these signatures. Each gives zeros that are the caller's
 // for good, or counts a refusal.
@@ -95,18 +97,18 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
 
 /// A name in a table. It takes as many bytes as it has, and a zero.
 #[derive(Clone, Copy)]
-pub struct Kept {
+pub struct StoredName {
     first: NonNull<u8>,
     length: u8,
     is_cut: bool,
 }
 
 // SAFETY: the bytes could be written while they are read; only `new` writes them.
-unsafe impl Send for Kept {}
+unsafe impl Send for StoredName {}
 // SAFETY: as above.
-unsafe impl Sync for Kept {}
+unsafe impl Sync for StoredName {}
 
-impl Kept {
+impl StoredName {
     pub fn new(name: &Name) -> Option<Self> {
         let bytes = name.bytes();
         let layout = Layout::array::<u8>(bytes.len().wrapping_add(1)).ok()?;

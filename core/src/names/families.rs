@@ -13,15 +13,21 @@
 //! times, and most must not. Counts here are only estimates under a race, which moves a decision by a member
 //! and loses nothing.
 //!
+//! **States.** A family is open, then perhaps crowded, and then recognised for good.
+//!
+//! **Invariant.** Once recognised, a family folds by the same fields, and no entry is ever taken back.
+//!
+//! **Callers.** Any thread that meets a new name.
+//!
 //! @relation(MEM-4, DATA-14, scope=file)
 
-use super::fields::{Choice, Fields};
-use super::text::{hash_of, mix};
 use super::trend::{Trend, choose_ids};
 use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES, rolled};
-use crate::memory::{Array, zeroed};
-use crate::protocol::table::{Table, slots_for};
-use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use crate::memory::{Array, Table, slots_for, zeroed};
+use crate::model::fields::{Choice, Fields};
+use crate::model::{hash_of, mix};
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
 
 /// "A few" members are this many, or fewer in a small table.
 const MOST_FEW: usize = 16;
@@ -34,7 +40,7 @@ const VALUE_WORDS: usize = if FIELDS == 1 { 0 } else { 4 * FAMILIES };
 
 /// The state of the table that a new name asks to enter.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct Capacity {
     pub capacity: usize,
     pub free: usize,
     /// Entries for one family.
@@ -43,7 +49,7 @@ pub(super) struct Room {
     pub free_for_each: usize,
 }
 
-pub(super) enum Verdict {
+pub(super) enum Decision {
     /// It gets an entry, as a member of the family with this id, or of none.
     Keep(u16),
     /// `repeats` says that most members came more than once, so that the ids do too.
@@ -94,10 +100,10 @@ impl Families {
     pub fn judge(
         &self,
         (key, fields, hash): (u32, &Fields<'_>, u64),
-        room: Room,
+        table: Capacity,
         was_misjudged: &mut bool,
-    ) -> Verdict {
-        let is_short = room.free <= room.capacity / 8;
+    ) -> Decision {
+        let is_short = table.free <= table.capacity / 8;
         let is_numbered = fields.chosen(Choice::ALL).any(|field| !field.is_word());
         let family_hash = fields.family().hash(key);
         let id = if is_numbered {
@@ -106,27 +112,27 @@ impl Families {
             self.names.find(family_hash, &family_hash)
         };
         let Some((id, family)) = id.and_then(|id| Some((id.get(), self.family(id.get())?))) else {
-            let everything = Verdict::Fold { family: 0, ids: Choice::ALL, repeats: false };
-            return if is_numbered && is_short { everything } else { Verdict::Keep(0) };
+            let everything = Decision::Fold { family: 0, ids: Choice::ALL, repeats: false };
+            return if is_numbered && is_short { everything } else { Decision::Keep(0) };
         };
         let members = usize::from(family.members.load(Relaxed));
         let mut ids = Choice(family.ids.load(Relaxed));
         if ids.0 == 0 {
             if !is_numbered {
-                return Verdict::Keep(0);
+                return Decision::Keep(0);
             }
             let found = self.observe(family, family_hash, fields);
-            if !self.is_due(id, family, found, room) {
-                return Verdict::Keep(id);
+            if !self.is_due(id, family, found, table) {
+                return Decision::Keep(id);
             }
             let first = family.ids.compare_exchange(0, found.0, Relaxed, Relaxed);
             ids = first.map_or_else(Choice, |_| found);
         }
         let is_word = || fields.chosen(ids).any(|field| field.is_word());
         if !family.is_hexadecimal.load(Relaxed) && is_word() {
-            return Verdict::Keep(0);
+            return Decision::Keep(0);
         }
-        let is_large = members >= room.members;
+        let is_large = members >= table.members;
         let repeats = is_large && usize::from(family.returned.load(Relaxed)) >= members / 2;
         let sightings = if repeats { 0 } else { self.remember(hash) };
         if sightings == 0 && !is_large {
@@ -137,10 +143,10 @@ impl Families {
         if sightings >= if is_large { MOST_SIGHTINGS } else { 1 } {
             *was_misjudged = true;
             if !is_short {
-                return Verdict::Keep(0);
+                return Decision::Keep(0);
             }
         }
-        Verdict::Fold { family: id, ids, repeats }
+        Decision::Fold { family: id, ids, repeats }
     }
 
     /// Returns how often the name has come before. Where all its places are taken, what is in them chooses
@@ -158,7 +164,9 @@ impl Families {
             }
             (free, turn) = (if held == 0 { Some(place) } else { free }, turn ^ held);
         }
-        free.or_else(|| at(turn as usize >> 8)).inspect(|place| place.store(print | 1, Relaxed));
+        if let Some(place) = free.or_else(|| at(turn as usize >> 8)) {
+            place.store(print | 1, Relaxed);
+        }
         0
     }
 
@@ -192,20 +200,20 @@ impl Families {
     }
 
     /// Whether to recognise the family now, with these ids.
-    fn is_due(&self, id: u16, family: &Family, ids: Choice, room: Room) -> bool {
-        if self.unproven.load(Relaxed).saturating_mul(room.free_for_each) > room.free {
+    fn is_due(&self, id: u16, family: &Family, ids: Choice, table: Capacity) -> bool {
+        if self.unproven.load(Relaxed).saturating_mul(table.free_for_each) > table.free {
             self.unproven.store(0, Relaxed);
             self.crowded.store(self.names.claimed(), Relaxed);
         }
-        let few = (room.capacity / 256).clamp(2, MOST_FEW);
+        let few = (table.capacity / 256).clamp(2, MOST_FEW);
         // In a family's first members, a camera's number is as new as a timestamp.
-        let is_doubtful = FIELDS > 1 && ids.0.count_ones() > 1;
-        let enough = if is_doubtful { few.wrapping_mul(3) } else { few };
+        let is_ambiguous = FIELDS > 1 && ids.0.count_ones() > 1;
+        let enough = if is_ambiguous { few.wrapping_mul(3) } else { few };
         let [members, returned] =
             [&family.members, &family.returned].map(|count| usize::from(count.load(Relaxed)));
         let unproven = members.saturating_sub(returned);
-        members >= room.members
-            || (members >= few && room.free <= room.capacity / 8)
+        members >= table.members
+            || (members >= few && table.free <= table.capacity / 8)
             || (unproven >= enough && usize::from(id) <= self.crowded.load(Relaxed))
     }
 

@@ -3,14 +3,13 @@
 //!
 //! @relation(MEM-4, DATA-14, scope=file)
 
-use super::families::{Families, Room, Verdict};
-use super::text::Name;
-use crate::frame::records::Id;
+use super::families::{Capacity, Decision, Families};
 use crate::limits::FIELDS;
-use crate::memory::{Array, Kept};
-use crate::protocol::table::Table;
+use crate::memory::{Array, StoredName, Table};
+use crate::model::{Id, Name};
 use core::num::NonZeroU16;
-use core::sync::atomic::{AtomicU16, AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicU16, AtomicUsize};
 
 /// What is left of a name may have a slower id, such as a batch's beside a frame's.
 const FOLDS: usize = if FIELDS == 1 { 1 } else { 3 };
@@ -26,12 +25,12 @@ const REPEATS: u16 = 1 << 15;
 #[repr(C)]
 pub(super) struct Keyed {
     pub key: u32,
-    pub name: Kept,
+    pub name: StoredName,
 }
 
 impl Keyed {
     pub fn new(key: u32, name: &Name) -> Option<Self> {
-        Some(Self { key, name: Kept::new(name)? })
+        Some(Self { key, name: StoredName::new(name)? })
     }
 
     pub fn is(&self, key: u32, name: &Name) -> bool {
@@ -41,12 +40,12 @@ impl Keyed {
 
 /// Where a name went.
 pub(super) struct Placed {
-    /// `None` if there was no room.
+    /// `None` if there was no space.
     pub entry: Option<NonZeroU16>,
     pub id: Id,
     /// The name has an entry of its own, and need not be seen again.
     pub is_settled: bool,
-    /// It has come again, after it was folded for lack of room.
+    /// It has come again, after it was folded for lack of space.
     pub was_misjudged: bool,
 }
 
@@ -119,13 +118,13 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         self.marks.get(usize::from(entry).wrapping_sub(1)).map_or(0, |mark| mark.load(Relaxed))
     }
 
-    /// Finds or makes the name's entry. Without `room` it never folds, and unless `may_add` it can only
+    /// Finds or makes the name's entry. Without `table` it never folds, and unless `may_add` it can only
     /// join an entry that is there. `stand_in` sees a name and its folded form, and may give another.
     #[inline(never)]
     pub fn add(
         &self,
         (key, mut name): (u32, Name),
-        (room, may_add): (Option<Room>, bool),
+        (table, may_add): (Option<Capacity>, bool),
         stand_in: &dyn Fn(&Name, &Name) -> Option<Name>,
     ) -> Placed {
         let mut placed =
@@ -139,12 +138,12 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
                 return Placed { entry: Some(entry), ..placed };
             }
             let fields = name.fields();
-            let verdict = room.filter(|_| folds_left != 0).map_or(Verdict::Keep(0), |room| {
-                self.families.judge((key, &fields, hash), room, &mut placed.was_misjudged)
+            let decision = table.filter(|_| folds_left != 0).map_or(Decision::Keep(0), |table| {
+                self.families.judge((key, &fields, hash), table, &mut placed.was_misjudged)
             });
-            let (family, ids, repeats) = match verdict {
-                Verdict::Fold { family, ids, repeats } => (family, ids, repeats),
-                Verdict::Keep(family) => {
+            let (family, ids, repeats) = match decision {
+                Decision::Fold { family, ids, repeats } => (family, ids, repeats),
+                Decision::Keep(family) => {
                     let add = || self.names.add_by(hash, is_it, || Keyed::new(key, &name));
                     let added = may_add.then(add).flatten();
                     if let Some(added) = added.as_ref().filter(|added| added.is_new) {
@@ -171,6 +170,8 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         self.unproven.fetch_add((family != 0).into(), Relaxed);
         let mark = if family == 0 { mark } else { mark & REPEATS | UNPROVEN | family };
         let place = (mark != 0).then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
-        place.flatten().inspect(|place| place.store(mark, Relaxed));
+        if let Some(place) = place.flatten() {
+            place.store(mark, Relaxed);
+        }
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! @relation(DATA-29, scope=file)
 
-use super::text::cut_length;
 use crate::limits::KERNEL_NAME_BYTES;
+use crate::model::cut_length;
 
 const HASH_DIGITS: usize = 16;
 

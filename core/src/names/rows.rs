@@ -2,12 +2,12 @@
 //!
 //! @relation(DATA-12, DATA-13, DET-15, scope=file)
 
-use super::families::Room;
+use super::Names;
+use super::families::Capacity;
 use super::long::LongName;
-use super::rules::Ruling;
-use super::{DomainId, Kind, Name, Named, Names, RangeId, RowKey, StringId};
-use crate::health::{Counters, Health};
 use crate::limits::{FAMILY_MEMBERS, IS_STARTER, RANGES};
+use crate::model::{Counters, DomainId, Health, Kind, Name, Named, RangeId, RowKey, StringId};
+use crate::rules::RankedRule;
 use core::sync::atomic::{Ordering, fence};
 
 /// A name that is left out gets a row so that lanes can cache it, while there are fewer such than this.
@@ -75,48 +75,48 @@ impl Names {
         let found = self.rows.find(key.0, name);
         // A row's maker may have been stopped short of giving it its rule.
         if let Some(entry) =
-            found.filter(|it| self.rules.ruling(RangeId(it.get())) != Ruling::UNKNOWN)
+            found.filter(|it| self.rules.of_row(RangeId(it.get())) != RankedRule::UNKNOWN)
         {
             self.rows.note_return(entry);
             return Resolved { named: RangeId(entry.get()).into(), is_plain: true };
         }
-        let (ruling, configured) = self.ruling_of(key, name);
+        let (ranked, configured) = self.rule_of_name(key, name);
         let resolved = match configured.filter(|_| found.is_none()) {
-            None => self.add_new(key, name, ruling, health),
+            None => self.add_new(key, name, ranked, health),
             Some((folded, id)) => {
-                let row = self.add_new(key, &folded, ruling, health).named.row;
+                let row = self.add_new(key, &folded, ranked, health).named.row;
                 Resolved { named: Named { row, id }, is_plain: false }
             }
         };
         let row = resolved.named.row;
-        if ![RangeId::NONE, RangeId::OVERFLOW].contains(&row) && self.rules.ruling(row) != ruling {
+        if ![RangeId::NONE, RangeId::OVERFLOW].contains(&row) && self.rules.of_row(row) != ranked {
             // Sync "new-rule": with the fence in `apply_rules`, either we see its rule or it sees our row.
             fence(Ordering::SeqCst);
-            // Others accept a row once it has a ruling, so it gets none before this. If the name has
+            // Others accept a row once it has a rule, so it gets none before this. If the name has
             // folded, a new rule for it is not the row's.
-            let changed = (self.rules.count() != rules_before).then(|| self.own_ruling(row));
-            self.rules.assign(row, changed.flatten().unwrap_or(ruling));
+            let changed = (self.rules.count() != rules_before).then(|| self.rule_of_own_name(row));
+            self.rules.assign(row, changed.flatten().unwrap_or(ranked));
         }
         resolved
     }
 
-    fn add_new(&self, key: RowKey, name: &Name, ruling: Ruling, health: &Counters) -> Resolved {
-        let rule = self.rules.rule(ruling);
+    fn add_new(&self, key: RowKey, name: &Name, ranked: RankedRule, health: &Counters) -> Resolved {
+        let rule = self.rules.rule(ranked);
         let is_ignored = rule.is_some_and(|rule| rule.budget.is_ignored);
         let may_fold = key.kind() != Kind::Kernel as u8
             && !is_ignored
             && rule.is_none_or(|rule| rule.is_pattern);
         let taken = self.rows.len();
-        let free = RANGES.saturating_sub(taken.saturating_add(self.rules.kept_back(ruling)));
+        let free = RANGES.saturating_sub(taken.saturating_add(self.rules.kept_back(ranked)));
         let may_add =
             free != 0 && (!is_ignored || self.ignored_rows.load(Ordering::Relaxed) < IGNORED_ROWS);
         // Names that may have ids can take half of a large table, and a quarter of a small one.
         let free_for_each = if IS_STARTER { 1 } else { 3 };
-        let room = Room { capacity: RANGES, free, members: FAMILY_MEMBERS, free_for_each };
+        let table = Capacity { capacity: RANGES, free, members: FAMILY_MEMBERS, free_for_each };
         let stand_in = |name: &Name, folded: &Name| {
             rule.and_then(|own| self.telling_pattern(name, folded, |rule| rule.id == own.id))
         };
-        let placed = self.rows.add((key.0, *name), (may_fold.then_some(room), may_add), &stand_in);
+        let placed = self.rows.add((key.0, *name), (may_fold.then_some(table), may_add), &stand_in);
         health.add(Health::NamesFolded, placed.was_misjudged.into());
         let row = match placed.entry {
             Some(entry) => {
@@ -137,8 +137,8 @@ impl Names {
     }
 
     #[inline(never)]
-    fn own_ruling(&self, row: RangeId) -> Option<Ruling> {
-        self.row(row).map(|(key, name)| self.ruling_of(key, &name.to_name()).0)
+    fn rule_of_own_name(&self, row: RangeId) -> Option<RankedRule> {
+        self.row(row).map(|(key, name)| self.rule_of_name(key, &name.to_name()).0)
     }
 
     /// Holds the rows that exist against the rules, after some have been added.
@@ -146,7 +146,9 @@ impl Names {
         // Sync "new-rule": see `place`.
         fence(Ordering::SeqCst);
         for row in (1..=RANGES as u16).map(RangeId) {
-            self.own_ruling(row).inspect(|ruling| self.rules.assign(row, *ruling));
+            if let Some(ranked) = self.rule_of_own_name(row) {
+                self.rules.assign(row, ranked);
+            }
         }
         self.rules.mark_applied();
     }

@@ -2,11 +2,11 @@
 //!
 //! @relation(DATA-30, scope=file)
 
-use super::text::mix;
-use crate::frame::records::Id;
 use crate::limits::{ID_WORDS, REGISTERED_IDS};
 use crate::memory::{Array, zeroed};
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use crate::model::{Id, mix};
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Its reader finds out by other means whether it has changed meanwhile.
 pub(crate) struct SharedId([AtomicU32; ID_WORDS]);
@@ -42,7 +42,9 @@ impl RegisteredIds {
     /// Returns the checksum.
     pub fn add(&self, id: &Id) -> u32 {
         let sum = checksum(id);
-        self.0.claim(place(sum)).inspect(|place| place.store(id));
+        if let Some(place) = self.0.claim(place(sum)) {
+            place.store(id);
+        }
         sum
     }
 

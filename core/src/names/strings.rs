@@ -2,13 +2,14 @@
 //!
 //! @relation(DATA-12, DATA-13, DATA-14, scope=file)
 
-use super::families::Room;
+use super::Names;
+use super::families::Capacity;
 use super::folding::Placed;
-use super::{Name, Names, StringId};
-use crate::frame::records::{Id, scope};
-use crate::health::{Counters, Health};
+use super::tables::category_key;
+use super::threads::Source;
 use crate::limits::{FAMILY_MEMBERS, HAS_IDS, STRINGS};
-use crate::memory::Kept;
+use crate::model::{Counters, DomainId, Health, Id, Name, StringId, scope};
+use core::sync::atomic::Ordering;
 
 /// The top bits of a handle that has an id's checksum above its string. No difference of two addresses
 /// has them, and so no handle of another runtime.
@@ -42,6 +43,32 @@ impl Names {
         }
     }
 
+    /// @relation(DATA-12, DATA-13, scope=function)
+    pub fn name_category(&self, domain: DomainId, category: u32, name: &Name, health: &Counters) {
+        // A category's first name never folds: each has its space among the strings.
+        let is_first =
+            self.category(domain, category) == StringId::NONE && self.categories.has_space();
+        let name = string_of(&self.place_string(name, !is_first, health));
+        if name == StringId::OVERFLOW
+            || !self.categories.set(category_key(domain, category), name.0)
+        {
+            health.count(Health::CategoryTableFull);
+        } else if category == 0 {
+            self.category_zero_is_named.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// @relation(DATA-5, scope=function)
+    pub fn name_thread(&self, thread: u32, name: &Name, source: Source, health: &Counters) {
+        if source == Source::System && self.threads.is_settled(thread) {
+            return;
+        }
+        let name = self.add_string(name, health);
+        if name == StringId::OVERFLOW || !self.threads.set(thread, name, source) {
+            health.count(Health::ThreadNamesLost);
+        }
+    }
+
     /// For the name of a rule, which never folds.
     ///
     /// @relation(DET-14, scope=function)
@@ -53,8 +80,8 @@ impl Names {
     /// The table is more patient than that of rows, which sees what becomes of the names and should
     /// be the one to decide.
     #[inline(never)]
-    pub(super) fn place_string(&self, name: &Name, may_fold: bool, health: &Counters) -> Placed {
-        let room = Room {
+    fn place_string(&self, name: &Name, may_fold: bool, health: &Counters) -> Placed {
+        let table = Capacity {
             capacity: STRINGS,
             free: STRINGS.saturating_sub(self.strings.len()),
             members: FAMILY_MEMBERS + FAMILY_MEMBERS / 8,
@@ -64,23 +91,14 @@ impl Names {
         let stand_in = |name: &Name, folded: &Name| {
             self.telling_pattern(name, folded, |rule| rule.scope != scope::GPU)
         };
-        let placed = self.strings.add((0, *name), (may_fold.then_some(room), true), &stand_in);
+        let placed = self.strings.add((0, *name), (may_fold.then_some(table), true), &stand_in);
         health.add(Health::NamesCut, name.is_cut().into());
         health.add(Health::NamesFolded, placed.was_misjudged.into());
         health.add(Health::StringTableFull, placed.entry.is_none().into());
         placed
     }
-
-    #[inline(never)]
-    pub(super) fn find_string(&self, name: &Name) -> Option<StringId> {
-        self.strings.find(0, &name.cut_if(false)).map(|id| StringId(id.get()))
-    }
-
-    pub fn string(&self, handle: usize) -> Option<&Kept> {
-        self.strings.get(handle).map(|entry| &entry.name)
-    }
 }
 
-pub(super) fn string_of(placed: &Placed) -> StringId {
+fn string_of(placed: &Placed) -> StringId {
     placed.entry.map_or(StringId::OVERFLOW, |id| StringId(id.get()))
 }

@@ -2,10 +2,9 @@
 //!
 //! @relation(DATA-5, scope=file)
 
-use super::StringId;
-use super::text::mix;
 use crate::limits::{NAMED_THREADS, rolled};
 use crate::memory::Array;
+use crate::model::{StringId, mix};
 use crate::sync::AtomicU64;
 use core::sync::atomic::Ordering;
 
@@ -31,7 +30,7 @@ impl ThreadNames {
         Self(Array::new())
     }
 
-    /// Whether there was room.
+    /// Whether there was space.
     pub(super) fn set(&self, thread: u32, name: StringId, source: Source) -> bool {
         let word = u64::from(thread) << 32 | source as u64 | u64::from(name.0);
         let claim = |wanted: &dyn Fn(u64) -> bool| {

@@ -5,7 +5,7 @@
 //!
 //! @relation(DATA-14, scope=file)
 
-use super::fields::Choice;
+use crate::model::fields::Choice;
 
 /// So many values may be those of things that turn up one after the other.
 const FEW_VALUES: u32 = 16;

@@ -2,10 +2,10 @@
 //!
 //! @relation(MEM-7, TIME-1, scope=file)
 
-use crate::health::{Counters, Health};
 use crate::limits::CACHED_NAMES;
-use crate::memory::Kept;
-use crate::names::{Name, Named, Names, RangeId, Resolved, RowKey, StringId, UNNAMED};
+use crate::memory::StoredName;
+use crate::model::{Counters, Health, Name, Named, RangeId, RowKey, StringId};
+use crate::names::{Names, Resolved, UNNAMED};
 
 /// Text in the application's memory, valid for one call.
 pub trait Text: Copy {
@@ -13,7 +13,7 @@ pub trait Text: Copy {
     fn address(self) -> usize;
     fn to_name(self) -> Name;
     /// Whether this is exactly the text of `name`, which is not a cut one.
-    fn spells(self, name: &Kept) -> bool;
+    fn spells(self, name: &StoredName) -> bool;
 }
 
 /// Names that have an id or cost a count are never cached, so that each of their calls is seen. All

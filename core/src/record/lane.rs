@@ -3,19 +3,24 @@
 //! A thread that exits leaves its samples in the lane, and the next thread carries on behind them.
 //! Reuse therefore never waits for the collector.
 //!
+//! **States.** A lane is unused, then ready for good. A ready one is free, or held by one thread.
+//!
+//! **Invariant.** Its queue has one producer and one consumer. A sample is in the queue or in a tally, never both.
+//!
+//! **Callers.** The thread that holds it records, and the collector visits.
+//!
 //! @relation(TIME-3, DATA-2, scope=file)
 #![allow(unsafe_code)]
 
 use super::cache::Cache;
-use super::sample::{Queued, Sample};
-use super::scopes::List;
+use super::scope_list::List;
 use super::stack::Stack;
 use super::tally::Bank;
-use crate::frame::records::Id;
 use crate::limits::{LANES, QUEUE_SLOTS};
 use crate::memory::{Array, Zeroed};
-use crate::protocol::lease::Lease;
+use crate::model::{Id, Queued, Sample};
 use crate::sync::Apart;
+use crate::sync::lease::Lease;
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
@@ -24,7 +29,7 @@ use heapless::spsc::{Consumer, Producer, Queue};
 
 core::cfg_select! {
     target_has_atomic = "64" => {
-        use crate::protocol::handover::{Handover, Reader};
+        use crate::sync::handover::{Handover, Reader};
         type Lent<'a> = Bank;
     }
     _ => { use super::one_bank::{Handover, Lent, Reader}; }
@@ -168,8 +173,8 @@ impl HeldLane {
     /// Puts the sample into the queue or else into a tally: always into exactly one of them.
     #[inline(always)]
     pub fn submit(&mut self, sample: Sample, tally: impl FnOnce(&mut Bank, &Sample)) {
-        let has_room = sample.id.is_none() || self.enqueue_id(&sample.id);
-        if !(has_room && self.enqueue(|| sample.with_id(()))) {
+        let has_space = sample.id.is_none() || self.enqueue_id(&sample.id);
+        if !(has_space && self.enqueue(|| sample.with_id(()))) {
             self.tally(
                 #[inline(always)]
                 |bank| tally(bank, &sample),
@@ -177,7 +182,7 @@ impl HeldLane {
         }
     }
 
-    /// Whether there was room for it and for its sample.
+    /// Whether there was space for it and for its sample.
     #[cold]
     #[inline(never)]
     fn enqueue_id(&mut self, id: &Id) -> bool {
@@ -185,18 +190,18 @@ impl HeldLane {
         queue.len().saturating_add(2) <= queue.capacity() && self.enqueue(|| Queued::of_id(id))
     }
 
-    /// Whether there was room. Only then is the sample made.
+    /// Whether there was space. Only then is the sample made.
     #[inline(always)]
     pub fn enqueue(&mut self, sample: impl FnOnce() -> Queued) -> bool {
         let queue = &mut self.side().queue;
-        let has_room = queue.ready();
-        if has_room {
-            // Sync "queue-room": `ready` only glances. This pairs with the Release in heapless's `dequeue`.
+        let has_space = queue.ready();
+        if has_space {
+            // Sync "queue-space": `ready` only glances. This pairs with the Release in heapless's `dequeue`.
             fence(Ordering::Acquire);
             // SAFETY: the queue could be full; we are its one producer, and it has just said that it is not.
             unsafe { queue.enqueue_unchecked(sample()) };
         }
-        has_room
+        has_space
     }
 
     #[inline(always)]

@@ -3,12 +3,10 @@
 //!
 //! @relation(DATA-29, scope=file)
 
-use crate::frame::records::Launches;
 use crate::limits::{HAS_GPU, OPEN_PUSHES};
 use crate::memory::{Array, zeroed};
-use crate::names::RangeId;
+use crate::model::{Launches, RangeId, Ticks};
 use crate::sync::AtomicU64;
-use crate::time::Ticks;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Where and when GPU work was launched. It is kept until the work's duration is known.

@@ -1,12 +1,18 @@
-//! A microcontroller's stand-in for [`crate::protocol::handover`], with the same calls. A second bank
+//! A microcontroller's stand-in for [`crate::sync::handover`], with the same calls. A second bank
 //! would take a quarter of its memory, and no atomic can move a whole tally. So the collector takes
 //! one tally at a time, each in a critical section, unless it has interrupted the writer.
+//!
+//! **States.** The bank is being written, or not. The reader is between passes, or has come up to some row.
+//!
+//! **Invariant.** No tally is taken while the writer is in the bank, and a pass takes each row once.
+//!
+//! **Callers.** One writer at a time, and one reader, either of which may interrupt the other.
 //!
 //! @relation(MEM-3, TIME-10, DATA-2, scope=file)
 #![allow(unsafe_code)]
 
 use super::tally::{Bank, Tally};
-use crate::names::RangeId;
+use crate::model::RangeId;
 use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicBool, Ordering};
 

@@ -6,8 +6,8 @@
 //! @relation(DET-2, DET-18, scope=file)
 
 use super::Recorder;
-use super::sample::Sample;
 use crate::limits::{LANES, OPEN_STARTS};
+use crate::model::Sample;
 use core::ops::Range;
 
 /// Places below this are on stacks, 64 for each lane.

@@ -5,41 +5,19 @@
 //! like one, and hands that down to its own parent if it turns out to overlap another range or to end on
 //! another thread.
 //!
+//! **States.** A range in the list is nested, likely to change threads, or overlapping. The last is for good.
+//!
+//! **Invariant.** A range's time is credited to one parent at most, so self time is never taken off twice.
+//!
+//! **Callers.** The lane's thread.
+//!
 //! @relation(DATA-31, scope=file)
 
 use super::Recorder;
+use super::scope_list::{List, Scope, State};
 use super::stack::Stack;
-use super::starts::Starts;
 use crate::limits::OPEN_SCOPES;
-use crate::names::{DomainId, RangeId};
-use crate::time::Ticks;
-
-/// A thread's latest open starts, in their order. Only that thread looks. All zeros is an empty list.
-pub(super) struct List {
-    count: usize,
-    scopes: [Scope; OPEN_SCOPES],
-}
-
-#[derive(Clone, Copy)]
-struct Scope {
-    id: u64,
-    children_ticks: u64,
-    /// The pushes of its domain that it is inside. None of them has been popped.
-    depth: u32,
-    row: RangeId,
-    domain: DomainId,
-    state: State,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-#[repr(u8)]
-enum State {
-    Nested = 0,
-    /// Its row's last instance changed threads. It is nobody's parent, and in nobody's way.
-    Doubted,
-    /// A range that began before it has ended.
-    Overlapping,
-}
+use crate::model::{DomainId, RangeId};
 
 /// Where a scope was when it ended.
 pub(super) struct Nesting {
@@ -53,34 +31,14 @@ pub(super) struct Scopes<'a> {
     pub recorder: &'a Recorder,
 }
 
-impl List {
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-
-    fn open(&self) -> &[Scope] {
-        self.scopes.get(..self.count).unwrap_or_default()
-    }
-
-    fn open_mut(&mut self) -> &mut [Scope] {
-        self.scopes.get_mut(..self.count).unwrap_or_default()
-    }
-
-    /// The row and start of each range that work on this thread is inside.
-    pub fn enclosing(&self, starts: &Starts) -> impl Iterator<Item = (RangeId, Ticks)> {
-        let nested = self.open().iter().filter(|scope| scope.state == State::Nested);
-        nested.filter_map(|scope| Some((scope.row, starts.start_of(scope.id)?)))
-    }
-}
-
 impl Scopes<'_> {
     /// A full list gives up a range that has ended elsewhere, or else the oldest that seems no scope.
     #[inline(always)]
     pub fn begin(&mut self, id: u64, row: RangeId, domain: DomainId) {
         if self.list.count == OPEN_SCOPES {
-            self.make_room(row);
+            self.make_space(row);
         }
-        let state = if self.changes_threads(row) { State::Doubted } else { State::Nested };
+        let state = if self.changes_threads(row) { State::MayChangeThreads } else { State::Nested };
         let depth = self.stack.depth(domain);
         if let Some(place) = self.list.scopes.get_mut(self.list.count) {
             *place = Scope { id, children_ticks: 0, depth, row, domain, state };
@@ -91,7 +49,7 @@ impl Scopes<'_> {
 
     #[cold]
     #[inline(never)]
-    fn make_room(&mut self, row: RangeId) {
+    fn make_space(&mut self, row: RangeId) {
         let open = self.list.open();
         let ended = open.iter().position(|scope| !self.is_open(scope));
         let unlikely = || open.iter().position(|it| it.state != State::Nested || it.row == row);
@@ -139,7 +97,7 @@ impl Scopes<'_> {
         self.cut_off(domain, |_, scope| scope.depth > level);
         let own = self.list.open_mut().iter_mut().filter(|it| it.domain == domain);
         own.for_each(|scope| scope.depth = scope.depth.min(level));
-        // Once those that have ended elsewhere are gone, pops take their short way again.
+        // Once those that have ended elsewhere are gone, pops take their fast path again.
         while let Some(place) = self.list.open().iter().rposition(|it| it.domain == domain)
             && self.list.open().get(place).is_some_and(|scope| !self.is_open(scope))
         {
@@ -230,6 +188,6 @@ impl Scopes<'_> {
 
     #[inline(always)]
     fn changes_threads(&self, row: RangeId) -> bool {
-        self.recorder.habits.changes_threads(row, &self.recorder.names)
+        self.recorder.thread_changes.changes_threads(row, &self.recorder.names)
     }
 }

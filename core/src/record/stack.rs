@@ -2,13 +2,17 @@
 //!
 //! Only the lane's thread writes here. The fields are atomic so that the collector can look without
 //! waiting; on x86-64 their loads and stores compile to plain moves.
+//!
+//! **States.** A push holds a slot, or has been evicted from it and counts only in its domain's depth.
+//!
+//! **Invariant.** A domain's depth is its pushes less its pops, so every pop finds its own push or none.
+//!
+//! **Callers.** The lane's thread. The collector only looks.
 
-use super::sample::{Described, Queued, Sample, Tag};
-use crate::frame::records::Id;
 use crate::limits::{HAS_IDS, HAS_SCOPES, OPEN_PUSHES};
-use crate::names::{DomainId, RangeId, SharedId};
+use crate::model::{Described, DomainId, Id, Queued, RangeId, Sample, Tag, Ticks};
+use crate::names::SharedId;
 use crate::sync::AtomicU64;
-use crate::time::Ticks;
 use core::num::NonZeroU64;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, fence};
@@ -267,7 +271,9 @@ impl Stack {
     /// @relation(DATA-31, scope=function)
     #[inline(always)]
     pub fn credit(&self, domain: DomainId, depth: u32, ticks: u64) {
-        self.push_at(domain, depth).inspect(|slot| slot.credit(ticks));
+        if let Some(slot) = self.push_at(domain, depth) {
+            slot.credit(ticks);
+        }
     }
 
     /// @relation(DATA-31, scope=function)

@@ -2,14 +2,18 @@
 //!
 //! An id is a slot and a generation. A slot's state is the id of its range while that is open, so
 //! one compare-and-swap decides between two ends of a range, or between an end and an eviction.
+//!
+//! **States.** A slot is free, claimed, open, or closing while its sample is being submitted.
+//!
+//! **Invariant.** Each range is closed once, by an end or an eviction, and a stale id closes nothing.
+//!
+//! **Callers.** Any attached thread starts and ends. The collector only looks.
 
-use super::sample::{Described, Sample, Tag};
-use crate::frame::records::Id;
 use crate::limits::{EVICTION_CANDIDATES, OPEN_STARTS};
 use crate::memory::Array;
-use crate::names::{RangeId, SharedId};
+use crate::model::{Described, Id, RangeId, Sample, Tag, Ticks};
+use crate::names::SharedId;
 use crate::sync::{Apart, AtomicU64};
-use crate::time::Ticks;
 use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering, fence};
 
 const WORDS: usize = OPEN_STARTS.div_ceil(64);
@@ -143,7 +147,10 @@ impl Starts {
         slot.thread.store(thread, Ordering::Relaxed);
         slot.payload.store(range.payload, Ordering::Relaxed);
         let place = (!range.id.is_none()).then(|| self.ids.claim(index)).flatten();
-        let has_id = place.inspect(|place| place.store(&range.id)).map_or(0, |_| HAS_ID);
+        if let Some(place) = place {
+            place.store(&range.id);
+        }
+        let has_id = if place.is_some() { HAS_ID } else { 0 };
         slot.tag.store(range.tag.0 | has_id, Ordering::Relaxed);
         slot.start.store(now().0, Ordering::Relaxed);
         // Sync "start-open": pairs with the Acquire in `retire`, `candidates` and `look`.

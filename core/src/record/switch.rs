@@ -2,7 +2,8 @@
 //!
 //! @relation(DET-16, scope=file)
 
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Counts the switches, so it is odd while recording is off.
 pub struct Switch(AtomicU32);

@@ -2,12 +2,10 @@
 //!
 //! @relation(DATA-2, DATA-3, DATA-5, DET-6, scope=file)
 
-use super::sample::{Sample, Tag};
-use crate::frame::records::{Id, Values};
 use crate::limits::HAS_RULES;
 use crate::memory::{Array, zeroed};
-use crate::names::{RangeId, Rules};
-use crate::time::Ticks;
+use crate::model::{Id, RangeId, Sample, Tag, Ticks, Values};
+use crate::rules::Rules;
 use core::num::NonZeroU32;
 
 /// Durations in ticks. It is packed, because a lane has two for each row. The id comes first, where

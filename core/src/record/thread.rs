@@ -4,17 +4,14 @@ use super::Recorder;
 use super::cache::Text;
 use super::lane::HeldLane;
 use super::launches::Origin;
-use super::sample::{Described, Sample, Tag};
 use super::scopes::{Nesting, Scopes};
 use super::stack::Newest;
 use super::starts::UNRECORDED_START;
 use super::tally::Bank;
-use crate::frame::records::{Id, Value};
-use crate::health::Health;
 use crate::limits::HAS_SCOPES;
-use crate::names::{DomainId, Named, RangeId, RowKey};
-use crate::status;
-use crate::time::Ticks;
+use crate::model::{
+    Described, DomainId, Health, Id, Named, RangeId, RowKey, Sample, Tag, Ticks, Value, status,
+};
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering;
 
@@ -25,6 +22,19 @@ pub const NO_LEVEL: i32 = -1;
 pub struct Thread {
     pub(super) recorder: &'static Recorder,
     pub(super) lane: HeldLane,
+}
+
+impl Recorder {
+    /// Gives the thread with this id a lane, if one is free.
+    ///
+    /// @relation(DATA-19, scope=function)
+    pub fn attach(&'static self, id: u32) -> Option<Thread> {
+        let lane = self.lanes.take()?;
+        // Sync "slot-reused": a look that reads this id sees that the last thread's ranges are gone.
+        lane.stack().thread.store(id, Ordering::Release);
+        self.names.threads.forget_exited(id);
+        Some(Thread { recorder: self, lane })
+    }
 }
 
 impl Thread {
@@ -64,7 +74,7 @@ impl Thread {
     ///
     /// @relation(FLOW-12, scope=function)
     #[inline(always)]
-    pub fn push_if_room(
+    pub fn push_if_free(
         &mut self,
         domain: DomainId,
         named: impl Into<Named>,
@@ -90,7 +100,7 @@ impl Thread {
             stack.evict();
             self.recorder.health.count(Health::PushesEvicted);
         }
-        self.push_if_room(domain, named, payload, now).unwrap_or(0)
+        self.push_if_free(domain, named, payload, now).unwrap_or(0)
     }
 
     /// Like [`Thread::pop`] for the usual range. It does nothing to one that is evicted, runs backwards,
@@ -150,7 +160,9 @@ impl Thread {
     /// @relation(DATA-12, scope=function)
     pub fn amend_push(&mut self, domain: DomainId, named: Option<Named>, payload: Value) {
         let range = self.lane.stack().newest(domain);
-        range.inspect(|range| range.amend(|own| own.amended(named, payload)));
+        if let Some(range) = range {
+            range.amend(|own| own.amended(named, payload));
+        }
     }
 
     /// Returns the range's id, which is never 0.
@@ -195,13 +207,13 @@ impl Thread {
         now: impl FnOnce(Ticks) -> Ticks,
         amendment: Option<(Option<Named>, Value)>,
     ) {
-        let Recorder { starts, habits, names, .. } = self.recorder;
+        let Recorder { starts, thread_changes, names, .. } = self.recorder;
         let was_open = starts.close(
             id,
             #[inline(always)]
             |own, start, starter| {
                 let (duration_ticks, thread) = (self.duration(start, now(start)), self.id());
-                habits.note_end(own.tag.row(), starter != thread, names);
+                thread_changes.note_end(own.tag.row(), starter != thread, names);
                 let range = amendment.map_or(own, |(named, payload)| own.amended(named, payload));
                 let mut sample = Sample {
                     duration_ticks,
@@ -304,7 +316,7 @@ impl Thread {
     pub fn detach(mut self) {
         let Recorder { names, health, .. } = self.recorder;
         if self.lane.stack().open_ranges().any(|(row, _)| names.rules.supervises(row)) {
-            self.recorder.degrade(status::RANGE_EVICTED);
+            self.recorder.heartbeat.degrade(status::RANGE_EVICTED);
         }
         health.add(Health::RangesAbandoned, self.lane.stack().clear().into());
         self.lane.scopes().clear();

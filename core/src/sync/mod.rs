@@ -1,7 +1,12 @@
-//! The primitives that threads share memory by. The loom models have their own instead.
+//! How threads share memory: a lease, a pair of banks, and the primitives under them. Nothing here waits
+//! or retries. The loom models have primitives of their own instead.
 //!
 //! @relation(TIME-3, scope=file)
 
+#[allow(unsafe_code)]
+pub mod handover;
+#[allow(unsafe_code)]
+pub mod lease;
 #[cfg(not(target_has_atomic = "64"))]
 mod wide;
 

@@ -8,4 +8,4 @@ mod supervision;
 mod support;
 
 // What the source files that `basics` compiles import from their crate.
-use rangekeeper_core::names;
+use rangekeeper_core::model;

@@ -3,9 +3,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_STARTS, QUEUE_SLOTS};
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::model::{Kind, Value};
 
 /// In the order of their creation, after the default one.
 pub const DOMAINS: [&str; 3] = ["", "lidar", "control"];

@@ -2,8 +2,7 @@
 
 use crate::reference::{Range, Reference, Row};
 use crate::support::log::{Figures, Key, Log, bucket};
-use rangekeeper_core::frame::records::{Timing, Value, Values};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::model::{Health, Timing, Value, Values};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn compare(log: &Log, reference: &Reference) {

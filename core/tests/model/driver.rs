@@ -6,8 +6,7 @@ use crate::reference::Reference;
 use crate::support::log::Log;
 use crate::support::rig::{Rig, WINDOW_NS};
 use rangekeeper_core::frame::records::end;
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{DomainId, Kind, RangeId};
+use rangekeeper_core::model::{DomainId, Health, Kind, RangeId};
 use std::collections::HashSet;
 
 pub struct Driver {

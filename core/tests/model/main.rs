@@ -13,7 +13,7 @@ use calls::Call;
 use driver::Driver;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::model::Health;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 

@@ -15,7 +15,7 @@ struct Node {
     children: u64,
     overlaps: bool,
     /// Its row had changed threads when it began.
-    is_doubted: bool,
+    is_incomplete: bool,
 }
 
 #[derive(Default)]
@@ -32,8 +32,8 @@ impl Nesting {
         self.0.iter().filter(|node| node.began != Began::Push).count()
     }
 
-    pub fn begin(&mut self, began: Began, row: Row, is_doubted: bool) {
-        self.0.push(Node { began, row: Some(row), children: 0, overlaps: false, is_doubted });
+    pub fn begin(&mut self, began: Began, row: Row, is_incomplete: bool) {
+        self.0.push(Node { began, row: Some(row), children: 0, overlaps: false, is_incomplete });
     }
 
     pub fn evict_oldest_push(&mut self) {
@@ -70,7 +70,7 @@ impl Nesting {
         self.credit(at, if is_nested { duration } else { node.children });
         let can_hold = |node: &&Node| match node.began {
             Began::Push => true,
-            Began::Start(id) => !node.overlaps && !node.is_doubted && (elsewhere.is_open)(id),
+            Began::Start(id) => !node.overlaps && !node.is_incomplete && (elsewhere.is_open)(id),
         };
         let parent = self.0[..at].iter().rfind(can_hold).and_then(|parent| parent.row);
         if is_nested { (node.children, parent) } else { (0, None) }

@@ -2,10 +2,8 @@
 
 use crate::calls::{DOMAINS, Site};
 use crate::nesting::{Began, Elsewhere, Nesting};
-use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_SCOPES, OPEN_STARTS};
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::model::{Health, Kind, Value};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +83,9 @@ impl Reference {
         let level = stack.len();
         let duration = popped.as_ref().map_or(0, |open| now.saturating_sub(open.start));
         let nested = self.unnest((thread, domain), Began::Push, duration);
-        popped.inspect(|open| self.close(open, thread, nested, now));
+        if let Some(open) = &popped {
+            self.close(open, thread, nested, now);
+        }
         level as i32
     }
 
@@ -97,9 +97,9 @@ impl Reference {
             self.endable.clear();
         }
         let row = self.row(Kind::StartEnd, site);
-        let is_doubted = self.changes_threads.get(&row) == Some(&true);
+        let is_incomplete = self.changes_threads.get(&row) == Some(&true);
         let nesting = self.nestings.entry((site.thread, site.domain)).or_default();
-        nesting.begin(Began::Start(id), row, is_doubted);
+        nesting.begin(Began::Start(id), row, is_incomplete);
         let of_thread = self.nestings.range((site.thread, 0)..(site.thread + 1, 0));
         self.is_nesting_unknown = self.is_nesting_unknown
             || of_thread.map(|(_, it)| it.starts()).sum::<usize>() > OPEN_SCOPES;

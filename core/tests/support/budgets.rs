@@ -1,8 +1,8 @@
 //! Short ways to write rules, and a rig that has them.
 
 use super::rig::Rig;
-use rangekeeper_core::configure::blob::{self, Entry, Head};
-use rangekeeper_core::frame::records::{Budget, Settings, scope};
+use rangekeeper_core::model::{Budget, Settings, scope};
+use rangekeeper_core::rules::blob::{self, Entry, Head};
 
 /// A rule for any domain, which is a pattern if it looks like one.
 pub fn rule(name: &str, budget: Budget) -> Entry<'_> {
@@ -37,8 +37,8 @@ pub fn every(period_ns: u64) -> Budget {
 }
 
 pub fn compiled(settings: Settings, entries: &[Entry<'_>]) -> Vec<u8> {
-    let mut room = vec![0; blob::LONGEST];
-    blob::write(Head { settings, ..Head::default() }, entries, &mut room).unwrap().to_vec()
+    let mut space = vec![0; blob::LONGEST];
+    blob::write(Head { settings, ..Head::default() }, entries, &mut space).unwrap().to_vec()
 }
 
 impl Rig {

@@ -1,13 +1,11 @@
 //! Reads one run's frames, and puts names in the place of ids.
 
 use rangekeeper_core::frame::queue::Frame;
-use rangekeeper_core::frame::records::{
-    Configuration, Findings, Header, Incident, Instance, Launches, Record, Row, Rule, Run, Span,
-    State, Timing, Values, space,
-};
+use rangekeeper_core::frame::records::{Header, Incident, Record, Row, Run, Span, State, space};
 use rangekeeper_core::frame::{envelope, read};
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::model::{
+    Configuration, Findings, Health, Instance, Kind, Launches, Rule, Timing, Values,
+};
 use std::collections::BTreeMap;
 
 /// What tells rows apart. The default domain and no category are empty.

@@ -2,13 +2,15 @@
 
 use super::log::Log;
 use super::zeroed::Zeroed;
-use rangekeeper_core::collect::{Alarm, Beginning, Collector, Progress};
+use rangekeeper_core::collect::{Beginning, Collector, Progress};
 use rangekeeper_core::frame::queue::{Frame, FrameQueue};
-use rangekeeper_core::frame::records::{Value, clock};
-use rangekeeper_core::memory::Kept;
-use rangekeeper_core::names::{DomainId, Kind, Name, Named, RangeId, RowKey, Source, StringId};
+use rangekeeper_core::memory::StoredName;
+use rangekeeper_core::model::{
+    Alarm, DomainId, Kind, Moment, Name, Named, Nanos, RangeId, Rate, Reading, RowKey, StringId,
+    Ticks, Value, clock,
+};
+use rangekeeper_core::names::Source;
 use rangekeeper_core::record::{Recorder, Text, Thread};
-use rangekeeper_core::time::{Moment, Nanos, Rate, Reading, Ticks};
 use std::collections::BTreeMap;
 
 pub const WINDOW_NS: u64 = 1_000_000_000;
@@ -227,8 +229,8 @@ impl Rig {
         &self.queue
     }
 
-    pub fn is_hurried(&self) -> bool {
-        self.collector.is_hurried()
+    pub fn is_flushing(&self) -> bool {
+        self.collector.is_flushing()
     }
 
     pub fn ask_to_flush(&mut self) {
@@ -266,7 +268,7 @@ impl Text for Buffer<'_> {
         Name::new(self.0)
     }
 
-    fn spells(self, name: &Kept) -> bool {
+    fn spells(self, name: &StoredName) -> bool {
         self.0 == name.bytes()
     }
 }

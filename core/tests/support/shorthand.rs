@@ -1,11 +1,9 @@
 //! The calls that most examples make: on one thread, in the default domain, without a payload.
 
 use super::rig::Rig;
-use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::limits::QUEUE_SLOTS;
-use rangekeeper_core::names::{DomainId, Kind, Named, RangeId, mix};
+use rangekeeper_core::model::{DomainId, Kind, Named, RangeId, Ticks, Value, mix};
 use rangekeeper_core::record::{Origin, Recorder};
-use rangekeeper_core::time::Ticks;
 
 pub const MAIN: u32 = 1;
 /// Samples that a lane's queue holds.

@@ -5,9 +5,9 @@ use crate::convention::{
     ERROR_ARGUMENT, ERROR_BUSY, ERROR_FULL, ERROR_STATE, MORE, OK, keeping_errno, read_sized,
 };
 use core::ffi::{CStr, c_char, c_int};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::NAME_BYTES;
-use rangekeeper_core::names::{Kind, UNNAMED};
+use rangekeeper_core::model::{Health, Kind};
+use rangekeeper_core::names::UNNAMED;
 use rangekeeper_cuda::backend::NoPool;
 use rangekeeper_cuda::driver::Stream;
 use rangekeeper_cuda::recording::Recording;

@@ -5,8 +5,7 @@ use crate::api::c_text;
 use crate::convention::keeping_errno;
 use core::ffi::{CStr, c_char};
 use core::sync::atomic::{AtomicBool, Ordering};
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{Kind, RangeId};
+use rangekeeper_core::model::{Health, Kind, RangeId};
 use rangekeeper_core::record::Origin;
 use rangekeeper_cuda::driver::{Driver, Status};
 use rangekeeper_cuda::recording::Recording;
@@ -14,7 +13,7 @@ use rangekeeper_cuda::selection::Choice;
 
 const DRIVER: &CStr = c"libcuda.so.1";
 
-// ffi/src/gpu.rs defines all but the last, which is each library's own.
+// ffi/src/exports/gpu.rs defines all but the last, which is each library's own.
 unsafe extern "C" {
     safe fn rangekeeper_internal_gpu_state() -> u8;
     safe fn rangekeeper_internal_gpu_selection(numbers: &mut [u64; 4]) -> *const c_char;

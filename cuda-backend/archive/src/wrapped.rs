@@ -4,7 +4,7 @@ use crate::BACKEND;
 use crate::api::c_text;
 use crate::convention::keeping_errno;
 use core::ffi::{c_char, c_int};
-use rangekeeper_core::names::{Kind, RangeId};
+use rangekeeper_core::model::{Kind, RangeId};
 use rangekeeper_cuda::backend::{Launch, Work};
 use rangekeeper_cuda::driver::{Context, Stream};
 use rangekeeper_cuda::recording::Recording;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use rangekeeper_core::names::pattern::matches;
+use rangekeeper_core::rules::pattern::matches;
 use rangekeeper_cuda::selection::names_kernel;
 
 use crate::check;

@@ -2,11 +2,10 @@
 
 use super::entries::Placed;
 use super::problem::{Problems, line_at};
-use rangekeeper_core::configure::Position;
-use rangekeeper_core::configure::blob::Entry;
-use rangekeeper_core::frame::records::scope;
 use rangekeeper_core::limits::{DOMAINS, RULES};
-use rangekeeper_core::names::pattern;
+use rangekeeper_core::model::scope;
+use rangekeeper_core::rules::blob::Entry;
+use rangekeeper_core::rules::{Position, pattern};
 use std::collections::BTreeSet;
 
 /// `gate` takes more entries than a target does. Each is compared with all the others.

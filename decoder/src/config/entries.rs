@@ -3,11 +3,11 @@
 use super::duration;
 use super::fields::{self, Fields};
 use super::percentiles::{self, Percentile};
-use rangekeeper_core::configure::LONGEST_PATTERN;
-use rangekeeper_core::configure::blob::{Entry, LONGEST_HISTORY};
-use rangekeeper_core::frame::records::{Budget, scope};
 use rangekeeper_core::limits::NAME_BYTES;
-use rangekeeper_core::names::fields::ID;
+use rangekeeper_core::model::fields::ID;
+use rangekeeper_core::model::{Budget, scope};
+use rangekeeper_core::rules::LONGEST_PATTERN;
+use rangekeeper_core::rules::blob::{Entry, LONGEST_HISTORY};
 use toml::de::DeValue;
 
 /// Unless it is given, the tolerance is the period over this.

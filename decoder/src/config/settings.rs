@@ -1,8 +1,8 @@
 //! The top level of a configuration, and its selection of kernels.
 
 use super::fields::{self, Fields};
-use rangekeeper_core::frame::records::Settings;
 use rangekeeper_core::limits::NAME_BYTES;
+use rangekeeper_core::model::Settings;
 use toml::de::DeValue;
 
 /// Every window costs a frame at least, so a slip of the unit would flood the log.

@@ -6,11 +6,12 @@
 
 use super::Run;
 use indexmap::IndexMap;
-use rangekeeper_core::frame::records::{row_kind, space};
+use rangekeeper_core::frame::records::space;
 use rangekeeper_core::limits::FIELDS;
-use rangekeeper_core::names::fields::{Choice, Fields, ID, has_digit};
-use rangekeeper_core::names::pattern;
+use rangekeeper_core::model::fields::{Choice, Fields, ID};
+use rangekeeper_core::model::{has_digit, row_kind};
 use rangekeeper_core::names::trend::{Trend, choose_ids};
+use rangekeeper_core::rules::pattern;
 use std::collections::{HashMap, HashSet};
 
 /// So many names of a family may run once and keep their rows, as the steps of a start-up do.

@@ -1,8 +1,9 @@
 //! Sums the histograms of windows, and reads percentiles from the sum.
 
 use super::Malformed;
-use rangekeeper_core::frame::records::{Histogram as Slice, Timing};
+use rangekeeper_core::frame::records::Histogram as Slice;
 use rangekeeper_core::frame::{buckets, read};
+use rangekeeper_core::model::Timing;
 use std::collections::BTreeMap;
 
 /// A bucket's key and count. The key is its precision above its index, so that histograms of

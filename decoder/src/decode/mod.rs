@@ -83,8 +83,9 @@ mod tests {
     use super::*;
     use crate::input::read_stream;
     use crate::limits::Limits;
-    use rangekeeper_core::frame::records::{Header, Record, Timing};
+    use rangekeeper_core::frame::records::{Header, Record};
     use rangekeeper_core::frame::write::FrameBuilder;
+    use rangekeeper_core::model::Timing;
 
     /// Reads a frame for each run, sequence number and row, under limits far below the real ones.
     fn read(frames: impl Iterator<Item = (u64, u64, u16)>) -> Result<(), String> {

@@ -1,6 +1,7 @@
 //! The ranges that were open when a run's last window closed.
 
-use rangekeeper_core::frame::records::{Header, Instance};
+use rangekeeper_core::frame::records::Header;
+use rangekeeper_core::model::Instance;
 use std::collections::BTreeMap;
 
 /// Windows that wait for their State, in a log that has lost or reordered frames.

@@ -3,9 +3,8 @@
 use super::Latest;
 use super::histogram::Histogram;
 use super::times::{opened_ns, wall_ns};
-use rangekeeper_core::frame::records::{
-    self, Findings, Header, Instance, Launches, Timing, Values, row_kind,
-};
+use rangekeeper_core::frame::records::{self, Header};
+use rangekeeper_core::model::{Findings, Instance, Launches, Timing, Values, row_kind};
 use std::cmp::Reverse;
 
 /// A fleet has millions, so what few of them need is boxed.

@@ -14,7 +14,8 @@ use crate::input::Frame;
 use crate::text;
 use rangekeeper_core::frame::envelope::VERSION;
 use rangekeeper_core::frame::read::Skipped;
-use rangekeeper_core::frame::records::{self, Configuration, Header, Record, Rule, end, space};
+use rangekeeper_core::frame::records::{self, Header, Record, end, space};
+use rangekeeper_core::model::{Configuration, Rule};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 

@@ -3,7 +3,7 @@
 use super::Run;
 use super::folds::Key;
 use rangekeeper_core::frame::records::space;
-use rangekeeper_core::names::fields::{Choice, Fields, ID};
+use rangekeeper_core::model::fields::{Choice, Fields, ID};
 use std::collections::{BTreeSet, HashMap};
 
 /// A kind, a domain's name, and a row's name with `#` for every number.

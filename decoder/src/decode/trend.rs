@@ -1,7 +1,7 @@
 //! A row's windows in a bounded number of stretches, whatever their order.
 
 use super::{Figures, Histogram};
-use rangekeeper_core::frame::records::Timing;
+use rangekeeper_core::model::Timing;
 use std::ops::Range;
 
 /// Windows that lie close together, merged.

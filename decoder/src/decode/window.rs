@@ -4,7 +4,8 @@ use super::histogram::{Histogram, Incomplete};
 use super::rows::Rows;
 use super::times;
 use crate::input::Frame;
-use rangekeeper_core::frame::records::{Findings, Header, Record, Timing, Values};
+use rangekeeper_core::frame::records::{Header, Record};
+use rangekeeper_core::model::{Findings, Timing, Values};
 
 pub struct Window {
     /// Of any of its frames.

@@ -6,7 +6,7 @@ use crate::config::duration::spell;
 use crate::decode::Histogram;
 use crate::render::units::{self, nanos};
 use crate::report::{Budget, Durations, Row};
-use rangekeeper_core::frame::records::Timing;
+use rangekeeper_core::model::Timing;
 use std::ops::RangeInclusive;
 
 /// The least and the most instances that can have missed the budget.

@@ -4,8 +4,8 @@ use crate::config::{self, Percentile};
 use crate::report::{Budget, Identity, Kind, Name, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::frame::records;
-use rangekeeper_core::names::fields::{Fields, ID, match_ids};
-use rangekeeper_core::names::pattern;
+use rangekeeper_core::model::fields::{Fields, ID, match_ids};
+use rangekeeper_core::rules::pattern;
 
 pub struct Entry {
     pub subject: Subject,

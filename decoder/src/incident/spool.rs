@@ -4,7 +4,8 @@
 use crate::input::Frame;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use rangekeeper_core::frame::records::{Detail, Header, Incident, Record, Span};
+use rangekeeper_core::frame::records::{Header, Incident, Record, Span};
+use rangekeeper_core::model::Detail;
 use serde::{Deserialize, Serialize};
 use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use tempfile::SpooledTempFile;

@@ -3,7 +3,7 @@
 use crate::decode::When;
 use crate::report::Number;
 use jiff::Timestamp;
-use rangekeeper_core::frame::records::Value;
+use rangekeeper_core::model::Value;
 
 /// Stands for a figure that is not known.
 pub const ABSENT: &str = "-";

@@ -1,7 +1,7 @@
 //! Runs in which a periodic range never came, which the other runs of a merged report would hide.
 
 use super::{RunId, RunSummary};
-use rangekeeper_core::names::DEFAULT_STARTUP;
+use rangekeeper_core::rules::DEFAULT_STARTUP;
 use std::collections::HashSet;
 
 /// What one run has of a range with a period.

@@ -1,7 +1,7 @@
 //! The name of each health counter, what it means, and what to do about it.
 
 use super::health::{Counter, Decoding};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::model::Health;
 
 pub struct Advice {
     pub counter: Counter,

@@ -2,8 +2,9 @@
 
 use super::{Name, RunId};
 use crate::{decode, text};
-use rangekeeper_core::configure::blob::{Blob, Entry};
-use rangekeeper_core::frame::records::{self, Settings, scope, space};
+use rangekeeper_core::frame::records::{self, space};
+use rangekeeper_core::model::{Settings, scope};
+use rangekeeper_core::rules::blob::{Blob, Entry};
 use serde::Serialize;
 
 /// A setting that was left at its default is `None`.

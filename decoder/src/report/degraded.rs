@@ -1,6 +1,6 @@
 //! The reasons for which supervision could not be relied on, at some time in a run.
 
-use rangekeeper_core::status;
+use rangekeeper_core::model::status;
 use serde::{Serialize, Serializer};
 
 /// Each bit, its name, and what it means.

@@ -5,7 +5,8 @@ use super::supervision::{Supervised, Supervision};
 use super::{RunId, instance_id};
 use crate::decode::{self, Histogram, When, Worst};
 use crate::text;
-use rangekeeper_core::frame::records::{Instance, Launches, Timing, Value, Values, space};
+use rangekeeper_core::frame::records::space;
+use rangekeeper_core::model::{Instance, Launches, Timing, Value, Values};
 use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]

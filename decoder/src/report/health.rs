@@ -4,7 +4,7 @@ use super::advice::{self, Advice};
 use super::merge::Doubts;
 use crate::decode;
 use crate::input::Damage;
-use rangekeeper_core::health;
+use rangekeeper_core::model;
 use serde::{Serialize, Serializer};
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! The id that an instance had in its name, as the program wrote it.
 
 use crate::{decode, text};
-use rangekeeper_core::frame::records::{Id, Instance, id_form};
+use rangekeeper_core::model::{Id, Instance, id_form};
 
 /// Until the target had recognised the id, it was part of the row's name.
 pub fn instance_id(run: &decode::Run, row: u16, instance: &Instance) -> Option<String> {

@@ -2,7 +2,8 @@
 
 use super::{Part, RunId};
 use crate::{decode, text};
-use rangekeeper_core::frame::records::{row_kind, space};
+use rangekeeper_core::frame::records::space;
+use rangekeeper_core::model::row_kind;
 use serde::{Serialize, Serializer};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -7,7 +7,7 @@ use super::supervision::Supervised;
 use super::{Part, RunId};
 use crate::decode;
 use crate::demangle::Demangler;
-use rangekeeper_core::frame::records::Values;
+use rangekeeper_core::model::Values;
 use std::collections::BTreeMap;
 
 pub struct Rows {

@@ -2,7 +2,8 @@
 
 use super::{Configuration, Group, Health, Part, degraded};
 use crate::decode;
-use rangekeeper_core::frame::records::{clock, end, fact};
+use rangekeeper_core::frame::records::{end, fact};
+use rangekeeper_core::model::clock;
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 use std::fmt;

@@ -4,7 +4,7 @@ use super::Budget;
 use super::figures::stddev_ns;
 use crate::decode;
 use indexmap::IndexSet;
-use rangekeeper_core::frame::records::{Findings, Timing};
+use rangekeeper_core::model::{Findings, Timing};
 use serde::Serialize;
 
 /// The counts are `None` for a row that had a budget in no run.

@@ -4,7 +4,7 @@ use super::{Identity, Kind, Name, Part, Presence, Rule, RunId, RunSummary, Subje
 use crate::decode::{self, Log};
 use crate::text;
 use indexmap::IndexMap;
-use rangekeeper_core::names::pattern;
+use rangekeeper_core::rules::pattern;
 use serde::Serialize;
 use std::collections::BTreeSet;
 

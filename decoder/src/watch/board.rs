@@ -3,7 +3,7 @@
 use super::live::HISTORY;
 use crate::decode::{Figures, Histogram};
 use crate::report::{Report, Row};
-use rangekeeper_core::frame::records::Timing;
+use rangekeeper_core::model::Timing;
 use std::time::Duration;
 
 pub struct Board {

@@ -4,7 +4,7 @@ use crate::logs::{self, Writer, row, timing};
 use crate::supervised::{MS, at, found, max, rule};
 use crate::{column, fields, findings, json, report, unwrapped};
 use rangekeeper_core::frame::records::*;
-use rangekeeper_core::status;
+use rangekeeper_core::model::status;
 use serde_json::json;
 
 fn plan(run: u64, budget: Budget, findings: Findings) -> Writer {

@@ -1,8 +1,8 @@
 //! `rangekeeper compile`, on configurations as people write them.
 
 use crate::{Outcome, feed, logs, rangekeeper, wire};
-use rangekeeper_core::configure::blob::{self, Entry, Head};
-use rangekeeper_core::frame::records::{Budget, scope};
+use rangekeeper_core::model::{Budget, scope};
+use rangekeeper_core::rules::blob::{self, Entry, Head};
 use std::fs;
 
 const PLAN: &str = "[[range]]\nname = \"plan\"\n";

@@ -3,7 +3,8 @@
 use crate::logs::{self, Dice, Writer, in_windows, single, without};
 use crate::supervised::MS;
 use crate::{Outcome, among, column, fields};
-use rangekeeper_core::frame::records::{Record, Timing};
+use rangekeeper_core::frame::records::Record;
+use rangekeeper_core::model::Timing;
 use serde_json::{Value, json};
 
 pub fn diff(old: &[u8], new: &[u8], options: &[&str]) -> Outcome {

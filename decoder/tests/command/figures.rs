@@ -138,7 +138,7 @@ fn a_health_counter_is_its_greatest_value_summed_over_runs() {
 #[test]
 fn every_health_counter_has_a_name_that_the_manual_explains() {
     let mut log = Writer::new(1);
-    for number in 1..=rangekeeper_core::health::Health::LAST {
+    for number in 1..=rangekeeper_core::model::Health::LAST {
         log.record(Record::Health(Counter { number, value: 1 }));
     }
     let manual = include_str!("../../../docs/health.md");

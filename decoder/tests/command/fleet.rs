@@ -3,7 +3,8 @@
 use crate::among;
 use crate::logs::{Dice, FRAME, Writer};
 use crate::supervised::{MS, at, incident};
-use rangekeeper_core::frame::records::{alarm, space};
+use rangekeeper_core::frame::records::space;
+use rangekeeper_core::model::alarm;
 
 fn vehicle(unit: u64) -> Vec<u8> {
     // Some of these ids share a lock.

@@ -6,7 +6,7 @@ use crate::properties::check;
 use crate::supervised::{MS, found, max, rule};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use rangekeeper_core::frame::records::{Budget, Findings};
+use rangekeeper_core::model::{Budget, Findings};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 

@@ -4,7 +4,8 @@ use crate::gate::{checks, gate};
 use crate::logs::{self, Writer, in_windows, row, single};
 use crate::supervised::{MS, at};
 use crate::{Outcome, among, configuration};
-use rangekeeper_core::frame::records::{Row, row_kind, space};
+use rangekeeper_core::frame::records::{Row, space};
+use rangekeeper_core::model::row_kind;
 
 fn suggest(log: &[u8]) -> Outcome {
     let outcome = among(&[("log", log)], &["gate", "--suggest", "log"]).0;

@@ -2,8 +2,9 @@
 
 use crate::logs::{Writer, row};
 use crate::{column, feed, findings, json, rangekeeper, report, unwrapped};
-use rangekeeper_core::frame::records::row_kind::{COPY, GPU_SPAN, GRAPH, KERNEL};
-use rangekeeper_core::frame::records::{Instance, Launches, Record, Value};
+use rangekeeper_core::frame::records::Record;
+use rangekeeper_core::model::row_kind::{COPY, GPU_SPAN, GRAPH, KERNEL};
+use rangekeeper_core::model::{Instance, Launches, Value};
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 

@@ -2,7 +2,7 @@
 
 use crate::logs::{Writer, row};
 use crate::{column, json, report};
-use rangekeeper_core::frame::records::row_kind::{GPU_SPAN, KERNEL};
+use rangekeeper_core::model::row_kind::{GPU_SPAN, KERNEL};
 use serde_json::{Value, json};
 
 const LONG_FLOAT: &str = "_Z4gemmIN7cutlass6layout11ColumnMajorEfEvPT0_";

@@ -2,7 +2,8 @@
 
 use crate::logs::{self, Writer, timing};
 use crate::{feed, rangekeeper, report, unwrapped};
-use rangekeeper_core::frame::records::{Counter, Record, Timing, end};
+use rangekeeper_core::frame::records::{Counter, Record, end};
+use rangekeeper_core::model::Timing;
 use unicode_width::UnicodeWidthStr;
 
 #[test]

@@ -8,8 +8,8 @@ use crate::properties::check;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use rangekeeper_core::configure::blob::Blob;
 use rangekeeper_core::record::Recorder;
+use rangekeeper_core::rules::blob::Blob;
 use std::cell::Cell;
 use zeroed::Zeroed;
 

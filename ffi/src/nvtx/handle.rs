@@ -6,9 +6,8 @@
 //!
 //! @relation(MEM-8, scope=file)
 
-use crate::process::RECORDER;
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::DomainId;
+use crate::state::RECORDER;
+use rangekeeper_core::model::{DomainId, Health};
 
 /// A domain, string, resource or other handle.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@
 
 use super::handle::Handle;
 use super::naming::is_on;
-use rangekeeper_core::limits::REGION_HANDLES;
+use crate::foreign::nvtx::Regions;
 
 /// Neither null nor NVTX's "no tool", which is -1.
 const VALID: Handle = Handle(1);
@@ -26,25 +26,9 @@ pub extern "C" fn domain_is_enabled(_domain: Handle) -> u8 {
     is_on().into()
 }
 
-/// `nvtxMemRegionsRegisterBatch_t`.
-#[repr(C)]
-pub struct Regions {
-    compatibility: u16,
-    size: u16,
-    kind: u32,
-    heap: Handle,
-    count: usize,
-    description_size: usize,
-    descriptions: usize,
-    handles: *mut Handle,
-}
-
 /// @relation(FLOW-2, scope=function)
 pub extern "C" fn register_regions(_domain: Handle, regions: Option<&Regions>) {
-    if let Some(regions) = regions.filter(|regions| !regions.handles.is_null() && is_on()) {
-        for index in 0..regions.count.min(REGION_HANDLES) {
-            // SAFETY: NVTX asks for room for one handle a region, or null.
-            unsafe { regions.handles.add(index).write(VALID) };
-        }
+    if let Some(regions) = regions.filter(|_| is_on()) {
+        regions.give_handles(VALID.0);
     }
 }

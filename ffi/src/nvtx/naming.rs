@@ -2,11 +2,11 @@
 //! narrow and the wide call.
 
 use super::handle::Handle;
-use crate::entry::{self, Call};
-use crate::platform;
-use crate::process::{self, RECORDER, Refusal};
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{Name, Source, UNNAMED};
+use crate::lane::Call;
+use crate::state::{RECORDER, Refusal};
+use crate::{entry, platform, process};
+use rangekeeper_core::model::{Health, Name};
+use rangekeeper_core::names::{Source, UNNAMED};
 use rangekeeper_core::record::Text;
 
 /// Whether names should be kept. The tables need no lane and no guard against signal handlers, so

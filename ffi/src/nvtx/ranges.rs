@@ -2,17 +2,18 @@
 
 use super::event::{Described, Event};
 use super::handle::{Handle, id_offset};
-use super::text::{Narrow, Wide};
 use crate::clock::{end_of_range, is_cycle_counter, now};
-use crate::entry::{Call, with_thread};
+use crate::entry::with_thread;
+use crate::foreign::text::{Narrow, Wide};
+use crate::lane::Call;
 use crate::platform::cycle_counter;
-use crate::process::{self, RECORDER, Refusal};
+use crate::state::{self, RECORDER, Refusal};
 use core::ffi::c_int;
-use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::limits::IS_MICROCONTROLLER;
-use rangekeeper_core::names::{DomainId, Kind, Named, RangeId, RowKey, StringId};
-use rangekeeper_core::record::{Thread, UNRECORDED_START, UNSUPERVISED};
-use rangekeeper_core::time::Ticks;
+use rangekeeper_core::model::{
+    DomainId, Kind, Named, RangeId, RowKey, StringId, Ticks, UNSUPERVISED, Value,
+};
+use rangekeeper_core::record::{Thread, UNRECORDED_START};
 
 /// What NVIDIA's headers return when no tool is there.
 const NO_PUSH_POP_TRACKING: c_int = -2;
@@ -26,7 +27,7 @@ fn level_without_lane(refusal: Refusal) -> c_int {
 /// A program that is linked but not started should pay next to nothing.
 #[inline(always)]
 fn unless_off(call: impl FnOnce() -> c_int) -> c_int {
-    if process::is_off() { NO_PUSH_POP_TRACKING } else { call() }
+    if state::is_off() { NO_PUSH_POP_TRACKING } else { call() }
 }
 
 /// `None` while recording is off. A range with a budget is then kept without its row, so that the status
@@ -48,13 +49,13 @@ fn resolve(
     }
 }
 
-/// A microcontroller has no flash for two ways.
+/// A microcontroller has no flash for two paths.
 #[inline(always)]
-fn has_short_way() -> bool {
+fn has_fast_path() -> bool {
     !IS_MICROCONTROLLER && is_cycle_counter()
 }
 
-/// Most pushes take the short way, which has no rare case in it and so needs few registers.
+/// Most pushes take the fast path, which has no rare case in it and so needs few registers.
 ///
 /// @relation(FLOW-12, DATA-1, scope=function)
 #[inline(always)]
@@ -65,10 +66,10 @@ pub fn push(domain: Handle, event: impl Event) -> c_int {
 /// Changes nothing unless it succeeds.
 #[inline(always)]
 fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
-    let domain = domain.known_domain().filter(|_| has_short_way() && RECORDER.switch.is_on())?;
+    let domain = domain.known_domain().filter(|_| has_fast_path() && RECORDER.switch.is_on())?;
     let thread = &mut Call::if_attached()?.thread;
     let row = event.cached_row(RowKey::new(Kind::PushPop, domain, StringId::NONE), thread)?;
-    thread.push_if_room(domain, row, Value::None, cycle_counter)
+    thread.push_if_free(domain, row, Value::None, cycle_counter)
 }
 
 #[inline(never)]
@@ -83,10 +84,10 @@ fn push_any(domain: Handle, event: impl Event) -> c_int {
     level.unwrap_or_else(level_without_lane)
 }
 
-/// Like a push, the usual pop takes a short way that changes nothing unless it succeeds.
+/// Like a push, the usual pop takes a fast path that changes nothing unless it succeeds.
 #[inline(always)]
 fn pop(domain: Handle) -> c_int {
-    if let Some(domain) = domain.known_domain().filter(|_| has_short_way())
+    if let Some(domain) = domain.known_domain().filter(|_| has_fast_path())
         && let Some(mut call) = Call::if_attached()
     {
         let now = cycle_counter();

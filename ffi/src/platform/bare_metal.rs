@@ -2,11 +2,11 @@
 //!
 //! @relation(TIME-10, scope=file)
 
-use super::words::Words;
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::AtomicPtr;
 use rangekeeper_core::limits::LANES;
-use rangekeeper_core::time::{Extended, Nanos, Rate, Ticks};
+use rangekeeper_core::model::{Extended, Nanos, Rate, Ticks};
+use super::words::Words;
 
 // SAFETY: these are the signatures of rangekeeper_port.h.
 unsafe extern "C" {
@@ -118,12 +118,12 @@ pub(crate) unsafe fn is_same_text(mut a: *const c_char, mut b: *const c_char) ->
 
 pub(crate) use cycle_counter as ordered_cycle_counter;
 
-pub(crate) fn thread_name() -> Option<rangekeeper_core::names::Name> {
+pub(crate) fn thread_name() -> Option<rangekeeper_core::model::Name> {
     None
 }
 
 pub mod executable {
-    use rangekeeper_core::names::Name;
+    use rangekeeper_core::model::Name;
 
     pub fn path() -> Name {
         Name::EMPTY

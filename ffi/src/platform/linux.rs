@@ -3,7 +3,7 @@
 //! @relation(DATA-5, scope=file)
 
 use core::arch::global_asm;
-use rangekeeper_core::names::Name;
+use rangekeeper_core::model::Name;
 
 /// No time server slews it.
 pub(super) const UNADJUSTED_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC_RAW;

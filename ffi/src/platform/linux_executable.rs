@@ -6,7 +6,7 @@ use core::ffi::{CStr, c_char, c_ulong};
 use core::ptr::{self, NonNull};
 use core::slice;
 use libc::Elf64_Phdr;
-use rangekeeper_core::names::Name;
+use rangekeeper_core::model::Name;
 
 fn auxiliary<T>(entry: c_ulong) -> *const T {
     // SAFETY: it has no preconditions.

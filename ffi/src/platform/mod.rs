@@ -30,9 +30,6 @@ core::cfg_select! {
     _ => { compile_error!("Rangekeeper has ports for 64-bit Linux, QNX and Cortex-M"); }
 }
 
-#[cfg(all(feature = "starter", not(feature = "strict")))]
-pub(crate) mod routed;
-
 pub use crate::convention::keeping_errno;
 pub(crate) use processor::*;
 

@@ -3,10 +3,10 @@
 #[cfg(target_os = "nto")]
 use super::libc;
 pub use crate::convention::errno;
-use crate::convention::keeping_errno;
 use core::ffi::{c_char, c_int, c_void};
 use core::ptr;
-use rangekeeper_core::time::{Nanos, Rate};
+use crate::convention::keeping_errno;
+use rangekeeper_core::model::{Nanos, Rate};
 
 pub(crate) const CAN_WAIT: bool = true;
 pub(crate) const CAN_FORK: bool = true;

@@ -2,9 +2,9 @@
 //!
 //! @relation(DATA-5, scope=file)
 
+use core::sync::atomic::AtomicPtr;
 use super::libc;
 use super::words::Words;
-use core::sync::atomic::AtomicPtr;
 
 /// QNX slews only the wall clock.
 pub(super) const UNADJUSTED_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC;
@@ -25,7 +25,7 @@ pub(crate) fn has_own_word() -> bool {
     WORDS.is_own(thread_id())
 }
 
-pub(crate) fn thread_name() -> Option<rangekeeper_core::names::Name> {
+pub(crate) fn thread_name() -> Option<rangekeeper_core::model::Name> {
     None
 }
 
@@ -36,7 +36,7 @@ pub(crate) fn forget_words() {
 
 /// Give the run a label instead. Its id is made of the process id and two clocks.
 pub mod executable {
-    use rangekeeper_core::names::Name;
+    use rangekeeper_core::model::Name;
 
     pub fn path() -> Name {
         Name::EMPTY

@@ -3,7 +3,7 @@
 //! @relation(MEM-11, TIME-4, scope=file)
 
 use core::arch::x86_64::{__cpuid, _mm_lfence, _rdtsc};
-use rangekeeper_core::time::Ticks;
+use rangekeeper_core::model::Ticks;
 
 #[inline(always)]
 pub fn cycle_counter() -> Ticks {

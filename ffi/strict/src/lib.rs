@@ -3,103 +3,15 @@
 //!
 //! **Internal.** Rust programs use `rangekeeper-rt`.
 #![no_std]
+#![deny(unsafe_code)]
 
+#[allow(unsafe_code, reason = "symbols, and the arguments that come through them")]
+mod exports;
 #[cfg(all(feature = "archive", target_os = "none"))]
+#[allow(unsafe_code, reason = "it calls the port")]
 mod firmware;
 #[doc(hidden)]
 pub mod life_cycle;
 
-use core::ffi::{c_int, c_void};
-use life_cycle::{Sink, SinkFunction};
-use rangekeeper_core::time::Nanos;
-use rangekeeper_ffi::convention::{ERROR_ARGUMENT, read_sized};
-
 #[cfg(all(feature = "archive", not(all(feature = "proven", target_os = "none"))))]
 rangekeeper_ffi::forbid_panics!();
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Config {
-    size: u32,
-    window_ms: u32,
-    sink: Option<SinkFunction>,
-    context: *mut c_void,
-}
-
-/// @relation(FLOW-5, scope=function)
-#[unsafe(no_mangle)]
-fn rangekeeper_library_start(forked: bool) -> bool {
-    if forked {
-        // SAFETY: a holder would be one of the parent's threads, which are gone.
-        unsafe { life_cycle::forget_parents() };
-    }
-    true
-}
-
-/// Nothing happens at load.
-///
-/// @relation(FLOW-5, scope=function)
-#[unsafe(no_mangle)]
-extern "C" fn rangekeeper_internal_load() {}
-
-/// The application's functions are called only inside its own calls.
-///
-/// @relation(FLOW-5, scope=function)
-#[unsafe(no_mangle)]
-fn rangekeeper_library_calls_application() {}
-
-/// The application harvests.
-///
-/// @relation(FLOW-5, scope=function)
-#[unsafe(no_mangle)]
-extern "C" fn rangekeeper_internal_gpu_harvest_with(_: extern "C" fn() -> bool) {}
-
-/// @relation(FLOW-5, scope=function)
-#[unsafe(no_mangle)]
-fn rangekeeper_library_wake_harvester() {}
-
-#[cfg(unix)]
-#[used]
-#[unsafe(link_section = ".fini_array.00101")]
-static UNLOAD: extern "C" fn() = {
-    extern "C" fn unload() {
-        rangekeeper_ffi::process::unload();
-    }
-    unload
-};
-
-/// @relation(MEM-1, MEM-9, FLOW-5, scope=function)
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rangekeeper_init(config: *const Config) -> c_int {
-    // SAFETY: the header asks for such a struct.
-    let Some(Config { window_ms, sink: Some(sink), context, .. }) = (unsafe { read_sized(config) })
-    else {
-        return ERROR_ARGUMENT;
-    };
-    let window = Nanos(u64::from(window_ms).saturating_mul(1_000_000));
-    life_cycle::init(window, Some(Sink(sink, context.expose_provenance())))
-}
-
-/// @relation(TIME-5, scope=function)
-#[unsafe(no_mangle)]
-extern "C" fn rangekeeper_poll() -> c_int {
-    life_cycle::poll()
-}
-
-/// @relation(TIME-8, scope=function)
-#[unsafe(no_mangle)]
-extern "C" fn rangekeeper_drain(max_frames: usize) -> c_int {
-    life_cycle::drain(max_frames, None)
-}
-
-/// @relation(DATA-28, scope=function)
-#[unsafe(no_mangle)]
-extern "C" fn rangekeeper_flush() -> c_int {
-    life_cycle::flush(|| rangekeeper_drain(usize::MAX))
-}
-
-/// @relation(DATA-28, scope=function)
-#[unsafe(no_mangle)]
-extern "C" fn rangekeeper_finish() -> c_int {
-    life_cycle::finish(|| rangekeeper_drain(usize::MAX))
-}

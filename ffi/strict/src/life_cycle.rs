@@ -1,44 +1,34 @@
 //! The life cycle, for the C calls and for the Rust API. Results are those of rangekeeper.h.
+//!
+//! **States.** Not initialised; running; and finished, once the collector has stopped. A forked child is not
+//! initialised again.
+//!
+//! **Invariant.** The run and the sink are set up before any poll or drain can see them, and only once.
+//!
+//! **Callers.** Any of the application's threads. One that meets another in the same call is told "busy".
 
-use core::ffi::{c_int, c_void};
+use core::ffi::c_int;
 use core::sync::atomic::{AtomicBool, Ordering};
 use rangekeeper_core::collect::Progress;
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::limits::QUEUED_FRAMES;
-use rangekeeper_core::names::Name;
-use rangekeeper_core::protocol::lease::Lease;
-use rangekeeper_core::time::Nanos;
+use rangekeeper_core::model::{Name, Nanos};
+use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::clock::{self, TimeLine};
 use rangekeeper_ffi::convention::{ERROR_BUSY, ERROR_STATE, MORE, OK};
+use rangekeeper_ffi::foreign::callbacks::Sink;
 use rangekeeper_ffi::platform::{self, executable};
-use rangekeeper_ffi::{process, run};
-
-pub(crate) type SinkFunction =
-    unsafe extern "C" fn(context: *mut c_void, frame: *const u8, size: usize) -> c_int;
-
-/// A C sink, and the address of its context.
-#[derive(Clone, Copy)]
-pub struct Sink(pub(crate) SinkFunction, pub(crate) usize);
+use rangekeeper_ffi::{process, run, state};
 
 /// Whether it took the frame.
 pub type Take<'a> = &'a mut dyn FnMut(&[u8]) -> bool;
 
-static DRAINING: Lease<Option<Sink>> = Lease::new(None);
-static INITIALISED: AtomicBool = AtomicBool::new(false);
+pub(crate) static DRAINING: Lease<Option<Sink>> = Lease::new(None);
+pub(crate) static INITIALISED: AtomicBool = AtomicBool::new(false);
 
 fn is_initialised() -> bool {
     // Sync "initialised": pairs with the Release in `init`.
-    process::is_ready() && INITIALISED.load(Ordering::Acquire)
-}
-
-/// # Safety
-/// No thread is draining.
-///
-/// @relation(FLOW-7, scope=function)
-pub(crate) unsafe fn forget_parents() {
-    INITIALISED.store(false, Ordering::Relaxed);
-    // SAFETY: as the caller promises.
-    unsafe { DRAINING.give_back() };
+    state::is_ready() && INITIALISED.load(Ordering::Acquire)
 }
 
 /// @relation(FLOW-9, scope=function)
@@ -87,14 +77,7 @@ pub fn drain(max_frames: usize, mut take: Option<Take<'_>>) -> c_int {
     let drained = DRAINING.try_with(|sink| {
         let mut offer = |frame: &Frame| match (&mut take, *sink) {
             (Some(take), _) => take(frame),
-            (None, Some(Sink(function, context))) => {
-                let context = core::ptr::with_exposed_provenance_mut(context);
-                // SAFETY: the application gave us this sink for this context.
-                platform::keeping_errno(|| unsafe {
-                    function(context, frame.as_ptr(), frame.len())
-                }) == 0
-            }
-            (None, None) => false,
+            (None, sink) => sink.is_some_and(|sink| sink.takes(frame)),
         };
         for _ in 0..max_frames.min(QUEUED_FRAMES + 1) {
             if !frames.offer(&mut offer) {

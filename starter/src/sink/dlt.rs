@@ -3,9 +3,9 @@
 //! The ids are not registered. The daemon passes messages on without that, and would answer a
 //! registration through a FIFO that is named after the process id, which the host's own libdlt uses.
 
-use super::Fault;
+use super::fault::Fault;
 use super::held::{self, Held};
-use crate::descriptor::{self, Descriptor};
+use crate::sys::descriptor::{self, Descriptor};
 use core::ffi::{CStr, c_int};
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::limits::FRAME_BYTES;

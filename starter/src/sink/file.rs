@@ -1,9 +1,10 @@
 //! A path: a regular file, a FIFO or a device.
 
+use super::fault::Fault;
 use super::held::{self, Held};
-use super::{Fault, terminal};
-use crate::descriptor::{self, Descriptor};
+use super::terminal;
 use crate::message::say;
+use crate::sys::descriptor::{self, Descriptor};
 use core::ffi::{CStr, c_int};
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::frame::records::{Record, end};
@@ -68,11 +69,11 @@ impl File {
         }
         // The host has closed the descriptor just now; the next try opens the file again.
         let size = held.status().ok_or(Fault::Full)?.size;
-        let room = max_size.saturating_sub(size).div_euclid(FRAME_BYTES as u64);
-        if room >= 2 {
+        let space = max_size.saturating_sub(size).div_euclid(FRAME_BYTES as u64);
+        if space >= 2 {
             return held.append(frame);
         }
-        if let Some(marker) = last_marker(frame).filter(|_| room == 1) {
+        if let Some(marker) = last_marker(frame).filter(|_| space == 1) {
             descriptor::write(held.0, &marker)?;
         }
         self.is_capped = true;

@@ -1,7 +1,7 @@
 //! A descriptor that stays open while the host runs. The host may close it, or make it one of its own.
 
-use super::Fault;
-use crate::descriptor::{self, Descriptor, Identity, Status};
+use super::fault::Fault;
+use crate::sys::descriptor::{self, Descriptor, Identity, Status};
 use core::mem::ManuallyDrop;
 use core::ops::Deref;
 use rangekeeper_ffi::platform;
@@ -19,10 +19,10 @@ pub struct Held {
 impl Held {
     pub fn new(descriptor: Descriptor) -> Result<Self, Fault> {
         let descriptor = descriptor.moved_high()?;
-        let Status { identity, has_name, file_type, .. } =
+        let Status { identity, links, file_type, .. } =
             descriptor::inspect(descriptor.0).ok_or_else(platform::errno)?;
         let descriptor = ManuallyDrop::new(descriptor);
-        Ok(Self { descriptor, identity, had_name: has_name, file_type, sent: 0 })
+        Ok(Self { descriptor, identity, had_name: links != 0, file_type, sent: 0 })
     }
 
     /// `None` unless the descriptor still refers to our file.
@@ -32,7 +32,7 @@ impl Held {
 
     /// Whether it is still ours, and has not been deleted.
     pub fn is_usable(&self) -> bool {
-        self.status().is_some_and(|status| status.has_name || !self.had_name)
+        self.status().is_some_and(|status| status.links != 0 || !self.had_name)
     }
 
     /// One write, so that processes can share a file. After a short one the caller writes the whole

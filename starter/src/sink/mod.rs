@@ -1,6 +1,9 @@
 //! Where frames go. The writer thread runs this, and so does `rangekeeper_flush` in a signal handler.
+//!
+//! A new sink is a file beside this one, a `Kind` here, and its spelling in `target.rs`.
 
 mod dlt;
+pub mod fault;
 mod file;
 mod folder;
 mod held;
@@ -10,31 +13,17 @@ mod udp;
 
 use crate::message::{say, say_error};
 use crate::settings::{Path, Settings};
+use crate::sys::descriptor::Descriptor;
 use core::ffi::{CStr, c_int};
 use dlt::Dlt;
+use fault::{Fault, c_path};
 use file::File;
 use folder::Folder;
 use rangekeeper_core::frame::queue::Frame;
-use rangekeeper_core::names::Name;
+use rangekeeper_core::model::Name;
 use rangekeeper_ffi::platform;
 use target::Target;
 use udp::Udp;
-
-/// Why a sink did not take a frame.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Fault {
-    /// It may soon have room.
-    Full,
-    /// An errno.
-    System(c_int),
-    Other(&'static [u8]),
-}
-
-impl From<c_int> for Fault {
-    fn from(error: c_int) -> Self {
-        if error == libc::EAGAIN { Self::Full } else { Self::System(error) }
-    }
-}
 
 enum Kind {
     /// Takes frames, and drops them.
@@ -147,17 +136,17 @@ impl Sink {
 
     /// Whether a serial line has yet to send what it took.
     pub fn is_sending(&self) -> bool {
-        matches!(&self.kind, Kind::File(file) if file.serial_line().is_some_and(terminal::is_sending))
+        matches!(&self.kind, Kind::File(file) if file.serial_line().is_some_and(Descriptor::is_sending))
     }
 
     /// Closing a serial line waits until it has sent all, for up to 30 s, and exit must not. Says
     /// whether bytes were given up.
     pub fn give_up_sending(&mut self) -> bool {
         let Kind::File(file) = &self.kind else { return false };
-        let Some(line) = file.serial_line().filter(|it| terminal::is_sending(it)) else {
+        let Some(line) = file.serial_line().filter(|it| it.is_sending()) else {
             return false;
         };
-        terminal::discard_output(line);
+        line.discard_output();
         self.kind = Kind::Ended;
         true
     }
@@ -178,10 +167,6 @@ impl Sink {
             Fault::Other(reason) => say(&[what, name, b": ", reason]),
         }
     }
-}
-
-fn c_path(path: &[u8]) -> Result<&CStr, Fault> {
-    CStr::from_bytes_until_nul(path).map_err(|_| Fault::System(libc::ENAMETOOLONG))
 }
 
 /// `%p` is the process id, and `%%` a percent sign. `None` if the path is too long.

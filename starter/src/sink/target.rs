@@ -1,8 +1,9 @@
 //! What `RANGEKEEPER_OUT` names.
 
 use super::dlt::Ids;
-use crate::settings::{number, split_once, variable};
-use core::ffi::{c_char, c_int, c_void};
+use crate::parse::{number, split_once};
+use crate::sys::process::variable;
+use crate::sys::socket::octets;
 use core::net::{Ipv4Addr, SocketAddr, SocketAddrV6};
 
 #[derive(Clone, Copy)]
@@ -52,18 +53,6 @@ fn udp(text: &[u8]) -> Option<SocketAddr> {
         _ if host.eq_ignore_ascii_case(b"localhost") => (Ipv4Addr::LOCALHOST, port).into(),
         _ => (*octets(libc::AF_INET, host)?.first_chunk::<4>()?, port).into(),
     })
-}
-
-/// By the C library, because the linker cannot show that the parser in `core::net` never panics.
-fn octets(family: c_int, text: &[u8]) -> Option<[u8; 16]> {
-    unsafe extern "C" {
-        fn inet_pton(family: c_int, text: *const c_char, address: *mut c_void) -> c_int;
-    }
-    let (mut terminated, mut octets) = (heapless::Vec::<u8, 64>::from_slice(text).ok()?, [0; 16]);
-    terminated.push(0).ok()?;
-    // SAFETY: it reads up to the zero, and writes 16 bytes at most.
-    (unsafe { inet_pton(family, terminated.as_ptr().cast(), octets.as_mut_ptr().cast()) } == 1)
-        .then_some(octets)
 }
 
 fn dlt(text: &[u8]) -> Option<Parsed<'_>> {

@@ -1,8 +1,8 @@
 //! One frame a datagram.
 
-use super::Fault;
+use super::fault::Fault;
 use super::held::{self, Held};
-use crate::descriptor::Descriptor;
+use crate::sys::descriptor::Descriptor;
 use core::ffi::c_int;
 use core::net::SocketAddr;
 use rangekeeper_core::frame::queue::Frame;
@@ -29,7 +29,7 @@ impl Udp {
         let socket = held::opened(&mut self.socket)?;
         // On this machine a refusal comes back at once, so the frame can wait for the receiver. From
         // another it comes later, and the frames that went out meanwhile are a gap in the log.
-        match socket.append(frame).and_then(|()| take_error(socket)) {
+        match socket.append(frame).and_then(|()| Ok(socket.take_error()?)) {
             Err(Fault::System(libc::ENOBUFS)) => Err(Fault::Full),
             // The socket may be bound to an address that the machine no longer has.
             Err(Fault::System(error)) if error != libc::ECONNREFUSED => {
@@ -63,14 +63,4 @@ fn connect(address: SocketAddr) -> Result<Descriptor, c_int> {
             Descriptor::connect(libc::AF_INET6, libc::SOCK_DGRAM, &address)
         }
     }
-}
-
-fn take_error(socket: &Descriptor) -> Result<(), Fault> {
-    let (mut error, mut size): (c_int, _) = (0, size_of::<c_int>() as libc::socklen_t);
-    // SAFETY: it writes only `size`, and that many bytes of `error`.
-    unsafe {
-        let place = (&raw mut error).cast();
-        libc::getsockopt(socket.0, libc::SOL_SOCKET, libc::SO_ERROR, place, &raw mut size)
-    };
-    if error == 0 { Ok(()) } else { Err(error.into()) }
 }

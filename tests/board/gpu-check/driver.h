@@ -34,7 +34,7 @@ DRIVER(cuInit, unsigned flags)
 DRIVER(cuGetErrorName, CUresult error, const char **name)
 DRIVER(cuDriverGetVersion, int *version)
 DRIVER(cuDeviceGet, CUdevice *device, int ordinal)
-DRIVER(cuDeviceGetName, char *name, int room, CUdevice device)
+DRIVER(cuDeviceGetName, char *name, int space, CUdevice device)
 
 DRIVER(cuDevicePrimaryCtxRetain, CUcontext *context, CUdevice device)
 DRIVER(cuDevicePrimaryCtxRelease_v2, CUdevice device)

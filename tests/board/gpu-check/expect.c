@@ -1,4 +1,4 @@
-/* How far a reported time may be from the GPU's own. An H200 is 3 to 5 us above it; the rest is room for slower GPUs. */
+/* How far a reported time may be from the GPU's own. An H200 is 3 to 5 us above it; the rest is space for slower GPUs. */
 #include "rig.h"
 
 #include <inttypes.h>

@@ -3,10 +3,8 @@
 use crate::output;
 use crate::runtime::{self, Clock, abi};
 use rangekeeper::fuzzing::compile;
-use rangekeeper_core::configure::blob::{Blob, MAGIC, VERSION};
-use rangekeeper_core::frame::envelope::checksum;
-use rangekeeper_core::frame::records::Budget;
-use rangekeeper_core::health::Health;
+use rangekeeper_core::model::{Budget, Health, checksum};
+use rangekeeper_core::rules::blob::{Blob, MAGIC, VERSION};
 use std::ffi::CString;
 
 /// Any bytes as a configuration's file. The library must take whatever the compiler accepts.

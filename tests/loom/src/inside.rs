@@ -1,15 +1,15 @@
 //! What the collector does with the library's recorder, for a model that plays the collector's part.
 
 use crate::collect::{Beginning, Progress};
+use crate::collecting::COLLECTING;
 use crate::frame::queue::Frame;
-use crate::frame::records::clock::MONOTONIC;
-use crate::frame::records::{Launches, Value};
-use crate::names::{Name, RangeId, Ruling};
-use crate::process::{self, COLLECTING, RECORDER, frames};
+use crate::model::clock::MONOTONIC;
+use crate::model::{Launches, Moment, Name, Nanos, RangeId, Rate, Reading, Sample, Ticks, Value};
+use crate::process::{self, frames};
 use crate::record::lane::Visit;
-use crate::record::sample::Sample;
 use crate::record::tally::Tally;
-use crate::time::{Moment, Nanos, Rate, Reading, Ticks};
+use crate::rules::RankedRule;
+use crate::state::RECORDER;
 
 /// A range, open or ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,15 +108,15 @@ pub fn rules_applied() -> usize {
     RECORDER.names.rules.applied()
 }
 
-/// `None` if the row has no ruling, and otherwise whether its rule can be read.
+/// `None` if the row has no rule, and otherwise whether its rule can be read.
 pub fn has_readable_rule(row: RangeId) -> Option<bool> {
-    let ruling = RECORDER.names.rules.ruling(row);
-    (!ruling.is_plain()).then(|| RECORDER.names.rules.rule(ruling).is_some())
+    let ranked = RECORDER.names.rules.of_row(row);
+    (!ranked.is_plain()).then(|| RECORDER.names.rules.rule(ranked).is_some())
 }
 
 /// A thread that finds such a row uses it without asking the rules.
 pub fn is_known_to_have_no_rule(row: RangeId) -> bool {
-    RECORDER.names.rules.ruling(row) == Ruling::NONE
+    RECORDER.names.rules.of_row(row) == RankedRule::NONE
 }
 
 /// What a tally compares durations with budgets by.
@@ -140,8 +140,8 @@ pub fn switches() -> u32 {
     RECORDER.switch.count()
 }
 
-pub fn room_for_frames() -> usize {
-    frames().room()
+pub fn free_frames() -> usize {
+    frames().space()
 }
 
 pub fn push_frame(frame: &Frame) -> bool {

@@ -13,26 +13,22 @@ extern crate self as rangekeeper_ffi;
 
 #[path = "../../../core/src/collect/mod.rs"]
 pub mod collect;
-#[path = "../../../core/src/configure/mod.rs"]
-pub mod configure;
 #[path = "../../../core/src/frame/mod.rs"]
 pub mod frame;
-#[path = "../../../core/src/health.rs"]
-pub mod health;
 #[path = "../../../core/src/limits.rs"]
 pub mod limits;
 #[path = "../../../core/src/memory/mod.rs"]
 pub mod memory;
+#[path = "../../../core/src/model/mod.rs"]
+pub mod model;
 #[path = "../../../core/src/names/mod.rs"]
 pub mod names;
-#[path = "../../../core/src/protocol/mod.rs"]
-pub mod protocol;
 #[path = "../../../core/src/record/mod.rs"]
 pub mod record;
-#[path = "../../../core/src/status.rs"]
-pub mod status;
-#[path = "../../../core/src/time.rs"]
-pub mod time;
+#[path = "../../../core/src/rules/mod.rs"]
+pub mod rules;
+#[path = "../../../core/src/supervise/mod.rs"]
+pub mod supervise;
 
 #[path = "../../../core/src/sync/mod.rs"]
 mod shipped_sync;
@@ -41,30 +37,36 @@ pub mod sync {
     pub use rangekeeper_stand_ins::TrackedCell as UnsafeCell;
 }
 
-#[path = "../../../ffi/src/api.rs"]
-pub mod api;
+#[path = "../../../ffi/src/exports/calls.rs"]
+pub mod calls;
 #[path = "../../../ffi/src/clock/mod.rs"]
 pub mod clock;
+#[path = "../../../ffi/src/collecting.rs"]
+pub mod collecting;
 #[path = "../../../ffi/src/convention.rs"]
 pub mod convention;
 #[path = "../../../ffi/src/entry.rs"]
 pub mod entry;
+#[path = "../../../ffi/src/foreign/mod.rs"]
+pub mod foreign;
 #[path = "../../../ffi/src/handlers.rs"]
 pub mod handlers;
+#[path = "../../../ffi/src/labels.rs"]
+pub mod labels;
+#[path = "../../../ffi/src/lane.rs"]
+pub mod lane;
+#[path = "../../../ffi/strict/src/life_cycle.rs"]
+pub mod life_cycle;
 #[path = "../../../ffi/src/process.rs"]
 pub mod process;
 #[path = "../../../ffi/src/run.rs"]
 pub mod run;
+#[path = "../../../ffi/src/state.rs"]
+pub mod state;
 #[path = "../../../ffi/src/supervision.rs"]
 pub mod supervision;
 #[path = "../../../ffi/src/thread_names.rs"]
 pub mod thread_names;
-#[path = "../../../ffi/src/nvtx"]
-mod nvtx {
-    pub mod text;
-}
-#[path = "../../../ffi/strict/src/life_cycle.rs"]
-pub mod life_cycle;
 
 pub mod inside;
 pub mod platform;

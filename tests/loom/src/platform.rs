@@ -1,6 +1,6 @@
 //! A simulation of a port, and of the library around the shared code. Time passes only in a sleep.
 
-use crate::time::{Nanos, Rate, Ticks};
+use crate::model::{Nanos, Rate, Ticks};
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::AtomicPtr;
 use rangekeeper_stand_ins::{Plain, thread_number, yield_now};
@@ -44,7 +44,7 @@ pub(crate) fn cycle_counter() -> Ticks {
 
 pub(crate) use cycle_counter as ordered_cycle_counter;
 
-pub(crate) fn thread_name() -> Option<crate::names::Name> {
+pub(crate) fn thread_name() -> Option<crate::model::Name> {
     None
 }
 
@@ -107,7 +107,7 @@ pub(crate) unsafe fn is_same_text(a: *const c_char, b: *const c_char) -> bool {
 }
 
 pub(crate) mod executable {
-    use crate::names::Name;
+    use crate::model::Name;
 
     pub fn path() -> Name {
         Name::EMPTY

@@ -66,7 +66,7 @@ fn a_launch_that_revives_a_reset_device_is_counted_and_the_next_is_timed() {
 }
 
 #[test]
-fn a_context_past_the_limit_is_counted_until_another_makes_room() {
+fn a_context_past_the_limit_is_counted_until_another_makes_space() {
     on_both_drivers("set_up", |outcome| {
         let report = outcome.report();
         report.assert_work(&[("work", 7, 2)]);

@@ -26,7 +26,7 @@ fn limit_file_size(program: &Steady, bytes: u64) {
 
 /// A limit on the file's size stands in for the disk's. The third-party tests fill a real one.
 #[test]
-fn a_file_that_fills_up_in_mid_frame_goes_on_when_there_is_room() {
+fn a_file_that_fills_up_in_mid_frame_goes_on_when_there_is_space() {
     let launch = steady::launch();
     let log = launch.path(LOG);
     let program = Steady::start(launch);

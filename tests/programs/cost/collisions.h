@@ -11,7 +11,7 @@ enum { ROW_SLOTS = 4096, FAMILY_SLOTS = 2048, STRING_SLOTS = 32768, DOMAIN_SLOTS
 enum { SCHEMA_ROLE, COUNTER_ROLE, SCOPE_ROLE };
 enum { COUNTER_ROW = 4 };
 
-/* Slots that are taken. All but the last still leaves room. */
+/* Slots that are taken. All but the last still leaves space. */
 static int blocked = PROBES - 1;
 
 static inline uint64_t mix(uint64_t word) {

@@ -32,7 +32,7 @@ static void one_cycle(uint64_t cycle, int names) {
 
 /* A known name, and one that the full table refuses. */
 static void print_state(void) {
-    const char *names[] = {lettered(0), "no room for this"};
+    const char *names[] = {lettered(0), "no space for this"};
     for (int i = 0; i < 2; i++) {
         set_text(in, names[i]);
         for (int round = 0; round < 2; round++) {

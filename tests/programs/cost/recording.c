@@ -9,7 +9,7 @@ static nvtxDomainHandle_t domain_of(const struct entry *entry) {
     return entry->form == PAYLOADS || strstr(entry->name, "Domain") ? in->domain : NULL;
 }
 
-/* Here and below, 100 budgets are set. Everything is known from the call before, the queue has room, and
+/* Here and below, 100 budgets are set. Everything is known from the call before, the queue has space, and
  * no other range is open. */
 SCENARIO(typical) {
     begin("cycle-counter");
@@ -45,7 +45,7 @@ SCENARIO(with_an_id) {
 
 /* ---- Calls with a name ---- */
 
-/* Longest names. Which is dearest depends on the call, so each is tried. */
+/* Longest names. Which is costliest depends on the call, so each is tried. */
 enum text { MANY_DIGITS, MANY_WORDS, TWO_BYTES, TOO_LONG, TEXTS };
 
 /* Texts of one sort differ only in `last`, their last character. */
@@ -391,7 +391,7 @@ SCENARIO(worst_with_names) {
 }
 
 #ifndef SELF_STARTING
-/* One slot more than the worst cases take leaves no room, in each table that can show it. */
+/* One slot more than the worst cases take leaves no space, in each table that can show it. */
 SCENARIO(one_probe_too_many) {
     find_fillers();
     blocked = PROBES;

@@ -1,4 +1,4 @@
-/* A seeded random search over call sequences, for a call that is dearer than its constructed worst case. */
+/* A seeded random search over call sequences, for a call that is costlier than its constructed worst case. */
 #include "meter.h"
 #include "random.h"
 

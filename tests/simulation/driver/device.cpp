@@ -44,8 +44,8 @@ static int attribute(int which) {
 }
 
 DRIVER(cuDeviceGetAttribute, (int *value, int which, int), *value = attribute(which))
-DRIVER(cuDeviceGetName, (char *name, int room, int), snprintf(name, room, "Simulated GPU"))
-DRIVER(cuDeviceGetPCIBusId, (char *id, int room, int), snprintf(id, room, "FFFF:FF:1F.7"))
+DRIVER(cuDeviceGetName, (char *name, int space, int), snprintf(name, space, "Simulated GPU"))
+DRIVER(cuDeviceGetPCIBusId, (char *id, int space, int), snprintf(id, space, "FFFF:FF:1F.7"))
 DRIVER(cuMemGetInfo_v2, (size_t *free, size_t *total), current(); *free = *total = 128 << 20)
 DRIVER(cuGraphGetNodes, (handle graph, handle *nodes, size_t *count), require(!nodes, INVALID_VALUE); *count = gpu().graphs[graph].nodes)
 

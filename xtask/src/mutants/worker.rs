@@ -15,7 +15,7 @@ const TOOL_VERSION: &str = "27.1.0";
 /// A test program, and whether it is that of the loom models. Each gets what the ones before have missed.
 const STAGES: [(&str, bool); 3] =
     [("--test=behaviour", false), ("--lib", false), ("--test=models", true)];
-/// What a model says when it has outgrown its room, and not found anything.
+/// What a model says when it has outgrown its space, and not found anything.
 const TOO_LARGE: [&str; 2] = ["the model has outgrown", "maximum number of branches"];
 
 /// These shorten each build, and end the tests at the first that fails.

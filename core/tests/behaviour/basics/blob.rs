@@ -1,11 +1,10 @@
 //! What a compiled configuration may hold.
 
 use crate::support::budgets::{IGNORED, at_most, every, for_gpu, in_domain, rule};
-use rangekeeper_core::configure::blob::{self, Blob, Entry, Head, Refusal};
-use rangekeeper_core::configure::{LONGEST_PATTERN, Position};
-use rangekeeper_core::frame::envelope::checksum;
-use rangekeeper_core::frame::records::Budget;
 use rangekeeper_core::limits::{NAME_BYTES, PATTERN_WORDS};
+use rangekeeper_core::model::{Budget, checksum};
+use rangekeeper_core::rules::blob::{self, Blob, Entry, Head, Refusal};
+use rangekeeper_core::rules::{LONGEST_PATTERN, Position};
 
 fn written(head: Head<'_>, entries: &[Entry<'_>]) -> Vec<u8> {
     blob::write(head, entries, &mut [0; 1024]).unwrap().to_vec()
@@ -72,11 +71,11 @@ fn the_selection_of_kernels_is_as_long_as_a_name_at_most() {
 }
 
 #[test]
-fn writing_needs_room_for_the_checksum_too() {
+fn writing_needs_space_for_the_checksum_too() {
     let entries = [rule("plan", at_most(1))];
     let needed = written(Head::default(), &entries).len();
-    let fits = |room| blob::write(Head::default(), &entries, &mut vec![0; room]).is_some();
-    assert_eq!((0..100).find(|room| fits(*room)), Some(needed));
+    let fits = |space| blob::write(Head::default(), &entries, &mut vec![0; space]).is_some();
+    assert_eq!((0..100).find(|space| fits(*space)), Some(needed));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Which parts of a name are numbers, and which of those are ids.
 
-use rangekeeper_core::names::Name;
-use rangekeeper_core::names::fields::{Choice, match_ids};
+use rangekeeper_core::model::Name;
+use rangekeeper_core::model::fields::{Choice, match_ids};
 use rangekeeper_core::names::trend::{Trend, choose_ids};
 
 fn folded(name: &str, ids: Choice) -> String {

@@ -1,7 +1,7 @@
 //! Adding up figures, and the buckets of a histogram.
 
 use rangekeeper_core::frame::buckets::{MAX_PRECISION, bounds, count, index};
-use rangekeeper_core::frame::records::{Budget, Findings, Launches, Timing, Value, Values};
+use rangekeeper_core::model::{Budget, Findings, Launches, Timing, Value, Values};
 
 #[test]
 fn timings_merge_into_the_figures_of_all_their_samples() {

@@ -4,6 +4,7 @@ use rangekeeper_core::frame::envelope::{self, LARGEST_FRAME, MAGIC, SMALLEST_FRA
 use rangekeeper_core::frame::read::{self, Skipped};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::frame::write::FrameBuilder;
+use rangekeeper_core::model::*;
 
 /// In the order of their kinds.
 fn one_of_each() -> [Record<'static>; 24] {
@@ -95,7 +96,7 @@ fn a_reader_passes_over_what_it_does_not_know_and_says_so() {
 #[test]
 fn any_flipped_bit_fails_the_checksum() {
     // The check value of CRC-32 in every catalogue.
-    assert_eq!(envelope::checksum(b"123456789"), 0xCBF4_3926);
+    assert_eq!(checksum(b"123456789"), 0xCBF4_3926);
     let whole = *FrameBuilder::<SMALLEST_FRAME>::new().finish();
     for bit in 0..8 * whole.len() {
         let mut frame = whole;

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use tally::Bank;
 
 mod tally {
-    use rangekeeper_core::names::RangeId;
+    use rangekeeper_core::model::RangeId;
 
     pub type Tally = u16;
 

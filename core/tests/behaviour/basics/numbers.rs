@@ -1,12 +1,12 @@
 //! Numbers that a C header, a log or the manual repeats.
 
 use rangekeeper_core::collect::Collector;
-use rangekeeper_core::configure::blob;
 use rangekeeper_core::frame::queue::FrameQueue;
 use rangekeeper_core::limits::*;
-use rangekeeper_core::names::{DomainId, Name, RangeId, StringId};
+use rangekeeper_core::model::status::*;
+use rangekeeper_core::model::{DomainId, Name, RangeId, StringId};
 use rangekeeper_core::record::{NO_LEVEL, Recorder};
-use rangekeeper_core::status::*;
+use rangekeeper_core::rules::blob;
 
 #[test]
 fn each_status_has_its_own_bit_and_no_level_is_negative_one() {

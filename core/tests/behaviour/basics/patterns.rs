@@ -1,6 +1,7 @@
 //! Patterns, and the identifiers in a kernel's symbol.
 
-use rangekeeper_core::names::pattern::{identifiers, leading_number, matches};
+use rangekeeper_core::rules::pattern::matches;
+use rangekeeper_core::rules::symbol::{identifiers, leading_number};
 
 #[test]
 fn a_question_mark_is_one_character_of_any_length() {

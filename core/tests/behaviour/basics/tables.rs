@@ -1,10 +1,10 @@
 //! The shared structures on one thread. The loom models have their races.
 
 use rangekeeper_core::limits::PROBES;
-use rangekeeper_core::names::{Map, mix};
-use rangekeeper_core::protocol::handover::{Handover, Reader};
-use rangekeeper_core::protocol::lease::Lease;
-use rangekeeper_core::protocol::table::{Table, slots_for};
+use rangekeeper_core::memory::{Map, Table, slots_for};
+use rangekeeper_core::model::mix;
+use rangekeeper_core::sync::handover::{Handover, Reader};
+use rangekeeper_core::sync::lease::Lease;
 
 type Small = Table<u32, 40, { slots_for(40) }>;
 
@@ -54,7 +54,7 @@ fn a_search_gives_up_after_its_probes_and_a_hash_with_another_stride_goes_elsewh
 }
 
 #[test]
-fn a_map_holds_the_latest_value_of_as_many_keys_as_it_has_room_for() {
+fn a_map_holds_the_latest_value_of_as_many_keys_as_it_has_space_for() {
     let map = Map::<2, { slots_for(2) }>::new();
     let stored = [(1, 5), (2, 6), (1, 7), (3, 8)].map(|(key, value)| map.set(key, value));
     assert_eq!((stored, [1, 2, 3].map(|key| map.get(key))), ([true, true, true, false], [7, 6, 0]));

@@ -1,7 +1,7 @@
 //! Making names.
 
 use rangekeeper_core::limits::NAME_BYTES;
-use rangekeeper_core::names::Name;
+use rangekeeper_core::model::Name;
 use std::collections::BTreeSet;
 use std::ffi::CStr;
 

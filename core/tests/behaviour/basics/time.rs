@@ -1,6 +1,6 @@
 //! Converting ticks.
 
-use rangekeeper_core::time::{Moment, Nanos, Rate, Reading, Ticks};
+use rangekeeper_core::model::{Moment, Nanos, Rate, Reading, Ticks};
 
 /// With a rate that 40 bits of fraction hold exactly, and with real ones.
 const RATES: [u64; 5] = [1000, 25_000_000, 1_000_000_000, 2_600_000_000, 4_000_000_000];

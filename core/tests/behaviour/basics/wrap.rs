@@ -1,7 +1,6 @@
 //! Extending a 32-bit counter.
 
-use rangekeeper_core::names::mix;
-use rangekeeper_core::time::{Extended, Ticks};
+use rangekeeper_core::model::{Extended, Ticks, mix};
 
 const HALF: u64 = 1 << 31;
 

@@ -1,13 +1,10 @@
-//! Which names a lane remembers, and the short ways of a call.
+//! Which names a lane remembers, and the fast paths of a call.
 
 use crate::support::log::health;
 use crate::support::rig::{Buffer, Rig};
 use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{NAME_BYTES, OPEN_PUSHES, RANGES};
-use rangekeeper_core::names::{DomainId, Kind};
-use rangekeeper_core::time::Ticks;
+use rangekeeper_core::model::{DomainId, Health, Kind, Ticks, Value};
 
 const DEFAULT: DomainId = DomainId::DEFAULT;
 
@@ -87,11 +84,11 @@ impl rangekeeper_core::record::Text for Reused<'_> {
         0x7FFF_FFFF_0000
     }
 
-    fn to_name(self) -> rangekeeper_core::names::Name {
+    fn to_name(self) -> rangekeeper_core::model::Name {
         Buffer(self.0).to_name()
     }
 
-    fn spells(self, name: &rangekeeper_core::memory::Kept) -> bool {
+    fn spells(self, name: &rangekeeper_core::memory::StoredName) -> bool {
         Buffer(self.0).spells(name)
     }
 }
@@ -102,7 +99,7 @@ fn the_short_push_declines_a_full_stack() {
     let mut rig = Rig::new();
     let row = rig.plain(Kind::PushPop, "plan");
     let levels = (0..=OPEN_PUSHES)
-        .map(|_| rig.thread(MAIN).push_if_room(DEFAULT, row, Value::None, || Ticks(1)));
+        .map(|_| rig.thread(MAIN).push_if_free(DEFAULT, row, Value::None, || Ticks(1)));
     assert_eq!(
         Vec::from_iter(levels),
         Vec::from_iter((0..OPEN_PUSHES as i32).map(Some).chain([None]))

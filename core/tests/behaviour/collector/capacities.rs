@@ -3,12 +3,11 @@
 use crate::support::log::health;
 use crate::support::rig::Rig;
 use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::{Value, row_kind, space};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::frame::records::space;
 use rangekeeper_core::limits::{
     CATEGORIES, DOMAINS, LABELS, LANES, NAMED_THREADS, RANGES, REGISTERED_STRINGS, RULES, STRINGS,
 };
-use rangekeeper_core::names::{DomainId, Kind};
+use rangekeeper_core::model::{DomainId, Health, Kind, Value, row_kind};
 use std::collections::BTreeSet;
 
 /// @relation(DATA-13, scope=function)

@@ -5,11 +5,8 @@ use crate::support::log::health;
 use crate::support::rig::{Rig, WINDOW_NS};
 use crate::support::shorthand::MAIN;
 use rangekeeper_core::frame::buckets;
-use rangekeeper_core::frame::records::{Instance, Timing, Value};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::HISTOGRAM_PRECISION;
-use rangekeeper_core::names::{DomainId, Kind};
-use rangekeeper_core::time::{Nanos, Rate};
+use rangekeeper_core::model::{DomainId, Health, Instance, Kind, Nanos, Rate, Timing, Value};
 
 fn at_hertz(ticks_per_second: u64) -> Rig {
     let mut rig = Rig::new();

@@ -11,18 +11,18 @@ use rangekeeper_core::limits::{QUEUED_FRAMES, RANGES};
 fn a_flush_writes_all_that_was_recorded_and_the_run_goes_on() {
     let mut rig = Rig::new();
     rig.ranges("plan", QUEUED + 5, 1);
-    assert!(!rig.is_hurried());
+    assert!(!rig.is_flushing());
     rig.ask_to_flush();
-    while rig.is_hurried() {
+    while rig.is_flushing() {
         assert!(rig.frames.is_empty());
-        assert_eq!(rig.poll() == Progress::More, rig.is_hurried());
+        assert_eq!(rig.poll() == Progress::More, rig.is_flushing());
     }
     let log = rig.log();
     assert_eq!((log.row("plan").lifetime.count, log.end), (QUEUED as u64 + 5, None));
     rig.range("plan", 1);
     assert_eq!(rig.finish().row("plan").windows.len(), 2);
     rig.ask_to_flush();
-    assert_eq!((rig.is_hurried(), rig.poll()), (false, Progress::Stopped));
+    assert_eq!((rig.is_flushing(), rig.poll()), (false, Progress::Stopped));
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn no_window_closes_in_the_middle_of_a_round() {
     rig.close_window();
     assert_eq!(rig.log().row("filler").windows[0].count, QUEUED as u64);
     for ask in [Rig::ask_to_flush, Rig::ask_to_finish] {
-        let row = rig.plain(rangekeeper_core::names::Kind::PushPop, "busy");
+        let row = rig.plain(rangekeeper_core::model::Kind::PushPop, "busy");
         (2..6).for_each(|thread| (0..QUEUED).for_each(|_| rig.time(thread, row, 1)));
         ask(&mut rig);
         rig.settle();

@@ -4,10 +4,8 @@ use crate::support::budgets::{at_most, rule};
 use crate::support::log::health;
 use crate::support::rig::Rig;
 use crate::support::shorthand::{MAIN, QUEUED, word};
-use rangekeeper_core::frame::records::{Budget, Id, Value, alarm};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{RANGES, REGISTERED_IDS};
-use rangekeeper_core::names::{DomainId, Kind, Name};
+use rangekeeper_core::model::{Budget, DomainId, Health, Id, Kind, Name, Value, alarm};
 
 /// The names that may have ids get a quarter of the strict library's table.
 const SHARE: usize = RANGES / 4 + 1;
@@ -54,7 +52,7 @@ fn a_hundred_families_of_ids_leave_half_of_the_table() {
 
 /// @relation(DATA-13, DATA-14, scope=function)
 #[test]
-fn a_name_that_was_folded_for_lack_of_room_gets_its_row_when_it_returns_and_that_is_counted() {
+fn a_name_that_was_folded_for_lack_of_space_gets_its_row_when_it_returns_and_that_is_counted() {
     let mut rig = Rig::new();
     (0..3 * 400).for_each(|turn| rig.range(&format!("layer {}", turn % 400), 1));
     let log = rig.finish();

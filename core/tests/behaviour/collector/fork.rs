@@ -5,8 +5,7 @@ use crate::support::rig::{EXECUTABLE, Rig, WINDOW_NS};
 use crate::support::shorthand::{MAIN, word};
 use rangekeeper_core::collect::Progress;
 use rangekeeper_core::frame::records::{fact, space};
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{DomainId, Kind, RangeId};
+use rangekeeper_core::model::{DomainId, Health, Kind, RangeId};
 
 /// @relation(FLOW-7, scope=function)
 #[test]

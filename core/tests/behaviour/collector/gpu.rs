@@ -3,12 +3,11 @@
 use crate::support::log::health;
 use crate::support::rig::Rig;
 use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::{Launches, Value, row_kind};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{KERNEL_NAME_BYTES, LONG_KERNEL_NAMES, NAME_BYTES};
-use rangekeeper_core::names::{DomainId, Kind, RangeId};
+use rangekeeper_core::model::{
+    DomainId, Health, Kind, Launches, Nanos, RangeId, Rate, Ticks, Value, row_kind,
+};
 use rangekeeper_core::record::Origin;
-use rangekeeper_core::time::{Nanos, Rate, Ticks};
 
 const DEFAULT: DomainId = DomainId::DEFAULT;
 

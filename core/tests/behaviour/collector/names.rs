@@ -3,9 +3,8 @@
 use crate::support::log::health;
 use crate::support::rig::Rig;
 use crate::support::shorthand::MAIN;
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{FAMILY_MEMBERS, HASHED_NAME_BYTES, NAME_BYTES};
-use rangekeeper_core::names::{DomainId, Kind, Name};
+use rangekeeper_core::model::{DomainId, Health, Kind, Name};
 
 #[test]
 fn a_long_name_is_cut_at_a_character_and_has_a_hash_for_its_middle_whether_narrow_or_wide() {

@@ -3,10 +3,8 @@
 use crate::support::log::health;
 use crate::support::rig::Rig;
 use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_STARTS};
-use rangekeeper_core::names::{DomainId, Kind};
+use rangekeeper_core::model::{DomainId, Health, Kind, Value};
 use rangekeeper_core::record::UNRECORDED_START;
 
 /// @relation(FLOW-12, scope=function)

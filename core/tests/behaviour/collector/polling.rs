@@ -4,10 +4,9 @@ use crate::support::log::health;
 use crate::support::rig::{Rig, WALL_OFFSET_NS, WINDOW_NS};
 use crate::support::shorthand::{MAIN, QUEUED, word};
 use rangekeeper_core::collect::Progress;
-use rangekeeper_core::frame::records::{Header, clock, end};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::frame::records::{Header, end};
 use rangekeeper_core::limits::{FRAME_BYTES, RANGES, SAMPLES_PER_POLL, WINDOW_WORK_PER_POLL};
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::model::{Health, Kind, clock};
 
 /// @relation(DATA-22, DATA-27, scope=function)
 #[test]

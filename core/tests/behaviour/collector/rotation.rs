@@ -4,10 +4,10 @@ use crate::support::log::{Log, records};
 use crate::support::rig::{EXECUTABLE, Rig};
 use crate::support::shorthand::{MAIN, word};
 use rangekeeper_core::frame::queue::Frame;
-use rangekeeper_core::frame::records::{Record, Value, fact, space};
+use rangekeeper_core::frame::records::{Record, fact, space};
 use rangekeeper_core::frame::write::FrameBuilder;
 use rangekeeper_core::limits::{FRAME_BYTES, ROTATION_BYTES};
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::model::{Kind, Value};
 
 const ROWS: usize = 100;
 /// More than it takes to repeat one of those rows, with all the names that it refers to.

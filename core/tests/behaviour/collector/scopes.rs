@@ -4,7 +4,7 @@ use crate::support::log::Log;
 use crate::support::rig::Rig;
 use crate::support::shorthand::MAIN;
 use rangekeeper_core::limits::OPEN_SCOPES;
-use rangekeeper_core::names::DomainId;
+use rangekeeper_core::model::DomainId;
 
 const OTHER: u32 = 2;
 

@@ -4,10 +4,9 @@ use crate::support::log::{bucket, health};
 use crate::support::rig::{Rig, WINDOW_NS};
 use crate::support::shorthand::MAIN;
 use rangekeeper_core::collect::Progress;
-use rangekeeper_core::frame::records::{Value, end, space};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::frame::records::{end, space};
 use rangekeeper_core::limits::{NAME_BYTES, QUEUED_FRAMES};
-use rangekeeper_core::names::{DomainId, Kind};
+use rangekeeper_core::model::{DomainId, Health, Kind, Value};
 use std::collections::BTreeMap;
 
 /// Closes windows, with a range in each, until one waits for the sink. Also says how many.
@@ -77,10 +76,10 @@ fn the_last_window_waits_for_the_sink_however_long_it_takes() {
     assert_eq!((log.end, log.health), (Some(end::FINISHED), health([])));
 }
 
-/// A step begins once the queue has room for the largest row. Freeing one frame at a time gives the
-/// row no more room than that.
+/// A step begins once the queue has space for the largest row. Freeing one frame at a time gives the
+/// row no more space than that.
 #[test]
-fn the_largest_row_fits_the_least_room_that_a_step_begins_with() {
+fn the_largest_row_fits_the_least_space_that_a_step_begins_with() {
     let (mut rig, _) = blocked();
     let longest = |letter: &str| letter.repeat(NAME_BYTES);
     let domain = rig.add_domain(&longest("d"));
@@ -112,7 +111,7 @@ fn the_largest_row_fits_the_least_room_that_a_step_begins_with() {
 }
 
 #[test]
-fn a_window_waits_as_soon_as_the_queue_has_no_room_for_the_largest_step() {
+fn a_window_waits_as_soon_as_the_queue_has_no_space_for_the_largest_step() {
     let (mut rig, _) = blocked();
     assert_eq!((0..).take_while(|_| rig.take_frame()).count(), QUEUED_FRAMES - 9);
 }

@@ -4,9 +4,8 @@ use crate::support::log::{Log, health};
 use crate::support::rig::Rig;
 use crate::support::shorthand::MAIN;
 use rangekeeper_core::frame::records::space;
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::NAMED_THREADS;
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::model::{Health, Kind};
 
 fn thread_name<'a>(log: &'a Log, range: &str) -> Option<&'a str> {
     log.text(space::STRING, log.row(range).worst.unwrap().thread_name)

@@ -3,11 +3,8 @@
 use crate::support::budgets::{at_most, every, for_gpu, in_domain, rule};
 use crate::support::rig::Rig;
 use crate::support::shorthand::MAIN;
-use rangekeeper_core::collect::Alarm;
-use rangekeeper_core::frame::records::{Budget, Value, alarm::*};
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{DomainId, Kind};
-use rangekeeper_core::time::{Nanos, Rate, Ticks};
+use rangekeeper_core::model::alarm::*;
+use rangekeeper_core::model::{Alarm, Budget, DomainId, Health, Kind, Nanos, Rate, Ticks, Value};
 
 const DEFAULT: DomainId = DomainId::DEFAULT;
 const BETWEEN_5_AND_10: Budget = Budget { min_ns: 5, max_ns: 10, ..NO_LIMIT };
@@ -57,7 +54,7 @@ fn an_alarm_has_the_names_of_its_row_or_else_of_its_rule() {
     let names = rig
         .alarms
         .iter()
-        .map(|it| it.names(&rig.recorder().names).map(|name| name.unwrap().bytes()));
+        .map(|it| rig.recorder().names.of_alarm(it).map(|name| name.unwrap().bytes()));
     assert_eq!(Vec::from_iter(names), [[&b"arm"[..], b"plan"], [b"leg", b"walk"]]);
 }
 

@@ -4,10 +4,9 @@ use crate::support::budgets::{at_most, every, rule};
 use crate::support::log::records;
 use crate::support::rig::{Rig, WINDOW_NS};
 use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::{Budget, Findings, Record, Value, alarm};
+use rangekeeper_core::frame::records::Record;
 use rangekeeper_core::limits::ORDERED_EVENTS;
-use rangekeeper_core::names::{DomainId, Kind};
-use rangekeeper_core::status;
+use rangekeeper_core::model::{Budget, DomainId, Findings, Kind, Value, alarm, status};
 
 /// Closes a window, and counts its findings for the window and for the run, and likewise its periods.
 fn sent(rig: &mut Rig) -> [usize; 4] {
@@ -138,7 +137,7 @@ fn a_child_inherits_the_rules_and_no_finding_incident_or_status() {
         Rig::with(&[rule("plan", Budget { max_ns: 5, ..every(10) }), rule("rare", at_most(9))]);
     rig.ranges("plan", 2, 20);
     rig.range("rare", 1);
-    rig.recorder().degrade(status::CALL_LOST);
+    rig.recorder().heartbeat.degrade(status::CALL_LOST);
     rig.settle();
     // This start waits in the heap.
     rig.range("plan", 0);

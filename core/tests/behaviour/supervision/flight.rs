@@ -4,12 +4,9 @@ use crate::support::budgets::{at_most, rule};
 use crate::support::log::Log;
 use crate::support::rig::Rig;
 use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::{Value, alarm};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{FLIGHT_RING, INCIDENT_SPANS, LISTED_STARTS};
-use rangekeeper_core::names::{DomainId, Kind};
+use rangekeeper_core::model::{DomainId, Health, Kind, Ticks, Value, alarm};
 use rangekeeper_core::record::Origin;
-use rangekeeper_core::time::Ticks;
 
 const DEFAULT: DomainId = DomainId::DEFAULT;
 const OTHER: u32 = 2;

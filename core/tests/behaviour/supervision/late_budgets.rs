@@ -3,9 +3,8 @@
 use crate::support::budgets::{IGNORED, at_most, every, rule};
 use crate::support::rig::Rig;
 use crate::support::shorthand::MAIN;
-use rangekeeper_core::frame::records::{Budget, alarm};
-use rangekeeper_core::names::{DomainId, Kind};
-use rangekeeper_core::status::{INCOMPLETE, SUPERVISING};
+use rangekeeper_core::model::status::{INCOMPLETE, SUPERVISING};
+use rangekeeper_core::model::{Budget, DomainId, Kind, alarm};
 
 const ZERO: u64 = 1 << 50;
 

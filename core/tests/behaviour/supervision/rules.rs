@@ -4,12 +4,12 @@ use crate::support::budgets::{IGNORED, at_most, compiled, every, for_gpu, in_dom
 use crate::support::log::health;
 use crate::support::rig::Rig;
 use crate::support::shorthand::{MAIN, QUEUED, word};
-use rangekeeper_core::configure::blob::{Entry, Refusal};
-use rangekeeper_core::frame::records::{Budget, Settings, Value, alarm};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{RANGES, RULES};
-use rangekeeper_core::names::{DomainId, Kind, RangeId, mix, pattern};
-use rangekeeper_core::time::Rate;
+use rangekeeper_core::model::{
+    Budget, DomainId, Health, Kind, RangeId, Rate, Settings, Value, alarm, mix,
+};
+use rangekeeper_core::rules::blob::{Entry, Refusal};
+use rangekeeper_core::rules::pattern;
 
 /// The limit that a very long range of this name is held against.
 fn limit_of(rig: &mut Rig, domain: DomainId, name: &str) -> Option<u64> {
@@ -189,7 +189,7 @@ fn a_kernel_goes_by_an_identifier_in_its_symbol_and_only_by_gpu_rules() {
         let origin = rangekeeper_core::record::Origin::without_thread(
             row,
             0,
-            rangekeeper_core::time::Ticks(rig.ticks),
+            rangekeeper_core::model::Ticks(rig.ticks),
         );
         [100, 101].iter().for_each(|nanos| rig.thread(MAIN).harvested(&origin, *nanos));
     }

@@ -3,12 +3,11 @@
 use crate::support::budgets::{at_most, every, in_domain, rule};
 use crate::support::rig::{Rig, WINDOW_NS};
 use crate::support::shorthand::word;
-use rangekeeper_core::configure::blob::{self, Entry, Head, Refusal};
-use rangekeeper_core::frame::envelope::checksum;
-use rangekeeper_core::frame::records::{Settings, alarm, scope, space};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::frame::records::space;
 use rangekeeper_core::limits::{DOMAINS, RULES, STRINGS};
-use rangekeeper_core::status::*;
+use rangekeeper_core::model::status::*;
+use rangekeeper_core::model::{Health, Settings, alarm, checksum, scope};
+use rangekeeper_core::rules::blob::{self, Entry, Head, Refusal};
 
 #[test]
 fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
@@ -17,9 +16,9 @@ fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
         in_domain("arm", rule("plan", at_most(5))),
         Entry { domain: b"unused", ..rule("cam*", every(9)) },
     ];
-    let mut room = [0; 256];
-    let bytes =
-        blob::write(Head { settings, kernels: b"gemm*", entries: 0 }, &entries, &mut room).unwrap();
+    let mut space = [0; 256];
+    let bytes = blob::write(Head { settings, kernels: b"gemm*", entries: 0 }, &entries, &mut space)
+        .unwrap();
     let mut rig = Rig::new();
     // The rotation is then busy with rows for many windows.
     (0..100).for_each(|number| rig.range(&word(number), 1));

@@ -4,11 +4,10 @@ use crate::support::budgets::{IGNORED, at_most, every, for_gpu, rule};
 use crate::support::log::Log;
 use crate::support::rig::{Rig, WINDOW_NS};
 use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::{Budget, Settings, Value, alarm};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{INCIDENT_SPANS, QUEUED_FRAMES};
-use rangekeeper_core::names::{DomainId, Kind};
-use rangekeeper_core::time::{Nanos, Rate};
+use rangekeeper_core::model::{
+    Budget, DomainId, Health, Kind, Nanos, Rate, Settings, Value, alarm,
+};
 
 const DEFAULT: DomainId = DomainId::DEFAULT;
 

@@ -4,12 +4,9 @@ use crate::support::budgets::{IGNORED, at_most, every, for_gpu, rule};
 use crate::support::rig::Rig;
 use crate::support::shorthand::MAIN;
 use rangekeeper_core::collect::Progress;
-use rangekeeper_core::frame::records::{Value, alarm};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::{OPEN_PUSHES, ORDERED_EVENTS};
-use rangekeeper_core::names::{DomainId, Kind, RangeId};
-use rangekeeper_core::record::UNSUPERVISED;
-use rangekeeper_core::status::*;
+use rangekeeper_core::model::status::*;
+use rangekeeper_core::model::{DomainId, Health, Kind, RangeId, UNSUPERVISED, Value, alarm};
 
 const MS: u64 = 1_000_000;
 
@@ -190,7 +187,7 @@ fn a_reason_with_two_causes_still_shows() {
     [Health::PushesEvicted, Health::StartsEvicted]
         .into_iter()
         .for_each(|it| rig.recorder().health.count(it));
-    rig.recorder().degrade(COLLECTOR_LATE);
+    rig.recorder().heartbeat.degrade(COLLECTOR_LATE);
     rig.ticks += 1000 * MS;
     assert_eq!(rig.status_after_a_round(), RANGE_EVICTED | COLLECTOR_LATE);
 }

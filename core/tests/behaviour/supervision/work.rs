@@ -4,7 +4,7 @@ use crate::support::budgets::{IGNORED, at_most, every, rule};
 use crate::support::rig::Rig;
 use crate::support::shorthand::{MAIN, QUEUED, word};
 use rangekeeper_core::limits::{FLIGHT_RING, OPEN_STARTS, RANGES, SAMPLES_PER_POLL};
-use rangekeeper_core::names::Kind;
+use rangekeeper_core::model::Kind;
 
 /// The polls that so many pieces of work take at this price. The first of a row costs more, and a poll
 /// may overspend by one piece.

@@ -1,6 +1,6 @@
 //! What each detection means, computed from the whole history of one row.
 
-use rangekeeper_core::frame::records::{Budget, alarm};
+use rangekeeper_core::model::{Budget, alarm};
 use std::collections::BTreeSet;
 
 /// Its kind, when the observed time began, and the observed and the allowed nanoseconds.

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use mcap::records::{MessageHeader, Metadata};
 use mcap::write::NoSeek;
 use mcap::{Compression, WriteOptions, Writer};
-use rangekeeper_core::frame::records::Value;
+use rangekeeper_core::model::Value;
 use schemas::{INCIDENT, RANGE, Schema, VALUES};
 use serde::ser::{Serialize, Serializer};
 use std::collections::BTreeMap;

@@ -3,21 +3,19 @@
 //! @relation(DATA-20, scope=file)
 
 use super::entry::Type;
-use super::layout::{Field, Layout, UNKNOWN};
+use super::latest;
+use super::layout::{Field, Layout, Scope, Semantics, UNKNOWN};
 use super::registry::{Item, Namespace};
-use super::scope::Scope;
-use super::semantics::{Header, Semantics};
-use super::{add_row, add_string, latest, skipped, string_row, text_of};
 use crate::clock::now;
 use crate::entry::with_thread;
+use crate::foreign::nvtx::{Counted, Links};
+use crate::foreign::text::Narrow;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::{is_on, name_of};
-use crate::nvtx::text::Narrow;
-use crate::process::RECORDER;
-use core::{ptr, slice};
-use rangekeeper_core::frame::records::Value;
+use crate::nvtx::rows::{add_row, add_string, skipped, string_row, text_of};
+use crate::state::RECORDER;
 use rangekeeper_core::limits::BATCH_VALUES;
-use rangekeeper_core::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
+use rangekeeper_core::model::{DomainId, Kind, Name, RangeId, RowKey, StringId, Value};
 use rangekeeper_core::record::Thread;
 
 const SAMPLE_IS_ZERO: u8 = 0;
@@ -31,7 +29,7 @@ pub struct Counter {
     name: Option<Narrow>,
     description: usize,
     scope: u64,
-    semantics: *const Header,
+    semantics: Links,
     id: u64,
 }
 
@@ -39,8 +37,7 @@ pub struct Counter {
 #[repr(C)]
 pub struct Batch {
     counter: u64,
-    bytes: *const u8,
-    size: usize,
+    bytes: Counted<u8>,
 }
 
 /// What a call says of a counter.
@@ -62,8 +59,7 @@ enum Given<'a> {
 pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
     let Some(counter) = counter.filter(|_| is_on()) else { return 0 };
     let (domain, name) = (domain.domain(), name_of(counter.name));
-    // SAFETY: NVTX asks for such a list, or null.
-    let common = unsafe { Semantics::read(counter.semantics, domain) };
+    let common = Semantics::read(&counter.semantics, domain);
     let common = common.or_scope(Scope::of(domain, counter.scope));
     let kind = Type::of(domain, counter.schema);
     let mut layout = Layout::EMPTY;
@@ -108,7 +104,7 @@ fn late_row(field: &Field, domain: DomainId, thread: &mut Thread) -> Option<Rang
     )
 }
 
-/// The bytes from one sample to the next. Where that is in doubt, only the first sample is read.
+/// The bytes from one sample to the next. Where that is uncertain, only the first sample is read.
 fn stride(layout: &Layout, length: usize, is_batch: bool) -> usize {
     let size = layout.size as usize;
     if !layout.is_size_inferred || (is_batch && length.checked_rem(size) == Some(0)) {
@@ -188,14 +184,10 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
     });
 }
 
-/// # Safety
-/// `first` is null, or points to `size` bytes that outlive the result.
-unsafe fn given<'a>(first: *const u8, size: usize, is_batch: bool) -> Option<Given<'a>> {
-    if first.is_null() || size.cast_signed() <= 0 {
-        return None;
-    }
-    // SAFETY: as the caller promises. No object is larger than `isize::MAX`.
-    Some(Given::Bytes { bytes: unsafe { slice::from_raw_parts(first, size) }, is_batch })
+/// @relation(DATA-20, scope=function)
+pub fn submit_bytes(domain: Handle, id: u64, bytes: Option<&Counted<u8>>, is_batch: bool) {
+    let bytes = bytes.and_then(|bytes| bytes.up_to(usize::MAX)).filter(|bytes| !bytes.is_empty());
+    submit(domain, id, bytes.map(|bytes| Given::Bytes { bytes, is_batch }));
 }
 
 /// @relation(DATA-20, scope=function)
@@ -221,15 +213,6 @@ pub extern "C" fn sample_no_value(domain: Handle, id: u64, reason: u8) {
 }
 
 /// @relation(DATA-20, scope=function)
-pub unsafe extern "C" fn sample(domain: Handle, id: u64, bytes: *const u8, size: usize) {
-    // SAFETY: NVTX asks for that many bytes.
-    submit(domain, id, unsafe { given(bytes, size, false) });
-}
-
-/// @relation(DATA-20, scope=function)
 pub extern "C" fn submit_batch(domain: Handle, batch: Option<&Batch>) {
-    let Batch { counter, bytes, size } =
-        *batch.unwrap_or(&Batch { counter: 0, bytes: ptr::null(), size: 0 });
-    // SAFETY: NVTX asks for that many bytes.
-    submit(domain, counter, unsafe { given(bytes, size, true) });
+    submit_bytes(domain, batch.map_or(0, |it| it.counter), batch.map(|it| &it.bytes), true);
 }

@@ -1,13 +1,13 @@
-//! One entry of a schema: what it is, and how much room it takes.
+//! One entry of a schema: what it is, and how much space it takes.
 //!
 //! @relation(MEM-10, scope=file)
 
 use super::layout::{Form, Layout, Limit, UNKNOWN};
 use super::number::Number;
 use super::registry::{Item, Namespace};
-use super::semantics::Header;
-use crate::nvtx::text::Narrow;
-use rangekeeper_core::names::DomainId;
+use crate::foreign::nvtx::Links;
+use crate::foreign::text::Narrow;
+use rangekeeper_core::model::DomainId;
 
 // An entry's flags.
 const POINTER: u64 = 1 << 1 | 1 << 8;
@@ -86,12 +86,12 @@ pub struct Entry {
     description: usize,
     length: u64,
     pub offset: u64,
-    pub semantics: *const Header,
+    pub semantics: Links,
     reserved: usize,
 }
 
 /// What an entry takes in its payload. Each may be `UNKNOWN`.
-pub struct Room {
+pub struct Footprint {
     pub size: u32,
     pub alignment: u32,
 }
@@ -131,13 +131,15 @@ impl Entry {
             || (matches!(kind, Type::String(_)) && self.length == 0 && self.flags & ARRAY == 0)
     }
 
-    pub fn room(&self, kind: Type) -> Room {
+    pub fn footprint(&self, kind: Type) -> Footprint {
         if self.is_pointer(kind) {
-            return Room { size: POINTER_BYTES, alignment: POINTER_BYTES };
+            return Footprint { size: POINTER_BYTES, alignment: POINTER_BYTES };
         }
         let unit = match kind {
             // NVTX does not say how wide an offset is.
-            _ if self.flags & OFFSET != 0 => return Room { size: UNKNOWN, alignment: UNKNOWN },
+            _ if self.flags & OFFSET != 0 => {
+                return Footprint { size: UNKNOWN, alignment: UNKNOWN };
+            }
             Type::Number(number) => number.size() as u32,
             Type::String(unit) => unit.into(),
             Type::RegisteredString => POINTER_BYTES,
@@ -152,7 +154,7 @@ impl Entry {
             _ => UNKNOWN,
         };
         let alignment = if let Type::Schema(layout) = kind { layout.alignment } else { unit };
-        Room { size: unit.saturating_mul(count), alignment }
+        Footprint { size: unit.saturating_mul(count), alignment }
     }
 
     /// How it is read as a message. `lengths` has a place for each entry that may be its length.

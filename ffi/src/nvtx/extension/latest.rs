@@ -3,9 +3,8 @@
 //! @relation(DATA-20, scope=file)
 
 use core::sync::atomic::Ordering::Relaxed;
-use rangekeeper_core::frame::records::Value;
 use rangekeeper_core::memory::Array;
-use rangekeeper_core::names::RangeId;
+use rangekeeper_core::model::{RangeId, Value};
 use rangekeeper_core::sync::AtomicU64;
 
 /// Integers below this are the same as floats.

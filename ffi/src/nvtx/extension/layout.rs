@@ -3,10 +3,10 @@
 //! @relation(MEM-10, scope=file)
 
 use super::number::Number;
-use super::scope::Scope;
-use super::semantics::Semantics;
 use core::hash::{Hash, Hasher};
+use core::num::NonZeroU16;
 use rangekeeper_core::limits::GROUP_COUNTERS;
+use rangekeeper_core::model::StringId;
 
 /// A size, alignment or offset that a schema does not fix. Sums and products saturate to it.
 pub const UNKNOWN: u32 = u32::MAX;
@@ -73,6 +73,37 @@ pub struct Field {
 pub struct Fields {
     count: u8,
     places: [Field; GROUP_COUNTERS],
+}
+
+/// The string of a scope's name, or one of the constants.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Scope(pub u16);
+
+impl Scope {
+    pub const NONE: Self = Self(StringId::NONE.0);
+    /// We cannot tell which it is. Its values are skipped, because they might be of several.
+    /// That holds for all whose names found the table full, too.
+    pub const UNKNOWN: Self = Self(StringId::OVERFLOW.0);
+    /// The thread that takes the sample.
+    pub const THREAD: Self = Self(StringId::OVERFLOW.0 + 1);
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Scale {
+    pub numerator: u64,
+    pub denominator: u64,
+    pub is_normalised: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Semantics {
+    pub scope: Scope,
+    /// Where the scale is in the registry, so that a field without one stays small.
+    pub scale: Option<NonZeroU16>,
+}
+
+impl Semantics {
+    pub const NONE: Self = Self { scope: Scope::NONE, scale: None };
 }
 
 impl Layout {

@@ -3,7 +3,7 @@
 //! @relation(MEM-10, scope=file)
 
 use core::ffi::c_char;
-use rangekeeper_core::frame::records::Value;
+use rangekeeper_core::model::Value;
 
 /// The low four bits are the size in bytes.
 #[derive(Clone, Copy, PartialEq, Hash)]

@@ -2,17 +2,14 @@
 //!
 //! @relation(MEM-10, scope=file)
 
-use super::layout::Layout;
+use super::layout::{Layout, Scale, Scope};
 use super::number::Number;
-use super::scope::Scope;
-use super::semantics::Scale;
 use crate::nvtx::handle::id_offset;
-use crate::process::RECORDER;
+use crate::state::RECORDER;
 use core::hash::{Hash, Hasher};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::LAYOUTS;
-use rangekeeper_core::names::{DomainId, Map, mix};
-use rangekeeper_core::protocol::table::{Table, slots_for};
+use rangekeeper_core::memory::{Map, Table, slots_for};
+use rangekeeper_core::model::{DomainId, Health, mix};
 
 /// Ids from here on are chosen by the application, within a domain.
 const STATIC_IDS: u64 = 1 << 24;
@@ -48,7 +45,7 @@ pub fn id_or_dynamic(wanted: u64) -> u64 {
 }
 
 impl Item {
-    /// Keeps the item, and returns its index. That is 0 if there is no room, which is counted.
+    /// Keeps the item, and returns its index. That is 0 if there is no space, which is counted.
     #[inline(never)]
     pub fn keep(&self) -> u16 {
         let mut hasher = Mixer(0);

@@ -3,18 +3,16 @@
 //! @relation(MEM-10, scope=file)
 
 use super::entry::{Entry, Type, narrowed};
-use super::layout::{Field, Form, Layout, Limit, Message, UNKNOWN};
+use super::layout::{Field, Form, Layout, Limit, Message, Scope, Semantics, UNKNOWN};
 use super::number::Number;
 use super::registry::{Item, Namespace, id_or_dynamic};
-use super::scope::Scope;
-use super::semantics::Semantics;
-use super::{add_string, copied};
+use crate::foreign::nvtx::Counted;
+use crate::foreign::text::Narrow;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::is_on;
-use crate::nvtx::text::Narrow;
-use core::slice;
+use crate::nvtx::rows::{add_string, copied};
 use rangekeeper_core::limits::SCHEMA_ENTRIES;
-use rangekeeper_core::names::DomainId;
+use rangekeeper_core::model::DomainId;
 
 // Bits of `fieldMask`.
 const HAS_NAME: u64 = 1 << 1;
@@ -36,8 +34,7 @@ pub struct Schema {
     name: Option<Narrow>,
     kind: u64,
     flags: u64,
-    entries: *const Entry,
-    entry_count: usize,
+    entries: Counted<Entry>,
     size: usize,
     packing: usize,
     id: u64,
@@ -71,8 +68,10 @@ pub extern "C" fn register(domain: Handle, schema: Option<&Schema>) -> u64 {
     if schema.has(HAS_NAME) {
         layout.name = string(schema.name);
     }
-    if schema.has(HAS_ENTRIES) && !schema.entries.is_null() {
-        schema.place_entries(domain, &mut layout);
+    if schema.has(HAS_ENTRIES)
+        && let Some(entries) = schema.entries.up_to(SCHEMA_ENTRIES)
+    {
+        schema.place_entries(entries, domain, &mut layout);
     }
     if schema.has(HAS_SIZE) && schema.size != 0 && schema.kind() != DYNAMIC {
         (layout.size, layout.is_size_inferred) = (narrowed(schema.size as u64), false);
@@ -101,22 +100,22 @@ impl Schema {
 
     /// An entry that states no offset follows the one before it, as in a C struct. After one whose size
     /// we cannot tell, only stated offsets are of use.
-    fn place_entries(&self, domain: DomainId, layout: &mut Layout) {
-        let count = self.entry_count.min(SCHEMA_ENTRIES);
-        // SAFETY: the mask says that the array and its length are set.
-        let entries = unsafe { slice::from_raw_parts(self.entries, count) };
+    fn place_entries(&self, entries: &[Entry], domain: DomainId, layout: &mut Layout) {
         let is_packed = self.has(HAS_ALIGNMENT) && self.packing != 0;
         let packing = if is_packed { narrowed(self.packing as u64) } else { UNKNOWN };
         let (is_union, mut end, mut extent) = (self.kind() > DYNAMIC, 0, 0);
         let mut lengths = [None; SCHEMA_ENTRIES];
         for (index, entry) in entries.iter().enumerate() {
             let kind = Type::of(domain, entry.kind);
-            let room = entry.room(kind);
-            let alignment =
-                if room.alignment == UNKNOWN { UNKNOWN } else { room.alignment.min(packing) };
+            let footprint = entry.footprint(kind);
+            let alignment = if footprint.alignment == UNKNOWN {
+                UNKNOWN
+            } else {
+                footprint.alignment.min(packing)
+            };
             let is_implied = entry.offset == 0 && !is_union;
             let offset = if is_implied { aligned(end, alignment) } else { narrowed(entry.offset) };
-            end = offset.saturating_add(room.size);
+            end = offset.saturating_add(footprint.size);
             (extent, layout.alignment) = (extent.max(end), layout.alignment.max(alignment));
 
             // Which member of a union holds anything changes from payload to payload.
@@ -133,8 +132,8 @@ impl Schema {
             }
             add_entry(layout, domain, entry, kind, offset);
         }
-        if count < self.entry_count {
-            layout.skip_in_sample(narrowed(self.entry_count.wrapping_sub(count) as u64));
+        if let left_out @ 1.. = self.entries.count().wrapping_sub(entries.len()) {
+            layout.skip_in_sample(narrowed(left_out as u64));
             layout.skip_in_event(1);
             (extent, layout.alignment) = (UNKNOWN, UNKNOWN);
         }
@@ -162,8 +161,7 @@ fn add_entry(
     if entry.is_about_time() {
         return;
     }
-    // SAFETY: NVTX asks for such a list, or null.
-    let semantics = unsafe { Semantics::read(entry.semantics, domain) };
+    let semantics = Semantics::read(&entry.semantics, domain);
     if !entry.has_role() {
         layout.scope = layout.scope.or(semantics.scope);
     }

@@ -2,22 +2,18 @@
 //!
 //! @relation(DATA-20, scope=file)
 
+use super::layout::Scope;
 use super::registry::{Item, Namespace};
-use super::{add_string, copied, text_of};
+use crate::foreign::text::Narrow;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::is_on;
-use crate::nvtx::text::Narrow;
-use crate::process::RECORDER;
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::{DomainId, Name, StringId};
+use crate::nvtx::rows::{add_string, copied, text_of};
+use crate::state::RECORDER;
+use rangekeeper_core::model::{DomainId, Health, Name, StringId};
 
 const NONE: u64 = 0;
 const ROOT: u64 = 1;
 const ROOT_NAME: &[u8] = b"(root)";
-
-/// The string of a scope's name, or one of the constants.
-#[derive(Clone, Copy, PartialEq, Hash)]
-pub struct Scope(u16);
 
 /// `nvtxScopeAttr_t`.
 #[repr(C)]
@@ -29,13 +25,6 @@ pub struct Attributes {
 }
 
 impl Scope {
-    pub const NONE: Self = Self(StringId::NONE.0);
-    /// We cannot tell which it is. Its values are skipped, because they might be of several.
-    /// That holds for all whose names found the table full, too.
-    pub const UNKNOWN: Self = Self(StringId::OVERFLOW.0);
-    /// The thread that takes the sample.
-    pub const THREAD: Self = Self(StringId::OVERFLOW.0 + 1);
-
     /// From `NVTX_SCOPE_*` or a registered id. Any other is counted, and is no scope, as NVTX says.
     #[inline(never)]
     pub fn of(domain: DomainId, id: u64) -> Self {

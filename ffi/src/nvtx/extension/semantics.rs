@@ -2,89 +2,34 @@
 //!
 //! @relation(DATA-20, scope=file)
 
+use super::layout::{Scale, Scope, Semantics};
 use super::number::Number;
 use super::registry::Item;
-use super::scope::Scope;
-use crate::process::RECORDER;
+use crate::foreign::nvtx::{Link, Links, OfCounter};
+use crate::state::RECORDER;
 use core::num::NonZeroU16;
-use rangekeeper_core::frame::records::Value;
-use rangekeeper_core::health::Health;
-use rangekeeper_core::names::DomainId;
+use rangekeeper_core::model::{DomainId, Health, Value};
 
 /// Links of one list that are looked at. NVTX has four kinds.
 const LINKS: usize = 8;
 
-const SCOPE: u16 = 1;
-const COUNTER: u16 = 5;
 const NORMALIZE: u64 = 1 << 1;
 
-/// `nvtxSemanticsHeader_t`.
-#[repr(C)]
-pub struct Header {
-    size: u32,
-    kind: u16,
-    version: u16,
-    next: *const Header,
-}
-
-/// `nvtxSemanticsScope_t`.
-#[repr(C)]
-struct OfScope {
-    header: Header,
-    scope: u64,
-}
-
-/// `nvtxSemanticsCounter_t`, as far as it is used.
-#[repr(C)]
-struct OfCounter {
-    header: Header,
-    flags: u64,
-    unit: usize,
-    numerator: u64,
-    denominator: u64,
-}
-
-#[derive(Clone, Copy, PartialEq, Hash)]
-pub struct Scale {
-    numerator: u64,
-    denominator: u64,
-    is_normalised: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Hash)]
-pub struct Semantics {
-    pub scope: Scope,
-    /// Where the scale is in the registry, so that a field without one stays small.
-    scale: Option<NonZeroU16>,
-}
-
 impl Semantics {
-    pub const NONE: Self = Self { scope: Scope::NONE, scale: None };
-
-    /// # Safety
-    /// `link` is null, or begins a list of semantics, each as large as its kind says.
     #[inline(never)]
-    pub unsafe fn read(mut link: *const Header, domain: DomainId) -> Self {
-        let (mut scope, mut counter, mut links) = (0, None, 0_usize);
-        // SAFETY: a link could be null, which `as_ref` checks.
-        while let Some(header) = unsafe { link.as_ref() } {
-            if links == LINKS {
-                RECORDER.health.count(Health::BadArguments);
-                break;
+    pub fn read(links: &Links, domain: DomainId) -> Self {
+        let (mut scope, mut counter) = (0, None);
+        for (index, link) in links.each().enumerate().take(LINKS + 1) {
+            match link {
+                _ if index == LINKS => RECORDER.health.count(Health::BadArguments),
+                Link::Scope(id) => scope = id,
+                Link::Counter(it) => counter = Some(it),
+                Link::Other => {}
             }
-            // SAFETY: what follows the header could be of another type; the kind says which it is.
-            unsafe {
-                match header.kind {
-                    SCOPE => scope = (*link.cast::<OfScope>()).scope,
-                    COUNTER => counter = link.cast::<OfCounter>().as_ref(),
-                    _ => {}
-                }
-            }
-            (link, links) = (header.next, links.wrapping_add(1));
         }
         let mut found = Self { scope: Scope::of(domain, scope), scale: None };
         if let Some(scale) = counter.and_then(OfCounter::scale) {
-            // One that finds no room gets an index with nothing there, so its values are skipped.
+            // One that finds no space gets an index with nothing there, so its values are skipped.
             found.scale = NonZeroU16::new(Item::Scale(scale).keep()).or(Some(NonZeroU16::MAX));
         }
         found

@@ -8,8 +8,8 @@ use crate::clock::now;
 use crate::entry::with_thread;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::is_on;
-use crate::process::RECORDER;
-use rangekeeper_core::health::Health;
+use crate::state::RECORDER;
+use rangekeeper_core::model::Health;
 
 pub use super::scope::register as register_scope;
 

@@ -1,21 +1,19 @@
 //! Numbered logs under one quota, which processes share without waiting for each other.
 //!
 //! A writer adds at most a grant to its log, and then looks at the folder again. It counts every live
-//! log as a grant larger than it is. So whoever looked last has made room for all that may be written.
+//! log as a grant larger than it is. So whoever looked last has made space for all that may be written.
 
 mod claim;
 mod name;
 mod survey;
 
+use super::fault::{Fault, c_path};
 use super::held::{self, Held};
-use super::{Fault, c_path};
-use crate::descriptor::{self, Descriptor};
+use crate::sys::descriptor::{self, Descriptor};
 use core::ffi::c_int;
-use core::mem::MaybeUninit;
 use name::LogName;
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::limits::FRAME_BYTES;
-use rangekeeper_ffi::platform;
 use survey::{Survey, View};
 
 const FRAME: u64 = FRAME_BYTES as u64;
@@ -64,7 +62,7 @@ impl Folder {
 
     pub fn write(&mut self, frame: &Frame, quota: u64, syncs: bool) -> Result<(), Fault> {
         match self.write_in_quota(frame, quota, syncs) {
-            // The disk is full before the quota is. The next try may find room.
+            // The disk is full before the quota is. The next try may find space.
             Err(Fault::System(libc::ENOSPC | libc::EDQUOT)) if self.delete_one()? => {
                 Err(Fault::Full)
             }
@@ -90,10 +88,10 @@ impl Folder {
             self.begin_log()?;
         }
         if self.granted < FRAME {
-            self.make_room(quota)?;
+            self.make_space(quota)?;
         }
         let result = held::opened(&mut self.log)?.append(frame);
-        // A short write takes room, too.
+        // A short write takes space, too.
         if matches!(result, Ok(()) | Err(Fault::Full)) {
             self.granted = self.granted.saturating_sub(FRAME);
             self.size = self.size.saturating_add(FRAME);
@@ -119,11 +117,11 @@ impl Folder {
         Err(Fault::Other(b"no number is left for a new log"))
     }
 
-    fn make_room(&mut self, quota: u64) -> Result<(), Fault> {
+    fn make_space(&mut self, quota: u64) -> Result<(), Fault> {
         let folder = held::opened(&mut self.folder)?;
         let grant = (quota / GRANTS_IN_QUOTA).clamp(FRAME, LARGEST_GRANT);
         let survey = fit(folder, View { own: self.number, grant }, quota)?;
-        let space = quota.min(free_bytes(folder).saturating_add(survey.bytes));
+        let space = quota.min(folder.free_bytes().saturating_add(survey.bytes));
         // A slow writer moves on in time, or its latest frames would be in the oldest log.
         let is_behind = self.size != 0 && survey.newer_bytes > space / 2;
         let logs = survey.writers.saturating_mul(LOGS_FOR_A_WRITER).max(LOGS_IN_SPACE);
@@ -166,15 +164,6 @@ fn fit(folder: &Descriptor, view: View, quota: u64) -> Result<Survey, Fault> {
     }
 }
 
-fn free_bytes(folder: &Descriptor) -> u64 {
-    let mut disk = MaybeUninit::uninit();
-    // SAFETY: it writes only `disk`, and all of it if it succeeds.
-    let disk =
-        unsafe { (libc::fstatfs(folder.0, disk.as_mut_ptr()) == 0).then(|| disk.assume_init()) };
-    disk.filter(|disk| disk.f_blocks != 0)
-        .map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_bsize.cast_unsigned()))
-}
-
 /// Like `mkdir -p`, with the first fault. The path is cut short in place, to spare a signal handler's stack.
 fn make_folders(path: &mut [u8]) -> Result<(), Fault> {
     let mut result = Ok(());
@@ -182,10 +171,10 @@ fn make_folders(path: &mut [u8]) -> Result<(), Fault> {
         let Some(&kept @ (b'/' | 0)) = path.get(end) else { continue };
         let set = |path: &mut [u8], byte| path.get_mut(end).map(|place| *place = byte);
         set(path, 0);
-        // SAFETY: it reads the path up to the zero that was just written.
-        if unsafe { libc::mkdir(path.as_ptr().cast(), 0o777) } != 0 {
-            let error = platform::errno();
-            result = result.and(if error == libc::EEXIST { Ok(()) } else { Err(error.into()) });
+        if let Err(error) = descriptor::make_folder(c_path(path)?)
+            && error != libc::EEXIST
+        {
+            result = result.and(Err(error.into()));
         }
         set(path, kept);
     }

@@ -1,6 +1,6 @@
 //! `rangekeeper-0000000042.rkf`. The number orders the logs, because a vehicle may boot without the time.
 
-use crate::settings::number;
+use crate::parse::number;
 use core::ffi::CStr;
 
 const PREFIX: &[u8] = b"rangekeeper-";

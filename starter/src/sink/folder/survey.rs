@@ -2,7 +2,7 @@
 
 use super::claim;
 use super::name::{self, LogName};
-use crate::descriptor::{self, Descriptor};
+use crate::sys::descriptor::{self, Descriptor};
 use core::ffi::{CStr, c_int};
 use rangekeeper_core::frame::envelope::MAGIC;
 use rangekeeper_ffi::platform;
@@ -110,10 +110,8 @@ pub fn highest_number(folder: &Descriptor) -> Result<u64, c_int> {
 
 /// Whether the log is gone. Another process may have been quicker.
 fn delete(folder: &Descriptor, name: &CStr) -> bool {
-    // SAFETY: it reads only the name.
-    let unlink = || unsafe { libc::unlinkat(folder.0, name.as_ptr(), 0) } == 0;
     let status = || descriptor::inspect_at(folder.0, name, libc::AT_SYMLINK_NOFOLLOW);
-    (begins_as_ours(folder, name) && unlink()) || status().err() == Some(libc::ENOENT)
+    (begins_as_ours(folder, name) && folder.unlink(name)) || status().err() == Some(libc::ENOENT)
 }
 
 /// An empty file does, too: its writer was killed before the first window.

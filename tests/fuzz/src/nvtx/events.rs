@@ -6,7 +6,8 @@ use super::payloads::Payloads;
 use super::text::Text;
 use crate::bytes::Bytes;
 use crate::runtime::abi::*;
-use rangekeeper_core::names::{Name, UNNAMED};
+use rangekeeper_core::model::Name;
+use rangekeeper_core::names::UNNAMED;
 use std::ptr;
 
 const PAYLOAD_EXTENDED: u32 = 0xDFBD_0009;

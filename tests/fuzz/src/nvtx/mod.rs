@@ -11,13 +11,13 @@ use crate::runtime::{self, Clock, NANOSECONDS};
 use events::Event;
 use model::{DEFAULT, Domain, Model, OTHER};
 use payloads::Ids;
-use rangekeeper_core::names::Name;
+use rangekeeper_core::model::Name;
 use std::mem;
 use text::Text;
 
 /// Enough steps to overflow a lane's queue, or the table of starts.
 const STEPS: usize = 10_000;
-/// What the dearer steps count as, so that every input ends soon.
+/// What the costlier steps count as, so that every input ends soon.
 const POLL: usize = 20;
 const THREAD: usize = 50;
 /// Of repetitions and threads, inside each other.

@@ -1,11 +1,9 @@
 //! What docs/nvtx.md says that a log should hold after these calls.
 
 use crate::runtime::{self, Log};
-use rangekeeper_core::frame::records::Timing;
-use rangekeeper_core::frame::records::row_kind::{MARK, OVERFLOW, PUSH_POP, START_END};
-use rangekeeper_core::health::Health;
 use rangekeeper_core::limits::DOMAINS;
-use rangekeeper_core::names::Name;
+use rangekeeper_core::model::row_kind::{MARK, OVERFLOW, PUSH_POP, START_END};
+use rangekeeper_core::model::{Health, Name, Timing};
 use std::collections::BTreeMap;
 
 /// Kind, domain and name. Categories are merged.

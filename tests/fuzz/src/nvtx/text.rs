@@ -2,7 +2,8 @@
 
 use crate::bytes::Bytes;
 use libc::wchar_t;
-use rangekeeper_core::names::{Name, UNNAMED};
+use rangekeeper_core::model::Name;
+use rangekeeper_core::names::UNNAMED;
 use std::ffi::{CString, c_char};
 use std::ptr;
 

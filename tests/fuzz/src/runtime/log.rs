@@ -1,8 +1,8 @@
 //! Reads a finished run's frames, and checks what holds for every log.
 
-use rangekeeper_core::frame::records::{Record, Row, Rule, Timing, end, space};
+use rangekeeper_core::frame::records::{Record, Row, end, space};
 use rangekeeper_core::frame::{envelope, read};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::model::{Health, Rule, Timing};
 use std::collections::BTreeMap;
 
 #[derive(Default)]

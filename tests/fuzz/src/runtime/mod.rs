@@ -6,7 +6,7 @@ mod statics;
 
 pub use log::Log;
 
-use rangekeeper_core::frame::records::clock::{APPLICATION, CYCLE_COUNTER};
+use rangekeeper_core::model::clock::{APPLICATION, CYCLE_COUNTER};
 use rangekeeper_strict as _;
 use statics::Statics;
 use std::ffi::{CStr, c_int};
@@ -22,7 +22,7 @@ pub const NANOSECONDS: u64 = 1_000_000_000;
 pub enum Clock {
     /// [`time`], with so many ticks a second.
     Virtual(u64),
-    /// Push and pop take their short ways only with this one.
+    /// Push and pop take their fast paths only with this one.
     CycleCounter,
 }
 

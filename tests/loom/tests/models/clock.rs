@@ -1,6 +1,7 @@
 //! Choosing the clock, and giving recording threads its rate.
 
 use rangekeeper_models::clock::{Choice, choose};
+use rangekeeper_models::foreign::callbacks::ReadClock;
 use rangekeeper_models::inside::{is_cycle_counter, prepare_for_budgets, shared_rate};
 use rangekeeper_models::platform::TICKS_PER_NANOSECOND;
 use rangekeeper_models::{entry, process};
@@ -18,7 +19,7 @@ fn a_clock_that_is_chosen_beside_a_first_call_holds_whole_or_is_refused() {
     }
     model(None, || {
         assert!(process::prepare().is_ok());
-        let choice = Choice::Application { read, ticks_per_second: 1000 };
+        let choice = Choice::Application { read: ReadClock(read), ticks_per_second: 1000 };
         let (holds, ()) = race(|| choose(choice), attach);
         assert_eq!(shared_rate().ticks_per_second() == 1000, holds);
     });

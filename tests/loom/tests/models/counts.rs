@@ -1,12 +1,10 @@
 //! Counts that any thread changes: of launches, of health events, and of the switch for recording.
 
 use crate::shorthand::{attach, push};
-use rangekeeper_models::health::Health;
 use rangekeeper_models::inside::{launches, switches};
-use rangekeeper_models::names::RangeId;
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::model::{Health, RangeId, Ticks};
 use rangekeeper_models::record::Origin;
-use rangekeeper_models::time::Ticks;
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{model, race, race3};
 
 /// @relation(DATA-29, scope=function)

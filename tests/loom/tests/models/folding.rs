@@ -1,7 +1,7 @@
 //! Names with a counter. With eight rows, those that have come once may take three.
 
 use crate::shorthand::row;
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{model, race};
 
 fn text_in_log(name: &str) -> &'static [u8] {

@@ -1,12 +1,11 @@
 //! A simulation of a fork, at each step of another thread's call.
 
 use crate::shorthand::{budget, row};
-use rangekeeper_models::configure::blob::Refusal;
 use rangekeeper_models::inside::launches;
-use rangekeeper_models::names::RangeId;
-use rangekeeper_models::process::RECORDER;
-use rangekeeper_models::status::CONFIGURATION_REFUSED;
-use rangekeeper_models::time::Ticks;
+use rangekeeper_models::model::status::CONFIGURATION_REFUSED;
+use rangekeeper_models::model::{RangeId, Ticks};
+use rangekeeper_models::rules::blob::Refusal;
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{at_each_step, interrupted};
 
 fn fork() {

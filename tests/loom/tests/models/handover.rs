@@ -1,6 +1,6 @@
 //! Every update reaches the reader once, and the two sides are never in one bank.
 
-use rangekeeper_models::protocol::handover::{Handover, Reader};
+use rangekeeper_models::sync::handover::{Handover, Reader};
 use rangekeeper_stand_ins::{model, race};
 
 /// Each model has one writer at a time, and one reader.

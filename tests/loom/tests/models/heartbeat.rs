@@ -2,9 +2,9 @@
 
 use crate::shorthand::budget;
 use rangekeeper_models::inside::{beat, stop_beating};
-use rangekeeper_models::process::RECORDER;
-use rangekeeper_models::status::{COLLECTOR_LATE, SUPERVISING};
-use rangekeeper_models::time::{Rate, Ticks};
+use rangekeeper_models::model::status::{COLLECTOR_LATE, SUPERVISING};
+use rangekeeper_models::model::{Rate, Ticks};
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{model, race};
 
 const LONG_AGO: Ticks = Ticks(1);

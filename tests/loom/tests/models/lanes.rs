@@ -2,7 +2,7 @@
 
 use crate::shorthand::{attach, end, pop, push, range, start};
 use rangekeeper_models::inside::{has_lane, take_queued, take_tallied};
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{Plain, model, race};
 
 /// @relation(DATA-19, scope=function)
@@ -38,7 +38,7 @@ fn whoever_finds_a_new_lane_sees_what_was_written_before_it_was_ready() {
 
 /// @relation(DATA-2, FM-12, scope=function)
 #[test]
-fn a_full_queue_is_refilled_only_behind_the_collector_and_what_finds_no_room_is_tallied() {
+fn a_full_queue_is_refilled_only_behind_the_collector_and_what_finds_no_space_is_tallied() {
     model(None, || {
         let mut thread = attach(1);
         let ids = [3, 4].map(|number| start(&mut thread, number));

@@ -1,8 +1,8 @@
 //! A lane has one holder at a time, who sees all that the last one left.
 
 use crate::handover::Banks;
-use rangekeeper_models::protocol::handover::Reader;
-use rangekeeper_models::protocol::lease::Lease;
+use rangekeeper_models::sync::handover::Reader;
+use rangekeeper_models::sync::lease::Lease;
 use rangekeeper_stand_ins::{model, race, race3};
 
 /// @relation(DATA-18, scope=function)

@@ -4,7 +4,7 @@
 // For the two files that only a microcontroller compiles.
 extern crate rangekeeper_stand_ins as core;
 extern crate rangekeeper_stand_ins as critical_section;
-use rangekeeper_models::names;
+use rangekeeper_models::model;
 
 mod clock;
 mod counts;

@@ -1,8 +1,8 @@
 //! The map, here from a category to its name.
 
 use crate::shorthand::name;
-use rangekeeper_models::names::{DomainId, StringId};
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::model::{DomainId, StringId};
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{model, race};
 
 fn name_category(text: &str) {

@@ -12,7 +12,7 @@ use rangekeeper_stand_ins::{model, race};
 use shipped::{Handover, Reader};
 
 mod tally {
-    use crate::names::RangeId;
+    use crate::model::RangeId;
     use rangekeeper_stand_ins::Plain;
 
     pub type Tally = ();

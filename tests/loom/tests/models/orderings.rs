@@ -9,36 +9,38 @@ use std::{env, fs};
 const SCOPE: [&str; 3] = ["core/src", "ffi/src", "ffi/strict/src"];
 
 /// A source file, and the modules that model it.
-const MODELS: [(&str, &str); 18] = [
+const MODELS: [(&str, &str); 20] = [
     ("core/src/frame/queue.rs", "frames::"),
-    ("core/src/names/map.rs", "map::"),
+    ("core/src/memory/map.rs", "map::"),
     ("core/src/names/rows.rs", "rules::"),
-    ("core/src/names/rules.rs", "rules::"),
+    ("core/src/rules/table.rs", "rules::"),
     ("core/src/names/threads.rs", "threads::"),
-    ("core/src/protocol/handover.rs", "handover::"),
-    ("core/src/protocol/lease.rs", "lease::"),
-    ("core/src/protocol/table.rs", "table::"),
+    ("core/src/sync/handover.rs", "handover::"),
+    ("core/src/sync/lease.rs", "lease::"),
+    ("core/src/memory/table.rs", "table::"),
     ("core/src/record/lane.rs", "lanes::"),
-    ("core/src/record/mod.rs", "stack::"),
+    ("core/src/record/thread.rs", "stack::"),
     ("core/src/record/one_bank.rs", "one_bank::"),
     ("core/src/record/stack.rs", "stack::"),
     ("core/src/record/starts.rs", "starts::"),
-    ("core/src/status.rs", "heartbeat::"),
-    ("core/src/time.rs", "wrap::"),
-    ("ffi/src/clock/mod.rs", "clock::"),
+    ("core/src/record/heartbeat.rs", "heartbeat::"),
+    ("core/src/model/time.rs", "wrap::"),
+    ("ffi/src/clock/source.rs", "clock::"),
+    ("ffi/src/clock/early_rate.rs", "clock::"),
     ("ffi/src/process.rs", "process::"),
+    ("ffi/src/state.rs", "process::"),
     ("ffi/strict/src/life_cycle.rs", "process::"),
 ];
 
 /// A file, and a text of the lines in it that no model needs. protocols.md says why.
 const NOT_NEEDED: [(&str, &str); 8] = [
-    ("core/src/protocol/handover.rs", "let before ="),
-    ("ffi/src/clock/mod.rs", "EARLY_RATE.store"),
+    ("core/src/sync/handover.rs", "let before ="),
+    ("ffi/src/clock/early_rate.rs", "EARLY_RATE.store"),
     ("ffi/src/process.rs", "compare_exchange(state, PREPARING"),
-    ("ffi/src/nvtx/hook.rs", "slot.store"),
+    ("ffi/src/exports/hook.rs", "slot.store"),
     // These order a thread's word against its signal handlers, and bind only the compiler.
-    ("ffi/src/entry.rs", "compiler_fence"),
-    ("ffi/src/entry.rs", "word"),
+    ("ffi/src/lane.rs", "compiler_fence"),
+    ("ffi/src/lane.rs", "word"),
     ("ffi/src/platform/linux.rs", "thread_word().store"),
     ("ffi/src/platform/words.rs", "word.store"),
 ];

@@ -2,8 +2,8 @@
 
 use rangekeeper_models::convention::{ERROR_BUSY, ERROR_STATE, OK};
 use rangekeeper_models::life_cycle::{drain, init};
+use rangekeeper_models::model::Nanos;
 use rangekeeper_models::platform::STARTS;
-use rangekeeper_models::time::Nanos;
 use rangekeeper_models::{entry, process};
 use rangekeeper_stand_ins::{Plain, model, race};
 
@@ -23,7 +23,9 @@ fn of_two_first_calls_one_starts_the_library_and_the_other_sees_it_started() {
 
 #[test]
 fn whoever_finds_the_process_ready_sees_it_started() {
-    model(None, || _ = race(prepare, || assert!(!process::is_ready() || STARTS.get() == 1)));
+    model(None, || {
+        _ = race(prepare, || assert!(!rangekeeper_models::state::is_ready() || STARTS.get() == 1))
+    });
 }
 
 /// @relation(FLOW-9, scope=function)

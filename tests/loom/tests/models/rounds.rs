@@ -2,14 +2,12 @@
 //! with a budget that is added at each step of a round.
 
 use crate::shorthand::{attach, budget, row};
-use rangekeeper_models::configure::blob::Entry;
-use rangekeeper_models::frame::records::{Budget, Value, alarm};
 use rangekeeper_models::inside::{begin_run, round_at};
-use rangekeeper_models::names::DomainId;
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::model::status::{INCOMPLETE, NO_BUDGETS};
+use rangekeeper_models::model::{Budget, DomainId, Ticks, Value, alarm};
 use rangekeeper_models::record::Thread;
-use rangekeeper_models::status::{INCOMPLETE, NO_BUDGETS};
-use rangekeeper_models::time::Ticks;
+use rangekeeper_models::rules::blob::Entry;
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{Plain, at_each_step, interrupted};
 
 fn time(thread: &mut Thread, name: &str, start: u64, end: u64) {

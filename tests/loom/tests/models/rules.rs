@@ -1,12 +1,12 @@
 //! Rules that are added while other threads make rows, or read their rules.
 
 use crate::shorthand::{budget, row};
-use rangekeeper_models::configure::blob::{self, Head, Refusal};
 use rangekeeper_models::inside::{
     has_readable_rule, is_known_to_have_no_rule, rules_applied, rules_in_force,
 };
-use rangekeeper_models::names::RangeId;
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::model::RangeId;
+use rangekeeper_models::rules::blob::{self, Head, Refusal};
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{model, race, race3};
 
 /// @relation(DET-15, scope=function)
@@ -57,8 +57,8 @@ fn a_row_that_names_fold_into_never_takes_the_budget_of_one_of_them() {
 fn a_pattern_that_is_half_added_ends_up_with_the_rows_that_it_matches_and_no_other() {
     for (text, matches) in [("ab", true), ("b", false)] {
         model(Some(3), move || {
-            let mut room = [0; 128];
-            let compiled = blob::write(Head::default(), &[budget("a*")], &mut room).unwrap();
+            let mut space = [0; 128];
+            let compiled = blob::write(Head::default(), &[budget("a*")], &mut space).unwrap();
             let (made, ()) = race(|| row(text), || RECORDER.configure(compiled).unwrap());
             assert_eq!(RECORDER.names.rules.supervises(made), matches);
         });

@@ -1,12 +1,12 @@
-//! Short ways to use the library's recorder, which each execution of a model finds new.
+//! Shorthand for using the library's recorder, which each execution of a model finds new.
 
-use rangekeeper_models::configure::blob::Entry;
-use rangekeeper_models::frame::records::{Budget, Value, scope};
 use rangekeeper_models::inside::Seen;
-use rangekeeper_models::names::{DomainId, Kind, Name, RangeId, RowKey, StringId};
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::model::{
+    Budget, DomainId, Kind, Name, RangeId, RowKey, StringId, Ticks, Value, scope,
+};
 use rangekeeper_models::record::Thread;
-use rangekeeper_models::time::Ticks;
+use rangekeeper_models::rules::blob::Entry;
+use rangekeeper_models::state::RECORDER;
 
 pub fn attach(id: u32) -> Thread {
     RECORDER.attach(id).unwrap()

@@ -1,10 +1,11 @@
 //! A thread and its signal handler. The simulated signal comes before each atomic operation in turn.
 
 use crate::shorthand::{pop, push, range};
-use rangekeeper_models::entry::{on_thread_exit, with_thread};
-use rangekeeper_models::health::Health;
+use rangekeeper_models::entry::with_thread;
 use rangekeeper_models::inside::{has_lane, open_ranges, take_queued};
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::lane::on_thread_exit;
+use rangekeeper_models::model::Health;
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{at_each_step, interrupted};
 
 fn time(number: u16) -> bool {

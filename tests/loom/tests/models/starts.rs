@@ -1,10 +1,10 @@
 //! Start/end ranges, in a table of two slots.
 
 use crate::shorthand::{attach, end, range, start};
-use rangekeeper_models::health::Health;
 use rangekeeper_models::inside::{open_ranges, take_queued};
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::model::Health;
 use rangekeeper_models::record::UNRECORDED_START;
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_models::sync::{AtomicU64, Ordering};
 use rangekeeper_stand_ins::{model, race};
 

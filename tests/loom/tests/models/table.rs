@@ -1,6 +1,6 @@
 //! Each value gets one id, and whoever learns an id can read its value.
 
-use rangekeeper_models::protocol::table::Table;
+use rangekeeper_models::memory::Table;
 use rangekeeper_models::sync::{AtomicU16, Ordering};
 use rangekeeper_stand_ins::{model, race, race3};
 

@@ -3,7 +3,7 @@
 use crate::shorthand::{attach, name};
 use rangekeeper_models::inside::name_of_thread;
 use rangekeeper_models::names::Source;
-use rangekeeper_models::process::RECORDER;
+use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{model, race};
 
 fn give(thread: u32, text: &str) {

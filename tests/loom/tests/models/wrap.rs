@@ -1,7 +1,8 @@
 //! Extending a 32-bit counter, which is simulated by a word that a reader may see late.
 
-use rangekeeper_models::sync::{AtomicU64, Ordering::Relaxed};
-use rangekeeper_models::time::Extended;
+use rangekeeper_models::model::Extended;
+use rangekeeper_models::sync::AtomicU64;
+use rangekeeper_models::sync::Ordering::Relaxed;
 use rangekeeper_stand_ins::{model, race};
 
 /// @relation(DATA-9, FM-14, scope=function)

@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use rangekeeper_core::health::Health;
+use rangekeeper_core::model::Health;
 
 use super::Contents;
 use super::markdown::{escape, source_link, table};

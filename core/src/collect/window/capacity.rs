@@ -1,0 +1,132 @@
+//! The space in the frame queue that one step of a closing window may need.
+//!
+//! @relation(TIME-6, scope=file)
+
+use crate::collect::histogram::{FULL_SLICE_BYTES, MOST_BYTES};
+use crate::frame::records::{Counter, Row, SLICE_BYTES, Text};
+use crate::frame::write::{FrameBuilder, HEADER_BYTES, SLICE_RECORD_BYTES, record_bytes};
+use crate::limits::*;
+use crate::model::{Health, Instance, Timing};
+
+const TIMING: usize = record_bytes::<(u16, Timing)>();
+const INSTANCE: usize = record_bytes::<(u16, Instance)>();
+
+/// A row's figures, with the longest histogram.
+const FIGURES: Packing = {
+    let figures = Packing::FULL.records(2, TIMING).records(1, INSTANCE);
+    let figures = figures.records(MOST_BYTES / FULL_SLICE_BYTES, SLICE_RECORD_BYTES);
+    let rest = SLICE_RECORD_BYTES - SLICE_BYTES + MOST_BYTES % FULL_SLICE_BYTES;
+    figures.records(1, rest).explanation()
+};
+
+/// The rotation has most around a description. Other steps have a part of this.
+const REPETITION: Packing = {
+    let name_bytes = if LONG_KERNEL_NAMES == 0 { NAME_BYTES } else { KERNEL_NAME_BYTES };
+    let described = Packing::FULL.description(name_bytes).records(3, TIMING).records(1, INSTANCE);
+    described.explanation().records(2, TIMING)
+};
+
+/// Every counter and the End, after which the frame is completed.
+const HEALTH_FRAMES: usize = {
+    const COUNTER: usize = record_bytes::<Counter>();
+    Packing::FULL.records(Health::LAST as usize, COUNTER).records(1, COUNTER).completed + 1
+};
+
+/// The most frames that one step completes. Shorter records never take more frames.
+pub(crate) const FRAMES_PER_STEP: usize =
+    greater(greater(FIGURES.completed, REPETITION.completed), HEALTH_FRAMES);
+
+const fn greater(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}
+
+const _: () = assert!(
+    FRAMES_PER_STEP <= QUEUED_FRAMES,
+    "QUEUED_FRAMES is too small for one row's names and histogram in frames of FRAME_BYTES"
+);
+
+#[derive(Clone, Copy)]
+struct Packing {
+    completed: usize,
+    space: usize,
+}
+
+#[allow(
+    clippy::arithmetic_side_effects,
+    reason = "it runs in the compiler, which refuses overflow"
+)]
+impl Packing {
+    /// The frame in the making has no space left.
+    const FULL: Self = Self { completed: 0, space: 0 };
+
+    const fn records(mut self, mut count: usize, bytes: usize) -> Self {
+        while count > 0 {
+            if bytes > self.space {
+                let space = FrameBuilder::<FRAME_BYTES>::CAPACITY - HEADER_BYTES;
+                self = Self { completed: self.completed + 1, space };
+            }
+            (self.space, count) = (self.space - bytes, count - 1);
+        }
+        self
+    }
+
+    const fn text(self, bytes: usize) -> Self {
+        // With the varint of the slice's length.
+        let head = record_bytes::<Text>() + 2;
+        let whole = self.records(bytes / SLICE_BYTES, head + SLICE_BYTES);
+        whole.records(1, head + bytes % SLICE_BYTES)
+    }
+
+    /// An instance's parent and thread.
+    const fn explanation(self) -> Self {
+        let parent = self.description(NAME_BYTES);
+        if NAMED_THREADS == 0 { parent } else { parent.text(NAME_BYTES) }
+    }
+
+    /// A row, with its name, domain and category.
+    const fn description(self, name_bytes: usize) -> Self {
+        let row = self.records(1, record_bytes::<Row>()).records(1, record_bytes::<u16>());
+        let named = row.text(name_bytes).text(NAME_BYTES);
+        if CATEGORIES == 0 { named } else { named.text(NAME_BYTES) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The greatest lengths of records, by the fields in docs/wire-format.md.
+    const ROW: (usize, usize) = (1, 12 + 5);
+    const NAME: [(usize, usize); 2] = [(1, 15 + 128), (1, 15 + 127)];
+    const FIGURE: usize = 2 + 3 + 6 * 10 + 19;
+    const WORST: (usize, usize) = (1, 2 + 3 + 42 + 26);
+
+    fn place(packing: Packing) -> (usize, usize) {
+        (packing.completed, packing.space)
+    }
+
+    /// Each part has counts and lengths.
+    fn packed(parts: &[&[(usize, usize)]]) -> (usize, usize) {
+        let all = parts.iter().copied().flatten();
+        place(all.fold(Packing::FULL, |packing, (count, bytes)| packing.records(*count, *bytes)))
+    }
+
+    #[test]
+    fn a_frame_is_completed_when_a_record_does_not_fit_beside_its_header() {
+        let places = [0, 1, 10, 11].map(|count| packed(&[&[(count, 95)]]));
+        assert_eq!(places, [(0, 0), (1, 855), (1, 0), (2, 855)]);
+        assert_eq!(place(Packing::FULL.text(300)), (1, 950 - 300 - 3 * 15));
+    }
+
+    #[test]
+    fn each_step_is_reckoned_with_its_longest_records() {
+        // 976 counts of 5 bytes, in slices of more than 119.
+        let figures = [(2, FIGURE), WORST, (41, 31 + 128), (1, 31 + 1)];
+        assert_eq!(place(FIGURES), packed(&[&figures, &[ROW], &NAME, &NAME, &NAME, &NAME]));
+        let (kernel, totals) = ([ROW, (32, 15 + 128), (1, 15)], [(3, FIGURE), WORST, ROW]);
+        let repetition: [&[_]; _] =
+            [&kernel, &NAME, &NAME, &totals, &NAME, &NAME, &NAME, &NAME, &[(2, FIGURE)]];
+        assert_eq!(place(REPETITION), packed(&repetition));
+        assert_eq!((HEALTH_FRAMES, FRAMES_PER_STEP), (2, 10));
+    }
+}

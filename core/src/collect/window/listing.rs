@@ -1,0 +1,74 @@
+//! Lists the ranges that are open when a window closes, so that a log which just stops shows where.
+//!
+//! @relation(DET-18, scope=file)
+
+use super::catalog::Catalog;
+use crate::frame::outbox::Outbox;
+use crate::frame::records::Record;
+use crate::limits::{LISTED_PUSHES, LISTED_STARTS};
+use crate::model::Moment;
+use crate::record::Recorder;
+use crate::record::open::{FIRST_START, PLACES};
+
+/// What looking for the next range may cost, in bytes written.
+const SEARCH_WORK: usize = 48;
+
+pub(super) struct Listing {
+    next_place: usize,
+    /// Each style has its own, so that leaked starts cannot hide where a thread hangs.
+    pushes_left: usize,
+    starts_left: usize,
+    pub open: u32,
+    pub listed: u32,
+}
+
+impl Listing {
+    pub const NEW: Self = Self {
+        next_place: 0,
+        pushes_left: LISTED_PUSHES,
+        starts_left: LISTED_STARTS,
+        open: 0,
+        listed: 0,
+    };
+
+    /// Lists one range, and says whether there was one.
+    #[inline(never)]
+    pub fn step(
+        &mut self,
+        now: &Moment,
+        recorder: &Recorder,
+        catalog: &mut Catalog,
+        out: &mut Outbox<'_>,
+    ) -> bool {
+        let Some(((place, open), clock)) = recorder.next_open(self.next_place).zip(now.clock)
+        else {
+            return false;
+        };
+        let (space, end) = if place < FIRST_START {
+            (&mut self.pushes_left, FIRST_START)
+        } else {
+            (&mut self.starts_left, PLACES)
+        };
+        out.spend(SEARCH_WORK);
+        if *space == 0 {
+            (self.open, self.next_place) =
+                (self.open.saturating_add(recorder.count_open(place..end)), end);
+            return true;
+        }
+        self.next_place = place.wrapping_add(1);
+        let names = &recorder.names;
+        if let Some(open) = open.filter(|open| !names.rules.leaves_out(open.tag.row())) {
+            let instance = open.instance(
+                clock.rate.nanos(clock.ticks.since(open.start).unwrap_or(0)),
+                now,
+                names,
+            );
+            catalog.introduce(open.tag.row(), names, out);
+            catalog.explain(&instance, names, out);
+            out.send(&Record::Open(open.tag.row().0, instance));
+            (*space, self.open, self.listed) =
+                (space.wrapping_sub(1), self.open.saturating_add(1), self.listed.saturating_add(1));
+        }
+        true
+    }
+}

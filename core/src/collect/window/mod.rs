@@ -1,0 +1,217 @@
+//! Writes a window out, a bounded step at a time.
+//!
+//! **States.** Those of `Stage`, in their order, which is that of the records in the log.
+//!
+//! **Invariant.** A step completes `FRAMES_PER_STEP` frames at most, and describes a row before it sends any of
+//! the row's figures.
+//!
+//! **Callers.** The collector, which takes a step only if the frame queue has space for it, or frames may be dropped.
+//!
+//! @relation(TIME-6, scope=file)
+
+mod capacity;
+mod catalog;
+mod incidents;
+mod listing;
+mod rotation;
+
+pub(super) use capacity::FRAMES_PER_STEP;
+pub use catalog::FACTS;
+
+use super::rows::AllStatistics;
+use crate::frame::outbox::Outbox;
+use crate::frame::records::{Counter, Record, Run, State, end};
+use crate::limits::QUEUED_FRAMES;
+use crate::model::{Moment, Name, RangeId};
+use crate::names::Names;
+use crate::record::Recorder;
+use crate::supervise::Supervisor;
+use crate::supervise::flight::Outgoing;
+use catalog::{Catalog, RUN_ITEMS};
+use listing::Listing;
+use rotation::Rotation;
+
+/// What a step costs before it has written anything.
+const STEP_WORK: usize = 16;
+
+/// A window that is being written.
+pub(super) struct Closing {
+    pub moment: Moment,
+    run: Run,
+    degraded: u32,
+    listing: Listing,
+    is_last: bool,
+    stage: Stage,
+}
+
+/// A number is the least item or row that is still to do.
+#[derive(Clone, Copy)]
+enum Stage {
+    Run,
+    NewRunItems(usize),
+    Rows(usize),
+    Launches(usize),
+    Findings(usize),
+    Open,
+    Incidents,
+    Rotation,
+    Health,
+}
+
+/// What a closing window works on.
+pub(super) struct Ledger {
+    pub rows: AllStatistics,
+    pub supervisor: Supervisor,
+    pub incidents: Outgoing,
+    catalog: Catalog,
+    rotation: Rotation,
+}
+
+impl Ledger {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
+    pub const NEW: Self = Self {
+        rows: AllStatistics::EMPTY,
+        supervisor: Supervisor::NEW,
+        incidents: Outgoing::EMPTY,
+        catalog: Catalog::new([Name::EMPTY; FACTS]),
+        rotation: Rotation::NEW,
+    };
+
+    pub fn begin_run(&mut self, facts: [Name; FACTS], recorder: &Recorder) {
+        self.rows.clear(&recorder.names);
+        self.supervisor.clear(recorder);
+        self.incidents.clear();
+        (self.catalog, self.rotation) = (Catalog::new(facts), Rotation::NEW);
+    }
+
+    fn rotate(&mut self, is_last: bool, now: &Moment, names: &Names, out: &mut Outbox<'_>) -> bool {
+        let Self { rows, supervisor, catalog, rotation, .. } = self;
+        rotation.step(is_last, names, catalog, out, |id, catalog, out| {
+            if let Some(worst) = rows.get(id).and_then(|row| row.repeat(id, now, out)) {
+                catalog.explain(&worst, names, out);
+            }
+            supervisor.repeat(id, out);
+        })
+    }
+}
+
+impl Closing {
+    pub fn new(moment: Moment, run: Run, degraded: u32, is_last: bool) -> Self {
+        Self { moment, run, degraded, listing: Listing::NEW, is_last, stage: Stage::Run }
+    }
+
+    /// Takes one step, and says whether it was the window's last.
+    pub fn step(&mut self, ledger: &mut Ledger, recorder: &Recorder, out: &mut Outbox<'_>) -> bool {
+        let (names, now) = (&recorder.names, &self.moment);
+        // Incidents leave half of the frame queue to statistics.
+        let has_space = self.is_last || out.space() > QUEUED_FRAMES / 2;
+        out.spend(STEP_WORK);
+        self.stage = match self.stage {
+            Stage::Run => {
+                out.send(&Record::Run(self.run));
+                Stage::NewRunItems(0)
+            }
+            Stage::NewRunItems(RUN_ITEMS..) => Stage::Rows(0),
+            Stage::NewRunItems(index) => {
+                Stage::NewRunItems(ledger.catalog.run_item(index, false, names, out))
+            }
+            Stage::Rows(from) => {
+                ledger.close_row(from, now, recorder, out).map_or(Stage::Launches(0), Stage::Rows)
+            }
+            Stage::Launches(from) => ledger
+                .close_launches(from, recorder, out)
+                .map_or(Stage::Findings(0), Stage::Launches),
+            Stage::Findings(from) => {
+                ledger.close_findings(from, recorder, out).map_or(Stage::Open, Stage::Findings)
+            }
+            Stage::Open if self.listing.step(now, recorder, &mut ledger.catalog, out) => {
+                Stage::Open
+            }
+            Stage::Open => {
+                let Listing { open, listed, .. } = self.listing;
+                out.send(&Record::State(State {
+                    degraded: self.degraded,
+                    has_time_base: now.has_time_base,
+                    open,
+                    listed,
+                }));
+                ledger.rotation.begin_window(self.is_last);
+                Stage::Incidents
+            }
+            Stage::Incidents
+                if incidents::write_next(
+                    &mut ledger.incidents,
+                    has_space,
+                    now,
+                    recorder,
+                    &mut ledger.catalog,
+                    out,
+                ) =>
+            {
+                Stage::Incidents
+            }
+            Stage::Incidents => Stage::Rotation,
+            Stage::Rotation if ledger.rotate(self.is_last, now, names, out) => Stage::Rotation,
+            Stage::Rotation => Stage::Health,
+            Stage::Health => {
+                for (number, value) in recorder.health.non_zero() {
+                    out.send(&Record::Health(Counter { number, value }));
+                }
+                if self.is_last {
+                    out.send(&Record::End(end::FINISHED));
+                }
+                out.flush();
+                return true;
+            }
+        };
+        false
+    }
+}
+
+/// Each writes the first row from `from` on that has something to write, and returns the next.
+impl Ledger {
+    fn close_row(
+        &mut self,
+        from: usize,
+        now: &Moment,
+        recorder: &Recorder,
+        out: &mut Outbox<'_>,
+    ) -> Option<usize> {
+        let (id, names) = (RangeId(self.rows.active.next(from)? as u16), &recorder.names);
+        // In a step of its own, so that a small frame queue has space for either.
+        if self.catalog.introduce(id, names, out) {
+            return Some(id.index());
+        }
+        self.rows.active.remove(id.index());
+        if let Some(worst) = self.rows.get(id)?.close_window(id, now, names, out) {
+            self.catalog.explain(&worst, names, out);
+        }
+        Some(id.index().wrapping_add(1))
+    }
+
+    fn close_launches(
+        &mut self,
+        from: usize,
+        recorder: &Recorder,
+        out: &mut Outbox<'_>,
+    ) -> Option<usize> {
+        let (id, totals) = recorder.launches.next(from)?;
+        if !recorder.names.rules.leaves_out(id) {
+            self.catalog.introduce(id, &recorder.names, out);
+            self.rows.get(id)?.close_launches(id, &totals, out);
+        }
+        Some(id.index().wrapping_add(1))
+    }
+
+    fn close_findings(
+        &mut self,
+        from: usize,
+        recorder: &Recorder,
+        out: &mut Outbox<'_>,
+    ) -> Option<usize> {
+        let id = RangeId(self.supervisor.changed.next(from)? as u16);
+        self.catalog.introduce(id, &recorder.names, out);
+        self.supervisor.close_window(id, out);
+        Some(id.index().wrapping_add(1))
+    }
+}

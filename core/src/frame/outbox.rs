@@ -1,0 +1,84 @@
+//! Where the collector's records go: into frames, and those into the frame queue.
+//!
+//! @relation(DATA-22, DATA-23, scope=file)
+
+use super::queue::FrameQueue;
+use super::records::{Header, Record, SLICE_BYTES, Text};
+use super::write::FrameBuilder;
+use crate::limits::FRAME_BYTES;
+use crate::model::{Counters, Health};
+
+/// The frame in the making, which outlives a poll.
+pub(crate) struct Draft {
+    pub header: Header,
+    frame: FrameBuilder<FRAME_BYTES>,
+}
+
+impl Draft {
+    pub const EMPTY: Self = Self {
+        header: Header {
+            run: 0,
+            sequence: 0,
+            window: 0,
+            monotonic_ns: 0,
+            wall_ns: 0,
+            window_ns: 0,
+        },
+        frame: FrameBuilder::new(),
+    };
+}
+
+pub(crate) struct Outbox<'a> {
+    draft: &'a mut Draft,
+    queue: &'a FrameQueue,
+    health: &'a Counters,
+    /// Bytes written and buckets read in this poll.
+    pub work: usize,
+}
+
+impl<'a> Outbox<'a> {
+    pub fn new(draft: &'a mut Draft, queue: &'a FrameQueue, health: &'a Counters) -> Self {
+        Self { draft, queue, health, work: 0 }
+    }
+
+    /// Frames that are sure to fit into the queue.
+    pub fn space(&self) -> usize {
+        self.queue.space()
+    }
+
+    pub fn spend(&mut self, work: usize) {
+        self.work = self.work.saturating_add(work);
+    }
+
+    #[inline(never)]
+    pub fn send(&mut self, record: &Record<'_>) {
+        let fitted = if self.draft.frame.is_empty() { None } else { self.draft.frame.push(record) };
+        let length = fitted.or_else(|| {
+            // Any record fits beside a header: `frame::write` asserts it.
+            self.flush();
+            self.draft.frame.push(&Record::Header(self.draft.header));
+            self.draft.frame.push(record)
+        });
+        self.spend(length.unwrap_or(0));
+    }
+
+    /// Sends a text in slices. An empty text has one, too.
+    #[inline(never)]
+    pub fn send_text(&mut self, space: u8, id: u16, bytes: &[u8], cut: bool) {
+        let mut text = Text { space, id, cut, total: bytes.len() as u16, offset: 0 };
+        for slice in bytes.chunks(SLICE_BYTES).chain(bytes.is_empty().then_some(bytes)) {
+            self.send(&Record::Text(text, slice));
+            text.offset = text.offset.wrapping_add(slice.len() as u16);
+        }
+    }
+
+    /// Completes the frame. A dropped frame keeps its sequence number, so the gap shows in the log.
+    #[inline(never)]
+    pub fn flush(&mut self) {
+        if !self.draft.frame.is_empty() {
+            let queued = self.queue.push(self.draft.frame.finish());
+            self.health.add(Health::FramesDropped, (!queued).into());
+            self.draft.header.sequence = self.draft.header.sequence.wrapping_add(1);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! A set of small numbers.
+//!
+//! @relation(TIME-6, scope=file)
+
+use crate::model::RangeId;
+
+pub(crate) type RowSet = Bits<{ RangeId::COUNT.div_ceil(64) }>;
+
+/// Holds the numbers below 64 times `WORDS`.
+pub(crate) struct Bits<const WORDS: usize>([u64; WORDS]);
+
+impl<const WORDS: usize> Bits<WORDS> {
+    pub const EMPTY: Self = Self([0; WORDS]);
+
+    /// Whether the number is new to the set.
+    pub fn insert(&mut self, number: usize) -> bool {
+        self.0.get_mut(number / 64).is_some_and(|word| {
+            let before = *word;
+            *word |= 1 << (number % 64);
+            *word != before
+        })
+    }
+
+    pub fn remove(&mut self, number: usize) {
+        if let Some(word) = self.0.get_mut(number / 64) {
+            *word &= !(1 << (number % 64));
+        }
+    }
+
+    pub fn contains(&self, number: usize) -> bool {
+        self.0.get(number / 64).is_some_and(|word| word >> (number % 64) & 1 == 1)
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = usize> {
+        core::iter::successors(self.next(0), |member| self.next(member.wrapping_add(1)))
+    }
+
+    /// The least member that is `from` or more.
+    #[inline(never)]
+    pub fn next(&self, from: usize) -> Option<usize> {
+        let mut mask = u64::MAX << (from % 64);
+        self.0.iter().enumerate().skip(from / 64).find_map(|(index, word)| {
+            let members = word & core::mem::replace(&mut mask, u64::MAX);
+            (members != 0).then(|| index.wrapping_mul(64) | members.trailing_zeros() as usize)
+        })
+    }
+}

@@ -1,0 +1,32 @@
+//! What supervision tells the application.
+
+use super::{RangeId, Ticks};
+
+/// The kinds, as rangekeeper.h and the log number them.
+pub mod alarm {
+    pub const OVERRUN: u8 = 1;
+    pub const UNDERRUN: u8 = 2;
+    pub const STALL: u8 = 3;
+    pub const LATE: u8 = 4;
+    pub const MISSING: u8 = 5;
+    /// It has no row, and so no incident.
+    pub const NEVER_RAN: u8 = 6;
+    pub const TRIGGER: u8 = 7;
+}
+
+/// Something that supervision found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Alarm {
+    /// One of [`alarm`].
+    pub kind: u8,
+    pub row: RangeId,
+    pub rule: u16,
+    /// More than 1 for the misses in a tally. The fields below are then about the worst.
+    pub count: u64,
+    /// A duration, an age, or the time since the last start.
+    pub observed_ns: u64,
+    pub limit_ns: u64,
+    /// When that time began.
+    pub start: Ticks,
+    pub thread: u32,
+}

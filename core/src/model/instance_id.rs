@@ -1,0 +1,75 @@
+//! The id that an instance had in its name.
+//!
+//! @relation(DATA-30, scope=file)
+
+use crate::limits::ID_WORDS;
+use postcard::experimental::max_size::MaxSize;
+use serde::{Deserialize, Serialize};
+
+/// A word with its form, and then its digits at four bits each, from the lowest bits up. All zeros is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct Id(pub [u32; ID_WORDS]);
+
+/// The bits of an id's first word.
+pub mod id_form {
+    /// How many digits it has.
+    pub const DIGITS: u32 = 63;
+    pub const IS_UPPER_CASE: u32 = 1 << 6;
+    pub const HAS_PREFIX: u32 = 1 << 7;
+    /// Its separators are points, and not hyphens.
+    pub const HAS_POINT: u32 = 1 << 8;
+    /// It had more digits or separators than there is space for.
+    pub const IS_CUT: u32 = 1 << 9;
+    /// From here on, five bits for each separator say how many digits come before it.
+    pub const FIRST_SEPARATOR: u32 = 10;
+    pub const IS_NEGATIVE: u32 = 1 << 30;
+    /// Its digits are those of a time of day, or of a date and one. Only its point is a separator.
+    pub const IS_TIME: u32 = 1 << 31;
+}
+
+impl Id {
+    pub const NONE: Self = Self([0; _]);
+    /// As many as a UUID has.
+    const MOST_DIGITS: u32 = 32;
+
+    /// `text` is a field of a name.
+    #[inline(never)]
+    pub fn new(text: &[u8]) -> Self {
+        let unsigned = text.strip_prefix(b"-");
+        let text = unsigned.unwrap_or(text);
+        let is_time = [2, 13].iter().any(|at| text.get(*at) == Some(&b':'));
+        let unprefixed = text.get(2..).filter(|_| matches!(text.get(1), Some(b'x' | b'X')));
+        let mut form = unprefixed.map_or(0, |_| id_form::HAS_PREFIX)
+            | unsigned.map_or(0, |_| id_form::IS_NEGATIVE);
+        let (mut digits, mut count, mut separator) = (0_u128, 0_u32, id_form::FIRST_SEPARATOR);
+        for byte in unprefixed.unwrap_or(text) {
+            if count == Self::MOST_DIGITS {
+                form |= id_form::IS_CUT;
+                break;
+            } else if is_time && !byte.is_ascii_digit() && *byte != b'.' {
+                form |= id_form::IS_TIME;
+            } else if *byte >= b'0' {
+                let is_letter = *byte > b'9';
+                form |= if is_letter && *byte < b'a' { id_form::IS_UPPER_CASE } else { 0 };
+                let digit = (byte & 15).wrapping_add(if is_letter { 9 } else { 0 });
+                (digits, count) = (digits >> 4 | u128::from(digit) << 124, count.wrapping_add(1));
+            } else if separator > 25 {
+                form |= id_form::IS_CUT;
+                break;
+            } else {
+                form |= if *byte == b'.' { id_form::HAS_POINT } else { 0 };
+                form |= count.wrapping_shl(separator);
+                separator = separator.wrapping_add(5);
+            }
+        }
+        let digits = digits.wrapping_shr(Self::MOST_DIGITS.wrapping_sub(count) << 2);
+        let word = |index: u32| digits.wrapping_shr(index << 5) as u32;
+        let words = [form | count, word(0), word(1), word(2), word(3)];
+        Self(core::array::from_fn(|index| words.get(index).copied().unwrap_or(0)))
+    }
+
+    #[inline(always)]
+    pub fn is_none(&self) -> bool {
+        self.0.first().is_none_or(|form| *form == 0)
+    }
+}

@@ -1,0 +1,218 @@
+//! What a recording thread hands to the collector.
+//!
+//! @relation(DATA-1, scope=file)
+
+use super::{Id, Named, RangeId, Rate, Ticks, Value, Values};
+use crate::limits::HAS_IDS;
+
+/// The payload of a range without a row, which has a budget but began while recording was off.
+pub const UNSUPERVISED: Value = Value::Unsigned(u64::from_be_bytes(*b"unwatchd"));
+
+/// A finished range, a mark, or a counter's value. In a queue it has no id: see [`Queued`].
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Sample<I = Id> {
+    pub start: Ticks,
+    pub duration_ticks: u64,
+    /// The duration less that of directly nested ranges in the same domain.
+    pub self_ticks: u64,
+    /// The tag says what these bits mean.
+    pub payload: u64,
+    pub tag: Tag,
+    pub thread: u32,
+    pub id: I,
+}
+
+/// A slot of a queue. Few samples have an id, so that goes before its sample, in a slot of its own.
+pub(crate) type Queued = Sample<()>;
+
+impl<I> Sample<I> {
+    #[inline(always)]
+    pub fn with_id<J>(self, id: J) -> Sample<J> {
+        let Self { start, duration_ticks, self_ticks, payload, tag, thread, .. } = self;
+        Sample { start, duration_ticks, self_ticks, payload, tag, thread, id }
+    }
+}
+
+impl Queued {
+    pub(crate) fn of_id(id: &Id) -> Self {
+        let word = |index: usize| id.0.get(index).copied().unwrap_or(0);
+        let pair = |low, high| u64::from(word(low)) | u64::from(word(high)) << 32;
+        let (duration_ticks, self_ticks, thread) = (pair(1, 2), pair(3, 4), word(0));
+        Self { duration_ticks, self_ticks, thread, tag: Tag(ID_SLOT), ..Sample::EMPTY.with_id(()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_id(self) -> Option<Id> {
+        let [first, second] = [self.duration_ticks, self.self_ticks];
+        let words = [self.thread.into(), first, first >> 32, second, second >> 32];
+        let word = |index| words.get(index).map_or(0, |word: &u64| *word as u32);
+        (HAS_IDS && self.tag.0 == ID_SLOT).then(|| Id(core::array::from_fn(word)))
+    }
+}
+
+impl Sample {
+    pub const EMPTY: Self = Self {
+        start: Ticks(0),
+        duration_ticks: 0,
+        self_ticks: 0,
+        payload: 0,
+        tag: Tag(0),
+        thread: 0,
+        id: Id::NONE,
+    };
+
+    pub fn instant(row: RangeId, at: Ticks) -> Self {
+        Self { start: at, tag: Tag::new(row, Value::None).0.instant(), ..Self::EMPTY }
+    }
+
+    pub fn is_unsupervised(&self) -> bool {
+        self.tag.row() == RangeId::NONE && self.value() == UNSUPERVISED
+    }
+
+    /// GPU work has no end on this clock, and counts as at its launch.
+    #[inline(always)]
+    pub fn end(&self) -> Ticks {
+        Ticks(self.start.0.saturating_add(if self.tag.is_in_nanos() {
+            0
+        } else {
+            self.duration_ticks
+        }))
+    }
+
+    pub fn value(&self) -> Value {
+        match self.tag.0 >> PAYLOAD_SHIFT & 3 {
+            1 => Value::Unsigned(self.payload),
+            2 => Value::Signed(self.payload.cast_signed()),
+            3 => Value::Float(f64::from_bits(self.payload)),
+            _ => Value::None,
+        }
+    }
+
+    /// The statistics of this instant alone. `last_ns` holds ticks until a window closes, so that
+    /// no rounding can change which value came last.
+    pub fn values(&self) -> Values {
+        let value = self.value();
+        Values {
+            count: 1,
+            valued: (value != Value::None).into(),
+            last_ns: self.start.0,
+            last: value,
+            min: value,
+            max: value,
+            sum: value.to_f64().unwrap_or(0.0),
+        }
+    }
+}
+
+const ROW_MASK: u32 = (1 << 14) - 1;
+const PAYLOAD_SHIFT: u32 = 14;
+const PARENT_SHIFT: u32 = 16;
+const INSTANT: u32 = 1 << 30;
+/// The durations are in nanoseconds, as the GPU gives them.
+const IN_NANOS: u32 = 1 << 31;
+/// No sample has both bits.
+const ID_SLOT: u32 = INSTANT | IN_NANOS;
+
+/// A sample's row, payload type, parent, and whether it is an instant. Packing them keeps a slot
+/// at 40 bytes, and cache lines are most of a cold call's cost.
+#[derive(Clone, Copy)]
+pub(crate) struct Tag(pub u32);
+
+impl Tag {
+    /// The parent of a start/end range that was a scope, and in no other range. It is no row's id.
+    pub const OUTERMOST: RangeId = RangeId(ROW_MASK as u16);
+
+    /// The tag, and the bits of the payload.
+    #[inline(always)]
+    pub fn new(row: RangeId, payload: Value) -> (Self, u64) {
+        let (kind, bits) = match payload {
+            Value::None => (0, 0),
+            Value::Unsigned(value) => (1, value),
+            Value::Signed(value) => (2, value.cast_unsigned()),
+            Value::Float(value) => (3, value.to_bits()),
+        };
+        (Self(u32::from(row.0) | kind << PAYLOAD_SHIFT), bits)
+    }
+
+    #[inline(always)]
+    pub fn inside(self, parent: RangeId) -> Self {
+        Self(self.0 | u32::from(parent.0) << PARENT_SHIFT)
+    }
+
+    #[inline(always)]
+    pub fn instant(self) -> Self {
+        Self(self.0 | INSTANT)
+    }
+
+    /// Without a parent or a payload.
+    pub fn bare(self) -> Self {
+        Self(self.0 & (ROW_MASK | IN_NANOS))
+    }
+
+    pub fn in_nanos(self) -> Self {
+        Self(self.0 | IN_NANOS)
+    }
+
+    #[inline(always)]
+    pub fn is_in_nanos(self) -> bool {
+        self.0 & IN_NANOS != 0
+    }
+
+    /// What converts this sample's durations.
+    #[inline(always)]
+    pub fn rate(self, of_clock: Rate) -> Rate {
+        if self.is_in_nanos() { Rate::ONE } else { of_clock }
+    }
+
+    #[inline(always)]
+    pub fn row(self) -> RangeId {
+        RangeId((self.0 & ROW_MASK) as u16)
+    }
+
+    pub fn parent(self) -> RangeId {
+        RangeId((self.0 >> PARENT_SHIFT & ROW_MASK) as u16)
+    }
+
+    #[inline(always)]
+    pub fn is_instant(self) -> bool {
+        self.0 & INSTANT != 0
+    }
+}
+
+/// What a call says of a range, besides its time.
+#[derive(Clone, Copy)]
+pub(crate) struct Described {
+    pub payload: u64,
+    pub tag: Tag,
+    pub id: Id,
+}
+
+impl Described {
+    #[inline(always)]
+    pub fn new(Named { row, id }: Named, payload: Value) -> Self {
+        let (tag, payload) = Tag::new(row, payload);
+        Self { payload, tag, id }
+    }
+
+    /// With what the call that ends it says. A range without a row stays so.
+    #[inline(never)]
+    pub fn amended(self, named: Option<Named>, payload: Value) -> Self {
+        let own = self.sample(Ticks(0), 0);
+        let row = named.map_or(self.tag.row(), |named| named.row);
+        let id = named.map(|named| named.id).filter(|id| !id.is_none()).unwrap_or(self.id);
+        let named = Named { row, id };
+        match payload {
+            _ if self.tag.row() == RangeId::NONE => self,
+            Value::None => Self::new(named, own.value()),
+            _ => Self::new(named, payload),
+        }
+    }
+
+    /// As a sample without a duration.
+    #[inline(always)]
+    pub fn sample(self, start: Ticks, thread: u32) -> Sample {
+        let Self { payload, tag, id } = self;
+        Sample { start, payload, tag, thread, id, ..Sample::EMPTY }
+    }
+}

@@ -1,0 +1,72 @@
+//! What is kept of a name that is too long: `head~letters~digits~tail`.
+//!
+//! The letters are a hash of the words that are left out, so that such names stay apart. The digits are a
+//! hash of the numbers there too, and fold like an id if they are one. The head and the tail are measured in
+//! bytes that can be no part of an id, so that they end at the same word however long an id in them is.
+//!
+//! @relation(DATA-14, scope=file)
+
+use super::{hash_of, hash_step, mix};
+use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES, rolled};
+
+pub(super) const SEPARATOR: u8 = b'~';
+const HASH_LENGTH: usize = if NAME_BYTES < 64 { 4 } else { 10 };
+const TAIL_BYTES: usize = NAME_BYTES * 5 / 32;
+const HEAD_BYTES: usize = NAME_BYTES - TAIL_BYTES - 2 * HASH_LENGTH - 3;
+
+/// Gives `append` the pieces of the short form.
+#[inline(always)]
+pub(super) fn shorten(text: &[u8], mut append: impl FnMut(&[u8])) {
+    let text = text.get(..HASHED_NAME_BYTES).unwrap_or(text);
+    let front = text.get(..HEAD_BYTES).unwrap_or_default();
+    let head =
+        if has_digit(front) { reach(&mut front.iter(), HEAD_BYTES * 9 / 16) } else { HEAD_BYTES };
+    let tail = reach(&mut text.iter().rev().take(TAIL_BYTES.saturating_sub(3)), TAIL_BYTES / 3);
+    let (rest, tail) = split(text, text.len().saturating_sub(tail));
+    let (head, left_out) = split(rest, head);
+    let words = left_out.iter().filter(|byte| !byte.is_ascii_hexdigit());
+    let words = mix(words.fold(1, |hash, byte| hash_step(hash, *byte)));
+    append(head);
+    for (hash, zero, base) in [(words, b'g', 20), (hash_of(left_out), b'0', 10)] {
+        append(&[SEPARATOR]);
+        (0..rolled(HASH_LENGTH)).fold(hash, |left, _| {
+            append(&[zero.wrapping_add(left.checked_rem(base).unwrap_or(0) as u8)]);
+            left.checked_div(base).unwrap_or(0)
+        });
+    }
+    append(&[SEPARATOR]);
+    append(tail);
+}
+
+/// How many of the bytes it takes to have so many that are no part of an id.
+#[inline(never)]
+fn reach(bytes: &mut dyn Iterator<Item = &u8>, mut wanted: usize) -> usize {
+    let mut taken = 0_usize;
+    while wanted != 0
+        && let Some(byte) = bytes.next()
+    {
+        wanted = wanted.wrapping_sub((!byte.is_ascii_hexdigit() && *byte != b'-').into());
+        taken = taken.wrapping_add(1);
+    }
+    taken
+}
+
+/// At `at`, or at the beginning of the character there.
+fn split(text: &[u8], at: usize) -> (&[u8], &[u8]) {
+    text.split_at_checked(cut_length(text, at)).unwrap_or_default()
+}
+
+/// How much of `text` fits into `space` bytes without splitting a UTF-8 character.
+pub(crate) fn cut_length(text: &[u8], space: usize) -> usize {
+    let mut length = text.len().min(space);
+    for _ in 0..3 {
+        if text.get(length).is_some_and(|byte| byte & 0xC0 == 0x80) {
+            length = length.saturating_sub(1);
+        }
+    }
+    length
+}
+
+pub fn has_digit(text: &[u8]) -> bool {
+    text.iter().any(u8::is_ascii_digit)
+}

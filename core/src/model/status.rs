@@ -1,0 +1,13 @@
+//! The bits of the status, as rangekeeper.h and the log have them: [`SUPERVISING`], or the reasons against it.
+
+pub const SUPERVISING: u32 = 1;
+pub const NOT_RUNNING: u32 = 1 << 1;
+pub const NO_BUDGETS: u32 = 1 << 2;
+pub const CONFIGURATION_REFUSED: u32 = 1 << 3;
+pub const RECORDING_OFF: u32 = 1 << 4;
+pub const COLLECTOR_LATE: u32 = 1 << 5;
+pub const THREAD_WITHOUT_LANE: u32 = 1 << 6;
+pub const RANGE_EVICTED: u32 = 1 << 7;
+pub const CALL_LOST: u32 = 1 << 8;
+pub const INCOMPLETE: u32 = 1 << 9;
+pub const GPU_TIME_LOST: u32 = 1 << 10;

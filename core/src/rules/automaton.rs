@@ -1,0 +1,119 @@
+//! All configured patterns, laid side by side in words, with a table of the bits that each byte passes.
+//! A recording thread holds a new name against them all in one pass for each word.
+//!
+//! @relation(TIME-2, DET-14, scope=file)
+
+use super::pattern::{LONGEST_PATTERN, Wildcards, passes};
+use crate::limits::PATTERN_WORDS;
+use crate::model::fields::ID;
+use crate::sync::AtomicU64;
+use core::sync::atomic::AtomicU16;
+use core::sync::atomic::Ordering::Relaxed;
+
+pub(super) struct Automaton([Word; PATTERN_WORDS]);
+
+struct Word {
+    firsts: AtomicU64,
+    ends: AtomicU64,
+    /// Its [`Wildcards`].
+    stars: AtomicU64,
+    after_any: AtomicU64,
+    /// For each byte, the bits that it lets move on.
+    passes: [AtomicU64; 256],
+    /// For each bit in `ends`, its rule.
+    rules: [AtomicU16; 64],
+}
+
+/// Where the next pattern goes.
+#[derive(Clone, Copy, Default)]
+pub struct Position {
+    word: usize,
+    bit: usize,
+}
+
+impl Position {
+    /// Takes the bits of a pattern, and returns the first. `None` if there is no space.
+    pub fn take(&mut self, pattern: &[u8]) -> Option<Self> {
+        let bits = Some(pattern.len()).filter(|length| *length <= LONGEST_PATTERN)?.wrapping_add(1);
+        let fits = self.bit.wrapping_add(bits) <= 64;
+        let first = if fits { *self } else { Self { word: self.word.wrapping_add(1), bit: 0 } };
+        *self = Self { bit: first.bit.wrapping_add(bits), ..first };
+        (first.word < PATTERN_WORDS).then_some(first)
+    }
+}
+
+impl Automaton {
+    pub const fn new() -> Self {
+        Self(
+            [const {
+                Word {
+                    firsts: AtomicU64::new(0),
+                    ends: AtomicU64::new(0),
+                    stars: AtomicU64::new(0),
+                    after_any: AtomicU64::new(0),
+                    passes: [const { AtomicU64::new(0) }; _],
+                    rules: [const { AtomicU16::new(0) }; _],
+                }
+            }; _],
+        )
+    }
+
+    /// Until its last store, the pattern matches nothing.
+    pub fn add(&self, at: Position, pattern: &[u8], rule: u16) {
+        let Some(word) = self.0.get(at.word) else { return };
+        let set = |bits: &AtomicU64, bit: u64| _ = bits.fetch_or(bit, Relaxed);
+        let first = 1_u64.wrapping_shl(at.bit as u32);
+        let (mut bit, Wildcards { stars, after_any }) = (first, Wildcards::of(pattern));
+        for &wanted in pattern {
+            let bytes = if wanted == b'?' { 0..=u8::MAX } else { wanted..=wanted };
+            for byte in bytes.filter(|byte| passes(wanted, *byte)) {
+                if let Some(bits) = word.passes.get(usize::from(byte)) {
+                    set(bits, bit);
+                }
+            }
+            bit <<= 1;
+        }
+        set(&word.stars, stars.wrapping_shl(at.bit as u32));
+        set(&word.after_any, after_any.wrapping_shl(at.bit as u32));
+        if let Some(place) = word.rules.get(bit.trailing_zeros() as usize) {
+            place.store(rule, Relaxed);
+        }
+        set(&word.firsts, first);
+        set(&word.ends, bit);
+    }
+
+    /// The rules whose patterns cover all of `name`, in the order in which they were added. It leaves
+    /// out those that cover `folded` too, whatever ids that stands for.
+    pub fn matches(&self, name: &[u8], folded: Option<&[u8]>) -> impl Iterator<Item = u16> {
+        self.0.iter().take_while(|word| word.ends.load(Relaxed) != 0).flat_map(move |word| {
+            let mut ends = word.run(name, false);
+            if let Some(folded) = folded.filter(|_| ends != 0) {
+                ends &= !word.run(folded, true);
+            }
+            core::iter::from_fn(move || {
+                let rule = word.rules.get(ends.trailing_zeros() as usize)?;
+                ends &= ends.wrapping_sub(1);
+                Some(rule.load(Relaxed))
+            })
+        })
+    }
+}
+
+impl Word {
+    /// A `?` does not stand for the `#` of a name that has ids.
+    #[inline(never)]
+    fn run(&self, name: &[u8], has_ids: bool) -> u64 {
+        let (stars, after_any) = (self.stars.load(Relaxed), self.after_any.load(Relaxed));
+        let wildcards = Wildcards { stars, after_any };
+        let mut state = wildcards.past_stars(self.firsts.load(Relaxed));
+        let at_id = if has_ids { !(after_any >> 1) } else { u64::MAX };
+        for &byte in name {
+            let passed = self.passes.get(usize::from(byte)).map_or(0, |bits| bits.load(Relaxed));
+            state = wildcards.step(state, if byte == ID { passed & at_id } else { passed }, byte);
+            if state == 0 {
+                break;
+            }
+        }
+        state & self.ends.load(Relaxed)
+    }
+}

@@ -1,0 +1,13 @@
+//! Budgets by name: their compiled form, the table of those in force, and which of them a name has.
+
+mod automaton;
+pub mod blob;
+mod choice;
+pub mod pattern;
+pub mod symbol;
+mod table;
+
+pub use automaton::Position;
+pub use choice::{RankedRule, RuleSet, Visit, choose, choose_for_kernel};
+pub use pattern::LONGEST_PATTERN;
+pub use table::{DEFAULT_STARTUP, Rules};

@@ -1,0 +1,84 @@
+//! The matcher of patterns: `*` stands for any text, and `?` for one character.
+//!
+//! Each byte of a pattern is a bit of the state, which is set while the text so far matches the pattern
+//! up to that byte. Nothing backtracks, so the time is linear in the text. [`matches`] runs one pattern,
+//! and `automaton.rs` runs many at once, by the same steps.
+//!
+//! @relation(TIME-2, DET-14, DATA-29, scope=file)
+
+use crate::limits::KERNEL_NAME_BYTES;
+
+/// So many bytes of a pattern, and the bit that ends them, lie in one word.
+pub const LONGEST_PATTERN: usize = 63;
+const MOST_WORDS: usize = KERNEL_NAME_BYTES.div_ceil(LONGEST_PATTERN);
+
+/// The bits of one word that may stay set when a byte is taken.
+#[derive(Clone, Copy)]
+pub(super) struct Wildcards {
+    pub stars: u64,
+    /// The bits that follow a `?`, which stay set through the rest of a character.
+    pub after_any: u64,
+}
+
+fn continues_a_character(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
+
+/// Whether `byte` of a text moves the state past `wanted` of a pattern.
+pub(super) fn passes(wanted: u8, byte: u8) -> bool {
+    if wanted == b'?' { !continues_a_character(byte) } else { wanted == byte && wanted != b'*' }
+}
+
+impl Wildcards {
+    pub fn of(pattern: &[u8]) -> Self {
+        let bits =
+            |wanted| pattern.iter().rfold(0, |bits, it| bits << 1 | u64::from(*it == wanted));
+        Self { stars: bits(b'*'), after_any: bits(b'?') << 1 }
+    }
+
+    /// A star may stand for nothing. The sum carries a bit through a whole run of them.
+    #[inline(always)]
+    pub fn past_stars(self, state: u64) -> u64 {
+        state | ((state & self.stars).wrapping_add(self.stars) ^ self.stars)
+    }
+
+    /// Takes one byte of the text. `passed` has the bits that [`passes`] lets move on.
+    #[inline(always)]
+    pub fn step(self, state: u64, passed: u64, byte: u8) -> u64 {
+        let stays =
+            if continues_a_character(byte) { self.stars | self.after_any } else { self.stars };
+        self.past_stars((state & passed) << 1 | state & stays)
+    }
+}
+
+/// Whether the pattern covers all of `text`. One that is longer than any name matches only itself.
+pub fn matches(pattern: &[u8], text: &[u8]) -> bool {
+    // The bit that ends a word is the first of the next.
+    let (mut words, mut carry) = (heapless::Vec::<_, MOST_WORDS>::new(), 1);
+    let end = |state: u64, part: &[u8]| state.wrapping_shr(part.len() as u32) & 1;
+    for part in pattern.chunks(LONGEST_PATTERN) {
+        let wildcards = Wildcards::of(part);
+        let state = wildcards.past_stars(carry);
+        carry = end(state, part);
+        if words.push((wildcards, state)).is_err() {
+            return pattern == text;
+        }
+    }
+    for &byte in text {
+        let mut alive = 0;
+        carry = 0;
+        for ((wildcards, state), part) in words.iter_mut().zip(pattern.chunks(LONGEST_PATTERN)) {
+            let (mut passed, mut left) = (0, *state);
+            while let Some(wanted) = part.get(left.trailing_zeros() as usize) {
+                passed |= u64::from(passes(*wanted, byte)).wrapping_shl(left.trailing_zeros());
+                left &= left.wrapping_sub(1);
+            }
+            *state = wildcards.step(*state, passed, byte) | wildcards.past_stars(carry);
+            (carry, alive) = (end(*state, part), alive | *state);
+        }
+        if alive == 0 {
+            return false;
+        }
+    }
+    carry == 1
+}

@@ -1,0 +1,180 @@
+//! The flight recorder: a ring of the latest samples of all threads, and what is kept of it.
+//!
+//! A window keeps three incidents at most: the worst fault that is over, the first that is not, and the
+//! first trigger. A stall is noticed just past its limit, so by its size a hang would lose to any overrun.
+//!
+//! @relation(DET-17, scope=file)
+
+mod capture;
+mod outgoing;
+
+pub(crate) use outgoing::{Head, Item, Outgoing};
+
+use crate::limits::{FLIGHT_RING, HAS_FLIGHT_RECORDER, INCIDENT_SPANS, rolled};
+use crate::model::{Alarm, Counters, Health, Nanos, Rate, Sample, Ticks, alarm};
+use crate::record::Recorder;
+use capture::{Capture, KEEPING_COST, Stage};
+use outgoing::CAPTURES;
+
+/// A window of a second or more may send `INCIDENT_SPANS`, and a shorter one its share, but this many.
+const FEWEST_SPANS: usize = if INCIDENT_SPANS < 32 { INCIDENT_SPANS } else { 32 };
+/// The ring's entries that a unit of a poll's budget pays for looking at.
+const LOOKS_PER_UNIT: usize = 4;
+
+// A window's captures.
+const OVER: usize = 0;
+const ONGOING: usize = 1;
+const TRIGGERED: usize = 2;
+
+/// A new one is all zeros.
+pub(crate) struct FlightRecorder {
+    ring: [Sample; FLIGHT_RING],
+    /// Samples that have ever been put into the ring.
+    written: u64,
+    /// Samples up to this time may be missing from the ring, because they were tallied.
+    tallied_until: Ticks,
+    /// This window's incidents, and the last window's, which still take late spans.
+    captures: [Capture; 2 * CAPTURES],
+    is_capturing: bool,
+    /// Where this window's half of `captures` begins.
+    half: usize,
+    spans: usize,
+    incidents_sent: u32,
+}
+
+impl FlightRecorder {
+    pub const NEW: Self = Self {
+        ring: [Sample::EMPTY; _],
+        written: 0,
+        tallied_until: Ticks(0),
+        captures: [const { Capture::NEW }; _],
+        is_capturing: false,
+        half: 0,
+        spans: 0,
+        incidents_sent: 0,
+    };
+
+    pub fn clear(&mut self) {
+        self.captures.iter_mut().for_each(Capture::clear);
+        (self.written, self.tallied_until, self.is_capturing, self.incidents_sent) =
+            (0, Ticks(0), false, 0);
+    }
+
+    pub fn set_window(&mut self, length: Nanos) {
+        let share =
+            length.min(Nanos::SECOND).0.wrapping_mul(INCIDENT_SPANS as u64) / Nanos::SECOND.0;
+        self.spans = (share as usize).max(FEWEST_SPANS);
+    }
+
+    #[inline(always)]
+    pub fn remember(&mut self, sample: Sample) {
+        if let Some(place) = self.ring.get_mut(place_in_ring(self.written)) {
+            *place = sample;
+        }
+        self.written = self.written.wrapping_add(1);
+    }
+
+    /// Whether an incident may want the samples that come now.
+    #[inline(always)]
+    pub fn is_capturing(&self) -> bool {
+        HAS_FLIGHT_RECORDER && self.is_capturing
+    }
+
+    /// Returns what the sample costs a poll, in usual samples.
+    pub fn offer(&mut self, sample: &Sample, rate: Rate) -> usize {
+        let kept = self
+            .captures
+            .iter_mut()
+            .take(rolled(2 * CAPTURES))
+            .filter_map(|capture| capture.offer(sample, false, rate).then_some(()));
+        kept.count().wrapping_mul(KEEPING_COST).wrapping_add(2)
+    }
+
+    pub fn note_tally(&mut self, now: Ticks) {
+        self.tallied_until = now;
+    }
+
+    /// Keeps the incident if its window has no better claim on the place. Any other is counted.
+    #[inline(never)]
+    pub fn consider(
+        &mut self,
+        alarm: &Alarm,
+        sample: &Sample,
+        rate: Rate,
+        now: Ticks,
+        health: &Counters,
+    ) {
+        let class = match alarm.kind {
+            alarm::TRIGGER => TRIGGERED,
+            alarm::STALL | alarm::MISSING => ONGOING,
+            _ => OVER,
+        };
+        // A fault that has ended is one incident, and not two.
+        let ongoing = self.captures.get_mut(self.half.wrapping_add(ONGOING));
+        if let Some(ongoing) = ongoing.filter(|ongoing| ongoing.is_ended_by(alarm)) {
+            ongoing.clear();
+        }
+        let Some(capture) = self.captures.get_mut(self.half.wrapping_add(class)) else {
+            return health.add(Health::IncidentsNotKept, alarm.count);
+        };
+        let was_in_use = capture.stage != Stage::Unused;
+        health.add(Health::IncidentsNotKept, alarm.count.saturating_sub((!was_in_use).into()));
+        if !was_in_use || (class == OVER && capture.is_outranked_by(alarm)) {
+            capture.begin(alarm, sample, (rate, now), self.written, self.spans);
+            self.is_capturing = true;
+        }
+    }
+
+    /// Gives new incidents the open ranges and those in the ring. Says whether that is done.
+    pub fn look_back(
+        &mut self,
+        recorder: &Recorder,
+        (rate, now): (Rate, Ticks),
+        budget: &mut usize,
+    ) -> bool {
+        let oldest = self.written.saturating_sub(FLIGHT_RING as u64);
+        let entry = |number: u64| self.ring.get(place_in_ring(number));
+        for capture in self.captures.iter_mut().take(rolled(2 * CAPTURES)) {
+            loop {
+                let cost = match capture.stage {
+                    Stage::Open { .. } | Stage::Ring { .. } if *budget == 0 => return false,
+                    Stage::Open { from, newest } => {
+                        capture.look_at_open(recorder, from, newest, (rate, now))
+                    }
+                    Stage::Ring { newest } if newest <= oldest => {
+                        let overwritten = entry(oldest)
+                            .filter(|_| oldest != 0)
+                            .map_or(0, |sample| sample.end().0);
+                        capture.looked_back_to(Ticks(overwritten.max(self.tallied_until.0)));
+                        1
+                    }
+                    Stage::Ring { newest } => {
+                        let until = newest.saturating_sub(LOOKS_PER_UNIT as u64).max(oldest);
+                        capture.stage = Stage::Ring { newest: until };
+                        let kept = (until..newest)
+                            .filter_map(entry)
+                            .filter(|sample| capture.offer(sample, false, rate));
+                        kept.count().wrapping_mul(KEEPING_COST).wrapping_add(1)
+                    }
+                    _ => break,
+                };
+                *budget = budget.saturating_sub(cost);
+            }
+        }
+        true
+    }
+
+    /// It is called between rounds, when no incident is looking back.
+    pub fn close_window(&mut self, outgoing: &mut Outgoing) {
+        for capture in &mut self.captures {
+            capture.close_window(&mut self.incidents_sent, self.spans / 4, outgoing);
+        }
+        self.is_capturing = self.captures.iter().any(|capture| capture.stage != Stage::Unused);
+        self.half ^= CAPTURES;
+    }
+}
+
+#[inline(always)]
+fn place_in_ring(number: u64) -> usize {
+    number.checked_rem(FLIGHT_RING as u64).unwrap_or(0) as usize
+}

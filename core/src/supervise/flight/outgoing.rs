@@ -1,0 +1,89 @@
+//! The incidents and spans of a closing window, on their way into frames.
+//!
+//! @relation(DET-17, scope=file)
+
+use crate::limits::{HAS_FLIGHT_RECORDER, INCIDENT_SPANS};
+use crate::model::Sample;
+use core::cmp::Ordering;
+use heapless::Vec;
+
+/// The incidents that a window keeps.
+pub(super) const CAPTURES: usize = if HAS_FLIGHT_RECORDER { 3 } else { 0 };
+/// This window's incidents, and a quarter as many late spans for each of the last window's.
+const ITEMS: usize = CAPTURES * (INCIDENT_SPANS + INCIDENT_SPANS / 4 + 2);
+
+#[derive(Clone, Copy)]
+pub(crate) struct KeptSpan {
+    pub nanos: u64,
+    pub is_open: bool,
+    pub sample: Sample,
+}
+
+impl Ord for KeptSpan {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.nanos.cmp(&other.nanos)
+    }
+}
+
+impl PartialOrd for KeptSpan {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for KeptSpan {
+    fn eq(&self, other: &Self) -> bool {
+        self.nanos == other.nanos
+    }
+}
+
+impl Eq for KeptSpan {}
+
+/// An incident without its row and instance, which would double the size of every item.
+pub(crate) struct Head {
+    pub number: u32,
+    pub kind: u8,
+    pub rule: u16,
+    pub limit_ns: u64,
+    pub spans: u16,
+    pub left_out: u32,
+    pub is_complete: bool,
+}
+
+/// An incident with its own instance, or one of its spans.
+pub(crate) enum Item {
+    Incident { head: Head, span: KeptSpan, is_new: bool },
+    Span { incident: u32, span: KeptSpan },
+}
+
+/// Written from the end.
+pub(crate) struct Outgoing(Vec<Item, ITEMS>);
+
+impl Outgoing {
+    pub const EMPTY: Self = Self(Vec::new());
+
+    pub(super) fn push(&mut self, item: Item) {
+        // There is space for all that a window can hold.
+        let _ = self.0.push(item);
+    }
+
+    pub fn pop(&mut self) -> Option<Item> {
+        self.0.pop()
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_are_equal_and_ordered_by_their_duration_alone() {
+        let span = |nanos, is_open| KeptSpan { nanos, is_open, sample: Sample::EMPTY };
+        assert!(span(1, true) == span(1, false) && span(1, true) != span(2, true));
+        assert!(span(1, true) < span(2, false));
+    }
+}

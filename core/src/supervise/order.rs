@@ -1,0 +1,96 @@
+//! Starts and ends, waiting to be taken in the order of their times.
+//!
+//! @relation(DET-5, scope=file)
+
+use crate::limits::ORDERED_EVENTS;
+use crate::model::{Sample, Ticks};
+use core::cmp::Ordering;
+use heapless::binary_heap::{BinaryHeap, Min};
+
+#[derive(Clone, Copy)]
+pub(super) struct Event {
+    /// The earliest time at which a round must have begun, to be sure of all that came before.
+    pub time: Ticks,
+    /// Keeps events of one time in the order of their arrival.
+    serial: u32,
+    /// The id of the rule under which it was put in order.
+    pub rule: u16,
+    /// `None` for a start.
+    pub is_miss: Option<bool>,
+    pub sample: Sample,
+}
+
+impl Event {
+    /// A range may still begin on the very tick at which the round did, so a start waits one more.
+    pub fn start(sample: &Sample, rule: u16) -> Self {
+        Self {
+            time: Ticks(sample.start.0.saturating_add(1)),
+            serial: 0,
+            rule,
+            is_miss: None,
+            sample: *sample,
+        }
+    }
+
+    pub fn end(sample: &Sample, rule: u16, is_miss: bool) -> Self {
+        Self { time: sample.end(), serial: 0, rule, is_miss: Some(is_miss), sample: *sample }
+    }
+}
+
+impl Ord for Event {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.time.0, self.serial).cmp(&(other.time.0, other.serial))
+    }
+}
+
+impl PartialOrd for Event {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Event {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other) == Ordering::Equal
+    }
+}
+
+impl Eq for Event {}
+
+pub(super) struct Order {
+    events: BinaryHeap<Event, Min, ORDERED_EVENTS>,
+    serial: u32,
+}
+
+impl Order {
+    pub const EMPTY: Self = Self { events: BinaryHeap::new(), serial: 0 };
+
+    /// Whether there was space.
+    #[inline(never)]
+    pub fn push(&mut self, event: Event) -> bool {
+        self.serial = if self.events.is_empty() { 0 } else { self.serial.wrapping_add(1) };
+        self.events.push(Event { serial: self.serial, ..event }).is_ok()
+    }
+
+    pub fn pop_until(&mut self, time: Ticks) -> Option<Event> {
+        self.events.peek().filter(|event| event.time.0 <= time.0)?;
+        self.events.pop()
+    }
+
+    pub fn clear(&mut self) {
+        self.events.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn events_are_equal_and_ordered_by_their_time_and_then_their_arrival() {
+        let at =
+            |time, serial| Event { time: Ticks(time), serial, ..Event::start(&Sample::EMPTY, 1) };
+        assert!(at(1, 1) == at(1, 1) && at(1, 1) != at(1, 2));
+        assert!(at(1, 1) < at(1, 2) && at(1, 2) < at(2, 1));
+    }
+}

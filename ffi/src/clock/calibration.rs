@@ -1,0 +1,114 @@
+//! The collector's reading of the time: the clock that times ranges, its rate, and the others beside it.
+
+use super::source::{now, rate_of, source};
+use crate::foreign::callbacks::ReadClock;
+use crate::platform;
+use rangekeeper_core::model::clock::APPLICATION;
+use rangekeeper_core::model::{Moment, Nanos, Rate, Reading, Ticks};
+
+/// What windows are measured on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TimeLine {
+    System,
+    /// The application's clock, if it has given one.
+    Application,
+}
+
+/// Two readings of both clocks lie this far apart, at least, before they give a rate. A reading is
+/// good to some 50 ns, so the rate is good to 0.05% at first, and gets better with each poll.
+pub(super) const SHORTEST_BASELINE: Nanos = Nanos(200_000);
+/// From here on the rate is fixed, so that a suspend cannot spoil it.
+const LONGEST_BASELINE: Nanos = Nanos::SECOND;
+
+/// Finds the cycle counter's rate as the program runs, so that nobody waits for it.
+pub(crate) struct Calibration {
+    first: (Ticks, Nanos),
+    /// Ticks and nanoseconds since `first`.
+    baseline: (u64, Nanos),
+    time_base: TimeBase,
+}
+
+/// What a window's monotonic time is paired with.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum TimeBase {
+    Wall = 0,
+    Application(ReadClock),
+    /// The application's, which is no longer read. It was this far ahead of the monotonic clock.
+    RunningOn(u64),
+}
+
+impl Calibration {
+    pub const NEW: Self =
+        Self { first: (Ticks(0), Nanos(0)), baseline: (0, Nanos(0)), time_base: TimeBase::Wall };
+
+    /// @relation(DATA-7, scope=function)
+    pub fn begin(&mut self) {
+        *self = Self { first: read_both(), time_base: self.time_base, ..Self::NEW };
+    }
+
+    /// @relation(DATA-11, scope=function)
+    pub fn use_time_base(&mut self, read: Option<ReadClock>) {
+        self.time_base = read.map_or(TimeBase::Wall, TimeBase::Application);
+    }
+
+    /// @relation(FLOW-11, scope=function)
+    pub fn let_time_base_run_on(&mut self) {
+        if let TimeBase::Application(_) = self.time_base {
+            self.time_base =
+                TimeBase::RunningOn(self.wall().0.wrapping_sub(platform::monotonic().0));
+        }
+    }
+
+    fn wall(&self) -> Nanos {
+        match self.time_base {
+            TimeBase::Wall => platform::wall(),
+            TimeBase::Application(clock) => Nanos(clock.read()),
+            TimeBase::RunningOn(ahead) => Nanos(platform::monotonic().0.wrapping_add(ahead)),
+        }
+    }
+
+    /// @relation(DATA-7, DATA-11, scope=function)
+    pub fn moment(&mut self, time_line: TimeLine) -> Moment {
+        let source = source();
+        let rate = rate_of(source, || self.rate());
+        let clock = rate.map(|rate| Reading { source, ticks: now(), rate });
+        let monotonic =
+            match clock.filter(|_| source == APPLICATION && time_line == TimeLine::Application) {
+                Some(Reading { ticks, rate, .. }) => Nanos(rate.nanos(ticks.0)),
+                None => platform::monotonic(),
+            };
+        Moment {
+            monotonic,
+            wall: self.wall(),
+            has_time_base: !matches!(self.time_base, TimeBase::Wall),
+            clock,
+        }
+    }
+
+    /// @relation(DATA-7, scope=function)
+    pub(super) fn rate(&mut self) -> Option<Rate> {
+        if self.baseline.1 < LONGEST_BASELINE {
+            let (ticks, nanos) = read_both();
+            match ticks.since(self.first.0) {
+                Some(ticks) => self.baseline = (ticks, nanos.saturating_sub(self.first.1)),
+                None => self.begin(),
+            }
+        }
+        let (ticks, elapsed) = self.baseline;
+        Rate::new(ticks, elapsed).filter(|_| elapsed >= SHORTEST_BASELINE)
+    }
+}
+
+/// The tightest of a few tries, because any one of them may be pre-empted.
+fn read_both() -> (Ticks, Nanos) {
+    let mut best = (u64::MAX, (Ticks(0), Nanos(0)));
+    for _ in 0..4 {
+        let (before, nanos) = (platform::cycle_counter(), platform::unadjusted());
+        let width = platform::cycle_counter().0.wrapping_sub(before.0);
+        if width <= best.0 {
+            best = (width, (Ticks(before.0.wrapping_add(width / 2)), nanos));
+        }
+    }
+    best.1
+}

@@ -1,0 +1,157 @@
+//! The calls of rangekeeper.h that both libraries have. The header documents them.
+
+use crate::clock::{self, Choice, now};
+use crate::collecting::COLLECTING;
+use crate::convention::{ERROR_ARGUMENT, ERROR_FULL, ERROR_STATE, OK, read_sized};
+use crate::entry::{self, with_thread};
+use crate::foreign::callbacks::{Handlers, ReadClock};
+use crate::foreign::library::rangekeeper_library_calls_application;
+use crate::foreign::text::Narrow;
+use crate::handlers::{HANDLERS, when_free};
+use crate::state::{RECORDER, Refusal};
+use crate::supervision::{self, GivenBudget};
+use crate::{labels, process};
+use core::ffi::{CStr, c_char, c_int};
+use rangekeeper_core::limits::NAME_BYTES;
+use rangekeeper_core::model::status::{self, SUPERVISING};
+use rangekeeper_core::model::{DomainId, Kind, RangeId, RowKey, StringId, Value, clock as source};
+use rangekeeper_core::rules::blob;
+
+const SLOWEST_CLOCK: u64 = 1000;
+const FASTEST_CLOCK: u64 = 1_000_000_000_000;
+
+/// @relation(TIME-4, DATA-19, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_attach_thread() -> c_int {
+    entry::attach().map_or_else(Refusal::code, |_| OK)
+}
+
+/// @relation(DATA-26, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_set_label(key: Option<Narrow>, value: Option<Narrow>) -> c_int {
+    let (Some(key), Some(value)) = (key, value) else { return ERROR_ARGUMENT };
+    labels::set_label(key.bytes(NAME_BYTES + 1), value.bytes(NAME_BYTES + 1))
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Clock {
+    size: u32,
+    source: u32,
+    ticks_per_second: u64,
+    read: Option<ReadClock>,
+}
+
+/// @relation(DATA-6, DATA-8, scope=function)
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_use_clock(clock: *const Clock) -> c_int {
+    // SAFETY: the header asks for such a struct.
+    let Some(Clock { source, ticks_per_second, read, .. }) = (unsafe { read_sized(clock) }) else {
+        return ERROR_ARGUMENT;
+    };
+    let choice = match (u8::try_from(source), read) {
+        (Ok(source::CYCLE_COUNTER), _) => Choice::CycleCounter,
+        (Ok(source::MONOTONIC), _) => Choice::Monotonic,
+        (Ok(source::APPLICATION), Some(read))
+            if (SLOWEST_CLOCK..=FASTEST_CLOCK).contains(&ticks_per_second) =>
+        {
+            Choice::Application { read, ticks_per_second }
+        }
+        _ => return ERROR_ARGUMENT,
+    };
+    if clock::choose(choice) { OK } else { ERROR_STATE }
+}
+
+fn if_recording(call: impl FnOnce() -> c_int) -> c_int {
+    process::prepare().map_or_else(Refusal::code, |()| call())
+}
+
+/// @relation(DET-12, scope=function)
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_configure(bytes: *const u8, size: usize) -> c_int {
+    let is_readable = !bytes.is_null() && size <= blob::LONGEST;
+    // SAFETY: the header asks for that many bytes.
+    let bytes = if is_readable { unsafe { core::slice::from_raw_parts(bytes, size) } } else { &[] };
+    if_recording(|| supervision::code(supervision::configure(bytes)))
+}
+
+/// @relation(MEM-9, DET-13, scope=function)
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_set_budget(budget: *const GivenBudget) -> c_int {
+    // SAFETY: the header asks for such a struct.
+    if_recording(|| supervision::set_budget(unsafe { read_sized(budget) }))
+}
+
+/// @relation(FLOW-10, DET-7, scope=function)
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_set_handlers(handlers: *const Handlers) -> c_int {
+    // SAFETY: the header asks for such a struct, or null.
+    let given = unsafe { read_sized(handlers) };
+    let Some(handlers) = given.or(handlers.is_null().then_some(Handlers::NONE)) else {
+        return ERROR_ARGUMENT;
+    };
+    rangekeeper_library_calls_application();
+    if_recording(|| when_free(&HANDLERS, |old| *old = handlers))
+}
+
+/// @relation(DATA-11, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_use_time_base(read: Option<ReadClock>) -> c_int {
+    rangekeeper_library_calls_application();
+    if_recording(|| when_free(&COLLECTING, |it| it.calibration.use_time_base(read)))
+}
+
+/// @relation(DET-8, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_status() -> u32 {
+    supervision::status()
+}
+
+const STATUS_TEXTS: [(u32, &CStr); 10] = [
+    (status::CONFIGURATION_REFUSED, c"degraded: a configuration or a budget was refused"),
+    (status::NOT_RUNNING, c"degraded: the collector is not running"),
+    (status::NO_BUDGETS, c"degraded: no budget is set"),
+    (status::RECORDING_OFF, c"degraded: recording is off"),
+    (status::COLLECTOR_LATE, c"degraded: the collector is late"),
+    (status::THREAD_WITHOUT_LANE, c"degraded: a thread found no lane"),
+    (status::RANGE_EVICTED, c"degraded: an open range was evicted or abandoned"),
+    (status::CALL_LOST, c"degraded: a call or an alarm was lost"),
+    (status::INCOMPLETE, c"degraded: a period or a streak of misses is not known"),
+    (status::GPU_TIME_LOST, c"degraded: GPU work went untimed"),
+];
+
+/// @relation(DET-8, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_status_text(status: u32) -> *const c_char {
+    let otherwise = if status == SUPERVISING { c"supervising" } else { c"degraded" };
+    STATUS_TEXTS
+        .iter()
+        .find(|(reason, _)| status & reason != 0)
+        .map_or(otherwise, |(_, text)| text)
+        .as_ptr()
+}
+
+/// @relation(DET-16, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_set_recording(on: c_int) -> c_int {
+    if_recording(|| {
+        RECORDER.set_recording(on != 0);
+        OK
+    })
+}
+
+/// @relation(DET-17, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_trigger(reason: Option<Narrow>) -> c_int {
+    let Some(reason) = reason else { return ERROR_ARGUMENT };
+    let result = with_thread(|thread| {
+        if !RECORDER.switch.is_on() {
+            return ERROR_STATE;
+        }
+        let named =
+            thread.plain_row(RowKey::new(Kind::Trigger, DomainId::DEFAULT, StringId::NONE), reason);
+        thread.instant(named, Value::None, now());
+        if named.row == RangeId::OVERFLOW { ERROR_FULL } else { OK }
+    });
+    result.unwrap_or_else(Refusal::code)
+}

@@ -1,0 +1,96 @@
+//! The application's functions. Only the application makes these values, by passing them in, and
+//! rangekeeper.h asks that each stay callable. None of them gets to change errno.
+//!
+//! @relation(FLOW-3, DET-7, scope=file)
+
+use crate::convention::keeping_errno;
+use core::ffi::{c_char, c_int};
+use core::sync::atomic::{AtomicPtr, Ordering};
+use rangekeeper_core::memory::StoredName;
+use rangekeeper_core::model::Alarm;
+
+/// A clock, or a time base.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct ReadClock(pub extern "C" fn() -> u64);
+
+impl ReadClock {
+    pub fn read(self) -> u64 {
+        keeping_errno(|| self.0())
+    }
+}
+
+/// A place for a [`ReadClock`]. Whoever sets it also publishes it.
+pub(crate) struct SharedClock(AtomicPtr<()>);
+
+impl SharedClock {
+    pub const fn new() -> Self {
+        Self(AtomicPtr::new(core::ptr::null_mut()))
+    }
+
+    pub fn set(&self, clock: ReadClock) {
+        self.0.store(clock.0 as *mut (), Ordering::Relaxed);
+    }
+
+    pub fn get(&self) -> Option<ReadClock> {
+        // SAFETY: the pointer could be anything; it is null, or comes from `set`.
+        unsafe { core::mem::transmute(self.0.load(Ordering::Relaxed)) }
+    }
+}
+
+/// `rangekeeper_handlers`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Handlers {
+    size: u32,
+    on_alarm: Option<extern "C" fn(context: usize, alarm: &Raised)>,
+    on_poll: Option<extern "C" fn(context: usize, status: u32)>,
+    /// The application's pointer, which is only passed back.
+    context: usize,
+}
+
+/// `rangekeeper_alarm`.
+#[repr(C)]
+struct Raised {
+    size: u32,
+    kind: u32,
+    name: *const c_char,
+    domain: *const c_char,
+    count: u64,
+    observed_ns: u64,
+    limit_ns: u64,
+    start_ns: u64,
+    thread: u32,
+}
+
+impl Handlers {
+    pub const NONE: Self = Self { size: 0, on_alarm: None, on_poll: None, context: 0 };
+
+    pub fn raise(&self, alarm: &Alarm, start_ns: u64, names: [Option<&StoredName>; 2]) {
+        let Some(on_alarm) = self.on_alarm else { return };
+        let [domain, name] = names.map(|it| it.map_or(c"".as_ptr(), |it| it.as_ptr().cast()));
+        let Alarm { kind, count, observed_ns, limit_ns, thread, .. } = *alarm;
+        let (size, kind) = (size_of::<Raised>() as u32, kind.into());
+        let it =
+            Raised { size, kind, name, domain, count, observed_ns, limit_ns, start_ns, thread };
+        keeping_errno(|| on_alarm(self.context, &it));
+    }
+
+    pub fn polled(&self, status: impl FnOnce() -> u32) {
+        if let Some(on_poll) = self.on_poll {
+            keeping_errno(|| on_poll(self.context, status()));
+        }
+    }
+}
+
+pub type SinkFunction = extern "C" fn(context: usize, frame: *const u8, size: usize) -> c_int;
+
+/// The strict library's sink, and the application's pointer for it.
+#[derive(Clone, Copy)]
+pub struct Sink(pub SinkFunction, pub usize);
+
+impl Sink {
+    pub fn takes(self, frame: &[u8]) -> bool {
+        keeping_errno(|| self.0(self.1, frame.as_ptr(), frame.len())) == 0
+    }
+}

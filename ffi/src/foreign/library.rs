@@ -1,0 +1,13 @@
+//! What the strict library and the self-starter each do in their own way.
+//!
+//! @relation(FLOW-5, scope=file)
+
+// SAFETY: both libraries define them, with these signatures.
+unsafe extern "Rust" {
+    /// Runs once in a process, and once more in each forked child that makes a call. Says whether to record.
+    pub(crate) safe fn rangekeeper_library_start(forked: bool) -> bool;
+    /// The application has given us a function.
+    pub(crate) safe fn rangekeeper_library_calls_application();
+    #[cfg(unix)]
+    pub(crate) safe fn rangekeeper_library_wake_harvester();
+}

@@ -1,0 +1,111 @@
+//! The thread-local word that holds a thread's lane.
+//!
+//! **States.** Unattached; attached, with the lane in the word; busy, during a call; and off.
+//!
+//! **Invariant.** A lane has one `Thread` at a time, because the word is busy while that exists. A signal
+//! handler that finds it busy knows that it has interrupted a call, and keeps out.
+//!
+//! **Callers.** The word's own thread, and its signal handlers.
+
+use crate::platform::{self, thread_word};
+use crate::state::{RECORDER, Refusal};
+use crate::thread_names;
+use core::ffi::c_void;
+use core::ptr::{self, NonNull};
+use core::sync::atomic::{AtomicPtr, Ordering, compiler_fence};
+use rangekeeper_core::limits::{IS_STARTER, NAMED_THREADS};
+use rangekeeper_core::model::Health;
+use rangekeeper_core::record::Thread;
+
+const UNATTACHED: *mut () = ptr::null_mut();
+const BUSY: *mut () = ptr::without_provenance_mut(1);
+const OFF: *mut () = ptr::without_provenance_mut(2);
+
+#[inline(always)]
+fn as_lane(word: *mut ()) -> Option<NonNull<()>> {
+    NonNull::new(word).filter(|_| word.addr() > OFF.addr())
+}
+
+/// The calling thread's lane, for the length of one call.
+pub struct Call {
+    word: &'static AtomicPtr<()>,
+    lane: NonNull<()>,
+    pub thread: Thread,
+}
+
+impl Call {
+    /// `None` unless the thread is attached, and outside any other call.
+    ///
+    /// @relation(TIME-4, FLOW-6, scope=function)
+    #[inline(always)]
+    pub fn if_attached() -> Option<Self> {
+        let word = thread_word();
+        let lane = as_lane(word.load(Ordering::Relaxed))?;
+        word.store(BUSY, Ordering::Relaxed);
+        // The other party is a signal handler on this thread, so only the compiler must keep order.
+        compiler_fence(Ordering::SeqCst);
+        // SAFETY: a second `Thread` of this lane could exist; the word is `BUSY` while this one does.
+        Some(Self { word, lane, thread: unsafe { Thread::from_raw(&RECORDER, lane) } })
+    }
+}
+
+impl Drop for Call {
+    #[inline(always)]
+    fn drop(&mut self) {
+        compiler_fence(Ordering::SeqCst);
+        self.word.store(self.lane.as_ptr(), Ordering::Relaxed);
+    }
+}
+
+/// Gives the calling thread the lane from `take_lane`, unless it has one.
+///
+/// @relation(FLOW-4, FLOW-6, DATA-19, scope=function)
+pub fn attach(take_lane: impl FnOnce() -> Result<Thread, Refusal>) -> Result<(), Refusal> {
+    let word = thread_word();
+    if word.load(Ordering::Relaxed) == OFF {
+        return Err(Refusal::Off);
+    }
+    // One instruction, because a signal handler may attach just before it.
+    let before = word.swap(BUSY, Ordering::SeqCst);
+    let lane = match as_lane(before) {
+        Some(lane) => Ok(lane),
+        None if before == BUSY => return Err(Refusal::Reentered),
+        None => platform::unnoticed(take_lane).map(Thread::into_raw),
+    };
+    let otherwise = if lane == Err(Refusal::Off) { OFF } else { UNATTACHED };
+    word.store(lane.map_or(otherwise, NonNull::as_ptr), Ordering::SeqCst);
+    lane.map(drop)
+}
+
+/// Runs work that may make system calls, with this thread's signal handlers kept out of it.
+///
+/// @relation(FLOW-4, FLOW-6, scope=function)
+#[cold]
+pub fn while_unattached(work: fn() -> Result<(), Refusal>) -> Result<(), Refusal> {
+    let before = thread_word().swap(BUSY, Ordering::SeqCst);
+    if before == BUSY {
+        RECORDER.health.count(Health::ReentrantCalls);
+        return Err(Refusal::Reentered);
+    }
+    let result = platform::unnoticed(work);
+    thread_word().store(before, Ordering::SeqCst);
+    result
+}
+
+/// A destructor that runs after this one and makes a call attaches again, and brings this back.
+///
+/// @relation(DATA-18, scope=function)
+pub extern "C" fn on_thread_exit(_: *mut c_void) {
+    if let Some(lane) = as_lane(thread_word().swap(BUSY, Ordering::SeqCst)) {
+        // SAFETY: a second `Thread` of this lane could exist; the word has given it up for good.
+        let thread = unsafe { Thread::from_raw(&RECORDER, lane) };
+        // The strict library makes no system call once a thread is attached.
+        if IS_STARTER {
+            platform::keeping_errno(|| thread_names::note_own_name(thread.id()));
+        }
+        thread.detach();
+    } else if NAMED_THREADS != 0 {
+        RECORDER.names.mark_exited(platform::thread_id());
+    }
+    thread_word().store(UNATTACHED, Ordering::SeqCst);
+}

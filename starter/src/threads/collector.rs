@@ -1,0 +1,76 @@
+//! The collector thread: it polls, and ends the process if ours are its last threads.
+
+use super::last_thread::{Host, Watch};
+use super::spawn::{self, COLLECTOR_NAME, HOSTING_STACK_BYTES, OWN_STACK_BYTES, WRITER_NAME};
+use super::writer::{self, poll};
+use super::{harvester, names};
+use crate::message::say;
+use crate::settings::Settings;
+use crate::sys::thread::{Argument, Body, Thread, set_own_name};
+use crate::{exit, sys};
+use core::ffi::c_void;
+use core::ptr;
+use rangekeeper_core::collect::Progress;
+use rangekeeper_core::model::Nanos;
+use rangekeeper_ffi::state::RECORDER;
+use rangekeeper_ffi::{clock, platform, run};
+
+const PERIOD: Nanos = Nanos(10_000_000);
+/// Waking costs more than an empty poll. A burst that ends the quiet may be tallied.
+const IDLE_PERIOD: Nanos = Nanos(125_000_000);
+/// Whether both threads run.
+pub fn start_with_writer(settings: &Settings) -> bool {
+    extern "C" fn writing(_: Argument) -> *mut c_void {
+        set_own_name(WRITER_NAME);
+        writer::write();
+        ptr::null_mut()
+    }
+    extern "C" fn collecting(_: Argument) -> *mut c_void {
+        set_own_name(COLLECTOR_NAME);
+        collect();
+        ptr::null_mut()
+    }
+    let both = [(writing as Body, OWN_STACK_BYTES), (collecting, HOSTING_STACK_BYTES)];
+    spawn::start(both, None, settings, b"nothing is recorded: ")
+}
+
+fn collect() {
+    let (mut watch, mut names) = (Watch::NEW, names::Watch::NEW);
+    loop {
+        let (is_idle, has_budgets) =
+            (run::is_idle() == Some(true), RECORDER.names.rules.has_budgets());
+        if is_idle && has_budgets {
+            // The application has had a window's time to choose a clock, and supervision needs one.
+            clock::choose_default();
+        }
+        platform::sleep(if is_idle && !has_budgets { IDLE_PERIOD } else { PERIOD });
+        names.look();
+        while poll() == Some(Progress::More) {}
+        match watch.look() {
+            Host::Running => {}
+            Host::Gone => return exit_on_a_full_stack(),
+            Host::Unknown => return retire(),
+        }
+    }
+}
+
+/// Does what the C library does when the last thread ends. The host's exit handlers expect the stack of
+/// one of its own threads.
+fn exit_on_a_full_stack() {
+    extern "C" fn exiting(_: Argument) -> *mut c_void {
+        sys::process::exit()
+    }
+    if Thread::spawn(exiting, None, None).is_err() {
+        sys::process::exit();
+    }
+}
+
+/// Ends the run and our threads early, which is better than keeping the process alive for ever.
+fn retire() {
+    say(&[
+        b"main has exited, and without /proc its other threads cannot be seen; the run ends here",
+    ]);
+    exit::flush_now();
+    writer::retire();
+    harvester::LAUNCHED.notify();
+}

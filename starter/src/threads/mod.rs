@@ -1,0 +1,8 @@
+//! The threads that the library starts.
+
+pub mod collector;
+pub mod harvester;
+pub mod last_thread;
+pub mod names;
+mod spawn;
+pub mod writer;
