@@ -8,34 +8,25 @@
 //! }
 //! # Ok::<(), rangekeeper::Error>(())
 //! ```
+//!
+//! A program that only reads logs can leave the command out, with `default-features = false`.
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+// Parts of a run and of a report are there for the command alone.
+#![cfg_attr(not(feature = "command"), allow(dead_code, unused_imports))]
 
 // Imports run one way. `input` finds frames in bytes, `decode` folds them into runs and windows,
-// `report` merges and selects rows, `incident` explains what the flight recorder kept, and `render`
-// puts these into words. `diff`, `export`, `gate`, `html` and `watch` each build on those, and `command`
-// ties them together. `demangle` names kernels. `check`, `config` and `probe` read no log.
-mod check;
-mod command;
-mod config;
+// `report` merges their rows, with `demangle` for the names of kernels, and `library` is the documented
+// face of that. `command` builds on them all, and none of them knows of it.
+#[cfg(feature = "command")]
+#[doc(hidden)]
+pub mod command;
 mod decode;
 mod demangle;
-mod diff;
-mod export;
-#[doc(hidden)]
-pub mod fuzzing;
-mod gate;
-mod html;
-mod incident;
 mod input;
 mod library;
 mod limits;
-mod probe;
-mod render;
 mod report;
 mod text;
-mod watch;
 
-#[doc(hidden)]
-pub use command::main;
 pub use library::{Decoder, Error, Range, Report};

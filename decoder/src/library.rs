@@ -75,7 +75,7 @@ impl Decoder {
     /// Of all that has been read so far.
     pub fn report(&self) -> Report {
         let mut report = report::Report::new(&self.0, Grouping::default(), false);
-        report::Selection::default().apply(&mut report);
+        report.sort(|row| Some(row.durations()?.total_ns));
         Report(report)
     }
 }

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    rangekeeper::main()
+    rangekeeper::command::main()
 }

@@ -4,7 +4,6 @@ mod calendar;
 mod folds;
 mod histogram;
 mod open;
-mod parallel;
 mod replay;
 mod row;
 mod rows;
@@ -21,13 +20,12 @@ mod window;
 pub use calendar::When;
 pub use histogram::{Bucket, Histogram};
 pub use open::Open;
-pub use parallel::Observe;
 pub use replay::{Replay, TakeWindow};
 pub use row::{Row, Worst, add_launches};
 pub use rows::Rows;
 pub use run::Run;
 pub use shared_ids::share_ids;
-pub use span::Span;
+pub use span::{Span, Time};
 pub use trend::{Stretch, Trend};
 pub use window::{Figures, Window};
 
@@ -44,7 +42,7 @@ pub struct Log {
     /// Nothing tells to which run a damaged frame belonged.
     pub damage: Damage,
     pub span: Span,
-    usage: Usage,
+    pub usage: Usage,
 }
 
 impl Log {

@@ -6,7 +6,7 @@ use crate::limits::{Limits, PastLimit};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 #[derive(Default)]
-pub(super) struct Usage {
+pub struct Usage {
     pub limits: Limits,
     /// The sum of [`Run::size`].
     amounts: [AtomicUsize; 3],

@@ -1,7 +1,7 @@
 //! Frames as they are appended to a file, or to the files below a folder.
 
-use super::format::{Format, OPENING_BYTES};
-use super::listing::Listing;
+use super::folder::Listing;
+use super::formats::{Format, OPENING_BYTES};
 use super::scan::{Between, Frame, Scanner};
 use crate::limits::PastLimit;
 use crate::text;

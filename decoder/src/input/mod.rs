@@ -1,28 +1,22 @@
 //! Finds the frames in files, folders and streams.
 
+mod folder;
 mod follow;
 mod foreign;
-mod format;
-mod listed;
-mod listing;
-mod mcap;
+mod formats;
 mod part;
 mod reading;
-mod rosbag;
 mod scan;
-mod udp;
-mod unpack;
 
 pub use follow::Follower;
 pub use part::{Found, Part};
 pub use reading::Reading;
-pub use scan::{Damage, Frame, Take};
-pub use udp::{Listener, listening_address};
+pub use scan::{Between, Damage, Frame, Scanner, Take};
 
 use crate::text;
 use anyhow::{Context, Result, bail};
-use format::{Format, OPENING_BYTES};
-use listing::Listing;
+use folder::Listing;
+use formats::{Format, OPENING_BYTES};
 use rangekeeper_core::frame::envelope::MAGIC;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
@@ -151,9 +145,4 @@ impl Input {
 pub fn read_stream(name: &str, mut stream: impl Read, take: Take<'_>) -> Result<Reading> {
     let found = part::scan(&mut stream, None, &|_| (), take);
     found.and_then(|found| Reading::of_file(name, found)).with_context(|| name.to_owned())
-}
-
-/// Hands over the frames in plain bytes, if there are any, as soon as they have come.
-pub fn scan(mut stream: impl Read, take: Take<'_>) -> Result<()> {
-    scan::Scanner::default().scan(&mut stream, scan::Between::Carrier, take)
 }

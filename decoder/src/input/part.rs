@@ -2,8 +2,8 @@
 
 use super::Progress;
 use super::foreign::{Absence, Frameless};
+use super::formats::{Meter, Unpacker, Watched};
 use super::scan::{Damage, Scanner, Take};
-use super::unpack::{Meter, Unpacker, Watched};
 use anyhow::Result;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};

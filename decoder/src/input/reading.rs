@@ -1,7 +1,7 @@
 //! What there is to say of an input, besides its frames.
 
+use super::folder::Listing;
 use super::foreign::{Absence, Frameless};
-use super::listing::Listing;
 use super::part::Found;
 use super::scan::Damage;
 use crate::limits::PastLimit;

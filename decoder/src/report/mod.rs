@@ -14,9 +14,7 @@ mod merge;
 mod open;
 mod row;
 mod runs;
-mod scope;
 mod section;
-mod select;
 mod supervision;
 mod unmatched;
 
@@ -31,9 +29,7 @@ pub use identity::{Identity, Kind, Name};
 pub use open::OpenRange;
 pub use row::{Places, Row};
 pub use runs::{Clock, End, RunId, RunSummary};
-pub use scope::Scope;
 pub use section::Section;
-pub use select::{Filter, Patterns, Selection, Sort};
 pub use supervision::Supervision;
 pub use unmatched::Unmatched;
 

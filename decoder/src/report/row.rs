@@ -62,6 +62,19 @@ impl Report {
         let timed = self.ranges.iter().map(Row::Range).chain(self.gpu.iter().map(Row::Gpu));
         timed.chain(series.map(Row::Series))
     }
+
+    /// Orders each kind of row by `key`, the greatest first, and then by name.
+    pub fn sort(&mut self, key: impl Fn(Row<'_>) -> Option<u64>) {
+        let order = |a: Row<'_>, b: Row<'_>| {
+            let [first, second] = [a.id(), b.id()].map(|id| (&id.domain, &id.name, &id.category));
+            key(b).cmp(&key(a)).then_with(|| first.cmp(&second))
+        };
+        self.ranges.sort_by(|a, b| order(Row::Range(a), Row::Range(b)));
+        self.gpu.sort_by(|a, b| order(Row::Gpu(a), Row::Gpu(b)));
+        for rows in [&mut self.marks, &mut self.counters, &mut self.triggers] {
+            rows.sort_by(|a, b| order(Row::Series(a), Row::Series(b)));
+        }
+    }
 }
 
 /// By run and row: a place among [`Report::rows`].

@@ -1,5 +1,7 @@
 //! The `rangekeeper` command, end to end, on logs that the core's frame builder wrote.
 
+#![cfg(feature = "command")]
+
 mod bad_input;
 mod budgets;
 mod configuration;

@@ -2,7 +2,7 @@
 
 use crate::output;
 use crate::runtime::{self, Clock, abi};
-use rangekeeper::fuzzing::compile;
+use rangekeeper::command::fuzzing::compile;
 use rangekeeper_core::configure::blob::{Blob, MAGIC, VERSION};
 use rangekeeper_core::frame::envelope::checksum;
 use rangekeeper_core::frame::records::Budget;

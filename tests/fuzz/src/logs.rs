@@ -2,7 +2,7 @@
 
 use crate::bytes::Bytes;
 use crate::output;
-use rangekeeper::fuzzing::{read_log, read_windows};
+use rangekeeper::command::fuzzing::{read_log, read_windows};
 use rangekeeper_core::frame::envelope::{self, CHECKSUM_BYTES, LARGEST_FRAME, PREFIX_BYTES};
 use rangekeeper_core::frame::records::{Header, Record};
 use rangekeeper_core::frame::write::FrameBuilder;

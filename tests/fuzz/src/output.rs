@@ -1,6 +1,6 @@
 //! What holds for all that the command prints, whatever it was given.
 
-use rangekeeper::fuzzing::{Output, is_active};
+use rangekeeper::command::fuzzing::{Output, is_active};
 
 pub fn check(output: &Output) {
     match output {

@@ -1,0 +1,134 @@
+//! A comparison for people.
+
+use super::{Change, Diff, Measured, Step, Verdict};
+use crate::command::render::grid::{self, Column, Grid, Line};
+use crate::command::render::{PROSE_COLUMNS, labels};
+use crate::command::units::{self, ABSENT};
+
+const COMPARED: [Column; 9] = [
+    Column::new("old mean", 4),
+    Column::new("new mean", 4),
+    Column::new("mean", 7),
+    Column::new("noise", 3),
+    Column::new("p50", 5),
+    Column::new("p99", 5),
+    Column::new("old max", 1),
+    Column::new("new max", 1),
+    Column::new("verdict", 7),
+];
+const ALONE: [Column; 4] = [
+    Column::new("count", 3),
+    Column::new("total", 1),
+    Column::new("mean", 4),
+    Column { heading: "observed max", brief: "obs. max", importance: 2 },
+];
+const LEGEND: &str = "A shift: the figure has moved by more than it varies within each side. \
+    \"noise\" is how far the mean could have moved by chance.";
+
+/// Rows that are the same are left out, unless `shows_all`.
+pub fn render(diff: &Diff, shows_all: bool, columns: Option<usize>) -> String {
+    let columns = columns.unwrap_or(usize::MAX);
+    let prose = |lead: &str, text: &str| {
+        grid::wrap(text, columns.min(PROSE_COLUMNS), lead, &" ".repeat(lead.len()))
+    };
+    let grid = |title, layout: &[Column], lines: Vec<Line>| {
+        (!lines.is_empty()).then(|| Grid { title, columns: layout, lines }.render(columns))
+    };
+    let shown = diff.changes.iter().filter(|change| shows_all || change.verdict != Verdict::Same);
+    let compared = grid("Range", &COMPARED, shown.filter_map(compared).collect());
+    let legend = compared.as_ref().map(|_| prose("* ", LEGEND));
+    let [new, vanished] = [("New", Verdict::New), ("Vanished", Verdict::Vanished)]
+        .map(|(title, verdict)| grid(title, &ALONE, diff.of(verdict).filter_map(alone).collect()));
+    let notes =
+        (!diff.notes.is_empty()).then(|| diff.notes.iter().map(|it| prose("! ", it)).collect());
+    let blocks =
+        [compared, legend, new, vanished, notes, Some(prose("", &summary(diff, shows_all)))];
+    blocks.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}
+
+pub fn on_rate(change: &Change) -> Option<String> {
+    let [old, new] =
+        change.rates()?.map(|per_second| units::count((per_second * 60.0).round() as u64));
+    Some(format!("{} ran {new} times a minute, and before {old}.", labels::quoted(&change.id)))
+}
+
+fn compared(change: &Change) -> Option<Line> {
+    let sides = [change.old.as_ref()?, change.new.as_ref()?];
+    let [old_mean, new_mean] = sides.map(|row| units::duration(row.mean_ns));
+    let [old_max, new_max] = sides.map(|row| units::nanos(row.max_ns));
+    let [mean, p50, p99] = [change.mean, change.p50, change.p99].map(step);
+    let noise =
+        change.mean?.noise_percent.map_or("?".into(), |noise| format!("±{}", percent(noise)));
+    let cells = vec![
+        old_mean,
+        new_mean,
+        mean,
+        noise,
+        p50,
+        p99,
+        old_max,
+        new_max,
+        word(change.verdict).into(),
+    ];
+    Some(Line { indent: 0, name: labels::path(&change.id), cells })
+}
+
+fn alone(change: &Change) -> Option<Line> {
+    let Measured { count, total_ns, mean_ns, max_ns, .. } =
+        *change.new.as_ref().or(change.old.as_ref())?;
+    let cells = vec![
+        units::count(count),
+        units::nanos(total_ns),
+        units::duration(mean_ns),
+        units::nanos(max_ns),
+    ];
+    Some(Line { indent: 0, name: labels::path(&change.id), cells })
+}
+
+fn step(step: Option<Step>) -> String {
+    let Some(Step { percent: moved, is_shift, .. }) = step else { return format!("{ABSENT} ") };
+    format!(
+        "{}{}{}",
+        if moved < 0.0 { "-" } else { "+" },
+        percent(moved.abs()),
+        if is_shift { "*" } else { " " }
+    )
+}
+
+fn percent(value: f64) -> String {
+    if value < 99.95 {
+        format!("{value:.1}%")
+    } else {
+        format!("{}%", units::count(value.round() as u64))
+    }
+}
+
+fn word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Slower => "SLOWER",
+        Verdict::Faster => "faster",
+        Verdict::Unclear => "unclear",
+        Verdict::Same => "same",
+        Verdict::New => "new",
+        Verdict::Vanished => "vanished",
+    }
+}
+
+fn summary(diff: &Diff, shows_all: bool) -> String {
+    use Verdict::{Faster, New, Same, Slower, Unclear, Vanished};
+    let count = |verdict| diff.of(verdict).count() as u64;
+    let counts = [Slower, Faster, Unclear, Same, New, Vanished]
+        .into_iter()
+        .filter(|it| *it == Slower || count(*it) > 0);
+    let counts: Vec<_> = counts
+        .map(|it| format!("{} {}", units::count(count(it)), word(it).to_lowercase()))
+        .collect();
+    let mut text = format!("At a threshold of {}%: {}.", diff.threshold_percent, counts.join(", "));
+    if count(Unclear) > 0 {
+        text += " An unclear row has moved, but varies too much to tell: more instances or more runs settle it.";
+    }
+    if count(Same) > 0 && !shows_all {
+        text += " --all lists every row.";
+    }
+    text
+}

@@ -1,0 +1,131 @@
+//! Hands a log's windows and incidents to other tools, one at a time.
+
+mod mcap;
+mod parquet;
+mod perfetto;
+
+use crate::command::incident::{self, Incident, Spool};
+use crate::command::render::notes;
+use crate::command::select::Patterns;
+use crate::command::units;
+use crate::decode::{Figures, Log, Run, TakeWindow, Window};
+use crate::report::{Places, Report, Row, RunSummary};
+use anyhow::Result;
+use clap::ValueEnum;
+use std::collections::HashMap;
+use std::io::Write;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    /// Incidents as slices and windows as counters, for ui.perfetto.dev
+    Perfetto,
+    /// A topic for each range, in JSON with schemas, for Foxglove
+    Mcap,
+    /// A row for each range and window, with its histogram, for DuckDB and Spark
+    Parquet,
+}
+
+/// What is exported.
+pub struct Source<'a> {
+    pub log: &'a Log,
+    /// That of `log`, merged. Only its rows are exported.
+    pub report: &'a Report,
+    /// Empty, unless the format [has incidents](Format::has_incidents).
+    pub incidents: &'a Spool,
+    /// What has chosen the report's rows, and chooses incidents.
+    pub rows: &'a Patterns,
+}
+
+/// A run, as it was decoded and as it is reported.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    run: &'a Run,
+    summary: &'a RunSummary,
+}
+
+impl Origin<'_> {
+    /// The `max` that a row was held against in a window.
+    fn budget_ns(self, figures: &Figures) -> Option<u64> {
+        let rule = self.run.rules.get(&figures.findings?.rule)?;
+        Some(rule.budget.max_ns).filter(|max_ns| *max_ns != 0)
+    }
+}
+
+/// One row in one window.
+struct Sample<'a> {
+    origin: Origin<'a>,
+    window: &'a Window,
+    /// Among the report's rows.
+    place: usize,
+    row: Row<'a>,
+    figures: &'a Figures,
+}
+
+trait Exporter {
+    fn sample(&mut self, sample: &Sample<'_>) -> Result<()>;
+    fn incident(&mut self, origin: Origin<'_>, incident: &Incident) -> Result<()>;
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+impl Format {
+    pub fn has_incidents(self) -> bool {
+        self != Self::Parquet
+    }
+
+    /// Returns what the reader must know.
+    pub fn export(
+        self,
+        Source { log, report, incidents, rows: patterns }: &Source<'_>,
+        replay: impl FnOnce(TakeWindow<'_>) -> Result<()>,
+        out: &mut (dyn Write + Send),
+    ) -> Result<Vec<String>> {
+        let mut exporter: Box<dyn Exporter> = match self {
+            Self::Perfetto => Box::new(perfetto::Trace::new(out)),
+            Self::Mcap => Box::new(mcap::Bag::new(out, report)?),
+            Self::Parquet => Box::new(parquet::Table::new(out)?),
+        };
+        let origins: HashMap<_, _> = report
+            .runs
+            .iter()
+            .map(|run| (run.id.0, Origin { run: &log.runs[&run.id.0], summary: run }))
+            .collect();
+        let (rows, places, mut exported) =
+            (Vec::from_iter(report.rows()), Places::new(log, report), 0_u64);
+        replay(&mut |window| {
+            let origin = origins[&window.header.run];
+            places.of(window).try_for_each(|(place, figures)| {
+                exported = exported.saturating_add(figures.timing.count);
+                exporter.sample(&Sample {
+                    origin,
+                    window,
+                    place,
+                    row: rows[place],
+                    figures: &figures,
+                })
+            })
+        })?;
+        incident::each(log, incidents, patterns, |incident| {
+            exporter.incident(origins[&incident.summary.run.0], incident)
+        })?;
+        exporter.finish()?;
+
+        let mut warnings = notes::on_losses(report);
+        let counts = rows.iter().filter_map(|row| row.durations()).map(|all| all.count);
+        let total = counts.fold(0, u64::saturating_add);
+        if exported < total {
+            let [part, whole] = [exported, total].map(units::count);
+            warnings.push(format!(
+                "The windows that are in the log hold {part} of the {whole} instances that `report` \
+                 counts. So the export's sums are lower, and it may lack a maximum."
+            ));
+        }
+        warnings.extend(report.gpu.iter().filter_map(notes::on_sampling));
+        warnings.extend(report.nothing_recorded.then(|| notes::NOTHING_RECORDED.into()));
+        Ok(warnings)
+    }
+}
+
+/// Other tools have signed integers.
+fn signed(value: u64) -> i64 {
+    value.try_into().unwrap_or(i64::MAX)
+}

@@ -1,0 +1,226 @@
+//! A Parquet table with a row for each range and window. GPU work counts as a range.
+
+use super::{Exporter, Origin, Sample, signed};
+use crate::command::incident::Incident;
+use crate::report::{Kind, RunId};
+use anyhow::{Context, Result};
+use parquet::basic::{Compression, ZstdLevel};
+use parquet::data_type::{ByteArray, ByteArrayType, Int64Type};
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+use std::collections::HashMap;
+use std::io::Write;
+
+/// Columns are only ever added. `time` is in microseconds, because Spark reads no finer timestamp.
+const SCHEMA: &str = "message rangekeeper {
+    required binary run (STRING);
+    optional binary executable (STRING);
+    optional int64 process_id;
+    required group labels (MAP) {
+        repeated group key_value {
+            required binary key (STRING);
+            required binary value (STRING);
+        }
+    }
+    required int64 window_number;
+    optional int64 time (TIMESTAMP(MICROS, true));
+    optional int64 time_base_ns;
+    required int64 monotonic_ns;
+    required int64 window_ns;
+    required binary kind (STRING);
+    required binary domain (STRING);
+    required binary category (STRING);
+    required binary name (STRING);
+    optional binary symbol (STRING);
+    optional int64 count;
+    optional int64 total_ns;
+    optional int64 self_ns;
+    optional int64 min_ns;
+    optional int64 max_ns;
+    optional int64 misses;
+    optional int64 stalls;
+    optional int64 late;
+    optional int64 missing;
+    required group buckets (LIST) {
+        repeated group list {
+            required group element {
+                required int64 low_ns;
+                required int64 high_ns;
+                required int64 count;
+            }
+        }
+    }
+}";
+
+/// A row group is written when it has this many values, which take about 100 MB until then.
+const GROUP_VALUES: usize = 4 << 20;
+
+pub struct Table<W: Write + Send> {
+    writer: SerializedFileWriter<W>,
+    /// The schema's leaves, in order.
+    columns: Vec<Column>,
+    /// Texts are shared among the rows that have them: by run, and by a row's place in the report.
+    runs: HashMap<RunId, RunTexts>,
+    rows: HashMap<usize, [ByteArray; 5]>,
+}
+
+struct RunTexts {
+    id: ByteArray,
+    executable: Option<ByteArray>,
+    labels: Vec<[ByteArray; 2]>,
+}
+
+#[derive(Default)]
+struct Column {
+    /// One of the two is in use.
+    integers: Vec<i64>,
+    texts: Vec<ByteArray>,
+    /// For each value or hole: whether there is a value, and whether it continues a list.
+    defined: Vec<i16>,
+    repeated: Vec<i16>,
+}
+
+trait Cell {
+    fn put(self, column: &mut Column);
+}
+
+impl Cell for u64 {
+    fn put(self, column: &mut Column) {
+        column.integers.push(signed(self));
+    }
+}
+
+impl Cell for &ByteArray {
+    fn put(self, column: &mut Column) {
+        column.texts.push(self.clone());
+    }
+}
+
+/// Fills one row, a leaf at a time.
+struct Cursor<'a>(std::slice::IterMut<'a, Column>);
+
+impl Cursor<'_> {
+    /// A value is a list of one, and a null a list of none.
+    fn add<T: Cell>(&mut self, cells: impl IntoIterator<Item = T>) -> &mut Self {
+        let column = self.0.next().expect("the schema has a leaf for each call");
+        let before = column.defined.len();
+        for cell in cells {
+            column.repeated.push((column.defined.len() > before).into());
+            column.defined.push(1);
+            cell.put(column);
+        }
+        if column.defined.len() == before {
+            column.repeated.push(0);
+            column.defined.push(0);
+        }
+        self
+    }
+}
+
+impl<W: Write + Send> Table<W> {
+    pub fn new(out: W) -> Result<Self> {
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::ZSTD(ZstdLevel::default()))
+            .set_created_by(concat!("rangekeeper version ", env!("CARGO_PKG_VERSION")).into());
+        let schema = parse_message_type(SCHEMA)?;
+        let writer = SerializedFileWriter::new(out, schema.into(), properties.build().into())?;
+        let columns = writer.schema_descr().columns().iter().map(|_| Column::default()).collect();
+        Ok(Self { writer, columns, runs: HashMap::new(), rows: HashMap::new() })
+    }
+
+    fn write_group(&mut self) -> Result<()> {
+        let mut group = self.writer.next_row_group()?;
+        for column in &mut self.columns {
+            let Column { integers, texts, defined, repeated } = &std::mem::take(column);
+            let mut writer = group.next_column()?.context("a leaf too many")?;
+            let (defined, repeated) = (Some(&defined[..]), Some(&repeated[..]));
+            match writer.untyped() {
+                parquet::column::writer::ColumnWriter::Int64ColumnWriter(_) => {
+                    writer.typed::<Int64Type>().write_batch(integers, defined, repeated)?
+                }
+                _ => writer.typed::<ByteArrayType>().write_batch(texts, defined, repeated)?,
+            };
+            writer.close()?;
+        }
+        group.close()?;
+        Ok(())
+    }
+}
+
+impl<W: Write + Send> Exporter for Table<W> {
+    fn sample(
+        &mut self,
+        &Sample { origin, window, place, row, figures }: &Sample<'_>,
+    ) -> Result<()> {
+        if row.durations().is_none() {
+            return Ok(());
+        }
+        let (id, header, timing) = (row.id(), &window.header, &figures.timing);
+        let run = self.runs.entry(origin.summary.id).or_insert_with(|| RunTexts::new(origin));
+        let [kind, domain, category, name, symbol] =
+            &*self.rows.entry(place).or_insert_with(|| {
+                let [domain, category, name, symbol] =
+                    [&id.domain, &id.category, &id.name, row.logged_name()];
+                [id.kind.name().into(), domain.text(), category.text(), name.text(), symbol.text()]
+                    .map(text)
+            });
+        let (when, buckets) =
+            (origin.run.calendar.when(header, header.monotonic_ns), figures.histogram.buckets());
+        let (sum, extreme) = (|sum| figures.sum(sum), |nanos| figures.extreme(nanos));
+
+        let mut cursor = Cursor(self.columns.iter_mut());
+        cursor.add([&run.id]).add(&run.executable).add(origin.summary.process_id.map(u64::from));
+        cursor
+            .add(run.labels.iter().map(|[key, _]| key))
+            .add(run.labels.iter().map(|[_, value]| value));
+        cursor
+            .add([header.window])
+            .add(when.wall_ns.map(|nanos| nanos / 1000))
+            .add(when.time_base_ns);
+        cursor.add([header.monotonic_ns]).add([header.window_ns]);
+        cursor
+            .add([kind])
+            .add([domain])
+            .add([category])
+            .add([name])
+            .add((id.kind == Kind::Kernel).then_some(symbol));
+        cursor.add(sum(timing.count)).add(sum(timing.total_ns)).add(sum(timing.self_ns));
+        cursor.add(extreme(timing.min_ns)).add(extreme(timing.max_ns)).add(figures.misses());
+        let found = figures.findings;
+        cursor
+            .add(found.map(|it| it.stalls))
+            .add(found.map(|it| it.late))
+            .add(found.map(|it| it.missing));
+        cursor.add(buckets.iter().map(|it| it.low_ns)).add(buckets.iter().map(|it| it.high_ns));
+        cursor.add(buckets.iter().map(|it| it.count));
+
+        let values: usize = self.columns.iter().map(|column| column.defined.len()).sum();
+        if values < GROUP_VALUES { Ok(()) } else { self.write_group() }
+    }
+
+    fn incident(&mut self, _: Origin<'_>, _: &Incident) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        if !self.columns[0].defined.is_empty() {
+            self.write_group()?;
+        }
+        self.writer.close()?;
+        Ok(())
+    }
+}
+
+impl RunTexts {
+    fn new(Origin { summary, .. }: Origin<'_>) -> Self {
+        let labels =
+            summary.labels.iter().map(|(key, value)| [key.clone(), value.clone()].map(text));
+        let executable = summary.executable.clone().map(text);
+        Self { id: text(summary.id.to_string()), executable, labels: labels.collect() }
+    }
+}
+
+fn text(text: String) -> ByteArray {
+    text.into_bytes().into()
+}

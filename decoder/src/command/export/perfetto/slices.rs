@@ -1,0 +1,150 @@
+//! Incidents as slices. Those of one track must nest, so what would overlap goes on a further track of
+//! the same name, which Perfetto shows as one.
+
+use super::proto::{self, Annotation, Value};
+use super::{Packets, time};
+use crate::command::export::Origin;
+use crate::command::incident::{Incident, Span};
+use crate::command::render::incidents::words;
+use crate::command::render::labels;
+use crate::report::RunId;
+use anyhow::Result;
+use rangekeeper_core::frame::records;
+use std::collections::HashMap;
+use std::ops::Range;
+
+/// By run and name: the tracks, each with the time from which it is free.
+#[derive(Default)]
+pub struct Lanes(HashMap<(RunId, String), Vec<(u64, u64)>>);
+
+/// Writes one incident.
+struct Writer<'a, 'b> {
+    lanes: &'a mut Lanes,
+    packets: &'a mut Packets<'b>,
+    origin: Origin<'a>,
+    incident: &'a Incident,
+}
+
+impl Lanes {
+    pub(super) fn add(
+        &mut self,
+        origin: Origin<'_>,
+        incident: &Incident,
+        packets: &mut Packets<'_>,
+    ) -> Result<()> {
+        let mut writer = Writer { lanes: self, packets, origin, incident };
+        writer.alarm()?;
+        // GPU work is drawn from its launch, and outlasts the range that launched it.
+        let roots =
+            incident.spans.iter().filter(|it| it.parent.is_none() || it.id.kind.is_gpu_work());
+        for span in roots {
+            let extent = writer.extent(span);
+            let track = writer.lane(labels::lane(span), &extent)?;
+            writer.tree(track, span, extent)?;
+        }
+        Ok(())
+    }
+}
+
+impl Writer<'_, '_> {
+    fn alarm(&mut self) -> Result<()> {
+        let summary = &self.incident.summary;
+        let start = time(self.origin, summary.monotonic_ns);
+        let extent = start..start.saturating_add(summary.observed_ns);
+        let track_uuid = self.lane("Incidents".into(), &extent)?;
+        let notes = words::gaps(self.incident).into_iter().chain(words::verdict(self.incident));
+        let debug_annotations = annotations([
+            ("incident", Some(Value::Unsigned(summary.number.into()))),
+            ("observed_ns", Some(Value::Unsigned(summary.observed_ns))),
+            ("limit_ns", Some(Value::Unsigned(summary.limit_ns))),
+            ("explanation", Some(Value::Text(notes.collect::<Vec<_>>().join(" ")))),
+        ]);
+        let (name, categories) = (Some(words::event(summary)), vec!["incident".into()]);
+        let begin =
+            proto::Event { track_uuid, name, categories, debug_annotations, ..Default::default() };
+        self.slice(begin, extent, |_| Ok(()))
+    }
+
+    fn tree(&mut self, track_uuid: u64, span: &Span, extent: Range<u64>) -> Result<()> {
+        let debug_annotations = annotations([
+            ("incident", Some(Value::Unsigned(self.incident.summary.number.into()))),
+            ("usual_ns", span.usual_ns.map(Value::Unsigned)),
+            ("id", span.instance_id.clone().map(Value::Text)),
+            ("payload", payload(span.payload.0)),
+            ("note", span.is_open.then(|| Value::Text("still open: this is its age".into()))),
+        ]);
+        let categories =
+            Vec::from_iter((!span.id.domain.is_empty()).then(|| span.id.domain.printable()));
+        let name = Some(labels::row(&span.id));
+        let begin =
+            proto::Event { track_uuid, name, categories, debug_annotations, ..Default::default() };
+        let (spans, mut free) = (&self.incident.spans, extent.clone());
+        self.slice(begin, extent, |writer| {
+            let inner = span.children.iter().map(|place| &spans[*place]);
+            for child in inner.filter(|child| !child.id.kind.is_gpu_work()) {
+                // Starts and durations are rounded apart.
+                let Range { start, end } = writer.extent(child);
+                let start = start.clamp(free.start, free.end);
+                free.start = end.clamp(start, free.end);
+                writer.tree(track_uuid, child, start..free.start)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn slice(
+        &mut self,
+        begin: proto::Event,
+        extent: Range<u64>,
+        inside: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let end = proto::Event {
+            r#type: proto::SLICE_END,
+            track_uuid: begin.track_uuid,
+            ..Default::default()
+        };
+        let r#type = if extent.is_empty() { proto::INSTANT } else { proto::SLICE_BEGIN };
+        self.packets.event(extent.start, proto::Event { r#type, ..begin })?;
+        inside(self)?;
+        if extent.is_empty() { Ok(()) } else { self.packets.event(extent.end, end) }
+    }
+
+    /// An open range lasts as long as any inside it.
+    fn extent(&self, span: &Span) -> Range<u64> {
+        let start = time(self.origin, self.incident.summary.monotonic_ns)
+            .saturating_add_signed(span.offset_ns);
+        let inner = span.children.iter().map(|place| &self.incident.spans[*place]);
+        let inner = inner.filter(|child| span.is_open && !child.id.kind.is_gpu_work());
+        start
+            ..inner
+                .map(|child| self.extent(child).end)
+                .fold(start.saturating_add(span.duration_ns), u64::max)
+    }
+
+    fn lane(&mut self, name: String, extent: &Range<u64>) -> Result<u64> {
+        let tracks = self.lanes.0.entry((self.origin.summary.id, name.clone())).or_default();
+        if let Some((track, free_from)) = tracks.iter_mut().find(|(_, from)| *from <= extent.start)
+        {
+            *free_from = extent.end;
+            return Ok(*track);
+        }
+        let run = self.packets.run(self.origin)?;
+        let track = self.packets.track(Some(run), name, None)?;
+        tracks.push((track, extent.end));
+        Ok(track)
+    }
+}
+
+fn annotations<const N: usize>(all: [(&str, Option<Value>); N]) -> Vec<Annotation> {
+    let known = all.into_iter().filter(|(_, value)| value.is_some());
+    known.map(|(name, value)| Annotation { name: name.into(), value }).collect()
+}
+
+fn payload(value: records::Value) -> Option<Value> {
+    match value {
+        records::Value::None => None,
+        records::Value::Unsigned(value) => Some(Value::Unsigned(value)),
+        records::Value::Signed(value) => Some(Value::Signed(value)),
+        records::Value::Float(value) => Some(Value::Float(value)),
+    }
+}

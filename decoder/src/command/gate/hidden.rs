@@ -1,0 +1,87 @@
+//! What merged rows hide from an entry: a run without its range, and names that have been folded.
+
+use super::matching::Found;
+use super::{Check, Entry, MISSING, Outcome};
+use crate::command::render::{labels, notes};
+use crate::decode::Log;
+use crate::report::{Name, Places, Presence, Report, Row, RunSummary, absent_runs};
+use std::collections::HashSet;
+
+/// Each of the report's rows, with its entries.
+type Matched<'a> = [(Row<'a>, Found<'a>)];
+
+/// A run, and the places of the rows that came in it.
+type Run<'a> = (&'a RunSummary, Vec<usize>);
+
+pub fn check(log: &Log, report: &Report, entries: &[Entry], matched: &Matched<'_>) -> Vec<Check> {
+    let places = Places::new(log, report);
+    let rows_of = |id: u64| {
+        let rows = log.runs[&id].rows.iter();
+        let came = rows.filter(|(_, row)| row.timing().is_some() || row.values().is_some());
+        came.filter_map(|(row, _)| places.of_row(id, row)).collect()
+    };
+    let runs = Vec::from_iter(report.runs.iter().map(|run| (run, rows_of(run.id.0))));
+    let rules = report.runs.iter().flat_map(|run| &run.configuration).flat_map(|it| &it.rules);
+    let patterns = rules.filter(|it| it.subject.pattern).map(|it| &it.subject.name).collect();
+    let mut checks = Vec::new();
+    for entry in entries.iter().filter(|entry| entry.has_limits()) {
+        checks.extend(absent(entry, &runs, matched));
+        checks.extend(folded(entry, &runs, matched, &patterns));
+    }
+    checks
+}
+
+fn absent(entry: &Entry, runs: &[Run<'_>], matched: &Matched<'_>) -> Option<Check> {
+    let longest_gap_ns = entry.budget?.longest_gap_ns()?;
+    let runs = Vec::from_iter(runs.iter().map(|run| Presence {
+        run: run.0,
+        has_range: has(run, entry, matched),
+        longest_gap_ns,
+    }));
+    let message = notes::on_absent(&entry.subject, &absent_runs(&runs))?;
+    Some(Check::new(MISSING, Outcome::Failed, message).about(None, entry))
+}
+
+/// The target folds no name that one of its own budgets matches, nor one that has a row.
+/// `patterns` are those that the runs were recorded with.
+fn folded(
+    entry: &Entry,
+    runs: &[Run<'_>],
+    matched: &Matched<'_>,
+    patterns: &HashSet<&Name>,
+) -> Vec<Check> {
+    let may_have_folded = |run: &&Run<'_>| {
+        let mut rules = run.0.configuration.iter().flat_map(|it| &it.rules);
+        !rules.any(|rule| rule.subject == entry.subject)
+            && (entry.subject.pattern || !has(run, entry, matched))
+    };
+    let places: HashSet<_> = runs.iter().filter(may_have_folded).flat_map(|run| &run.1).collect();
+    let doubtful = matched.iter().enumerate().filter(|(place, (row, found))| {
+        places.contains(place)
+            && !found.reaches(entry)
+            && entry.may_be_folded_into(row.id(), patterns.contains(&row.id().name))
+            && !is_kept_by_all(entry, *row)
+    });
+    let check = |(_, (row, _)): (_, &(Row<'_>, _))| {
+        let message = format!(
+            "Names have been folded into this row, which may hold instances for {}. Record \
+             with a `max` for that entry, and they stay apart.",
+            labels::subject(&entry.subject)
+        );
+        Check::new("folded", Outcome::Undecided, message).about(Some(row.id()), entry)
+    };
+    doubtful.map(check).collect()
+}
+
+fn has((_, places): &Run<'_>, entry: &Entry, matched: &Matched<'_>) -> bool {
+    places.iter().any(|place| matched[*place].1.reaches(entry))
+}
+
+/// Whether the entry holds, whichever of the row's instances are meant.
+fn is_kept_by_all(entry: &Entry, row: Row<'_>) -> bool {
+    let Some(all) = row.durations().filter(|_| !entry.has_period()) else { return false };
+    let upper = entry.percentiles.iter().map(|it| it.limit_ns);
+    let mut upper = upper.chain(entry.budget.and_then(|it| it.max_ns));
+    upper.all(|limit| all.max_ns <= Some(limit))
+        && all.min_ns >= entry.budget.and_then(|it| it.min_ns)
+}

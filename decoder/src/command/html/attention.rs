@@ -1,0 +1,112 @@
+//! What the page opens on.
+
+use crate::command::config::duration::spell;
+use crate::command::render::{labels, notes};
+use crate::command::units::{self, nanos};
+use crate::report::{Kind, OpenRange, Places, Report, Row};
+use serde::Serialize;
+use std::cmp::Reverse;
+
+/// In the order in which they are listed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Concern {
+    Hung,
+    Missed,
+    Stalled,
+    Late,
+    Triggered,
+    Lost,
+    Unmatched,
+    Degraded,
+}
+
+#[derive(Serialize)]
+pub struct Item {
+    concern: Concern,
+    text: String,
+    /// A place among the page's rows.
+    row: Option<usize>,
+}
+
+pub fn items(report: &Report, places: &Places) -> Vec<Item> {
+    let mut rows: Vec<_> = report.rows().enumerate().collect();
+    rows.sort_by_key(|(_, row)| Reverse((row.supervision().breaches, row.supervision().misses)));
+    let of_rows = rows.into_iter().flat_map(|(place, row)| {
+        of_row(row).map(move |(concern, text)| Item { concern, text, row: Some(place) })
+    });
+    let hung = report.open.iter().filter(|open| open.seems_hung()).map(|open| {
+        let row = open.id.part.run.and_then(|run| places.of_row(run.0, open.row));
+        Item { concern: Concern::Hung, text: on_open(open), row }
+    });
+    let lost = notes::on_losses(report).into_iter();
+    let lost = lost.chain(report.nothing_recorded.then(|| notes::NOTHING_RECORDED.into()));
+    let unmatched = report.unmatched.iter().map(|it| (Concern::Unmatched, notes::on_unmatched(it)));
+    let degraded = notes::on_degraded(&report.runs).map(|note| (Concern::Degraded, note));
+    let others = lost.map(|it| (Concern::Lost, it)).chain(unmatched).chain(degraded);
+    let mut items: Vec<_> = hung
+        .chain(of_rows)
+        .chain(others.map(|(concern, text)| Item { concern, text, row: None }))
+        .collect();
+    items.sort_by_key(|item| item.concern);
+    items
+}
+
+pub fn on_open(open: &OpenRange) -> String {
+    let (name, thread) =
+        (labels::in_full(&open.id), labels::thread(open.thread, open.thread_name.as_deref()));
+    let longest =
+        open.longest_ns.map(|it| format!(" The longest that finished took {}.", nanos(it)));
+    format!(
+        "{name} was still open on {thread} when the log ended, after {}.{}",
+        nanos(open.age_ns),
+        longest.unwrap_or_default()
+    )
+}
+
+fn of_row(row: Row<'_>) -> impl Iterator<Item = (Concern, String)> {
+    let (name, found) = (labels::in_full(row.id()), row.supervision());
+    let some = |count: Option<u64>| count.filter(|count| *count > 0);
+    let missed = some(found.misses).map(|misses| {
+        let limit = found
+            .budget
+            .and_then(|budget| budget.max_ns)
+            .filter(|_| found.overruns == found.misses);
+        let limit = limit.map_or(String::new(), |max_ns| format!(" of {}", spell(max_ns)));
+        let (part, all) =
+            (units::count(misses), units::counted(found.supervised_count, "instance"));
+        let mut text = format!("{name} missed its budget{limit} in {part} of {all}");
+        if found.breaches != found.misses {
+            text += &format!(
+                ", {} of them more than it tolerates",
+                units::count(found.breaches.unwrap_or(0))
+            );
+        }
+        let longest =
+            row.durations().and_then(|all| all.max_ns).filter(|_| found.overruns > Some(0));
+        text + &longest
+            .map_or(".".into(), |max_ns| format!(". The longest took {}.", nanos(max_ns)))
+    });
+    let stalled = some(found.stalls).map(|stalls| {
+        format!("{name} was seen open past its limit {}.", units::counted(stalls, "time"))
+    });
+    let late = some(found.late.max(found.missing)).map(|late| {
+        let longest = found.periods.map(|periods| {
+            format!(" The longest time between two starts was {}.", nanos(periods.max_ns))
+        });
+        format!(
+            "{name} was overdue {}.{}",
+            units::counted(late, "time"),
+            longest.unwrap_or_default()
+        )
+    });
+    let triggered = (row.id().kind == Kind::Trigger)
+        .then(|| format!("The program raised {name} {}.", units::counted(row.count(), "time")));
+    let all = [
+        (Concern::Missed, missed),
+        (Concern::Stalled, stalled),
+        (Concern::Late, late),
+        (Concern::Triggered, triggered),
+    ];
+    all.into_iter().filter_map(|(concern, text)| Some((concern, text?)))
+}

@@ -1,0 +1,133 @@
+//! The page's incidents: the worst, each with its spans by thread.
+
+use super::time_line::TimeLine;
+use crate::command::incident::{self, Choice, Incident, Span, Spool};
+use crate::command::render::incidents::words;
+use crate::command::render::labels;
+use crate::command::select::Patterns;
+use crate::command::units;
+use crate::decode::Log;
+use crate::report::{Grouping, Places, Report};
+use anyhow::Result;
+use indexmap::IndexSet;
+use serde::Serialize;
+use std::num::NonZeroUsize;
+
+/// With all their spans, they take 3 MB.
+const MOST: NonZeroUsize = NonZeroUsize::new(200).unwrap();
+
+pub struct Told {
+    pub incidents: Vec<Shown>,
+    pub names: IndexSet<String>,
+    pub note: String,
+}
+
+#[derive(Serialize)]
+pub struct Shown {
+    what: String,
+    when: String,
+    at_ms: Option<u64>,
+    /// A place among the page's rows.
+    row: Option<usize>,
+    /// Where the limit lay, and the end of the time that it is about, from the incident's start.
+    limit_ns: Option<u64>,
+    observed_ns: u64,
+    sentences: Vec<String>,
+    /// The names of its threads, and other lanes.
+    lanes: IndexSet<String>,
+    spans: Vec<ShownSpan>,
+}
+
+/// Its lane, depth, name, start, duration, usual duration, role, and whether it was still open.
+type ShownSpan = (usize, usize, usize, i64, u64, Option<u64>, Role, bool);
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(into = "u8")]
+enum Role {
+    Other,
+    Subject,
+    Culprit,
+}
+
+impl From<Role> for u8 {
+    fn from(role: Role) -> Self {
+        role as Self
+    }
+}
+
+pub fn tell(
+    log: &Log,
+    places: &Places,
+    patterns: &Patterns,
+    spool: &Spool,
+    time_line: &TimeLine<'_>,
+) -> Result<Told> {
+    let merged = Report::new(log, Grouping::default(), false);
+    let all = incident::explain(log, &merged, spool, &Choice::worst(MOST, patterns))?;
+    let mut names = IndexSet::new();
+    let incidents: Vec<_> =
+        all.incidents.iter().map(|it| Shown::new(it, places, time_line, &mut names)).collect();
+    let (shown, past) = (incidents.len() as u64, all.left_out.values().sum::<u64>());
+    let mut note = match (shown, past) {
+        (0, _) => "None.".into(),
+        (_, 0) => format!("{}, the worst first.", units::counted(shown, "incident")),
+        _ => format!(
+            "The worst {shown} of {}. For others, choose a time with --from and --to, or a row with --name.",
+            units::count(shown + past)
+        ),
+    };
+    if let Some(others) = all.total.checked_sub(shown + past).filter(|others| *others > 0) {
+        note += &format!(" Other rows have {}.", units::count(others));
+    }
+    if all.not_kept > 0 {
+        note +=
+            &format!(" The target only counted {}.", units::counted(all.not_kept, "more alarm"));
+    }
+    Ok(Told { incidents, names, note })
+}
+
+impl Shown {
+    fn new(
+        incident: &Incident,
+        places: &Places,
+        time_line: &TimeLine<'_>,
+        names: &mut IndexSet<String>,
+    ) -> Self {
+        let (summary, mut lanes) = (&incident.summary, IndexSet::new());
+        let culprits = incident.verdict.culprit.as_ref().map_or(&[][..], |it| &it.spans);
+        let span = |(place, span): (usize, &Span)| {
+            let role = match span.is_subject {
+                _ if culprits.contains(&place) => Role::Culprit,
+                true => Role::Subject,
+                false => Role::Other,
+            };
+            let (lane, name) = (
+                lanes.insert_full(labels::lane(span)).0,
+                names.insert_full(labels::row(&span.id)).0,
+            );
+            let depth = if span.id.kind.is_gpu_work() { 0 } else { span.depth };
+            (lane, depth, name, span.offset_ns, span.duration_ns, span.usual_ns, role, span.is_open)
+        };
+        let spans = incident.spans.iter().enumerate().map(span).collect();
+        let overlaps = incident
+            .overlapping
+            .iter()
+            .map(|it| format!("At the same time: {}", words::overlap(it)));
+        let (what, when) = words::heading(incident);
+        Self {
+            what,
+            when,
+            at_ms: time_line.place_ms(summary.run.0, summary.monotonic_ns),
+            row: places.of_row(summary.run.0, summary.row),
+            limit_ns: Some(summary.limit_ns).filter(|limit_ns| *limit_ns > 0),
+            observed_ns: summary.observed_ns,
+            sentences: words::verdict(incident)
+                .into_iter()
+                .chain(words::gaps(incident))
+                .chain(overlaps)
+                .collect(),
+            lanes,
+            spans,
+        }
+    }
+}

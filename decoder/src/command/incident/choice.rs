@@ -1,0 +1,109 @@
+//! Chooses the incidents to show, holding little more than that many at a time.
+
+use super::head::{Alarm, Head};
+use super::rows::Rows;
+use crate::command::select::{Filter, Patterns};
+use crate::report::Identity;
+use clap::{Args, ValueEnum};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroUsize;
+
+#[derive(Args)]
+pub struct Choice {
+    #[command(flatten)]
+    rows: Patterns,
+    /// Show only incidents of this kind. May be repeated
+    #[arg(long = "alarm", value_enum, value_name = "KIND")]
+    alarms: Vec<Alarm>,
+    /// Which come first
+    #[arg(long, value_enum, default_value_t = Order::Worst, value_name = "ORDER")]
+    sort: Order,
+    /// Show no more than this many
+    #[arg(short = 'n', long, default_value = "5", value_name = "N")]
+    limit: NonZeroUsize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    /// What never ended, then those that passed their limit by the greatest factor
+    Worst,
+    /// The earliest
+    Time,
+    /// The latest
+    Latest,
+}
+
+/// Admits incidents by the names of their rows.
+pub(super) struct Sieve<'a> {
+    rows: &'a Rows<'a>,
+    filters: [Filter; 2],
+    /// By run and row.
+    verdicts: HashMap<(u64, u16), bool>,
+}
+
+pub(super) struct Chooser<'a> {
+    choice: &'a Choice,
+    sieve: Sieve<'a>,
+    chosen: Vec<Head<'a>>,
+    left_out: BTreeMap<Alarm, u64>,
+}
+
+impl Choice {
+    /// So many of the worst, among the rows that a report's selection keeps.
+    pub fn worst(limit: NonZeroUsize, rows: &Patterns) -> Self {
+        Self { rows: rows.clone(), alarms: Vec::new(), sort: Order::Worst, limit }
+    }
+
+    pub(super) fn chooser<'a>(&'a self, rows: &'a Rows<'a>) -> Chooser<'a> {
+        let sieve = Sieve::new(&self.rows, rows);
+        Chooser { choice: self, sieve, chosen: Vec::new(), left_out: BTreeMap::new() }
+    }
+}
+
+impl<'a> Sieve<'a> {
+    pub fn new(patterns: &Patterns, rows: &'a Rows<'a>) -> Self {
+        Self { rows, filters: patterns.filters(), verdicts: HashMap::new() }
+    }
+
+    pub fn admits(&mut self, head: &Head<'_>) -> bool {
+        let [names, domains] = &mut self.filters;
+        *self.verdicts.entry((head.header.run, head.record.row)).or_insert_with(|| {
+            let id = Identity::of_any(head.run.summary.id, head.run.decoded, head.record.row);
+            names.admits(&id.name, &self.rows.spellings(&id)) & domains.admits(&id.domain, &[])
+        })
+    }
+}
+
+impl<'a> Chooser<'a> {
+    pub fn offer(&mut self, head: Head<'a>) {
+        let is_named = self.sieve.admits(&head);
+        if is_named && (self.choice.alarms.is_empty() || self.choice.alarms.contains(&head.alarm)) {
+            self.chosen.push(head);
+        }
+        if self.chosen.len() / 2 >= self.choice.limit.get() {
+            self.prune();
+        }
+    }
+
+    /// Those chosen, those that the limit left out, and a warning for each filter that matched none.
+    pub fn finish(mut self) -> (Vec<Head<'a>>, BTreeMap<Alarm, u64>, Vec<String>) {
+        self.prune();
+        (
+            self.chosen,
+            self.left_out,
+            self.sieve.filters.iter().flat_map(Filter::unmatched).collect(),
+        )
+    }
+
+    fn prune(&mut self) {
+        match self.choice.sort {
+            Order::Worst => self.chosen.sort_by_key(|head| (head.mildness(), head.place())),
+            Order::Time => self.chosen.sort_by_key(Head::place),
+            Order::Latest => self.chosen.sort_by_key(|head| Reverse(head.place())),
+        }
+        for head in self.chosen.drain(self.choice.limit.get().min(self.chosen.len())..) {
+            *self.left_out.entry(head.alarm).or_default() += 1;
+        }
+    }
+}

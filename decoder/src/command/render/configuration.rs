@@ -1,0 +1,89 @@
+//! A configuration in words.
+
+use super::table::PROSE_COLUMNS;
+use super::{grid, labels};
+use crate::command::config::duration::spell;
+use crate::command::units;
+use crate::report::{Configuration, Rule, RunSummary};
+use crate::text;
+use indexmap::IndexMap;
+
+/// A report lists no more rules and configurations than this.
+const LISTED: usize = 8;
+
+/// What `compile` prints.
+pub fn whole(configuration: &Configuration, columns: Option<usize>) -> String {
+    describe(configuration, "", usize::MAX, columns.unwrap_or(usize::MAX))
+}
+
+/// Each distinct configuration of the runs.
+pub fn of_runs(runs: &[RunSummary], columns: usize) -> Vec<String> {
+    let mut distinct = IndexMap::<_, usize>::new();
+    for configuration in runs.iter().flat_map(|run| &run.configuration) {
+        *distinct.entry(configuration).or_default() += 1;
+    }
+    let block = |(&configuration, &count): (&&Configuration, &usize)| {
+        let share = format!(", in {count} of {} runs", runs.len());
+        describe(configuration, if count < runs.len() { &share } else { "" }, LISTED, columns)
+    };
+    let more = distinct.len().checked_sub(LISTED).filter(|more| *more > 0);
+    let more = more.map(|more| format!("and {more} more configurations\n"));
+    distinct.iter().take(LISTED).map(block).chain(more).collect()
+}
+
+fn describe(configuration: &Configuration, share: &str, most: usize, columns: usize) -> String {
+    let rules = &configuration.rules;
+    let budgets =
+        rules.iter().filter(|rule| rule.budget.is_some_and(|it| it.has_limits())).count() as u64;
+    let origin = configuration.checksum.as_deref().unwrap_or("by calls");
+    let title = format!("Configuration {origin}{share}: {}", units::counted(budgets, "budget"));
+    let mut lines = settings(configuration);
+    lines.extend(rules.iter().take(most).map(rule));
+    if rules.len() > most {
+        lines.push(format!("and {} more; --format json has all", rules.len() - most));
+    }
+    let width = columns.min(PROSE_COLUMNS);
+    let list: String = lines.iter().map(|line| grid::wrap(line, width, "  ", "    ")).collect();
+    grid::wrap(&title, width, "", "  ") + &list
+}
+
+/// Those that differ from the defaults.
+fn settings(configuration: &Configuration) -> Vec<String> {
+    let Configuration { window_ns, startup_ns, poll_gap_ns, recording, kernels, .. } =
+        configuration;
+    let times = [("window", window_ns), ("startup", startup_ns), ("poll_gap", poll_gap_ns)];
+    let times =
+        times.into_iter().filter_map(|(key, nanos)| Some(format!("{key} {}", spell((*nanos)?))));
+    let general: Vec<_> =
+        times.chain((!recording).then(|| "recording starts off".into())).collect();
+    let names = text::printable(&kernels.names.join(" "));
+    let selection = [
+        (!names.is_empty()).then_some(names),
+        kernels.skip.map(|count| format!("skip {}", units::count(count))),
+        kernels.one_in.map(|count| format!("one in {}", units::count(count))),
+        kernels.at_most.map(|count| format!("at most {}", units::count(count))),
+        kernels.wait_for_profiler_start.then(|| "from cudaProfilerStart".into()),
+    ];
+    let lines = [("", general), ("kernels timed: ", selection.into_iter().flatten().collect())];
+    let used = lines.into_iter().filter(|(_, parts)| !parts.is_empty());
+    used.map(|(lead, parts)| format!("{lead}{}", parts.join(", "))).collect()
+}
+
+fn rule(Rule { subject, budget }: &Rule) -> String {
+    let mut name = labels::subject(subject);
+    if !subject.pattern && subject.name.text().contains(['*', '?']) {
+        name += " (exact)";
+    }
+    let Some(budget) = budget else { return format!("{name}: left out") };
+    if !budget.has_limits() {
+        return format!("{name}: one row, without a limit");
+    }
+    let limits = [
+        budget.max_ns.map(|nanos| format!("max {}", spell(nanos))),
+        budget.min_ns.map(|nanos| format!("min {}", spell(nanos))),
+        budget.of_last.map(|last| format!("tolerate {} of {last}", budget.tolerated_misses)),
+        budget.period_ns.map(|nanos| format!("period {}", spell(nanos))),
+        budget.tolerance_ns.map(|nanos| format!("tolerance {}", spell(nanos))),
+    ];
+    format!("{name}: {}", limits.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,108 @@
+//! Incidents for people.
+
+mod tree;
+pub mod words;
+
+use super::table::PROSE_COLUMNS;
+use super::{grid, notes, open};
+use crate::command::incident::{Alarm, Incident, Incidents, Why};
+use crate::command::units;
+use crate::report::{OpenRange, Report, RunSummary};
+
+/// Where nothing limits the width, as in a file.
+const DEFAULT_COLUMNS: usize = 100;
+const PRE_EMPTION: &str = "Times include waiting and pre-emption. \"usual\" is the median over the \
+    whole log.";
+
+pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<usize>) -> String {
+    let columns = columns.unwrap_or(DEFAULT_COLUMNS);
+    let prose = |text: &str| grid::wrap(text, columns.min(PROSE_COLUMNS), "", "");
+    let mut blocks = Vec::new();
+    for (incident, place) in all.incidents.iter().zip(1..) {
+        if place > 1 {
+            blocks.push(String::new());
+        }
+        let lead = format!("{place}. ");
+        let (indent, (what, when)) = (" ".repeat(lead.len()), words::heading(incident));
+        blocks.push(grid::wrap(
+            &format!("{what}\n{when}"),
+            columns.min(PROSE_COLUMNS),
+            &lead,
+            &indent,
+        ));
+        blocks.extend(tree::render(incident, expand, columns));
+        blocks.extend(overlaps(incident, columns.min(PROSE_COLUMNS)));
+        let sentences = words::gaps(incident).into_iter().chain(words::verdict(incident));
+        blocks.push(sentences.map(|sentence| prose(&sentence)).collect());
+    }
+    blocks.push(ending(all, report).iter().chain(&doubts(report)).map(|it| prose(it)).collect());
+    if report.runs.iter().any(|run| may_hide_a_hang(run, all, report)) {
+        blocks.extend(open::render(report, &report.runs, columns));
+    }
+    blocks.join("\n")
+}
+
+/// A hang has no incident without a budget, or if its window kept another.
+fn may_hide_a_hang(run: &RunSummary, all: &Incidents, report: &Report) -> bool {
+    let own = all.incidents.iter().filter(|incident| incident.summary.run == run.id);
+    let is_shown = own.flat_map(|it| &it.verdict.culprit).any(|culprit| culprit.why == Why::Hung);
+    let mut open = report.open_in(run).iter();
+    !is_shown && (run.end.is_none() || open.any(OpenRange::is_overdue))
+}
+
+/// Why the log may lack incidents.
+pub fn doubts(report: &Report) -> Vec<String> {
+    let lost = "The log has lost or damaged frames, so incidents or their spans may be missing.";
+    let lost = report.health.has_lost_frames().then(|| lost.into());
+    notes::on_degraded(&report.runs).into_iter().chain(lost).collect()
+}
+
+fn overlaps(incident: &Incident, columns: usize) -> Option<String> {
+    let mut lines: Vec<_> = incident.overlapping.iter().map(words::overlap).collect();
+    if incident.overlapping_unlisted > 0 {
+        lines.push(format!("and {} more", units::count(incident.overlapping_unlisted)));
+    }
+    let list: String = lines.iter().map(|line| grid::wrap(line, columns, "  - ", "    ")).collect();
+    (!lines.is_empty())
+        .then(|| grid::wrap("At the same time, in other processes:", columns, "", "") + &list)
+}
+
+fn ending(all: &Incidents, report: &Report) -> Vec<String> {
+    let (shown, total) = (all.incidents.len() as u64, units::counted(all.total, "incident"));
+    let mut rules = report.runs.iter().flat_map(|run| &run.configuration).flat_map(|it| &it.rules);
+    let mut count = match all.total {
+        0 if rules.any(|rule| rule.budget.is_some()) => "The log has no incident.".into(),
+        0 => "The log has no incident, and no budget that could have raised one. Give the program \
+              a configuration: `rangekeeper run --config FILE`, or RANGEKEEPER_CONFIG."
+            .into(),
+        all if all == shown => format!("The log has {total}."),
+        _ => format!("Shown: {} of {total}.", units::count(shown)),
+    };
+    let left_out: Vec<_> =
+        all.left_out.iter().map(|(alarm, count)| units::counted(*count, noun(*alarm))).collect();
+    if !left_out.is_empty() {
+        count += &format!(" Past --limit: {}.", left_out.join(", "));
+    }
+    if all.not_kept > 0 {
+        count += &format!(
+            " The target only counted {}: a window keeps its worst alarm and its first trigger.",
+            units::counted(all.not_kept, "more alarm")
+        );
+    }
+    let mut sentences = vec![count];
+    sentences.extend(report.unmatched.iter().map(notes::on_unmatched));
+    sentences.extend((shown > 0).then(|| PRE_EMPTION.into()));
+    sentences
+}
+
+fn noun(alarm: Alarm) -> &'static str {
+    match alarm {
+        Alarm::Overrun => "overrun",
+        Alarm::Underrun => "underrun",
+        Alarm::Stall => "stall",
+        Alarm::Late => "late start",
+        Alarm::Missing => "missing start",
+        Alarm::Trigger => "trigger",
+        Alarm::Unknown => "unknown alarm",
+    }
+}

@@ -1,0 +1,180 @@
+//! The sentences about one incident.
+
+use crate::command::config::duration::spell;
+use crate::command::incident::{Alarm, Basis, Incident, Overlap, Summary, Suspect, Why};
+use crate::command::render::labels::{self, quoted};
+use crate::command::units::{self, nanos};
+use crate::text;
+
+/// What happened; then when and where.
+pub fn heading(Incident { summary, spans, .. }: &Incident) -> (String, String) {
+    let mut what = event(summary);
+    if let Some(ended) = spans.iter().find(|span| span.is_subject && !span.is_open)
+        && summary.alarm == Alarm::Stall
+    {
+        what += &format!(", and ended after {}", nanos(ended.duration_ns));
+    }
+    let mut facts = Vec::from_iter(units::moment(summary.when));
+    facts.push(match summary.since_start_ns {
+        Some(since_ns) => format!("{} into {}", nanos(since_ns), process(summary)),
+        None => process(summary),
+    });
+    facts.extend(summary.instance_id.iter().map(|id| format!("id {id}")));
+    if summary.payload.0.to_f64().is_some() {
+        facts.push(format!("payload {}", units::number(summary.payload)));
+    }
+    (what, facts.join(", "))
+}
+
+pub fn event(summary: &Summary) -> String {
+    let (name, limit) = (labels::in_domain(&summary.id), spell(summary.limit_ns));
+    let observed = nanos(summary.observed_ns);
+    let by = nanos(summary.observed_ns.abs_diff(summary.limit_ns));
+    match summary.alarm {
+        Alarm::Overrun => {
+            format!("Overrun: {name} took {observed}, {by} over its budget of {limit}")
+        }
+        Alarm::Underrun => {
+            format!("Underrun: {name} took {observed}, {by} under its least of {limit}")
+        }
+        Alarm::Stall => {
+            format!("Stall: {name} was still open after {observed}, past its limit of {limit}")
+        }
+        Alarm::Late => {
+            format!(
+                "Late: {name} began {observed} after its last start, {by} past its limit of {limit}"
+            )
+        }
+        Alarm::Missing => {
+            format!(
+                "Missing: {name} had not begun {observed} after its last start, past its limit of {limit}"
+            )
+        }
+        Alarm::Trigger => format!("Trigger: {name}"),
+        Alarm::Unknown => format!("An alarm that a later version added: {name}"),
+    }
+}
+
+fn process(summary: &Summary) -> String {
+    let path = summary.executable.as_deref().unwrap_or("an unnamed program");
+    let name = text::printable(path.rsplit('/').next().unwrap_or(path));
+    summary
+        .process_id
+        .filter(|id| *id != 0)
+        .map_or(name.clone(), |id| format!("{name} (process {id})"))
+}
+
+pub fn overlap(Overlap { summary, offset_ns, compared_by }: &Overlap) -> String {
+    let side = if *offset_ns < 0 { "earlier" } else { "later" };
+    let basis = match compared_by {
+        Basis::Monotonic => "",
+        Basis::Wall => " by the wall clock",
+        Basis::TimeBase => " by the time base",
+    };
+    let offset = nanos(offset_ns.unsigned_abs());
+    format!("{}, from {offset} {side}{basis}. {}.", process(summary), event(summary))
+}
+
+/// What the tree lacks.
+pub fn gaps(incident: &Incident) -> Option<String> {
+    let spans = |count: u64| units::counted(count, "span");
+    let (left_out, lost) = (incident.spans_left_out.into(), incident.spans_lost);
+    let gaps = [
+        (left_out > 0).then(|| format!("the shortest {}, for lack of room", spans(left_out))),
+        (lost > 0).then(|| format!("{} that did not reach this log", spans(lost))),
+        (!incident.is_complete).then(|| "samples that were tallied or had left the ring".into()),
+    ];
+    let gaps: Vec<String> = gaps.into_iter().flatten().collect();
+    (!gaps.is_empty()).then(|| format!("Missing from the tree: {}.", gaps.join("; ")))
+}
+
+/// It ends with the culprit.
+pub fn verdict(Incident { summary, verdict, spans, .. }: &Incident) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if let Some(other) = &verdict.meanwhile {
+        let thread = labels::thread(other.thread, other.thread_name.as_deref());
+        let place = if other.id.kind.is_gpu_work() { "the GPU".into() } else { thread };
+        sentences.push(format!("Meanwhile on {place}: {}. {}", path(other), finding(other)));
+    }
+    let has_stages = spans.iter().any(|span| span.is_subject && !span.children.is_empty());
+    sentences.push(match &verdict.culprit {
+        None => without_culprit(summary, has_stages),
+        Some(culprit) if culprit.why == Why::Largest => {
+            format!(
+                "{} Its largest part is {}: {}.",
+                as_usual(summary),
+                path(culprit),
+                nanos(culprit.duration_ns)
+            )
+        }
+        Some(culprit) if culprit.thread != summary.thread => {
+            let thread = labels::thread(culprit.thread, culprit.thread_name.as_deref());
+            format!("Likely culprit: {}, on {thread}. {}", path(culprit), finding(culprit))
+        }
+        Some(culprit) => format!("Likely culprit: {}. {}", path(culprit), finding(culprit)),
+    });
+    sentences
+}
+
+fn path(suspect: &Suspect) -> String {
+    let outer = suspect.inside.last().map(|name| format!(" in \"{}\"", text::printable(name)));
+    quoted(&suspect.id) + &outer.unwrap_or_default()
+}
+
+fn finding(suspect: &Suspect) -> String {
+    let (took, times) = (nanos(suspect.duration_ns), |count| units::counted(count, "time"));
+    let usually =
+        suspect.usual_ns.map_or(String::new(), |it| format!(", and usually takes {}", nanos(it)));
+    let (ran, usually_runs) = (times(suspect.instances), times(suspect.usual_instances));
+    match suspect.why {
+        Why::Hung => format!("It was still open when the log ended, after {took}{usually}."),
+        Why::Rare => {
+            format!("It took {took}, and seldom runs at all: {} in the log.", times(suspect.count))
+        }
+        Why::Repeated => {
+            format!("It ran {ran} for {took} in all, and usually runs {usually_runs}.")
+        }
+        _ if suspect.count == 0 => {
+            format!("It had been open for {took}, and never ends in this log.")
+        }
+        _ if suspect.instances > 1 && suspect.usual_ns.is_some() => {
+            format!("It ran {ran} for {took} in all{usually} each time.")
+        }
+        _ => format!("It took {took}{usually}."),
+    }
+}
+
+fn as_usual(summary: &Summary) -> String {
+    match summary.usual_ns.filter(|_| summary.count > 1) {
+        Some(usual_ns) => {
+            format!(
+                "This is no outlier: {} usually takes {}.",
+                quoted(&summary.id),
+                nanos(usual_ns)
+            )
+        }
+        None => format!("The log has no other {} to compare this one with.", quoted(&summary.id)),
+    }
+}
+
+fn without_culprit(summary: &Summary, has_stages: bool) -> String {
+    const CAUSES: &str = "its own code, a wait, or pre-emption";
+    let name = quoted(&summary.id);
+    match summary.alarm {
+        Alarm::Trigger | Alarm::Unknown => "Nothing took much longer than usual.".into(),
+        Alarm::Underrun => "No stage was much shorter than usual: look for one that was skipped.".into(),
+        Alarm::Late | Alarm::Missing => {
+            "No range on its thread explains the gap: the thread was waiting, pre-empted, ended, or \
+             in code without annotations."
+                .into()
+        }
+        _ if summary.is_usual() => as_usual(summary),
+        _ if summary.id.kind.is_gpu_work() => {
+            format!("Likely culprit: {name} itself, or other work that shared the GPU with it.")
+        }
+        _ if has_stages => {
+            format!("No one stage explains it. Likely culprit: {name} itself, that is {CAUSES}.")
+        }
+        _ => format!("Likely culprit: {name} itself, that is {CAUSES}."),
+    }
+}

@@ -1,0 +1,97 @@
+//! What rows and threads are called in tables and sentences.
+
+use crate::command::incident::Span;
+use crate::report::{Identity, Kind, Name, Part, Subject};
+use crate::text;
+
+/// A row's name, with its category.
+pub fn row(id: &Identity) -> String {
+    let mut label = if id.name.is_empty() { "(no name)".into() } else { id.name.printable() };
+    if id.cut {
+        label += "…";
+    }
+    if !id.category.is_empty() {
+        label += &format!(" [{}]", id.category.printable());
+    }
+    label
+}
+
+pub fn quoted(id: &Identity) -> String {
+    format!("\"{}\"", row(id))
+}
+
+/// Quoted, and with its domain unless that is the default one.
+pub fn in_domain(id: &Identity) -> String {
+    match &id.domain {
+        _ if id.kind.is_gpu_work() => format!("{} (GPU)", quoted(id)),
+        domain if domain.is_empty() => quoted(id),
+        domain => format!("{} ({})", quoted(id), domain.printable()),
+    }
+}
+
+/// Also with what tells it from a push/pop range of that name, and from those of other groups.
+pub fn in_full(id: &Identity) -> String {
+    in_domain(id)
+        + &style(id.kind)
+        + &part(&id.part).map_or(String::new(), |part| format!(" in {part}"))
+}
+
+/// Without quotes, for a column.
+pub fn path(id: &Identity) -> String {
+    let domain = (!id.domain.is_empty()).then(|| id.domain.printable() + ": ");
+    let kind = Some(if id.kind.is_gpu_work() { " (GPU)".into() } else { style(id.kind) });
+    let part = part(&id.part).map(|part| format!(" [{part}]"));
+    [domain, Some(row(id)), kind, part].into_iter().flatten().collect()
+}
+
+fn style(kind: Kind) -> String {
+    match kind {
+        Kind::StartEnd => " (start/end)".into(),
+        _ if kind.is_instant() => format!(" ({})", kind.name()),
+        _ => String::new(),
+    }
+}
+
+pub fn part(Part { run, group }: &Part) -> Option<String> {
+    let group = group.iter().map(|group| text::printable(&group.to_string()));
+    let words: Vec<_> = group.chain(run.map(|run| format!("run {run}"))).collect();
+    (!words.is_empty()).then(|| words.join(", "))
+}
+
+pub fn domain(domain: &Name) -> String {
+    if domain.is_empty() {
+        "the default domain".into()
+    } else {
+        format!("domain \"{}\"", domain.printable())
+    }
+}
+
+/// What a rule is for.
+pub fn subject(subject: &Subject) -> String {
+    let name = subject.name.printable();
+    match &subject.domain {
+        _ if subject.gpu => format!("GPU work \"{name}\""),
+        None => format!("\"{name}\""),
+        Some(name_of_domain) => format!("\"{name}\" in {}", domain(name_of_domain)),
+    }
+}
+
+/// The line of a timeline that a span is on.
+pub fn lane(span: &Span) -> String {
+    match span.lane() {
+        _ if span.id.kind.is_gpu_work() => "GPU work, from its launch".into(),
+        Some(id) if span.thread_name.is_some() => {
+            format!("{} ({id})", thread(id, span.thread_name.as_deref()))
+        }
+        Some(id) => thread(id, None),
+        None => "start/end ranges".into(),
+    }
+}
+
+pub fn thread(id: u32, name: Option<&str>) -> String {
+    match name {
+        Some(name) => format!("thread {}", text::printable(name)),
+        None if id == 0 => "an unknown thread".into(),
+        None => format!("thread {id}"),
+    }
+}

@@ -1,0 +1,7 @@
+//! The options that choose runs, times and rows.
+
+mod rows;
+mod scope;
+
+pub use rows::{Filter, Patterns, Selection, Sort};
+pub use scope::Scope;

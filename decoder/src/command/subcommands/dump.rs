@@ -1,0 +1,155 @@
+//! `rangekeeper dump`: frames as they are, repeated ones included.
+
+use super::warn;
+use crate::command::render::json;
+use crate::input::{Damage, Frame, Input};
+use crate::report::{Number, RunId, id_text};
+use crate::text;
+use anyhow::{Context, Result};
+use clap::Args;
+use rangekeeper_core::frame::read::{self, Skipped};
+use rangekeeper_core::frame::records::{self, Record, Timing, Values};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Logs, bags or folders to read; - or none is standard input
+    #[arg(value_name = "LOG")]
+    logs: Vec<PathBuf>,
+}
+
+/// Returns the exit status.
+pub fn main(arguments: &Arguments) -> Result<u8> {
+    // Line-buffered, so that the frames of a growing log show as they come.
+    let (mut out, mut status) = (io::stdout().lock(), 0);
+    for input in Input::each(&arguments.logs) {
+        let input = input?;
+        let reading = input.read(&mut |frame| {
+            let line = json::finish(&serde_json::to_string(&Line::new(frame))?);
+            out.write_all(line.as_bytes()).context("standard output")
+        })?;
+        status = status.max(super::read::tell(&reading));
+        let Damage { frames, bytes, containers } = reading.damage;
+        if reading.damage != Damage::default() {
+            warn(format_args!(
+                "{}: skipped_bytes = {bytes}, damaged_frames = {frames}, damaged_containers = {containers}",
+                input.name
+            ));
+        }
+    }
+    Ok(status)
+}
+
+#[derive(Serialize)]
+struct Line {
+    offset: u64,
+    version: u16,
+    size: usize,
+    run: RunId,
+    sequence: u64,
+    window: u64,
+    monotonic_ns: u64,
+    wall_ns: u64,
+    window_ns: u64,
+    records: Vec<Value>,
+}
+
+impl Line {
+    fn new(frame: &Frame<'_>) -> Self {
+        let (&Frame { offset, version, header, .. }, size) = (frame, frame.bytes.len());
+        let records::Header { run, sequence, window, monotonic_ns, wall_ns, window_ns } = header;
+        let (run, records) = (RunId(run), frame.records().map(record).collect());
+        Self {
+            offset,
+            version,
+            size,
+            run,
+            sequence,
+            window,
+            monotonic_ns,
+            wall_ns,
+            window_ns,
+            records,
+        }
+    }
+}
+
+fn record(record: Result<Record<'_>, Skipped>) -> Value {
+    let (name, fields) = match record {
+        Err(Skipped::Unknown(kind)) => ("unknown", json!({ "kind": kind })),
+        Err(Skipped::Malformed(kind)) => ("malformed", json!({ "kind": kind })),
+        Ok(Record::Header(header)) => ("header", json!(header)),
+        Ok(Record::Run(run)) => ("run", json!(run)),
+        Ok(Record::Health(counter)) => ("health", json!(counter)),
+        Ok(Record::Row(row)) => ("row", json!(row)),
+        Ok(Record::Text(slice, bytes)) => {
+            ("text", join(json!(slice), json!({ "text": text::from_bytes(bytes) })))
+        }
+        Ok(Record::Window(row, all)) => ("window", timing(row, &all)),
+        Ok(Record::Lifetime(row, all)) => ("lifetime", timing(row, &all)),
+        Ok(Record::Worst(row, it)) => ("worst", join(json!({ "row": row }), instance(&it))),
+        Ok(Record::Histogram(slice, counts)) => {
+            let buckets: Vec<_> = read::bucket_counts(slice.first_bucket, counts).collect();
+            ("histogram", join(json!(slice), json!({ "buckets": buckets })))
+        }
+        Ok(Record::WindowValues(row, all)) => ("window_values", values(row, &all)),
+        Ok(Record::LifetimeValues(row, all)) => ("lifetime_values", values(row, &all)),
+        Ok(Record::WindowLaunches(row, all)) => {
+            ("window_launches", join(json!({ "row": row }), json!(all)))
+        }
+        Ok(Record::LifetimeLaunches(row, all)) => {
+            ("lifetime_launches", join(json!({ "row": row }), json!(all)))
+        }
+        Ok(Record::Configuration(it)) => ("configuration", json!(it)),
+        Ok(Record::Rule(it)) => ("rule", json!(it)),
+        Ok(Record::WindowFindings(row, all)) => {
+            ("window_findings", join(json!({ "row": row }), json!(all)))
+        }
+        Ok(Record::LifetimeFindings(row, all)) => {
+            ("lifetime_findings", join(json!({ "row": row }), json!(all)))
+        }
+        Ok(Record::WindowPeriods(row, all)) => ("window_periods", timing(row, &all)),
+        Ok(Record::LifetimePeriods(row, all)) => ("lifetime_periods", timing(row, &all)),
+        Ok(Record::Open(row, it)) => ("open", join(json!({ "row": row }), instance(&it))),
+        Ok(Record::State(it)) => ("state", json!(it)),
+        Ok(Record::Incident(it)) => {
+            ("incident", join(json!(it), json!({ "instance": instance(&it.instance) })))
+        }
+        Ok(Record::Span(it)) => {
+            ("span", join(json!(it), json!({ "instance": instance(&it.instance) })))
+        }
+        Ok(Record::RepeatingIds(row)) => ("repeating_ids", json!({ "row": row })),
+        Ok(Record::End(reason)) => ("end", json!({ "reason": reason })),
+    };
+    join(json!({ "record": name }), fields)
+}
+
+fn instance(instance: &records::Instance) -> Value {
+    let records::Detail { is_scope, id } = instance.detail;
+    let more =
+        json!({ "payload": Number(instance.payload), "is_scope": is_scope, "id": id_text(&id) });
+    join(json!(instance), more)
+}
+
+fn timing(row: u16, timing: &Timing) -> Value {
+    // Few JSON readers hold 128 bits, so the squares are a string of digits.
+    let fields = join(json!({ "row": row }), json!(Timing { squares_ns2: 0, ..*timing }));
+    join(fields, json!({ "squares_ns2": timing.squares_ns2.to_string() }))
+}
+
+fn values(row: u16, values: &Values) -> Value {
+    let [last, min, max] = [values.last, values.min, values.max].map(Number);
+    let fields = join(json!({ "row": row }), json!(values));
+    join(fields, json!({ "last": last, "min": min, "max": max }))
+}
+
+/// The fields of both objects. Where both have one, `later`'s holds.
+fn join(mut object: Value, later: Value) -> Value {
+    if let (Value::Object(fields), Value::Object(later)) = (&mut object, later) {
+        fields.extend(later);
+    }
+    object
+}

@@ -1,0 +1,62 @@
+//! `rangekeeper export`.
+
+use super::read::{self, Logs};
+use super::{output, warn};
+use crate::command::export::{Format, Source};
+use crate::command::incident::Spool;
+use crate::command::select::{Patterns, Scope, Selection, Sort};
+use crate::input::{Frame, Input};
+use crate::report::{Grouping, Report};
+use anyhow::{Result, ensure};
+use clap::Args;
+use std::path::PathBuf;
+
+// `--to` names the format here, so the end of the span has only its other name.
+#[derive(Args)]
+#[command(mut_arg("to", |end| end.long("until").alias(None)))]
+pub struct Arguments {
+    /// Logs, bags or folders to read; - or none is standard input
+    #[arg(value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    /// The format to write
+    #[arg(short = 't', long = "to", value_enum, value_name = "FORMAT")]
+    format: Format,
+    /// The file to write; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    rows: Patterns,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+/// Returns the exit status.
+pub fn main(arguments: &Arguments) -> Result<u8> {
+    arguments.scope.check()?;
+    let is_terminal = output::medium(Some(&arguments.out)).is_terminal;
+    ensure!(!is_terminal, "an export is not text: name a file, or pipe it on");
+    output::check(Some(&arguments.out), &[])?;
+    let (spool, inputs) = (Spool::default(), Input::each(&arguments.logs).map(|it| it?.kept()));
+    let observe = |frame: &Frame<'_>| {
+        if arguments.format.has_incidents() { spool.add(frame) } else { Ok(()) }
+    };
+    let logs = read::read(inputs, &arguments.scope, &observe)?;
+    read::then(logs, |logs| export(logs, &spool, arguments))
+}
+
+fn export(
+    logs: &Logs,
+    incidents: &Spool,
+    Arguments { format, out, rows, .. }: &Arguments,
+) -> Result<()> {
+    let mut report = Report::new(&logs.log, Grouping::default(), false);
+    Selection { rows: rows.clone(), sort: Sort::Name }
+        .apply(&mut report)
+        .into_iter()
+        .for_each(warn);
+    let source = Source { log: &logs.log, report: &report, incidents, rows };
+    let warnings =
+        output::stream(out, |out| format.export(&source, |take| logs.replay(take), out))?;
+    warnings.into_iter().for_each(warn);
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Reads the logs that a command was given, with a progress bar on a terminal.
+
+use super::{UNUSABLE, explain, warn};
+use crate::command::parallel::{self, Observe};
+use crate::command::select::Scope;
+use crate::decode::{Log, Replay, TakeWindow};
+use crate::input::{Input, Reading};
+use crate::limits::PastLimit;
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use std::time::Duration;
+
+/// A bar that is gone before it can be read only flickers.
+const QUIET_START: Duration = Duration::from_millis(300);
+
+pub struct Logs {
+    /// The chosen runs.
+    pub log: Log,
+    inputs: Vec<Input>,
+    /// One unusable log does not keep the others from being read, but shows in the exit status.
+    pub status: u8,
+    /// The files of folders and archives that had no frame.
+    pub frameless_files: u64,
+}
+
+/// Nothing, if no input had a run. What was wrong with each has been said.
+pub fn read(
+    inputs: impl Iterator<Item = Result<Input>>,
+    scope: &Scope,
+    observe: Observe<'_>,
+) -> Result<Option<Logs>> {
+    let mut status = 0;
+    let inputs = inputs.filter_map(|input| input.map_err(|error| status = explain(&error)).ok());
+    let inputs: Vec<_> = inputs.collect();
+    let parts: Vec<_> = inputs.iter().flat_map(Input::parts).collect();
+    let progress = progress("reading", &inputs)?;
+    let (mut log, results) =
+        parallel::decode(&parts, scope.span(), scope.jobs(), &progress, observe)?;
+    drop(progress);
+
+    let (mut results, mut frameless_files) = (results.into_iter(), 0);
+    for input in &inputs {
+        match input.conclude(results.by_ref()) {
+            Err(error) if error.is::<PastLimit>() => return Err(error),
+            Err(error) => status = explain(&error),
+            Ok(reading) => {
+                log.damage += reading.damage;
+                frameless_files += reading.frameless.count();
+                status = status.max(tell(&reading));
+            }
+        }
+    }
+    if log.runs.is_empty() {
+        return Ok(None);
+    }
+    scope.apply(&mut log).into_iter().for_each(warn);
+    Ok(Some(Logs { log, inputs, status, frameless_files }))
+}
+
+/// The exit status of a command that works on what was read.
+pub fn then(logs: Option<Logs>, work: impl FnOnce(&Logs) -> Result<()>) -> Result<u8> {
+    logs.map_or(Ok(UNUSABLE), |logs| work(&logs).map(|()| logs.status))
+}
+
+impl Logs {
+    /// Reads them again, for each of their windows. A stream must have been [kept](Input::kept).
+    pub fn replay(&self, take: TakeWindow<'_>) -> Result<()> {
+        let (mut replay, mut failure) = (Replay::new(&self.log), None);
+        let progress = progress("reading again", &self.inputs)?;
+        for part in self.inputs.iter().flat_map(Input::parts) {
+            // What is wrong with the part itself has been said, or else costs frames.
+            let _ = part.read(&progress, &mut |frame| {
+                failure = replay.add(frame, take).err();
+                if failure.is_some() { bail!("stopped") } else { Ok(()) }
+            });
+            failure.take().map_or(Ok(()), Err)?;
+        }
+        if !replay.finish(take)? {
+            bail!("a log was deleted or rewritten while it was being read: copy it, and try again");
+        }
+        Ok(())
+    }
+}
+
+/// Names the files of a folder or an archive that gave nothing, and returns the exit status.
+pub fn tell(reading: &Reading) -> u8 {
+    match &reading.frameless.passed_over {
+        Some((1, first)) => warn(format_args!("passed over {first}")),
+        Some((count, first)) => warn(format_args!("passed over {count} files, the first {first}")),
+        None => {}
+    }
+    reading.failures.iter().map(explain).max().unwrap_or(0)
+}
+
+/// The bar goes when the result is dropped.
+fn progress(what: &'static str, inputs: &[Input]) -> Result<impl Fn(u64) + Sync + use<>> {
+    let length = inputs.iter().map(|input| input.length).sum();
+    let style = ProgressStyle::with_template(match length {
+        Some(_) => "{prefix} {wide_bar} {bytes} of {total_bytes}, {eta} left",
+        None => "{prefix} {spinner} {bytes}",
+    })?;
+    let bar = ProgressBar::with_draw_target(length, ProgressDrawTarget::hidden());
+    let bar = bar.with_style(style).with_prefix(what).with_finish(ProgressFinish::AndClear);
+    Ok(move |bytes| {
+        if bar.is_hidden() && bar.elapsed() > QUIET_START {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        bar.inc(bytes);
+    })
+}

@@ -1,0 +1,94 @@
+//! `rangekeeper run`.
+
+mod child;
+mod destination;
+mod reach;
+
+use super::report::View;
+use super::{explain, warn};
+use crate::command::config;
+use crate::input::Input;
+use crate::text;
+use anyhow::{Context, Result};
+use clap::Args;
+use destination::Destination;
+use reach::Reach;
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tempfile::NamedTempFile;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Supervise the program by this configuration, in TOML or compiled
+    #[arg(short, long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Keep the log, appended to this file (%p is the process id), or in this folder/
+    #[arg(short, long, value_name = "LOG")]
+    out: Option<PathBuf>,
+    /// Leave NVTX_INJECTION64_PATH unset, and so record only code that was relinked
+    #[arg(long)]
+    relinked_only: bool,
+    /// A program with NVTX annotations, relinked or not, and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    view: View,
+}
+
+/// Returns the program's exit status, whatever becomes of the report.
+pub fn main(Arguments { config, out, relinked_only, view, command }: Arguments) -> Result<u8> {
+    view.check(None)?;
+    let compiled = config.as_deref().map(compile).transpose()?;
+    let destination = Destination::new(out.as_deref())?;
+    let (program, arguments) = command.split_first().context("no program to run")?;
+    let name = text::path(Path::new(program));
+    let reach = Reach::new(program, relinked_only)?;
+    let mut command = Command::new(program);
+    command.args(arguments).env("RANGEKEEPER_OUT", destination.template());
+    command.envs(compiled.as_ref().map(|file| ("RANGEKEEPER_CONFIG", file.path())));
+    command.envs(reach.variable());
+    let status = child::run(&mut command).with_context(|| format!("cannot run {name}"))?;
+    if let Err(error) = report(&name, &destination, &view, reach) {
+        explain(&error);
+    }
+    Ok(status)
+}
+
+/// The file lasts as long as the value, and its path is absolute.
+fn compile(path: &Path) -> Result<NamedTempFile> {
+    let compiled = config::load(path)?.bytes;
+    let mut file = NamedTempFile::with_prefix("rangekeeper-").context("no temporary file")?;
+    file.write_all(&compiled).with_context(|| text::path(file.path()))?;
+    Ok(file)
+}
+
+fn report(program: &str, destination: &Destination, view: &View, reach: Reach) -> Result<()> {
+    let files = destination.files()?;
+    let grown = files.iter().filter(|file| file.grew());
+    let inputs = grown.map(|file| Input::path(&file.path, file.offset()));
+    if let Some(logs) = view.show(inputs, None)? {
+        let has_incidents = logs.log.runs.values().any(|run| run.incidents.count() > 0);
+        if destination.is_temporary() && has_incidents {
+            warn("the log was temporary: keep it with --out LOG to see its incidents");
+        }
+        reach.shortfall().into_iter().for_each(warn);
+        return Ok(());
+    }
+    if files.is_empty() {
+        warn(format_args!("{program} wrote no log. {}", reach.cause_of_silence()));
+    } else if files.iter().any(|file| file.is_new()) {
+        warn(format_args!(
+            "{program} began a log, but wrote no frame: it ended within its first second without \
+             a normal exit (a signal, a crash, _exit or exec)"
+        ));
+    } else if !files.iter().any(|file| file.grew()) {
+        warn(format_args!(
+            "{program} added nothing to the log. It ended within its first second without a \
+             normal exit, or the log is at its size cap. Or else: {}",
+            reach.cause_of_silence()
+        ));
+    }
+    Ok(())
+}

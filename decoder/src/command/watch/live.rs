@@ -1,0 +1,174 @@
+//! All that has come, and each run's latest windows.
+
+use super::board::{Board, Lately, Peak, Runs};
+use crate::command::select::Patterns;
+use crate::decode::{Log, Rows, Window};
+use crate::input::Frame;
+use crate::report::{Grouping, OpenRange, Places, Report, RunId};
+use anyhow::{Error, Result};
+use parking_lot::Mutex;
+use rangekeeper_core::frame::records::end;
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::time::{Duration, Instant};
+
+/// Recent figures are those of so many windows.
+pub const RECENT_WINDOWS: usize = 10;
+/// A sparkline reaches so many windows back.
+pub const HISTORY: usize = 120;
+/// Only so many runs keep their windows: those that were heard from last.
+const RECENT_RUNS: usize = 1024;
+/// A run is quiet when it has sent nothing for this and two of its windows.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// One thread adds to it, and others look.
+pub struct Live {
+    grouping: Grouping,
+    patterns: Patterns,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    log: Log,
+    recent: HashMap<u64, Recent>,
+    /// Why frames may not be coming.
+    remark: Option<String>,
+    failure: Option<Error>,
+}
+
+struct Recent {
+    /// When its last frame was read, and how old that was then.
+    heard: (Instant, Duration),
+    /// In order. The last may still lack a frame.
+    windows: VecDeque<Window>,
+    /// What is left of earlier ones, by row: each window's number and its peak.
+    peaks: Rows<VecDeque<(u64, Peak)>>,
+}
+
+impl Live {
+    pub fn new(grouping: Grouping, patterns: Patterns) -> Self {
+        Self { grouping, patterns, state: Mutex::default() }
+    }
+
+    pub(super) fn add(&self, frame: &Frame<'_>, age: Duration) -> Result<()> {
+        let State { log, recent, .. } = &mut *self.state.lock();
+        if !log.add(frame)? {
+            return Ok(());
+        }
+        let heard = (Instant::now(), age);
+        let new = || Recent { heard, windows: VecDeque::new(), peaks: Rows::default() };
+        let run = recent.entry(frame.header.run).or_insert_with(new);
+        run.heard = heard;
+        run.add(frame);
+        if recent.len() > RECENT_RUNS {
+            let oldest = recent.iter().min_by_key(|(_, run)| run.heard.0).map(|(id, _)| *id);
+            recent.retain(|id, _| Some(*id) != oldest);
+        }
+        Ok(())
+    }
+
+    pub(super) fn remark(&self, remark: Option<String>) {
+        self.state.lock().remark = remark;
+    }
+
+    pub(super) fn fail(&self, error: Error) {
+        self.state.lock().failure = Some(error);
+    }
+
+    /// An error, once the source has failed; or else why frames may not be coming.
+    pub fn check(&self) -> Result<Option<String>> {
+        let state = &mut *self.state.lock();
+        state.failure.take().map_or(Ok(state.remark.clone()), Err)
+    }
+
+    pub(super) fn board(&self) -> Board {
+        let State { log, recent, remark, .. } = &*self.state.lock();
+        let mut report = Report::new(log, self.grouping.clone(), false);
+        let unmatched =
+            self.patterns.apply(&mut report).into_iter().filter(|_| !log.runs.is_empty());
+        let remarks = remark.iter().cloned().chain(unmatched).collect();
+        let now = Instant::now();
+        let is_live = |id: &u64, run: &Recent| {
+            log.runs[id].end.is_none() && run.silence(now) < run.patience()
+        };
+        let mut sources: Vec<_> =
+            recent.iter().map(|(id, run)| (is_live(id, run), *id, run)).collect();
+        sources.sort_by_key(|(is_live, _, run)| (!is_live, run.silence(now)));
+
+        // A row's recent figures are those of the live runs, or else of the last one that had it.
+        let places = Places::new(log, &report);
+        let mut lately: Vec<Option<Lately>> = report.rows().map(|_| None).collect();
+        for &(is_live, id, run) in &sources {
+            for (row, _) in log.runs[&id].rows.iter() {
+                let slot = places.of_row(id, row).map(|place| &mut lately[place]);
+                if let Some(slot) = slot.filter(|slot| is_live || slot.is_none()) {
+                    run.add_to(slot.get_or_insert_with(|| Lately::new(is_live)), row);
+                }
+            }
+        }
+        let live = sources.iter().filter(|(is_live, ..)| *is_live).count();
+        let ended_by = |why| log.runs.values().filter(|run| run.end == Some(why)).count();
+        let (capped, ended) = (ended_by(end::SIZE_CAP), ended_by(end::FINISHED));
+        let current: HashSet<_> =
+            sources.iter().take(live.max(1)).map(|(_, id, _)| RunId(*id)).collect();
+        let is_hung = |open: &OpenRange| {
+            open.seems_hung() && open.id.part.run.is_some_and(|run| current.contains(&run))
+        };
+        Board {
+            runs: Runs { live, capped, ended, quiet: log.runs.len() - live - capped - ended },
+            silence: recent.values().map(|run| run.silence(now)).min(),
+            hung: (0..report.open.len()).filter(|place| is_hung(&report.open[*place])).collect(),
+            lately: lately
+                .into_iter()
+                .map(|row| row.unwrap_or_else(|| Lately::new(false)))
+                .collect(),
+            remarks,
+            report,
+        }
+    }
+}
+
+impl Recent {
+    fn add(&mut self, frame: &Frame<'_>) {
+        let number = frame.header.window;
+        let at = self.windows.partition_point(|window| window.header.window < number);
+        if self.windows.get(at).is_none_or(|window| window.header.window != number) {
+            self.windows.insert(at, Window::new(frame.header));
+        }
+        self.windows[at].add(frame);
+        let is_full = self.windows.len() > RECENT_WINDOWS;
+        let Some(oldest) = self.windows.pop_front_if(|_| is_full) else { return };
+        for (row, figures) in oldest.rows() {
+            let peaks = self.peaks.entry(row);
+            if peaks.len() == HISTORY {
+                peaks.pop_front();
+            }
+            peaks.push_back((oldest.header.window, Peak::of(figures)));
+        }
+    }
+
+    fn silence(&self, now: Instant) -> Duration {
+        now.duration_since(self.heard.0) + self.heard.1
+    }
+
+    /// A flush cuts a window short, so the longest counts.
+    fn patience(&self) -> Duration {
+        let window_ns = self.windows.iter().map(|window| window.header.window_ns).max();
+        PATIENCE + 2 * Duration::from_nanos(window_ns.unwrap_or(0))
+    }
+
+    fn add_to(&self, lately: &mut Lately, row: u16) {
+        let newest = self.windows.back().map_or(0, |window| window.header.window);
+        let covered_ns: f64 =
+            self.windows.iter().map(|window| window.header.window_ns as f64).sum();
+        for window in &self.windows {
+            if let Some(figures) = window.row(row) {
+                lately.add(figures, covered_ns);
+                lately.add_peak(newest - window.header.window, Peak::of(figures));
+            }
+        }
+        for (number, peak) in self.peaks.get(row).into_iter().flatten() {
+            lately.add_peak(newest.saturating_sub(*number), *peak);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! What is wrong, in few enough words for one line. The rows that it is about may be out of sight.
+
+use super::board::Board;
+use crate::command::render::labels;
+use crate::command::units;
+use crate::report::Supervision;
+
+/// What makes the view itself doubtful comes first, because a narrow terminal cuts the line short.
+pub fn all(board: &Board) -> Vec<String> {
+    let (report, mut all) = (&board.report, board.remarks.clone());
+    all.extend((board.runs.capped > 0).then(|| "size cap reached".into()));
+    let losses = report.health.findings().filter(|finding| finding.is_loss);
+    all.extend(losses.map(|finding| format!("{} {}", finding.name, units::count(finding.value))));
+    all.extend(report.nothing_recorded.then(|| "nothing recorded".into()));
+
+    let tense = if board.runs.live > 0 { "" } else { "was " };
+    all.extend(board.hung.iter().map(|place| &report.open[*place]).map(|open| {
+        format!("{} {tense}open for {}", labels::quoted(&open.id), units::nanos(open.age_ns))
+    }));
+    let alarms = |count: fn(&Supervision) -> Option<u64>, [one, many]: [&str; 2]| {
+        let rows: Vec<_> = report
+            .supervision()
+            .filter_map(|(id, found)| Some((count(found).filter(|it| *it > 0)?, id)))
+            .collect();
+        let sum = rows.iter().map(|(count, _)| *count).fold(0, u64::saturating_add);
+        let (worst, more) =
+            (labels::quoted(rows.iter().max()?.1), if rows.len() > 1 { " and others" } else { "" });
+        Some(format!(
+            "{} {} of {worst}{more}",
+            units::count(sum),
+            if sum == 1 { one } else { many }
+        ))
+    };
+    all.extend(alarms(|found| found.misses, ["miss", "misses"]));
+    all.extend(alarms(|found| found.stalls, ["stall", "stalls"]));
+    all.extend(alarms(|found| found.late.max(found.missing), ["late start", "late starts"]));
+
+    let is_degraded = report.runs.iter().any(|run| !run.degraded.is_empty());
+    all.extend(is_degraded.then(|| "supervision was degraded".into()));
+    let sampled = report.gpu.iter().filter(|work| work.is_partly_timed()).count() as u64;
+    all.extend((sampled > 0).then(|| format!("{} sampled", units::counted(sampled, "GPU row"))));
+    let unmatched = report.unmatched.len() as u64;
+    all.extend(
+        (unmatched > 0).then(|| format!("{} matched nothing", units::counted(unmatched, "budget"))),
+    );
+    all
+}

@@ -1,0 +1,91 @@
+//! What the user has chosen to see, and the keys that change it.
+
+use super::board::{Board, Lately};
+use super::columns::Key;
+use crate::command::render::labels;
+use crate::report::Row;
+use clap::ValueEnum;
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use std::ops::ControlFlow;
+
+pub const HELP: &str = "q quit  ←→ sort  r reverse  / filter  ↑↓ scroll  space pause";
+
+pub struct View {
+    pub sort: Key,
+    pub is_reversed: bool,
+    pub filter: String,
+    pub is_typing: bool,
+    pub is_paused: bool,
+    /// The first row that is shown. Drawing keeps it within the table.
+    pub top: usize,
+}
+
+impl View {
+    pub fn new(sort: Key) -> Self {
+        Self {
+            sort,
+            is_reversed: false,
+            filter: String::new(),
+            is_typing: false,
+            is_paused: false,
+            top: 0,
+        }
+    }
+
+    /// `page` is how many rows fit.
+    pub fn press(
+        &mut self,
+        KeyEvent { code, modifiers, .. }: KeyEvent,
+        page: usize,
+    ) -> ControlFlow<()> {
+        match code {
+            KeyCode::Char('c') if modifiers.contains(KeyModifiers::CONTROL) => {
+                return ControlFlow::Break(());
+            }
+            KeyCode::Char(_) if modifiers.contains(KeyModifiers::CONTROL) => {}
+            KeyCode::Char(c) if self.is_typing => {
+                self.filter.push(c);
+                self.top = 0;
+            }
+            KeyCode::Backspace if self.is_typing => _ = self.filter.pop(),
+            KeyCode::Enter => self.is_typing = false,
+            KeyCode::Esc => (self.filter, self.is_typing) = (String::new(), false),
+            KeyCode::Char('q' | 'Q') => return ControlFlow::Break(()),
+            KeyCode::Char('/') => self.is_typing = true,
+            KeyCode::Char('r') => self.is_reversed ^= true,
+            KeyCode::Char(' ') => self.is_paused ^= true,
+            KeyCode::Left | KeyCode::Char('<') => self.move_sort(-1),
+            KeyCode::Right | KeyCode::Char('>') => self.move_sort(1),
+            KeyCode::Up => self.top = self.top.saturating_sub(1),
+            KeyCode::Down => self.top = self.top.saturating_add(1),
+            KeyCode::PageUp => self.top = self.top.saturating_sub(page),
+            KeyCode::PageDown => self.top = self.top.saturating_add(page),
+            KeyCode::Home => self.top = 0,
+            KeyCode::End => self.top = usize::MAX,
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn move_sort(&mut self, step: isize) {
+        let keys = Key::value_variants();
+        self.sort = keys[(self.sort as isize + step).rem_euclid(keys.len() as isize) as usize];
+        (self.is_reversed, self.top) = (false, 0);
+    }
+
+    /// Those that the filter admits, in order, each with its name.
+    pub fn rows<'a>(&self, board: &'a Board) -> Vec<(String, Row<'a>, &'a Lately)> {
+        let filter = self.filter.to_lowercase();
+        let named = board.rows().map(|(row, lately)| (labels::path(row.id()), row, lately));
+        let mut rows: Vec<_> =
+            named.filter(|(name, ..)| name.to_lowercase().contains(&filter)).collect();
+        // Floats that are not negative order as their bits do.
+        rows.sort_by_cached_key(|(name, row, lately)| {
+            (std::cmp::Reverse(self.sort.figure(*row, lately).map(f64::to_bits)), name.clone())
+        });
+        if self.is_reversed {
+            rows.reverse();
+        }
+        rows
+    }
+}
