@@ -2,7 +2,7 @@
 
 use crate::decode::Log;
 use crate::input::{self, Input, Reading, Take};
-use crate::report::{self, Grouping};
+use crate::report::{self};
 use serde::{Serialize, Serializer};
 use std::path::Path;
 use std::{fmt, io};
@@ -74,7 +74,7 @@ impl Decoder {
 
     /// Of all that has been read so far.
     pub fn report(&self) -> Report {
-        let mut report = report::Report::new(&self.0, Grouping::default(), false);
+        let mut report = report::Report::merged(&self.0);
         report.sort(|row| Some(row.durations()?.total_ns));
         Report(report)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::hash::Hash;
 use std::path::Path;
 
 /// `bytes` as text, with `\xNN` for each byte that is not UTF-8.
@@ -41,16 +42,16 @@ pub fn path(path: &Path) -> String {
     printable(&from_bytes(path.as_os_str().as_encoded_bytes()))
 }
 
-/// The second and later of equal names get the ending for their number.
-pub fn distinct(
-    names: impl Iterator<Item = String>,
-    ending: impl Fn(u32) -> String,
-) -> impl Iterator<Item = String> {
+/// `mark` changes the second and later of equal names by their number.
+pub fn distinct<T: Clone + Eq + Hash>(
+    names: impl Iterator<Item = T>,
+    mark: impl Fn(T, u32) -> T,
+) -> impl Iterator<Item = T> {
     let mut uses = HashMap::<_, u32>::new();
     names.map(move |name| {
         match *uses.entry(name.clone()).and_modify(|nth| *nth += 1).or_insert(1) {
             1 => name,
-            nth => name + &ending(nth),
+            nth => mark(name, nth),
         }
     })
 }

@@ -89,14 +89,14 @@ fn reports(log: &Log, outputs: &mut Vec<Output>) -> Result<()> {
 }
 
 fn explain_incidents(log: &Log, spool: &Spool, outputs: &mut Vec<Output>) -> Result<()> {
-    let report = Report::new(log, Grouping::default(), false);
+    let report = Report::merged(log);
     let all = incident::explain(log, &report, spool, &CHOICE)?;
     for (expand, columns) in [(false, NARROW), (true, None)] {
         outputs.push(Output::Text(incidents::render(&all, &report, expand, columns)));
     }
     outputs.push(Output::Json(json::pretty(&all)?));
     outputs
-        .extend(all.warnings.iter().cloned().chain(incidents::doubts(&report)).map(Output::Text));
+        .extend(all.warnings.iter().cloned().chain(incidents::caveats(&report)).map(Output::Text));
     Ok(())
 }
 
@@ -107,7 +107,7 @@ fn use_windows(bytes: &[u8], log: &Log, spool: &Spool, outputs: &mut Vec<Output>
         assert!(replay.finish(take)?, "the same bytes have the same frames");
         Ok(())
     };
-    let (report, rows) = (&Report::new(log, Grouping::default(), false), &Patterns::default());
+    let (report, rows) = (&Report::merged(log), &Patterns::default());
     outputs.push(Output::Json(html::data(log, report, rows, spool, replay)?));
     for format in export::Format::value_variants() {
         let source = export::Source { log, report, incidents: spool, rows };
@@ -122,7 +122,7 @@ fn use_windows(bytes: &[u8], log: &Log, spool: &Spool, outputs: &mut Vec<Output>
     for toml in [LIMITS].into_iter().chain(suggested.as_deref()) {
         let entries =
             Entry::parse("limits", toml.as_bytes()).expect("a suggestion is a configuration");
-        let verdict = gate::hold(log, report, gate::Unread::default(), &entries, &[], replay)?;
+        let verdict = gate::evaluate(log, report, gate::Unread::default(), &entries, &[], replay)?;
         outputs.push(Output::Text(gate::table::render(&verdict, NARROW)));
         outputs.push(Output::Text(String::from_utf8(gate::junit::render(&verdict)?)?));
     }

@@ -7,7 +7,7 @@ use std::io::ErrorKind;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::time::Duration;
 
-/// Room for the bursts of many senders while a disk is slow. The system may grant less.
+/// Capacity for the bursts of many senders while a disk is slow. The system may grant less.
 const RECEIVE_BUFFER_BYTES: usize = 32 << 20;
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
 

@@ -1,4 +1,4 @@
-//! Figures as people read them.
+//! Units, and figures as people read them.
 
 use crate::decode::When;
 use crate::report::Number;
@@ -8,24 +8,41 @@ use rangekeeper_core::frame::records::Value;
 /// Stands for a figure that is not known.
 pub const ABSENT: &str = "-";
 
+const MICROSECOND: u64 = 1000;
+pub const MILLISECOND: u64 = 1000 * MICROSECOND;
+pub const SECOND: u64 = 1000 * MILLISECOND;
+const MINUTE: u64 = 60 * SECOND;
+const DAY: u64 = 24 * 60 * MINUTE;
+
+/// Each unit's nanoseconds, and its spellings, of which the first is printed. The two mus are the
+/// micro sign and the Greek letter.
+pub const TIME: [(u64, &[&str]); 6] = [
+    (1, &["ns", "nsec", "nanosecond", "nanoseconds"]),
+    (MICROSECOND, &["\u{b5}s", "\u{3bc}s", "us", "usec", "microsecond", "microseconds"]),
+    (MILLISECOND, &["ms", "msec", "millisecond", "milliseconds"]),
+    (SECOND, &["s", "sec", "second", "seconds"]),
+    (MINUTE, &["min", "minute", "minutes"]),
+    (60 * MINUTE, &["h", "hour", "hours"]),
+];
+
+const PREFIXES: [&str; 6] = ["k", "M", "G", "T", "P", "E"];
+
+/// The nanoseconds in the unit that is spelled so, in lower case.
+pub fn unit_ns(spelling: &str) -> Option<u64> {
+    TIME.iter().find(|(_, names)| names.contains(&spelling)).map(|(unit_ns, _)| *unit_ns)
+}
+
 /// Three significant digits, in the unit that suits them.
 pub fn duration(nanos: f64) -> String {
-    /// Each unit, its nanoseconds, and the figure that would round to the next unit.
-    const UNITS: [(&str, f64, f64); 5] = [
-        ("µs", 1e3, 999.5),
-        ("ms", 1e6, 999.5),
-        ("s", 1e9, 999.5),
-        ("min", 60e9, 99.95),
-        ("h", 3600e9, 999.5),
-    ];
-    if nanos < 999.5 {
-        return format!("{nanos:.0} ns");
-    }
-    let suitable = UNITS.into_iter().find(|(_, unit_ns, limit)| nanos / unit_ns < *limit);
-    let (unit, unit_ns) = suitable.map_or(("d", 86400e9), |(unit, unit_ns, _)| (unit, unit_ns));
-    let figure = nanos / unit_ns;
+    let rounds_up_at = |unit_ns| if unit_ns == MINUTE { 99.95 } else { 999.5 };
+    let suitable = TIME.into_iter().find(|&(unit, _)| nanos / (unit as f64) < rounds_up_at(unit));
+    let (unit_ns, names) = suitable.unwrap_or((DAY, &["d"]));
+    format!("{} {}", three_digits(nanos / unit_ns as f64, unit_ns == 1), names[0])
+}
+
+fn three_digits(figure: f64, is_whole: bool) -> String {
     let decimals = usize::from(figure < 9.995) + usize::from(figure < 99.95);
-    format!("{figure:.decimals$} {unit}")
+    format!("{figure:.0$}", if is_whole { 0 } else { decimals })
 }
 
 pub fn nanos(nanos: u64) -> String {
@@ -39,14 +56,19 @@ pub fn signed(nanos: i64) -> String {
 /// Three significant digits, with a decimal prefix before `unit`.
 pub fn prefixed(value: f64, unit: &str) -> String {
     let (mut figure, mut prefix) = (value, "");
-    for larger in ["k", "M", "G", "T", "P", "E"] {
+    for larger in PREFIXES {
         if figure >= 999.5 {
             (figure, prefix) = (figure / 1e3, larger);
         }
     }
-    let decimals = usize::from(figure < 9.995) + usize::from(figure < 99.95);
-    let decimals = if prefix.is_empty() { 0 } else { decimals };
-    format!("{figure:.decimals$} {prefix}{unit}")
+    format!("{} {prefix}{unit}", three_digits(figure, prefix.is_empty()))
+}
+
+/// To three decimals at most.
+pub fn frequency(hertz: u64) -> String {
+    let power = (hertz.max(1).ilog(1000) as usize).min(3);
+    let prefix = PREFIXES[..power].last().unwrap_or(&"");
+    format!("{} {prefix}Hz", (hertz as f64 / 1e3_f64.powi(power as i32) * 1000.0).round() / 1000.0)
 }
 
 /// With a comma between thousands.

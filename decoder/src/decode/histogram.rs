@@ -1,7 +1,7 @@
-//! Sums the histograms of windows, and reads percentiles from the sum.
+//! Sums the histograms of windows.
 
 use super::Malformed;
-use rangekeeper_core::frame::records::{Histogram as Slice, Timing};
+use rangekeeper_core::frame::records::Histogram as Slice;
 use rangekeeper_core::frame::{buckets, read};
 use std::collections::BTreeMap;
 
@@ -54,14 +54,6 @@ impl Histogram {
             passed = passed.saturating_add(bucket.count);
             passed >= rank
         })
-    }
-
-    /// The midpoint of the nearest rank's bucket, within the extremes of the same samples if those are known.
-    pub fn percentile_ns(&self, percent: u8, timing: &Timing) -> Option<u64> {
-        let rank = (u128::from(self.samples) * u128::from(percent)).div_ceil(100).max(1);
-        let nanos = self.ranked(rank as u64).map(|it| it.low_ns.midpoint(it.high_ns))?;
-        // Not `clamp`, which panics on a log whose minimum is above its maximum.
-        Some(if timing.count == 0 { nanos } else { nanos.max(timing.min_ns).min(timing.max_ns) })
     }
 
     /// `more` is in rising order, and most often its next bucket is our next.

@@ -1,12 +1,13 @@
 //! Folds frames into the state of each run. Memory follows runs, names and gaps.
 
 mod calendar;
+mod distribution;
 mod folds;
 mod histogram;
 mod open;
 mod replay;
 mod row;
-mod rows;
+mod row_map;
 mod run;
 mod sequence;
 mod shared_ids;
@@ -18,12 +19,14 @@ mod usage;
 mod window;
 
 pub use calendar::When;
+pub use distribution::Distribution;
 pub use histogram::{Bucket, Histogram};
 pub use open::Open;
 pub use replay::{Replay, TakeWindow};
-pub use row::{Row, Worst, add_launches};
-pub use rows::Rows;
+pub use row::{RowState, Worst, add_launches};
+pub use row_map::RowMap;
 pub use run::Run;
+pub use sequence::Numbers;
 pub use shared_ids::share_ids;
 pub use span::{Span, Time};
 pub use trend::{Stretch, Trend};

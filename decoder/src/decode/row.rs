@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 
 /// A fleet has millions, so what few of them need is boxed.
 #[derive(Default)]
-pub struct Row {
+pub struct RowState {
     pub description: Option<records::Row>,
     pub histogram: Histogram,
     pub worst: Option<Worst>,
@@ -76,7 +76,7 @@ pub struct Worst {
     pub header: Header,
 }
 
-impl Row {
+impl RowState {
     /// How often it has run, also outside the span.
     pub(super) fn count_in_run(&self) -> u64 {
         let own = self.timing().map(|it| it.count).or(self.values().map(|it| it.count));

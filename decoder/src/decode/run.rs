@@ -4,8 +4,8 @@ use super::calendar::Calendar;
 use super::folds::{Folds, Key};
 use super::histogram::Incomplete;
 use super::open::Listings;
-use super::row::{self, Row};
-use super::rows::Rows;
+use super::row::{self, RowState};
+use super::row_map::RowMap;
 use super::sequence::{Numbers, Sequence};
 use super::span::{Place, Span};
 use super::texts::Texts;
@@ -22,7 +22,7 @@ use std::sync::OnceLock;
 #[derive(Default)]
 pub struct Run {
     pub description: Latest<records::Run>,
-    pub rows: Rows<Row>,
+    pub rows: RowMap<RowState>,
     pub texts: Texts,
     /// Worked out when they are asked for, from all that has come until then.
     folds: OnceLock<Folds>,
@@ -73,7 +73,7 @@ impl Run {
     }
 
     /// A row, and those that are folded together with it.
-    pub fn namesakes(&self, row: u16) -> impl Iterator<Item = &Row> {
+    pub fn namesakes(&self, row: u16) -> impl Iterator<Item = &RowState> {
         let first = self.first_row(row);
         let others = self.folds().joined(first).iter().copied();
         [first].into_iter().chain(others).filter_map(|id| self.rows.get(id))
@@ -253,6 +253,15 @@ impl Run {
             Record::LifetimeLaunches(id, launches) if is_whole_run => {
                 rows.entry(id).launches.get_or_insert_default().lifetime.offer(sequence, launches);
             }
+            _ => self.add_supervision(header, record, is_whole_run),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_supervision(&mut self, header: &Header, record: Record<'_>, is_whole_run: bool) {
+        let (rows, sequence) = (&mut self.rows, header.sequence);
+        match record {
             Record::WindowFindings(id, findings) => {
                 let row = rows.entry(id);
                 row.rule = findings.rule;
@@ -284,6 +293,5 @@ impl Run {
             Record::Incident(incident) => _ = self.incidents.insert(incident.number.into()),
             _ => {}
         }
-        Ok(())
     }
 }

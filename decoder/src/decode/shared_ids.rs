@@ -15,7 +15,7 @@ pub fn share_ids<'a>(runs: impl IntoIterator<Item = &'a mut Run>) {
         return;
     }
     let mut folded = HashMap::<Outline, BTreeSet<Vec<u8>>>::new();
-    let mut in_doubt = Vec::new();
+    let mut ambiguous = Vec::new();
     for run in runs {
         let mut one_offs = BTreeSet::new();
         for (key, name) in run.folds().open_names(run) {
@@ -26,9 +26,9 @@ pub fn share_ids<'a>(runs: impl IntoIterator<Item = &'a mut Run>) {
                 one_offs.insert((key, outline));
             }
         }
-        in_doubt.extend((!one_offs.is_empty()).then_some((run, one_offs)));
+        ambiguous.extend((!one_offs.is_empty()).then_some((run, one_offs)));
     }
-    for (run, one_offs) in in_doubt {
+    for (run, one_offs) in ambiguous {
         let names = one_offs.iter().filter_map(|(key, outline)| {
             // One shows where the id is as well as any other.
             Some((*key, folded.get(outline)?.first()?.clone()))

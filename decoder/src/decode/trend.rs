@@ -1,17 +1,16 @@
 //! A row's windows in a bounded number of stretches, whatever their order.
 
-use super::{Figures, Histogram};
-use rangekeeper_core::frame::records::Timing;
+use super::{Distribution, Figures};
 use std::ops::Range;
 
 /// Windows that lie close together, merged.
+#[derive(Default)]
 pub struct Stretch {
     /// From the first one's beginning to the last one's end.
     pub extent: Range<u64>,
     /// The end of the first window that has the maximum.
     pub peak_at: u64,
-    pub timing: Timing,
-    pub histogram: Histogram,
+    pub times: Distribution,
     pub misses: u64,
 }
 
@@ -35,19 +34,19 @@ impl Trend {
 
     /// `extent` places the window on any scale.
     pub fn add(&mut self, extent: Range<u64>, figures: &Figures) {
-        if figures.timing.count == 0 {
+        if figures.times.timing.count == 0 {
             return;
         }
         let key = |start: u64| start >> self.shift;
         let is_before = |stretch: &Stretch| key(stretch.extent.start) < key(extent.start);
         let at = self.stretches.partition_point(is_before);
         if self.stretches.get(at).is_none_or(|it| key(it.extent.start) != key(extent.start)) {
-            let (timing, histogram, misses) = Default::default();
-            let (extent, peak_at) = (extent.clone(), extent.end);
-            self.stretches.insert(at, Stretch { extent, peak_at, timing, histogram, misses });
+            let empty =
+                Stretch { extent: extent.clone(), peak_at: extent.end, ..Stretch::default() };
+            self.stretches.insert(at, empty);
         }
         let (peak_at, misses) = (extent.end, figures.misses().unwrap_or(0));
-        self.stretches[at].add(extent, peak_at, &figures.timing, &figures.histogram, misses);
+        self.stretches[at].add(extent, peak_at, &figures.times, misses);
         while self.stretches.len() > self.most {
             self.thin();
         }
@@ -58,8 +57,7 @@ impl Trend {
         self.stretches.dedup_by(|later, kept| {
             let is_same = later.extent.start >> self.shift == kept.extent.start >> self.shift;
             if is_same {
-                let Stretch { extent, peak_at, timing, histogram, misses } = later;
-                kept.add(extent.clone(), *peak_at, timing, histogram, *misses);
+                kept.add(later.extent.clone(), later.peak_at, &later.times, later.misses);
             }
             is_same
         });
@@ -67,20 +65,12 @@ impl Trend {
 }
 
 impl Stretch {
-    fn add(
-        &mut self,
-        extent: Range<u64>,
-        peak_at: u64,
-        timing: &Timing,
-        histogram: &Histogram,
-        misses: u64,
-    ) {
-        if (timing.max_ns, self.peak_at) > (self.timing.max_ns, peak_at) {
+    fn add(&mut self, extent: Range<u64>, peak_at: u64, times: &Distribution, misses: u64) {
+        if (times.timing.max_ns, self.peak_at) > (self.times.timing.max_ns, peak_at) {
             self.peak_at = peak_at;
         }
         self.extent = self.extent.start.min(extent.start)..self.extent.end.max(extent.end);
-        self.timing.merge(timing);
-        self.histogram.merge(histogram);
+        self.times.merge(times);
         self.misses = self.misses.saturating_add(misses);
     }
 }

@@ -1,23 +1,22 @@
 //! What the frames of one window say of each row.
 
-use super::histogram::{Histogram, Incomplete};
-use super::rows::Rows;
-use super::times;
+use super::histogram::Incomplete;
+use super::row_map::RowMap;
+use super::{Distribution, times};
 use crate::input::Frame;
-use rangekeeper_core::frame::records::{Findings, Header, Record, Timing, Values};
+use rangekeeper_core::frame::records::{Findings, Header, Record, Values};
 
 pub struct Window {
     /// Of any of its frames.
     pub header: Header,
-    rows: Rows<Figures>,
+    rows: RowMap<Figures>,
     incomplete: Incomplete,
 }
 
 /// A lost frame can take any of these, and leave the others.
 #[derive(Clone, Default)]
 pub struct Figures {
-    pub timing: Timing,
-    pub histogram: Histogram,
+    pub times: Distribution,
     pub values: Values,
     /// If the row had a budget.
     pub findings: Option<Findings>,
@@ -25,17 +24,17 @@ pub struct Figures {
 
 impl Window {
     pub fn new(header: Header) -> Self {
-        Self { header, rows: Rows::default(), incomplete: Incomplete::default() }
+        Self { header, rows: RowMap::default(), incomplete: Incomplete::default() }
     }
 
     /// Takes each of its frames once, in any order.
     pub fn add(&mut self, frame: &Frame<'_>) {
         for record in frame.records().flatten() {
             match record {
-                Record::Window(id, timing) => self.rows.entry(id).timing.merge(&timing),
+                Record::Window(id, timing) => self.rows.entry(id).times.timing.merge(&timing),
                 Record::WindowValues(id, values) => self.rows.entry(id).values.merge(&values),
                 Record::Histogram(slice, counts) => {
-                    let sum = &mut self.rows.entry(slice.row).histogram;
+                    let sum = &mut self.rows.entry(slice.row).times.histogram;
                     // The run has counted a malformed one.
                     let _ = self.incomplete.add(sum, self.header.window, slice, counts);
                 }
@@ -69,25 +68,22 @@ impl Window {
 
 impl Figures {
     pub fn merge(&mut self, other: &Self) {
-        self.timing.merge(&other.timing);
-        self.histogram.merge(&other.histogram);
+        self.times.merge(&other.times);
         self.values.merge(&other.values);
-        other.findings.inspect(|found| self.findings.get_or_insert_default().merge(found));
+        if let Some(found) = &other.findings {
+            self.findings.get_or_insert_default().merge(found);
+        }
     }
 
     fn is_idle(&self) -> bool {
-        self.timing.count | self.histogram.samples() | self.values.count == 0 && !self.has_fault()
+        self.times.timing.count | self.times.histogram.samples() | self.values.count == 0
+            && !self.has_fault()
     }
 
     /// One of its sums, unless what is left of the row shows that their frame is lost.
     pub fn sum(&self, sum: u64) -> Option<u64> {
-        let has_run = self.histogram.samples() > 0 || self.misses() > Some(0);
-        (self.timing.count > 0 || !has_run).then_some(sum)
-    }
-
-    /// A figure that only finished instances have.
-    pub fn extreme(&self, nanos: u64) -> Option<u64> {
-        (self.timing.count > 0).then_some(nanos)
+        let has_run = self.times.histogram.samples() > 0 || self.misses() > Some(0);
+        (self.times.timing.count > 0 || !has_run).then_some(sum)
     }
 
     /// Overruns and underruns, if the row had a budget.
@@ -99,9 +95,5 @@ impl Figures {
     pub fn has_fault(&self) -> bool {
         self.findings
             .is_some_and(|it| it.overruns | it.underruns | it.stalls | it.late | it.missing != 0)
-    }
-
-    pub fn percentile_ns(&self, percent: u8) -> Option<u64> {
-        self.histogram.percentile_ns(percent, &self.timing)
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 /// Enough for the deepest recursion in an unoptimised build.
 const STACK_BYTES: usize = 64 << 20;
 /// For one symbol. A real one takes a few milliseconds at most.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 /// Time beyond this for a symbol counts against `ALL_DELAYS`.
 const USUAL: Duration = Duration::from_millis(50);
 /// Once symbols have been this late in all, no more are tried.
@@ -29,7 +29,7 @@ impl Worker {
         let (symbols, answers) = self.thread.take().or_else(spawn)?;
         let asked = Instant::now();
         symbols.send(symbol.into()).ok()?;
-        let answer = answers.recv_timeout(PATIENCE);
+        let answer = answers.recv_timeout(TIMEOUT);
         self.delays += asked.elapsed().saturating_sub(USUAL);
         self.thread = answer.is_ok().then_some((symbols, answers));
         answer.ok()?

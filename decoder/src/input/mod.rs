@@ -72,7 +72,7 @@ impl Input {
     }
 
     /// Copies a stream to a temporary file, so that it can be read more than once.
-    pub fn kept(self) -> Result<Self> {
+    pub fn rereadable(self) -> Result<Self> {
         let mut stream: Box<dyn Read> = match &self.source {
             Source::Standard => Box::new(io::stdin()),
             Source::File { path, .. } if self.length.is_none() => {
@@ -86,7 +86,7 @@ impl Input {
         Ok(Self { name: self.name, length: Some(length), source: Source::Copy(copy) })
     }
 
-    /// The first bytes of an input that is one file, or has been kept.
+    /// The first bytes of an input that is one file, or has been made rereadable.
     pub fn head(&self, most: u64) -> Result<Vec<u8>> {
         let mut head = vec![0; self.length.unwrap_or(0).min(most) as usize];
         match &self.source {

@@ -36,7 +36,8 @@ impl Reading {
         let (mut reading, mut has_frames) = (Self { failures, ..Self::default() }, false);
         for (path, result) in listing.files.iter().zip(results) {
             let name = text::path(path);
-            match result.inspect(|found| reading.damage += found.damage) {
+            reading.damage += result.as_ref().map(|found| found.damage).unwrap_or_default();
+            match result {
                 Ok(Found { absence: None, members, .. }) => {
                     has_frames = true;
                     reading.frameless.add_members(&name, members);

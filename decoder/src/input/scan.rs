@@ -170,4 +170,4 @@ impl Scanner {
     }
 }
 
-const _: () = assert!(BUFFER_BYTES > LARGEST_FRAME, "a read always has room");
+const _: () = assert!(BUFFER_BYTES > LARGEST_FRAME, "a read always has space");

@@ -3,7 +3,7 @@
 use super::identity::{Identity, Name};
 use super::supervision::{Supervised, Supervision};
 use super::{RunId, instance_id};
-use crate::decode::{self, Histogram, When, Worst};
+use crate::decode::{self, Distribution, When, Worst};
 use crate::text;
 use rangekeeper_core::frame::records::{Instance, Launches, Timing, Value, Values, space};
 use serde::{Serialize, Serializer};
@@ -26,7 +26,7 @@ pub struct Range {
 impl Range {
     pub(super) fn new(id: Identity, sums: Sums) -> Self {
         let (self_ns, Launches { count, timed, timed_ns, .. }) =
-            (sums.timing.self_ns, sums.launches);
+            (sums.times.timing.self_ns, sums.launches);
         let supervision = sums.supervised.finish();
         let mut durations = Durations::new(sums);
         durations.saturated |= self_ns == u64::MAX;
@@ -51,8 +51,7 @@ impl Range {
 /// What the runs of a range, or of GPU work, add up to.
 #[derive(Default)]
 pub(super) struct Sums {
-    pub timing: Timing,
-    pub histogram: Histogram,
+    pub times: Distribution,
     pub worst: Option<WorstInstance>,
     pub launches: Launches,
     pub supervised: Supervised,
@@ -74,48 +73,45 @@ pub struct Durations {
     pub saturated: bool,
     pub worst: Option<WorstInstance>,
     #[serde(skip)]
-    pub histogram: Histogram,
+    pub times: Distribution,
 }
 
 impl Durations {
-    pub(super) fn new(Sums { timing, histogram, worst, .. }: Sums) -> Self {
-        let Timing { count, total_ns, min_ns, max_ns, squares_ns2, .. } = timing;
-        let has_sums = count < u64::MAX && total_ns < u64::MAX;
-        let has_mean = has_sums && count > 0;
-        let has_squares = squares_ns2 < u128::MAX;
-        let percentile = |percent| histogram.percentile_ns(percent, &timing);
+    pub(super) fn new(Sums { times, worst, .. }: Sums) -> Self {
+        let Timing { count, total_ns, squares_ns2, .. } = times.timing;
         Self {
             count,
             total_ns,
-            mean_ns: has_mean.then(|| total_ns as f64 / count as f64),
-            stddev_ns: (has_mean && has_squares).then(|| stddev_ns(&timing)),
-            min_ns: (count > 0).then_some(min_ns),
-            max_ns: (count > 0).then_some(max_ns),
-            p50_ns: percentile(50),
-            p90_ns: percentile(90),
-            p99_ns: percentile(99),
-            percentile_samples: histogram.samples(),
-            saturated: !has_sums || !has_squares,
+            mean_ns: mean_ns(&times.timing),
+            stddev_ns: stddev_ns(&times.timing),
+            min_ns: times.min_ns(),
+            max_ns: times.max_ns(),
+            p50_ns: times.percentile_ns(50),
+            p90_ns: times.percentile_ns(90),
+            p99_ns: times.percentile_ns(99),
+            percentile_samples: times.histogram.samples(),
+            saturated: count.max(total_ns) == u64::MAX || squares_ns2 == u128::MAX,
             worst,
-            histogram,
+            times,
         }
-    }
-
-    /// Whether the percentiles rest on fewer samples than the other figures.
-    pub fn is_thinned(&self) -> bool {
-        self.percentile_samples < self.count
     }
 }
 
+/// Nothing, if a sum is saturated.
+pub(super) fn mean_ns(&Timing { count, total_ns, .. }: &Timing) -> Option<f64> {
+    (count > 0 && count.max(total_ns) < u64::MAX).then(|| total_ns as f64 / count as f64)
+}
+
 /// The sample standard deviation. The subtraction is in integers, where nothing cancels.
-pub(super) fn stddev_ns(timing: &Timing) -> f64 {
+pub(super) fn stddev_ns(timing: &Timing) -> Option<f64> {
+    mean_ns(timing).filter(|_| timing.squares_ns2 < u128::MAX)?;
     if timing.count < 2 {
-        return 0.0;
+        return Some(0.0);
     }
     let (count, total_squared) = (u128::from(timing.count), u128::from(timing.total_ns).pow(2));
     let whole = timing.squares_ns2.saturating_sub(total_squared / count) as f64;
     let fraction = (total_squared % count) as f64 / count as f64;
-    ((whole - fraction).max(0.0) / (count - 1) as f64).sqrt()
+    Some(((whole - fraction).max(0.0) / (count - 1) as f64).sqrt())
 }
 
 #[derive(Serialize)]

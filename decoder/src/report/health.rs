@@ -1,7 +1,7 @@
 //! The health counters of the target and of the decoder, as one set.
 
 use super::advice::{self, Advice};
-use super::merge::Doubts;
+use super::merge::UnclearRows;
 use crate::decode;
 use crate::input::Damage;
 use rangekeeper_core::health;
@@ -56,14 +56,14 @@ impl Health {
         ])
     }
 
-    pub(super) fn of_run(run: &decode::Run, doubts: Doubts) -> Self {
+    pub(super) fn of_run(run: &decode::Run, unclear: UnclearRows) -> Self {
         let mut health = Self::with([
             (Decoding::LostFrames, run.sequence.lost()),
             (Decoding::IncompleteHistograms, run.incomplete.count() as u64),
-            (Decoding::UnnamedRows, doubts.unnamed_rows),
+            (Decoding::UnnamedRows, unclear.unnamed_rows),
             (Decoding::NewerFrames, run.newer_frames),
             (Decoding::UnknownRecords, run.unknown_records),
-            (Decoding::UnknownRows, doubts.unknown_rows),
+            (Decoding::UnknownRows, unclear.unknown_rows),
             (Decoding::MalformedRecords, run.malformed_records),
             (Decoding::UnplacedFrames, run.unplaced_frames),
             (Decoding::ConflictingFrames, run.sequence.conflicts),

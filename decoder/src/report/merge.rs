@@ -10,7 +10,7 @@ use crate::demangle::Demangler;
 use rangekeeper_core::frame::records::Values;
 use std::collections::BTreeMap;
 
-pub struct Rows {
+pub struct Merger {
     merge_categories: bool,
     /// Ranges and GPU work. A kernel is under its symbol.
     timed: BTreeMap<Identity, Sums>,
@@ -19,21 +19,21 @@ pub struct Rows {
 
 /// The rows of a run that the report cannot show as they were meant.
 #[derive(Clone, Copy, Default)]
-pub struct Doubts {
+pub struct UnclearRows {
     pub unknown_rows: u64,
     pub unnamed_rows: u64,
 }
 
-impl Rows {
+impl Merger {
     pub fn new(merge_categories: bool) -> Self {
         Self { merge_categories, timed: BTreeMap::new(), series: BTreeMap::new() }
     }
 
-    pub fn add(&mut self, run_id: RunId, run: &decode::Run, part: &Part) -> Doubts {
-        let mut doubts = Doubts::default();
+    pub fn add(&mut self, run_id: RunId, run: &decode::Run, part: &Part) -> UnclearRows {
+        let mut unclear = UnclearRows::default();
         for (id, row) in run.rows.iter() {
             let Some(identity) = Identity::new(run_id, run, id) else {
-                doubts.unknown_rows += 1;
+                unclear.unknown_rows += 1;
                 continue;
             };
             // A range that hangs the first time has findings, and nothing else.
@@ -41,7 +41,7 @@ impl Rows {
                 row.findings().is_some() && row.values().is_none() && !identity.kind.is_instant();
             let is_timed = row.timing().is_some() || row.launches().is_some() || has_only_findings;
             let shown = is_timed || row.values().is_some();
-            doubts.unnamed_rows += u64::from(shown && !identity.is_whole());
+            unclear.unnamed_rows += u64::from(shown && !identity.is_whole());
             let identity = identity.merged(part, self.merge_categories);
             if is_timed {
                 let sums = self.timed.entry(identity).or_default();
@@ -53,7 +53,7 @@ impl Rows {
                 supervised.add(run, id, row);
             }
         }
-        doubts
+        unclear
     }
 
     pub fn finish(self, full_names: bool) -> (Vec<Range>, Vec<GpuWork>, Vec<Series>) {
@@ -70,17 +70,17 @@ impl Rows {
     }
 }
 
-fn add_row(sums: &mut Sums, run_id: RunId, run: &decode::Run, (id, row): (u16, &decode::Row)) {
+fn add_row(sums: &mut Sums, run_id: RunId, run: &decode::Run, (id, row): (u16, &decode::RowState)) {
     if let Some(launches) = row.launches() {
         decode::add_launches(&mut sums.launches, launches);
     }
     if let Some(timing) = row.timing() {
-        sums.timing.merge(timing);
-        sums.histogram.merge(&row.histogram);
+        sums.times.timing.merge(timing);
+        sums.times.histogram.merge(&row.histogram);
         let worst = row.worst.map(|worst| WorstInstance::new(run_id, run, id, worst));
         let both = worst.into_iter().chain(sums.worst.take());
         // If the frame with the longest instance is lost, a shorter one must not pass for it.
         let longest = both.max_by_key(|worst| worst.duration_ns);
-        sums.worst = longest.filter(|worst| worst.duration_ns >= sums.timing.max_ns);
+        sums.worst = longest.filter(|worst| worst.duration_ns >= sums.times.timing.max_ns);
     }
 }

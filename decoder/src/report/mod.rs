@@ -34,7 +34,7 @@ pub use supervision::Supervision;
 pub use unmatched::Unmatched;
 
 use crate::decode::Log;
-use merge::Rows;
+use merge::Merger;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -78,10 +78,15 @@ impl Report {
         self.runs.iter().map(|run| run.open_unlisted).fold(0, u64::saturating_add)
     }
 
+    /// Of all the runs together.
+    pub fn merged(log: &Log) -> Self {
+        Self::new(log, Grouping::default(), false)
+    }
+
     pub fn new(log: &Log, grouping: Grouping, full_names: bool) -> Self {
         let input_health = Health::of_input(log.damage);
         let mut health = input_health.clone();
-        let mut rows = Rows::new(grouping.merge_categories);
+        let mut rows = Merger::new(grouping.merge_categories);
         let (mut runs, mut open) = (Vec::new(), Vec::new());
         for (&id, run) in &log.runs {
             let (id, first_open) = (RunId(id), open.len());

@@ -1,7 +1,7 @@
 //! Any row of a report, and which of them each row of a run went into.
 
 use super::{Durations, GpuWork, Identity, Name, Range, Report, Series, Supervision};
-use crate::decode::{Figures, Log, Rows, Window};
+use crate::decode::{Figures, Log, RowMap, Window};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
@@ -78,14 +78,14 @@ impl Report {
 }
 
 /// By run and row: a place among [`Report::rows`].
-pub struct Places(HashMap<u64, Rows<usize>>);
+pub struct Places(HashMap<u64, RowMap<usize>>);
 
 impl Places {
     /// `report` is that of `log`. What it has filtered out has no place.
     pub fn new(log: &Log, report: &Report) -> Self {
         let places: BTreeMap<_, _> = report.rows().map(Row::logged_id).zip(0..).collect();
         let of_run = |summary: &super::RunSummary| {
-            let (run, mut rows) = (&log.runs[&summary.id.0], Rows::default());
+            let (run, mut rows) = (&log.runs[&summary.id.0], RowMap::default());
             for (row, _) in run.rows.iter() {
                 let id = Identity::new(summary.id, run, row);
                 let id = id.map(|id| id.merged(&summary.part, report.grouping.merge_categories));

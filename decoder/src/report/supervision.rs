@@ -1,7 +1,7 @@
 //! What supervision found in a row. Each run's instances are judged by that run's own budget.
 
 use super::Budget;
-use super::figures::stddev_ns;
+use super::figures::{mean_ns, stddev_ns};
 use crate::decode;
 use indexmap::IndexSet;
 use rangekeeper_core::frame::records::{Findings, Timing};
@@ -76,7 +76,7 @@ pub(super) struct Supervised {
 }
 
 impl Supervised {
-    pub fn add(&mut self, run: &decode::Run, id: u16, row: &decode::Row) {
+    pub fn add(&mut self, run: &decode::Run, id: u16, row: &decode::RowState) {
         let Some(findings) = row.findings() else { return };
         self.findings.get_or_insert_default().merge(findings);
         self.periods.merge(row.periods());
@@ -130,14 +130,12 @@ impl Supervised {
 
 impl Periods {
     fn new(all: &Timing) -> Self {
-        let has_sums = all.count < u64::MAX && all.total_ns < u64::MAX;
-        let has_spread = has_sums && all.count > 1 && all.squares_ns2 < u128::MAX;
         Self {
             count: all.count,
-            mean_ns: has_sums.then(|| all.total_ns as f64 / all.count as f64),
+            mean_ns: mean_ns(all),
             min_ns: all.min_ns,
             max_ns: all.max_ns,
-            jitter_ns: has_spread.then(|| stddev_ns(all)),
+            jitter_ns: stddev_ns(all).filter(|_| all.count > 1),
         }
     }
 }

@@ -61,11 +61,10 @@ fn files_from_windows_editors_give_the_same() {
     let source = format!("{PLAN}max = \"60000 µs\"\n").replace('\n', "\r\n");
     let marked = format!("\u{feff}{source}");
     assert_eq!(compiled(&marked), wire::hex_block(1));
-    for text in [&source, &marked] {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            let bytes: Vec<_> = text.encode_utf16().flat_map(order).collect();
-            assert_eq!(compiled(bytes), wire::hex_block(1));
-        }
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(order));
+        assert_eq!(compiled(utf16(&marked)), wire::hex_block(1));
+        assert_refused(utf16(&source), 1, "byte-order mark. Save the file as UTF-8");
     }
     assert_refused(b"[[range]]\r\nmax = \"60 \xb5s\"\r\n", 2, "Save the file as UTF-8");
 }
@@ -185,8 +184,9 @@ fn a_compiled_file_is_held_against_the_limits_of_the_target() {
         let names = names[..count].iter().map(String::as_bytes);
         let entries: Vec<_> =
             names.map(|name| Entry { scope, domain: name, name, is_pattern, budget }).collect();
-        let mut room = vec![0; blob::LONGEST];
-        let (outcome, _) = compile(blob::write(Head::default(), &entries, &mut room).unwrap(), &[]);
+        let mut buffer = vec![0; blob::LONGEST];
+        let (outcome, _) =
+            compile(blob::write(Head::default(), &entries, &mut buffer).unwrap(), &[]);
         assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{}", outcome.err);
     }
 }

@@ -372,17 +372,17 @@ fn a_folded_row_that_may_hold_an_entrys_instances_is_undecided() {
         log.rule(Rule { is_pattern: true, ..rule(1, max(20)) }, recorded);
         log.finish()
     };
-    let doubts = |log: &[u8], name: &str, limit: &str| {
+    let undecided = |log: &[u8], name: &str, limit: &str| {
         let mut all = checks(log, &format!("range = {{name = '{name}', {limit}}}"), &[]);
         all.retain(|check| check.contains("folded"));
         all
     };
     let folded = log("other*");
     for name in ["cam1 frame *", "cam? frame ???", "*1 frame 1*0", "cam1 frame 200"] {
-        assert_eq!(doubts(&folded, name, "max = '20 ms'"), ["cam# frame # folded undecided"]);
+        assert_eq!(undecided(&folded, name, "max = '20 ms'"), ["cam# frame # folded undecided"]);
     }
     for (limit, count) in [("p99 = '79 ms'", 1), ("min = '81 ms'", 1), ("max = '80 ms'", 0)] {
-        assert_eq!(doubts(&folded, "cam1 frame *", limit).len(), count, "{limit}");
+        assert_eq!(undecided(&folded, "cam1 frame *", limit).len(), count, "{limit}");
     }
     for (log, name, why) in [
         (&folded, "cam1 frame 0", "that name has its own row"),
@@ -390,7 +390,7 @@ fn a_folded_row_that_may_hold_an_entrys_instances_is_undecided() {
         (&folded, "cam*", "it judges the folded row itself"),
         (&log("cam1 frame *"), "cam1 frame *", "the target kept those apart"),
     ] {
-        assert_eq!(doubts(log, name, "max = '20 ms'"), [""; 0], "{why}");
+        assert_eq!(undecided(log, name, "max = '20 ms'"), [""; 0], "{why}");
     }
 }
 

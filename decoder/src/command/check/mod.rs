@@ -21,7 +21,7 @@ use elf::{Depth, Runtime};
 use process::Process;
 use serde::Serialize;
 use std::path::Path;
-use verdict::{Annotations, Finding, Verdict};
+use verdict::{Annotations, Coverage, Finding};
 use wildmatch::WildMatch;
 
 /// How the program will be run.
@@ -45,16 +45,16 @@ pub struct Checked {
     pub file: String,
     pub passed: bool,
     /// In the order of loading, from the file itself on.
-    pub modules: Vec<Row>,
+    pub modules: Vec<CheckedModule>,
 }
 
 #[derive(Serialize)]
-pub struct Row {
+pub struct CheckedModule {
     /// As it was asked for.
     name: String,
     path: Option<String>,
     annotations: Annotations,
-    verdict: Verdict,
+    verdict: Coverage,
     /// The library that the calls reach, and the file that holds it.
     library: Option<Runtime>,
     library_in: Option<String>,
@@ -72,7 +72,7 @@ impl Checker {
         let rows = process.modules.iter().enumerate().map(|(index, module)| {
             let Finding { annotations, verdict, reaches, needs_injection, reason, fix } =
                 verdict::judge(&process, index, self.mode);
-            let mut row = Row {
+            let mut row = CheckedModule {
                 name: module.shown(),
                 path: module.path.as_deref().map(text::path),
                 annotations,
@@ -92,7 +92,11 @@ impl Checker {
             row
         });
         let modules: Vec<_> = rows.collect();
-        Ok(Checked { file: text::path(path), passed: modules.iter().all(Row::passes), modules })
+        Ok(Checked {
+            file: text::path(path),
+            passed: modules.iter().all(CheckedModule::passes),
+            modules,
+        })
     }
 }
 
@@ -104,7 +108,7 @@ impl Checked {
     }
 }
 
-impl Row {
+impl CheckedModule {
     fn passes(&self) -> bool {
         self.verdict.passes() || self.allowed
     }

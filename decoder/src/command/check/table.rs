@@ -2,8 +2,8 @@
 
 use super::elf::Runtime;
 use super::injection::{self, SHARED_RUNTIME, VARIABLE};
-use super::verdict::Verdict;
-use super::{Checked, Row};
+use super::verdict::Coverage;
+use super::{Checked, CheckedModule};
 use crate::text;
 
 /// The longest verdict, and a gap.
@@ -46,18 +46,18 @@ fn wrapping(columns: Option<usize>) -> textwrap::Options<'static> {
 }
 
 /// Those that fail the check are in capitals.
-fn verdict(row: &Row) -> String {
+fn verdict(row: &CheckedModule) -> String {
     let words = match row.verdict {
-        Verdict::Recorded => "recorded",
-        Verdict::NoAnnotations => "no annotations",
-        Verdict::NotRecorded => "not recorded",
-        Verdict::NotStrict => "not strict",
-        Verdict::CannotTell => "cannot tell",
+        Coverage::Recorded => "recorded",
+        Coverage::NoAnnotations => "no annotations",
+        Coverage::NotRecorded => "not recorded",
+        Coverage::NotStrict => "not strict",
+        Coverage::CannotTell => "cannot tell",
     };
     if row.passes() { words.into() } else { words.to_uppercase() }
 }
 
-fn detail(row: &Row) -> String {
+fn detail(row: &CheckedModule) -> String {
     let library = row.library.map(|library| match library {
         Runtime::SelfStarting => "self-starting library",
         Runtime::Strict => "strict library",

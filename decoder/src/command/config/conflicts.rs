@@ -20,14 +20,16 @@ pub fn check(entries: &[Placed<'_>], source: &str, problems: &Problems) {
     }
     for (index, later) in entries.iter().enumerate() {
         let conflict = entries[..index].iter().find_map(|earlier| conflict(earlier, later, source));
-        conflict.into_iter().for_each(|message| problems.add(later.at, message));
+        if let Some(message) = conflict {
+            problems.add(later.at, message);
+        }
     }
 }
 
 /// For each of the target's limits that is passed: the first entry too many, and what to do.
 pub fn passed_limits(entries: &[Entry<'_>]) -> impl Iterator<Item = (usize, String)> {
     let mut next = Position::default();
-    let has_no_room = |it: &Entry<'_>| it.is_pattern && next.take(it.name).is_none();
+    let is_past_capacity = |it: &Entry<'_>| it.is_pattern && next.take(it.name).is_none();
     let mut domains = BTreeSet::from([&b""[..]]);
     let limits = [
         (
@@ -35,7 +37,7 @@ pub fn passed_limits(entries: &[Entry<'_>]) -> impl Iterator<Item = (usize, Stri
             format!("the target holds {RULES} entries. Let a pattern stand for several names."),
         ),
         (
-            entries.iter().position(has_no_room),
+            entries.iter().position(is_past_capacity),
             "the target has no room for this pattern. Shorten patterns, or write exact names."
                 .into(),
         ),

@@ -1,18 +1,6 @@
 //! Durations and percentages as people write them. The arithmetic is exact.
 
-const MICROSECOND: u64 = 1000;
-const MILLISECOND: u64 = 1000 * MICROSECOND;
-const SECOND: u64 = 1000 * MILLISECOND;
-
-/// Each unit's nanoseconds, and its spellings. The two mus are the micro sign and the Greek letter.
-const UNITS: [(u64, &[&str]); 6] = [
-    (1, &["ns", "nsec", "nanosecond", "nanoseconds"]),
-    (MICROSECOND, &["\u{b5}s", "\u{3bc}s", "us", "usec", "microsecond", "microseconds"]),
-    (MILLISECOND, &["ms", "msec", "millisecond", "milliseconds"]),
-    (SECOND, &["s", "sec", "second", "seconds"]),
-    (60 * SECOND, &["min", "minute", "minutes"]),
-    (3600 * SECOND, &["h", "hour", "hours"]),
-];
+use crate::command::units::{self, SECOND, TIME};
 
 /// `digits / scale`, where the scale is a power of ten.
 struct Decimal {
@@ -24,7 +12,7 @@ struct Decimal {
 pub fn parse(text: &str) -> Result<u64, String> {
     let (number, figure, unit) = split(text)?;
     let lower = unit.to_lowercase();
-    let Some((unit_ns, _)) = UNITS.iter().find(|(_, names)| names.contains(&lower.as_str())) else {
+    let Some(unit_ns) = units::unit_ns(&lower) else {
         return Err(match lower.as_str() {
             "" => without_unit(figure),
             "m" => format!("\"m\" could be two units. Write \"{figure} ms\" or \"{figure} min\"."),
@@ -36,7 +24,7 @@ pub fn parse(text: &str) -> Result<u64, String> {
             _ => format!("\"{unit}\" is no unit of time. Write ns, us, ms, s, min or h."),
         });
     };
-    let scaled = number.digits.checked_mul((*unit_ns).into()).ok_or_else(|| too_long(text))?;
+    let scaled = number.digits.checked_mul(unit_ns.into()).ok_or_else(|| too_long(text))?;
     if scaled % number.scale != 0 {
         return Err(format!("\"{text}\" is finer than a nanosecond. Leave out its last digits."));
     }
@@ -59,7 +47,7 @@ pub fn parse_share(text: &str, whole_ns: u64) -> Result<u64, String> {
 
 /// With every digit, so that it parses to the same.
 pub fn spell(nanos: u64) -> String {
-    let (unit_ns, names) = UNITS[..4].iter().rfind(|(unit, _)| nanos >= *unit).unwrap_or(&UNITS[0]);
+    let (unit_ns, names) = TIME[..4].iter().rfind(|(unit, _)| nanos >= *unit).unwrap_or(&TIME[0]);
     let digits = format!("{}.{:02$}", nanos / unit_ns, nanos % unit_ns, unit_ns.ilog10() as usize);
     format!("{} {}", digits.trim_end_matches('0').trim_end_matches('.'), names[0])
 }

@@ -1,12 +1,13 @@
 //! The top level of a configuration, and its selection of kernels.
 
 use super::fields::{self, Fields};
+use crate::command::units::MILLISECOND;
 use rangekeeper_core::frame::records::Settings;
 use rangekeeper_core::limits::NAME_BYTES;
 use toml::de::DeValue;
 
 /// Every window costs a frame at least, so a slip of the unit would flood the log.
-const SHORTEST_WINDOW_NS: u64 = 1_000_000;
+const SHORTEST_WINDOW_NS: u64 = MILLISECOND;
 
 /// The settings, and the patterns that select kernels with commas between.
 pub fn read(top: &Fields<'_>) -> (Settings, String) {

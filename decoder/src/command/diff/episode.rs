@@ -12,7 +12,7 @@ const SHORTEST: usize = 3;
 const ONE_IN: usize = 10;
 
 /// Whether `row` ends in stretches whose medians are more than twice any of `other`'s. A spell that
-/// passes, or a milder one, may be a busy scene that the other side happened not to meet.
+/// passes, or a milder one, may be a heavy load that the other side happened not to meet.
 pub fn lies_above(row: &Measured, other: &Measured) -> bool {
     let (own, usual) = (medians(row), medians(other));
     let ceiling = usual.iter().max().map_or(u64::MAX, |most| most.saturating_mul(2));
@@ -21,7 +21,10 @@ pub fn lies_above(row: &Measured, other: &Measured) -> bool {
 }
 
 fn medians(row: &Measured) -> Vec<u64> {
-    let median = |it: &Stretch| it.histogram.percentile_ns(50, &it.timing);
+    let median = |it: &Stretch| it.times.percentile_ns(50);
     let stretches = row.trend.stretches().iter();
-    stretches.filter(|it| it.histogram.samples() >= FEWEST_SAMPLES).filter_map(median).collect()
+    stretches
+        .filter(|it| it.times.histogram.samples() >= FEWEST_SAMPLES)
+        .filter_map(median)
+        .collect()
 }

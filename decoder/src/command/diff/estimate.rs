@@ -1,6 +1,6 @@
 //! How far a row's mean and percentiles could be off by chance.
 //!
-//! Instances are not independent: load, heat and the scene change slowly. So the doubt comes from how
+//! Instances are not independent: load, heat and input change slowly. So the uncertainty comes from how
 //! stretches of the log differ (batch means), and is never less than if they were independent.
 
 use super::Measured;
@@ -8,8 +8,8 @@ use crate::decode::{Bucket, Stretch};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::ops::RangeInclusive;
 
-/// With few stretches or none, the doubt is mostly that of the instances. It counts as having this
-/// many degrees of freedom, which leaves room for the slow changes that are not seen.
+/// With few stretches or none, the uncertainty is mostly that of the instances. It counts as having this
+/// many degrees of freedom, which allows for the slow changes that are not seen.
 const FEWEST_DEGREES: f64 = 4.0;
 /// It makes 19 stretches worth one.
 const GREATEST_CORRELATION: f64 = 0.9;
@@ -25,7 +25,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// Another value, with this doubt.
+    /// Another value, with this uncertainty.
     pub fn moved_to(&self, value_ns: f64) -> Self {
         let by_ns = value_ns - self.value_ns;
         let interval_ns = self.interval_ns.as_ref().map(|it| it.start() + by_ns..=it.end() + by_ns);
@@ -34,13 +34,13 @@ impl Estimate {
 }
 
 pub fn mean(row: &Measured, chance: f64) -> Estimate {
-    let of_stretch = |it: &Stretch| (it.timing.count as f64, it.timing.total_ns as f64);
-    let doubt = doubt(row, of_stretch, row.stddev_ns.unwrap_or(0.0), row.count, chance);
-    let interval_ns = doubt.map(|doubt| row.mean_ns - doubt..=row.mean_ns + doubt);
+    let of_stretch = |it: &Stretch| (it.times.timing.count as f64, it.times.timing.total_ns as f64);
+    let margin = margin_of_error(row, of_stretch, row.stddev_ns.unwrap_or(0.0), row.count, chance);
+    let interval_ns = margin.map(|margin| row.mean_ns - margin..=row.mean_ns + margin);
     Estimate { value_ns: row.mean_ns, interval_ns, resolution_ns: 0.0 }
 }
 
-/// By Woodruff's method: the doubt is about the share of instances below the percentile, and the
+/// By Woodruff's method: the uncertainty is about the share of instances below the percentile, and the
 /// histogram turns that into times. This holds also where the percentile lies between two modes.
 pub fn percentile(row: &Measured, percent: u8, chance: f64) -> Option<Estimate> {
     let share = f64::from(percent) / 100.0;
@@ -49,23 +49,26 @@ pub fn percentile(row: &Measured, percent: u8, chance: f64) -> Option<Estimate> 
         return Some(Estimate { value_ns: stated? as f64, interval_ns: None, resolution_ns: 0.0 });
     };
     let of_stretch = |it: &Stretch| {
-        let below = it.histogram.buckets().iter().map(|bucket| below(row, bucket, value_ns)).sum();
-        (it.histogram.samples() as f64, below)
+        let below =
+            it.times.histogram.buckets().iter().map(|bucket| below(row, bucket, value_ns)).sum();
+        (it.times.histogram.samples() as f64, below)
     };
     let samples = row.buckets.iter().map(|bucket| bucket.count).fold(0, u64::saturating_add);
-    let doubt = doubt(row, of_stretch, (share * (1.0 - share)).sqrt(), samples, chance);
+    let margin = margin_of_error(row, of_stretch, (share * (1.0 - share)).sqrt(), samples, chance);
     // Those that are in no histogram are no random part, and may all lie on one side. And too few
     // samples say nothing of what lies beyond their extremes.
-    let interval_ns = doubt
-        .map(|doubt| doubt + row.count.saturating_sub(samples) as f64 / samples as f64)
-        .filter(|doubt| *doubt < share.min(1.0 - share))
-        .and_then(|doubt| Some(quantile(row, share - doubt)?.0..=quantile(row, share + doubt)?.0));
+    let interval_ns = margin
+        .map(|margin| margin + row.count.saturating_sub(samples) as f64 / samples as f64)
+        .filter(|margin| *margin < share.min(1.0 - share))
+        .and_then(|margin| {
+            Some(quantile(row, share - margin)?.0..=quantile(row, share + margin)?.0)
+        });
     Some(Estimate { value_ns, interval_ns, resolution_ns: RESOLUTION * width_ns })
 }
 
 /// Half the width of the interval for an average over `count` instances, which vary by `stddev`.
 /// `of_stretch` gives the number of a stretch's instances, and their sum.
-fn doubt(
+fn margin_of_error(
     row: &Measured,
     of_stretch: impl Fn(&Stretch) -> (f64, f64),
     stddev: f64,

@@ -32,7 +32,7 @@ pub struct Diff {
 /// In the order in which they are listed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum ChangeKind {
     Slower,
     Faster,
     /// The mean has moved past the threshold, but by no more than it varies.
@@ -46,7 +46,7 @@ pub enum Verdict {
 pub struct Change {
     #[serde(flatten)]
     pub id: Identity,
-    pub verdict: Verdict,
+    pub verdict: ChangeKind,
     pub old: Option<Measured>,
     pub new: Option<Measured>,
     pub mean: Option<Step>,
@@ -89,12 +89,12 @@ impl Diff {
             })
         });
         let mut changes: Vec<_> = changes.collect();
-        let class = |change: &Change| change.verdict.max(Verdict::Faster);
+        let class = |change: &Change| change.verdict.max(ChangeKind::Faster);
         changes.sort_by(|a, b| class(a).cmp(&class(b)).then(b.size().total_cmp(&a.size())));
         Self { threshold_percent, changes, notes: Vec::new() }
     }
 
-    pub fn of(&self, verdict: Verdict) -> impl Iterator<Item = &Change> {
+    pub fn of(&self, verdict: ChangeKind) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(move |change| change.verdict == verdict)
     }
 
@@ -128,12 +128,12 @@ impl Change {
         });
         let shifts = || [mean, p50, p99].into_iter().flatten().filter(|step| step.is_shift);
         let verdict = match mean {
-            None if old.is_none() => Verdict::New,
-            None => Verdict::Vanished,
-            _ if shifts().any(|step| step.percent > threshold) => Verdict::Slower,
-            _ if shifts().any(|step| step.percent < -threshold) => Verdict::Faster,
-            Some(mean) if mean.percent.abs() > threshold => Verdict::Unclear,
-            Some(_) => Verdict::Same,
+            None if old.is_none() => ChangeKind::New,
+            None => ChangeKind::Vanished,
+            _ if shifts().any(|step| step.percent > threshold) => ChangeKind::Slower,
+            _ if shifts().any(|step| step.percent < -threshold) => ChangeKind::Faster,
+            Some(mean) if mean.percent.abs() > threshold => ChangeKind::Unclear,
+            Some(_) => ChangeKind::Same,
         };
         Some(Self { id, verdict, old, new, mean, p50, p99 })
     }
@@ -151,15 +151,15 @@ impl Change {
         let Some(mean) = self.mean else {
             return self.old.iter().chain(&self.new).map(|row| row.total_ns as f64).sum();
         };
-        let counts = |step: &Step| step.is_shift && self.verdict <= Verdict::Faster;
+        let counts = |step: &Step| step.is_shift && self.verdict <= ChangeKind::Faster;
         let shifts = [self.mean, self.p50, self.p99].into_iter().flatten().filter(counts);
         shifts.map(|step| step.percent.abs()).reduce(f64::max).unwrap_or(mean.percent.abs())
     }
 }
 
 impl Step {
-    /// A slow episode widens its side's doubt by more than it moves the mean. It is no chance, so the
-    /// other side's doubt then stands for both.
+    /// A slow episode widens its side's uncertainty by more than it moves the mean. It is no chance, so the
+    /// other side's uncertainty then stands for both.
     fn of_mean(old: &Measured, new: &Measured, chance: f64) -> Self {
         let [before, after] = [old, new].map(|row| estimate::mean(row, chance));
         let plain = Self::between(&before, &after);
@@ -175,11 +175,11 @@ impl Step {
         }
     }
 
-    /// Each side's doubt counts in the direction of the other.
+    /// Each side's uncertainty counts in the direction of the other.
     fn between(old: &Estimate, new: &Estimate) -> Self {
         let (lower, higher) = if new.value_ns > old.value_ns { (old, new) } else { (new, old) };
-        let doubts = lower.interval_ns.as_ref().zip(higher.interval_ns.as_ref());
-        let noise_ns = doubts.map(|(below, above)| {
+        let intervals = lower.interval_ns.as_ref().zip(higher.interval_ns.as_ref());
+        let noise_ns = intervals.map(|(below, above)| {
             let by_chance = (below.end() - lower.value_ns).hypot(higher.value_ns - above.start());
             by_chance.max(old.resolution_ns).max(new.resolution_ns)
         });

@@ -5,6 +5,7 @@
 
 use super::Measured;
 use crate::command::config::encoding;
+use crate::command::units;
 use crate::decode::Trend;
 use crate::input::Input;
 use crate::report::{Identity, Kind, Name, Part};
@@ -15,16 +16,17 @@ use rangekeeper_core::names::UNNAMED;
 /// The heading is among the first so many bytes.
 const HEAD_BYTES: u64 = 64 << 10;
 const LONGEST_FILE: u64 = 64 << 20;
-const UNITS: [(&str, f64); 5] = [("ns", 1.0), ("us", 1e3), ("μs", 1e3), ("ms", 1e6), ("s", 1e9)];
 
 /// Nothing, if the input is no report of Nsight's.
 pub fn read(input: &Input) -> Result<Option<Vec<Measured>>> {
-    if !encoding::decode(&input.head(HEAD_BYTES)?).0.lines().any(|it| Heading::find(it).is_some()) {
+    // UTF-16 without its mark is recognised too, so that it is refused for that.
+    let head = encoding::decode(&input.head(HEAD_BYTES)?).0.replace('\0', "");
+    if !head.lines().any(|it| Heading::find(it).is_some()) {
         return Ok(None);
     }
     ensure!(input.length <= Some(LONGEST_FILE), "a CSV file may have {} MiB", LONGEST_FILE >> 20);
     let (source, problem) = encoding::decode(&input.head(LONGEST_FILE)?);
-    ensure!(problem.is_none(), "this is not valid UTF-8 or UTF-16. Save the file as UTF-8");
+    ensure!(problem.is_none(), "this {}", encoding::SAVE_AGAIN);
     parse(&source).map(Some)
 }
 
@@ -69,10 +71,12 @@ impl Heading {
     fn find(line: &str) -> Option<Self> {
         [',', ';', '\t'].into_iter().find_map(|separator| {
             let column = |title: &str| {
-                let title = title.trim().trim_matches('"').trim().to_lowercase().replace('µ', "μ");
+                let title = title.trim().trim_matches('"').trim().to_lowercase();
                 let (name, unit) = title.split_once('(').unwrap_or((&title, "ns"));
-                let unit_ns = UNITS.iter().find(|(known, _)| *known == unit.trim_end_matches(')'));
-                (name.trim().to_owned(), unit_ns.map(|(_, unit_ns)| *unit_ns))
+                (
+                    name.trim().to_owned(),
+                    units::unit_ns(unit.trim_end_matches(')')).map(|it| it as f64),
+                )
             };
             let is_padded = line.contains(&format!("{separator} "));
             let heading =
@@ -130,27 +134,27 @@ impl Heading {
         fields.map(|field| if self.is_padded { field.trim() } else { field }).collect()
     }
 
+    /// A time is in nanoseconds. Nothing, if the column is missing or empty.
+    fn number(&self, fields: &[&str], name: &str) -> Result<Option<f64>> {
+        let Some(place) = self.place(name).filter(|at| !bare(fields[*at]).is_empty()) else {
+            return Ok(None);
+        };
+        let unit_ns =
+            self.columns[place].1.with_context(|| format!("{name} is in no known unit"))?;
+        let Some(figure) = figure(fields[place], unit_ns == 1.0) else {
+            let shown = text::printable(bare(fields[place]));
+            bail!("\"{shown}\" is no number, in the column {name}");
+        };
+        Ok(Some(figure * unit_ns))
+    }
+
     fn row(&self, fields: &[&str], is_raw: bool) -> Result<Measured> {
         let (has, wanted) = (fields.len(), self.columns.len());
         ensure!(has == wanted, "it has {has} of the heading's {wanted} columns");
         let field = |name| Some(fields[self.place(name)?]);
-        let optional = |name| {
-            let Some(place) = self.place(name).filter(|at| !bare(fields[*at]).is_empty()) else {
-                return Ok(None);
-            };
-            let unit_ns =
-                self.columns[place].1.with_context(|| format!("{name} is in no known unit"))?;
-            let figure = figure(fields[place], unit_ns == 1.0);
-            let shown = || {
-                format!(
-                    "\"{}\" is no number, in the column {name}",
-                    text::printable(bare(fields[place]))
-                )
-            };
-            figure.map(|figure| Some(figure * unit_ns)).with_context(shown)
-        };
         let required = |name| {
-            optional(name)?.with_context(|| format!("the column {name} is missing or empty"))
+            self.number(fields, name)?
+                .with_context(|| format!("the column {name} is missing or empty"))
         };
         let kind = match bare(field("style").unwrap_or_default()).to_lowercase().as_str() {
             "pushpop" => Kind::PushPop,
@@ -186,7 +190,7 @@ impl Heading {
             stddev_ns: Some(required("stddev")?),
             min_ns: min_ns.round() as u64,
             max_ns: max_ns.round() as u64,
-            p50_ns: optional("med")?.map(|nanos| nanos.round() as u64),
+            p50_ns: self.number(fields, "med")?.map(|nanos| nanos.round() as u64),
             p99_ns: None,
             per_second: None,
             buckets: Vec::new(),

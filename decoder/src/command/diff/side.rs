@@ -53,7 +53,7 @@ pub fn measure(
             p50_ns: all.p50_ns,
             p99_ns: all.p99_ns,
             per_second: None,
-            buckets: all.histogram.buckets(),
+            buckets: all.times.histogram.buckets(),
             trend: Trend::new(STRETCHES),
         })
     });
@@ -62,15 +62,15 @@ pub fn measure(
     replay(&mut |window| {
         let at = window.header.window.wrapping_add(origins[&window.header.run]);
         for (place, figures) in places.of(window) {
-            rows[place]
-                .iter_mut()
-                .for_each(|row| row.trend.add(at..at.saturating_add(1), &figures));
+            if let Some(row) = &mut rows[place] {
+                row.trend.add(at..at.saturating_add(1), &figures);
+            }
         }
         Ok(())
     })?;
     let seconds = report.runs.iter().map(|run| run.covered_ns as f64 / 1e9).sum::<f64>();
     for row in rows.iter_mut().flatten().filter(|row| seconds > 0.0 && !row.id.kind.is_gpu_work()) {
-        let counts = row.trend.stretches().iter().map(|it| it.timing.count as f64);
+        let counts = row.trend.stretches().iter().map(|it| it.times.timing.count as f64);
         row.per_second = Some(counts.sum::<f64>() / seconds);
     }
     Ok(rows.into_iter().flatten().collect())

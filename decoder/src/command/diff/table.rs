@@ -1,8 +1,8 @@
 //! A comparison for people.
 
-use super::{Change, Diff, Measured, Step, Verdict};
+use super::{Change, ChangeKind, Diff, Measured, Step};
 use crate::command::render::grid::{self, Column, Grid, Line};
-use crate::command::render::{PROSE_COLUMNS, labels};
+use crate::command::render::labels;
 use crate::command::units::{self, ABSENT};
 
 const COMPARED: [Column; 9] = [
@@ -28,16 +28,13 @@ const LEGEND: &str = "A shift: the figure has moved by more than it varies withi
 /// Rows that are the same are left out, unless `shows_all`.
 pub fn render(diff: &Diff, shows_all: bool, columns: Option<usize>) -> String {
     let columns = columns.unwrap_or(usize::MAX);
-    let prose = |lead: &str, text: &str| {
-        grid::wrap(text, columns.min(PROSE_COLUMNS), lead, &" ".repeat(lead.len()))
-    };
-    let grid = |title, layout: &[Column], lines: Vec<Line>| {
-        (!lines.is_empty()).then(|| Grid { title, columns: layout, lines }.render(columns))
-    };
-    let shown = diff.changes.iter().filter(|change| shows_all || change.verdict != Verdict::Same);
+    let prose = |lead, text: &str| grid::prose(lead, text, columns);
+    let grid = |title, layout, lines| Grid { title, columns: layout, lines }.render(columns);
+    let shown =
+        diff.changes.iter().filter(|change| shows_all || change.verdict != ChangeKind::Same);
     let compared = grid("Range", &COMPARED, shown.filter_map(compared).collect());
     let legend = compared.as_ref().map(|_| prose("* ", LEGEND));
-    let [new, vanished] = [("New", Verdict::New), ("Vanished", Verdict::Vanished)]
+    let [new, vanished] = [("New", ChangeKind::New), ("Vanished", ChangeKind::Vanished)]
         .map(|(title, verdict)| grid(title, &ALONE, diff.of(verdict).filter_map(alone).collect()));
     let notes =
         (!diff.notes.is_empty()).then(|| diff.notes.iter().map(|it| prose("! ", it)).collect());
@@ -103,19 +100,19 @@ fn percent(value: f64) -> String {
     }
 }
 
-fn word(verdict: Verdict) -> &'static str {
+fn word(verdict: ChangeKind) -> &'static str {
     match verdict {
-        Verdict::Slower => "SLOWER",
-        Verdict::Faster => "faster",
-        Verdict::Unclear => "unclear",
-        Verdict::Same => "same",
-        Verdict::New => "new",
-        Verdict::Vanished => "vanished",
+        ChangeKind::Slower => "SLOWER",
+        ChangeKind::Faster => "faster",
+        ChangeKind::Unclear => "unclear",
+        ChangeKind::Same => "same",
+        ChangeKind::New => "new",
+        ChangeKind::Vanished => "vanished",
     }
 }
 
 fn summary(diff: &Diff, shows_all: bool) -> String {
-    use Verdict::{Faster, New, Same, Slower, Unclear, Vanished};
+    use ChangeKind::{Faster, New, Same, Slower, Unclear, Vanished};
     let count = |verdict| diff.of(verdict).count() as u64;
     let counts = [Slower, Faster, Unclear, Same, New, Vanished]
         .into_iter()

@@ -94,7 +94,7 @@ impl Format {
         replay(&mut |window| {
             let origin = origins[&window.header.run];
             places.of(window).try_for_each(|(place, figures)| {
-                exported = exported.saturating_add(figures.timing.count);
+                exported = exported.saturating_add(figures.times.timing.count);
                 exporter.sample(&Sample {
                     origin,
                     window,

@@ -156,7 +156,7 @@ impl<W: Write + Send> Exporter for Table<W> {
         if row.durations().is_none() {
             return Ok(());
         }
-        let (id, header, timing) = (row.id(), &window.header, &figures.timing);
+        let (id, header, timing) = (row.id(), &window.header, &figures.times.timing);
         let run = self.runs.entry(origin.summary.id).or_insert_with(|| RunTexts::new(origin));
         let [kind, domain, category, name, symbol] =
             &*self.rows.entry(place).or_insert_with(|| {
@@ -165,9 +165,11 @@ impl<W: Write + Send> Exporter for Table<W> {
                 [id.kind.name().into(), domain.text(), category.text(), name.text(), symbol.text()]
                     .map(text)
             });
-        let (when, buckets) =
-            (origin.run.calendar.when(header, header.monotonic_ns), figures.histogram.buckets());
-        let (sum, extreme) = (|sum| figures.sum(sum), |nanos| figures.extreme(nanos));
+        let (when, buckets) = (
+            origin.run.calendar.when(header, header.monotonic_ns),
+            figures.times.histogram.buckets(),
+        );
+        let sum = |sum| figures.sum(sum);
 
         let mut cursor = Cursor(self.columns.iter_mut());
         cursor.add([&run.id]).add(&run.executable).add(origin.summary.process_id.map(u64::from));
@@ -186,7 +188,7 @@ impl<W: Write + Send> Exporter for Table<W> {
             .add([name])
             .add((id.kind == Kind::Kernel).then_some(symbol));
         cursor.add(sum(timing.count)).add(sum(timing.total_ns)).add(sum(timing.self_ns));
-        cursor.add(extreme(timing.min_ns)).add(extreme(timing.max_ns)).add(figures.misses());
+        cursor.add(figures.times.min_ns()).add(figures.times.max_ns()).add(figures.misses());
         let found = figures.findings;
         cursor
             .add(found.map(|it| it.stalls))

@@ -4,13 +4,16 @@ use super::streaks::ByWindows;
 use super::{Check, Outcome};
 use crate::command::config::duration::spell;
 use crate::command::units::{self, nanos};
-use crate::decode::Histogram;
+use crate::decode::Distribution;
 use crate::report::{Budget, Durations, Row};
 use rangekeeper_core::frame::records::Timing;
 use std::ops::RangeInclusive;
 
 /// The least and the most instances that can have missed the budget.
-pub fn misses(timing: &Timing, histogram: &Histogram, budget: &Budget) -> RangeInclusive<u64> {
+pub fn misses(
+    Distribution { timing, histogram }: &Distribution,
+    budget: &Budget,
+) -> RangeInclusive<u64> {
     let (least_ns, most_ns) = (budget.min_ns.unwrap_or(0), budget.max_ns.unwrap_or(u64::MAX));
     let is_any = |low_ns, high_ns| low_ns < least_ns || high_ns > most_ns;
     let is_each = |low_ns, high_ns| high_ns < least_ns || low_ns > most_ns;
@@ -79,9 +82,7 @@ impl Judge<'_> {
 
     /// Exact where the target has counted them.
     fn misses(&self, budget: &Budget) -> RangeInclusive<u64> {
-        let Durations { count, min_ns, max_ns, ref histogram, .. } = *self.durations;
-        let (min_ns, max_ns) = (min_ns.unwrap_or(0), max_ns.unwrap_or(0));
-        let bounds = misses(&Timing { count, min_ns, max_ns, ..Timing::EMPTY }, histogram, budget);
+        let bounds = misses(&self.durations.times, budget);
         let counted = self.recorded().and_then(|recorded| {
             let side = |ours: Option<u64>, its, count: Option<u64>| {
                 ours.map_or(Some(0), |_| count.filter(|_| ours == its))

@@ -11,7 +11,7 @@ use std::collections::HashSet;
 type Matched<'a> = [(Row<'a>, Found<'a>)];
 
 /// A run, and the places of the rows that came in it.
-type Run<'a> = (&'a RunSummary, Vec<usize>);
+type RunRows<'a> = (&'a RunSummary, Vec<usize>);
 
 pub fn check(log: &Log, report: &Report, entries: &[Entry], matched: &Matched<'_>) -> Vec<Check> {
     let places = Places::new(log, report);
@@ -31,7 +31,7 @@ pub fn check(log: &Log, report: &Report, entries: &[Entry], matched: &Matched<'_
     checks
 }
 
-fn absent(entry: &Entry, runs: &[Run<'_>], matched: &Matched<'_>) -> Option<Check> {
+fn absent(entry: &Entry, runs: &[RunRows<'_>], matched: &Matched<'_>) -> Option<Check> {
     let longest_gap_ns = entry.budget?.longest_gap_ns()?;
     let runs = Vec::from_iter(runs.iter().map(|run| Presence {
         run: run.0,
@@ -46,17 +46,17 @@ fn absent(entry: &Entry, runs: &[Run<'_>], matched: &Matched<'_>) -> Option<Chec
 /// `patterns` are those that the runs were recorded with.
 fn folded(
     entry: &Entry,
-    runs: &[Run<'_>],
+    runs: &[RunRows<'_>],
     matched: &Matched<'_>,
     patterns: &HashSet<&Name>,
 ) -> Vec<Check> {
-    let may_have_folded = |run: &&Run<'_>| {
+    let may_have_folded = |run: &&RunRows<'_>| {
         let mut rules = run.0.configuration.iter().flat_map(|it| &it.rules);
         !rules.any(|rule| rule.subject == entry.subject)
             && (entry.subject.pattern || !has(run, entry, matched))
     };
     let places: HashSet<_> = runs.iter().filter(may_have_folded).flat_map(|run| &run.1).collect();
-    let doubtful = matched.iter().enumerate().filter(|(place, (row, found))| {
+    let ambiguous = matched.iter().enumerate().filter(|(place, (row, found))| {
         places.contains(place)
             && !found.reaches(entry)
             && entry.may_be_folded_into(row.id(), patterns.contains(&row.id().name))
@@ -70,10 +70,10 @@ fn folded(
         );
         Check::new("folded", Outcome::Undecided, message).about(Some(row.id()), entry)
     };
-    doubtful.map(check).collect()
+    ambiguous.map(check).collect()
 }
 
-fn has((_, places): &Run<'_>, entry: &Entry, matched: &Matched<'_>) -> bool {
+fn has((_, places): &RunRows<'_>, entry: &Entry, matched: &Matched<'_>) -> bool {
     places.iter().any(|place| matched[*place].1.reaches(entry))
 }
 

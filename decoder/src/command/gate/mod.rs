@@ -42,7 +42,7 @@ pub fn without_configuration() -> Verdict {
 
 /// `report` is that of `log`, merged. `replay` is called only if an entry [needs
 /// windows](Entry::needs_windows).
-pub fn hold(
+pub fn evaluate(
     log: &Log,
     report: &Report,
     unread: Unread,

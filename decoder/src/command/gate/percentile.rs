@@ -12,8 +12,9 @@ pub fn bounds_ns(all: &Durations, permille: u16) -> [u64; 2] {
     let (min_ns, max_ns) = (all.min_ns.unwrap_or(0), all.max_ns.unwrap_or(0));
     let rank = (u128::from(all.count) * u128::from(permille)).div_ceil(1000) as u64;
     let least_rank = rank.saturating_sub(all.count.saturating_sub(all.percentile_samples));
-    let least = all.histogram.ranked(least_rank).filter(|_| least_rank > 0).map(|it| it.low_ns);
-    let most = all.histogram.ranked(rank).map(|it| it.high_ns);
+    let least =
+        all.times.histogram.ranked(least_rank).filter(|_| least_rank > 0).map(|it| it.low_ns);
+    let most = all.times.histogram.ranked(rank).map(|it| it.high_ns);
     let least = if rank == all.count { max_ns } else { least.unwrap_or(min_ns) };
     [least, most.unwrap_or(max_ns)].map(|nanos| nanos.max(min_ns).min(max_ns))
 }
@@ -30,7 +31,7 @@ pub fn check(all: &Durations, &Percentile { key, permille, limit_ns }: &Percenti
     let mut figures = vec![nanos(least_ns), nanos(most_ns)];
     figures.dedup();
     let mut message = format!("It is {}, {side} {}.", figures.join(" to "), spell(limit_ns));
-    if all.is_thinned() {
+    if all.times.is_thinned() {
         let [part, whole] = [all.percentile_samples, all.count].map(units::count);
         message += &format!(" Only {part} of {whole} samples are in its histogram.");
     }

@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::{Range, RangeInclusive};
 
 /// By a row's place in the report.
-pub struct Streaks(Vec<Option<Row>>);
+pub struct Streaks(Vec<Option<RowStreaks>>);
 
 /// What a row's windows say of its `tolerate`.
 #[derive(Clone, Copy)]
@@ -25,13 +25,13 @@ impl ByWindows {
     };
 }
 
-struct Row {
+struct RowStreaks {
     budget: Budget,
-    runs: HashMap<u64, Run>,
+    runs: HashMap<u64, RunStreaks>,
 }
 
 #[derive(Default)]
-struct Run {
+struct RunStreaks {
     last_window: Option<u64>,
     instances: u64,
     is_disordered: bool,
@@ -48,7 +48,7 @@ struct Run {
 impl Streaks {
     /// Takes the budget of each row that is to be judged.
     pub fn new(budgets: impl Iterator<Item = Option<Budget>>) -> Self {
-        let row = |budget| Row { budget, runs: HashMap::new() };
+        let row = |budget| RowStreaks { budget, runs: HashMap::new() };
         Self(budgets.map(|budget| budget.map(row)).collect())
     }
 
@@ -66,7 +66,7 @@ impl Streaks {
     pub fn outcome(&self, place: usize, count: u64) -> ByWindows {
         let Some(row) = &self.0[place] else { return ByWindows::UNREAD };
         let seen = row.runs.values().map(|run| run.instances).fold(0, u64::saturating_add);
-        let any = |test: fn(&Run) -> bool| row.runs.values().any(test);
+        let any = |test: fn(&RunStreaks) -> bool| row.runs.values().any(test);
         let is_whole = seen == count && !any(|run| run.is_disordered);
         let outcome = if any(|run| run.is_crowded) || (is_whole && any(|run| run.has_breach)) {
             Outcome::Failed
@@ -80,12 +80,11 @@ impl Streaks {
     }
 }
 
-impl Run {
+impl RunStreaks {
     fn add(&mut self, window: u64, figures: &Figures, budget: &Budget) {
         let (tolerated, length) =
             (u64::from(budget.tolerated_misses), u64::from(budget.of_last.unwrap_or(1)));
-        let (count, misses) =
-            (figures.timing.count, budget::misses(&figures.timing, &figures.histogram, budget));
+        let (count, misses) = (figures.times.timing.count, budget::misses(&figures.times, budget));
         if count == 0 {
             return;
         }

@@ -3,7 +3,7 @@
 use super::{Check, Outcome, Verdict};
 use crate::command::config::duration::spell;
 use crate::command::render::grid::{self, Column, Grid, Line};
-use crate::command::render::{PROSE_COLUMNS, labels};
+use crate::command::render::labels;
 use crate::command::units::{self, ABSENT};
 
 const COLUMNS: [Column; 4] = [
@@ -15,10 +15,9 @@ const COLUMNS: [Column; 4] = [
 
 pub fn render(verdict: &Verdict, columns: Option<usize>) -> String {
     let columns = columns.unwrap_or(usize::MAX);
-    let prose = |text: String| grid::wrap(&text, columns.min(PROSE_COLUMNS), "", "    ");
+    let prose = |text: String| grid::indented(&text, columns, "", "    ");
     let lines: Vec<_> = verdict.checks.iter().filter_map(line).collect();
-    let grid = (!lines.is_empty())
-        .then(|| Grid { title: "Range", columns: &COLUMNS, lines }.render(columns));
+    let grid = Grid { title: "Range", columns: &COLUMNS, lines }.render(columns);
 
     let mut others: Vec<_> =
         verdict.checks.iter().filter(|it| it.outcome != Outcome::Passed).collect();

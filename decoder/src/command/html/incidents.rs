@@ -7,7 +7,7 @@ use crate::command::render::labels;
 use crate::command::select::Patterns;
 use crate::command::units;
 use crate::decode::Log;
-use crate::report::{Grouping, Places, Report};
+use crate::report::{Places, Report};
 use anyhow::Result;
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -16,7 +16,7 @@ use std::num::NonZeroUsize;
 /// With all their spans, they take 3 MB.
 const MOST: NonZeroUsize = NonZeroUsize::new(200).unwrap();
 
-pub struct Told {
+pub struct Section {
     pub incidents: Vec<Shown>,
     pub names: IndexSet<String>,
     pub note: String,
@@ -55,14 +55,14 @@ impl From<Role> for u8 {
     }
 }
 
-pub fn tell(
+pub fn section(
     log: &Log,
     places: &Places,
     patterns: &Patterns,
     spool: &Spool,
     time_line: &TimeLine<'_>,
-) -> Result<Told> {
-    let merged = Report::new(log, Grouping::default(), false);
+) -> Result<Section> {
+    let merged = Report::merged(log);
     let all = incident::explain(log, &merged, spool, &Choice::worst(MOST, patterns))?;
     let mut names = IndexSet::new();
     let incidents: Vec<_> =
@@ -83,7 +83,7 @@ pub fn tell(
         note +=
             &format!(" The target only counted {}.", units::counted(all.not_kept, "more alarm"));
     }
-    Ok(Told { incidents, names, note })
+    Ok(Section { incidents, names, note })
 }
 
 impl Shown {
@@ -94,7 +94,7 @@ impl Shown {
         names: &mut IndexSet<String>,
     ) -> Self {
         let (summary, mut lanes) = (&incident.summary, IndexSet::new());
-        let culprits = incident.verdict.culprit.as_ref().map_or(&[][..], |it| &it.spans);
+        let culprits = incident.diagnosis.culprit.as_ref().map_or(&[][..], |it| &it.spans);
         let span = |(place, span): (usize, &Span)| {
             let role = match span.is_subject {
                 _ if culprits.contains(&place) => Role::Culprit,
@@ -121,7 +121,7 @@ impl Shown {
             row: places.of_row(summary.run.0, summary.row),
             limit_ns: Some(summary.limit_ns).filter(|limit_ns| *limit_ns > 0),
             observed_ns: summary.observed_ns,
-            sentences: words::verdict(incident)
+            sentences: words::diagnosis(incident)
                 .into_iter()
                 .chain(words::gaps(incident))
                 .chain(overlaps)

@@ -72,7 +72,7 @@ pub fn data(
     replay: impl FnOnce(TakeWindow<'_>) -> Result<()>,
 ) -> Result<String> {
     let (time_line, places) = (TimeLine::new(log), Places::new(log, report));
-    let told = incidents::tell(log, &places, patterns, spool, &time_line)?;
+    let section = incidents::section(log, &places, patterns, spool, &time_line)?;
     let runs = report.runs.iter().map(|run| format!("Run {}: {}", run.id, notes::on_run(run)));
     let harmless = report.health.findings().filter(|finding| !finding.is_loss);
     let data = Data {
@@ -86,9 +86,9 @@ pub fn data(
         extent_ms: time_line.extent_ms(),
         attention: attention::items(report, &places),
         rows: rows::show(report, &places, &time_line, replay)?,
-        incidents: told.incidents,
-        names: told.names.into_iter().collect(),
-        on_incidents: told.note,
+        incidents: section.incidents,
+        names: section.names.into_iter().collect(),
+        on_incidents: section.note,
         open: listed(report.open.iter().map(attention::on_open), report.open_unlisted()),
         runs: listed(runs, 0),
         notes: harmless.map(|finding| notes::on_finding(&finding)).collect(),

@@ -90,7 +90,7 @@ impl<'a> Shown<'a> {
         };
         notes.extend(notes::on_supervision((id, found)));
         let plotted =
-            trend.stretches().iter().map(|it| it.timing.count).fold(0, u64::saturating_add);
+            trend.stretches().iter().map(|it| it.times.timing.count).fold(0, u64::saturating_add);
         if row.durations().is_some_and(|all| plotted < all.count) {
             let [part, whole] = [plotted, row.count()].map(units::count);
             notes.push(format!(
@@ -144,9 +144,9 @@ impl Times {
             p90_ns: all.p90_ns,
             p99_ns: all.p99_ns,
             max_ns: all.max_ns,
-            is_thinned: all.is_thinned(),
+            is_thinned: all.times.is_thinned(),
             worst,
-            bars: bars(&all.histogram.buckets()),
+            bars: bars(&all.times.histogram.buckets()),
             points: points(stretches, point_ms),
             point_ms,
         }
@@ -155,15 +155,22 @@ impl Times {
 
 fn points(stretches: &[Stretch], point_ms: u64) -> Vec<Option<Point>> {
     let (mut points, mut reached_ms) = (Vec::new(), None::<u64>);
-    for Stretch { extent, peak_at, timing, histogram, misses } in stretches {
+    for Stretch { extent, peak_at, times, misses } in stretches {
         if reached_ms
             .is_some_and(|reached_ms| extent.start.saturating_sub(reached_ms) > point_ms / 2 + 1)
         {
             points.push(None);
         }
         reached_ms = reached_ms.max(Some(extent.end));
-        let [p50_ns, p99_ns] = [50, 99].map(|percent| histogram.percentile_ns(percent, timing));
-        points.push(Some((*peak_at, p50_ns, p99_ns, timing.max_ns, timing.count, *misses)));
+        let [p50_ns, p99_ns] = [50, 99].map(|percent| times.percentile_ns(percent));
+        points.push(Some((
+            *peak_at,
+            p50_ns,
+            p99_ns,
+            times.timing.max_ns,
+            times.timing.count,
+            *misses,
+        )));
     }
     points
 }

@@ -1,8 +1,7 @@
 //! One axis of time for all the runs of a page.
 
+use crate::command::units::{MILLISECOND, SECOND};
 use crate::decode::{Log, Run};
-
-const MILLISECOND: u64 = 1_000_000;
 
 /// It is the wall clock if every run knows that and saw no step in it, and otherwise the time since each run began.
 pub struct TimeLine<'a> {
@@ -22,7 +21,7 @@ impl<'a> TimeLine<'a> {
         };
         // `None` is the least.
         let first_ns = runs.map(opened).min().flatten();
-        Self { log, origin_ns: first_ns.map(|nanos| nanos - nanos % (1000 * MILLISECOND)) }
+        Self { log, origin_ns: first_ns.map(|nanos| nanos - nanos % SECOND) }
     }
 
     pub fn origin_ms(&self) -> Option<u64> {

@@ -1,7 +1,7 @@
 //! Chooses the incidents to show, holding little more than that many at a time.
 
+use super::catalog::Catalog;
 use super::head::{Alarm, Head};
-use super::rows::Rows;
 use crate::command::select::{Filter, Patterns};
 use crate::report::Identity;
 use clap::{Args, ValueEnum};
@@ -35,16 +35,16 @@ enum Order {
 }
 
 /// Admits incidents by the names of their rows.
-pub(super) struct Sieve<'a> {
-    rows: &'a Rows<'a>,
+pub(super) struct NameFilter<'a> {
+    catalog: &'a Catalog<'a>,
     filters: [Filter; 2],
     /// By run and row.
-    verdicts: HashMap<(u64, u16), bool>,
+    admitted: HashMap<(u64, u16), bool>,
 }
 
 pub(super) struct Chooser<'a> {
     choice: &'a Choice,
-    sieve: Sieve<'a>,
+    filter: NameFilter<'a>,
     chosen: Vec<Head<'a>>,
     left_out: BTreeMap<Alarm, u64>,
 }
@@ -55,29 +55,29 @@ impl Choice {
         Self { rows: rows.clone(), alarms: Vec::new(), sort: Order::Worst, limit }
     }
 
-    pub(super) fn chooser<'a>(&'a self, rows: &'a Rows<'a>) -> Chooser<'a> {
-        let sieve = Sieve::new(&self.rows, rows);
-        Chooser { choice: self, sieve, chosen: Vec::new(), left_out: BTreeMap::new() }
+    pub(super) fn chooser<'a>(&'a self, catalog: &'a Catalog<'a>) -> Chooser<'a> {
+        let filter = NameFilter::new(&self.rows, catalog);
+        Chooser { choice: self, filter, chosen: Vec::new(), left_out: BTreeMap::new() }
     }
 }
 
-impl<'a> Sieve<'a> {
-    pub fn new(patterns: &Patterns, rows: &'a Rows<'a>) -> Self {
-        Self { rows, filters: patterns.filters(), verdicts: HashMap::new() }
+impl<'a> NameFilter<'a> {
+    pub fn new(patterns: &Patterns, catalog: &'a Catalog<'a>) -> Self {
+        Self { catalog, filters: patterns.filters(), admitted: HashMap::new() }
     }
 
     pub fn admits(&mut self, head: &Head<'_>) -> bool {
         let [names, domains] = &mut self.filters;
-        *self.verdicts.entry((head.header.run, head.record.row)).or_insert_with(|| {
+        *self.admitted.entry((head.header.run, head.record.row)).or_insert_with(|| {
             let id = Identity::of_any(head.run.summary.id, head.run.decoded, head.record.row);
-            names.admits(&id.name, &self.rows.spellings(&id)) & domains.admits(&id.domain, &[])
+            names.admits(&id.name, &self.catalog.spellings(&id)) & domains.admits(&id.domain, &[])
         })
     }
 }
 
 impl<'a> Chooser<'a> {
     pub fn offer(&mut self, head: Head<'a>) {
-        let is_named = self.sieve.admits(&head);
+        let is_named = self.filter.admits(&head);
         if is_named && (self.choice.alarms.is_empty() || self.choice.alarms.contains(&head.alarm)) {
             self.chosen.push(head);
         }
@@ -92,7 +92,7 @@ impl<'a> Chooser<'a> {
         (
             self.chosen,
             self.left_out,
-            self.sieve.filters.iter().flat_map(Filter::unmatched).collect(),
+            self.filter.filters.iter().flat_map(Filter::unmatched).collect(),
         )
     }
 

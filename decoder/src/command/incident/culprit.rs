@@ -1,8 +1,8 @@
 //! Finds the stage that explains an incident: the innermost that accounts for half of the time that
 //! the stage around it took beyond the usual.
 
+use super::catalog::Catalog;
 use super::head::{Alarm, Summary};
-use super::rows::Rows;
 use super::tree::Span;
 use crate::report::{Identity, OpenRange};
 use serde::Serialize;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 const BACKGROUND: f64 = 4.0;
 
 #[derive(Default, Serialize)]
-pub struct Verdict {
+pub struct Diagnosis {
     pub culprit: Option<Suspect>,
     /// What was unusually long at the same time, on another thread or on the GPU.
     pub meanwhile: Option<Suspect>,
@@ -70,8 +70,8 @@ pub fn find(
     summary: &Summary,
     spans: &[Span],
     still_open: &[OpenRange],
-    rows: &Rows<'_>,
-) -> Verdict {
+    catalog: &Catalog<'_>,
+) -> Diagnosis {
     let case = Case { summary, spans };
     let subject = spans.iter().position(|span| span.is_subject);
     let observed_ns = subject.map_or(summary.observed_ns, |at| spans[at].duration_ns) as f64;
@@ -84,7 +84,7 @@ pub fn find(
     let is_usual = summary.is_usual() && excess_ns < observed_ns / 4.0;
     let own_thread = |span: &Span| span.thread == summary.thread;
     let culprit = match (summary.alarm, subject) {
-        _ if !still_open.is_empty() => hung(still_open, spans, summary, rows),
+        _ if !still_open.is_empty() => hung(still_open, spans, summary, catalog),
         (Alarm::Underrun, Some(at)) => case.inside(at, -excess_ns, Why::Short),
         (Alarm::Overrun | Alarm::Stall, Some(at)) if spans[at].lane().is_some() => {
             let (weight, why) =
@@ -100,17 +100,22 @@ pub fn find(
         (span.thread != thread || span.id.kind.is_gpu_work()) && Some(&span.id) != named
     };
     let is_overdue = !is_usual && summary.alarm != Alarm::Underrun;
-    Verdict {
+    Diagnosis {
         meanwhile: is_overdue.then(|| case.anywhere(excess_ns, is_elsewhere)).flatten(),
         culprit,
     }
 }
 
 /// The innermost that has been open for half of the time: one further in may be part of a loop.
-fn hung(open: &[OpenRange], spans: &[Span], summary: &Summary, rows: &Rows<'_>) -> Option<Suspect> {
+fn hung(
+    open: &[OpenRange],
+    spans: &[Span],
+    summary: &Summary,
+    catalog: &Catalog<'_>,
+) -> Option<Suspect> {
     let at = open.iter().rposition(|range| range.age_ns >= open[0].age_ns / 2)?;
-    let (range, (id, usual)) = (&open[at], rows.describe(summary.run, open[at].row));
-    let row = rows.run(summary.run.0).decoded.first_row(range.row);
+    let (range, (id, usual)) = (&open[at], catalog.describe(summary.run, open[at].row));
+    let row = catalog.run(summary.run.0).decoded.first_row(range.row);
     let is_it = |span: &Span| span.is_open && (span.row, span.thread) == (row, range.thread);
     Some(Suspect {
         id,

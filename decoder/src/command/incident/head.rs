@@ -1,6 +1,6 @@
 //! An incident without its spans: what happened, when, and how bad it was.
 
-use super::rows::{Rows, Run};
+use super::catalog::{Catalog, RunContext};
 use super::signed;
 use crate::decode::When;
 use crate::report::{Identity, Number, OpenRange, RunId, instance_id, thread_name};
@@ -82,14 +82,14 @@ pub struct Head<'a> {
     pub header: Header,
     pub record: records::Incident,
     pub alarm: Alarm,
-    pub run: &'a Run<'a>,
+    pub run: &'a RunContext<'a>,
     /// For a stall or a gap that outlasted the log: what was open in it then, from the outermost in.
     pub still_open: &'a [OpenRange],
     when: When,
 }
 
 impl<'a> Head<'a> {
-    pub fn new(rows: &'a Rows<'a>, header: Header, record: records::Incident) -> Self {
+    pub fn new(catalog: &'a Catalog<'a>, header: Header, record: records::Incident) -> Self {
         let alarm = match record.kind {
             alarm::OVERRUN => Alarm::Overrun,
             alarm::UNDERRUN => Alarm::Underrun,
@@ -99,7 +99,7 @@ impl<'a> Head<'a> {
             alarm::TRIGGER => Alarm::Trigger,
             _ => Alarm::Unknown,
         };
-        let run = rows.run(header.run);
+        let run = catalog.run(header.run);
         let when = run.decoded.calendar.when(&header, record.instance.start_ns);
         Self { header, record, alarm, run, still_open: still_open(alarm, &record, run.open), when }
     }
@@ -144,9 +144,9 @@ impl<'a> Head<'a> {
         meets.then_some((offset_ns, basis))
     }
 
-    pub fn summary(&self, rows: &Rows<'_>) -> Summary {
+    pub fn summary(&self, catalog: &Catalog<'_>) -> Summary {
         let (run, instance) = (self.run.summary, &self.record.instance);
-        let (id, usual) = rows.describe(run.id, self.record.row);
+        let (id, usual) = catalog.describe(run.id, self.record.row);
         let started_ns = self.run.decoded.description.get().map(|run| run.started_ns);
         Summary {
             run: run.id,

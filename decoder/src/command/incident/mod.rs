@@ -2,29 +2,28 @@
 //!
 //! Memory follows the number of incidents that are shown, and not the number in the log.
 
+mod catalog;
 mod choice;
 mod culprit;
 mod head;
-mod rows;
 mod spool;
 mod tree;
 
 pub use choice::Choice;
-pub use culprit::{Suspect, Verdict, Why};
+pub use culprit::{Diagnosis, Suspect, Why};
 pub use head::{Alarm, Basis, Summary};
 pub use spool::Spool;
 pub use tree::Span;
 
 use crate::command::select::Patterns;
-use crate::decode::Log;
-use crate::report::{Grouping, Report};
+use crate::decode::{Log, Numbers};
+use crate::report::Report;
 use anyhow::Result;
-use choice::Sieve;
+use catalog::Catalog;
+use choice::NameFilter;
 use head::Head;
 use indexmap::IndexMap;
 use rangekeeper_core::frame::records;
-use rangemap::RangeInclusiveSet;
-use rows::Rows;
 use serde::Serialize;
 use spool::Item;
 use std::collections::{BTreeMap, HashMap};
@@ -53,10 +52,10 @@ pub struct Incident {
     #[serde(flatten)]
     pub summary: Summary,
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub diagnosis: Diagnosis,
     /// Each thread's in turn, a span before those inside it.
     pub spans: Vec<Span>,
-    /// The shortest, for which the target had no room.
+    /// The shortest, for which the target had no space.
     pub spans_left_out: u32,
     /// Sent or meant to be, and not in the log.
     pub spans_lost: u64,
@@ -76,6 +75,9 @@ pub struct Overlap {
     pub compared_by: Basis,
 }
 
+/// Incidents by run. One's record comes again if it has more spans.
+type Seen = HashMap<u64, Numbers>;
+
 /// The records of an incident that is shown.
 struct Gathered<'a> {
     head: Head<'a>,
@@ -88,19 +90,19 @@ struct Gathered<'a> {
 
 /// `report` is that of `log`, merged and unfiltered.
 pub fn explain(log: &Log, report: &Report, spool: &Spool, choice: &Choice) -> Result<Incidents> {
-    let rows = Rows::new(log, report);
-    let (mut chooser, mut seen) = (choice.chooser(&rows), Seen::default());
+    let catalog = Catalog::new(log, report);
+    let (mut chooser, mut seen) = (choice.chooser(&catalog), Seen::default());
     spool.replay(|header, item| {
         if let Item::Incident(record) = item
-            && rows.has(header.run)
-            && seen.is_new(header.run, record.number)
+            && catalog.has(header.run)
+            && seen.entry(header.run).or_default().insert(record.number.into())
         {
-            chooser.offer(Head::new(&rows, header, record));
+            chooser.offer(Head::new(&catalog, header, record));
         }
         Ok(())
     })?;
     let (chosen, left_out, warnings) = chooser.finish();
-    let incidents = gather(chosen, &rows, spool)?.map(|all| all.explain(&rows)).collect();
+    let incidents = gather(chosen, &catalog, spool)?.map(|all| all.explain(&catalog)).collect();
     let total = report.runs.iter().map(|run| run.incidents).sum();
     Ok(Incidents { incidents, total, left_out, not_kept: report.health.not_kept(), warnings })
 }
@@ -121,9 +123,9 @@ pub fn each(
     if to_come.is_empty() {
         return Ok(());
     }
-    let report = Report::new(log, Grouping::default(), false);
-    let rows = Rows::new(log, &report);
-    let mut sieve = Sieve::new(patterns, &rows);
+    let report = Report::merged(log);
+    let catalog = Catalog::new(log, &report);
+    let mut filter = NameFilter::new(patterns, &catalog);
     let mut begun = HashMap::<_, Vec<_>>::new();
     spool.replay(|header, item| {
         let key = (header.run, item.number());
@@ -135,21 +137,21 @@ pub fn each(
         }
         let Some(items) = (*left == 0).then(|| begun.remove(&key)).flatten() else { return Ok(()) };
         let head = items.iter().find_map(|(header, item)| match item {
-            Item::Incident(record) => Some(Head::new(&rows, *header, *record)),
+            Item::Incident(record) => Some(Head::new(&catalog, *header, *record)),
             Item::Span(_) => None,
         });
         // Spans whose incident is lost cannot be placed.
-        let Some(mut gathered) = head.filter(|head| sieve.admits(head)).map(Gathered::new) else {
+        let Some(mut gathered) = head.filter(|head| filter.admits(head)).map(Gathered::new) else {
             return Ok(());
         };
-        items.iter().for_each(|(header, item)| gathered.add(&rows, *header, item));
-        take(&gathered.explain(&rows))
+        items.iter().for_each(|(header, item)| gathered.add(&catalog, *header, item));
+        take(&gathered.explain(&catalog))
     })
 }
 
 fn gather<'a>(
     chosen: Vec<Head<'a>>,
-    rows: &'a Rows<'a>,
+    catalog: &'a Catalog<'a>,
     spool: &Spool,
 ) -> Result<impl Iterator<Item = Gathered<'a>> + use<'a>> {
     let entry = |head: Head<'a>| ((head.header.run, head.record.number), Gathered::new(head));
@@ -157,13 +159,13 @@ fn gather<'a>(
     let mut seen = Seen::default();
     spool.replay(|header, item| {
         if let Some(own) = all.get_mut(&(header.run, item.number())) {
-            own.add(rows, header, &item);
+            own.add(catalog, header, &item);
         }
         if let Item::Incident(record) = item
-            && rows.has(header.run)
-            && seen.is_new(header.run, record.number)
+            && catalog.has(header.run)
+            && seen.entry(header.run).or_default().insert(record.number.into())
         {
-            let head = Head::new(rows, header, record);
+            let head = Head::new(catalog, header, record);
             all.values_mut().for_each(|own| own.offer_overlap(head));
         }
         Ok(())
@@ -177,7 +179,7 @@ impl<'a> Gathered<'a> {
         Self { head, heads, spans, overlaps, overlap_count }
     }
 
-    fn add(&mut self, rows: &'a Rows<'a>, header: records::Header, item: &Item) {
+    fn add(&mut self, catalog: &'a Catalog<'a>, header: records::Header, item: &Item) {
         match *item {
             Item::Span(span) if self.spans.len() < MOST_SPANS => {
                 self.spans.push((header.window, span))
@@ -185,7 +187,7 @@ impl<'a> Gathered<'a> {
             Item::Span(_) => {}
             Item::Incident(record) => {
                 self.heads.insert(header.window, record);
-                let head = Head::new(rows, header, record);
+                let head = Head::new(catalog, header, record);
                 self.head = std::cmp::min_by_key(self.head, head, |it| it.header.window);
             }
         }
@@ -199,18 +201,18 @@ impl<'a> Gathered<'a> {
         self.overlaps.truncate(LISTED_OVERLAPS);
     }
 
-    fn explain(mut self, rows: &Rows<'_>) -> Incident {
+    fn explain(mut self, catalog: &Catalog<'_>) -> Incident {
         let latest = *self.heads.values().next_back().unwrap_or(&self.head.record);
-        let summary = self.head.summary(rows);
-        let spans = tree::build(&self.head, &self.heads, &self.spans, rows);
+        let summary = self.head.summary(catalog);
+        let spans = tree::build(&self.head, &self.heads, &self.spans, catalog);
         self.overlaps.sort_by_key(|(_, offset_ns, _)| *offset_ns);
         let overlap = |&(head, offset_ns, compared_by): &(Head<'_>, _, _)| Overlap {
-            summary: head.summary(rows),
+            summary: head.summary(catalog),
             offset_ns,
             compared_by,
         };
         Incident {
-            verdict: culprit::find(&summary, &spans, self.head.still_open, rows),
+            diagnosis: culprit::find(&summary, &spans, self.head.still_open, catalog),
             summary,
             spans,
             spans_left_out: latest.left_out,
@@ -219,19 +221,6 @@ impl<'a> Gathered<'a> {
             overlapping: self.overlaps.iter().map(overlap).collect(),
             overlapping_unlisted: self.overlap_count - self.overlaps.len() as u64,
         }
-    }
-}
-
-/// An incident's record comes again if it has more spans.
-#[derive(Default)]
-struct Seen(HashMap<u64, RangeInclusiveSet<u32>>);
-
-impl Seen {
-    fn is_new(&mut self, run: u64, number: u32) -> bool {
-        let numbers = self.0.entry(run).or_default();
-        let is_new = !numbers.contains(&number);
-        numbers.insert(number..=number);
-        is_new
     }
 }
 

@@ -81,10 +81,10 @@ impl Spool {
         let Entries { file, count } = &mut *self.0.lock();
         file.rewind().context(FAILURE)?;
         let mut file = BufReader::new(file.get_mut());
-        let (mut length, mut room) = ([0], [0; LONGEST_ENTRY]);
+        let (mut length, mut buffer) = ([0], [0; LONGEST_ENTRY]);
         for _ in 0..*count {
             file.read_exact(&mut length).context(FAILURE)?;
-            let entry = &mut room[..length[0].into()];
+            let entry = &mut buffer[..length[0].into()];
             file.read_exact(entry).context(FAILURE)?;
             let (header, detail, mut item): (_, _, Item) = postcard::from_bytes(entry)?;
             *item.detail() = detail;

@@ -1,7 +1,7 @@
 //! Puts an incident's spans in order, each inside the range that held it.
 
+use super::catalog::Catalog;
 use super::head::{Alarm, Head};
-use super::rows::Rows;
 use super::signed;
 use crate::report::{Identity, Kind, Number, instance_id, thread_name};
 use rangekeeper_core::frame::records::{self, Instance};
@@ -88,13 +88,13 @@ pub fn build(
     head: &Head<'_>,
     heads: &BTreeMap<u64, records::Incident>,
     records: &[(u64, records::Span)],
-    rows: &Rows<'_>,
+    catalog: &Catalog<'_>,
 ) -> Vec<Span> {
     let run = head.run.decoded;
     let parents: HashSet<_> =
         records.iter().map(|(_, it)| (it.instance.parent, it.instance.thread)).collect();
     let span = |row, instance: &Instance, is_open, origin_ns: u64| {
-        let (id, usual) = rows.describe(head.run.summary.id, row);
+        let (id, usual) = catalog.describe(head.run.summary.id, row);
         let seems_scope = || run.nests(row) || parents.contains(&(row, instance.thread));
         Span {
             is_scope: id.kind == Kind::StartEnd

@@ -9,7 +9,7 @@ use crate::text;
 pub type Cells = Vec<String>;
 
 /// A column, whether it is shown, and how to fill it.
-pub type Layout<'a, Row> = [(Column, bool, &'a dyn Fn(&Row) -> String)];
+pub type Layout<'a, T> = [(Column, bool, &'a dyn Fn(&T) -> String)];
 
 const MAX: Column = Column { heading: "observed max", brief: "obs. max", importance: 8 };
 
@@ -38,7 +38,7 @@ pub fn of_ranges(rows: &[&Range]) -> (Vec<Column>, Vec<Cells>) {
         (Column::new("its id", 4), any(|row| worst_id(row).is_some()), &|row| {
             worst_id(row).map_or(ABSENT.into(), text::printable)
         }),
-        (Column::new("sampled", 6), any(|row| row.durations.is_thinned()), &|row| {
+        (Column::new("sampled", 6), any(|row| row.durations.times.is_thinned()), &|row| {
             share(row.durations.percentile_samples, row.durations.count)
         }),
     ];
@@ -58,7 +58,7 @@ pub fn of_gpu_work(rows: &[&GpuWork]) -> (Vec<Column>, Vec<Cells>) {
         (Column::new("p50", 1), true, &|row| percentile(&row.durations, row.durations.p50_ns)),
         (Column::new("p99", 2), true, &|row| percentile(&row.durations, row.durations.p99_ns)),
         (MAX, true, &|row| duration(row.durations.max_ns)),
-        (Column::new("sampled", 2), any(|row| row.durations.is_thinned()), &|row| {
+        (Column::new("sampled", 2), any(|row| row.durations.times.is_thinned()), &|row| {
             share(row.durations.percentile_samples, row.durations.count)
         }),
         (Column::new("bytes", 4), any(|row| row.id.kind == Kind::Copy), &|row| {
@@ -71,7 +71,7 @@ pub fn of_gpu_work(rows: &[&GpuWork]) -> (Vec<Column>, Vec<Cells>) {
     fill(layout, rows)
 }
 
-pub fn fill<Row>(layout: &Layout<'_, Row>, rows: &[&Row]) -> (Vec<Column>, Vec<Cells>) {
+pub fn fill<T>(layout: &Layout<'_, T>, rows: &[&T]) -> (Vec<Column>, Vec<Cells>) {
     let shown = || layout.iter().filter(|(_, is_shown, _)| *is_shown);
     let cells = rows.iter().map(|row| shown().map(|(_, _, cell)| cell(row)).collect());
     (shown().map(|(column, ..)| *column).collect(), cells.collect())
@@ -107,7 +107,11 @@ fn mean(all: &Durations) -> String {
 }
 
 fn percentile(all: &Durations, nanos: Option<u64>) -> String {
-    format!("{}{}", if all.is_thinned() && nanos.is_some() { "~" } else { "" }, duration(nanos))
+    format!(
+        "{}{}",
+        if all.times.is_thinned() && nanos.is_some() { "~" } else { "" },
+        duration(nanos)
+    )
 }
 
 fn share(part: u64, whole: u64) -> String {

@@ -1,6 +1,5 @@
 //! A configuration in words.
 
-use super::table::PROSE_COLUMNS;
 use super::{grid, labels};
 use crate::command::config::duration::spell;
 use crate::command::units;
@@ -42,9 +41,9 @@ fn describe(configuration: &Configuration, share: &str, most: usize, columns: us
     if rules.len() > most {
         lines.push(format!("and {} more; --format json has all", rules.len() - most));
     }
-    let width = columns.min(PROSE_COLUMNS);
-    let list: String = lines.iter().map(|line| grid::wrap(line, width, "  ", "    ")).collect();
-    grid::wrap(&title, width, "", "  ") + &list
+    let list: String =
+        lines.iter().map(|line| grid::indented(line, columns, "  ", "    ")).collect();
+    grid::indented(&title, columns, "", "  ") + &list
 }
 
 /// Those that differ from the defaults.

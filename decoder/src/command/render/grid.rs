@@ -1,5 +1,6 @@
 //! Lays out names and figures in columns that fit a width. No name is ever shortened.
 
+use crate::command::units::TIME;
 use textwrap::core::Word;
 use unicode_width::UnicodeWidthStr;
 
@@ -7,6 +8,9 @@ use unicode_width::UnicodeWidthStr;
 pub const GAP: usize = 2;
 /// Columns of figures are given up to leave the names this much.
 const LEAST_NAME_WIDTH: usize = 12;
+
+/// Sentences are wrapped here, also in a wider terminal.
+const PROSE_COLUMNS: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct Column {
@@ -44,7 +48,9 @@ struct Slot {
 }
 
 impl Grid<'_> {
-    pub fn render(&self, limit: usize) -> String {
+    /// Nothing, if it has no line.
+    pub fn render(&self, limit: usize) -> Option<String> {
+        self.lines.first()?;
         let (name_width, slots) = self.fit(limit);
         let row = |name: &str, cell: &dyn Fn(&Slot) -> String| {
             let mut row = format!("{name}{}", spaces(name_width, name));
@@ -68,7 +74,7 @@ impl Grid<'_> {
                 out += &row(&name, &|slot| line.cells[slot.index].clone());
             }
         }
-        out
+        Some(out)
     }
 
     /// The width of the names, and the columns that fit beside them.
@@ -84,8 +90,8 @@ impl Grid<'_> {
             let least = slots.iter().map(|slot| self.columns[slot.index].importance).min();
             slots.retain(|slot| Some(self.columns[slot.index].importance) != least);
         }
-        let room = limit.saturating_sub(width_of(&slots)).max(self.title.width());
-        (wanted.min(room), slots)
+        let available = limit.saturating_sub(width_of(&slots)).max(self.title.width());
+        (wanted.min(available), slots)
     }
 
     fn slots(&self, heading: fn(&Column) -> &'static str) -> Vec<Slot> {
@@ -107,6 +113,15 @@ fn spaces(width: usize, text: &str) -> String {
     " ".repeat(width.saturating_sub(text.width()))
 }
 
+/// A paragraph that hangs from `lead`.
+pub fn prose(lead: &str, text: &str, columns: usize) -> String {
+    indented(text, columns, lead, &" ".repeat(lead.chars().count()))
+}
+
+pub fn indented(text: &str, columns: usize, first: &str, rest: &str) -> String {
+    wrap(text, columns.min(PROSE_COLUMNS), first, rest)
+}
+
 /// `text` as whole lines, the first after `first` and the others after `rest`.
 pub fn wrap(text: &str, width: usize, first: &str, rest: &str) -> String {
     // Given several lines at once, textwrap measures each one's start by the first indent.
@@ -123,12 +138,13 @@ pub fn wrap(text: &str, width: usize, first: &str, rest: &str) -> String {
 
 /// A figure stays on one line with its unit.
 fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
-    const UNITS: [&str; 7] = ["ns", "µs", "ms", "s", "min", "MHz", "GHz"];
+    let is_symbol = |word| {
+        TIME[..5].iter().any(|(_, names)| names[0] == word) || ["MHz", "GHz"].contains(&word)
+    };
     let may_break = move |at: &usize| {
         let (before, after) = line.split_at(*at);
         let next = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        let is_unit =
-            before.trim_end().ends_with(|c: char| c.is_ascii_digit()) && UNITS.contains(&next);
+        let is_unit = before.trim_end().ends_with(|c: char| c.is_ascii_digit()) && is_symbol(next);
         !after.starts_with(' ') && !is_unit
     };
     let breaks = line.match_indices(' ').map(|(at, _)| at + 1).filter(may_break);

@@ -15,7 +15,6 @@ pub mod probe;
 mod table;
 
 pub use nsys::NsysReport;
-pub use table::PROSE_COLUMNS;
 
 use crate::report::Report;
 use anyhow::Result;

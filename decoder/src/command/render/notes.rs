@@ -53,7 +53,7 @@ fn name_of(range: &Range) -> String {
 
 fn on_durations(name: &str, all: &Durations) -> Vec<String> {
     let mut notes = Vec::new();
-    if all.is_thinned() {
+    if all.times.is_thinned() {
         let (part, whole) = (units::count(all.percentile_samples), units::count(all.count));
         notes.push(format!("The percentiles of \"{name}\" rest on {part} of {whole} samples."));
     }
@@ -197,7 +197,7 @@ fn described(executable: Option<&str>, run: &RunSummary) -> String {
 
 /// Two lines: which process it was, and what was measured.
 pub fn on_run(run: &RunSummary) -> String {
-    let rate = rate(run.ticks_per_second.unwrap_or_default());
+    let rate = units::frequency(run.ticks_per_second.unwrap_or_default());
     let clock = match run.clock {
         Some(Clock::CycleCounter) => format!(", cycle counter at {rate}"),
         Some(Clock::Application) => format!(", application's clock at {rate}"),
@@ -220,11 +220,4 @@ pub fn coverage(runs: &[RunSummary]) -> String {
         Some(from) => format!("{covered} in {windows} from {from}"),
         None => format!("{covered} in {windows}"),
     }
-}
-
-fn rate(ticks_per_second: u64) -> String {
-    let hertz = ticks_per_second as f64;
-    let prefixes = [("G", 1e9), ("M", 1e6), ("k", 1e3)];
-    let (prefix, unit) = prefixes.into_iter().find(|(_, unit)| hertz >= *unit).unwrap_or(("", 1.0));
-    format!("{} {prefix}Hz", (hertz / unit * 1000.0).round() / 1000.0)
 }

@@ -31,7 +31,7 @@ pub enum NsysReport {
 }
 
 /// A row's figures, and the cells that follow them.
-type Row<'a> = (&'a Durations, Vec<Vec<u8>>);
+type CsvLine<'a> = (&'a Durations, Vec<Vec<u8>>);
 
 impl NsysReport {
     pub(super) fn render(self, report: &Report, is_terminal: bool) -> Result<Vec<u8>> {
@@ -69,7 +69,7 @@ impl NsysReport {
 }
 
 /// Names are kept byte for byte, except on a terminal.
-fn range_rows(report: &Report, is_terminal: bool) -> Vec<Row<'_>> {
+fn range_rows(report: &Report, is_terminal: bool) -> Vec<CsvLine<'_>> {
     let bytes = |name: &Name| if is_terminal { name.printable().into() } else { name.bytes() };
     let rows = report.ranges.iter().map(|row| {
         let style = if row.id.kind == Kind::StartEnd { "StartEnd" } else { "PushPop" };
@@ -84,6 +84,6 @@ fn kernels(report: &Report) -> impl Iterator<Item = &GpuWork> {
 }
 
 /// Escaping changes no name that a compiler gives.
-fn kernel_row(kernel: &GpuWork) -> Row<'_> {
+fn kernel_row(kernel: &GpuWork) -> CsvLine<'_> {
     (&kernel.durations, vec![inert(kernel.id.name.printable()).into()])
 }

@@ -30,11 +30,11 @@ pub fn render(report: &Report, runs: &[RunSummary], columns: usize) -> Option<St
     let shown = &COLUMNS[..1 + usize::from(has_budgets)];
     let title =
         if report.is_of_span { "Open when the span ended" } else { "Open when the log ended" };
-    (!lines.is_empty()).then(|| Grid { title, columns: shown, lines }.render(columns))
+    Grid { title, columns: shown, lines }.render(columns)
 }
 
 fn line(open: &OpenRange) -> Line {
-    /// Deeper ranges are indented no further, so that their names keep some room.
+    /// Deeper ranges are indented no further, so that their names keep some width.
     const DEEPEST: usize = 12;
     let mut name = labels::row(&open.id);
     if !open.id.domain.is_empty() {

@@ -1,7 +1,6 @@
 //! The table of `gpu-probe`.
 
 use super::grid::{self, Column, Grid, Line};
-use super::table::PROSE_COLUMNS;
 use crate::command::units::{self, ABSENT, prefixed};
 use crate::text;
 use rangekeeper_probe::{Device, Figure, Findings, Probes, Resource, Roofline};
@@ -11,10 +10,10 @@ const COLUMNS: [Column; 3] =
 
 pub fn table(findings: &Findings, columns: Option<usize>) -> String {
     let columns = columns.unwrap_or(usize::MAX);
-    let prose = |text: String| grid::wrap(&text, columns.min(PROSE_COLUMNS), "", "");
+    let prose = |text: String| grid::prose("", &text, columns);
     let grid = Grid { title: "Probe", columns: &COLUMNS, lines: lines(&findings.probes) };
     let (device, roofline) = (on_device(&findings.device), on_bottleneck(&findings.roofline));
-    [prose(device), grid.render(columns), prose(roofline)].join("\n")
+    [prose(device), grid.render(columns).unwrap_or_default(), prose(roofline)].join("\n")
 }
 
 fn lines(probes: &Probes) -> Vec<Line> {

@@ -12,8 +12,6 @@ use crate::text;
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Sentences are wrapped here, also in a wider terminal.
-pub const PROSE_COLUMNS: usize = 100;
 /// More runs than this are summed up, and not listed.
 const LISTED_RUNS: usize = 8;
 
@@ -70,9 +68,8 @@ struct Page {
 }
 
 impl Page {
-    /// A paragraph that hangs from `lead`.
     fn prose(&self, lead: &str, text: &str) -> String {
-        grid::wrap(text, self.columns.min(PROSE_COLUMNS), lead, &" ".repeat(lead.chars().count()))
+        grid::prose(lead, text, self.columns)
     }
 
     fn rows(&mut self, section: &Section<'_>) {
@@ -119,9 +116,7 @@ impl Page {
     }
 
     fn grid(&mut self, title: &'static str, columns: &[Column], lines: Vec<Line>) {
-        if !lines.is_empty() {
-            self.blocks.push(Grid { title, columns, lines }.render(self.columns));
-        }
+        self.blocks.extend(Grid { title, columns, lines }.render(self.columns));
     }
 
     /// Explains the signs that are in use.
@@ -133,7 +128,7 @@ impl Page {
         let is_partly_timed = ranges.iter().any(|row| row.is_partly_timed())
             || gpu.iter().any(|row| row.is_partly_timed());
         self.signs([
-            (any(Durations::is_thinned), "~ ", THINNED),
+            (any(|all| all.times.is_thinned()), "~ ", THINNED),
             (any(|all| all.saturated), "> ", notes::SATURATED),
             (is_partly_timed, "≥ ", PARTLY_TIMED),
             (has_namesakes, "# ", NAMESAKES),
@@ -159,10 +154,14 @@ impl Page {
 
     /// `heading` introduces a single run.
     fn runs(&self, report: &Report, heading: &str, runs: &[RunSummary]) -> String {
-        let width = self.columns.min(PROSE_COLUMNS);
         let mut block = String::new();
         if let [run] = runs {
-            block += &grid::wrap(&format!("{heading}{}", notes::on_run(run)), width, "", "     ");
+            block += &grid::indented(
+                &format!("{heading}{}", notes::on_run(run)),
+                self.columns,
+                "",
+                "     ",
+            );
         } else {
             let (count, coverage) = (units::count(runs.len() as u64), notes::coverage(runs));
             block += &self.prose("", &format!("{count} runs, merged: {coverage}"));

@@ -3,7 +3,7 @@
 use super::output::{self, Format, medium};
 use super::read::Logs;
 use super::{FAILED, UNUSABLE, read, warn};
-use crate::command::diff::{self, Diff, Measured, Verdict, nsight, table};
+use crate::command::diff::{self, ChangeKind, Diff, Measured, nsight, table};
 use crate::command::render::{json, labels, notes};
 use crate::command::select::{Patterns, Scope};
 use crate::command::units;
@@ -48,7 +48,7 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     ensure!(old != "-" || new != "-", "only one side can be standard input");
     output::check(out.as_deref(), &[old, new])?;
     let open = |path| -> Result<Side> {
-        let input = Input::named(path)?.kept()?;
+        let input = Input::named(path)?.rereadable()?;
         let rows = nsight::read(&input).with_context(|| input.name.clone())?;
         Ok((input, rows))
     };
@@ -75,7 +75,7 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     if !diff.has_compared() {
         warn("the two sides have no range in common, so nothing was compared");
     }
-    let has_failed = !diff.has_compared() || diff.of(Verdict::Slower).next().is_some();
+    let has_failed = !diff.has_compared() || diff.of(ChangeKind::Slower).next().is_some();
     Ok(if has_failed { FAILED } else { 0 }.max(old.1).max(new.1))
 }
 
@@ -111,10 +111,9 @@ fn measure(
                 names.admits(&row.id.name, &[]) & domains.admits(&row.id.domain, &[])
             });
             names.unmatched().chain(domains.unmatched()).for_each(&mut tell);
-            let broken = rows.iter().filter(|row| row.id.name.bytes().contains(&b'\n'));
-            broken.for_each(|row| {
-                tell(format!("{} was read as one name of several lines.", labels::quoted(&row.id)))
-            });
+            for row in rows.iter().filter(|row| row.id.name.bytes().contains(&b'\n')) {
+                tell(format!("{} was read as one name of several lines.", labels::quoted(&row.id)));
+            }
             return Ok((rows, 0));
         }
     };

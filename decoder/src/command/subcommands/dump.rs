@@ -31,7 +31,7 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
             let line = json::finish(&serde_json::to_string(&Line::new(frame))?);
             out.write_all(line.as_bytes()).context("standard output")
         })?;
-        status = status.max(super::read::tell(&reading));
+        status = status.max(super::read::warn_of_skipped(&reading));
         let Damage { frames, bytes, containers } = reading.damage;
         if reading.damage != Damage::default() {
             warn(format_args!(

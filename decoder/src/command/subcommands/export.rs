@@ -6,7 +6,7 @@ use crate::command::export::{Format, Source};
 use crate::command::incident::Spool;
 use crate::command::select::{Patterns, Scope, Selection, Sort};
 use crate::input::{Frame, Input};
-use crate::report::{Grouping, Report};
+use crate::report::Report;
 use anyhow::{Result, ensure};
 use clap::Args;
 use std::path::PathBuf;
@@ -36,7 +36,8 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     let is_terminal = output::medium(Some(&arguments.out)).is_terminal;
     ensure!(!is_terminal, "an export is not text: name a file, or pipe it on");
     output::check(Some(&arguments.out), &[])?;
-    let (spool, inputs) = (Spool::default(), Input::each(&arguments.logs).map(|it| it?.kept()));
+    let (spool, inputs) =
+        (Spool::default(), Input::each(&arguments.logs).map(|it| it?.rereadable()));
     let observe = |frame: &Frame<'_>| {
         if arguments.format.has_incidents() { spool.add(frame) } else { Ok(()) }
     };
@@ -49,7 +50,7 @@ fn export(
     incidents: &Spool,
     Arguments { format, out, rows, .. }: &Arguments,
 ) -> Result<()> {
-    let mut report = Report::new(&logs.log, Grouping::default(), false);
+    let mut report = Report::merged(&logs.log);
     Selection { rows: rows.clone(), sort: Sort::Name }
         .apply(&mut report)
         .into_iter()

@@ -7,7 +7,7 @@ use crate::command::gate::{self, Entry, Unread, Verdict, junit, suggest, table};
 use crate::command::render::{json, notes};
 use crate::command::select::Scope;
 use crate::input::Input;
-use crate::report::{Grouping, Health, Report};
+use crate::report::{Health, Report};
 use crate::text;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
@@ -62,9 +62,8 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     // Also without a configuration or a log, so that no earlier verdict is left in the files.
     let (verdict, status) = match entries(config) {
         Err(error) => (gate::without_configuration(), explain(&error)),
-        Ok(entries) => {
-            hold(&entries, arguments).unwrap_or_else(|error| (gate::without_log(), explain(&error)))
-        }
+        Ok(entries) => evaluate(&entries, arguments)
+            .unwrap_or_else(|error| (gate::without_log(), explain(&error))),
     };
     if junit.is_some() {
         output::write(junit, &junit::render(&verdict)?)?;
@@ -90,19 +89,20 @@ fn entries(config: &Path) -> Result<Vec<Entry>> {
 }
 
 /// Also returns the exit status of the reading.
-fn hold(
+fn evaluate(
     entries: &[Entry],
     Arguments { logs, scope, allow, .. }: &Arguments,
 ) -> Result<(Verdict, u8)> {
     let reads_twice = entries.iter().any(Entry::needs_windows);
-    let inputs = Input::each(logs).map(|input| if reads_twice { input?.kept() } else { input });
+    let inputs =
+        Input::each(logs).map(|input| if reads_twice { input?.rereadable() } else { input });
     let Some(logs) = read::read(inputs, scope, &|_| Ok(()))? else {
         return Ok((gate::without_log(), UNUSABLE));
     };
-    let report = Report::new(&logs.log, Grouping::default(), false);
+    let report = Report::merged(&logs.log);
     let unread = Unread { has_failed: logs.status != 0, files: logs.frameless_files };
     Ok((
-        gate::hold(&logs.log, &report, unread, entries, allow, |take| logs.replay(take))?,
+        gate::evaluate(&logs.log, &report, unread, entries, allow, |take| logs.replay(take))?,
         logs.status,
     ))
 }
@@ -115,7 +115,7 @@ fn write_suggestion(Arguments { logs, scope, out, .. }: &Arguments) -> Result<u8
     }
     let logs = read::read(Input::each(logs), scope, &|_| Ok(()))?;
     let Some(logs) = logs.filter(|logs| logs.status == 0) else { return Ok(UNUSABLE) };
-    let (toml, warnings) = suggest::suggest(&Report::new(&logs.log, Grouping::default(), false))?;
+    let (toml, warnings) = suggest::suggest(&Report::merged(&logs.log))?;
     output::write(out.as_deref(), toml.as_bytes())?;
     warnings.into_iter().for_each(warn);
     Ok(0)

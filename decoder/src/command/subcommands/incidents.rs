@@ -7,7 +7,7 @@ use crate::command::render::{incidents, json};
 use crate::command::select::Scope;
 use crate::decode::Log;
 use crate::input::Input;
-use crate::report::{Grouping, Report};
+use crate::report::Report;
 use anyhow::Result;
 use clap::Args;
 use std::path::PathBuf;
@@ -38,15 +38,15 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
 }
 
 fn show(log: &Log, spool: &Spool, arguments: &Arguments) -> Result<()> {
-    let report = Report::new(log, Grouping::default(), false);
+    let report = Report::merged(log);
     let all = incident::explain(log, &report, spool, &arguments.choice)?;
-    let (text, doubts) = match arguments.format {
+    let (text, caveats) = match arguments.format {
         Format::Table => {
             (incidents::render(&all, &report, arguments.expand, medium(None).columns), Vec::new())
         }
-        Format::Json => (json::pretty(&all)?, incidents::doubts(&report)),
+        Format::Json => (json::pretty(&all)?, incidents::caveats(&report)),
     };
     output::write(None, text.as_bytes())?;
-    all.warnings.iter().chain(&doubts).for_each(warn);
+    all.warnings.iter().chain(&caveats).for_each(warn);
     Ok(())
 }

@@ -46,7 +46,7 @@ pub fn read(
             Ok(reading) => {
                 log.damage += reading.damage;
                 frameless_files += reading.frameless.count();
-                status = status.max(tell(&reading));
+                status = status.max(warn_of_skipped(&reading));
             }
         }
     }
@@ -63,7 +63,7 @@ pub fn then(logs: Option<Logs>, work: impl FnOnce(&Logs) -> Result<()>) -> Resul
 }
 
 impl Logs {
-    /// Reads them again, for each of their windows. A stream must have been [kept](Input::kept).
+    /// Reads them again, for each of their windows. A stream must be [rereadable](Input::rereadable).
     pub fn replay(&self, take: TakeWindow<'_>) -> Result<()> {
         let (mut replay, mut failure) = (Replay::new(&self.log), None);
         let progress = progress("reading again", &self.inputs)?;
@@ -83,7 +83,7 @@ impl Logs {
 }
 
 /// Names the files of a folder or an archive that gave nothing, and returns the exit status.
-pub fn tell(reading: &Reading) -> u8 {
+pub fn warn_of_skipped(reading: &Reading) -> u8 {
     match &reading.frameless.passed_over {
         Some((1, first)) => warn(format_args!("passed over {first}")),
         Some((count, first)) => warn(format_args!("passed over {count} files, the first {first}")),

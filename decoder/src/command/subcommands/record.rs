@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 /// After the signal to stop, what has already come is still taken, for this long at most.
-const LAST_CALL: Duration = Duration::from_secs(1);
+const DRAIN_TIME: Duration = Duration::from_secs(1);
 /// The summary counts no more runs than this.
 const COUNTED_RUNS: usize = 1_000_000;
 
@@ -54,7 +54,7 @@ pub fn main(Arguments { log, listen }: &Arguments) -> Result<()> {
             file.write_all(frame.bytes).with_context(|| name.clone())
         })?;
         if is_stopped.load(Ordering::Relaxed)
-            && (!has_come || stopped_at.get_or_insert_with(Instant::now).elapsed() > LAST_CALL)
+            && (!has_come || stopped_at.get_or_insert_with(Instant::now).elapsed() > DRAIN_TIME)
         {
             break;
         }
@@ -83,7 +83,9 @@ fn is_gone(file: &File, path: &Path) -> bool {
 
 /// Its folder may have gone with it.
 fn begin_anew(path: &Path) -> Result<File> {
-    path.parent().map(fs::create_dir_all).transpose()?;
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
     open(path)
 }
 

@@ -110,7 +110,7 @@ impl View {
         inputs: impl Iterator<Item = Result<Input>>,
         out: Option<&Path>,
     ) -> Result<Option<Logs>> {
-        let (spool, inputs) = (Spool::default(), inputs.map(|input| input?.kept()));
+        let (spool, inputs) = (Spool::default(), inputs.map(|input| input?.rereadable()));
         let Some(logs) = read::read(inputs, &self.scope, &|frame| spool.add(frame))? else {
             return Ok(None);
         };

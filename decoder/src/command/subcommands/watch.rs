@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(long, value_name = "ADDRESS:PORT", value_parser = listening_address)]
     prometheus: Option<SocketAddr>,
     /// The column to order rows by at first
-    #[arg(long, value_enum, default_value_t = Key::Load, value_name = "KEY")]
+    #[arg(long, value_enum, default_value_t, value_name = "KEY")]
     sort: Key,
     /// Merge only runs that are alike in these: run, process (the executable), label:KEY
     #[arg(long, value_name = "KEYS", value_delimiter = ',')]
@@ -53,7 +53,9 @@ pub fn main(Arguments { source, prometheus, sort, group_by, rows }: Arguments) -
     let mut said = None;
     while !is_stopped.load(Ordering::Relaxed) {
         let remark = live.check()?;
-        remark.iter().filter(|_| remark != said).for_each(warn);
+        if let Some(new) = remark.as_ref().filter(|_| remark != said) {
+            warn(new);
+        }
         said = remark;
         std::thread::sleep(Duration::from_millis(100));
     }

@@ -1,17 +1,18 @@
 //! The columns of the live table.
 
-use super::board::Lately;
+use super::snapshot::Recent;
 use crate::command::units::{self, ABSENT};
 use crate::report::Row;
 use clap::ValueEnum;
 
 /// In the order of the table.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Key {
     Name,
     /// Instances a second
     Rate,
     /// The share of the time that was spent in the range
+    #[default]
     Load,
     P50,
     P99,
@@ -55,14 +56,14 @@ impl Key {
         order.iter().position(|key| *key == self).map_or(u8::MAX, |place| place as u8)
     }
 
-    pub(super) fn figure(self, row: Row<'_>, lately: &Lately) -> Option<f64> {
+    pub(super) fn figure(self, row: Row<'_>, recent: &Recent) -> Option<f64> {
         let whole = match self {
             Self::Name => None,
-            Self::Rate => return Some(lately.per_second),
-            Self::Load => return row.durations().map(|_| lately.load),
-            Self::P50 => lately.percentile_ns(50),
-            Self::P99 => lately.percentile_ns(99),
-            Self::Max => lately.max_ns(),
+            Self::Rate => return Some(recent.per_second),
+            Self::Load => return row.durations().map(|_| recent.load),
+            Self::P50 => recent.times.percentile_ns(50),
+            Self::P99 => recent.times.percentile_ns(99),
+            Self::Max => recent.times.max_ns(),
             Self::Budget => row.supervision().budget?.max_ns,
             Self::Misses => row.supervision().misses,
             Self::Count => Some(row.count()),
@@ -71,8 +72,8 @@ impl Key {
         whole.map(|figure| figure as f64)
     }
 
-    pub(super) fn cell(self, row: Row<'_>, lately: &Lately) -> String {
-        let Some(figure) = self.figure(row, lately) else { return ABSENT.into() };
+    pub(super) fn cell(self, row: Row<'_>, recent: &Recent) -> String {
+        let Some(figure) = self.figure(row, recent) else { return ABSENT.into() };
         match self {
             Self::Rate if figure < 99.95 => format!("{figure:.1}"),
             Self::Rate => units::prefixed(figure, "").trim_end().into(),
@@ -80,7 +81,9 @@ impl Key {
             Self::Load => format!("{:.0}%", 100.0 * figure),
             Self::Misses | Self::Count if figure < 1e6 => units::count(figure as u64),
             Self::Misses | Self::Count => units::prefixed(figure, ""),
-            Self::P50 | Self::P99 if lately.is_thinned() => format!("~{}", units::duration(figure)),
+            Self::P50 | Self::P99 if recent.times.is_thinned() => {
+                format!("~{}", units::duration(figure))
+            }
             _ => units::duration(figure),
         }
     }

@@ -1,8 +1,8 @@
 //! All that has come, and each run's latest windows.
 
-use super::board::{Board, Lately, Peak, Runs};
+use super::snapshot::{Peak, Recent, Runs, Snapshot};
 use crate::command::select::Patterns;
-use crate::decode::{Log, Rows, Window};
+use crate::decode::{Log, RowMap, Window};
 use crate::input::Frame;
 use crate::report::{Grouping, OpenRange, Places, Report, RunId};
 use anyhow::{Error, Result};
@@ -18,7 +18,7 @@ pub const HISTORY: usize = 120;
 /// Only so many runs keep their windows: those that were heard from last.
 const RECENT_RUNS: usize = 1024;
 /// A run is quiet when it has sent nothing for this and two of its windows.
-const PATIENCE: Duration = Duration::from_secs(1);
+const QUIET_AFTER: Duration = Duration::from_secs(1);
 
 /// One thread adds to it, and others look.
 pub struct Live {
@@ -30,19 +30,19 @@ pub struct Live {
 #[derive(Default)]
 struct State {
     log: Log,
-    recent: HashMap<u64, Recent>,
+    by_run: HashMap<u64, RecentWindows>,
     /// Why frames may not be coming.
     remark: Option<String>,
     failure: Option<Error>,
 }
 
-struct Recent {
+struct RecentWindows {
     /// When its last frame was read, and how old that was then.
     heard: (Instant, Duration),
     /// In order. The last may still lack a frame.
     windows: VecDeque<Window>,
     /// What is left of earlier ones, by row: each window's number and its peak.
-    peaks: Rows<VecDeque<(u64, Peak)>>,
+    peaks: RowMap<VecDeque<(u64, Peak)>>,
 }
 
 impl Live {
@@ -51,18 +51,18 @@ impl Live {
     }
 
     pub(super) fn add(&self, frame: &Frame<'_>, age: Duration) -> Result<()> {
-        let State { log, recent, .. } = &mut *self.state.lock();
+        let State { log, by_run, .. } = &mut *self.state.lock();
         if !log.add(frame)? {
             return Ok(());
         }
         let heard = (Instant::now(), age);
-        let new = || Recent { heard, windows: VecDeque::new(), peaks: Rows::default() };
-        let run = recent.entry(frame.header.run).or_insert_with(new);
+        let new = || RecentWindows { heard, windows: VecDeque::new(), peaks: RowMap::default() };
+        let run = by_run.entry(frame.header.run).or_insert_with(new);
         run.heard = heard;
         run.add(frame);
-        if recent.len() > RECENT_RUNS {
-            let oldest = recent.iter().min_by_key(|(_, run)| run.heard.0).map(|(id, _)| *id);
-            recent.retain(|id, _| Some(*id) != oldest);
+        if by_run.len() > RECENT_RUNS {
+            let oldest = by_run.iter().min_by_key(|(_, run)| run.heard.0).map(|(id, _)| *id);
+            by_run.retain(|id, _| Some(*id) != oldest);
         }
         Ok(())
     }
@@ -81,28 +81,31 @@ impl Live {
         state.failure.take().map_or(Ok(state.remark.clone()), Err)
     }
 
-    pub(super) fn board(&self) -> Board {
-        let State { log, recent, remark, .. } = &*self.state.lock();
+    pub(super) fn snapshot(&self) -> Snapshot {
+        let State { log, by_run, remark, .. } = &*self.state.lock();
         let mut report = Report::new(log, self.grouping.clone(), false);
         let unmatched =
             self.patterns.apply(&mut report).into_iter().filter(|_| !log.runs.is_empty());
         let remarks = remark.iter().cloned().chain(unmatched).collect();
         let now = Instant::now();
-        let is_live = |id: &u64, run: &Recent| {
-            log.runs[id].end.is_none() && run.silence(now) < run.patience()
+        let is_live = |id: &u64, run: &RecentWindows| {
+            log.runs[id].end.is_none() && run.silence(now) < run.quiet_after()
         };
         let mut sources: Vec<_> =
-            recent.iter().map(|(id, run)| (is_live(id, run), *id, run)).collect();
+            by_run.iter().map(|(id, run)| (is_live(id, run), *id, run)).collect();
         sources.sort_by_key(|(is_live, _, run)| (!is_live, run.silence(now)));
 
         // A row's recent figures are those of the live runs, or else of the last one that had it.
         let places = Places::new(log, &report);
-        let mut lately: Vec<Option<Lately>> = report.rows().map(|_| None).collect();
+        let mut recent: Vec<Option<Recent>> = report.rows().map(|_| None).collect();
         for &(is_live, id, run) in &sources {
             for (row, _) in log.runs[&id].rows.iter() {
-                let slot = places.of_row(id, row).map(|place| &mut lately[place]);
+                let slot = places.of_row(id, row).map(|place| &mut recent[place]);
                 if let Some(slot) = slot.filter(|slot| is_live || slot.is_none()) {
-                    run.add_to(slot.get_or_insert_with(|| Lately::new(is_live)), row);
+                    run.add_to(
+                        slot.get_or_insert_with(|| Recent { is_live, ..Default::default() }),
+                        row,
+                    );
                 }
             }
         }
@@ -114,21 +117,18 @@ impl Live {
         let is_hung = |open: &OpenRange| {
             open.seems_hung() && open.id.part.run.is_some_and(|run| current.contains(&run))
         };
-        Board {
+        Snapshot {
             runs: Runs { live, capped, ended, quiet: log.runs.len() - live - capped - ended },
-            silence: recent.values().map(|run| run.silence(now)).min(),
+            silence: by_run.values().map(|run| run.silence(now)).min(),
             hung: (0..report.open.len()).filter(|place| is_hung(&report.open[*place])).collect(),
-            lately: lately
-                .into_iter()
-                .map(|row| row.unwrap_or_else(|| Lately::new(false)))
-                .collect(),
+            recent: recent.into_iter().map(Option::unwrap_or_default).collect(),
             remarks,
             report,
         }
     }
 }
 
-impl Recent {
+impl RecentWindows {
     fn add(&mut self, frame: &Frame<'_>) {
         let number = frame.header.window;
         let at = self.windows.partition_point(|window| window.header.window < number);
@@ -152,23 +152,23 @@ impl Recent {
     }
 
     /// A flush cuts a window short, so the longest counts.
-    fn patience(&self) -> Duration {
+    fn quiet_after(&self) -> Duration {
         let window_ns = self.windows.iter().map(|window| window.header.window_ns).max();
-        PATIENCE + 2 * Duration::from_nanos(window_ns.unwrap_or(0))
+        QUIET_AFTER + 2 * Duration::from_nanos(window_ns.unwrap_or(0))
     }
 
-    fn add_to(&self, lately: &mut Lately, row: u16) {
+    fn add_to(&self, recent: &mut Recent, row: u16) {
         let newest = self.windows.back().map_or(0, |window| window.header.window);
         let covered_ns: f64 =
             self.windows.iter().map(|window| window.header.window_ns as f64).sum();
         for window in &self.windows {
             if let Some(figures) = window.row(row) {
-                lately.add(figures, covered_ns);
-                lately.add_peak(newest - window.header.window, Peak::of(figures));
+                recent.add(figures, covered_ns);
+                recent.add_peak(newest - window.header.window, Peak::of(figures));
             }
         }
         for (number, peak) in self.peaks.get(row).into_iter().flatten() {
-            lately.add_peak(newest.saturating_sub(*number), *peak);
+            recent.add_peak(newest.saturating_sub(*number), *peak);
         }
     }
 }

@@ -1,13 +1,13 @@
 //! The figures of a log as it is being written, on a terminal and for Prometheus.
 
-mod board;
+mod alerts;
 mod columns;
 mod live;
 pub mod prometheus;
 mod screen;
+mod snapshot;
 pub mod source;
 pub mod terminal;
-mod troubles;
 mod view;
 
 pub use columns::Key;

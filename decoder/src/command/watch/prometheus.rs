@@ -1,11 +1,13 @@
-//! Serves the board in Prometheus's text format. Names of metrics and labels are only ever added.
+//! Serves the snapshot in Prometheus's text format. Names of metrics and labels are only ever added.
 
 use super::Live;
-use super::board::{Board, Lately, Runs};
+use super::snapshot::{Recent, Runs, Snapshot};
 use crate::report::{GroupKey, Kind, Row};
 use crate::text;
 use anyhow::{Result, anyhow};
-use std::fmt::{Display, Write};
+use prometheus::proto::MetricType::{self, COUNTER, GAUGE, SUMMARY};
+use prometheus::proto::{Counter, Gauge, LabelPair, Metric, MetricFamily, Quantile, Summary};
+use std::fmt::Display;
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::thread;
@@ -15,47 +17,44 @@ use tiny_http::{Header, Method, Response, Server};
 const THREADS: usize = 4;
 
 /// A name without its prefix, its type, its help, and a row's value.
-type Metric = (&'static str, &'static str, &'static str, fn(Row<'_>, &Lately) -> Option<f64>);
+type RowMetric = (&'static str, MetricType, &'static str, fn(Row<'_>, &Recent) -> Option<f64>);
 
-const OF_ROWS: [Metric; 11] = [
-    ("range_max_seconds", "gauge", "The observed maximum since the log began.", |row, _| {
+const OF_ROWS: [RowMetric; 11] = [
+    ("range_max_seconds", GAUGE, "The observed maximum since the log began.", |row, _| {
         seconds(row.durations()?.max_ns)
     }),
     (
         "range_recent_max_seconds",
-        "gauge",
+        GAUGE,
         "The maximum of the last 10 windows of live runs.",
-        |_, lately| seconds(lately.max_ns().filter(|_| lately.is_live)),
+        |_, recent| seconds(recent.times.max_ns().filter(|_| recent.is_live)),
     ),
-    ("range_budget_seconds", "gauge", "The longest duration that is no miss.", |row, _| {
+    ("range_budget_seconds", GAUGE, "The longest duration that is no miss.", |row, _| {
         seconds(row.supervision().budget?.max_ns)
     }),
-    ("range_misses_total", "counter", "Overruns and underruns.", |row, _| {
+    ("range_misses_total", COUNTER, "Overruns and underruns.", |row, _| {
         count(row.supervision().misses)
     }),
-    ("range_breaches_total", "counter", "Misses beyond those that are tolerated.", |row, _| {
+    ("range_breaches_total", COUNTER, "Misses beyond those that are tolerated.", |row, _| {
         count(row.supervision().breaches)
     }),
-    (
-        "range_stalls_total",
-        "counter",
-        "Instances that were seen open past their limit.",
-        |row, _| count(row.supervision().stalls),
-    ),
-    ("range_late_starts_total", "counter", "Starts that came late.", |row, _| {
+    ("range_stalls_total", COUNTER, "Instances that were seen open past their limit.", |row, _| {
+        count(row.supervision().stalls)
+    }),
+    ("range_late_starts_total", COUNTER, "Starts that came late.", |row, _| {
         count(row.supervision().late)
     }),
-    ("range_missing_starts_total", "counter", "Starts that were overdue.", |row, _| {
+    ("range_missing_starts_total", COUNTER, "Starts that were overdue.", |row, _| {
         count(row.supervision().missing)
     }),
-    ("gpu_launches_total", "counter", "Launches of GPU work, timed or not.", |row, _| match row {
+    ("gpu_launches_total", COUNTER, "Launches of GPU work, timed or not.", |row, _| match row {
         Row::Gpu(work) => count(Some(work.launches)),
         _ => None,
     }),
-    ("events_total", "counter", "Marks, triggers and samples of counters.", |row, _| {
+    ("events_total", COUNTER, "Marks, triggers and samples of counters.", |row, _| {
         count(row.durations().is_none().then(|| row.count()))
     }),
-    ("value", "gauge", "A counter's last sample, or a mark's last payload.", |row, _| match row {
+    ("value", GAUGE, "A counter's last sample, or a mark's last payload.", |row, _| match row {
         Row::Series(series) => series.last.0.to_f64().filter(|value| value.is_finite()),
         _ => None,
     }),
@@ -80,7 +79,9 @@ pub fn serve(address: SocketAddr, live: &Arc<Live>) -> Result<SocketAddr> {
                 };
                 let response = match (request.method(), request.url().split('?').next()) {
                     (Method::Get | Method::Head, Some("/metrics" | "/")) => {
-                        Response::from_string(page(&live.board()))
+                        let page =
+                            prometheus::TextEncoder.encode_to_string(&families(&live.snapshot()));
+                        Response::from_string(page.expect("each family has a name and a metric"))
                     }
                     _ => Response::from_string("Get /metrics.\n").with_status_code(404),
                 };
@@ -93,73 +94,104 @@ pub fn serve(address: SocketAddr, live: &Arc<Live>) -> Result<SocketAddr> {
     Ok(address)
 }
 
-fn page(board: &Board) -> String {
-    let mut page = Page(String::new());
+/// Each label's name and value.
+type Labels = Vec<(String, String)>;
+
+fn families(snapshot: &Snapshot) -> Vec<MetricFamily> {
     // Rows may differ in what no label shows, and a series must be unique.
-    let labels = text::distinct(board.report.rows().map(labels), |nth| format!(",twin=\"{nth}\""));
-    let rows: Vec<_> =
-        labels.zip(board.rows()).map(|(labels, (row, lately))| (labels, row, lately)).collect();
-
-    let name = "range_duration_seconds";
-    page.family(
-        name,
-        "summary",
-        "Durations. The quantiles are those of the last 10 windows of live runs.",
+    let twin = |labels, nth| [labels, label("twin", nth)].concat();
+    let rows = Vec::from_iter(
+        text::distinct(snapshot.report.rows().map(labels), twin).zip(snapshot.rows()),
     );
-    for (labels, row, lately) in &rows {
-        let Some(all) = row.durations() else { continue };
-        for percent in [50, 90, 99] {
-            let value = seconds(lately.percentile_ns(percent).filter(|_| lately.is_live));
-            let labels = format!("{labels},quantile=\"{}\"", f64::from(percent) / 100.0);
-            page.sample(name, &labels, value.unwrap_or(f64::NAN));
-        }
-        page.sample(&format!("{name}_sum"), labels, all.total_ns as f64 / 1e9);
-        page.sample(&format!("{name}_count"), labels, all.count);
-    }
+    let help = "Durations. The quantiles are those of the last 10 windows of live runs.";
+    let summaries = rows.iter().filter_map(|(labels, (row, recent))| summary(labels, *row, recent));
+    let mut all = vec![family("range_duration_seconds", SUMMARY, help, summaries)];
     for (name, kind, help, value) in OF_ROWS {
-        page.family(name, kind, help);
-        for (labels, row, lately) in &rows {
-            value(*row, lately).into_iter().for_each(|value| page.sample(name, labels, value));
-        }
+        let samples = rows
+            .iter()
+            .filter_map(|(labels, (row, recent))| Some(sample(labels, value(*row, recent)?)));
+        all.push(family(name, kind, help, samples));
     }
-    page.of_log(board);
-    page.0
+    all.extend(of_log(snapshot));
+    all.retain(|family| !family.get_metric().is_empty());
+    all
 }
 
-struct Page(String);
-
-impl Page {
-    fn of_log(&mut self, board: &Board) {
+fn of_log(snapshot: &Snapshot) -> [MetricFamily; 4] {
+    let Runs { live, quiet, capped, ended } = snapshot.runs;
+    let runs = [("live", live), ("quiet", quiet), ("capped", capped), ("ended", ended)];
+    let runs = runs.map(|(state, count)| sample(&label("state", state), count as f64));
+    let on_runs =
+        "Runs that are sending, have fallen silent, have reached their size cap, or have ended.";
+    let health = snapshot
+        .report
+        .health
+        .values()
+        .map(|(name, value)| sample(&label("counter", name), value as f64));
+    let hung = sample(&[], if live > 0 { snapshot.hung.len() as f64 } else { 0.0 });
+    let silence = snapshot.silence.map(|silence| sample(&[], silence.as_secs_f64()));
+    [
         // No counter: a frame that was taken for lost may still come.
-        self.family("health", "gauge", "The health counters of a report, summed over the runs.");
-        for (name, value) in board.report.health.values() {
-            self.sample("health", &format!("counter=\"{name}\""), value);
-        }
-        let Runs { live, quiet, capped, ended } = board.runs;
-        self.family("runs", "gauge", "Runs that are sending, have fallen silent, have reached their size cap, or have ended.");
-        for (state, count) in
-            [("live", live), ("quiet", quiet), ("capped", capped), ("ended", ended)]
-        {
-            self.sample("runs", &format!("state=\"{state}\""), count);
-        }
-        self.family("overdue_ranges", "gauge", "Ranges of live runs that seem to hang.");
-        self.sample("overdue_ranges", "", if live > 0 { board.hung.len() } else { 0 });
-        self.family("silence_seconds", "gauge", "The time since the last frame came.");
-        board.silence.inspect(|silence| self.sample("silence_seconds", "", silence.as_secs_f64()));
-    }
-
-    fn family(&mut self, name: &str, kind: &str, help: &str) {
-        let _ =
-            writeln!(self.0, "# HELP rangekeeper_{name} {help}\n# TYPE rangekeeper_{name} {kind}");
-    }
-
-    fn sample(&mut self, name: &str, labels: &str, value: impl Display) {
-        let labels = if labels.is_empty() { String::new() } else { format!("{{{labels}}}") };
-        let _ = writeln!(self.0, "rangekeeper_{name}{labels} {value}");
-    }
+        family("health", GAUGE, "The health counters of a report, summed over the runs.", health),
+        family("runs", GAUGE, on_runs, runs),
+        family("overdue_ranges", GAUGE, "Ranges of live runs that seem to hang.", [hung]),
+        family("silence_seconds", GAUGE, "The time since the last frame came.", silence),
+    ]
 }
 
-fn labels(row: Row<'_>) -> String {
+fn family(
+    name: &str,
+    kind: MetricType,
+    help: &str,
+    metrics: impl IntoIterator<Item = Metric>,
+) -> MetricFamily {
+    let mut family = MetricFamily::default();
+    family.set_name(format!("rangekeeper_{name}"));
+    family.set_field_type(kind);
+    family.set_help(help.into());
+    family.set_metric(metrics.into_iter().collect());
+    family
+}
+
+/// It serves as a gauge or as a counter, whichever its family is.
+fn sample(labels: &[(String, String)], value: f64) -> Metric {
+    let pairs = labels.iter().map(|(name, value)| {
+        let mut pair = LabelPair::default();
+        pair.set_name(name.clone());
+        pair.set_value(value.clone());
+        pair
+    });
+    let (mut metric, mut gauge, mut counter) =
+        (Metric::from_label(pairs.collect()), Gauge::default(), Counter::default());
+    gauge.set_value(value);
+    counter.set_value(value);
+    metric.set_gauge(gauge);
+    metric.set_counter(counter);
+    metric
+}
+
+fn summary(labels: &Labels, row: Row<'_>, recent: &Recent) -> Option<Metric> {
+    let quantiles = [50, 90, 99].map(|percent| {
+        let value = seconds(recent.times.percentile_ns(percent).filter(|_| recent.is_live));
+        let mut quantile = Quantile::default();
+        quantile.set_quantile(f64::from(percent) / 100.0);
+        quantile.set_value(value.unwrap_or(f64::NAN));
+        quantile
+    });
+    let (all, mut summary, mut metric) =
+        (row.durations()?, Summary::default(), sample(labels, 0.0));
+    summary.set_quantile(quantiles.into());
+    summary.set_sample_sum(all.total_ns as f64 / 1e9);
+    summary.set_sample_count(all.count);
+    metric.set_summary(summary);
+    Some(metric)
+}
+
+fn label(name: &str, value: impl Display) -> Labels {
+    vec![(name.into(), value.to_string())]
+}
+
+fn labels(row: Row<'_>) -> Labels {
     let id = row.id();
     let mut all = indexmap::IndexMap::<String, String>::new();
     all.insert("kind".into(), id.kind.name().into());
@@ -178,11 +210,7 @@ fn labels(row: Row<'_>) -> String {
         };
         all.insert(key, value.clone().unwrap_or_default());
     }
-    let escaped = |value: &str| text::printable(value).replace('\\', "\\\\").replace('"', "\\\"");
-    all.iter()
-        .map(|(key, value)| format!("{key}=\"{}\"", escaped(value)))
-        .collect::<Vec<_>>()
-        .join(",")
+    all.into_iter().map(|(key, value)| (key, text::printable(&value))).collect()
 }
 
 fn seconds(nanos: Option<u64>) -> Option<f64> {

@@ -1,9 +1,9 @@
-//! Lays a board out as the lines of a terminal.
+//! Lays a snapshot out as the lines of a terminal.
 
-use super::board::{Board, Lately, Peak, Runs};
+use super::alerts;
 use super::columns::Key;
 use super::live::{HISTORY, RECENT_WINDOWS};
-use super::troubles;
+use super::snapshot::{Peak, Recent, Runs, Snapshot};
 use super::view::{HELP, View};
 use crate::command::units;
 use crate::report::Row;
@@ -32,30 +32,30 @@ struct Layout {
 /// Just `height` lines, none wider than `width`.
 pub fn lines(
     title: &str,
-    board: &Board,
+    snapshot: &Snapshot,
     view: &mut View,
     (width, height): (usize, usize),
 ) -> Vec<Line> {
-    let (rows, page) = (view.rows(board), height.saturating_sub(FRAME_LINES));
+    let (rows, page) = (view.rows(snapshot), height.saturating_sub(FRAME_LINES));
     view.top = view.top.min(rows.len().saturating_sub(page));
     let longest = rows.iter().map(|(name, row, _)| name.width() + value(*row).width()).max();
     let layout = Layout::new(longest.unwrap_or(0), view.sort, width);
 
     let mut lines = vec![
-        status(title, board, view),
-        vec![troubles::all(board).join(", ").red()],
+        status(title, snapshot, view),
+        vec![alerts::all(snapshot).join(", ").red()],
         layout.heading(view),
     ];
     let shown = rows.iter().skip(view.top).take(page);
-    lines.extend(shown.map(|(name, row, lately)| layout.row(name, *row, lately)));
+    lines.extend(shown.map(|(name, row, recent)| layout.row(name, *row, recent)));
     lines.resize(height.saturating_sub(1).max(1), Line::new());
     lines.push(footer(view, rows.len(), page));
     lines.into_iter().take(height).map(|line| clipped(line, width)).collect()
 }
 
-fn status(title: &str, board: &Board, view: &View) -> Line {
-    let Runs { live, quiet, capped, ended } = board.runs;
-    let state = match board.silence {
+fn status(title: &str, snapshot: &Snapshot, view: &View) -> Line {
+    let Runs { live, quiet, capped, ended } = snapshot.runs;
+    let state = match snapshot.silence {
         _ if view.is_paused => "PAUSED".to_owned().yellow(),
         None => "WAITING for frames".to_owned().yellow(),
         Some(_) if live > 0 => "LIVE".to_owned().green(),
@@ -111,14 +111,14 @@ impl Layout {
         vec![format!("{name}{cells}  {SPARKLINE:<0$}", self.sparkline).reverse()]
     }
 
-    fn row(&self, name: &str, row: Row<'_>, lately: &Lately) -> Line {
-        let style = if lately.is_live { ContentStyle::new() } else { ContentStyle::new().dim() };
+    fn row(&self, name: &str, row: Row<'_>, recent: &Recent) -> Line {
+        let style = if recent.is_live { ContentStyle::new() } else { ContentStyle::new().dim() };
         let marked = |has_fault| if has_fault { style.red().bold() } else { style };
         let cells: String =
-            self.keys.iter().map(|key| format!("{:>CELL$}", key.cell(row, lately))).collect();
+            self.keys.iter().map(|key| format!("{:>CELL$}", key.cell(row, recent))).collect();
         let name =
-            marked(lately.has_fault).apply(padded(&(name.to_owned() + &value(row)), self.name));
-        let peaks = &lately.peaks[..lately.peaks.len().min(self.sparkline)];
+            marked(recent.has_fault).apply(padded(&(name.to_owned() + &value(row)), self.name));
+        let peaks = &recent.peaks[..recent.peaks.len().min(self.sparkline)];
         let top = peaks.iter().flatten().map(|peak| peak.height).max().unwrap_or(0).max(1);
         let bar = |Peak { height, has_fault }| {
             let level =

@@ -12,7 +12,7 @@ use crossterm::{cursor, execute, queue};
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-/// Between two boards.
+/// Between two snapshots.
 const REFRESH: Duration = Duration::from_millis(500);
 /// Between two looks at whether to stop.
 const TICK: Duration = Duration::from_millis(100);
@@ -24,20 +24,20 @@ struct Terminal {
 
 pub fn run(title: &str, live: &Live, sort: Key, is_stopped: impl Fn() -> bool) -> Result<()> {
     let mut terminal = Terminal::enter().context("cannot take over the terminal")?;
-    let (mut view, mut board, mut taken, mut has_changed) =
-        (View::new(sort), live.board(), Instant::now(), true);
+    let (mut view, mut snapshot, mut taken, mut has_changed) =
+        (View { sort, ..View::default() }, live.snapshot(), Instant::now(), true);
     while !is_stopped() {
         live.check()?;
         if !view.is_paused
-            && taken.elapsed() >= if board.silence.is_some() { REFRESH } else { TICK }
+            && taken.elapsed() >= if snapshot.silence.is_some() { REFRESH } else { TICK }
         {
-            (board, taken, has_changed) = (live.board(), Instant::now(), true);
+            (snapshot, taken, has_changed) = (live.snapshot(), Instant::now(), true);
         }
         let (width, height) = terminal::size()?;
         if std::mem::take(&mut has_changed) {
             terminal.draw(screen::lines(
                 title,
-                &board,
+                &snapshot,
                 &mut view,
                 (width.into(), height.into()),
             ))?;

@@ -1,7 +1,7 @@
 //! What the user has chosen to see, and the keys that change it.
 
-use super::board::{Board, Lately};
 use super::columns::Key;
+use super::snapshot::{Recent, Snapshot};
 use crate::command::render::labels;
 use crate::report::Row;
 use clap::ValueEnum;
@@ -10,6 +10,7 @@ use std::ops::ControlFlow;
 
 pub const HELP: &str = "q quit  ←→ sort  r reverse  / filter  ↑↓ scroll  space pause";
 
+#[derive(Default)]
 pub struct View {
     pub sort: Key,
     pub is_reversed: bool,
@@ -21,17 +22,6 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(sort: Key) -> Self {
-        Self {
-            sort,
-            is_reversed: false,
-            filter: String::new(),
-            is_typing: false,
-            is_paused: false,
-            top: 0,
-        }
-    }
-
     /// `page` is how many rows fit.
     pub fn press(
         &mut self,
@@ -74,14 +64,14 @@ impl View {
     }
 
     /// Those that the filter admits, in order, each with its name.
-    pub fn rows<'a>(&self, board: &'a Board) -> Vec<(String, Row<'a>, &'a Lately)> {
+    pub fn rows<'a>(&self, snapshot: &'a Snapshot) -> Vec<(String, Row<'a>, &'a Recent)> {
         let filter = self.filter.to_lowercase();
-        let named = board.rows().map(|(row, lately)| (labels::path(row.id()), row, lately));
+        let named = snapshot.rows().map(|(row, recent)| (labels::path(row.id()), row, recent));
         let mut rows: Vec<_> =
             named.filter(|(name, ..)| name.to_lowercase().contains(&filter)).collect();
         // Floats that are not negative order as their bits do.
-        rows.sort_by_cached_key(|(name, row, lately)| {
-            (std::cmp::Reverse(self.sort.figure(*row, lately).map(f64::to_bits)), name.clone())
+        rows.sort_by_cached_key(|(name, row, recent)| {
+            (std::cmp::Reverse(self.sort.figure(*row, recent).map(f64::to_bits)), name.clone())
         });
         if self.is_reversed {
             rows.reverse();

@@ -36,7 +36,7 @@ pub fn read(unpacker: &mut Unpacker<'_>, reader: &mut dyn Read) -> Result<()> {
     let mut walk = Walk { unpacker, is_in_chunk: false, refusal: None };
     let result = walk.records(reader);
     let Some(refusal) = walk.refusal else { return result };
-    unpacker.survive(result).and(Err(refusal))
+    unpacker.count_damage(result).and(Err(refusal))
 }
 
 struct Walk<'a, 'b> {
@@ -69,7 +69,7 @@ impl Walk<'_, '_> {
                 _ => Ok(()),
             };
             let was_damaged = result.is_err();
-            self.unpacker.survive(result)?;
+            self.unpacker.count_damage(result)?;
             // An attachment may be a log, and a damaged length may have swallowed other records.
             self.salvage(body)?;
             if body.limit() != 0 {
@@ -149,7 +149,7 @@ impl Walk<'_, '_> {
             let Some((compression, length, magic)) = before.found else { return Ok(()) };
             let packed = &mut magic.as_slice().chain(&mut *reader).take(length);
             let result = self.contents(compression, packed, CHUNK_BYTES);
-            self.unpacker.survive(result.map(drop))?;
+            self.unpacker.count_damage(result.map(drop))?;
         }
     }
 }

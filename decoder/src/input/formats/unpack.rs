@@ -76,7 +76,7 @@ impl<'a> Unpacker<'a> {
         self.depth -= 1;
         let result = result.and_then(|()| Ok(opened.map(drop)?));
         // Damage inside a stream comes up through every layer around it, and is counted once.
-        if self.depth == 0 { self.survive(result) } else { result }
+        if self.depth == 0 { self.count_damage(result) } else { result }
     }
 
     /// A bag's message. rosbag2 may have compressed it by itself.
@@ -88,7 +88,7 @@ impl<'a> Unpacker<'a> {
             return self.scan(reader, Between::Carrier);
         }
         let result = self.zstd(reader).and_then(|mut zstd| self.scan(&mut zstd, Between::Carrier));
-        self.survive(result)
+        self.count_damage(result)
     }
 
     pub fn scan(&mut self, reader: &mut dyn Read, between: Between) -> Result<()> {
@@ -120,7 +120,7 @@ impl<'a> Unpacker<'a> {
     }
 
     /// Counts a container that is damaged or cut short. Any other error stands.
-    pub fn survive(&mut self, result: Result<()>) -> Result<()> {
+    pub fn count_damage(&mut self, result: Result<()>) -> Result<()> {
         let Err(error) = result else { return Ok(()) };
         if self.meter.is_past_limit() {
             bail!("it unpacks to more than {EXPANSION} times its size, which is the limit");
@@ -160,7 +160,7 @@ impl<'a> Unpacker<'a> {
             let (frames, before) = (self.scanner.frames, self.scanner.damage);
             let counted = self.members.count();
             let result = self.unpack(&mut entry, None);
-            self.survive(result)?;
+            self.count_damage(result)?;
             let damage = &mut self.scanner.damage;
             if self.scanner.frames == frames && damage.frames == before.frames {
                 damage.bytes = before.bytes;

@@ -116,7 +116,7 @@ impl<'a, H: FileHeader> Tables<'a, H> {
         if bytes == 0 {
             return Ok(&[]);
         }
-        let place = self.place(tag).filter(|(_, room)| bytes <= *room);
+        let place = self.place(tag).filter(|(_, available)| bytes <= *available);
         let count = bytes as usize / size_of::<T>();
         let array = place.and_then(|(start, _)| self.data.read_slice_at(start, count).ok());
         array.context("a table is out of bounds")
@@ -144,7 +144,9 @@ impl<'a, H: FileHeader> Tables<'a, H> {
     /// How many symbols can be looked up. Only the hash table tells, and that has no stated size.
     fn hashed_symbols(&self) -> Result<u32> {
         const LARGEST_TABLE: u64 = 16 << 20;
-        let table = |tag| self.place(tag).map(|(_, room)| self.array(tag, room.min(LARGEST_TABLE)));
+        let table = |tag| {
+            self.place(tag).map(|(_, available)| self.array(tag, available.min(LARGEST_TABLE)))
+        };
         Ok(match table(elf::DT_GNU_HASH) {
             Some(bytes) => {
                 let table = GnuHashTable::<H>::parse(self.endian, bytes?)?;

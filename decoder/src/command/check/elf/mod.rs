@@ -6,7 +6,7 @@ mod traces;
 pub use dynamic::{Dynamic, INJECT};
 
 use anyhow::{Context, Result, bail, ensure};
-use object::read::elf::{FileHeader, NoteIterator, ProgramHeader, SectionHeader, Sym};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
 use object::{Endianness, ReadCache, elf};
 use serde::Serialize;
 use std::fs::{self, File};
@@ -67,6 +67,13 @@ pub struct Elf {
 
 type Data<'a> = &'a ReadCache<&'a File>;
 
+struct Layout<'a, H: FileHeader> {
+    segments: &'a [H::ProgramHeader],
+    /// The offset and the size of each segment that is loaded.
+    loaded: Vec<(u64, u64)>,
+    sections: SectionTable<'a, H, Data<'a>>,
+}
+
 impl Elf {
     pub fn read(path: &Path, depth: Depth) -> Result<Self> {
         // Opening a FIFO would wait for a writer.
@@ -87,6 +94,66 @@ impl Elf {
         let data = &ReadCache::new(file);
         let header = H::parse(data).context(DAMAGED)?;
         let endian = header.endian().context(DAMAGED)?;
+        let layout = Layout::read(header, endian, file, data)?;
+        let Layout { segments, loaded, sections } = &layout;
+
+        let dynamic = Dynamic::read::<H>(segments, endian, data).context(DAMAGED)?;
+        let (traces, symbols) = match depth {
+            Depth::Linkage => Default::default(),
+            Depth::Annotations => (
+                traces::find(file, loaded, &dynamic.strings)?,
+                sections.symbols(endian, data, elf::SHT_SYMTAB).unwrap_or_default(),
+            ),
+        };
+        // In one piece: the cache would keep each of a million names apart.
+        let names = sections.section(symbols.string_section()).and_then(|it| it.data(endian, data));
+        let defined = |prefix: &'static [u8]| {
+            symbols.iter().filter(move |it| {
+                let name = names.ok().and_then(|names| names.get(it.st_name(endian) as usize..));
+                !it.is_undefined(endian) && name.is_some_and(|name| name.starts_with(prefix))
+            })
+        };
+        let has_symbol = |prefix| defined(prefix).next().is_some();
+        let has_nvtx_function = |binding| {
+            let kind = (binding, elf::STT_FUNC, elf::STV_DEFAULT);
+            defined(b"nvtx").any(|it| (it.st_bind(), it.st_type(), it.st_visibility()) == kind)
+        };
+
+        let [hook, runtime] = layout.noted(endian, data);
+        // Firmware has no note, which its linker script could put before the vectors. It can only
+        // have the strict library.
+        let is_firmware = header.e_machine(endian) == elf::EM_ARM && dynamic.needed.is_empty();
+        let in_firmware = (is_firmware && traces.has_runtime).then_some(Runtime::Strict);
+        let runtime = runtime.or(in_firmware);
+        // A program that reads logs has the same string, but not the static memory.
+        let has_static_memory = segments.iter().any(|it| {
+            it.p_memsz(endian).into().saturating_sub(it.file_range(endian).1) >= RUNTIME_ZEROS
+        });
+        let has_runtime_code = (traces.has_runtime && has_static_memory)
+            || dynamic.exports.contains(INJECT)
+            || has_symbol(INJECT.as_bytes());
+        let (machine, is_64) = (header.e_machine(endian), header.is_type_64());
+        Ok(Self {
+            target: Target { machine, is_64, endian },
+            is_executable: header.e_type(endian) == elf::ET_EXEC || dynamic.is_executable,
+            has_header_code: traces.has_loader || has_symbol(b"nvtxGlobals_v3"),
+            has_loader: traces.has_loader,
+            is_unmarked: runtime.is_none()
+                && (has_runtime_code || (dynamic.imports.contains(INJECT) && hook.is_none())),
+            // Ours are weak, so that the strong ones are not ours.
+            has_stubs: runtime.is_some()
+                && has_nvtx_function(elf::STB_WEAK)
+                && has_nvtx_function(elf::STB_GLOBAL),
+            hook,
+            runtime,
+            dynamic,
+        })
+    }
+}
+
+impl<'a, H: FileHeader> Layout<'a, H> {
+    /// Refuses a file that cannot be loaded.
+    fn read(header: &H, endian: H::Endian, file: &File, data: Data<'a>) -> Result<Self> {
         match header.e_type(endian) {
             elf::ET_EXEC | elf::ET_DYN => {}
             elf::ET_REL => bail!("this is an object file: name the program that links it"),
@@ -105,75 +172,19 @@ impl Elf {
             text.is_none_or(|(_, text)| text.sh_type(endian) != elf::SHT_NOBITS),
             "this has only debugging information: name the file that it belongs to"
         );
+        Ok(Self { segments, loaded, sections })
+    }
 
-        let dynamic = Dynamic::read::<H>(segments, endian, data).context(DAMAGED)?;
-        let (traces, symbols) = match depth {
-            Depth::Linkage => Default::default(),
-            Depth::Annotations => (
-                traces::find(file, &loaded, &dynamic.strings)?,
-                sections.symbols(endian, data, elf::SHT_SYMTAB).unwrap_or_default(),
-            ),
-        };
-        // In one piece: the cache would keep each of a million names apart.
-        let names = sections.section(symbols.string_section()).and_then(|it| it.data(endian, data));
-        let defined = |prefix: &'static [u8]| {
-            symbols.iter().filter(move |it| {
-                let name = names.ok().and_then(|names| names.get(it.st_name(endian) as usize..));
-                !it.is_undefined(endian) && name.is_some_and(|name| name.starts_with(prefix))
-            })
-        };
-        let has_symbol = |prefix| defined(prefix).next().is_some();
-        let has_nvtx_function = |binding| {
-            let kind = (binding, elf::STT_FUNC, elf::STV_DEFAULT);
-            defined(b"nvtx").any(|it| (it.st_bind(), it.st_type(), it.st_visibility()) == kind)
-        };
-
+    /// The libraries that its hook and its runtime are of. Odd notes of others are no reason to refuse it.
+    fn noted(&self, endian: H::Endian, data: Data<'a>) -> [Option<Runtime>; 2] {
         // A linker script of firmware may leave notes outside every segment.
-        let in_segments = segments.iter().filter_map(|it| it.notes(endian, data).ok().flatten());
-        let in_sections = sections.iter().filter_map(|it| it.notes(endian, data).ok().flatten());
-        let notes = our_notes(in_segments.chain(in_sections), endian);
-        let noted = |types: [(u32, Runtime); 2]| {
-            types.into_iter().find(|(note, _)| notes.contains(note)).map(|(_, library)| library)
-        };
-        // Firmware has no note, which its linker script could put before the vectors. It can only
-        // have the strict library.
-        let is_firmware = header.e_machine(endian) == elf::EM_ARM && dynamic.needed.is_empty();
-        let in_firmware = (is_firmware && traces.has_runtime).then_some(Runtime::Strict);
-        let (hook, runtime) = (noted(HOOK_NOTES), noted(RUNTIME_NOTES).or(in_firmware));
-        // A program that reads logs has the same string, but not the static memory.
-        let has_room = segments.iter().any(|it| {
-            it.p_memsz(endian).into().saturating_sub(it.file_range(endian).1) >= RUNTIME_ZEROS
-        });
-        let has_runtime_code = (traces.has_runtime && has_room)
-            || dynamic.exports.contains(INJECT)
-            || has_symbol(INJECT.as_bytes());
-        Ok(Self {
-            target: Target {
-                machine: header.e_machine(endian),
-                is_64: header.is_type_64(),
-                endian,
-            },
-            is_executable: header.e_type(endian) == elf::ET_EXEC || dynamic.is_executable,
-            has_header_code: traces.has_loader || has_symbol(b"nvtxGlobals_v3"),
-            has_loader: traces.has_loader,
-            is_unmarked: runtime.is_none()
-                && (has_runtime_code || (dynamic.imports.contains(INJECT) && hook.is_none())),
-            // Ours are weak, so that the strong ones are not ours.
-            has_stubs: runtime.is_some()
-                && has_nvtx_function(elf::STB_WEAK)
-                && has_nvtx_function(elf::STB_GLOBAL),
-            hook,
-            runtime,
-            dynamic,
+        let in_segments = self.segments.iter().filter_map(|it| it.notes(endian, data).ok()?);
+        let in_sections = self.sections.iter().filter_map(|it| it.notes(endian, data).ok()?);
+        let notes = in_segments.chain(in_sections).flat_map(|list| list.map_while(Result::ok));
+        let ours = notes.filter(|note| note.name() == OWNER);
+        let ours = Vec::from_iter(ours.map(|note| note.n_type(endian).0));
+        [HOOK_NOTES, RUNTIME_NOTES].map(|types| {
+            types.into_iter().find(|(note, _)| ours.contains(note)).map(|(_, library)| library)
         })
     }
-}
-
-/// Their types. Odd notes of others are no reason to refuse a file.
-fn our_notes<'a, H: FileHeader>(
-    lists: impl Iterator<Item = NoteIterator<'a, H>>,
-    endian: H::Endian,
-) -> Vec<u32> {
-    let notes = lists.flat_map(|list| list.map_while(Result::ok));
-    notes.filter(|note| note.name() == OWNER).map(|note| note.n_type(endian).0).collect()
 }

@@ -18,7 +18,7 @@ const SHARED_RUNTIME: &str = "librangekeeper_shared_runtime";
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Coverage {
     Recorded,
     NoAnnotations,
     NotRecorded,
@@ -40,7 +40,7 @@ pub enum Annotations {
 
 pub struct Finding {
     pub annotations: Annotations,
-    pub verdict: Verdict,
+    pub verdict: Coverage,
     /// The library, and the module that holds it.
     pub reaches: Option<(Runtime, usize)>,
     pub needs_injection: bool,
@@ -49,9 +49,9 @@ pub struct Finding {
 }
 
 /// A verdict that does not pass, with its reason and its fix.
-struct Fault(Verdict, String, String);
+struct Fault(Coverage, String, String);
 
-impl Verdict {
+impl Coverage {
     pub fn passes(self) -> bool {
         matches!(self, Self::Recorded | Self::NoAnnotations)
     }
@@ -73,14 +73,14 @@ pub fn judge(process: &Process, index: usize, mode: Mode) -> Finding {
         None if annotations == Annotations::None => Ok(None),
         None => Err(judge.unread()),
     };
-    let needs_injection = matches!(followed, Err(Fault(Verdict::NotRecorded, ..)))
+    let needs_injection = matches!(followed, Err(Fault(Coverage::NotRecorded, ..)))
         && !is_strict
         && injection::obstacle(process).is_none()
         && judge.can_be_injected();
     if needs_injection && mode == Mode::Injected {
         return Finding {
             annotations,
-            verdict: Verdict::Recorded,
+            verdict: Coverage::Recorded,
             reaches: process.main_runtime(),
             needs_injection,
             reason: Some(format!("Its calls arrive through {}.", injection::VARIABLE)),
@@ -90,8 +90,8 @@ pub fn judge(process: &Process, index: usize, mode: Mode) -> Finding {
     let reaches = *followed.as_ref().unwrap_or(&None);
     let (verdict, reason, fix) = match followed.and_then(|reaches| judge.hold_to_strict(reaches)) {
         Err(Fault(verdict, reason, fix)) => (verdict, Some(reason), Some(fix)),
-        Ok(()) if reaches.is_some() => (Verdict::Recorded, judge.remark(reaches), None),
-        Ok(()) => (Verdict::NoAnnotations, None, None),
+        Ok(()) if reaches.is_some() => (Coverage::Recorded, judge.remark(reaches), None),
+        Ok(()) => (Coverage::NoAnnotations, None, None),
     };
     Finding { annotations, verdict, reaches, needs_injection, reason, fix }
 }
@@ -146,6 +146,6 @@ impl Judge<'_> {
                 "Add its folder to LD_LIBRARY_PATH, give the target's files with --sysroot, or --allow it.",
             ),
         };
-        Fault(Verdict::CannotTell, reason, fix.into())
+        Fault(Coverage::CannotTell, reason, fix.into())
     }
 }

@@ -1,6 +1,6 @@
 //! Follows a module's NVTX calls to where they end.
 
-use super::{Annotations, FORWARDERS, Fault, Judge, SYSTEM, Verdict, calls, is_among};
+use super::{Annotations, Coverage, FORWARDERS, Fault, Judge, SYSTEM, calls, is_among};
 use crate::command::check::elf::{Elf, INJECT, Runtime};
 
 impl Judge<'_> {
@@ -15,7 +15,7 @@ impl Judge<'_> {
         }
         if elf.has_stubs {
             return Err(Fault(
-                Verdict::CannotTell,
+                Coverage::CannotTell,
                 "It defines nvtx* functions of its own, which take the place of Rangekeeper's."
                     .into(),
                 "Link it without the object or archive that has them.".into(),
@@ -29,7 +29,7 @@ impl Judge<'_> {
         if elf.hook == Some(Runtime::SelfStarting) {
             let holder = self.name(holder);
             return Err(Fault(
-                Verdict::CannotTell,
+                Coverage::CannotTell,
                 format!(
                     "It links -lrangekeeper, but its calls go to the strict library in {holder}. \
                      That ignores RANGEKEEPER_OUT, and records only if it is initialised."
@@ -40,7 +40,7 @@ impl Judge<'_> {
         if let Some((_, first)) = self.process.main_runtime().filter(|(_, first)| *first != holder)
         {
             return Err(Fault(
-                Verdict::CannotTell,
+                Coverage::CannotTell,
                 format!(
                     "Its calls go to a strict library apart from that in {}, which records only if {} \
                      initialises it too.",
@@ -92,7 +92,7 @@ impl Judge<'_> {
         if self.module.needed_by.is_some() {
             fix += " Each shared library needs its own hook.";
         }
-        Err(Fault(Verdict::NotRecorded, reason.into(), fix))
+        Err(Fault(Coverage::NotRecorded, reason.into(), fix))
     }
 
     fn bind(&self, symbol: &str) -> Result<(Runtime, usize), Fault> {
@@ -103,7 +103,7 @@ impl Judge<'_> {
         let is_program = self.process.modules[0].elf().is_some_and(|elf| elf.is_executable);
         let replace = |name: String| {
             Fault(
-                Verdict::NotRecorded,
+                Coverage::NotRecorded,
                 format!("Its calls of {symbol} go to {name}, and not to Rangekeeper."),
                 format!("Link {} with {flag} in place of {name}.", self.name(0)),
             )
@@ -117,17 +117,17 @@ impl Judge<'_> {
             (Some((index, elf)), _) if elf.is_unmarked => self.unmarked(index),
             (Some((index, _)), _) => replace(self.name(index)),
             (None, Some(unread)) => Fault(
-                Verdict::CannotTell,
+                Coverage::CannotTell,
                 format!("It needs {symbol}, which may be in {}.", unread.shown()),
                 format!("Check again when {} can be read.", unread.shown()),
             ),
             (None, None) if is_program => Fault(
-                Verdict::NotRecorded,
+                Coverage::NotRecorded,
                 format!("It needs {symbol}, which no file defines."),
                 format!("Relink it with {flag}."),
             ),
             (None, None) => Fault(
-                Verdict::CannotTell,
+                Coverage::CannotTell,
                 format!("It leaves {symbol} to the program that loads it."),
                 format!("Check that program, or relink this with {flag}."),
             ),
@@ -137,7 +137,7 @@ impl Judge<'_> {
     fn unmarked(&self, index: usize) -> Fault {
         let name = self.name(index);
         Fault(
-            Verdict::CannotTell,
+            Coverage::CannotTell,
             format!(
                 "{name} seems to hold Rangekeeper, but has no note that says how. Another release \
                  linked it, or the note was removed."

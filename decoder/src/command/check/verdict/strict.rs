@@ -1,6 +1,6 @@
 //! What `--strict` asks besides: only the strict library, and nothing that loads a tool.
 
-use super::{FORWARDERS, Fault, Judge, SYSTEM, Verdict, is_among};
+use super::{Coverage, FORWARDERS, Fault, Judge, SYSTEM, is_among};
 use crate::command::check::elf::Runtime;
 use crate::command::check::process::Module;
 
@@ -42,6 +42,6 @@ impl Judge<'_> {
         if reasons.is_empty() {
             return Ok(());
         }
-        Err(Fault(Verdict::NotStrict, reasons.join(" "), fixes.join(" ")))
+        Err(Fault(Coverage::NotStrict, reasons.join(" "), fixes.join(" ")))
     }
 }

@@ -53,8 +53,9 @@ impl<W: Write> Bag<W> {
                 metadata: facts.chain(labels).collect(),
             })?;
         }
-        let topics =
-            text::distinct(report.rows().map(|row| topic(row.id())), |nth| format!("__{nth}"));
+        let topics = text::distinct(report.rows().map(|row| topic(row.id())), |name, nth| {
+            format!("{name}__{nth}")
+        });
         let topics = topics.chain(["/rangekeeper/incidents".into()]).map(|topic| (topic, None));
         Ok(Self { writer, topics: topics.collect() })
     }
@@ -99,24 +100,23 @@ impl<W: Write> Exporter for Bag<W> {
         &Sample { origin, window, place, row, figures }: &Sample<'_>,
     ) -> Result<()> {
         let (header, timing, values, found) =
-            (&window.header, &figures.timing, &figures.values, figures.findings);
+            (&window.header, &figures.times.timing, &figures.values, figures.findings);
         let mut message = Message::about(origin, row.id());
         message.add("window", header.window).add("window_ns", header.window_ns);
         message.add("late", found.map(|it| it.late)).add("missing", found.map(|it| it.missing));
         let schema = if row.durations().is_some() {
-            let known = |nanos| figures.extreme(nanos);
             message
                 .add("count", figures.sum(timing.count))
                 .add("total_ns", figures.sum(timing.total_ns));
             message.add(
                 "mean_ns",
-                known(timing.total_ns).map(|total| total as f64 / timing.count as f64),
+                (timing.count > 0).then(|| timing.total_ns as f64 / timing.count as f64),
             );
-            message.add("min_ns", known(timing.min_ns)).add("max_ns", known(timing.max_ns));
+            message.add("min_ns", figures.times.min_ns()).add("max_ns", figures.times.max_ns());
             for (name, percent) in [("p50_ns", 50), ("p90_ns", 90), ("p99_ns", 99)] {
-                message.add(name, figures.percentile_ns(percent));
+                message.add(name, figures.times.percentile_ns(percent));
             }
-            message.add("percentile_samples", figures.histogram.samples());
+            message.add("percentile_samples", figures.times.histogram.samples());
             message.add("budget_ns", origin.budget_ns(figures)).add("misses", figures.misses());
             message.add("stalls", found.map(|it| it.stalls));
             &RANGE
@@ -141,7 +141,7 @@ impl<W: Write> Exporter for Bag<W> {
         message.add("observed_ns", summary.observed_ns).add("limit_ns", summary.limit_ns);
         message.add(
             "message",
-            format!("{}. {}", words::event(summary), words::verdict(incident).join(" ")),
+            format!("{}. {}", words::event(summary), words::diagnosis(incident).join(" ")),
         );
         self.write(
             self.topics.len() - 1,

@@ -13,9 +13,9 @@ const SUMS: [&str; 3] = ["count", "total", "misses"];
 
 /// By run, and a row's place in the report.
 #[derive(Default)]
-pub struct Counters(IndexMap<(RunId, usize), Row>);
+pub struct Counters(IndexMap<(RunId, usize), RowTracks>);
 
-struct Row {
+struct RowTracks {
     group: u64,
     tracks: Vec<(&'static str, u64)>,
     /// The number and the end of its latest window.
@@ -31,7 +31,7 @@ impl Counters {
             indexmap::map::Entry::Occupied(known) => known.into_mut(),
             indexmap::map::Entry::Vacant(new) => {
                 let run = packets.run(origin)?;
-                new.insert(Row {
+                new.insert(RowTracks {
                     group: packets.track(Some(run), name(), None)?,
                     tracks: Vec::new(),
                     latest: own,
@@ -67,7 +67,7 @@ impl Counters {
     }
 }
 
-impl Row {
+impl RowTracks {
     fn fall(&self, packets: &mut Packets<'_>) -> Result<()> {
         let mut sums = self.tracks.iter().filter(|(figure, _)| SUMS.contains(figure));
         sums.try_for_each(|(_, track)| {
@@ -83,7 +83,7 @@ fn levels(
     let integer = |name, unit, value: Option<u64>| {
         (name, Some(unit), value.map(|it| Level::Integer(signed(it))))
     };
-    let (timing, values) = (&figures.timing, &figures.values);
+    let (timing, values) = (&figures.times.timing, &figures.values);
     if row.durations().is_none() {
         let figures = [("last", values.last), ("min", values.min), ("max", values.max)];
         let figures = figures.map(|(name, value)| (name, None, value.to_f64().map(Level::Float)));
@@ -95,9 +95,9 @@ fn levels(
     vec![
         integer("count", UNIT_COUNT, figures.sum(timing.count)),
         integer("total", UNIT_TIME_NS, figures.sum(timing.total_ns)),
-        integer("p50", UNIT_TIME_NS, figures.percentile_ns(50)),
-        integer("p99", UNIT_TIME_NS, figures.percentile_ns(99)),
-        integer("max", UNIT_TIME_NS, figures.extreme(timing.max_ns)),
+        integer("p50", UNIT_TIME_NS, figures.times.percentile_ns(50)),
+        integer("p99", UNIT_TIME_NS, figures.times.percentile_ns(99)),
+        integer("max", UNIT_TIME_NS, figures.times.max_ns()),
         integer("budget", UNIT_TIME_NS, origin.budget_ns(figures)),
         integer("misses", UNIT_COUNT, figures.misses()),
     ]

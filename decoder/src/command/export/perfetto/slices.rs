@@ -52,7 +52,7 @@ impl Writer<'_, '_> {
         let start = time(self.origin, summary.monotonic_ns);
         let extent = start..start.saturating_add(summary.observed_ns);
         let track_uuid = self.lane("Incidents".into(), &extent)?;
-        let notes = words::gaps(self.incident).into_iter().chain(words::verdict(self.incident));
+        let notes = words::gaps(self.incident).into_iter().chain(words::diagnosis(self.incident));
         let debug_annotations = annotations([
             ("incident", Some(Value::Unsigned(summary.number.into()))),
             ("observed_ns", Some(Value::Unsigned(summary.observed_ns))),

@@ -35,8 +35,8 @@ function main() {
   fill("notes", "p", data.notes);
 
   const asked = new URLSearchParams(location.hash.slice(1));
-  const troubled = data.attention.find(({ row }) => row !== null && data.rows[row]?.times)?.row;
-  const open = { range: Number(asked.get("range") ?? troubled ?? 0), incident: Number(asked.get("incident") ?? 0) };
+  const flagged = data.attention.find(({ row }) => row !== null && data.rows[row]?.times)?.row;
+  const open = { range: Number(asked.get("range") ?? flagged ?? 0), incident: Number(asked.get("incident") ?? 0) };
   const [ranges, series] = [data.rows.filter((row) => row.times), data.rows.filter((row) => !row.times)];
   const table = new Table("ranges", rangeColumns(ranges), ranges, (row) => choose("range", data.rows.indexOf(row)));
   const values = new Table("values", valueColumns(series), series, null);

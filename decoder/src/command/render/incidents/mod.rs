@@ -3,7 +3,6 @@
 mod tree;
 pub mod words;
 
-use super::table::PROSE_COLUMNS;
 use super::{grid, notes, open};
 use crate::command::incident::{Alarm, Incident, Incidents, Why};
 use crate::command::units;
@@ -16,26 +15,20 @@ const PRE_EMPTION: &str = "Times include waiting and pre-emption. \"usual\" is t
 
 pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<usize>) -> String {
     let columns = columns.unwrap_or(DEFAULT_COLUMNS);
-    let prose = |text: &str| grid::wrap(text, columns.min(PROSE_COLUMNS), "", "");
+    let prose = |text: &str| grid::prose("", text, columns);
     let mut blocks = Vec::new();
     for (incident, place) in all.incidents.iter().zip(1..) {
         if place > 1 {
             blocks.push(String::new());
         }
-        let lead = format!("{place}. ");
-        let (indent, (what, when)) = (" ".repeat(lead.len()), words::heading(incident));
-        blocks.push(grid::wrap(
-            &format!("{what}\n{when}"),
-            columns.min(PROSE_COLUMNS),
-            &lead,
-            &indent,
-        ));
+        let (what, when) = words::heading(incident);
+        blocks.push(grid::prose(&format!("{place}. "), &format!("{what}\n{when}"), columns));
         blocks.extend(tree::render(incident, expand, columns));
-        blocks.extend(overlaps(incident, columns.min(PROSE_COLUMNS)));
-        let sentences = words::gaps(incident).into_iter().chain(words::verdict(incident));
+        blocks.extend(overlaps(incident, columns));
+        let sentences = words::gaps(incident).into_iter().chain(words::diagnosis(incident));
         blocks.push(sentences.map(|sentence| prose(&sentence)).collect());
     }
-    blocks.push(ending(all, report).iter().chain(&doubts(report)).map(|it| prose(it)).collect());
+    blocks.push(ending(all, report).iter().chain(&caveats(report)).map(|it| prose(it)).collect());
     if report.runs.iter().any(|run| may_hide_a_hang(run, all, report)) {
         blocks.extend(open::render(report, &report.runs, columns));
     }
@@ -45,13 +38,13 @@ pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<us
 /// A hang has no incident without a budget, or if its window kept another.
 fn may_hide_a_hang(run: &RunSummary, all: &Incidents, report: &Report) -> bool {
     let own = all.incidents.iter().filter(|incident| incident.summary.run == run.id);
-    let is_shown = own.flat_map(|it| &it.verdict.culprit).any(|culprit| culprit.why == Why::Hung);
+    let is_shown = own.flat_map(|it| &it.diagnosis.culprit).any(|culprit| culprit.why == Why::Hung);
     let mut open = report.open_in(run).iter();
     !is_shown && (run.end.is_none() || open.any(OpenRange::is_overdue))
 }
 
 /// Why the log may lack incidents.
-pub fn doubts(report: &Report) -> Vec<String> {
+pub fn caveats(report: &Report) -> Vec<String> {
     let lost = "The log has lost or damaged frames, so incidents or their spans may be missing.";
     let lost = report.health.has_lost_frames().then(|| lost.into());
     notes::on_degraded(&report.runs).into_iter().chain(lost).collect()
@@ -62,9 +55,9 @@ fn overlaps(incident: &Incident, columns: usize) -> Option<String> {
     if incident.overlapping_unlisted > 0 {
         lines.push(format!("and {} more", units::count(incident.overlapping_unlisted)));
     }
-    let list: String = lines.iter().map(|line| grid::wrap(line, columns, "  - ", "    ")).collect();
+    let list: String = lines.iter().map(|line| grid::prose("  - ", line, columns)).collect();
     (!lines.is_empty())
-        .then(|| grid::wrap("At the same time, in other processes:", columns, "", "") + &list)
+        .then(|| grid::prose("", "At the same time, in other processes:", columns) + &list)
 }
 
 fn ending(all: &Incidents, report: &Report) -> Vec<String> {

@@ -36,7 +36,7 @@ pub fn render(incident: &Incident, expand: bool, columns: usize) -> Option<Strin
     let (from_ns, to_ns) = incident.summary.interval.clone().into_inner();
     let subject_end_ns = spans.iter().find(|span| span.is_subject).map_or(0, Span::end_ns);
     let interval = from_ns..=to_ns.max(subject_end_ns).max(from_ns + 1);
-    let culprits = incident.verdict.culprit.as_ref().map_or(&[][..], |culprit| &culprit.spans);
+    let culprits = incident.diagnosis.culprit.as_ref().map_or(&[][..], |culprit| &culprit.spans);
     let is_notable =
         if expand { vec![true; spans.len()] } else { notable(incident, to_ns - from_ns) };
     // GPU work is placed at its launch, so earlier work may well have run at the time.
@@ -65,18 +65,18 @@ pub fn render(incident: &Incident, expand: bool, columns: usize) -> Option<Strin
         line.cells.extend((!members.is_empty()).then(|| bar(&members, &interval, bar_width)));
         line
     });
-    Some(Grid { title: "What ran", columns: &COLUMNS, lines: lines.collect() }.render(columns))
+    Grid { title: "What ran", columns: &COLUMNS, lines: lines.collect() }.render(columns)
 }
 
 /// The subject, the suspects, what is open or far slower than usual, and all that is around those.
-fn notable(Incident { spans, verdict, .. }: &Incident, length_ns: i64) -> Vec<bool> {
+fn notable(Incident { spans, diagnosis, .. }: &Incident, length_ns: i64) -> Vec<bool> {
     let is_slow = |span: &Span| {
         let usual_ns = span.usual_ns.unwrap_or(u64::MAX);
         span.duration_ns.saturating_sub(usual_ns) > usual_ns.max(length_ns.unsigned_abs() / 10)
     };
     let mut notable: Vec<_> =
         spans.iter().map(|it| it.is_subject || it.is_open || is_slow(it)).collect();
-    for suspect in verdict.culprit.iter().chain(&verdict.meanwhile) {
+    for suspect in diagnosis.culprit.iter().chain(&diagnosis.meanwhile) {
         suspect.spans.iter().for_each(|at| notable[*at] |= suspect.spans.len() < FOLDED);
     }
     for (at, span) in spans.iter().enumerate().rev() {

@@ -89,15 +89,15 @@ pub fn gaps(incident: &Incident) -> Option<String> {
 }
 
 /// It ends with the culprit.
-pub fn verdict(Incident { summary, verdict, spans, .. }: &Incident) -> Vec<String> {
+pub fn diagnosis(Incident { summary, diagnosis, spans, .. }: &Incident) -> Vec<String> {
     let mut sentences = Vec::new();
-    if let Some(other) = &verdict.meanwhile {
+    if let Some(other) = &diagnosis.meanwhile {
         let thread = labels::thread(other.thread, other.thread_name.as_deref());
         let place = if other.id.kind.is_gpu_work() { "the GPU".into() } else { thread };
         sentences.push(format!("Meanwhile on {place}: {}. {}", path(other), finding(other)));
     }
     let has_stages = spans.iter().any(|span| span.is_subject && !span.children.is_empty());
-    sentences.push(match &verdict.culprit {
+    sentences.push(match &diagnosis.culprit {
         None => without_culprit(summary, has_stages),
         Some(culprit) if culprit.why == Why::Largest => {
             format!(

@@ -73,7 +73,9 @@ fn report(program: &str, destination: &Destination, view: &View, reach: Reach) -
         if destination.is_temporary() && has_incidents {
             warn("the log was temporary: keep it with --out LOG to see its incidents");
         }
-        reach.shortfall().into_iter().for_each(warn);
+        if let Some(shortfall) = reach.shortfall() {
+            warn(shortfall);
+        }
         return Ok(());
     }
     if files.is_empty() {

@@ -1,16 +1,15 @@
 //! The figures of one moment.
 
 use super::live::HISTORY;
-use crate::decode::{Figures, Histogram};
+use crate::decode::{Distribution, Figures};
 use crate::report::{Report, Row};
-use rangekeeper_core::frame::records::Timing;
 use std::time::Duration;
 
-pub struct Board {
+pub struct Snapshot {
     /// Of all that has come.
     pub report: Report,
     /// For each of its rows.
-    pub lately: Vec<Lately>,
+    pub recent: Vec<Recent>,
     pub runs: Runs,
     /// Since the last frame, if there has been one.
     pub silence: Option<Duration>,
@@ -30,11 +29,11 @@ pub struct Runs {
 }
 
 /// A row in its latest windows.
-pub struct Lately {
+#[derive(Default)]
+pub struct Recent {
     /// If not, these are the last windows that there were.
     pub is_live: bool,
-    pub timing: Timing,
-    histogram: Histogram,
+    pub times: Distribution,
     pub per_second: f64,
     /// Its total over the time. Several threads can take it past 1.
     pub load: f64,
@@ -50,37 +49,19 @@ pub struct Peak {
     pub has_fault: bool,
 }
 
-impl Board {
-    pub fn rows(&self) -> impl Iterator<Item = (Row<'_>, &Lately)> {
-        self.report.rows().zip(&self.lately)
+impl Snapshot {
+    pub fn rows(&self) -> impl Iterator<Item = (Row<'_>, &Recent)> {
+        self.report.rows().zip(&self.recent)
     }
 }
 
-impl Lately {
-    pub(super) fn new(is_live: bool) -> Self {
-        let (timing, histogram, per_second, load, has_fault, peaks) = Default::default();
-        Self { is_live, timing, histogram, per_second, load, has_fault, peaks }
-    }
-
-    pub fn percentile_ns(&self, percent: u8) -> Option<u64> {
-        self.histogram.percentile_ns(percent, &self.timing)
-    }
-
-    pub fn max_ns(&self) -> Option<u64> {
-        (self.timing.count > 0).then_some(self.timing.max_ns)
-    }
-
-    pub fn is_thinned(&self) -> bool {
-        self.histogram.samples() < self.timing.count
-    }
-
+impl Recent {
     /// `covered_ns` is the length of all the recent windows of its run.
     pub(super) fn add(&mut self, figures: &Figures, covered_ns: f64) {
-        self.timing.merge(&figures.timing);
-        self.histogram.merge(&figures.histogram);
+        self.times.merge(&figures.times);
         self.per_second +=
-            figures.timing.count.max(figures.values.count) as f64 * 1e9 / covered_ns.max(1.0);
-        self.load += figures.timing.total_ns as f64 / covered_ns.max(1.0);
+            figures.times.timing.count.max(figures.values.count) as f64 * 1e9 / covered_ns.max(1.0);
+        self.load += figures.times.timing.total_ns as f64 / covered_ns.max(1.0);
         self.has_fault |= figures.has_fault();
     }
 
@@ -98,7 +79,7 @@ impl Lately {
 impl Peak {
     pub(super) fn of(figures: &Figures) -> Self {
         Self {
-            height: figures.timing.max_ns.max(figures.values.count),
+            height: figures.times.timing.max_ns.max(figures.values.count),
             has_fault: figures.has_fault(),
         }
     }

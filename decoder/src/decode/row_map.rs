@@ -1,7 +1,7 @@
 //! Something for each row of a run, in the order of their ids.
 
 #[derive(Default)]
-pub struct Rows<T> {
+pub struct RowMap<T> {
     /// Each id, and its place in `rows`.
     places: Vec<(u16, u16)>,
     rows: Vec<T>,
@@ -9,7 +9,7 @@ pub struct Rows<T> {
     last: usize,
 }
 
-impl<T: Default> Rows<T> {
+impl<T: Default> RowMap<T> {
     pub fn get(&self, id: u16) -> Option<&T> {
         self.find(id).ok().map(|at| &self.rows[usize::from(self.places[at].1)])
     }

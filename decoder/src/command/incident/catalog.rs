@@ -14,7 +14,7 @@ pub struct Usual {
     pub count: u64,
 }
 
-pub struct Run<'a> {
+pub struct RunContext<'a> {
     pub decoded: &'a decode::Run,
     pub summary: &'a RunSummary,
     pub open: &'a [OpenRange],
@@ -24,14 +24,14 @@ pub struct Run<'a> {
     pub lead_ns: i128,
 }
 
-pub struct Rows<'a> {
-    runs: HashMap<u64, Run<'a>>,
+pub struct Catalog<'a> {
+    runs: HashMap<u64, RunContext<'a>>,
     /// A kernel is under its symbol.
     usual: BTreeMap<Identity, Usual>,
     demangler: RefCell<Demangler>,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> Catalog<'a> {
     pub fn new(log: &'a Log, report: &'a Report) -> Self {
         let ranges = report.ranges.iter().map(|row| {
             (row.id.clone(), Usual { p50_ns: row.durations.p50_ns, count: row.durations.count })
@@ -48,7 +48,7 @@ impl<'a> Rows<'a> {
             let lead_ns =
                 boot.map_or(own_lead_ns, |boot| *leads.entry(boot).or_insert(own_lead_ns));
             let open = report.open_in(summary);
-            (summary.id.0, Run { decoded, summary, open, boot, lead_ns })
+            (summary.id.0, RunContext { decoded, summary, open, boot, lead_ns })
         });
         let (runs, usual) = (runs.collect(), ranges.chain(gpu).collect());
         Self { runs, usual, demangler: RefCell::default() }
@@ -60,7 +60,7 @@ impl<'a> Rows<'a> {
     }
 
     /// One that it has.
-    pub fn run(&self, id: u64) -> &Run<'a> {
+    pub fn run(&self, id: u64) -> &RunContext<'a> {
         &self.runs[&id]
     }
 

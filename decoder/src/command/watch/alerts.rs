@@ -1,20 +1,20 @@
 //! What is wrong, in few enough words for one line. The rows that it is about may be out of sight.
 
-use super::board::Board;
+use super::snapshot::Snapshot;
 use crate::command::render::labels;
 use crate::command::units;
 use crate::report::Supervision;
 
-/// What makes the view itself doubtful comes first, because a narrow terminal cuts the line short.
-pub fn all(board: &Board) -> Vec<String> {
-    let (report, mut all) = (&board.report, board.remarks.clone());
-    all.extend((board.runs.capped > 0).then(|| "size cap reached".into()));
+/// What makes the view itself unreliable comes first, because a narrow terminal cuts the line short.
+pub fn all(snapshot: &Snapshot) -> Vec<String> {
+    let (report, mut all) = (&snapshot.report, snapshot.remarks.clone());
+    all.extend((snapshot.runs.capped > 0).then(|| "size cap reached".into()));
     let losses = report.health.findings().filter(|finding| finding.is_loss);
     all.extend(losses.map(|finding| format!("{} {}", finding.name, units::count(finding.value))));
     all.extend(report.nothing_recorded.then(|| "nothing recorded".into()));
 
-    let tense = if board.runs.live > 0 { "" } else { "was " };
-    all.extend(board.hung.iter().map(|place| &report.open[*place]).map(|open| {
+    let tense = if snapshot.runs.live > 0 { "" } else { "was " };
+    all.extend(snapshot.hung.iter().map(|place| &report.open[*place]).map(|open| {
         format!("{} {tense}open for {}", labels::quoted(&open.id), units::nanos(open.age_ns))
     }));
     let alarms = |count: fn(&Supervision) -> Option<u64>, [one, many]: [&str; 2]| {
