@@ -17,7 +17,7 @@
 
 // Imports run one way. `input` finds frames in bytes, `decode` folds them into runs and windows,
 // `report` merges their rows, with `demangle` for the names of kernels, and `library` is the documented
-// face of that. `command` builds on them all, and none of them knows of it.
+// API. `command` builds on them all, and none of them knows of it.
 #[cfg(feature = "command")]
 #[doc(hidden)]
 pub mod command;

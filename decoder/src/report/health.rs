@@ -1,6 +1,6 @@
 //! The health counters of the target and of the decoder, as one set.
 
-use super::advice::{self, Advice};
+use super::advice::{self, Advice, Decoding, Effect};
 use super::merge::UnclearRows;
 use crate::decode;
 use crate::input::Damage;
@@ -8,23 +8,6 @@ use rangekeeper_core::health;
 use serde::{Serialize, Serializer};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-
-/// What the decoder itself counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Decoding {
-    DamagedFrames,
-    SkippedBytes,
-    LostFrames,
-    IncompleteHistograms,
-    UnnamedRows,
-    NewerFrames,
-    UnknownRecords,
-    UnknownRows,
-    MalformedRecords,
-    DamagedContainers,
-    UnplacedFrames,
-    ConflictingFrames,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Counter {
@@ -121,7 +104,7 @@ impl Health {
             name: counter.name(),
             value,
             advice: counter.advice().map_or(advice::UNKNOWN, |advice| advice.text),
-            is_loss: !advice::HARMLESS.contains(&counter),
+            is_loss: counter.advice().is_none_or(|advice| advice.effect == Effect::Loss),
         })
     }
 }

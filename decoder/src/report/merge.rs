@@ -10,8 +10,8 @@ use crate::demangle::Demangler;
 use rangekeeper_core::frame::records::Values;
 use std::collections::BTreeMap;
 
+#[derive(Default)]
 pub struct Merger {
-    merge_categories: bool,
     /// Ranges and GPU work. A kernel is under its symbol.
     timed: BTreeMap<Identity, Sums>,
     series: BTreeMap<Identity, (Values, Supervised)>,
@@ -25,11 +25,13 @@ pub struct UnclearRows {
 }
 
 impl Merger {
-    pub fn new(merge_categories: bool) -> Self {
-        Self { merge_categories, timed: BTreeMap::new(), series: BTreeMap::new() }
-    }
-
-    pub fn add(&mut self, run_id: RunId, run: &decode::Run, part: &Part) -> UnclearRows {
+    pub fn add(
+        &mut self,
+        run_id: RunId,
+        run: &decode::Run,
+        part: &Part,
+        merge_categories: bool,
+    ) -> UnclearRows {
         let mut unclear = UnclearRows::default();
         for (id, row) in run.rows.iter() {
             let Some(identity) = Identity::new(run_id, run, id) else {
@@ -42,7 +44,7 @@ impl Merger {
             let is_timed = row.timing().is_some() || row.launches().is_some() || has_only_findings;
             let shown = is_timed || row.values().is_some();
             unclear.unnamed_rows += u64::from(shown && !identity.is_whole());
-            let identity = identity.merged(part, self.merge_categories);
+            let identity = identity.merged(part, merge_categories);
             if is_timed {
                 let sums = self.timed.entry(identity).or_default();
                 add_row(sums, run_id, run, (id, row));

@@ -86,12 +86,13 @@ impl Report {
     pub fn new(log: &Log, grouping: Grouping, full_names: bool) -> Self {
         let input_health = Health::of_input(log.damage);
         let mut health = input_health.clone();
-        let mut rows = Merger::new(grouping.merge_categories);
+        let mut rows = Merger::default();
         let (mut runs, mut open) = (Vec::new(), Vec::new());
         for (&id, run) in &log.runs {
             let (id, first_open) = (RunId(id), open.len());
             let part = grouping.part(id, run);
-            let own_health = Health::of_run(run, rows.add(id, run, &part));
+            let own_health =
+                Health::of_run(run, rows.add(id, run, &part, grouping.merge_categories));
             health.merge(&own_health);
             open.extend(OpenRange::all(id, run));
             runs.push(RunSummary::new(id, run, part, first_open..open.len(), own_health));

@@ -38,21 +38,13 @@ pub struct Shown {
     spans: Vec<ShownSpan>,
 }
 
-/// Its lane, depth, name, start, duration, usual duration, role, and whether it was still open.
-type ShownSpan = (usize, usize, usize, i64, u64, Option<u64>, Role, bool);
+/// Its lane, depth, name, start, duration, usual duration, [`Role`], and whether it was still open.
+type ShownSpan = (usize, usize, usize, i64, u64, Option<u64>, u8, bool);
 
-#[derive(Clone, Copy, Serialize)]
-#[serde(into = "u8")]
 enum Role {
     Other,
     Subject,
     Culprit,
-}
-
-impl From<Role> for u8 {
-    fn from(role: Role) -> Self {
-        role as Self
-    }
 }
 
 pub fn section(
@@ -106,7 +98,16 @@ impl Shown {
                 names.insert_full(labels::row(&span.id)).0,
             );
             let depth = if span.id.kind.is_gpu_work() { 0 } else { span.depth };
-            (lane, depth, name, span.offset_ns, span.duration_ns, span.usual_ns, role, span.is_open)
+            (
+                lane,
+                depth,
+                name,
+                span.offset_ns,
+                span.duration_ns,
+                span.usual_ns,
+                role as u8,
+                span.is_open,
+            )
         };
         let spans = incident.spans.iter().enumerate().map(span).collect();
         let overlaps = incident

@@ -1,4 +1,4 @@
-//! The columns of the tables of ranges and of GPU work, and what each row shows in them.
+//! The columns of the tables of ranges and of GPU work, and what each row shows in them. `csv` has its own.
 
 use super::grid::Column;
 use crate::command::units::{self, ABSENT};

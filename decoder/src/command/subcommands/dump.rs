@@ -9,7 +9,6 @@ use anyhow::{Context, Result};
 use clap::Args;
 use rangekeeper_core::frame::read::{self, Skipped};
 use rangekeeper_core::frame::records::{self, Record, Timing, Values};
-use serde::Serialize;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -28,8 +27,8 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     for input in Input::each(&arguments.logs) {
         let input = input?;
         let reading = input.read(&mut |frame| {
-            let line = json::finish(&serde_json::to_string(&Line::new(frame))?);
-            out.write_all(line.as_bytes()).context("standard output")
+            let text = json::finish(&serde_json::to_string(&line(frame))?);
+            out.write_all(text.as_bytes()).context("standard output")
         })?;
         status = status.max(super::read::warn_of_skipped(&reading));
         let Damage { frames, bytes, containers } = reading.damage;
@@ -43,38 +42,13 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     Ok(status)
 }
 
-#[derive(Serialize)]
-struct Line {
-    offset: u64,
-    version: u16,
-    size: usize,
-    run: RunId,
-    sequence: u64,
-    window: u64,
-    monotonic_ns: u64,
-    wall_ns: u64,
-    window_ns: u64,
-    records: Vec<Value>,
-}
-
-impl Line {
-    fn new(frame: &Frame<'_>) -> Self {
-        let (&Frame { offset, version, header, .. }, size) = (frame, frame.bytes.len());
-        let records::Header { run, sequence, window, monotonic_ns, wall_ns, window_ns } = header;
-        let (run, records) = (RunId(run), frame.records().map(record).collect());
-        Self {
-            offset,
-            version,
-            size,
-            run,
-            sequence,
-            window,
-            monotonic_ns,
-            wall_ns,
-            window_ns,
-            records,
-        }
-    }
+fn line(frame: &Frame<'_>) -> Value {
+    let place =
+        json!({ "offset": frame.offset, "version": frame.version, "size": frame.bytes.len() });
+    let mut line = join(place, json!(frame.header));
+    line["run"] = json!(RunId(frame.header.run));
+    line["records"] = frame.records().map(record).collect();
+    line
 }
 
 fn record(record: Result<Record<'_>, Skipped>) -> Value {
@@ -90,30 +64,22 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         }
         Ok(Record::Window(row, all)) => ("window", timing(row, &all)),
         Ok(Record::Lifetime(row, all)) => ("lifetime", timing(row, &all)),
-        Ok(Record::Worst(row, it)) => ("worst", join(json!({ "row": row }), instance(&it))),
+        Ok(Record::Worst(row, it)) => ("worst", of_row(row, instance(&it))),
         Ok(Record::Histogram(slice, counts)) => {
             let buckets: Vec<_> = read::bucket_counts(slice.first_bucket, counts).collect();
             ("histogram", join(json!(slice), json!({ "buckets": buckets })))
         }
         Ok(Record::WindowValues(row, all)) => ("window_values", values(row, &all)),
         Ok(Record::LifetimeValues(row, all)) => ("lifetime_values", values(row, &all)),
-        Ok(Record::WindowLaunches(row, all)) => {
-            ("window_launches", join(json!({ "row": row }), json!(all)))
-        }
-        Ok(Record::LifetimeLaunches(row, all)) => {
-            ("lifetime_launches", join(json!({ "row": row }), json!(all)))
-        }
+        Ok(Record::WindowLaunches(row, all)) => ("window_launches", of_row(row, json!(all))),
+        Ok(Record::LifetimeLaunches(row, all)) => ("lifetime_launches", of_row(row, json!(all))),
         Ok(Record::Configuration(it)) => ("configuration", json!(it)),
         Ok(Record::Rule(it)) => ("rule", json!(it)),
-        Ok(Record::WindowFindings(row, all)) => {
-            ("window_findings", join(json!({ "row": row }), json!(all)))
-        }
-        Ok(Record::LifetimeFindings(row, all)) => {
-            ("lifetime_findings", join(json!({ "row": row }), json!(all)))
-        }
+        Ok(Record::WindowFindings(row, all)) => ("window_findings", of_row(row, json!(all))),
+        Ok(Record::LifetimeFindings(row, all)) => ("lifetime_findings", of_row(row, json!(all))),
         Ok(Record::WindowPeriods(row, all)) => ("window_periods", timing(row, &all)),
         Ok(Record::LifetimePeriods(row, all)) => ("lifetime_periods", timing(row, &all)),
-        Ok(Record::Open(row, it)) => ("open", join(json!({ "row": row }), instance(&it))),
+        Ok(Record::Open(row, it)) => ("open", of_row(row, instance(&it))),
         Ok(Record::State(it)) => ("state", json!(it)),
         Ok(Record::Incident(it)) => {
             ("incident", join(json!(it), json!({ "instance": instance(&it.instance) })))
@@ -127,6 +93,10 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
     join(json!({ "record": name }), fields)
 }
 
+fn of_row(row: u16, fields: Value) -> Value {
+    join(json!({ "row": row }), fields)
+}
+
 fn instance(instance: &records::Instance) -> Value {
     let records::Detail { is_scope, id } = instance.detail;
     let more =
@@ -136,13 +106,13 @@ fn instance(instance: &records::Instance) -> Value {
 
 fn timing(row: u16, timing: &Timing) -> Value {
     // Few JSON readers hold 128 bits, so the squares are a string of digits.
-    let fields = join(json!({ "row": row }), json!(Timing { squares_ns2: 0, ..*timing }));
+    let fields = of_row(row, json!(Timing { squares_ns2: 0, ..*timing }));
     join(fields, json!({ "squares_ns2": timing.squares_ns2.to_string() }))
 }
 
 fn values(row: u16, values: &Values) -> Value {
     let [last, min, max] = [values.last, values.min, values.max].map(Number);
-    let fields = join(json!({ "row": row }), json!(values));
+    let fields = of_row(row, json!(values));
     join(fields, json!({ "last": last, "min": min, "max": max }))
 }
 

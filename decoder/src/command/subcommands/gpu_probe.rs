@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use rangekeeper_probe::Workload;
 
-/// Its defaults are round figures for a small network on a camera frame.
+/// The heading of three options, whose defaults are round figures for a small network on a camera frame.
 const WORKLOAD: &str = "One cycle of the work to find the bottleneck of";
 
 #[derive(Args)]

@@ -25,13 +25,17 @@ pub struct Logs {
 
 /// Nothing, if no input had a run. What was wrong with each has been said.
 pub fn read(
-    inputs: impl Iterator<Item = Result<Input>>,
+    named: impl Iterator<Item = Result<Input>>,
     scope: &Scope,
     observe: Observe<'_>,
 ) -> Result<Option<Logs>> {
-    let mut status = 0;
-    let inputs = inputs.filter_map(|input| input.map_err(|error| status = explain(&error)).ok());
-    let inputs: Vec<_> = inputs.collect();
+    let (mut inputs, mut status) = (Vec::new(), 0);
+    for input in named {
+        match input {
+            Ok(input) => inputs.push(input),
+            Err(error) => status = explain(&error),
+        }
+    }
     let parts: Vec<_> = inputs.iter().flat_map(Input::parts).collect();
     let progress = progress("reading", &inputs)?;
     let (mut log, results) =

@@ -149,9 +149,12 @@ fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
-fn cut(text: &str, mut width: usize) -> &str {
-    let is_past =
-        |c: char| width.checked_sub(c.width().unwrap_or(0)).map(|left| width = left).is_none();
+fn cut(text: &str, width: usize) -> &str {
+    let mut used = 0;
+    let is_past = |c: char| {
+        used += c.width().unwrap_or(0);
+        used > width
+    };
     &text[..text.find(is_past).unwrap_or(text.len())]
 }
 

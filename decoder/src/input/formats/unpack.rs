@@ -1,8 +1,7 @@
 //! Opens what is around the frames of one file, as a stream, down to bytes that can be scanned.
 
 use super::defmt::Defmt;
-use super::{Format, OPENING_BYTES};
-use super::{mcap, rosbag};
+use super::{Format, OPENING_BYTES, mcap, rosbag};
 use crate::input::foreign;
 use crate::input::foreign::Frameless;
 use crate::input::scan::{Between, Scanner, Take};

@@ -16,6 +16,7 @@ const SYSTEM: &str = "libc libm libdl librt libpthread libutil libgcc_s libstdc+
 const FORWARDERS: &str = "libnvToolsExt libnvtx3interop";
 const SHARED_RUNTIME: &str = "librangekeeper_shared_runtime";
 
+/// Whether a module's calls are recorded.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Coverage {
