@@ -27,7 +27,7 @@ pub fn memory(target: &Target) -> Result<()> {
         }
     }
     if lib.join("librangekeeper_runtime.a").exists() {
-        println!("-lrangekeeper maps more while it records: see docs/limits.md");
+        println!("-lrangekeeper maps more while it records: see docs/cost.md");
     }
     println!("These are the libraries in {}", prefix.display());
     Ok(())

@@ -2,8 +2,8 @@
 
 use super::{Name, RunId};
 use crate::{decode, text};
-use rangekeeper_core::frame::records::{self, space};
-use rangekeeper_core::model::{Settings, scope};
+use rangekeeper_core::frame::records::space;
+use rangekeeper_core::model::{self, Settings, scope};
 use rangekeeper_core::rules::blob::{Blob, Entry};
 use serde::Serialize;
 
@@ -71,7 +71,7 @@ impl Configuration {
 
     pub(super) fn of_run(run_id: RunId, run: &decode::Run) -> Option<Self> {
         let rules: Vec<_> = run.rules.values().map(|it| Rule::of_run(run_id, run, it)).collect();
-        let Some(records::Configuration { checksum, kernels, settings }) = run.configuration else {
+        let Some(model::Configuration { checksum, kernels, settings }) = run.configuration else {
             return (!rules.is_empty()).then(|| Self::new(None, &Settings::default(), b"", rules));
         };
         let kernels = Name::optional(run_id, run, "text", space::STRING, kernels);
@@ -103,13 +103,13 @@ impl Rule {
         Self::new(entry.scope, names, entry.is_pattern, &entry.budget)
     }
 
-    pub(super) fn of_run(run_id: RunId, run: &decode::Run, rule: &records::Rule) -> Self {
+    pub(super) fn of_run(run_id: RunId, run: &decode::Run, rule: &model::Rule) -> Self {
         let domain = Name::optional(run_id, run, "domain", space::DOMAIN, rule.domain);
         let name = Name::optional(run_id, run, "text", space::STRING, rule.name);
         Self::new(rule.scope, [domain, name], rule.is_pattern, &rule.budget)
     }
 
-    fn new(scope: u8, [domain, name]: [Name; 2], pattern: bool, budget: &records::Budget) -> Self {
+    fn new(scope: u8, [domain, name]: [Name; 2], pattern: bool, budget: &model::Budget) -> Self {
         let (gpu, domain) = (scope == scope::GPU, (scope == scope::DOMAIN).then_some(domain));
         let budget = (!budget.is_ignored).then(|| Budget::new(budget));
         Self { subject: Subject { gpu, domain, name, pattern }, budget }
@@ -117,7 +117,7 @@ impl Rule {
 }
 
 impl Budget {
-    pub(super) fn new(budget: &records::Budget) -> Self {
+    pub(super) fn new(budget: &model::Budget) -> Self {
         Self {
             max_ns: set(budget.max_ns),
             min_ns: set(budget.min_ns),

@@ -1,30 +1,13 @@
 //! The health counters of the target and of the decoder, as one set.
 
-use super::advice::{self, Advice};
-use super::merge::Doubts;
+use super::advice::{self, Advice, Decoding, Effect};
+use super::merge::UnclearRows;
 use crate::decode;
 use crate::input::Damage;
 use rangekeeper_core::model;
 use serde::{Serialize, Serializer};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-
-/// What the decoder itself counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Decoding {
-    DamagedFrames,
-    SkippedBytes,
-    LostFrames,
-    IncompleteHistograms,
-    UnnamedRows,
-    NewerFrames,
-    UnknownRecords,
-    UnknownRows,
-    MalformedRecords,
-    DamagedContainers,
-    UnplacedFrames,
-    ConflictingFrames,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Counter {
@@ -56,14 +39,14 @@ impl Health {
         ])
     }
 
-    pub(super) fn of_run(run: &decode::Run, doubts: Doubts) -> Self {
+    pub(super) fn of_run(run: &decode::Run, unclear: UnclearRows) -> Self {
         let mut health = Self::with([
             (Decoding::LostFrames, run.sequence.lost()),
             (Decoding::IncompleteHistograms, run.incomplete.count() as u64),
-            (Decoding::UnnamedRows, doubts.unnamed_rows),
+            (Decoding::UnnamedRows, unclear.unnamed_rows),
             (Decoding::NewerFrames, run.newer_frames),
             (Decoding::UnknownRecords, run.unknown_records),
-            (Decoding::UnknownRows, doubts.unknown_rows),
+            (Decoding::UnknownRows, unclear.unknown_rows),
             (Decoding::MalformedRecords, run.malformed_records),
             (Decoding::UnplacedFrames, run.unplaced_frames),
             (Decoding::ConflictingFrames, run.sequence.conflicts),
@@ -87,12 +70,12 @@ impl Health {
 
     /// Alarms and triggers without an incident.
     pub fn not_kept(&self) -> u64 {
-        self.0[&Counter::Target(health::Health::IncidentsNotKept as u16)]
+        self.0[&Counter::Target(model::Health::IncidentsNotKept as u16)]
     }
 
     /// Whether a range may have run that has no row under its name.
     pub(super) fn may_hide_rows(&self) -> bool {
-        let switched_off = Counter::Target(health::Health::SwitchedOff as u16);
+        let switched_off = Counter::Target(model::Health::SwitchedOff as u16);
         self.0[&switched_off] > 0 || self.0[&Counter::Decoder(Decoding::UnnamedRows)] > 0
     }
 
@@ -121,7 +104,7 @@ impl Health {
             name: counter.name(),
             value,
             advice: counter.advice().map_or(advice::UNKNOWN, |advice| advice.text),
-            is_loss: !advice::HARMLESS.contains(&counter),
+            is_loss: counter.advice().is_none_or(|advice| advice.effect == Effect::Loss),
         })
     }
 }

@@ -14,9 +14,7 @@ mod merge;
 mod open;
 mod row;
 mod runs;
-mod scope;
 mod section;
-mod select;
 mod supervision;
 mod unmatched;
 
@@ -31,14 +29,12 @@ pub use identity::{Identity, Kind, Name};
 pub use open::OpenRange;
 pub use row::{Places, Row};
 pub use runs::{Clock, End, RunId, RunSummary};
-pub use scope::Scope;
 pub use section::Section;
-pub use select::{Filter, Patterns, Selection, Sort};
 pub use supervision::Supervision;
 pub use unmatched::Unmatched;
 
 use crate::decode::Log;
-use merge::Rows;
+use merge::Merger;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -82,15 +78,21 @@ impl Report {
         self.runs.iter().map(|run| run.open_unlisted).fold(0, u64::saturating_add)
     }
 
+    /// Of all the runs together.
+    pub fn merged(log: &Log) -> Self {
+        Self::new(log, Grouping::default(), false)
+    }
+
     pub fn new(log: &Log, grouping: Grouping, full_names: bool) -> Self {
         let input_health = Health::of_input(log.damage);
         let mut health = input_health.clone();
-        let mut rows = Rows::new(grouping.merge_categories);
+        let mut rows = Merger::default();
         let (mut runs, mut open) = (Vec::new(), Vec::new());
         for (&id, run) in &log.runs {
             let (id, first_open) = (RunId(id), open.len());
             let part = grouping.part(id, run);
-            let own_health = Health::of_run(run, rows.add(id, run, &part));
+            let own_health =
+                Health::of_run(run, rows.add(id, run, &part, grouping.merge_categories));
             health.merge(&own_health);
             open.extend(OpenRange::all(id, run));
             runs.push(RunSummary::new(id, run, part, first_open..open.len(), own_health));

@@ -1,7 +1,7 @@
 //! Any row of a report, and which of them each row of a run went into.
 
 use super::{Durations, GpuWork, Identity, Name, Range, Report, Series, Supervision};
-use crate::decode::{Figures, Log, Rows, Window};
+use crate::decode::{Figures, Log, RowMap, Window};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
@@ -62,17 +62,30 @@ impl Report {
         let timed = self.ranges.iter().map(Row::Range).chain(self.gpu.iter().map(Row::Gpu));
         timed.chain(series.map(Row::Series))
     }
+
+    /// Orders each kind of row by `key`, the greatest first, and then by name.
+    pub fn sort(&mut self, key: impl Fn(Row<'_>) -> Option<u64>) {
+        let order = |a: Row<'_>, b: Row<'_>| {
+            let [first, second] = [a.id(), b.id()].map(|id| (&id.domain, &id.name, &id.category));
+            key(b).cmp(&key(a)).then_with(|| first.cmp(&second))
+        };
+        self.ranges.sort_by(|a, b| order(Row::Range(a), Row::Range(b)));
+        self.gpu.sort_by(|a, b| order(Row::Gpu(a), Row::Gpu(b)));
+        for rows in [&mut self.marks, &mut self.counters, &mut self.triggers] {
+            rows.sort_by(|a, b| order(Row::Series(a), Row::Series(b)));
+        }
+    }
 }
 
 /// By run and row: a place among [`Report::rows`].
-pub struct Places(HashMap<u64, Rows<usize>>);
+pub struct Places(HashMap<u64, RowMap<usize>>);
 
 impl Places {
     /// `report` is that of `log`. What it has filtered out has no place.
     pub fn new(log: &Log, report: &Report) -> Self {
         let places: BTreeMap<_, _> = report.rows().map(Row::logged_id).zip(0..).collect();
         let of_run = |summary: &super::RunSummary| {
-            let (run, mut rows) = (&log.runs[&summary.id.0], Rows::default());
+            let (run, mut rows) = (&log.runs[&summary.id.0], RowMap::default());
             for (row, _) in run.rows.iter() {
                 let id = Identity::new(summary.id, run, row);
                 let id = id.map(|id| id.merged(&summary.part, report.grouping.merge_categories));

@@ -5,6 +5,7 @@ use crate::decode::{self, Log};
 use crate::text;
 use indexmap::IndexMap;
 use rangekeeper_core::rules::pattern;
+use rangekeeper_core::rules::symbol::identifiers;
 use serde::Serialize;
 use std::collections::BTreeSet;
 
@@ -121,7 +122,7 @@ fn names_seen(runs: &[(RunId, &decode::Run)]) -> BTreeSet<Seen> {
             let mut names = Vec::new();
             match row.kind {
                 Kind::Overflow | Kind::Trigger => {}
-                Kind::Kernel if name.starts_with(b"_Z") => names.extend(pattern::identifiers(name)),
+                Kind::Kernel if name.starts_with(b"_Z") => names.extend(identifiers(name)),
                 _ => names.push(name),
             }
             let entry = |name| (row.kind.is_gpu_work(), row.domain.clone(), text::from_bytes(name));

@@ -5,6 +5,9 @@ use crate::supervised::{MS, at, found, max, rule};
 use crate::{column, fields, findings, json, report, unwrapped};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::model::status;
+use rangekeeper_core::model::{
+    Budget, Configuration, Findings, Rule, Settings, Values, row_kind, scope,
+};
 use serde_json::json;
 
 fn plan(run: u64, budget: Budget, findings: Findings) -> Writer {

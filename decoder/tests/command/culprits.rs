@@ -4,6 +4,7 @@ use crate::logs::{Writer, row};
 use crate::supervised::{MS, at, incident, incidents, incidents_json};
 use crate::{fields, unwrapped};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::{Instance, alarm, row_kind};
 use serde_json::{Value, json};
 
 const CYCLE: u16 = 1;

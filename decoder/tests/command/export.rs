@@ -5,6 +5,7 @@ use crate::supervised::{MS, found, max, rule};
 use crate::{Outcome, among, feed, rangekeeper};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::Findings;
 use std::fs::{self, File};
 
 /// The rows, each as its fields in text.

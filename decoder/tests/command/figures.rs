@@ -3,6 +3,7 @@
 use crate::logs::{self, BOOT, SECOND, Writer, row, timing};
 use crate::{column, findings, json, unsupervised};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::{Instance, Timing, Value, Values, row_kind};
 use serde_json::json;
 
 #[test]

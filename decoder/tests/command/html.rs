@@ -4,6 +4,7 @@ use crate::logs::{self, BOOT, Dice, SECOND, Writer, in_windows, single, without}
 use crate::supervised::{MS, at, found, incident, max, rule};
 use crate::{column, fields, report};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::{Findings, Values, alarm, row_kind};
 use serde_json::{Value, json};
 
 fn data(log: &[u8], options: &[&str]) -> Value {

@@ -4,6 +4,7 @@ use crate::logs::{FRAME, SECOND, Writer, row};
 use crate::supervised::{MS, at, incident, incidents, incidents_json};
 use crate::{column, feed, fields, rangekeeper, unwrapped};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::{Instance, alarm, row_kind};
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 

@@ -3,6 +3,7 @@
 use rangekeeper_core::frame::buckets;
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::frame::write::FrameBuilder;
+use rangekeeper_core::model::{Launches, Timing, Value, Values, clock, row_kind};
 use std::collections::BTreeMap;
 
 pub const FRAME: usize = 1024;

@@ -4,6 +4,7 @@ use crate::logs::{FRAME, Writer, row};
 use crate::supervised::{at, found, incidents, max, rule};
 use crate::{column, json, report};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::{Instance, row_kind};
 use serde_json::json;
 
 fn hung() -> Writer {

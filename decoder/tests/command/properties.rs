@@ -7,6 +7,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::frame::{envelope, read};
+use rangekeeper_core::model::{
+    Budget, Configuration, Findings, Instance, Launches, Rule, Settings, Timing, Value, Values,
+};
 
 pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let config = Config { cases, failure_persistence: None, ..Config::default() };

@@ -4,6 +4,7 @@ use crate::logs::{FRAME, SECOND, Writer};
 use crate::supervised::{at, found, incident, max, rule};
 use crate::{column, feed, fields, findings, json, rangekeeper, report, unwrapped};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::{Findings, alarm};
 use serde_json::{Value, json};
 
 /// Ten windows of a frame each. In window `w`, `plan` takes 2^w ms, but in the first a whole second.

@@ -3,6 +3,7 @@
 use crate::logs::Writer;
 use crate::{Outcome, feed, rangekeeper};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::{Budget, Findings, Instance, Rule, scope};
 
 pub const MS: u64 = 1_000_000;
 /// The texts of rules have ids from here on.

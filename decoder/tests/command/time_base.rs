@@ -4,6 +4,7 @@ use crate::logs::{FRAME, SECOND, Writer};
 use crate::supervised::{MS, at, incident, incidents, incidents_json};
 use crate::{column, fields, json, report};
 use rangekeeper_core::frame::records::*;
+use rangekeeper_core::model::alarm;
 use serde_json::json;
 
 /// A simulation whose time goes from 500 s back to 3 s between its two windows.

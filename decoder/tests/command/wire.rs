@@ -3,6 +3,7 @@
 use crate::{feed, json, rangekeeper};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::frame::write::FrameBuilder;
+use rangekeeper_core::model::row_kind;
 use serde_json::json;
 
 fn worked_example() -> Vec<u8> {

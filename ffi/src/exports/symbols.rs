@@ -43,7 +43,7 @@ macro_rules! version_2 {
         #[cfg(all(feature = "starter", feature = "strict"))]
         #[macro_export]
         macro_rules! calls_to_route {
-            ($define:ident) => { $define! {} };
+            ($define:ident) => {  };
         }
     };
 }

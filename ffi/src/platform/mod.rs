@@ -1,4 +1,4 @@
-//! All that depends on the processor or the operating system. docs/porting.md lists what a port has.
+//! All that depends on the processor or the operating system. docs/installing.md lists what a port has.
 
 core::cfg_select! {
     target_arch = "x86_64" => { #[path = "x86_64.rs"] mod processor; }

@@ -10,6 +10,7 @@ use crate::sys;
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 use core::{iter, mem, ptr};
+use rangekeeper_core::limits::IS_STARTER;
 use rangekeeper_ffi::platform::{self, executable};
 use rangekeeper_ffi::process;
 use rangekeeper_ffi::state::Refusal;
@@ -49,7 +50,9 @@ fn routes() -> impl Iterator<Item = &'static Route> {
     unsafe extern "C" {
         static rangekeeper_routes: [Route; 0];
     }
-    let first = Some((&raw const rangekeeper_routes).cast::<Route>());
+    // Built beside the strict library, the symbols are plain jumps, and there is no table.
+    let first =
+        if IS_STARTER { Some((&raw const rangekeeper_routes).cast::<Route>()) } else { None };
     let all = iter::successors(first, |route| Some(route.wrapping_add(1)));
     // SAFETY: the table holds routes up to a null word, and no route's target is null.
     all.map_while(|route| unsafe {

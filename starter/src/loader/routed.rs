@@ -1,5 +1,5 @@
 //! Exported symbols whose target is chosen at run time.
-#![allow(unused_imports, reason = "beside the strict library there are none")]
+#![allow(unused, reason = "beside the strict library there are none")]
 
 use rangekeeper_ffi::foreign::text::{Narrow, Wide};
 use rangekeeper_ffi::nvtx::{inert, naming, ranges};

@@ -2,7 +2,7 @@
 
 use crate::output;
 use crate::runtime::{self, Clock, abi};
-use rangekeeper::fuzzing::compile;
+use rangekeeper::command::fuzzing::compile;
 use rangekeeper_core::model::{Budget, Health, checksum};
 use rangekeeper_core::rules::blob::{Blob, MAGIC, VERSION};
 use std::ffi::CString;

@@ -2,7 +2,7 @@
 
 use crate::bytes::Bytes;
 use crate::output;
-use rangekeeper::fuzzing::{read_log, read_windows};
+use rangekeeper::command::fuzzing::{read_log, read_windows};
 use rangekeeper_core::frame::envelope::{self, CHECKSUM_BYTES, LARGEST_FRAME, PREFIX_BYTES};
 use rangekeeper_core::frame::records::{Header, Record};
 use rangekeeper_core::frame::write::FrameBuilder;
@@ -79,5 +79,5 @@ fn seal(version: u16, contents: &[u8], log: &mut Vec<u8>) {
             .concat();
     frame.resize(size - CHECKSUM_BYTES, 0);
     log.extend(&frame);
-    log.extend(envelope::checksum(&frame).to_le_bytes());
+    log.extend(rangekeeper_core::model::checksum(&frame).to_le_bytes());
 }

@@ -47,7 +47,7 @@ fn the_id_after_each_table_is_the_shared_one_and_no_later_one_is_a_handle() {
     assert_eq!(domains, [Some(DomainId::DEFAULT), Some(DomainId::OTHER), None, None]);
 }
 
-/// When one of these changes, so does the table of memory in docs/limits.md.
+/// When one of these changes, so does the table of memory in docs/cost.md.
 ///
 /// @relation(MEM-2, scope=function)
 #[test]

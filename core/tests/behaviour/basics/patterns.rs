@@ -14,6 +14,22 @@ fn a_question_mark_is_one_character_of_any_length() {
 }
 
 #[test]
+fn a_long_pattern_matches_wherever_its_wildcards_meet_the_end_of_a_word() {
+    for length in 55..=130 {
+        let stem = "x".repeat(length);
+        let text = format!("{stem}€ab");
+        let verdicts = ["?ab", "***ab", "*?*?*?*", "€ab**", "??ab", "?a", "*?*?*?*?"]
+            .map(|end| matches(format!("{stem}{end}").as_bytes(), text.as_bytes()));
+        assert_eq!(verdicts, [true, true, true, true, false, false, false], "{length}");
+    }
+    let longest = [b'*'; 5000];
+    assert_eq!(
+        [matches(&longest, &longest), matches(b"", b""), matches(b"", b"a")],
+        [true, true, false]
+    );
+}
+
+#[test]
 fn a_symbol_gives_its_identifiers_but_none_from_the_name_of_an_anonymous_namespace() {
     let of = |symbol: &'static str| {
         Vec::from_iter(identifiers(symbol.as_bytes()).map(|it| str::from_utf8(it).unwrap()))

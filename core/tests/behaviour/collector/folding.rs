@@ -6,6 +6,7 @@ use crate::support::rig::Rig;
 use crate::support::shorthand::{MAIN, QUEUED, word};
 use rangekeeper_core::limits::{RANGES, REGISTERED_IDS};
 use rangekeeper_core::model::{Budget, DomainId, Health, Id, Kind, Name, Value, alarm};
+use rangekeeper_core::rules::blob::Entry;
 
 /// The names that may have ids get a quarter of the strict library's table.
 const SHARE: usize = RANGES / 4 + 1;
@@ -150,6 +151,17 @@ fn the_narrowest_entry_holds_and_one_without_a_limit_supervises_nothing() {
     let rules = ["cam# t=#", "cam1 t=#", "cam1 t=7", "log #"].map(|it| log.row(it).findings.rule);
     assert_eq!((rules, log.row("log #").lifetime.count), ([1, 2, 3, 6], 2));
     assert!(rig.alarms.iter().all(|it| it.kind != alarm::NEVER_RAN));
+}
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn an_entry_that_only_says_where_an_id_is_takes_no_name_from_a_budget() {
+    for (name, is_pattern) in [("cam# frame #", false), ("cam# frame #*", true)] {
+        let budget = Entry { is_pattern, ..rule(name, at_most(3)) };
+        let mut rig = Rig::with(&[rule("cam0 frame #", Budget::default()), budget]);
+        rig.range("cam0 frame 7", 9);
+        assert_eq!(rig.finish().row("cam# frame #").findings.overruns, 1, "{name}");
+    }
 }
 
 /// @relation(DATA-25, scope=function)

@@ -1,0 +1,30 @@
+//! A slowdown that begins during a log, as from throttling or a leak.
+
+use super::Measured;
+use crate::decode::Stretch;
+
+/// A stretch with fewer has no median to speak of: one outlier could be it.
+const FEWEST_SAMPLES: u64 = 5;
+/// With fewer stretches, a side does not show how far it varies.
+const FEWEST_STRETCHES: usize = 8;
+/// An episode has at least so many stretches, and one in so many of its side's.
+const SHORTEST: usize = 3;
+const ONE_IN: usize = 10;
+
+/// Whether `row` ends in stretches whose medians are more than twice any of `other`'s. A spell that
+/// passes, or a milder one, may be a heavy load that the other side happened not to meet.
+pub fn lies_above(row: &Measured, other: &Measured) -> bool {
+    let (own, usual) = (medians(row), medians(other));
+    let ceiling = usual.iter().max().map_or(u64::MAX, |most| most.saturating_mul(2));
+    let above = own.iter().rev().take_while(|median| **median > ceiling).count();
+    usual.len() >= FEWEST_STRETCHES && above >= SHORTEST.max(own.len() / ONE_IN)
+}
+
+fn medians(row: &Measured) -> Vec<u64> {
+    let median = |it: &Stretch| it.times.percentile_ns(50);
+    let stretches = row.trend.stretches().iter();
+    stretches
+        .filter(|it| it.times.histogram.samples() >= FEWEST_SAMPLES)
+        .filter_map(median)
+        .collect()
+}

@@ -1,0 +1,193 @@
+//! What changed between two logs, or between a log and a report of Nsight Systems. Field names are
+//! those of the JSON format.
+
+mod episode;
+mod estimate;
+pub mod nsight;
+mod side;
+pub mod table;
+
+pub use side::{Measured, measure};
+
+use crate::report::{Identity, Kind, Name};
+use estimate::Estimate;
+use serde::Serialize;
+use std::collections::{BTreeMap, VecDeque};
+
+/// The chance that two samples of one system show any shift at all, however many ranges they have.
+const FALSE_ALARMS: f64 = 0.05;
+/// The mean, p50 and p99.
+const FIGURES: usize = 3;
+/// Fewer instances halve or double by chance.
+const FEWEST_FOR_A_RATE: u64 = 100;
+
+#[derive(Serialize)]
+pub struct Diff {
+    pub threshold_percent: f64,
+    pub changes: Vec<Change>,
+    /// What the sides lack, and the ranges that run much more or less often.
+    pub notes: Vec<String>,
+}
+
+/// In the order in which they are listed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Slower,
+    Faster,
+    /// The mean has moved past the threshold, but by no more than it varies.
+    Unclear,
+    Same,
+    New,
+    Vanished,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    #[serde(flatten)]
+    pub id: Identity,
+    pub verdict: ChangeKind,
+    pub old: Option<Measured>,
+    pub new: Option<Measured>,
+    pub mean: Option<Step>,
+    pub p50: Option<Step>,
+    pub p99: Option<Step>,
+}
+
+/// How one figure has moved, relative to the old one.
+#[derive(Clone, Copy, Serialize)]
+pub struct Step {
+    pub percent: f64,
+    /// How far it could have moved that way by chance, if that is known.
+    pub noise_percent: Option<f64>,
+    /// Whether it has moved by more than that.
+    pub is_shift: bool,
+}
+
+/// Nsight joins domain and name, and a colon in either makes the joint ambiguous.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    Logged(Identity),
+    Joined(Kind, Vec<u8>),
+}
+
+impl Diff {
+    /// `is_joined` says that a side is Nsight's.
+    pub fn new(sides: [Vec<Measured>; 2], is_joined: bool, threshold_percent: f64) -> Self {
+        // Only Nsight's joint can give two rows of a side one key. They pair off in their order.
+        let mut by_key = BTreeMap::<_, [VecDeque<Measured>; 2]>::new();
+        for (side, all) in sides.into_iter().enumerate() {
+            for row in all {
+                by_key.entry(Key::of(&row, is_joined)).or_default()[side].push_back(row);
+            }
+        }
+        let compared: usize = by_key.values().map(|[old, new]| old.len().min(new.len())).sum();
+        let chance = FALSE_ALARMS / (FIGURES * compared.max(1)) as f64;
+        let changes = by_key.into_values().flat_map(|[mut old, mut new]| {
+            std::iter::from_fn(move || {
+                Change::new(old.pop_front(), new.pop_front(), chance, threshold_percent)
+            })
+        });
+        let mut changes: Vec<_> = changes.collect();
+        let class = |change: &Change| change.verdict.max(ChangeKind::Faster);
+        changes.sort_by(|a, b| class(a).cmp(&class(b)).then(b.size().total_cmp(&a.size())));
+        Self { threshold_percent, changes, notes: Vec::new() }
+    }
+
+    pub fn of(&self, verdict: ChangeKind) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(move |change| change.verdict == verdict)
+    }
+
+    pub fn has_compared(&self) -> bool {
+        self.changes.iter().any(|change| change.mean.is_some())
+    }
+}
+
+impl Key {
+    fn of(row: &Measured, is_joined: bool) -> Self {
+        let id = &row.id;
+        match is_joined {
+            true => Self::Joined(id.kind, [&id.domain, &id.name].map(Name::bytes).join(&b':')),
+            false => Self::Logged(Identity { name: row.logged_name.clone(), ..id.clone() }),
+        }
+    }
+}
+
+impl Change {
+    fn new(
+        old: Option<Measured>,
+        new: Option<Measured>,
+        chance: f64,
+        threshold: f64,
+    ) -> Option<Self> {
+        let id = new.as_ref().or(old.as_ref())?.id.clone();
+        let mean = old.as_ref().zip(new.as_ref()).map(|(old, new)| Step::of_mean(old, new, chance));
+        let [p50, p99] = [50, 99].map(|percent| {
+            let of = |row: &Option<Measured>| estimate::percentile(row.as_ref()?, percent, chance);
+            Some(Step::between(&of(&old)?, &of(&new)?))
+        });
+        let shifts = || [mean, p50, p99].into_iter().flatten().filter(|step| step.is_shift);
+        let verdict = match mean {
+            None if old.is_none() => ChangeKind::New,
+            None => ChangeKind::Vanished,
+            _ if shifts().any(|step| step.percent > threshold) => ChangeKind::Slower,
+            _ if shifts().any(|step| step.percent < -threshold) => ChangeKind::Faster,
+            Some(mean) if mean.percent.abs() > threshold => ChangeKind::Unclear,
+            Some(_) => ChangeKind::Same,
+        };
+        Some(Self { id, verdict, old, new, mean, p50, p99 })
+    }
+
+    /// Its instances in a second, old and new, if they have halved or doubled.
+    pub fn rates(&self) -> Option<[f64; 2]> {
+        let (old, new) = self.old.as_ref().zip(self.new.as_ref())?;
+        let (before, after) = old.per_second.zip(new.per_second)?;
+        let has_moved = before != after && before.max(after) >= 2.0 * before.min(after);
+        (has_moved && old.count.max(new.count) >= FEWEST_FOR_A_RATE).then_some([before, after])
+    }
+
+    /// Its greatest shift, or else the change of its mean. Of a row that one side lacks, its total.
+    fn size(&self) -> f64 {
+        let Some(mean) = self.mean else {
+            return self.old.iter().chain(&self.new).map(|row| row.total_ns as f64).sum();
+        };
+        let counts = |step: &Step| step.is_shift && self.verdict <= ChangeKind::Faster;
+        let shifts = [self.mean, self.p50, self.p99].into_iter().flatten().filter(counts);
+        shifts.map(|step| step.percent.abs()).reduce(f64::max).unwrap_or(mean.percent.abs())
+    }
+}
+
+impl Step {
+    /// A slow episode widens its side's uncertainty by more than it moves the mean. It is no chance, so the
+    /// other side's uncertainty then stands for both.
+    fn of_mean(old: &Measured, new: &Measured, chance: f64) -> Self {
+        let [before, after] = [old, new].map(|row| estimate::mean(row, chance));
+        let plain = Self::between(&before, &after);
+        match plain {
+            Self { is_shift: true, .. } => plain,
+            _ if new.mean_ns > old.mean_ns && episode::lies_above(new, old) => {
+                Self::between(&before, &before.moved_to(after.value_ns))
+            }
+            _ if old.mean_ns > new.mean_ns && episode::lies_above(old, new) => {
+                Self::between(&after.moved_to(before.value_ns), &after)
+            }
+            _ => plain,
+        }
+    }
+
+    /// Each side's uncertainty counts in the direction of the other.
+    fn between(old: &Estimate, new: &Estimate) -> Self {
+        let (lower, higher) = if new.value_ns > old.value_ns { (old, new) } else { (new, old) };
+        let intervals = lower.interval_ns.as_ref().zip(higher.interval_ns.as_ref());
+        let noise_ns = intervals.map(|(below, above)| {
+            let by_chance = (below.end() - lower.value_ns).hypot(higher.value_ns - above.start());
+            by_chance.max(old.resolution_ns).max(new.resolution_ns)
+        });
+        let percent = |nanos: f64| 100.0 * nanos / old.value_ns.max(1.0);
+        Self {
+            percent: percent(new.value_ns - old.value_ns),
+            noise_percent: noise_ns.map(percent),
+            is_shift: noise_ns.is_some_and(|noise_ns| higher.value_ns - lower.value_ns > noise_ns),
+        }
+    }
+}
