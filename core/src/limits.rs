@@ -194,6 +194,8 @@ pub const BUCKET_BYTES: usize = by_profile(4, 2);
 pub const WINDOW_WORK_PER_POLL: usize = 4 * FRAME_BYTES;
 /// Bytes a window that repeat names and idle rows' totals, on average.
 pub const ROTATION_BYTES: usize = by_profile(640, 160);
+/// Bytes that one claim takes at most, where memory comes on demand.
+pub const LARGEST_CLAIM: usize = 40 * 1024;
 
 const _: () = {
     assert!(STRINGS < u16::MAX as usize, "a string is two bytes");
@@ -209,6 +211,3 @@ mod tests {
         assert_eq!([3, 16, 128].map(|value| super::at_most(value, 16)), [3, 16, 16]);
     }
 }
-
-/// Bytes that one claim takes at most, where memory comes on demand.
-pub const LARGEST_CLAIM: usize = 40 * 1024;

@@ -8,10 +8,11 @@ use anyhow::{Result, ensure};
 
 use crate::{WARNINGS, cxx, dist, headers, root, run, work_dir};
 
-pub fn demo(debug_command: bool) -> Result<()> {
+pub fn demo() -> Result<()> {
     eprintln!("Building the libraries and the command");
-    let dist = dist::with_command(debug_command)?;
     let folder = work_dir("demo")?;
+    // Optimising the command would take several times as long as all the rest.
+    let dist = dist::with_command(&folder, true)?;
     let (program, log) = (folder.join("pipeline"), folder.join("drive.rkf"));
 
     eprintln!("Compiling examples/pipeline.cpp, and linking it with -lrangekeeper");

@@ -28,7 +28,7 @@ pub struct Application {
 pub fn application() -> Result<Application> {
     let holoscan = format!("holoscan-cu12=={VERSION}");
     let others = ["nvidia-cuda-runtime-cu12==12.9.79", "cloudpickle==3.1.3", "numpy==2.4.6"];
-    let arguments = [&["--no-deps", "--no-compile", &holoscan][..], &others].concat();
+    let arguments = [&["--no-deps", &holoscan][..], &others].concat();
     let tree = pip::install(&format!("holoscan-{VERSION}"), &arguments)?;
     make_links(&tree)?;
     let script = root().join("tests/programs/prebuilt/holoscan_lanes.py");

@@ -23,11 +23,7 @@ enum Task {
         log: PathBuf,
     },
     /// Build, link and run an NVTX program, and print its report.
-    Demo {
-        /// Do not optimise the command, which saves minutes.
-        #[arg(long)]
-        debug_commands: bool,
-    },
+    Demo,
     /// Build what users link and run, in target/dist, and a tarball of it.
     Dist(xtask::dist::Options),
     /// Hold the CUDA backend against this machine's GPU. Needs the driver, but no CUDA toolkit.
@@ -76,7 +72,7 @@ fn main() -> Result<ExitCode> {
         Task::BenchDecoder(options) => xtask::bench::decoder::bench(&options)?,
         Task::Cert(options) => return xtask::cert::cert(&options),
         Task::CheckTrace { log } => xtask::cert::check_trace(&log)?,
-        Task::Demo { debug_commands } => xtask::demo::demo(debug_commands)?,
+        Task::Demo => xtask::demo::demo()?,
         Task::Dist(mut options) => {
             options.target = options.target.with_environment()?;
             let package = xtask::dist::package(&options)?;

@@ -18,7 +18,7 @@ pub fn install(name: &str, arguments: &[&str]) -> Result<PathBuf> {
         let scratch = tempfile::tempdir_in(&toolkits)?;
         let contents = scratch.path().join("contents");
         run(Command::new("python3")
-            .args(["-m", "pip", "install", "--only-binary=:all:", "--target"])
+            .args(["-m", "pip", "install", "--only-binary=:all:", "--no-compile", "--target"])
             .arg(&contents)
             .args(arguments))
         .with_context(|| format!("cannot fetch {name}"))?;

@@ -94,7 +94,7 @@ fn fold(rules: &impl RuleSet, name: &Name) -> Option<(Name, Id)> {
     let merit = |rule: &Rule, ids: usize| {
         let ranked = u64::from(RankedRule::of(rule).0);
         let asks = if rules.asks(rule) { ASKS } else { 0 };
-        asks | (ranked / RANK as u64) << 32 | u64::from(!(ids as u16)) << 16 | ranked
+        asks | (ranked >> RANK.ilog2()) << 32 | u64::from(!(ids as u16)) << 16 | ranked
     };
     let (mut best, mut found) = (0, None);
     rules.templates(name.bytes(), &mut |rule| {

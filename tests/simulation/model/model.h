@@ -3,7 +3,7 @@
 #pragma once
 
 #define RANGEKEEPER_TYPES_ONLY
-#include "../../../ffi/cuda/wrap/wrap.h"
+#include "../../../cuda-backend/wrap/wrap.h"
 #include "handles.h"
 
 #include <functional>

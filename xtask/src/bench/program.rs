@@ -42,7 +42,7 @@ pub struct Workshop {
 impl Workshop {
     pub fn new(is_quick: bool) -> Result<Self> {
         Ok(Self {
-            dist: dist::with_command(is_quick)?,
+            dist: dist::with_command(&work_dir("bench/dist")?, is_quick)?,
             nvtx: headers::current()?,
             folder: work_dir("bench")?,
         })

@@ -11,6 +11,7 @@ mod tarball;
 pub use extract::extract_runtime;
 
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use anyhow::Result;
 use clap::Args;
@@ -53,18 +54,19 @@ pub fn libraries_for(target: &Target, prefix: &Path) -> Result<PathBuf> {
 
 /// This machine's libraries and the command.
 pub fn all() -> Result<PathBuf> {
-    with_command(false)
+    with_command(&work_dir("dist")?, false)
 }
 
 /// An unoptimised command saves minutes. The libraries stay the same.
-pub fn with_command(is_debug: bool) -> Result<PathBuf> {
+pub fn with_command(folder: &Path, is_debug: bool) -> Result<PathBuf> {
     let host = Target::default();
-    let prefix = with_libraries(&host, &work_dir("dist")?)?;
-    prefix.copy_stripped(
-        &host,
-        &host.build_command("rangekeeper", is_debug)?,
-        "bin/rangekeeper",
-    )?;
+    // Side by side, because a library's last steps use one processor only.
+    let (prefix, command) = thread::scope(|scope| {
+        let command = scope.spawn(|| host.build_command("rangekeeper", is_debug));
+        (with_libraries(&host, folder), command.join().expect("it does not panic"))
+    });
+    let prefix = prefix?;
+    prefix.copy_stripped(&host, &command?, "bin/rangekeeper")?;
     Ok(prefix.folder)
 }
 
