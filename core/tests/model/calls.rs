@@ -11,11 +11,15 @@ pub const DOMAINS: [&str; 3] = ["", "lidar", "control"];
 /// The first two have one length, and so one address.
 const NAMES: [&str; 3] = ["plan", "scan", "actuate"];
 
+type Thread = u32;
+/// An index into [`DOMAINS`].
+type Domain = usize;
+
 /// A place in the application's source, and the thread that runs it.
 #[derive(Clone, Copy, Debug)]
 pub struct Site {
-    pub thread: u32,
-    pub domain: usize,
+    pub thread: Thread,
+    pub domain: Domain,
     pub category: u32,
     pub name: &'static str,
     pub registered: bool,
@@ -24,31 +28,16 @@ pub struct Site {
 #[derive(Clone, Debug)]
 pub enum Call {
     Push(Site, Value),
-    Pop {
-        thread: u32,
-        domain: usize,
-    },
+    Pop(Thread, Domain),
     /// Pops in the domain of some open range, on its thread.
     PopOpen(Index),
     Start(Site, Value),
     /// Ends some range that was started, and may have been ended since.
-    End {
-        thread: u32,
-        which: Index,
-    },
-    EndMadeUp {
-        thread: u32,
-        id: u64,
-    },
+    End(Thread, Index),
+    EndMadeUp(Thread, u64),
     Instant(Kind, Site, Value),
-    NameCategory {
-        domain: usize,
-        category: u32,
-        name: &'static str,
-    },
-    Exit {
-        thread: u32,
-    },
+    NameCategory(Domain, u32, &'static str),
+    Exit(Thread),
     /// Moves the clock that times ranges, in either direction.
     Tick(i64),
     Poll,
@@ -69,7 +58,7 @@ pub fn among_bursts() -> impl Strategy<Value = Vec<Call>> {
     let body = prop_oneof![
         (site(), value(), 0..1000_i64).prop_map(|(site, payload, ticks)| {
             let Site { thread, domain, .. } = site;
-            vec![Call::Push(site, payload), Call::Tick(ticks), Call::Pop { thread, domain }]
+            vec![Call::Push(site, payload), Call::Tick(ticks), Call::Pop(thread, domain)]
         }),
         instant().prop_map(|instant| vec![instant, Call::Tick(1)]),
     ];
@@ -93,15 +82,15 @@ fn call() -> impl Strategy<Value = Call> {
     let application = prop_oneof![
         16 => (site(), value()).prop_map(|(site, payload)| Call::Push(site, payload)),
         16 => any::<Index>().prop_map(Call::PopOpen),
-        3 => (thread(), domain()).prop_map(|(thread, domain)| Call::Pop { thread, domain }),
+        3 => (thread(), domain()).prop_map(|(thread, domain)| Call::Pop(thread, domain)),
         6 => (site(), value()).prop_map(|(site, payload)| Call::Start(site, payload)),
-        6 => (thread(), any::<Index>()).prop_map(|(thread, which)| Call::End { thread, which }),
+        6 => (thread(), any::<Index>()).prop_map(|(thread, which)| Call::End(thread, which)),
         8 => instant(),
         1 => (thread(), select(&[0, 2, 1 << 40, 1 << 63 | 4096, u64::MAX]))
-            .prop_map(|(thread, id)| Call::EndMadeUp { thread, id }),
+            .prop_map(|(thread, id)| Call::EndMadeUp(thread, id)),
         1 => (domain(), 0..2_u32, select(&["left", "right"]))
-            .prop_map(|(domain, category, name)| Call::NameCategory { domain, category, name }),
-        1 => thread().prop_map(|thread| Call::Exit { thread }),
+            .prop_map(|(domain, category, name)| Call::NameCategory(domain, category, name)),
+        1 => thread().prop_map(Call::Exit),
         1 => deep_stack(),
     ];
     let tick = prop_oneof![12 => 0..5000_i64, 2 => 0..1_i64 << 40, 1 => -5000..0_i64];
@@ -119,7 +108,7 @@ fn deep_stack() -> impl Strategy<Value = Call> {
     (site(), 0..OPEN_PUSHES + 16, 0..OPEN_PUSHES + 16).prop_map(|(site, pushes, pops)| {
         let Site { thread, domain, .. } = site;
         let pushes = Call::Repeat(pushes, vec![Call::Push(site, Value::None), Call::Tick(3)]);
-        let pops = Call::Repeat(pops, vec![Call::Pop { thread, domain }, Call::Tick(2)]);
+        let pops = Call::Repeat(pops, vec![Call::Pop(thread, domain), Call::Tick(2)]);
         Call::Repeat(1, vec![pushes, pops])
     })
 }
@@ -141,15 +130,14 @@ fn value() -> impl Strategy<Value = Value> {
 }
 
 fn site() -> impl Strategy<Value = Site> {
-    (thread(), domain(), 0..2_u32, select(&NAMES), any::<bool>()).prop_map(
-        |(thread, domain, category, name, registered)| Site {
-            thread,
-            domain,
-            category,
-            name,
-            registered,
-        },
-    )
+    let site = |(thread, domain, category, name, registered)| Site {
+        thread,
+        domain,
+        category,
+        name,
+        registered,
+    };
+    (thread(), domain(), 0..2_u32, select(&NAMES), any::<bool>()).prop_map(site)
 }
 
 /// One thread and one domain are the busiest, so that calls meet.

@@ -1,8 +1,7 @@
 //! Holds a log against the reference's samples.
 
 use crate::reference::{Range, Reference, Row};
-use crate::support::log::{Figures, Key, Log, bucket};
-use rangekeeper_core::model::{Health, Timing, Value, Values};
+use crate::support::*;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn compare(log: &Log, reference: &Reference) {

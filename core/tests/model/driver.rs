@@ -3,10 +3,8 @@
 use crate::calls::{Call, DOMAINS, Site};
 use crate::compare::compare;
 use crate::reference::Reference;
-use crate::support::log::Log;
-use crate::support::rig::{Rig, WINDOW_NS};
-use rangekeeper_core::frame::records::end;
-use rangekeeper_core::model::{DomainId, Health, Kind, RangeId};
+use crate::support::*;
+
 use std::collections::HashSet;
 
 pub struct Driver {
@@ -19,8 +17,8 @@ pub struct Driver {
 impl Driver {
     pub fn new() -> Self {
         let rig = Rig::new();
-        let domains = DOMAINS
-            .map(|name| if name.is_empty() { DomainId::DEFAULT } else { rig.add_domain(name) });
+        let domains =
+            DOMAINS.map(|name| if name.is_empty() { DEFAULT } else { rig.add_domain(name) });
         Self { rig, reference: Reference::default(), domains, ids: HashSet::new() }
     }
 
@@ -32,7 +30,7 @@ impl Driver {
                 let level = self.rig.push(site.thread, self.domains[site.domain], row, payload);
                 assert_eq!(level, self.reference.push(site, payload, now), "a push's level");
             }
-            Call::Pop { thread, domain } => self.pop(thread, domain),
+            Call::Pop(thread, domain) => self.pop(thread, domain),
             Call::PopOpen(which) => {
                 if let open @ [_, ..] = &self.reference.poppable()[..] {
                     let (thread, domain) = *which.get(open);
@@ -45,22 +43,22 @@ impl Driver {
                 assert!(id != 0 && self.ids.insert(id), "a start was given the id {id}");
                 self.reference.start(site, payload, id, now);
             }
-            Call::End { thread, which } => {
+            Call::End(thread, which) => {
                 if let ids @ [_, ..] = &self.reference.endable[..] {
                     self.end(thread, *which.get(ids));
                 }
             }
-            Call::EndMadeUp { thread, id } => self.end(thread, id),
+            Call::EndMadeUp(thread, id) => self.end(thread, id),
             Call::Instant(kind, site, value) => {
                 let row = self.row(kind, site);
                 self.rig.instant(site.thread, row, value);
                 self.reference.instant(kind, site, value, now);
             }
-            Call::NameCategory { domain, category, name } => {
+            Call::NameCategory(domain, category, name) => {
                 self.rig.name_category(self.domains[domain], category, name);
                 self.reference.name_category(domain, category, name);
             }
-            Call::Exit { thread } => {
+            Call::Exit(thread) => {
                 self.rig.detach(thread);
                 self.reference.exit(thread);
             }
@@ -76,7 +74,12 @@ impl Driver {
                 self.rig.poll();
                 self.reference.count(Health::ClockBackwards, 1);
             }
-            Call::Checkpoint => self.checkpoint(),
+            Call::Checkpoint => {
+                // The pass under way may have left newer samples behind, and the next takes those.
+                self.rig.settle();
+                self.rig.close_window();
+                compare(&self.rig.log(), &self.reference);
+            }
             Call::Repeat(times, ref body) => {
                 (0..times).flat_map(|_| body).for_each(|call| self.apply(call));
             }
@@ -89,13 +92,6 @@ impl Driver {
         compare(&log, &self.reference);
         assert_eq!(log.end, Some(end::FINISHED));
         log
-    }
-
-    fn checkpoint(&mut self) {
-        // The pass under way may have left newer samples behind, and the next takes those.
-        self.rig.settle();
-        self.rig.close_window();
-        compare(&self.rig.log(), &self.reference);
     }
 
     fn row(&mut self, kind: Kind, site: Site) -> RangeId {

@@ -17,23 +17,34 @@ use rangekeeper_core::model::Health;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-/// `to_reach` keeps the generator honest: some case must make each of these counters count.
-fn check(cases: u32, sequences: impl Strategy<Value = Vec<Call>>, to_reach: &[Health]) {
+/// Runs the same cases each time, and returns all that any of them says it has met.
+fn explore<S: Strategy, T: Ord>(
+    cases: u32,
+    seed: u8,
+    inputs: S,
+    run: impl Fn(S::Value) -> BTreeSet<T>,
+) -> BTreeSet<T> {
     let config =
         Config { cases, failure_persistence: None, max_shrink_iters: 500, ..Config::default() };
-    let seeded = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
-    let reached = RefCell::new(BTreeSet::new());
-    let outcome = TestRunner::new_with_rng(config, seeded).run(&sequences, |calls| {
-        let mut driver = Driver::new();
-        calls.iter().for_each(|call| driver.apply(call));
-        reached.borrow_mut().extend(driver.finish().health.into_keys());
+    let seeded = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
+    let met = RefCell::new(BTreeSet::new());
+    let outcome = TestRunner::new_with_rng(config, seeded).run(&inputs, |input| {
+        met.borrow_mut().extend(run(input));
         Ok(())
     });
-    if let Err(failure) = outcome {
-        panic!("{failure}");
-    }
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    met.into_inner()
+}
+
+/// `to_reach` keeps the generator honest: some case must make each of these counters count.
+fn check(cases: u32, sequences: impl Strategy<Value = Vec<Call>>, to_reach: &[Health]) {
+    let reached = explore(cases, 7, sequences, |calls| {
+        let mut driver = Driver::new();
+        calls.iter().for_each(|call| driver.apply(call));
+        driver.finish().health.into_keys().collect()
+    });
     for counter in to_reach {
-        assert!(reached.borrow().contains(&(*counter as u16)), "no case counted {counter:?}");
+        assert!(reached.contains(&(*counter as u16)), "no case counted {counter:?}");
     }
 }
 

@@ -21,6 +21,9 @@ struct Node {
 #[derive(Default)]
 pub struct Nesting(Vec<Node>);
 
+/// The time of a range's children, and its parent. A range that is no scope has neither.
+pub type Nested = (u64, Option<Row>);
+
 /// What is known of a start/end range from outside the thread.
 pub struct Elsewhere<'a> {
     pub is_open: &'a dyn Fn(u64) -> bool,
@@ -37,17 +40,11 @@ impl Nesting {
     }
 
     pub fn evict_oldest_push(&mut self) {
-        self.0.iter_mut().find(|it| it.began == Began::Push && it.row.is_some()).unwrap().row =
-            None;
+        let oldest = self.0.iter_mut().find(|it| it.began == Began::Push && it.row.is_some());
+        oldest.unwrap().row = None;
     }
 
-    /// The time of the range's children, and its parent. A range that is no scope has neither.
-    pub fn end(
-        &mut self,
-        began: Began,
-        duration: u64,
-        elsewhere: &Elsewhere,
-    ) -> (u64, Option<Row>) {
+    pub fn end(&mut self, began: Began, duration: u64, elsewhere: &Elsewhere) -> Nested {
         let Some(at) = self.0.iter().rposition(|node| node.began == began) else {
             return (0, None);
         };

@@ -1,7 +1,7 @@
 //! What the calls mean, with no lanes, queues, tallies or windows: it keeps every sample.
 
 use crate::calls::{DOMAINS, Site};
-use crate::nesting::{Began, Elsewhere, Nesting};
+use crate::nesting::{Began, Elsewhere, Nested, Nesting};
 use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_SCOPES, OPEN_STARTS};
 use rangekeeper_core::model::{Health, Kind, Value};
 use std::collections::BTreeMap;
@@ -118,7 +118,7 @@ impl Reference {
         self.close(&open, thread, nested, now);
     }
 
-    fn unnest(&mut self, place: (u32, usize), began: Began, duration: u64) -> (u64, Option<Row>) {
+    fn unnest(&mut self, place: (u32, usize), began: Began, duration: u64) -> Nested {
         let elsewhere = Elsewhere {
             is_open: &|id| self.starts.contains_key(&id),
             changes_threads: &|row| self.changes_threads.get(&row) == Some(&true),
@@ -161,13 +161,7 @@ impl Reference {
         Row { kind, domain: DOMAINS[site.domain], category, name: site.name }
     }
 
-    fn close(
-        &mut self,
-        open: &Open,
-        thread: u32,
-        (children, parent): (u64, Option<Row>),
-        now: u64,
-    ) {
+    fn close(&mut self, open: &Open, thread: u32, (children, parent): Nested, now: u64) {
         self.count(Health::ClockBackwards, (now < open.start).into());
         let duration = now.saturating_sub(open.start);
         let self_time = duration.saturating_sub(children);

@@ -2,7 +2,7 @@
 
 use super::rig::Rig;
 use rangekeeper_core::model::{Budget, Settings, scope};
-use rangekeeper_core::rules::blob::{self, Entry, Head};
+use rangekeeper_core::rules::blob::{self, Entry, Head, Refusal};
 
 /// A rule for any domain, which is a pattern if it looks like one.
 pub fn rule(name: &str, budget: Budget) -> Entry<'_> {
@@ -36,6 +36,11 @@ pub fn every(period_ns: u64) -> Budget {
     Budget { period_ns, ..Budget::default() }
 }
 
+/// So many misses are tolerated among the last `of_last` instances.
+pub fn tolerating(tolerated: u8, of_last: u8, budget: Budget) -> Budget {
+    Budget { tolerated, of_last, ..budget }
+}
+
 pub fn compiled(settings: Settings, entries: &[Entry<'_>]) -> Vec<u8> {
     let mut space = vec![0; blob::LONGEST];
     blob::write(Head { settings, ..Head::default() }, entries, &mut space).unwrap().to_vec()
@@ -49,9 +54,14 @@ impl Rig {
 
     pub fn configured(settings: Settings, entries: &[Entry<'_>]) -> Self {
         let mut rig = Self::with_window(0);
-        rig.recorder().configure(&compiled(settings, entries)).unwrap();
+        rig.recorder.configure(&compiled(settings, entries)).unwrap();
         rig.settle();
         rig
+    }
+
+    /// Gives it these rules, with the default settings.
+    pub fn configure(&self, entries: &[Entry<'_>]) -> Result<(), Refusal> {
+        self.recorder.configure(&compiled(Settings::default(), entries))
     }
 
     /// The kinds of the alarms since the last call.

@@ -1,9 +1,10 @@
 //! A whole process on one thread: simulated threads, a collector, a sink, and both clocks.
 
-use super::log::Log;
+use super::log::{Log, records};
 use super::zeroed::Zeroed;
 use rangekeeper_core::collect::{Beginning, Collector, Progress};
 use rangekeeper_core::frame::queue::{Frame, FrameQueue};
+use rangekeeper_core::frame::records::Record;
 use rangekeeper_core::memory::StoredName;
 use rangekeeper_core::model::{
     Alarm, DomainId, Kind, Moment, Name, Named, Nanos, RangeId, Rate, Reading, RowKey, StringId,
@@ -32,9 +33,9 @@ pub struct Rig {
     pub alarms: Vec<Alarm>,
     window_ns: u64,
     threads: BTreeMap<u32, Thread>,
-    recorder: Zeroed<Recorder>,
-    collector: Zeroed<Collector>,
-    queue: Zeroed<FrameQueue>,
+    pub recorder: Zeroed<Recorder>,
+    pub collector: Zeroed<Collector>,
+    pub queue: Zeroed<FrameQueue>,
 }
 
 impl Rig {
@@ -76,10 +77,6 @@ impl Rig {
         let (window, now) = (Nanos(self.window_ns), Nanos(self.monotonic_ns));
         let beginning = Beginning { run, process_id: 77, window, now, facts };
         self.collector.begin(&beginning, &self.recorder);
-    }
-
-    pub fn recorder(&self) -> &Recorder {
-        &self.recorder
     }
 
     pub fn add_domain(&self, name: &str) -> DomainId {
@@ -144,15 +141,9 @@ impl Rig {
         self.thread(thread).plain_row(key, Buffer(name.as_bytes()))
     }
 
-    pub fn push(
-        &mut self,
-        thread: u32,
-        domain: DomainId,
-        row: impl Into<Named>,
-        payload: Value,
-    ) -> i32 {
+    pub fn push(&mut self, id: u32, domain: DomainId, row: impl Into<Named>, value: Value) -> i32 {
         let now = Ticks(self.ticks);
-        self.thread(thread).push(domain, row, payload, || now)
+        self.thread(id).push(domain, row, value, || now)
     }
 
     pub fn pop(&mut self, thread: u32, domain: DomainId) -> i32 {
@@ -190,9 +181,8 @@ impl Rig {
             has_time_base: false,
             clock: self.rate.map(|rate| Reading { source: clock::APPLICATION, ticks, rate }),
         };
-        let progress = self
-            .collector
-            .poll(&now, &self.recorder, &self.queue, &mut |alarm| self.alarms.push(*alarm));
+        let mut on_alarm = |alarm: &Alarm| self.alarms.push(*alarm);
+        let progress = self.collector.poll(&now, &self.recorder, &self.queue, &mut on_alarm);
         while !self.sink_is_stuck && self.take_frame() {}
         progress
     }
@@ -216,38 +206,22 @@ impl Rig {
         self.settle()
     }
 
-    pub fn is_idle(&self) -> bool {
-        self.collector.is_idle()
-    }
-
     /// How many polls it takes to settle.
     pub fn polls(&mut self) -> usize {
         (1..MOST_POLLS).find(|_| self.poll() != Progress::More).expect("it never settles")
-    }
-
-    pub fn queue(&self) -> &FrameQueue {
-        &self.queue
-    }
-
-    pub fn is_flushing(&self) -> bool {
-        self.collector.is_flushing()
-    }
-
-    pub fn ask_to_flush(&mut self) {
-        self.collector.flush();
-    }
-
-    pub fn ask_to_finish(&mut self) {
-        self.collector.finish();
     }
 
     /// Ends the run with a working sink, and reads its log.
     pub fn finish(&mut self) -> Log {
         self.sink_is_stuck = false;
         while self.take_frame() {}
-        self.ask_to_finish();
+        self.collector.finish();
         assert_eq!(self.settle(), Progress::Stopped);
         self.log()
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
+        self.frames.iter().flat_map(records)
     }
 
     pub fn log(&self) -> Log {

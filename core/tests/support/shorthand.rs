@@ -6,17 +6,26 @@ use rangekeeper_core::model::{DomainId, Kind, Named, RangeId, Ticks, Value, mix}
 use rangekeeper_core::record::{Origin, Recorder};
 
 pub const MAIN: u32 = 1;
+pub const OTHER: u32 = 2;
+pub const DEFAULT: DomainId = DomainId::DEFAULT;
 /// Samples that a lane's queue holds.
 pub const QUEUED: usize = QUEUE_SLOTS - 1;
 
 impl Rig {
     pub fn plain(&mut self, kind: Kind, name: &str) -> RangeId {
-        self.row(MAIN, self.key(kind, DomainId::DEFAULT, 0), name)
+        self.row(MAIN, self.key(kind, DEFAULT, 0), name)
     }
 
     pub fn push_in(&mut self, domain: DomainId, name: &str) -> i32 {
         let row = self.row(MAIN, self.key(Kind::PushPop, domain, 0), name);
         self.push(MAIN, domain, row, Value::None)
+    }
+
+    /// A push and a pop in this domain, `ticks` apart.
+    pub fn range_in(&mut self, domain: DomainId, name: &str, ticks: u64) {
+        self.push_in(domain, name);
+        self.ticks += ticks;
+        self.pop(MAIN, domain);
     }
 
     pub fn start_named(&mut self, name: &str) -> u64 {
@@ -26,9 +35,9 @@ impl Rig {
 
     /// A push and a pop, `ticks` apart.
     pub fn time(&mut self, thread: u32, row: impl Into<Named>, ticks: u64) {
-        self.push(thread, DomainId::DEFAULT, row, Value::None);
+        self.push(thread, DEFAULT, row, Value::None);
         self.ticks = self.ticks.wrapping_add(ticks);
-        self.pop(thread, DomainId::DEFAULT);
+        self.pop(thread, DEFAULT);
     }
 
     pub fn range(&mut self, name: &str, ticks: u64) {
@@ -36,12 +45,17 @@ impl Rig {
     }
 
     pub fn ranges(&mut self, name: &str, times: usize, ticks: u64) {
-        let row = self.named(MAIN, self.key(Kind::PushPop, DomainId::DEFAULT, 0), name);
+        let row = self.named(MAIN, self.key(Kind::PushPop, DEFAULT, 0), name);
         (0..times).for_each(|_| self.time(MAIN, row, ticks));
     }
 
+    /// One range for each of the first `count` names that [`word`] gives.
+    pub fn distinct_ranges(&mut self, count: usize) {
+        (0..count).for_each(|number| self.range(&word(number), 1));
+    }
+
     pub fn kernel(&self, symbol: &str) -> RangeId {
-        let Recorder { names, health, .. } = self.recorder();
+        let Recorder { names, health, .. } = &*self.recorder;
         let hash = symbol.bytes().fold(0, |hash, byte| mix(hash ^ u64::from(byte)));
         names.add_kernel(symbol.as_bytes(), hash, health)
     }
@@ -49,7 +63,7 @@ impl Rig {
     /// What the CUDA backend does at a launch.
     pub fn launch(&mut self, row: RangeId, bytes: u64) -> Origin {
         let (mut origin, now) = (Origin::EMPTY, Ticks(self.ticks));
-        self.recorder().launches.count(row, bytes);
+        self.recorder.launches.count(row, bytes);
         self.thread(MAIN).launched(row, bytes, now, &mut origin);
         origin
     }
@@ -74,4 +88,10 @@ impl Rig {
 /// A name of its own for each number, with no digit to fold.
 pub fn word(number: usize) -> String {
     number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect()
+}
+
+pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort();
+    items
 }

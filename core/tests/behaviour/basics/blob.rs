@@ -1,9 +1,7 @@
 //! What a compiled configuration may hold.
 
-use crate::support::budgets::{IGNORED, at_most, every, for_gpu, in_domain, rule};
-use rangekeeper_core::limits::{NAME_BYTES, PATTERN_WORDS};
-use rangekeeper_core::model::{Budget, checksum};
-use rangekeeper_core::rules::blob::{self, Blob, Entry, Head, Refusal};
+use crate::support::*;
+use rangekeeper_core::rules::blob::{self, Blob, Head};
 use rangekeeper_core::rules::{LONGEST_PATTERN, Position};
 
 fn written(head: Head<'_>, entries: &[Entry<'_>]) -> Vec<u8> {
@@ -23,6 +21,7 @@ fn changed(whole: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Option<Refusal> {
 fn an_entry_makes_sense_up_to_each_limit_and_not_past_it() {
     let (longest, longer) = ("x".repeat(NAME_BYTES), "x".repeat(NAME_BYTES + 1));
     let at_least = Budget { min_ns: 5, ..Budget::default() };
+    let with_tolerance = |budget| Budget { tolerance_ns: 1, ..budget };
     let pairs = [
         (rule(&longest, at_most(1)), rule(&longer, at_most(1))),
         (rule("a", at_least), rule("", at_least)),
@@ -33,14 +32,8 @@ fn an_entry_makes_sense_up_to_each_limit_and_not_past_it() {
         (rule("a", IGNORED), for_gpu(rule("a", IGNORED))),
         (for_gpu(rule("a", at_least)), for_gpu(rule("a", every(1)))),
         (rule("a", Budget { max_ns: 5, ..at_least }), rule("a", Budget { max_ns: 4, ..at_least })),
-        (
-            rule("a", Budget { tolerance_ns: 1, ..every(1) }),
-            rule("a", Budget { tolerance_ns: 1, ..at_least }),
-        ),
-        (
-            rule("a", Budget { tolerated: 63, of_last: 64, ..at_least }),
-            rule("a", Budget { tolerated: 64, of_last: 64, ..at_least }),
-        ),
+        (rule("a", with_tolerance(every(1))), rule("a", with_tolerance(at_least))),
+        (rule("a", tolerating(63, 64, at_least)), rule("a", tolerating(64, 64, at_least))),
     ];
     for (good, bad) in pairs {
         assert_eq!((good.makes_sense(), bad.makes_sense()), (true, false), "{bad:?}");
@@ -80,9 +73,8 @@ fn writing_needs_space_for_the_checksum_too() {
 
 #[test]
 fn patterns_share_a_word_while_they_fit_with_a_bit_more_for_each() {
-    for (length, in_a_word) in
-        [(1, 32), (31, 2), (32, 1), (LONGEST_PATTERN, 1), (LONGEST_PATTERN + 1, 0)]
-    {
+    let cases = [(1, 32), (31, 2), (32, 1), (LONGEST_PATTERN, 1), (LONGEST_PATTERN + 1, 0)];
+    for (length, in_a_word) in cases {
         let mut next = Position::default();
         let taken = (0..1000).take_while(|_| next.take(&vec![b'x'; length]).is_some()).count();
         assert_eq!(taken, in_a_word * PATTERN_WORDS);

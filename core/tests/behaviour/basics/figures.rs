@@ -6,9 +6,8 @@ use rangekeeper_core::model::{Budget, Findings, Launches, Timing, Value, Values}
 #[test]
 fn timings_merge_into_the_figures_of_all_their_samples() {
     let mut all = Timing::EMPTY;
-    for other in
-        [Timing::of(5), Timing::EMPTY, Timing::of(3), Timing { tallied: 1, ..Timing::of(4) }]
-    {
+    let tallied = Timing { tallied: 1, ..Timing::of(4) };
+    for other in [Timing::of(5), Timing::EMPTY, Timing::of(3), tallied] {
         all.merge(&other);
     }
     let expected = Timing {
@@ -38,15 +37,8 @@ fn values_of_any_type_merge_into_their_extremes_their_sum_and_the_latest() {
     use Value::*;
     let all =
         merged(&[(5, Unsigned(2)), (9, Float(2.5)), (9, Signed(-3)), (20, None), (1, Signed(7))]);
-    let expected = Values {
-        count: 5,
-        valued: 4,
-        last_ns: 9,
-        last: Signed(-3),
-        min: Signed(-3),
-        max: Signed(7),
-        sum: 8.5,
-    };
+    let (last, min, max) = (Signed(-3), Signed(-3), Signed(7));
+    let expected = Values { count: 5, valued: 4, last_ns: 9, last, min, max, sum: 8.5 };
     assert_eq!(all, expected);
     let extremes = |all: Values| (all.min, all.max);
     // Of equal ones, the first holds.
@@ -87,10 +79,7 @@ fn a_duration_at_its_limit_is_no_miss() {
 fn each_precision_has_buckets_up_to_the_greatest_duration_and_no_more() {
     for precision in 0..=MAX_PRECISION {
         let last = count(precision) - 1;
-        assert_eq!(
-            (index(0, precision), index(1, precision), index(u64::MAX, precision)),
-            (0, 1, last)
-        );
+        assert_eq!([0, 1, u64::MAX].map(|duration| index(duration, precision)), [0, 1, last]);
         assert_eq!(bounds(last, precision).unwrap().1, u64::MAX);
         assert_eq!(bounds(last + 1, precision), None);
     }

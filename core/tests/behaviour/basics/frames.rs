@@ -12,6 +12,7 @@ fn one_of_each() -> [Record<'static>; 24] {
     let instance = Instance { thread: 7, payload: Value::Signed(-1), ..Instance::default() };
     let launches = Launches { count: 2, ..Launches::EMPTY };
     let findings = Findings { late: 4, ..Findings::EMPTY };
+    let histogram = Histogram { row: 1, precision: 4, total: 1, offset: 0, first_bucket: 9 };
     let (budget, settings) = (Budget::default(), Settings::default());
     [
         Record::Header(Header { run: u64::MAX, ..Header::default() }),
@@ -22,10 +23,7 @@ fn one_of_each() -> [Record<'static>; 24] {
         Record::Window(1, timing),
         Record::Lifetime(2, timing),
         Record::Worst(3, instance),
-        Record::Histogram(
-            Histogram { row: 1, precision: 4, total: 1, offset: 0, first_bucket: 9 },
-            &[1],
-        ),
+        Record::Histogram(histogram, &[1]),
         Record::WindowValues(4, values),
         Record::LifetimeValues(5, values),
         Record::End(end::FINISHED),

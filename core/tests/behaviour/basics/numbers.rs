@@ -28,14 +28,10 @@ fn each_status_has_its_own_bit_and_no_level_is_negative_one() {
 
 #[test]
 fn the_limits_that_follow_from_others_have_their_stated_values() {
-    assert_eq!(
-        [STRINGS, WAITING_ALARMS, WINDOW_WORK_PER_POLL, blob::LONGEST],
-        [4864, 1536, 4096, 163_840]
-    );
-    assert_eq!(
-        [SPARE_ENTRIES, CACHED_NAMES, EVICTION_CANDIDATES, BATCH_SAMPLES],
-        [16, 1024, 16, 512]
-    );
+    let limits = [STRINGS, WAITING_ALARMS, WINDOW_WORK_PER_POLL, blob::LONGEST];
+    assert_eq!(limits, [4864, 1536, 4096, 163_840]);
+    let limits = [SPARE_ENTRIES, CACHED_NAMES, EVICTION_CANDIDATES, BATCH_SAMPLES];
+    assert_eq!(limits, [16, 1024, 16, 512]);
 }
 
 /// @relation(MEM-8, scope=function)

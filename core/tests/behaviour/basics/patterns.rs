@@ -23,10 +23,8 @@ fn a_long_pattern_matches_wherever_its_wildcards_meet_the_end_of_a_word() {
         assert_eq!(verdicts, [true, true, true, true, false, false, false], "{length}");
     }
     let longest = [b'*'; 5000];
-    assert_eq!(
-        [matches(&longest, &longest), matches(b"", b""), matches(b"", b"a")],
-        [true, true, false]
-    );
+    let verdicts = [matches(&longest, &longest), matches(b"", b""), matches(b"", b"a")];
+    assert_eq!(verdicts, [true, true, false]);
 }
 
 #[test]

@@ -19,17 +19,13 @@ fn a_table_numbers_its_values_from_one_until_it_is_full() {
     for value in 1..=40 {
         let (hash, id) = (mix(value.into()), value as u16);
         assert_eq!((table.find(hash, &value), table.get(id.into())), (None, None));
-        assert_eq!(
-            [(); 2].map(|_| add(&table, hash, value)),
-            [Some((id, true)), Some((id, false))]
-        );
+        let added = [(); 2].map(|_| add(&table, hash, value));
+        assert_eq!(added, [Some((id, true)), Some((id, false))]);
         assert_eq!(table.find(hash, &value).map(u16::from), Some(id));
         assert_eq!((table.get(id.into()), table.claimed()), (Some(&value), id.into()));
     }
-    assert_eq!(
-        (add(&table, 0, 41), table.claimed(), table.get(0), table.get(41)),
-        (None, 40, None, None)
-    );
+    let when_full = (add(&table, 0, 41), table.claimed(), table.get(0), table.get(41));
+    assert_eq!(when_full, (None, 40, None, None));
 }
 
 #[test]

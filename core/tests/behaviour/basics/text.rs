@@ -52,10 +52,8 @@ fn names_that_differ_in_a_byte_or_in_being_cut_are_unequal_and_hash_apart() {
     let changed =
         (0..NAME_BYTES).map(|at| Name::new(&[&whole[..at], b"y", &whole[at + 1..]].concat()));
     let shorter = (0..=NAME_BYTES).map(|length| Name::new(&whole[..length]));
-    let names: Vec<_> = changed
-        .chain(shorter)
-        .chain([Name::new(&[b'x'; NAME_BYTES + 1]), Name::new(b"x\0")])
-        .collect();
+    let odd = [Name::new(&[b'x'; NAME_BYTES + 1]), Name::new(b"x\0")];
+    let names = Vec::from_iter(changed.chain(shorter).chain(odd));
     for (at, name) in names.iter().enumerate() {
         assert_eq!(names.iter().position(|other| other == name), Some(at));
     }

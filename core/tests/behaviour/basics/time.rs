@@ -16,10 +16,8 @@ fn ticks_become_the_nearest_nanosecond_and_saturate() {
         assert_eq!(Rate::from_bits(rate(per_second).to_bits()), rate(per_second));
         for ticks in [0, 1, 2, 3, 7, 1000, 123_456_789] {
             let exact = ticks as f64 * 1e9 / per_second as f64;
-            assert!(
-                (rate(per_second).nanos(ticks) as f64 - exact).abs() <= 0.5,
-                "{ticks} at {per_second}"
-            );
+            let error = (rate(per_second).nanos(ticks) as f64 - exact).abs();
+            assert!(error <= 0.5, "{ticks} at {per_second}");
         }
     }
     assert_eq!(rate(1000).nanos(u64::MAX / 1000), u64::MAX);

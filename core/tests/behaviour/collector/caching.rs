@@ -1,12 +1,8 @@
 //! Which names a lane remembers, and the fast paths of a call.
 
-use crate::support::log::health;
-use crate::support::rig::{Buffer, Rig};
-use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::limits::{NAME_BYTES, OPEN_PUSHES, RANGES};
-use rangekeeper_core::model::{DomainId, Health, Kind, Ticks, Value};
-
-const DEFAULT: DomainId = DomainId::DEFAULT;
+use crate::support::*;
+use rangekeeper_core::memory::StoredName;
+use rangekeeper_core::record::Text;
 
 /// @relation(MEM-7, scope=function)
 #[test]
@@ -53,7 +49,7 @@ fn a_name_that_costs_a_counter_is_never_remembered() {
         }
     };
     use_twice(&mut rig, made_up, "plan");
-    (0..RANGES - 1).for_each(|number| rig.range(&word(number), 1));
+    rig.distinct_ranges(RANGES - 1);
     use_twice(&mut rig, key, "extra");
     let expected = [Health::BadArguments, Health::RangeTableFull];
     assert_eq!(rig.finish().health, health(expected.map(|counter| (counter, 4))));
@@ -79,16 +75,16 @@ fn one_text_on_a_stack_is_remembered_for_each_of_its_keys() {
 #[derive(Clone, Copy)]
 struct Reused<'a>(&'a [u8]);
 
-impl rangekeeper_core::record::Text for Reused<'_> {
+impl Text for Reused<'_> {
     fn address(self) -> usize {
         0x7FFF_FFFF_0000
     }
 
-    fn to_name(self) -> rangekeeper_core::model::Name {
+    fn to_name(self) -> Name {
         Buffer(self.0).to_name()
     }
 
-    fn spells(self, name: &rangekeeper_core::memory::StoredName) -> bool {
+    fn spells(self, name: &StoredName) -> bool {
         Buffer(self.0).spells(name)
     }
 }
@@ -100,10 +96,8 @@ fn the_short_push_declines_a_full_stack() {
     let row = rig.plain(Kind::PushPop, "plan");
     let levels = (0..=OPEN_PUSHES)
         .map(|_| rig.thread(MAIN).push_if_free(DEFAULT, row, Value::None, || Ticks(1)));
-    assert_eq!(
-        Vec::from_iter(levels),
-        Vec::from_iter((0..OPEN_PUSHES as i32).map(Some).chain([None]))
-    );
+    let expected = Vec::from_iter((0..OPEN_PUSHES as i32).map(Some).chain([None]));
+    assert_eq!(Vec::from_iter(levels), expected);
 }
 
 #[test]
@@ -122,10 +116,8 @@ fn the_short_pop_takes_a_tallied_range_only_between_its_extremes() {
     let ways = [5, 5, 9, 3, 3, 9, 4].map(|ticks| took_the_short_way(&mut rig, ticks));
     assert_eq!(ways, [false, true, false, false, true, true, true]);
     let timing = rig.finish().row("plan").lifetime;
-    assert_eq!(
-        (timing.count, timing.total_ns, timing.self_ns, timing.squares_ns2),
-        (8, 43, 43, 271)
-    );
+    let sums = (timing.count, timing.total_ns, timing.self_ns, timing.squares_ns2);
+    assert_eq!(sums, (8, 43, 43, 271));
 }
 
 /// @relation(FLOW-6, scope=function)

@@ -1,20 +1,14 @@
 //! Each table of names holds what its limit says, and counts what passes it.
 
-use crate::support::log::health;
-use crate::support::rig::Rig;
-use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::space;
-use rangekeeper_core::limits::{
-    CATEGORIES, DOMAINS, LABELS, LANES, NAMED_THREADS, RANGES, REGISTERED_STRINGS, RULES, STRINGS,
-};
-use rangekeeper_core::model::{DomainId, Health, Kind, Value, row_kind};
+use crate::support::*;
+
 use std::collections::BTreeSet;
 
 /// @relation(DATA-13, scope=function)
 #[test]
 fn ranges_past_the_table_share_one_row_and_each_is_counted() {
     let mut rig = Rig::new();
-    (0..RANGES).for_each(|number| rig.range(&word(number), 1));
+    rig.distinct_ranges(RANGES);
     ["extra", "extra", "another"].into_iter().for_each(|name| rig.range(name, 10));
     rig.range(&word(0), 1);
     let log = rig.finish();
@@ -30,9 +24,8 @@ fn ranges_past_the_table_share_one_row_and_each_is_counted() {
 #[test]
 fn a_mark_past_the_table_is_dropped_and_counted() {
     let mut rig = Rig::new();
-    (0..RANGES).for_each(|number| rig.range(&word(number), 1));
-    let mark = rig.plain(Kind::Mark, "extra");
-    rig.instant(MAIN, mark, Value::None);
+    rig.distinct_ranges(RANGES);
+    rig.mark(Kind::Mark, "extra");
     let log = rig.finish();
     assert_eq!(log.health, health([(Health::RangeTableFull, 1)]));
     assert_eq!(log.rows().len(), RANGES);
@@ -43,9 +36,7 @@ fn a_mark_past_the_table_is_dropped_and_counted() {
 fn domains_past_the_table_share_one_and_each_is_counted() {
     let mut rig = Rig::new();
     for number in (0..DOMAINS + 2).chain([0]) {
-        let domain = rig.add_domain(&word(number));
-        rig.push_in(domain, "plan");
-        rig.pop(MAIN, domain);
+        rig.range_in(rig.add_domain(&word(number)), "plan", 0);
     }
     let log = rig.finish();
     assert_eq!(log.health, health([(Health::DomainTableFull, 2)]));
@@ -60,8 +51,8 @@ fn domains_past_the_table_share_one_and_each_is_counted() {
 fn categories_past_the_table_stay_unnamed_and_each_is_counted() {
     let mut rig = Rig::new();
     for number in 0..CATEGORIES + 2 {
-        rig.name_category(DomainId::DEFAULT, number as u32, &word(number));
-        let key = rig.key(Kind::PushPop, DomainId::DEFAULT, number as u32);
+        rig.name_category(DEFAULT, number as u32, &word(number));
+        let key = rig.key(Kind::PushPop, DEFAULT, number as u32);
         let row = rig.row(MAIN, key, "compute");
         rig.time(MAIN, row, 1);
     }
@@ -77,7 +68,7 @@ fn categories_past_the_table_stay_unnamed_and_each_is_counted() {
 fn all_registered_strings_fit_beside_all_other_names_and_the_next_is_counted() {
     let mut rig = Rig::new();
     for number in 0..CATEGORIES {
-        rig.name_category(DomainId::DEFAULT, number as u32 + 1, &format!("C{}", word(number)));
+        rig.name_category(DEFAULT, number as u32 + 1, &format!("C{}", word(number)));
     }
     for number in 0..NAMED_THREADS {
         rig.name_thread(number as u32 + 1, &format!("T{}", word(number)));
@@ -86,7 +77,7 @@ fn all_registered_strings_fit_beside_all_other_names_and_the_next_is_counted() {
     (0..RULES).for_each(|number| _ = rig.add_string(&format!("R{}", word(number))));
     let handles = Vec::from_iter((0..=REGISTERED_STRINGS).map(|at| rig.add_string(&word(at))));
     assert_eq!(rig.add_string(&word(0)), handles[0]);
-    let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
+    let key = rig.key(Kind::PushPop, DEFAULT, 0);
     for (number, ticks) in [(REGISTERED_STRINGS - 1, 10), (REGISTERED_STRINGS, 20)] {
         let row = rig.thread(MAIN).registered_row(key, handles[number].0.into());
         rig.time(MAIN, row, ticks);
@@ -123,12 +114,9 @@ fn a_thread_past_the_last_lane_is_refused_until_another_exits() {
 fn a_category_or_a_thread_whose_name_finds_the_strings_full_stays_unnamed() {
     let mut rig = Rig::new();
     (0..STRINGS).for_each(|number| _ = rig.add_string(&word(number)));
-    rig.name_category(DomainId::DEFAULT, 1, "left");
+    rig.name_category(DEFAULT, 1, "left");
     rig.name_thread(MAIN, "planner");
-    let lost = [
-        (Health::StringTableFull, 2),
-        (Health::CategoryTableFull, 1),
-        (Health::ThreadNamesLost, 1),
-    ];
+    use Health::{CategoryTableFull, StringTableFull, ThreadNamesLost};
+    let lost = [(StringTableFull, 2), (CategoryTableFull, 1), (ThreadNamesLost, 1)];
     assert_eq!(rig.finish().health, health(lost));
 }

@@ -1,12 +1,7 @@
 //! The arithmetic of a row.
 
-use crate::support::budgets::{at_most, rule};
-use crate::support::log::health;
-use crate::support::rig::{Rig, WINDOW_NS};
-use crate::support::shorthand::MAIN;
+use crate::support::*;
 use rangekeeper_core::frame::buckets;
-use rangekeeper_core::limits::HISTOGRAM_PRECISION;
-use rangekeeper_core::model::{DomainId, Health, Instance, Kind, Nanos, Rate, Timing, Value};
 
 fn at_hertz(ticks_per_second: u64) -> Rig {
     let mut rig = Rig::new();
@@ -91,11 +86,11 @@ fn the_worst_instance_has_its_time_thread_parent_and_payload() {
             rig.fill_queue();
         }
         let (cycle, plan) = (rig.plain(Kind::PushPop, "cycle"), rig.plain(Kind::PushPop, "plan"));
-        rig.push(MAIN, DomainId::DEFAULT, cycle, Value::None);
+        rig.push(MAIN, DEFAULT, cycle, Value::None);
         for (ticks, payload) in [(200, 1), (800, -2), (400, 3)] {
-            rig.push(MAIN, DomainId::DEFAULT, plan, Value::Signed(payload));
+            rig.push(MAIN, DEFAULT, plan, Value::Signed(payload));
             rig.ticks += ticks;
-            rig.pop(MAIN, DomainId::DEFAULT);
+            rig.pop(MAIN, DEFAULT);
         }
         let expected = Instance {
             start_ns: rig.monotonic_ns + WINDOW_NS - 600,
@@ -165,10 +160,10 @@ fn a_tally_whose_total_just_reaches_the_greatest_value_counts_as_saturated() {
 fn a_range_has_its_extremes_and_its_own_time_without_that_of_its_children() {
     let mut rig = Rig::new();
     for child in [5, 9, 3, 4] {
-        rig.push_in(DomainId::DEFAULT, "cycle");
+        rig.push_in(DEFAULT, "cycle");
         rig.range("plan", child);
         rig.ticks += 1;
-        rig.pop(MAIN, DomainId::DEFAULT);
+        rig.pop(MAIN, DEFAULT);
     }
     let it = rig.finish().row("cycle").lifetime;
     assert_eq!([it.min_ns, it.max_ns, it.total_ns, it.self_ns], [4, 10, 25, 4]);
@@ -179,9 +174,9 @@ fn a_range_has_its_extremes_and_its_own_time_without_that_of_its_children() {
 fn of_equally_long_instances_the_first_is_the_worst() {
     let plan = |rig: &mut Rig, payload| {
         let row = rig.plain(Kind::PushPop, "plan");
-        rig.push(MAIN, DomainId::DEFAULT, row, Value::Float(payload));
+        rig.push(MAIN, DEFAULT, row, Value::Float(payload));
         rig.ticks += 9;
-        rig.pop(MAIN, DomainId::DEFAULT);
+        rig.pop(MAIN, DEFAULT);
     };
     for is_first_tallied in [false, true] {
         // After a miss, a tally looks at every sample.
@@ -206,8 +201,6 @@ fn a_value_that_is_not_finite_is_left_out_and_counted() {
     [0.5, f64::NAN, f64::INFINITY].iter().for_each(|it| rig.instant(MAIN, row, Value::Float(*it)));
     let log = rig.finish();
     let values = log.row("volts").lifetime_values;
-    assert_eq!(
-        (values.count, values.sum, log.health),
-        (3, 0.5, health([(Health::ValuesSkipped, 2)]))
-    );
+    assert_eq!((values.count, values.sum), (3, 0.5));
+    assert_eq!(log.health, health([(Health::ValuesSkipped, 2)]));
 }

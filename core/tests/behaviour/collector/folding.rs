@@ -1,12 +1,6 @@
 //! What the target does with ids in names. The host folds the rows from before it had recognised them.
 
-use crate::support::budgets::{at_most, rule};
-use crate::support::log::health;
-use crate::support::rig::Rig;
-use crate::support::shorthand::{MAIN, QUEUED, word};
-use rangekeeper_core::limits::{RANGES, REGISTERED_IDS};
-use rangekeeper_core::model::{Budget, DomainId, Health, Id, Kind, Name, Value, alarm};
-use rangekeeper_core::rules::blob::Entry;
+use crate::support::*;
 
 /// The names that may have ids get a quarter of the strict library's table.
 const SHARE: usize = RANGES / 4 + 1;
@@ -88,12 +82,11 @@ fn an_instance_keeps_its_id_in_a_queue_in_a_tally_and_while_it_is_open() {
         let mut rig = recognising_steps();
         rig.settle();
         rig.ranges("filler", filler, 1);
-        [("step 7001", 5), ("step 7002", 9), ("step 7003", 7)]
-            .into_iter()
-            .for_each(|(it, ticks)| rig.range(it, ticks));
+        let steps = [("step 7001", 5), ("step 7002", 9), ("step 7003", 7)];
+        steps.into_iter().for_each(|(name, ticks)| rig.range(name, ticks));
         rig.range("plain", 1);
-        let open = rig.named(MAIN, rig.key(Kind::PushPop, DomainId::DEFAULT, 0), "step 7004");
-        rig.push(MAIN, DomainId::DEFAULT, open, Value::None);
+        let open = rig.named(MAIN, rig.key(Kind::PushPop, DEFAULT, 0), "step 7004");
+        rig.push(MAIN, DEFAULT, open, Value::None);
         rig.start(MAIN, open, Value::None);
         let log = rig.finish();
         let worst = ["step #", "plain"].map(|name| log.row(name).worst.unwrap().detail.id);
@@ -106,10 +99,10 @@ fn an_instance_keeps_its_id_in_a_queue_in_a_tally_and_while_it_is_open() {
 #[test]
 fn a_registered_name_keeps_its_id_until_it_is_displaced_and_never_takes_another() {
     let mut rig = Rig::new();
-    let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
+    let key = rig.key(Kind::PushPop, DEFAULT, 0);
     let mut handles = Vec::new();
     for step in 0..2000 + 8 * REGISTERED_IDS {
-        let (recorder, name) = (rig.recorder(), Name::new(format!("step {step}").as_bytes()));
+        let (recorder, name) = (&rig.recorder, Name::new(format!("step {step}").as_bytes()));
         handles.push(recorder.names.register_string(&name, &recorder.health));
         let named = rig.thread(MAIN).registered_row(key, handles[step]);
         assert!(step < 2000 || named.id == id(&step.to_string()));

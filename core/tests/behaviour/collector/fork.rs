@@ -1,11 +1,8 @@
 //! A forked child keeps its parent's names, and nothing else.
 
-use crate::support::log::{bucket, health};
-use crate::support::rig::{EXECUTABLE, Rig, WINDOW_NS};
-use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::collect::Progress;
-use rangekeeper_core::frame::records::{fact, space};
-use rangekeeper_core::model::{DomainId, Health, Kind, RangeId};
+use crate::support::*;
+
+use rangekeeper_core::frame::records::fact;
 
 /// @relation(FLOW-7, scope=function)
 #[test]
@@ -17,7 +14,7 @@ fn a_child_counts_nothing_that_its_parent_had_sent_collected_queued_or_tallied()
     rig.poll();
     rig.fill_queue();
     rig.range("plan", 3000);
-    rig.pop(MAIN, DomainId::DEFAULT);
+    rig.pop(MAIN, DEFAULT);
 
     rig.fork(2);
     rig.range("plan", 7);
@@ -33,7 +30,7 @@ fn a_child_counts_nothing_that_its_parent_had_sent_collected_queued_or_tallied()
 #[test]
 fn a_child_begins_its_own_log_though_its_parent_was_writing_a_window() {
     let mut rig = Rig::new();
-    (0..500).for_each(|number| rig.range(&word(number), 1));
+    rig.distinct_ranges(500);
     rig.monotonic_ns += WINDOW_NS;
     assert_eq!(rig.poll(), Progress::More);
 
@@ -66,13 +63,13 @@ fn a_parents_handles_are_valid_in_the_child() {
 #[test]
 fn a_child_cannot_close_its_parents_ranges() {
     let mut rig = Rig::new();
-    rig.push_in(DomainId::DEFAULT, "cycle");
+    rig.push_in(DEFAULT, "cycle");
     let [inherited, ended] = [(); 2].map(|_| rig.start_named("job"));
     rig.end(MAIN, ended);
 
     rig.fork(2);
     let own = rig.start_named("job");
-    assert_eq!(rig.pop(MAIN, DomainId::DEFAULT), -1);
+    assert_eq!(rig.pop(MAIN, DEFAULT), -1);
     [inherited, ended].iter().for_each(|id| rig.end(MAIN, *id));
     rig.ticks += 5;
     rig.end(MAIN, own);

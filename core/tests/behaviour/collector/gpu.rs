@@ -1,15 +1,6 @@
 //! GPU work, as the backend hands it in.
 
-use crate::support::log::health;
-use crate::support::rig::Rig;
-use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::limits::{KERNEL_NAME_BYTES, LONG_KERNEL_NAMES, NAME_BYTES};
-use rangekeeper_core::model::{
-    DomainId, Health, Kind, Launches, Nanos, RangeId, Rate, Ticks, Value, row_kind,
-};
-use rangekeeper_core::record::Origin;
-
-const DEFAULT: DomainId = DomainId::DEFAULT;
+use crate::support::*;
 
 /// @relation(DATA-29, scope=function)
 #[test]
@@ -28,19 +19,15 @@ fn a_launch_counts_once_in_each_open_row_and_has_the_newest_as_its_parent() {
     rig.thread(2).harvested(&timed, 700);
     let log = rig.finish();
     for name in ["cycle", "plan", "newest"] {
-        assert_eq!(
-            log.row(name).launches,
-            Launches { count: 2, bytes: 0, timed: 1, timed_ns: 700 }
-        );
+        let expected = Launches { count: 2, bytes: 0, timed: 1, timed_ns: 700 };
+        assert_eq!(log.row(name).launches, expected);
     }
     assert_eq!(log.row("over").launches, Launches::EMPTY);
     let upload = log.row("upload");
     assert_eq!(upload.launches, Launches { count: 2, bytes: 120, timed: 0, timed_ns: 0 });
     let worst = upload.worst.unwrap();
-    assert_eq!(
-        (worst.thread, worst.payload, &*log.name_of(worst.parent)),
-        (MAIN, Value::Unsigned(100), "newest")
-    );
+    let found = (worst.thread, worst.payload, &*log.name_of(worst.parent));
+    assert_eq!(found, (MAIN, Value::Unsigned(100), "newest"));
 }
 
 /// @relation(DATA-29, scope=function)
@@ -53,7 +40,7 @@ fn gpu_times_are_nanoseconds_whatever_the_clock_and_need_no_lane_at_the_launch()
         let origins = [0, 64].map(|bytes| Origin::without_thread(row, bytes, Ticks(rig.ticks - 2)));
         if is_tallied {
             rig.fill_queue();
-            rig.ticks -= crate::support::shorthand::QUEUED as u64;
+            rig.ticks -= QUEUED as u64;
         }
         rig.thread(MAIN).harvested(&origins[0], 30);
         rig.close_window();
@@ -62,10 +49,8 @@ fn gpu_times_are_nanoseconds_whatever_the_clock_and_need_no_lane_at_the_launch()
         let log = rig.finish();
         let (timing, worst) = (log.row("gemm").lifetime, log.row("gemm").worst.unwrap());
         assert_eq!((timing.total_ns, timing.self_ns), (80, 80));
-        assert_eq!(
-            (worst.start_ns, worst.payload),
-            (rig.monotonic_ns - 2_000_000, Value::Unsigned(64))
-        );
+        let found = (worst.start_ns, worst.payload);
+        assert_eq!(found, (rig.monotonic_ns - 2_000_000, Value::Unsigned(64)));
     }
 }
 
@@ -98,17 +83,15 @@ fn a_child_counts_none_of_its_parents_launches() {
     rig.fork(2);
     rig.launch(gemm, 1);
     let log = rig.finish();
-    assert_eq!(
-        (log.rows().len(), log.row("gemm").launches),
-        (1, Launches { count: 1, bytes: 1, ..Launches::EMPTY })
-    );
+    let expected = (1, Launches { count: 1, bytes: 1, ..Launches::EMPTY });
+    assert_eq!((log.rows().len(), log.row("gemm").launches), expected);
 }
 
 #[test]
 fn a_number_that_is_no_row_counts_nowhere() {
     let mut rig = Rig::new();
-    rig.recorder().launches.count(RangeId(u16::MAX), 1);
-    rig.recorder().launches.count(RangeId::NONE, 1);
+    rig.recorder.launches.count(RangeId(u16::MAX), 1);
+    rig.recorder.launches.count(RangeId::NONE, 1);
     assert!(rig.finish().rows().is_empty());
 }
 
@@ -117,7 +100,7 @@ fn a_number_that_is_no_row_counts_nowhere() {
 fn a_long_symbol_stays_whole_and_a_cut_one_ends_in_its_hash() {
     let mut rig = Rig::new();
     let symbol = "k".repeat(KERNEL_NAME_BYTES + 1);
-    let (names, counters) = (&rig.recorder().names, &rig.recorder().health);
+    let (names, counters) = (&rig.recorder.names, &rig.recorder.health);
     let lengths = [NAME_BYTES, NAME_BYTES + 1, KERNEL_NAME_BYTES];
     let whole = lengths.map(|length| rig.kernel(&symbol[..length]));
     let cut = names.add_kernel(symbol.as_bytes(), 0xFEDC_BA98_7654_3210, counters);
@@ -126,10 +109,8 @@ fn a_long_symbol_stays_whole_and_a_cut_one_ends_in_its_hash() {
     whole.into_iter().chain([cut]).for_each(|row| rig.run_on_gpu(row, 1));
     let log = rig.finish();
     let keys = whole.map(|row| log.key(row.0));
-    assert_eq!(
-        keys.map(|key| (key.kind, key.name.len(), key.cut)),
-        lengths.map(|it| (row_kind::KERNEL, it, false))
-    );
+    let found = keys.map(|key| (key.kind, key.name.len(), key.cut));
+    assert_eq!(found, lengths.map(|it| (row_kind::KERNEL, it, false)));
     let expected = format!("{}~abcdefghijklmnop", &symbol[..KERNEL_NAME_BYTES - 17]);
     assert_eq!((log.key(cut.0).name, log.key(cut.0).cut), (expected, true));
     assert_eq!(log.health, health([(Health::NamesCut, 1)]));
@@ -141,7 +122,7 @@ fn a_category_is_not_taken_for_a_long_symbol_with_its_number() {
     rig.kernel(&"k".repeat(NAME_BYTES + 1));
     rig.name_category(DEFAULT, 1, "left");
     let row = rig.row(MAIN, rig.key(Kind::PushPop, DEFAULT, 1), "scan");
-    assert_eq!(rig.recorder().names.text_of(row), b"scan");
+    assert_eq!(rig.recorder.names.text_of(row), b"scan");
 }
 
 #[test]

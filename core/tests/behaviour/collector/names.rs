@@ -1,10 +1,6 @@
 //! What becomes of a name that is long, or not known.
 
-use crate::support::log::health;
-use crate::support::rig::Rig;
-use crate::support::shorthand::MAIN;
-use rangekeeper_core::limits::{FAMILY_MEMBERS, HASHED_NAME_BYTES, NAME_BYTES};
-use rangekeeper_core::model::{DomainId, Health, Kind, Name};
+use crate::support::*;
 
 #[test]
 fn a_long_name_is_cut_at_a_character_and_has_a_hash_for_its_middle_whether_narrow_or_wide() {
@@ -31,9 +27,7 @@ fn long_names_that_differ_only_after_the_cut_have_flagged_rows_of_their_own() {
     names.iter().for_each(|(stem, tail)| rig.range(&format!("{stem}{tail}"), 1));
     rig.range(&format!("{longest}yz"), 1);
     let log = rig.finish();
-    let mut rows =
-        Vec::from_iter(log.rows().iter().map(|(key, row)| (key.cut, row.lifetime.count)));
-    rows.sort();
+    let rows = sorted(log.rows().iter().map(|(key, row)| (key.cut, row.lifetime.count)));
     assert_eq!(rows, [(false, 1), (true, 1), (true, 1), (true, 2), (true, 2)]);
     assert_eq!(log.health, health([(Health::NamesCut, 6)]));
 }
@@ -49,7 +43,7 @@ fn the_empty_name_has_a_row() {
 #[test]
 fn each_use_of_an_unknown_string_handle_is_measured_as_unnamed_and_counted() {
     let mut rig = Rig::new();
-    let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
+    let key = rig.key(Kind::PushPop, DEFAULT, 0);
     let known = usize::from(rig.add_string("plan").0);
     for handle in [known, 0, known + 1, known + 1, known + (1 << 16), usize::MAX] {
         let row = rig.thread(MAIN).registered_row(key, handle);
@@ -71,20 +65,19 @@ fn long_names_with_an_id_before_or_after_the_cut_fold_into_rows_that_are_flagged
     let log = rig.finish();
     let busy = Vec::from_iter(log.rows().into_iter().filter(|(_, row)| row.lifetime.count > 1));
     assert!(busy.iter().all(|(key, row)| key.cut && row.lifetime.count > 800));
-    assert!(
-        busy.len() == 2 && busy[0].0.name.starts_with("# x") && busy[1].0.name.ends_with("y #")
-    );
+    let [(before, _), (after, _)] = &busy[..] else { panic!("{} rows are busy", busy.len()) };
+    assert!(before.name.starts_with("# x") && after.name.ends_with("y #"));
 }
 
 #[test]
 fn strings_fold_later_than_rows_and_the_first_name_of_a_category_never_does() {
     let rig = Rig::new();
-    let text = |id: u16| rig.recorder().names.string(id.into()).unwrap().bytes().to_vec();
+    let text = |id: u16| rig.recorder.names.string(id.into()).unwrap().bytes().to_vec();
     let folded_at = (0..).position(|it| text(rig.add_string(&format!("zone {it}")).0) == b"zone #");
     assert_eq!(folded_at, Some(FAMILY_MEMBERS + FAMILY_MEMBERS / 8));
     let names = ["zone 7000", "zone 7001"].map(|name| {
-        rig.name_category(DomainId::DEFAULT, 1, name);
-        text(rig.recorder().names.category(DomainId::DEFAULT, 1).0)
+        rig.name_category(DEFAULT, 1, name);
+        text(rig.recorder.names.category(DEFAULT, 1).0)
     });
     assert_eq!(names, [&b"zone 7000"[..], b"zone #"]);
 }
@@ -92,9 +85,9 @@ fn strings_fold_later_than_rows_and_the_first_name_of_a_category_never_does() {
 #[test]
 fn a_category_belongs_to_its_domain_and_zero_needs_no_search_until_it_is_named() {
     let rig = Rig::new();
-    let (names, arm) = (&rig.recorder().names, rig.add_domain("arm"));
+    let (names, arm) = (&rig.recorder.names, rig.add_domain("arm"));
     rig.name_category(arm, 1, "left");
-    assert_eq!([arm, DomainId::DEFAULT].map(|it| names.category(it, 1).0), [1, 0]);
+    assert_eq!([arm, DEFAULT].map(|it| names.category(it, 1).0), [1, 0]);
     assert_eq!([0, 1].map(|it| names.is_no_category(it)), [true, false]);
     rig.name_category(arm, 0, "none");
     assert_eq!((names.is_no_category(0), names.category(arm, 0).0), (false, 2));

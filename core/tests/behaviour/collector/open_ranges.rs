@@ -1,10 +1,6 @@
 //! How many ranges may be open, and what a leak costs.
 
-use crate::support::log::health;
-use crate::support::rig::Rig;
-use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_STARTS};
-use rangekeeper_core::model::{DomainId, Health, Kind, Value};
+use crate::support::*;
 use rangekeeper_core::record::UNRECORDED_START;
 
 /// @relation(FLOW-12, scope=function)
@@ -13,10 +9,10 @@ fn pushes_past_a_full_stack_evict_the_oldest_and_keep_their_levels() {
     let mut rig = Rig::new();
     let levels = 0..OPEN_PUSHES + 2;
     for level in levels.clone() {
-        assert_eq!(rig.push_in(DomainId::DEFAULT, &word(level)), level as i32);
+        assert_eq!(rig.push_in(DEFAULT, &word(level)), level as i32);
     }
     for level in levels.rev() {
-        assert_eq!(rig.pop(MAIN, DomainId::DEFAULT), level as i32);
+        assert_eq!(rig.pop(MAIN, DEFAULT), level as i32);
     }
     let log = rig.finish();
     assert_eq!(log.health, health([(Health::PushesEvicted, 2)]));
@@ -28,22 +24,18 @@ fn pushes_past_a_full_stack_evict_the_oldest_and_keep_their_levels() {
 fn a_domain_that_leaks_pushes_costs_no_other_range() {
     let mut rig = Rig::new();
     let leaky = rig.add_domain("leaky");
-    rig.push_in(DomainId::DEFAULT, "mission");
+    rig.push_in(DEFAULT, "mission");
     for _ in 0..1000 {
         rig.push_in(leaky, "leak");
-        rig.push_in(leaky, "balanced");
-        rig.ticks += 3;
-        rig.pop(MAIN, leaky);
+        rig.range_in(leaky, "balanced", 3);
     }
-    rig.pop(MAIN, DomainId::DEFAULT);
+    rig.pop(MAIN, DEFAULT);
     let log = rig.finish();
     assert_eq!(log.row("mission").lifetime.total_ns, 3000);
     assert_eq!(log.row("balanced").lifetime.total_ns, 3000);
     let open = OPEN_PUSHES - 2;
-    assert_eq!(
-        log.health,
-        health([(Health::PushesEvicted, 1000 - open), (Health::OpenAtEnd, open)])
-    );
+    let expected = health([(Health::PushesEvicted, 1000 - open), (Health::OpenAtEnd, open)]);
+    assert_eq!(log.health, expected);
 }
 
 #[test]
@@ -100,10 +92,8 @@ fn a_long_start_survives_while_leaks_replace_half_of_a_full_table() {
     assert_eq!((long.count, long.total_ns), (8, 4 * OPEN_STARTS as u64));
     // Every leak is either evicted or still open.
     let open = OPEN_STARTS - 1;
-    assert_eq!(
-        log.health,
-        health([(Health::StartsEvicted, 5 * OPEN_STARTS - open), (Health::OpenAtEnd, open)])
-    );
+    let evicted = 5 * OPEN_STARTS - open;
+    assert_eq!(log.health, health([(Health::StartsEvicted, evicted), (Health::OpenAtEnd, open)]));
 }
 
 #[test]
@@ -148,16 +138,16 @@ fn each_lane_takes_its_starts_from_another_cache_line() {
 #[test]
 fn the_ranges_of_a_thread_that_exits_are_counted_and_the_next_begins_without_them() {
     let mut rig = Rig::new();
-    (0..3).for_each(|_| _ = rig.push_in(DomainId::DEFAULT, "plan"));
+    (0..3).for_each(|_| _ = rig.push_in(DEFAULT, "plan"));
     rig.detach(MAIN);
-    assert_eq!([rig.push_in(DomainId::DEFAULT, "next"), rig.pop(MAIN, DomainId::DEFAULT)], [0; 2]);
+    assert_eq!([rig.push_in(DEFAULT, "next"), rig.pop(MAIN, DEFAULT)], [0; 2]);
     assert_eq!(rig.finish().health, health([(Health::RangesAbandoned, 3)]));
 }
 
 #[test]
 fn of_two_domains_with_equal_shares_of_a_full_stack_the_older_pays() {
     let mut rig = Rig::new();
-    let domains = [("older", DomainId::DEFAULT), ("newer", rig.add_domain("arm"))];
+    let domains = [("older", DEFAULT), ("newer", rig.add_domain("arm"))];
     (0..OPEN_PUSHES).for_each(|turn| _ = rig.push_in(domains[turn % 2].1, domains[turn % 2].0));
     rig.push_in(rig.add_domain("third"), "extra");
     (0..OPEN_PUSHES).for_each(|turn| _ = rig.pop(MAIN, domains[turn % 2].1));
@@ -171,7 +161,7 @@ fn a_range_is_listed_though_one_that_began_before_it_has_ended() {
     let mut rig = Rig::new();
     let arm = rig.add_domain("arm");
     rig.push_in(arm, "over");
-    rig.push_in(DomainId::DEFAULT, "open");
+    rig.push_in(DEFAULT, "open");
     rig.pop(MAIN, arm);
     rig.close_window();
     let log = rig.log();

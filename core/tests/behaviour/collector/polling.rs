@@ -1,12 +1,8 @@
 //! When windows close, and how much one poll does.
 
-use crate::support::log::health;
-use crate::support::rig::{Rig, WALL_OFFSET_NS, WINDOW_NS};
-use crate::support::shorthand::{MAIN, QUEUED, word};
-use rangekeeper_core::collect::Progress;
-use rangekeeper_core::frame::records::{Header, end};
-use rangekeeper_core::limits::{FRAME_BYTES, RANGES, SAMPLES_PER_POLL, WINDOW_WORK_PER_POLL};
-use rangekeeper_core::model::{Health, Kind, clock};
+use crate::support::*;
+
+use rangekeeper_core::frame::records::Header;
 
 /// @relation(DATA-22, DATA-27, scope=function)
 #[test]
@@ -116,7 +112,7 @@ fn a_finished_run_writes_nothing_more() {
     assert_eq!(rig.finish().end, Some(end::FINISHED));
     let written = rig.frames.len();
     rig.range("late", 10);
-    rig.ask_to_finish();
+    rig.collector.finish();
     assert_eq!(rig.close_window(), Progress::Stopped);
     assert_eq!(rig.frames.len(), written);
 }
@@ -143,15 +139,15 @@ fn the_last_window_has_a_tally_of_every_row_and_what_came_during_the_pass_before
 #[test]
 fn a_process_is_idle_from_an_empty_window_until_its_next_sample() {
     let mut rig = Rig::new();
-    let mut idle = vec![rig.is_idle()];
+    let mut idle = vec![rig.collector.is_idle()];
     for has_sample in [false, true, false] {
         if has_sample {
             rig.range("work", 5);
         }
         rig.settle();
-        idle.push(rig.is_idle());
+        idle.push(rig.collector.is_idle());
         rig.close_window();
-        idle.push(rig.is_idle());
+        idle.push(rig.collector.is_idle());
     }
     assert_eq!(idle, [false, false, true, false, false, false, true]);
 }

@@ -1,13 +1,9 @@
 //! Names and idle totals repeat, a few in each window.
 
-use crate::support::log::{Log, records};
-use crate::support::rig::{EXECUTABLE, Rig};
-use crate::support::shorthand::{MAIN, word};
+use crate::support::*;
 use rangekeeper_core::frame::queue::Frame;
-use rangekeeper_core::frame::records::{Record, fact, space};
+use rangekeeper_core::frame::records::fact;
 use rangekeeper_core::frame::write::FrameBuilder;
-use rangekeeper_core::limits::{FRAME_BYTES, ROTATION_BYTES};
-use rangekeeper_core::model::{Kind, Value};
 
 const ROWS: usize = 100;
 /// More than it takes to repeat one of those rows, with all the names that it refers to.
@@ -91,6 +87,6 @@ fn a_new_name_or_label_goes_out_at_once_wherever_the_rotation_is() {
 fn a_name_that_many_rows_share_is_repeated_once_a_round() {
     let mut rig = gone_idle();
     rig.finish();
-    let texts = rig.frames.iter().flat_map(records);
-    assert_eq!(texts.filter(|it| matches!(it, Record::Text(_, b"lidar" | b"left"))).count(), 2);
+    let is_shared = |it: &Record<'_>| matches!(it, Record::Text(_, b"lidar" | b"left"));
+    assert_eq!(rig.records().filter(is_shared).count(), 2);
 }

@@ -1,12 +1,6 @@
 //! Start/end ranges that nest. The reference model has every mixture; these say what is meant.
 
-use crate::support::log::Log;
-use crate::support::rig::Rig;
-use crate::support::shorthand::MAIN;
-use rangekeeper_core::limits::OPEN_SCOPES;
-use rangekeeper_core::model::DomainId;
-
-const OTHER: u32 = 2;
+use crate::support::*;
 
 /// `(a` starts and `a)` ends, `a!` ends on another thread, `[a` pushes and `]` pops. Each takes a tick.
 fn run(script: &str) -> Log {
@@ -14,8 +8,8 @@ fn run(script: &str) -> Log {
     for word in script.split_whitespace() {
         match word.split_at(1) {
             ("(", name) => open.push((name, rig.start_named(name))),
-            ("[", name) => _ = rig.push_in(DomainId::DEFAULT, name),
-            ("]", _) => _ = rig.pop(MAIN, DomainId::DEFAULT),
+            ("[", name) => _ = rig.push_in(DEFAULT, name),
+            ("]", _) => _ = rig.pop(MAIN, DEFAULT),
             (name, how) => {
                 let (_, id) = open.remove(open.iter().rposition(|it| it.0 == name).unwrap());
                 rig.end(if how == "!" { OTHER } else { MAIN }, id);

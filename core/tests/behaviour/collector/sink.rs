@@ -1,12 +1,7 @@
 //! A sink that is slow, or stuck.
 
-use crate::support::log::{bucket, health};
-use crate::support::rig::{Rig, WINDOW_NS};
-use crate::support::shorthand::MAIN;
-use rangekeeper_core::collect::Progress;
-use rangekeeper_core::frame::records::{end, space};
-use rangekeeper_core::limits::{NAME_BYTES, QUEUED_FRAMES};
-use rangekeeper_core::model::{DomainId, Health, Kind, Value};
+use crate::support::*;
+
 use std::collections::BTreeMap;
 
 /// Closes windows, with a range in each, until one waits for the sink. Also says how many.
@@ -68,7 +63,7 @@ fn a_stuck_sink_costs_counted_frames_but_no_totals() {
 #[test]
 fn the_last_window_waits_for_the_sink_however_long_it_takes() {
     let (mut rig, _) = blocked();
-    rig.ask_to_finish();
+    rig.collector.finish();
     for _ in 0..100 {
         assert_eq!(rig.close_window(), Progress::Blocked);
     }
@@ -88,7 +83,7 @@ fn the_largest_row_fits_the_least_space_that_a_step_begins_with() {
     rig.name_thread(MAIN, &longest("t"));
     let row = rig.row(MAIN, rig.key(Kind::PushPop, domain, 1), &longest("r"));
     let parent = rig.row(MAIN, rig.key(Kind::PushPop, domain, 2), &longest("p"));
-    rig.push(MAIN, DomainId::DEFAULT, parent, Value::None);
+    rig.push(MAIN, DEFAULT, parent, Value::None);
     // The least duration of every bucket below 2⁶³, often enough for a count to take two bytes.
     let durations = (0..16).chain((0..59).flat_map(|shift| (16..32).map(move |top| top << shift)));
     let mut expected = BTreeMap::new();

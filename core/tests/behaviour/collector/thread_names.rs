@@ -1,11 +1,6 @@
 //! The name that a worst instance gives its thread.
 
-use crate::support::log::{Log, health};
-use crate::support::rig::Rig;
-use crate::support::shorthand::MAIN;
-use rangekeeper_core::frame::records::space;
-use rangekeeper_core::limits::NAMED_THREADS;
-use rangekeeper_core::model::{Health, Kind};
+use crate::support::*;
 
 fn thread_name<'a>(log: &'a Log, range: &str) -> Option<&'a str> {
     log.text(space::STRING, log.row(range).worst.unwrap().thread_name)

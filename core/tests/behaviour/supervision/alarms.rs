@@ -1,14 +1,10 @@
 //! When each alarm comes, and what it says.
 
-use crate::support::budgets::{at_most, every, for_gpu, in_domain, rule};
-use crate::support::rig::Rig;
-use crate::support::shorthand::MAIN;
+use crate::support::*;
 use rangekeeper_core::model::alarm::*;
-use rangekeeper_core::model::{Alarm, Budget, DomainId, Health, Kind, Nanos, Rate, Ticks, Value};
 
-const DEFAULT: DomainId = DomainId::DEFAULT;
 const BETWEEN_5_AND_10: Budget = Budget { min_ns: 5, max_ns: 10, ..NO_LIMIT };
-const NO_LIMIT: Budget = Budget { is_ignored: false, ..crate::support::budgets::IGNORED };
+const NO_LIMIT: Budget = Budget { is_ignored: false, ..IGNORED };
 
 /// The kind, observed time, limit and count of each alarm since the last call.
 fn alarms(rig: &mut Rig) -> Vec<(u8, u64, u64, u64)> {
@@ -25,18 +21,11 @@ fn a_miss_names_its_row_rule_limit_start_and_thread() {
     for (observed_ns, miss) in
         [(7, None), (5, None), (10, None), (11, Some((OVERRUN, 10))), (4, Some((UNDERRUN, 5)))]
     {
-        let start = Ticks(rig.ticks);
-        rig.time(9, row, observed_ns);
-        expected.extend(miss.map(|(kind, limit_ns)| Alarm {
-            kind,
-            row,
-            rule: 2,
-            count: 1,
-            observed_ns,
-            limit_ns,
-            start,
-            thread: 9,
-        }));
+        let (start, rule, count, thread) = (Ticks(rig.ticks), 2, 1, 9);
+        rig.time(thread, row, observed_ns);
+        if let Some((kind, limit_ns)) = miss {
+            expected.push(Alarm { kind, row, rule, count, observed_ns, limit_ns, start, thread });
+        }
     }
     rig.settle();
     assert_eq!(rig.alarms, expected);
@@ -46,15 +35,10 @@ fn a_miss_names_its_row_rule_limit_start_and_thread() {
 #[test]
 fn an_alarm_has_the_names_of_its_row_or_else_of_its_rule() {
     let mut rig = Rig::with(&[rule("p*", at_most(1)), in_domain("leg", rule("walk", at_most(1)))]);
-    let arm = rig.add_domain("arm");
-    rig.push_in(arm, "plan");
-    rig.ticks += 2;
-    rig.pop(MAIN, arm);
+    rig.range_in(rig.add_domain("arm"), "plan", 2);
     rig.finish();
-    let names = rig
-        .alarms
-        .iter()
-        .map(|it| rig.recorder().names.of_alarm(it).map(|name| name.unwrap().bytes()));
+    let names_of = |alarm| rig.recorder.names.of_alarm(alarm).map(|name| name.unwrap().bytes());
+    let names = rig.alarms.iter().map(names_of);
     assert_eq!(Vec::from_iter(names), [[&b"arm"[..], b"plan"], [b"leg", b"walk"]]);
 }
 
@@ -62,7 +46,7 @@ fn an_alarm_has_the_names_of_its_row_or_else_of_its_rule() {
 #[test]
 fn an_open_range_stalls_once_when_it_has_used_all_that_is_tolerated() {
     for (tolerated, limit) in [(0, 10), (2, 30)] {
-        let mut rig = Rig::with(&[rule("plan", Budget { tolerated, of_last: 5, ..at_most(10) })]);
+        let mut rig = Rig::with(&[rule("plan", tolerating(tolerated, 5, at_most(10)))]);
         rig.push_in(DEFAULT, "plan");
         rig.start_named("plan");
         for (ticks, stalls) in [(limit, 0), (1, 2), (99, 0)] {
@@ -84,7 +68,7 @@ fn a_range_without_a_maximum_never_stalls_or_overruns() {
 /// @relation(DET-1, scope=function)
 #[test]
 fn misses_are_tolerated_among_the_last_few_in_the_order_of_their_ends() {
-    let mut rig = Rig::with(&[rule("plan", Budget { tolerated: 1, of_last: 3, ..at_most(10) })]);
+    let mut rig = Rig::with(&[rule("plan", tolerating(1, 3, at_most(10)))]);
     let row = rig.plain(Kind::PushPop, "plan");
     // The lanes are read in turn, which is another order.
     for (turn, ticks) in [11, 1, 1, 12, 1, 13, 14, 1, 1, 15].into_iter().enumerate() {
@@ -97,7 +81,7 @@ fn misses_are_tolerated_among_the_last_few_in_the_order_of_their_ends() {
 
 #[test]
 fn instances_that_end_on_one_tick_keep_the_order_of_their_lane() {
-    let mut rig = Rig::with(&[rule("plan", Budget { tolerated: 1, of_last: 2, ..at_most(10) })]);
+    let mut rig = Rig::with(&[rule("plan", tolerating(1, 2, at_most(10)))]);
     for ticks in [1, 1, 1, 1, 9, 1, 1, 1] {
         rig.push_in(DEFAULT, "plan");
         rig.ticks += ticks;
@@ -136,11 +120,8 @@ fn a_start_is_missing_once_past_its_tolerance_and_late_when_it_comes() {
         thread,
     };
     assert_eq!(rig.alarms, [gap(MISSING, 13, 8), gap(LATE, 18, 9)]);
-    let cycle = log.row("cycle");
-    assert_eq!(
-        (cycle.findings.missing, cycle.findings.late, cycle.periods.count, cycle.periods.total_ns),
-        (1, 1, 2, 30)
-    );
+    let Figures { findings, periods, .. } = log.row("cycle");
+    assert_eq!((findings.missing, findings.late, periods.count, periods.total_ns), (1, 1, 2, 30));
 }
 
 /// @relation(DET-6, scope=function)
@@ -171,8 +152,7 @@ fn a_tally_raises_one_alarm_for_its_overruns_and_one_for_its_underruns() {
 /// @relation(DET-11, scope=function)
 #[test]
 fn tallied_misses_that_may_be_tolerated_are_counted_and_raise_nothing() {
-    let mut rig =
-        Rig::with(&[rule("plan", Budget { tolerated: 1, of_last: 9, ..BETWEEN_5_AND_10 })]);
+    let mut rig = Rig::with(&[rule("plan", tolerating(1, 9, BETWEEN_5_AND_10))]);
     rig.range("plan", 11);
     rig.settle();
     rig.fill_queue();
@@ -190,7 +170,7 @@ fn tallied_misses_that_may_be_tolerated_are_counted_and_raise_nothing() {
 
 #[test]
 fn gpu_misses_are_in_nanoseconds_and_are_tolerated_in_the_order_of_their_harvest() {
-    let budget = Budget { tolerated: 1, of_last: 2, ..at_most(10) };
+    let budget = tolerating(1, 2, at_most(10));
     let mut rig =
         Rig::with(&[for_gpu(rule("gemm", budget)), for_gpu(rule("relu", BETWEEN_5_AND_10))]);
     rig.rate = Rate::new(1000, Nanos::SECOND);
@@ -214,14 +194,12 @@ fn a_mark_has_no_duration_to_miss() {
 
 #[test]
 fn tallied_triggers_come_as_one_alarm_and_no_rule_applies_to_them() {
-    let mut rig = Rig::with(&[rule("*", crate::support::budgets::IGNORED)]);
+    let mut rig = Rig::with(&[rule("*", IGNORED)]);
     rig.fill_queue();
     (0..3).for_each(|_| rig.mark(Kind::Trigger, "bump"));
     rig.settle();
-    assert_eq!(
-        (rig.alarms[0].start, rig.alarms[0].row),
-        (Ticks(rig.ticks), rig.plain(Kind::Trigger, "bump"))
-    );
+    let found = (rig.alarms[0].start, rig.alarms[0].row);
+    assert_eq!(found, (Ticks(rig.ticks), rig.plain(Kind::Trigger, "bump")));
     assert_eq!(alarms(&mut rig), [(TRIGGER, 0, 0, 3)]);
 }
 
@@ -234,8 +212,6 @@ fn a_range_that_never_ran_says_how_long_it_has_been_waited_for() {
     rig.settle();
     rig.finish();
     assert!(rig.alarms.iter().all(|alarm| alarm.start == start));
-    assert_eq!(
-        alarms(&mut rig),
-        [(NEVER_RAN, waited, 10_000_000_000, 1), (NEVER_RAN, waited, 0, 1)]
-    );
+    let expected = [(NEVER_RAN, waited, 10_000_000_000, 1), (NEVER_RAN, waited, 0, 1)];
+    assert_eq!(alarms(&mut rig), expected);
 }

@@ -1,12 +1,6 @@
 //! What the log says of each supervised row.
 
-use crate::support::budgets::{at_most, every, rule};
-use crate::support::log::records;
-use crate::support::rig::{Rig, WINDOW_NS};
-use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::frame::records::Record;
-use rangekeeper_core::limits::ORDERED_EVENTS;
-use rangekeeper_core::model::{Budget, DomainId, Findings, Kind, Value, alarm, status};
+use crate::support::*;
 
 /// Closes a window, and counts its findings for the window and for the run, and likewise its periods.
 fn sent(rig: &mut Rig) -> [usize; 4] {
@@ -14,9 +8,7 @@ fn sent(rig: &mut Rig) -> [usize; 4] {
     rig.close_window();
     let mut counts = [0; 4];
     // What follows the state is the rotation.
-    for record in
-        rig.frames.iter().flat_map(records).take_while(|it| !matches!(it, Record::State(_)))
-    {
+    for record in rig.records().take_while(|it| !matches!(it, Record::State(_))) {
         match record {
             Record::WindowFindings(..) => counts[0] += 1,
             Record::LifetimeFindings(..) => counts[1] += 1,
@@ -35,7 +27,9 @@ fn each_window_in_which_a_row_runs_has_its_totals_and_one_with_a_miss_has_that_t
     for (ticks, expected) in
         [(Some(5), [0, 1, 0, 0]), (Some(5), [0, 1, 0, 0]), (None, [0; 4]), (Some(11), [1, 1, 0, 0])]
     {
-        ticks.into_iter().for_each(|ticks| rig.range("plan", ticks));
+        if let Some(ticks) = ticks {
+            rig.range("plan", ticks);
+        }
         assert_eq!(sent(&mut rig), expected);
     }
 }
@@ -60,13 +54,10 @@ fn the_rotation_repeats_the_findings_and_periods_of_idle_rows() {
     rig.close_window();
     rig.frames.clear();
     let log = rig.finish();
-    assert_eq!(
-        log.row("plan").findings,
-        Findings { rule: 1, overruns: 1, breaches: 1, ..Findings::EMPTY }
-    );
+    let expected = Findings { rule: 1, overruns: 1, breaches: 1, ..Findings::EMPTY };
+    assert_eq!(log.row("plan").findings, expected);
     assert_eq!((log.row("cycle").periods.total_ns, log.row("free").findings), (5, Findings::EMPTY));
-    let periods =
-        rig.frames.iter().flat_map(records).filter(|it| matches!(it, Record::LifetimePeriods(..)));
+    let periods = rig.records().filter(|it| matches!(it, Record::LifetimePeriods(..)));
     assert_eq!(periods.count(), 1);
 }
 
@@ -77,7 +68,7 @@ fn a_closer_rule_takes_over_a_row_in_the_middle_of_a_window() {
         let mut rig = Rig::with(&[rule("p*", at_most(10))]);
         rig.range("plan", 5);
         rig.settle();
-        rig.recorder().add_budget(&rule("plan", closer)).unwrap();
+        rig.recorder.add_budget(&rule("plan", closer)).unwrap();
         rig.ranges("plan", 2, 5);
         let log = rig.finish();
         let plan = log.row("plan");
@@ -90,7 +81,7 @@ fn a_row_whose_period_a_closer_rule_has_dropped_is_not_missing() {
     let mut rig = Rig::with(&[rule("c*", every(10))]);
     rig.range("cycle", 5);
     rig.settle();
-    rig.recorder().add_budget(&rule("cycle", at_most(10))).unwrap();
+    rig.recorder.add_budget(&rule("cycle", at_most(10))).unwrap();
     rig.ticks += 100;
     assert_eq!(rig.alarm_kinds(), []);
 }
@@ -98,7 +89,7 @@ fn a_row_whose_period_a_closer_rule_has_dropped_is_not_missing() {
 #[test]
 fn every_periodic_row_is_looked_at() {
     let mut rig = Rig::with(&[rule("*", every(1000))]);
-    (0..200).for_each(|number| rig.range(&word(number), 1));
+    rig.distinct_ranges(200);
     rig.ticks += 1000;
     assert_eq!(rig.alarm_kinds(), [alarm::MISSING; 200]);
     assert!(rig.finish().rows().values().all(|row| row.findings.missing == 1));
@@ -107,7 +98,7 @@ fn every_periodic_row_is_looked_at() {
 /// @relation(DET-11, scope=function)
 #[test]
 fn more_ends_than_can_be_put_in_order_are_incomplete_once_a_round() {
-    let mut rig = Rig::with(&[rule("plan", Budget { tolerated: 1, of_last: 2, ..at_most(1) })]);
+    let mut rig = Rig::with(&[rule("plan", tolerating(1, 2, at_most(1)))]);
     let row = rig.plain(Kind::PushPop, "plan");
     (0..ORDERED_EVENTS as u32 + 5).for_each(|turn| rig.time(MAIN + turn % 2, row, 2));
     assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], status::INCOMPLETE));
@@ -137,7 +128,7 @@ fn a_child_inherits_the_rules_and_no_finding_incident_or_status() {
         Rig::with(&[rule("plan", Budget { max_ns: 5, ..every(10) }), rule("rare", at_most(9))]);
     rig.ranges("plan", 2, 20);
     rig.range("rare", 1);
-    rig.recorder().heartbeat.degrade(status::CALL_LOST);
+    rig.recorder.heartbeat.degrade(status::CALL_LOST);
     rig.settle();
     // This start waits in the heap.
     rig.range("plan", 0);
@@ -150,10 +141,8 @@ fn a_child_inherits_the_rules_and_no_finding_incident_or_status() {
     let log = rig.finish();
     assert_eq!(log.row("plan").findings, Findings { rule: 1, ..Findings::EMPTY });
     assert_eq!((log.incidents.len(), log.state.degraded, log.rules.len()), (0, 0, 2));
-    assert_eq!(
-        Vec::from_iter(rig.alarms.iter().map(|it| (it.kind, it.rule))),
-        [(alarm::NEVER_RAN, 2)]
-    );
+    let alarms = Vec::from_iter(rig.alarms.iter().map(|it| (it.kind, it.rule)));
+    assert_eq!(alarms, [(alarm::NEVER_RAN, 2)]);
 }
 
 #[test]
@@ -164,20 +153,18 @@ fn what_comes_at_any_poll_of_a_closing_window_is_counted_once_and_repeated_only_
         rig.range("plan", 1);
         // These keep the window busy between its rows, its findings and its rotation.
         (0..200).for_each(|number| _ = rig.launch(rig.kernel(&word(number)), 0));
-        (0..200).for_each(|turn| _ = rig.push(2 + turn % 4, DomainId::DEFAULT, open, Value::None));
+        (0..200).for_each(|turn| _ = rig.push(2 + turn % 4, DEFAULT, open, Value::None));
         rig.monotonic_ns += WINDOW_NS;
         (0..polls).for_each(|_| _ = rig.poll());
-        rig.recorder().add_budget(&rule("plan", at_most(1))).unwrap();
+        rig.recorder.add_budget(&rule("plan", at_most(1))).unwrap();
         rig.range("plan", 2);
         rig.instant(MAIN, beat, Value::None);
         rig.time(MAIN, open, 1);
         rig.settle();
         let log = rig.finish();
-        assert_eq!(
-            (log.row("beat").lifetime_values.count, log.row("plan").findings.overruns),
-            (1, 1)
-        );
-        for record in rig.frames.iter().flat_map(records) {
+        let counts = (log.row("beat").lifetime_values.count, log.row("plan").findings.overruns);
+        assert_eq!(counts, (1, 1));
+        for record in rig.records() {
             assert!(!matches!(record, Record::LifetimeFindings(_, Findings { rule: 0, .. })));
             assert!(!matches!(record, Record::Lifetime(_, timing) if timing.count == 0));
             assert!(!matches!(record, Record::LifetimeValues(_, values) if values.count == 0));

@@ -1,15 +1,6 @@
 //! What the flight recorder keeps, and the open ranges of each window.
 
-use crate::support::budgets::{at_most, rule};
-use crate::support::log::Log;
-use crate::support::rig::Rig;
-use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::limits::{FLIGHT_RING, INCIDENT_SPANS, LISTED_STARTS};
-use rangekeeper_core::model::{DomainId, Health, Kind, Ticks, Value, alarm};
-use rangekeeper_core::record::Origin;
-
-const DEFAULT: DomainId = DomainId::DEFAULT;
-const OTHER: u32 = 2;
+use crate::support::*;
 
 fn planner() -> Rig {
     Rig::with(&[rule("plan", at_most(100)), rule("brake", at_most(10))])
@@ -18,10 +9,7 @@ fn planner() -> Rig {
 /// The name, duration and openness of an incident's spans, sorted.
 fn spans(log: &Log, incident: u32) -> Vec<(String, u64, bool)> {
     let of_it = log.spans.iter().filter(|span| span.incident == incident);
-    let mut spans =
-        Vec::from_iter(of_it.map(|it| (log.name_of(it.row), it.instance.duration_ns, it.is_open)));
-    spans.sort();
-    spans
+    sorted(of_it.map(|it| (log.name_of(it.row), it.instance.duration_ns, it.is_open)))
 }
 
 fn owned<const N: usize>(spans: [(&str, u64, bool); N]) -> Vec<(String, u64, bool)> {
@@ -47,10 +35,8 @@ fn an_overrun_keeps_what_ran_inside_it_and_beside_it_and_what_was_still_open() {
         [("lidar", 50, false), ("plan", 200, false), ("search", 150, false), ("upload", 200, true)];
     assert_eq!(spans(&log, 1), owned(expected));
     let incident = log.incidents[&1];
-    assert_eq!(
-        (incident.kind, incident.limit_ns, incident.instance.duration_ns),
-        (alarm::OVERRUN, 100, 200)
-    );
+    let found = (incident.kind, incident.limit_ns, incident.instance.duration_ns);
+    assert_eq!(found, (alarm::OVERRUN, 100, 200));
     assert_eq!((incident.spans, incident.left_out, incident.is_complete), (4, 0, true));
     // The stall that came before it is the same fault.
     assert_eq!((log.incidents.len(), log.counter(Health::IncidentsNotKept)), (1, 0));
@@ -70,7 +56,7 @@ fn a_hang_keeps_its_incident_beside_a_greater_overrun() {
 #[test]
 fn gpu_work_that_is_harvested_after_the_window_follows_in_the_next() {
     let mut rig = planner();
-    let kernel = rig.recorder().names.add_kernel(b"gemm", 0, &rig.recorder().health);
+    let kernel = rig.recorder.names.add_kernel(b"gemm", 0, &rig.recorder.health);
     let (mut origin, now) = (Origin::EMPTY, Ticks(rig.ticks));
     rig.push_in(DEFAULT, "plan");
     rig.thread(MAIN).launched(kernel, 0, now, &mut origin);
@@ -87,12 +73,10 @@ fn gpu_work_that_is_harvested_after_the_window_follows_in_the_next() {
 #[test]
 fn a_window_keeps_its_worst_incident_and_its_first_trigger_and_counts_the_rest() {
     let mut rig = planner();
-    for (name, ticks, reason) in
-        [("plan", 290, "first"), ("brake", 30, "second"), ("plan", 200, "third")]
-    {
+    let cases = [("plan", 290, "first"), ("brake", 30, "second"), ("plan", 200, "third")];
+    for (name, ticks, reason) in cases {
         rig.range(name, ticks);
-        let trigger = rig.plain(Kind::Trigger, reason);
-        rig.instant(MAIN, trigger, Value::None);
+        rig.mark(Kind::Trigger, reason);
         rig.settle();
     }
     rig.close_window();
@@ -172,9 +156,7 @@ fn a_window_lists_open_ranges_without_any_budget_and_leaked_starts_hide_no_push(
     rig.ticks += 70;
     rig.close_window();
     let log = rig.log();
-    let open = Vec::from_iter(
-        log.open.iter().take(2).map(|(row, it)| (log.name_of(*row), it.duration_ns, true)),
-    );
-    assert_eq!(open, owned([("cycle", 75, true), ("wait for lock", 70, true)]));
+    let open = log.open.iter().take(2).map(|(row, it)| (log.name_of(*row), it.duration_ns, true));
+    assert_eq!(Vec::from_iter(open), owned([("cycle", 75, true), ("wait for lock", 70, true)]));
     assert_eq!((log.state.open, log.state.listed as usize), (102, 2 + LISTED_STARTS));
 }

@@ -1,15 +1,12 @@
 //! Budgets that come while their ranges run, and budgets that take a row over from another.
 
-use crate::support::budgets::{IGNORED, at_most, every, rule};
-use crate::support::rig::Rig;
-use crate::support::shorthand::MAIN;
+use crate::support::*;
 use rangekeeper_core::model::status::{INCOMPLETE, SUPERVISING};
-use rangekeeper_core::model::{Budget, DomainId, Kind, alarm};
 
 const ZERO: u64 = 1 << 50;
 
 fn one_of_two(max_ns: u64) -> Budget {
-    Budget { tolerated: 1, of_last: 2, ..at_most(max_ns) }
+    tolerating(1, 2, at_most(max_ns))
 }
 
 impl Rig {
@@ -20,7 +17,7 @@ impl Rig {
     }
 
     fn supervise_tick(&self, budget: Budget) {
-        self.recorder().add_budget(&rule("tick", budget)).unwrap();
+        self.recorder.add_budget(&rule("tick", budget)).unwrap();
     }
 
     /// Its alarms, and the status after it.
@@ -103,10 +100,10 @@ fn a_budget_after_a_warm_up_holds_from_the_next_instance_on() {
 #[test]
 fn a_poll_inside_the_warm_up_does_not_leave_its_budget_incomplete() {
     let mut rig = Rig::new();
-    rig.push_in(DomainId::DEFAULT, "tick");
+    rig.push_in(DEFAULT, "tick");
     rig.range("inner", 20);
     rig.round_at(30);
-    rig.pop(MAIN, DomainId::DEFAULT);
+    rig.pop(MAIN, DEFAULT);
     rig.supervise_tick(every(100));
     rig.tick(MAIN, 150, 151);
     assert_eq!(rig.round_at(160), (vec![alarm::LATE], SUPERVISING));
@@ -187,7 +184,7 @@ fn a_new_budget_costs_an_older_one_no_alarm() {
     rig.tick(MAIN, 170, 190);
     rig.round_at(110);
     rig.tick(2, 111, 131);
-    rig.recorder().add_budget(&rule("other", at_most(1))).unwrap();
+    rig.recorder.add_budget(&rule("other", at_most(1))).unwrap();
     assert_eq!(rig.round_at(240), (vec![alarm::OVERRUN], SUPERVISING));
 }
 
@@ -223,7 +220,7 @@ fn a_row_that_loses_its_period_while_its_last_start_is_unknown_does_not_stay_inc
     let mut rig = Rig::with(&[rule("t*", every(100))]);
     rig.tick(MAIN, 0, 1);
     rig.round_at(10);
-    [false, true].into_iter().for_each(|on| rig.recorder().set_recording(on));
+    [false, true].into_iter().for_each(|on| rig.recorder.set_recording(on));
     assert_eq!(rig.round_at(20), (vec![], INCOMPLETE));
     rig.supervise_tick(at_most(10));
     assert_eq!(rig.round_at(1000), (vec![], SUPERVISING));
@@ -263,9 +260,9 @@ fn an_instance_from_before_a_step_back_does_not_leave_a_later_budget_incomplete_
     rig.tick(MAIN, 1_000_010, 1_000_011);
     rig.round_at(0);
     rig.supervise_tick(one_of_two(10));
-    for (start, seen) in [(100, (vec![], INCOMPLETE)), (200, (vec![], INCOMPLETE))] {
+    for start in [100, 200] {
         rig.tick(MAIN, start, start + 20);
-        assert_eq!(rig.round_at(start + 60), seen);
+        assert_eq!(rig.round_at(start + 60), (vec![], INCOMPLETE));
     }
     rig.round_at(290);
     rig.tick(MAIN, 300, 320);

@@ -1,21 +1,12 @@
 //! Which rule a row gets, what a rule does to the tables, and what is refused.
 
-use crate::support::budgets::{IGNORED, at_most, compiled, every, for_gpu, in_domain, rule};
-use crate::support::log::health;
-use crate::support::rig::Rig;
-use crate::support::shorthand::{MAIN, QUEUED, word};
-use rangekeeper_core::limits::{RANGES, RULES};
-use rangekeeper_core::model::{
-    Budget, DomainId, Health, Kind, RangeId, Rate, Settings, Value, alarm, mix,
-};
-use rangekeeper_core::rules::blob::{Entry, Refusal};
+use crate::support::*;
+
 use rangekeeper_core::rules::pattern;
 
 /// The limit that a very long range of this name is held against.
 fn limit_of(rig: &mut Rig, domain: DomainId, name: &str) -> Option<u64> {
-    rig.push_in(domain, name);
-    rig.ticks += 1000;
-    rig.pop(MAIN, domain);
+    rig.range_in(domain, name, 1000);
     rig.settle();
     rig.alarms.drain(..).next().map(|alarm| alarm.limit_ns)
 }
@@ -30,17 +21,11 @@ fn a_name_in_its_domain_beats_a_name_in_any_which_beats_the_first_pattern() {
         rule("plan", at_most(4)),
         in_domain("arm", rule("plan", at_most(5))),
     ]);
-    let (arm, default) = (rig.add_domain("arm"), DomainId::DEFAULT);
-    let cases = [
-        (arm, "plan"),
-        (default, "plan"),
-        (default, "plot"),
-        (default, "pét"),
-        (arm, "pet"),
-        (arm, "other"),
-    ];
-    let limits = cases.map(|(domain, name)| limit_of(&mut rig, domain, name));
-    assert_eq!(limits, [Some(5), Some(4), Some(2), Some(1), Some(2), None]);
+    let arm = rig.add_domain("arm");
+    let in_default = ["plan", "plot", "pét"].map(|name| limit_of(&mut rig, DEFAULT, name));
+    assert_eq!(in_default, [Some(4), Some(2), Some(1)]);
+    let in_arm = ["plan", "pet", "other"].map(|name| limit_of(&mut rig, arm, name));
+    assert_eq!(in_arm, [Some(5), Some(2), None]);
 }
 
 fn glob(pattern: &[char], text: &[char]) -> bool {
@@ -68,15 +53,13 @@ fn patterns_match_as_a_backtracking_matcher_does() {
         let patterns =
             Vec::from_iter((0..=case / 2).map(|_| text(&['a', 'b', 'é', '€', '*', '?'])));
         let spelled = Vec::from_iter(patterns.iter().map(String::from_iter));
-        let entries = spelled
-            .iter()
-            .zip(1..)
-            .map(|(it, limit)| Entry { is_pattern: true, ..rule(it, at_most(limit)) });
+        let entry = |(text, limit)| Entry { is_pattern: true, ..rule(text, at_most(limit)) };
+        let entries = spelled.iter().map(String::as_str).zip(1..).map(entry);
         let mut rig = Rig::with(&Vec::from_iter(entries));
         for name in (0..30).map(|_| text(&['a', 'b', 'é', '€'])) {
             let first = patterns.iter().position(|pattern| glob(pattern, &name));
             let name = String::from_iter(name);
-            let limit = limit_of(&mut rig, DomainId::DEFAULT, &name);
+            let limit = limit_of(&mut rig, DEFAULT, &name);
             assert_eq!(limit, first.map(|at| at as u64 + 1), "{name} among {spelled:?}");
             let plain =
                 spelled.iter().position(|it| pattern::matches(it.as_bytes(), name.as_bytes()));
@@ -89,16 +72,14 @@ fn patterns_match_as_a_backtracking_matcher_does() {
 #[test]
 fn misses_of_a_new_name_are_exact_though_the_collector_has_never_run() {
     let mut rig = Rig::new();
-    rig.recorder().names.rules.suggest_rate(Rate::ONE);
+    rig.recorder.names.rules.suggest_rate(Rate::ONE);
     let budget = Budget { max_ns: 10, min_ns: 5, ..Budget::default() };
-    rig.recorder().configure(&compiled(Settings::default(), &[rule("*lan", budget)])).unwrap();
+    rig.configure(&[rule("*lan", budget)]).unwrap();
     (0..3 * QUEUED as u64)
         .for_each(|at| rig.range("plan", [7, 10, 11, 5, 4, 8, 30][at as usize % 7]));
     let findings = rig.finish().row("plan").findings;
-    assert_eq!(
-        [findings.overruns, findings.underruns],
-        [2, 1].map(|each| each * 3 * QUEUED as u64 / 7)
-    );
+    let expected = [2, 1].map(|each| each * 3 * QUEUED as u64 / 7);
+    assert_eq!([findings.overruns, findings.underruns], expected);
 }
 
 /// @relation(DET-14, scope=function)
@@ -107,7 +88,7 @@ fn a_budget_reaches_a_row_that_was_there_before_it() {
     let mut rig = Rig::new();
     rig.range("plan", 50);
     rig.settle();
-    rig.recorder().add_budget(&rule("plan", at_most(10))).unwrap();
+    rig.recorder.add_budget(&rule("plan", at_most(10))).unwrap();
     rig.fill_queue();
     rig.ranges("plan", 3, 11);
     assert_eq!(rig.finish().row("plan").findings.overruns, 3);
@@ -117,14 +98,12 @@ fn a_budget_reaches_a_row_that_was_there_before_it() {
 #[test]
 fn configured_names_get_their_rows_however_late_they_come() {
     let mut rig = Rig::with(&[rule("plan", at_most(1)), rule("cam*", at_most(1))]);
-    (0..RANGES).for_each(|number| rig.range(&word(number), 1));
+    rig.distinct_ranges(RANGES);
     ["plan", "camera", "camshaft"].iter().for_each(|name| rig.range(name, 2));
     let log = rig.finish();
     assert_eq!([log.row("plan"), log.row("camera")].map(|row| row.findings.overruns), [1, 1]);
-    assert_eq!(
-        [Health::RangeTableFull, Health::BudgetsWithoutRow].map(|it| log.counter(it)),
-        [3, 1]
-    );
+    let counts = [Health::RangeTableFull, Health::BudgetsWithoutRow].map(|it| log.counter(it));
+    assert_eq!(counts, [3, 1]);
 }
 
 /// @relation(DET-15, scope=function)
@@ -138,10 +117,9 @@ fn a_configured_name_never_folds_and_names_with_different_budgets_fold_apart() {
             rule("cam3 *5", at_most(3)),
             rule("*", at_most(8)),
         ]);
-        for name in
-            (0..1000).flat_map(|step| (1..=3).map(move |camera| format!("cam{camera} {step}")))
-        {
-            let key = rig.key(Kind::PushPop, DomainId::DEFAULT, 0);
+        let cameras = |step| (1..=3).map(move |camera| format!("cam{camera} {step}"));
+        for name in (0..1000).flat_map(cameras) {
+            let key = rig.key(Kind::PushPop, DEFAULT, 0);
             let row = if is_registered {
                 let handle = rig.add_string(&name).0.into();
                 rig.thread(MAIN).registered_row(key, handle).row
@@ -152,11 +130,8 @@ fn a_configured_name_never_folds_and_names_with_different_budgets_fold_apart() {
         }
         let log = rig.finish();
         let overruns = |prefix| -> u64 {
-            log.rows()
-                .iter()
-                .filter(|(key, _)| key.name.starts_with(prefix))
-                .map(|(_, it)| it.findings.overruns)
-                .sum()
+            let rows = log.rows().into_iter().filter(|(key, _)| key.name.starts_with(prefix));
+            rows.map(|(_, it)| it.findings.overruns).sum()
         };
         assert_eq!(["cam1 900", "cam1", "cam2", "cam3"].map(overruns), [1, 1, 1000, 100]);
         let counts = ["cam1 #", "cam2 #", "cam3 #", "cam3 *5"].map(|it| log.row(it).lifetime.count);
@@ -170,11 +145,10 @@ fn names_that_are_left_out_reach_no_record_and_fill_no_table() {
     let noisy = rig.add_domain("noisy");
     rig.push_in(noisy, "outer");
     for number in 0..3 * QUEUED {
-        rig.push_in(noisy, &word(number));
-        rig.pop(MAIN, noisy);
+        rig.range_in(noisy, &word(number), 0);
     }
     rig.settle();
-    (0..RANGES / 2).for_each(|number| rig.range(&word(number), 1));
+    rig.distinct_ranges(RANGES / 2);
     let log = rig.finish();
     assert_eq!(log.health, health([(Health::OpenAtEnd, 1)]));
     assert_eq!((log.rows().len(), log.open.len()), (RANGES / 2, 0));
@@ -183,14 +157,10 @@ fn names_that_are_left_out_reach_no_record_and_fill_no_table() {
 #[test]
 fn a_kernel_goes_by_an_identifier_in_its_symbol_and_only_by_gpu_rules() {
     let mut rig = Rig::with(&[rule("*", at_most(1)), for_gpu(rule("scale", at_most(100)))]);
-    let recorder = rig.recorder();
+
     let symbols = [&b"_ZN2ns5scaleIfEEvPT_"[..], b"_Z7rescalePf"];
-    for row in symbols.map(|symbol| recorder.names.add_kernel(symbol, 0, &recorder.health)) {
-        let origin = rangekeeper_core::record::Origin::without_thread(
-            row,
-            0,
-            rangekeeper_core::model::Ticks(rig.ticks),
-        );
+    for row in symbols.map(|it| rig.recorder.names.add_kernel(it, 0, &rig.recorder.health)) {
+        let origin = Origin::without_thread(row, 0, Ticks(rig.ticks));
         [100, 101].iter().for_each(|nanos| rig.thread(MAIN).harvested(&origin, *nanos));
     }
     rig.settle();
@@ -208,24 +178,18 @@ fn a_periodic_range_must_run_within_the_start_up_time_and_any_other_by_the_end()
         rule("met", every(5000)),
         rule("x", IGNORED),
     ];
-    rig.recorder()
-        .configure(&compiled(Settings { startup_ns: 1000, ..Settings::default() }, &entries))
-        .unwrap();
+    let settings = Settings { startup_ns: 1000, ..Settings::default() };
+    rig.recorder.configure(&compiled(settings, &entries)).unwrap();
     rig.settle();
     rig.range("met", 1000);
     assert_eq!(rig.alarm_kinds(), []);
     rig.ticks += 1;
     rig.settle();
     rig.settle();
-    assert_eq!(
-        Vec::from_iter(rig.alarms.drain(..).map(|it| (it.kind, it.rule))),
-        [(alarm::NEVER_RAN, 1)]
-    );
+    let raised = |rig: &mut Rig| Vec::from_iter(rig.alarms.drain(..).map(|it| (it.kind, it.rule)));
+    assert_eq!(raised(&mut rig), [(alarm::NEVER_RAN, 1)]);
     rig.finish();
-    assert_eq!(
-        Vec::from_iter(rig.alarms.drain(..).map(|it| (it.kind, it.rule))),
-        [(alarm::NEVER_RAN, 2)]
-    );
+    assert_eq!(raised(&mut rig), [(alarm::NEVER_RAN, 2)]);
 }
 
 /// @relation(DET-3, scope=function)
@@ -252,10 +216,8 @@ fn any_damage_refuses_the_whole_configuration() {
         bytes
     });
     for damaged in flipped.chain((0..whole.len()).map(|length| whole[..length].to_vec())) {
-        assert!(matches!(
-            rig.recorder().configure(&damaged),
-            Err(Refusal::Damaged | Refusal::Foreign)
-        ));
+        let outcome = rig.recorder.configure(&damaged);
+        assert!(matches!(outcome, Err(Refusal::Damaged | Refusal::Foreign)));
     }
     rig.range("plan", 11);
     let log = rig.finish();
@@ -270,11 +232,8 @@ fn a_configuration_past_a_limit_leaves_no_rule_behind() {
     for texts in [names, patterns] {
         let entries = Vec::from_iter(texts.iter().map(|name| rule(name, at_most(1))));
         let mut rig = Rig::new();
-        assert_eq!(
-            rig.recorder().configure(&compiled(Settings::default(), &entries)),
-            Err(Refusal::Full)
-        );
-        assert_eq!(rig.recorder().configure(&compiled(Settings::default(), &entries[1..])), Ok(()));
+        assert_eq!(rig.configure(&entries), Err(Refusal::Full));
+        assert_eq!(rig.configure(&entries[1..]), Ok(()));
         assert_eq!(rig.finish().rules.len(), entries.len() - 1);
     }
 }
@@ -287,29 +246,23 @@ fn contradictions_and_repeats_are_refused() {
         Budget::default(),
         Budget { min_ns: 11, ..at_most(10) },
         Budget { tolerance_ns: 1, ..at_most(10) },
-        Budget { tolerated: 2, of_last: 2, ..at_most(10) },
-        Budget { tolerated: 2, of_last: 65, ..at_most(10) },
-        Budget { tolerated: 1, of_last: 2, ..every(10) },
+        tolerating(2, 2, at_most(10)),
+        tolerating(2, 65, at_most(10)),
+        tolerating(1, 2, every(10)),
     ];
     for budget in senseless {
-        assert_eq!(
-            rig.recorder().add_budget(&rule("other", budget)),
-            Err(Refusal::Senseless),
-            "{budget:?}"
-        );
+        let outcome = rig.recorder.add_budget(&rule("other", budget));
+        assert_eq!(outcome, Err(Refusal::Senseless), "{budget:?}");
     }
-    assert_eq!(rig.recorder().add_budget(&rule("plan", at_most(5))), Err(Refusal::Repeated));
-    assert_eq!(
-        rig.recorder().configure(&compiled(Settings::default(), &[])),
-        Err(Refusal::Repeated)
-    );
+    assert_eq!(rig.recorder.add_budget(&rule("plan", at_most(5))), Err(Refusal::Repeated));
+    assert_eq!(rig.configure(&[]), Err(Refusal::Repeated));
 }
 
 #[test]
 fn the_start_up_time_of_a_late_budget_counts_from_its_setting() {
     let mut rig = Rig::with(&[rule("plan", at_most(10))]);
     rig.ticks += 20_000_000_000;
-    rig.recorder().add_budget(&rule("cycle", every(10))).unwrap();
+    rig.recorder.add_budget(&rule("cycle", every(10))).unwrap();
     assert_eq!(rig.alarm_kinds(), []);
 }
 
@@ -339,7 +292,7 @@ fn a_tally_of_a_name_that_is_left_out_reaches_no_record() {
 #[test]
 fn a_gpu_pattern_holds_for_gpu_work_alone() {
     let mut rig = Rig::with(&[for_gpu(rule("up*", at_most(1)))]);
-    assert_eq!(limit_of(&mut rig, DomainId::DEFAULT, "upload"), None);
+    assert_eq!(limit_of(&mut rig, DEFAULT, "upload"), None);
     let copy = rig.plain(Kind::Copy, "upload");
     rig.run_on_gpu(copy, 2);
     assert_eq!(rig.alarm_kinds(), [alarm::OVERRUN]);
@@ -351,9 +304,9 @@ fn a_name_in_its_domain_beats_a_name_in_any_whichever_is_set_first() {
     let (any, own) = (rule("plan", at_most(1)), in_domain("", rule("plan", at_most(2))));
     for [first, second] in [[any, own], [own, any]] {
         let mut rig = Rig::with(&[first]);
-        limit_of(&mut rig, DomainId::DEFAULT, "plan");
-        rig.recorder().add_budget(&second).unwrap();
-        assert_eq!(limit_of(&mut rig, DomainId::DEFAULT, "plan"), Some(2));
+        limit_of(&mut rig, DEFAULT, "plan");
+        rig.recorder.add_budget(&second).unwrap();
+        assert_eq!(limit_of(&mut rig, DEFAULT, "plan"), Some(2));
     }
 }
 

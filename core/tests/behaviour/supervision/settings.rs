@@ -1,13 +1,9 @@
 //! What a configuration sets besides its rules, and how the log tells of it.
 
-use crate::support::budgets::{at_most, every, in_domain, rule};
-use crate::support::rig::{Rig, WINDOW_NS};
-use crate::support::shorthand::word;
-use rangekeeper_core::frame::records::space;
-use rangekeeper_core::limits::{DOMAINS, RULES, STRINGS};
+use crate::support::*;
+
 use rangekeeper_core::model::status::*;
-use rangekeeper_core::model::{Health, Settings, alarm, checksum, scope};
-use rangekeeper_core::rules::blob::{self, Entry, Head, Refusal};
+use rangekeeper_core::rules::blob::{self, Head};
 
 #[test]
 fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
@@ -17,13 +13,13 @@ fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
         Entry { domain: b"unused", ..rule("cam*", every(9)) },
     ];
     let mut space = [0; 256];
-    let bytes = blob::write(Head { settings, kernels: b"gemm*", entries: 0 }, &entries, &mut space)
-        .unwrap();
+    let head = Head { settings, kernels: b"gemm*", entries: 0 };
+    let bytes = blob::write(head, &entries, &mut space).unwrap();
     let mut rig = Rig::new();
     // The rotation is then busy with rows for many windows.
-    (0..100).for_each(|number| rig.range(&word(number), 1));
+    rig.distinct_ranges(100);
     rig.close_window();
-    rig.recorder().configure(bytes).unwrap();
+    rig.recorder.configure(bytes).unwrap();
     rig.close_window();
     let at_once = rig.log();
     rig.frames.clear();
@@ -34,13 +30,9 @@ fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
         assert_eq!((it.checksum, it.settings), (checksum(&bytes[..bytes.len() - 4]), settings));
         assert_eq!(log.text(space::STRING, it.kernels), Some("gemm*"));
         let rules = log.rules.values().map(|it| {
-            (
-                it.scope,
-                log.text(space::DOMAIN, it.domain),
-                log.text(space::STRING, it.name),
-                it.is_pattern,
-                it.budget,
-            )
+            let (domain, name) =
+                (log.text(space::DOMAIN, it.domain), log.text(space::STRING, it.name));
+            (it.scope, domain, name, it.is_pattern, it.budget)
         });
         let expected = [
             (scope::DOMAIN, Some("arm"), Some("plan"), false, at_most(5)),
@@ -54,10 +46,9 @@ fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
 fn the_configured_window_holds_unless_the_application_has_chosen_one() {
     let settings = Settings { window_ns: WINDOW_NS / 4, ..Settings::default() };
     let chosen = Rig::new();
-    chosen.recorder().configure(&crate::support::budgets::compiled(settings, &[])).unwrap();
-    for (mut rig, windows) in
-        [(Rig::configured(settings, &[]), 8), (Rig::with(&[]), 2), (chosen, 2)]
-    {
+    chosen.recorder.configure(&compiled(settings, &[])).unwrap();
+    let cases = [(Rig::configured(settings, &[]), 8), (Rig::with(&[]), 2), (chosen, 2)];
+    for (mut rig, windows) in cases {
         for _ in 0..8 {
             rig.monotonic_ns += WINDOW_NS / 4;
             rig.settle();
@@ -69,10 +60,8 @@ fn the_configured_window_holds_unless_the_application_has_chosen_one() {
 /// @relation(DET-9, scope=function)
 #[test]
 fn the_poll_gap_can_be_set() {
-    let mut rig = Rig::configured(
-        Settings { poll_gap_ns: 50, ..Settings::default() },
-        &[rule("plan", at_most(1))],
-    );
+    let settings = Settings { poll_gap_ns: 50, ..Settings::default() };
+    let mut rig = Rig::configured(settings, &[rule("plan", at_most(1))]);
     let statuses = [50, 1].map(|ticks| {
         rig.ticks += ticks;
         rig.status()
@@ -94,10 +83,10 @@ fn the_start_up_time_is_ten_seconds_unless_it_is_set() {
 #[test]
 fn a_configuration_can_start_with_recording_off_and_only_a_change_to_off_is_counted() {
     let mut rig = Rig::configured(Settings { starts_off: true, ..Settings::default() }, &[]);
-    assert!(!rig.recorder().switch.is_on());
+    assert!(!rig.recorder.switch.is_on());
     for on in [false, true, true, false, true, false, true, false] {
-        rig.recorder().set_recording(on);
-        assert_eq!(rig.recorder().switch.is_on(), on);
+        rig.recorder.set_recording(on);
+        assert_eq!(rig.recorder.switch.is_on(), on);
     }
     assert_eq!(rig.finish().counter(Health::SwitchedOff), 4);
 }
@@ -106,7 +95,7 @@ fn a_configuration_can_start_with_recording_off_and_only_a_change_to_off_is_coun
 #[test]
 fn a_single_budget_is_refused_if_it_is_a_pattern_or_finds_a_table_full() {
     let rig = Rig::new();
-    let add = |entry| rig.recorder().add_budget(&entry);
+    let add = |entry| rig.recorder.add_budget(&entry);
     assert_eq!(add(rule("cam*", at_most(1))), Err(Refusal::Senseless));
     (0..DOMAINS).for_each(|number| _ = rig.add_domain(&word(number)));
     assert_eq!(add(in_domain("extra", rule("plan", at_most(1)))), Err(Refusal::Full));
@@ -118,20 +107,11 @@ fn a_single_budget_is_refused_if_it_is_a_pattern_or_finds_a_table_full() {
 fn one_name_may_have_a_rule_in_each_scope_and_domain_and_a_pattern_may_spell_it() {
     let mut rig = Rig::new();
     let plan = rule("plan", at_most(1));
-    let entries = [
-        plan,
-        in_domain("", plan),
-        in_domain("a", plan),
-        in_domain("b", plan),
-        Entry { scope: scope::GPU, ..plan },
-    ];
-    assert_eq!(entries.map(|entry| rig.recorder().add_budget(&entry)), [Ok(()); 5]);
-    assert_eq!(entries.map(|entry| rig.recorder().add_budget(&entry)), [Err(Refusal::Repeated); 5]);
-    let pattern = crate::support::budgets::compiled(
-        Settings::default(),
-        &[Entry { is_pattern: true, ..plan }],
-    );
-    assert_eq!(rig.recorder().configure(&pattern), Ok(()));
+    let entries =
+        [plan, in_domain("", plan), in_domain("a", plan), in_domain("b", plan), for_gpu(plan)];
+    assert_eq!(entries.map(|entry| rig.recorder.add_budget(&entry)), [Ok(()); 5]);
+    assert_eq!(entries.map(|entry| rig.recorder.add_budget(&entry)), [Err(Refusal::Repeated); 5]);
+    assert_eq!(rig.configure(&[Entry { is_pattern: true, ..plan }]), Ok(()));
     assert_eq!(rig.finish().rules.len(), 6);
 }
 

@@ -1,20 +1,9 @@
 //! Which incident a window keeps, and which time around it.
 
-use crate::support::budgets::{IGNORED, at_most, every, for_gpu, rule};
-use crate::support::log::Log;
-use crate::support::rig::{Rig, WINDOW_NS};
-use crate::support::shorthand::{MAIN, word};
-use rangekeeper_core::limits::{INCIDENT_SPANS, QUEUED_FRAMES};
-use rangekeeper_core::model::{
-    Budget, DomainId, Health, Kind, Nanos, Rate, Settings, Value, alarm,
-};
-
-const DEFAULT: DomainId = DomainId::DEFAULT;
+use crate::support::*;
 
 fn names(log: &Log) -> Vec<String> {
-    let mut names = Vec::from_iter(log.spans.iter().map(|span| log.name_of(span.row)));
-    names.sort();
-    names
+    sorted(log.spans.iter().map(|span| log.name_of(span.row)))
 }
 
 /// Marks each of these names so many ticks after the one before.
@@ -80,10 +69,8 @@ fn the_miss_by_the_greatest_factor_is_kept_and_any_overrun_before_an_underrun() 
         let mut rig = Rig::with(&[rule("*", budget)]);
         ranges.iter().for_each(|(name, ticks)| rig.range(name, *ticks));
         let log = rig.finish();
-        assert_eq!(
-            (&*log.name_of(log.incidents[&1].row), log.counter(Health::IncidentsNotKept)),
-            (expected, 2)
-        );
+        assert_eq!(log.name_of(log.incidents[&1].row), expected);
+        assert_eq!(log.counter(Health::IncidentsNotKept), 2);
     }
 }
 
@@ -118,10 +105,8 @@ fn a_short_window_has_its_share_of_spans_and_the_next_takes_a_quarter_more() {
         (WINDOW_NS / 100, 32),
         (WINDOW_NS * 9, INCIDENT_SPANS),
     ] {
-        let mut rig = Rig::configured(
-            Settings { window_ns, ..Settings::default() },
-            &[rule("plan", at_most(1))],
-        );
+        let settings = Settings { window_ns, ..Settings::default() };
+        let mut rig = Rig::configured(settings, &[rule("plan", at_most(1))]);
         let gemm = rig.kernel("gemm");
         let origin = rig.launch(gemm, 0);
         rig.range("plan", 2);
@@ -142,16 +127,14 @@ fn incidents_of_consecutive_windows_each_keep_their_number_and_their_late_spans(
     let mut launched = None;
     for _ in 0..4 {
         rig.ticks += 1000;
-        launched
-            .replace(rig.launch(gemm, 0))
-            .inspect(|origin| rig.thread(MAIN).harvested(origin, 1));
+        if let Some(origin) = launched.replace(rig.launch(gemm, 0)) {
+            rig.thread(MAIN).harvested(&origin, 1);
+        }
         rig.range("plan", 20);
         rig.close_window();
     }
-    assert_eq!(
-        Vec::from_iter(rig.log().incidents.values().map(|it| (it.number, it.spans))),
-        [(1, 2), (2, 2), (3, 2), (4, 1)]
-    );
+    let kept = Vec::from_iter(rig.log().incidents.values().map(|it| (it.number, it.spans)));
+    assert_eq!(kept, [(1, 2), (2, 2), (3, 2), (4, 1)]);
 }
 
 #[test]
@@ -176,10 +159,8 @@ fn an_incident_goes_out_only_while_more_than_half_of_the_frame_queue_is_free() {
         rig.range("plan", 20);
         rig.close_window();
         let log = rig.finish();
-        assert_eq!(
-            (log.incidents.len(), log.counter(Health::IncidentsNotKept)),
-            (incidents, 1 - incidents as u64)
-        );
+        let counts = (log.incidents.len(), log.counter(Health::IncidentsNotKept));
+        assert_eq!(counts, (incidents, 1 - incidents as u64));
     }
 }
 
@@ -188,7 +169,7 @@ fn an_incident_goes_out_only_while_more_than_half_of_the_frame_queue_is_free() {
 fn a_child_sends_none_of_the_incidents_that_its_parent_was_about_to() {
     let mut rig = Rig::with(&[rule("plan", at_most(10))]);
     rig.range("plan", 20);
-    (0..500).for_each(|number| rig.range(&word(number), 1));
+    rig.distinct_ranges(500);
     rig.monotonic_ns += WINDOW_NS;
     while rig.frames.is_empty() {
         rig.poll();

@@ -1,12 +1,8 @@
 //! Silence is not health.
 
-use crate::support::budgets::{IGNORED, at_most, every, for_gpu, rule};
-use crate::support::rig::Rig;
-use crate::support::shorthand::MAIN;
-use rangekeeper_core::collect::Progress;
-use rangekeeper_core::limits::{OPEN_PUSHES, ORDERED_EVENTS};
+use crate::support::*;
+
 use rangekeeper_core::model::status::*;
-use rangekeeper_core::model::{DomainId, Health, Kind, RangeId, UNSUPERVISED, Value, alarm};
 
 const MS: u64 = 1_000_000;
 
@@ -23,7 +19,7 @@ fn it_supervises_only_with_a_budget_and_between_the_first_round_and_the_last() {
     let mut rig = Rig::new();
     assert_eq!(rig.status(), NOT_RUNNING | NO_BUDGETS);
     assert_eq!(rig.status_after_a_round(), NO_BUDGETS);
-    rig.recorder().add_budget(&rule("plan", at_most(10))).unwrap();
+    rig.recorder.add_budget(&rule("plan", at_most(10))).unwrap();
     rig.range("plan", 11);
     assert_eq!(rig.status_after_a_round(), SUPERVISING);
     assert_eq!(rig.finish().state.degraded, 0);
@@ -38,7 +34,7 @@ fn a_round_that_began_before_the_first_budget_does_not_supervise() {
     let mut rig = Rig::new();
     rig.fill_queue();
     assert!(rig.poll() == Progress::More);
-    rig.recorder().add_budget(&rule("plan", at_most(10))).unwrap();
+    rig.recorder.add_budget(&rule("plan", at_most(10))).unwrap();
     assert_eq!([rig.status_after_a_round(), rig.status_after_a_round()], [NO_BUDGETS, SUPERVISING]);
 }
 
@@ -49,10 +45,10 @@ fn a_round_that_began_before_a_periods_budget_does_not_judge_the_period() {
     rig.ranges("noise", 3000, 0);
     rig.range("tick", 1);
     rig.ticks += 90;
-    rig.push_in(DomainId::DEFAULT, "tick");
+    rig.push_in(DEFAULT, "tick");
     rig.ticks += 90;
     assert!(rig.poll() == Progress::More);
-    rig.recorder().add_budget(&rule("tick", every(100))).unwrap();
+    rig.recorder.add_budget(&rule("tick", every(100))).unwrap();
     assert_eq!([rig.alarm_kinds(), rig.alarm_kinds()], [[], []]);
 }
 
@@ -63,10 +59,8 @@ fn a_collector_is_late_from_the_gap_on_until_a_round_comes_in_time() {
     rig.ticks += 100 * MS;
     assert_eq!(rig.status(), SUPERVISING);
     rig.ticks += 1;
-    assert_eq!(
-        [rig.status(), rig.status_after_a_round(), rig.status_after_a_round()],
-        [COLLECTOR_LATE, COLLECTOR_LATE, SUPERVISING]
-    );
+    let statuses = [rig.status(), rig.status_after_a_round(), rig.status_after_a_round()];
+    assert_eq!(statuses, [COLLECTOR_LATE, COLLECTOR_LATE, SUPERVISING]);
     assert_eq!(rig.finish().state.degraded, COLLECTOR_LATE);
 }
 
@@ -74,9 +68,9 @@ fn a_collector_is_late_from_the_gap_on_until_a_round_comes_in_time() {
 #[test]
 fn a_refusal_and_an_eviction_last() {
     let mut rig = Rig::with(&[rule("plan", at_most(10))]);
-    rig.recorder().configure(b"max = 60").unwrap_err();
+    rig.recorder.configure(b"max = 60").unwrap_err();
     assert_eq!(rig.status(), CONFIGURATION_REFUSED);
-    (0..=OPEN_PUSHES).for_each(|_| _ = rig.push_in(DomainId::DEFAULT, "leak"));
+    (0..=OPEN_PUSHES).for_each(|_| _ = rig.push_in(DEFAULT, "leak"));
     rig.close_window();
     assert_eq!(rig.status_after_a_round(), CONFIGURATION_REFUSED | RANGE_EVICTED);
 }
@@ -108,13 +102,11 @@ fn time_with_recording_off_makes_no_period_late() {
     for polls_while_off in [true, false] {
         let mut rig = Rig::with(&[rule("cycle", every(10))]);
         rig.ranges("cycle", 3, 10);
-        rig.recorder().set_recording(false);
+        rig.recorder.set_recording(false);
         rig.ticks += 1000;
-        assert_eq!(
-            if polls_while_off { rig.status_after_a_round() } else { rig.status() },
-            RECORDING_OFF | if polls_while_off { INCOMPLETE } else { 0 }
-        );
-        rig.recorder().set_recording(true);
+        let status = if polls_while_off { rig.status_after_a_round() } else { rig.status() };
+        assert_eq!(status, RECORDING_OFF | if polls_while_off { INCOMPLETE } else { 0 });
+        rig.recorder.set_recording(true);
         assert_eq!(rig.status_after_a_round(), INCOMPLETE);
         for _ in 0..3 {
             rig.range("cycle", 10);
@@ -143,7 +135,7 @@ fn a_clock_that_steps_back_raises_nothing_and_supervision_goes_on() {
 fn a_thread_that_exits_inside_a_range_degrades_only_if_that_has_a_budget() {
     let mut rig = Rig::with(&[rule("plan", at_most(10))]);
     for (name, expected) in [("other", SUPERVISING), ("plan", RANGE_EVICTED)] {
-        rig.push_in(DomainId::DEFAULT, name);
+        rig.push_in(DEFAULT, name);
         rig.detach(MAIN);
         assert_eq!(rig.status_after_a_round(), expected);
     }
@@ -154,7 +146,7 @@ fn a_pause_before_the_first_budget_is_no_lateness() {
     let mut rig = Rig::new();
     rig.settle();
     rig.ticks += 1000 * MS;
-    rig.recorder().add_budget(&rule("plan", at_most(10))).unwrap();
+    rig.recorder.add_budget(&rule("plan", at_most(10))).unwrap();
     assert_eq!([rig.status(), rig.status_after_a_round()], [NO_BUDGETS, SUPERVISING]);
 }
 
@@ -171,23 +163,22 @@ fn each_loss_that_could_hide_a_hang_has_its_reason_and_gpu_losses_only_with_a_gp
     ];
     for (counter, expected) in cases {
         let mut rig = Rig::with(&[rule("plan", at_most(10))]);
-        rig.recorder().health.count(counter);
+        rig.recorder.health.count(counter);
         assert_eq!(rig.status_after_a_round(), expected);
         assert_eq!(rig.finish().state.degraded, expected & !SUPERVISING);
     }
     let rig = Rig::with(&[for_gpu(rule("gemm", at_most(10))), rule("plan", at_most(10))]);
     assert_eq!(rig.status(), SUPERVISING);
-    rig.recorder().health.count(Health::GpuTimesLost);
+    rig.recorder.health.count(Health::GpuTimesLost);
     assert_eq!(rig.status(), GPU_TIME_LOST);
 }
 
 #[test]
 fn a_reason_with_two_causes_still_shows() {
     let mut rig = Rig::with(&[rule("plan", at_most(10))]);
-    [Health::PushesEvicted, Health::StartsEvicted]
-        .into_iter()
-        .for_each(|it| rig.recorder().health.count(it));
-    rig.recorder().heartbeat.degrade(COLLECTOR_LATE);
+    rig.recorder.health.count(Health::PushesEvicted);
+    rig.recorder.health.count(Health::StartsEvicted);
+    rig.recorder.heartbeat.degrade(COLLECTOR_LATE);
     rig.ticks += 1000 * MS;
     assert_eq!(rig.status_after_a_round(), RANGE_EVICTED | COLLECTOR_LATE);
 }
@@ -197,12 +188,10 @@ fn a_reason_with_two_causes_still_shows() {
 fn the_log_is_degraded_only_if_supervision_was_asked_for() {
     for is_refused in [false, true] {
         let mut rig = Rig::with(&[rule("noise", IGNORED)]);
-        rig.recorder().health.count(Health::ReentrantCalls);
-        is_refused.then(|| rig.recorder().refuse_configuration());
-        assert_eq!(
-            rig.finish().state.degraded,
-            u32::from(is_refused) * (CALL_LOST | CONFIGURATION_REFUSED)
-        );
+        rig.recorder.health.count(Health::ReentrantCalls);
+        is_refused.then(|| rig.recorder.refuse_configuration());
+        let expected = u32::from(is_refused) * (CALL_LOST | CONFIGURATION_REFUSED);
+        assert_eq!(rig.finish().state.degraded, expected);
     }
 }
 
@@ -217,10 +206,10 @@ fn a_range_that_began_unwatched_degrades_until_it_ends() {
         (RangeId::NONE, UNSUPERVISED, RECORDING_OFF),
     ];
     for (row, payload, expected) in cases {
-        rig.push(MAIN, DomainId::DEFAULT, row, payload);
-        rig.push_in(DomainId::DEFAULT, "inner");
+        rig.push(MAIN, DEFAULT, row, payload);
+        rig.push_in(DEFAULT, "inner");
         assert_eq!(rig.status_after_a_round(), expected);
-        (0..2).for_each(|_| _ = rig.pop(MAIN, DomainId::DEFAULT));
+        (0..2).for_each(|_| _ = rig.pop(MAIN, DEFAULT));
         assert_eq!(rig.status_after_a_round(), SUPERVISING);
     }
     assert_eq!(rig.finish().rows().len(), 2);
@@ -230,7 +219,7 @@ fn a_range_that_began_unwatched_degrades_until_it_ends() {
 fn the_start_up_time_begins_again_when_recording_does() {
     let mut rig = Rig::with(&[rule("cycle", every(10))]);
     for on in [false, true] {
-        rig.recorder().set_recording(on);
+        rig.recorder.set_recording(on);
         for _ in 0..2 {
             rig.ticks += 9000 * MS;
             assert_eq!(rig.alarm_kinds(), []);
@@ -243,9 +232,9 @@ fn the_start_up_time_begins_again_when_recording_does() {
 fn a_start_that_comes_before_the_first_round_after_a_pause_is_not_late() {
     let mut rig = Rig::with(&[rule("cycle", every(10))]);
     rig.range("cycle", 1);
-    rig.recorder().set_recording(false);
+    rig.recorder.set_recording(false);
     rig.ticks += 1000;
-    rig.recorder().set_recording(true);
+    rig.recorder.set_recording(true);
     rig.range("cycle", 1);
     assert_eq!(rig.alarm_kinds(), []);
 }

@@ -1,10 +1,6 @@
 //! A poll's budget pays for each kind of work at its own price.
 
-use crate::support::budgets::{IGNORED, at_most, every, rule};
-use crate::support::rig::Rig;
-use crate::support::shorthand::{MAIN, QUEUED, word};
-use rangekeeper_core::limits::{FLIGHT_RING, OPEN_STARTS, RANGES, SAMPLES_PER_POLL};
-use rangekeeper_core::model::Kind;
+use crate::support::*;
 
 /// The polls that so many pieces of work take at this price. The first of a row costs more, and a poll
 /// may overspend by one piece.
@@ -49,9 +45,8 @@ fn a_sample_costs_more_while_an_incident_may_want_it_and_most_if_it_does() {
 /// @relation(TIME-5, scope=function)
 #[test]
 fn an_open_range_costs_something_only_with_budgets_and_more_with_its_own() {
-    for (rules, price) in
-        [(&[][..], 0), (&[rule("other", at_most(1))], 4), (&[rule("job", at_most(1))], 8)]
-    {
+    let [other, own] = ["other", "job"].map(|name| rule(name, at_most(1)));
+    for (rules, price) in [(&[][..], 0), (&[other], 4), (&[own], 8)] {
         let mut rig = Rig::with(rules);
         (0..OPEN_STARTS).for_each(|_| _ = rig.start_named("job"));
         assert_price(&mut rig, OPEN_STARTS, price);

@@ -3,14 +3,11 @@
 
 mod reference;
 
-use crate::support::budgets::rule;
-use crate::support::rig::Rig;
-use crate::support::shorthand::QUEUED;
+use crate::support::*;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use rangekeeper_core::model::{Budget, DomainId, Kind, Nanos, RangeId, Rate, Value, alarm};
+
 use reference::{Found, History, nanos};
-use std::cell::RefCell;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 const NAMES: [&str; 2] = ["pushed", "started"];
@@ -28,22 +25,14 @@ enum Step {
 }
 
 fn budgets() -> impl Strategy<Value = Budget> {
-    (0..30_u64, 0..12_u64, 0..30_u64, 0..6_u64, 0..3_u8, 1..4_u8).prop_map(
-        |(max, min, period, tolerance, tolerated, more)| {
-            let [max_ns, period_ns] = [max, period].map(|limit| if limit < 6 { 0 } else { limit });
-            let min_ns = if max_ns == 0 { min.max(1) } else { min.saturating_sub(6) };
-            let tolerance_ns = if period_ns == 0 { 0 } else { tolerance };
-            Budget {
-                max_ns,
-                min_ns,
-                period_ns,
-                tolerance_ns,
-                tolerated,
-                of_last: tolerated + more,
-                is_ignored: false,
-            }
-        },
-    )
+    let numbers = (0..30_u64, 0..12_u64, 0..30_u64, 0..6_u64, 0..3_u8, 1..4_u8);
+    numbers.prop_map(|(max, min, period, tolerance, tolerated, more)| {
+        let [max_ns, period_ns] = [max, period].map(|limit| if limit < 6 { 0 } else { limit });
+        let min_ns = if max_ns == 0 { min.max(1) } else { min.saturating_sub(6) };
+        let tolerance_ns = if period_ns == 0 { 0 } else { tolerance };
+        let limits = Budget { max_ns, min_ns, period_ns, tolerance_ns, ..Budget::default() };
+        tolerating(tolerated, tolerated + more, limits)
+    })
 }
 
 fn steps(bursts: u32) -> impl Strategy<Value = Vec<Step>> {
@@ -79,16 +68,8 @@ impl Driver {
         rig.settle();
         let rows = [rig.plain(Kind::PushPop, NAMES[0]), rig.plain(Kind::StartEnd, NAMES[1])];
         let (stacks, starts, raised, noticed) = Default::default();
-        Self {
-            rig,
-            rows,
-            histories: budgets.map(History::new),
-            stacks,
-            starts,
-            raised,
-            noticed,
-            has_tallies: false,
-        }
+        let histories = budgets.map(History::new);
+        Self { rig, rows, histories, stacks, starts, raised, noticed, has_tallies: false }
     }
 
     fn begin(&mut self, row: usize) -> usize {
@@ -108,12 +89,12 @@ impl Driver {
             Step::Push(thread) => {
                 let instance = self.begin(0);
                 self.stacks.entry(thread).or_default().push(instance);
-                self.rig.push(thread, DomainId::DEFAULT, self.rows[0], Value::None);
+                self.rig.push(thread, DEFAULT, self.rows[0], Value::None);
             }
             Step::Pop(thread) => {
                 if let Some(instance) = self.stacks.entry(thread).or_default().pop() {
                     self.end(0, instance);
-                    self.rig.pop(thread, DomainId::DEFAULT);
+                    self.rig.pop(thread, DEFAULT);
                 }
             }
             Step::Start(thread) => {
@@ -155,12 +136,9 @@ impl Driver {
 
     fn assert_same(&self, row: usize) {
         let history = &self.histories[row];
-        let mut expected =
-            [history.breaches(), history.late(self.rig.ticks), self.noticed[row].clone()].concat();
-        let mut raised = self.raised[row].clone();
-        expected.sort();
-        raised.sort();
-        assert_eq!(raised, expected, "{}", NAMES[row]);
+        let expected =
+            [history.breaches(), history.late(self.rig.ticks), self.noticed[row].clone()];
+        assert_eq!(sorted(self.raised[row].clone()), sorted(expected.concat()), "{}", NAMES[row]);
     }
 
     /// Tallies cost no stall and no untolerated miss. Whatever else is raised is true.
@@ -172,10 +150,8 @@ impl Driver {
             match kind {
                 alarm::LATE | alarm::MISSING => {
                     let is_between = |start: &u64| *start > from && nanos(start - from) < observed;
-                    assert!(
-                        observed > limit && !history.starts_before(u64::MAX).iter().any(is_between),
-                        "{found:?}"
-                    );
+                    let has_start_between = history.starts_before(u64::MAX).iter().any(is_between);
+                    assert!(observed > limit && !has_start_between, "{found:?}");
                 }
                 alarm::STALL => assert!(self.noticed[row].contains(found), "{found:?}"),
                 _ if history.budget.tolerated == 0 => {
@@ -192,9 +168,8 @@ impl Driver {
         self.poll();
         let log = self.rig.finish();
         let mut met: BTreeSet<_> = self.raised.iter().flatten().map(|found| found.0).collect();
-        for (row, history) in
-            self.histories.iter().enumerate().filter(|(_, it)| !it.instances.is_empty())
-        {
+        let begun = self.histories.iter().enumerate().filter(|(_, it)| !it.instances.is_empty());
+        for (row, history) in begun {
             let (figures, outcomes) = (log.row(NAMES[row]), history.outcomes());
             let (findings, periods) = (figures.findings, history.periods(self.rig.ticks));
             let misses =
@@ -202,26 +177,21 @@ impl Driver {
             let raised = |kinds: &[u8]| {
                 self.raised[row].iter().filter(|found| kinds.contains(&found.0)).count() as u64
             };
-            assert_eq!(
-                [findings.overruns, findings.underruns],
-                [alarm::OVERRUN, alarm::UNDERRUN].map(misses)
-            );
+            let expected = [alarm::OVERRUN, alarm::UNDERRUN].map(misses);
+            assert_eq!([findings.overruns, findings.underruns], expected);
             assert_eq!(findings.breaches, raised(&[alarm::OVERRUN, alarm::UNDERRUN]));
-            assert_eq!(
-                [findings.stalls, findings.late, findings.missing],
-                [alarm::STALL, alarm::LATE, alarm::MISSING].map(|kind| raised(&[kind]))
-            );
+            let expected = [alarm::STALL, alarm::LATE, alarm::MISSING].map(|kind| raised(&[kind]));
+            assert_eq!([findings.stalls, findings.late, findings.missing], expected);
             assert_eq!(figures.window_findings, findings);
             if findings.incomplete == 0 {
-                self.assert_same_unless_tallied(row);
+                // The misses of one tally come as one alarm, with the figures of the worst.
+                if history.budget.tolerated != 0 || history.budget.period_ns != 0 {
+                    self.assert_same(row);
+                }
                 let gaps = || periods.iter().map(|(_, gap)| *gap);
-                let expected = [
-                    periods.len() as u64,
-                    gaps().sum(),
-                    gaps().min().unwrap_or(0),
-                    gaps().max().unwrap_or(0),
-                ];
-                let it = figures.periods;
+                let [least, most] = [gaps().min(), gaps().max()].map(|gap| gap.unwrap_or(0));
+                let (it, expected) =
+                    (figures.periods, [periods.len() as u64, gaps().sum(), least, most]);
                 assert_eq!([it.count, it.total_ns, it.min_ns, it.max_ns], expected);
             } else {
                 met.insert(INCOMPLETE);
@@ -229,32 +199,16 @@ impl Driver {
         }
         met
     }
-
-    /// The misses of one tally come as one alarm, with the figures of the worst.
-    fn assert_same_unless_tallied(&self, row: usize) {
-        let budget = self.histories[row].budget;
-        if budget.tolerated != 0 || budget.period_ns != 0 {
-            self.assert_same(row);
-        }
-    }
 }
 
 const INCOMPLETE: u8 = 100;
 
 fn check(cases: u32, bursts: u32) -> BTreeSet<u8> {
-    let config =
-        Config { cases, failure_persistence: None, max_shrink_iters: 500, ..Config::default() };
-    let mut runner =
-        TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &[5; 32]));
-    let met = RefCell::new(BTreeSet::new());
-    let outcome = runner.run(&([budgets(), budgets()], steps(bursts)), |(budgets, steps)| {
+    crate::explore(cases, 5, ([budgets(), budgets()], steps(bursts)), |(budgets, steps)| {
         let mut driver = Driver::new(budgets);
         steps.iter().for_each(|step| driver.apply(step));
-        met.borrow_mut().extend(driver.finish());
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
-    met.into_inner()
+        driver.finish()
+    })
 }
 
 const KINDS: [u8; 5] = [alarm::OVERRUN, alarm::UNDERRUN, alarm::STALL, alarm::LATE, alarm::MISSING];

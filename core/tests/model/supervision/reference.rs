@@ -1,6 +1,6 @@
 //! What each detection means, computed from the whole history of one row.
 
-use rangekeeper_core::model::{Budget, alarm};
+use crate::support::{Budget, alarm, sorted};
 use std::collections::BTreeSet;
 
 /// Its kind, when the observed time began, and the observed and the allowed nanoseconds.
@@ -39,15 +39,13 @@ impl History {
     /// Each finished instance in the order of the ends, with the miss that it was.
     pub fn outcomes(&self) -> Vec<Option<Found>> {
         let Budget { max_ns, min_ns, .. } = self.budget;
-        let mut finished: Vec<_> =
-            self.instances.iter().filter_map(|(start, end)| Some(((*end)?, *start))).collect();
-        finished.sort();
+        let finished = self.instances.iter().filter_map(|(start, end)| Some(((*end)?, *start)));
         let outcome = |(end, start)| match nanos(end - start) {
             took if max_ns != 0 && took > max_ns => Some((alarm::OVERRUN, start, took, max_ns)),
             took if took < min_ns => Some((alarm::UNDERRUN, start, took, min_ns)),
             _ => None,
         };
-        finished.into_iter().map(outcome).collect()
+        sorted(finished).into_iter().map(outcome).collect()
     }
 
     pub fn breaches(&self) -> Vec<Found> {
@@ -74,11 +72,8 @@ impl History {
         let mut found = Vec::new();
         let limit = self.budget.max_ns * (u64::from(self.budget.tolerated) + 1);
         for (index, (start, end)) in self.instances.iter().enumerate() {
-            if end.is_none()
-                && limit != 0
-                && nanos(now - start) > limit
-                && self.stalled.insert(index)
-            {
+            let is_stalled = end.is_none() && limit != 0 && nanos(now - start) > limit;
+            if is_stalled && self.stalled.insert(index) {
                 found.push((alarm::STALL, *start, nanos(now - start), limit));
             }
         }
