@@ -21,8 +21,7 @@ fn a_burst_of_8192_new_rows_with_their_strings_and_categories_is_exact() {
     let report = scenario(PROGRAM, "many_rows").succeed().report();
     let row =
         |it| format!(":a stage that goes by the name of x{} [operator {it}]", crate::lettered(it));
-    report.assert_ranges(&Vec::from_iter((0..8192).map(|it| (row(it), 5))));
-    report.assert_clean();
+    report.assert_clean_ranges(&Vec::from_iter((0..8192).map(|it| (row(it), 5))));
 }
 
 #[test]
@@ -69,12 +68,8 @@ fn without_memory_the_library_says_so_and_the_host_runs_on() {
     if is_emulated() {
         return;
     }
-    let tight = Build::new("tables.c");
-    limited("-v 60000", &tight, "too_many_domains")
-        .recording()
-        .succeed()
-        .report()
-        .assert_health(&[("domain_table_full", 2)]);
+    let tight = limited("-v 60000", &Build::new("tables.c"), "too_many_domains");
+    tight.recording().succeed().report().assert_health(&[("domain_table_full", 2)]);
     let left = || limited("-v 9000", &Build::new(PROGRAM), "what_is_left");
     let (idle, unstarted) = (left().succeed(), left().recording().succeed_with_warning());
     assert!(unstarted.stderr.contains("nothing is recorded"));

@@ -1,6 +1,6 @@
 //! Clocks, and the accuracy of times and percentiles.
 
-use rangekeeper_tests::{Outcome, Report, on_both_routes, scenario};
+use rangekeeper_tests::{Outcome, Report, on_both_routes, scenario, sorted};
 
 const PROGRAM: &str = "clocks.c";
 const CLOCK: &str = "RANGEKEEPER_CLOCK";
@@ -66,8 +66,7 @@ fn percentiles_lie_within_the_stated_error_of_the_sorted_samples() {
     let report = outcome.report();
     for name in ["nanoseconds", "long-tail", "two-peaks", "hour"] {
         println!("{name}");
-        let mut samples = outcome.printed_all(name);
-        samples.sort_unstable();
+        let samples = sorted(outcome.printed_all(name));
         let range = report.range(&format!(":{name}"));
         assert_eq!(range.exact(), [1000, samples.iter().sum(), samples[0], samples[999]]);
         assert_eq!(range.percentile_samples, 1000);

@@ -1,10 +1,6 @@
 //! The `rangekeeper` command with real programs and their logs.
 
-use rangekeeper_tests::{Build, LOG, Launch, command_path, scenario, starting};
-
-fn rangekeeper(args: &[&str]) -> Launch {
-    args.iter().fold(Launch::new(command_path()), Launch::arg)
-}
+use rangekeeper_tests::{Build, LOG, rangekeeper, scenario, starting};
 
 #[test]
 fn run_prints_the_report_and_passes_on_the_exit_status() {

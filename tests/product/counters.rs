@@ -45,11 +45,8 @@ fn a_sample_without_a_value_is_zero_only_when_it_says_so() {
 #[test]
 fn a_group_has_a_row_for_each_numeric_field() {
     on_both_routes(PROGRAM, "group", |report| {
-        report.assert_counters(&[
-            (":battery.cells", 3),
-            (":battery.volts", 3),
-            (":battery.amps", 3),
-        ]);
+        let fields = [":battery.cells", ":battery.volts", ":battery.amps"];
+        report.assert_counters(&fields.map(|field| (field, 3)));
         assert_eq!(report.counter(":battery.cells").values(), [12.0; 4]);
         assert_eq!(report.counter(":battery.volts").values(), [45.0, 45.0, 48.5, 47.0]);
         assert_eq!(report.counter(":battery.amps").values(), [0.0, -3.0, 9.0, 2.0]);

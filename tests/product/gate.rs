@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use rangekeeper_tests::{Build, LOG, Launch, Library, command_path};
+use rangekeeper_tests::{Build, LOG, Library, rangekeeper};
 use serde_json::Value;
 
 const LIMITS: &str =
@@ -12,7 +12,7 @@ const LIMITS: &str =
 fn outcomes(scenario: &str) -> [Value; 2] {
     let run = Build::new("gated.c").library(Library::Strict).launch().arg(scenario).succeed();
     fs::write(run.path("a.toml"), LIMITS).unwrap();
-    let gate = Launch::new(command_path()).args(["gate", "-fjson", "-c"]).arg(run.path("a.toml"));
+    let gate = rangekeeper(&["gate", "-fjson", "-c"]).arg(run.path("a.toml"));
     let verdict: Value = serde_json::from_str(&gate.arg(run.path(LOG)).run().stdout).unwrap();
     [0, 1].map(|place| verdict["checks"][place]["outcome"].clone())
 }

@@ -73,8 +73,7 @@ fn without_a_log_path_nothing_starts_and_nothing_is_written() {
 
 #[test]
 fn with_a_log_path_the_file_and_two_threads_exist_before_any_call() {
-    let outcome = scenario(PROGRAM, "started_at_load").succeed();
-    outcome.report().assert_clean();
+    scenario(PROGRAM, "started_at_load").succeed().report().assert_clean();
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
 
-use rangekeeper_tests::{LOG, Launch, Outcome, command_path, scenario};
+use rangekeeper_tests::{LOG, Outcome, parsed, rangekeeper, scenario, sorted};
 use serde_json::{Value, json};
 
 const PROGRAM: &str = "ids.c";
@@ -14,11 +14,7 @@ fn stacks(frames: u64) -> Outcome {
 }
 
 fn command(args: &[&str], run: &Outcome) -> Outcome {
-    Launch::new(command_path()).args(args).arg(run.path(LOG)).run()
-}
-
-fn parsed(name: &str, run: &Outcome) -> Value {
-    serde_json::from_str(&command(&[name, "--format=json"], run).stdout).unwrap()
+    rangekeeper(args).arg(run.path(LOG)).run()
 }
 
 /// Each is a name and its ticks. Without ticks it is a pause.
@@ -62,10 +58,8 @@ fn the_names_of_real_stacks_give_one_row_for_each_thing_in_a_short_run_and_in_a_
         assert_eq!(id(&slow.label()).as_deref(), Some("1700000433333329"));
         assert_eq!(others.map(|it| id(it.0)), others.map(|it| Some(it.1.into())));
         assert!(id(":request #").unwrap().ends_with("-000d") && id(":stage1").is_none());
-        assert_eq!(
-            report.range(":publish ts=#").worst().parent.as_deref(),
-            Some("capture frame #")
-        );
+        let parent = report.range(":publish ts=#").worst().parent.as_deref();
+        assert_eq!(parent, Some("capture frame #"));
     }
 }
 
@@ -80,21 +74,15 @@ fn an_id_that_the_target_has_folded_is_shown_as_it_was_written() {
         |it| format!("123e4567-e89b-12d3-a456-{:012x}", it * 104_729),
     ];
     let ticks = |id| if id == 1500 { 9 } else { 1 };
-    let names = (0..2000).flat_map(|id| {
-        (0..forms.len()).map(move |form| {
-            (format!("{} {}", ["p", "q", "r", "s", "t"][form], forms[form](id)), ticks(id))
-        })
-    });
-    let run = run_names(&Vec::from_iter(names));
-    let ids = Vec::from_iter(
-        run.report().ranges.iter().map(|row| (row.name.clone(), row.worst().id.clone().unwrap())),
-    );
+    let rows = || ["p #", "q #", "r #", "s #", "t #"].into_iter().zip(forms);
+    let names = |id| rows().map(move |(row, form)| (row.replace('#', &form(id)), ticks(id)));
+    let run = run_names(&Vec::from_iter((0..2000).flat_map(names)));
+    let ranges = run.report().ranges;
+    let ids = Vec::from_iter(ranges.iter().map(|it| (&*it.name, it.worst().id.clone().unwrap())));
     let table = command(&["report"], &run).stdout;
-    for (name, form) in ["p #", "q #", "r #", "s #", "t #"].into_iter().zip(forms) {
-        assert!(
-            ids.contains(&(name.into(), form(1500))) && table.contains(&form(1500)),
-            "{ids:?}\n{table}"
-        );
+    for (name, form) in rows() {
+        let id = form(1500);
+        assert!(table.contains(&id) && ids.contains(&(name, id)), "{ids:?}\n{table}");
     }
 }
 
@@ -108,7 +96,7 @@ fn every_output_has_the_folded_rows_and_no_other() {
     let suggested = command(&["gate", "--suggest"], &run).stdout;
     assert_eq!(suggested.matches("name = \"capture frame").count(), 1, "{suggested}");
     fs::write(run.path("gate.toml"), &suggested).unwrap();
-    let gate = Launch::new(command_path()).args(["gate", "-c"]).arg(run.path("gate.toml"));
+    let gate = rangekeeper(&["gate", "-c"]).arg(run.path("gate.toml"));
     gate.arg(stacks(1300).path(LOG)).succeed();
 
     let limits = suggested.lines().filter(|line| !line.starts_with('p'));
@@ -121,22 +109,16 @@ fn every_output_has_the_folded_rows_and_no_other() {
 #[test]
 fn a_hundred_families_of_ids_leave_space_for_a_thousand_layers_that_return_much_later() {
     let family = |index: u64| format!("q{}", crate::lettered(index as usize));
-    let frames = |range: std::ops::Range<u64>| {
-        once(
-            range
-                .flat_map(|frame| (0..100).map(move |it| format!("task_{}_x {frame}", family(it)))),
-        )
-    };
+    let tasks = |frame| (0..100).map(move |it| format!("task_{}_x {frame}", family(it)));
+    let frames = |range: std::ops::Range<u64>| once(range.flat_map(tasks));
     let layers = || once((0..1000).map(|layer| format!("layer {layer}")));
     let pause = vec![(String::new(), 0)];
-    let report =
-        run_names(&[frames(0..1200), layers(), pause, frames(1200..1300), layers()].concat())
-            .report();
+    let names = [frames(0..1200), layers(), pause, frames(1200..1300), layers()];
+    let report = run_names(&names.concat()).report();
     let mut rows =
         BTreeMap::<_, u64>::from_iter(layers().into_iter().map(|it| (format!(":{}", it.0), 2)));
     (0..100).for_each(|it| *rows.entry(format!(":task_{}_x #", family(it))).or_default() += 1300);
-    report.assert_ranges(&Vec::from_iter(rows));
-    report.assert_clean();
+    report.assert_clean_ranges(&Vec::from_iter(rows));
 }
 
 #[test]
@@ -151,9 +133,7 @@ fn ids_that_come_twice_each_fold_and_things_past_the_thousandth_do_not_take_the_
 
 fn rows_of(names: impl IntoIterator<Item = String>) -> Vec<(String, u64)> {
     let report = run_names(&once(names)).report();
-    let mut rows = Vec::from_iter(report.ranges.iter().map(|row| (row.name.clone(), row.count)));
-    rows.sort();
-    rows
+    sorted(report.ranges.iter().map(|row| (row.name.clone(), row.count)))
 }
 
 #[test]
@@ -200,17 +180,14 @@ fn a_long_name_folds_by_its_id_wherever_that_is_and_never_by_its_words() {
     for frames in [100, 1500] {
         let shapes = |frame: u64| {
             let last = (0..2).map(|camera| format!("{long} cam{camera} frame {frame}"));
-            Vec::from_iter(
-                last.chain([format!("{frame} {long}"), format!("y{long} {frame} {long}")]),
-            )
+            let others = [format!("{frame} {long}"), format!("y{long} {frame} {long}")];
+            Vec::from_iter(last.chain(others))
         };
         let ticks = |frame| if frame == frames - 1 { 9 } else { 1 };
         let names =
             (0..frames).flat_map(|it| shapes(it).into_iter().map(move |name| (name, ticks(it))));
         let report = run_names(&Vec::from_iter(names)).report();
-        let mut found =
-            Vec::from_iter(report.ranges.iter().map(|it| (it.count, it.worst().id.clone())));
-        found.sort();
+        let found = sorted(report.ranges.iter().map(|it| (it.count, it.worst().id.clone())));
         let last = Some((frames - 1).to_string());
         assert_eq!(found, [None, last.clone(), last.clone(), last].map(|id| (frames, id)));
     }
@@ -243,18 +220,13 @@ fn a_hash_in_a_configuration_gives_one_supervised_row_and_incidents_and_open_ran
     let run = scenario(PROGRAM, "supervised").configured(toml).succeed();
     let report = run.report();
     report.assert_ranges(&[(":capture frame #", 10), (":decode #", 10)]);
-    assert_eq!(
-        [":capture frame #", ":decode #"].map(|it| report.range(it).misses),
-        [Some(1), None]
-    );
-    let (report, incidents) = (parsed("report", &run), parsed("incidents", &run));
+    let misses = [":capture frame #", ":decode #"].map(|it| report.range(it).misses);
+    assert_eq!(misses, [Some(1), None]);
+    let (report, incidents) = (parsed("report", run.path(LOG)), parsed("incidents", run.path(LOG)));
     assert_eq!(json!([report["open"][0]["id"], report["unmatched"]]), json!(["10", []]));
     let incident = &incidents["incidents"][0];
-    let inner = incident["spans"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|it| it["duration_ns"] == 30_000_000 && it["depth"] == 1);
+    let spans = incident["spans"].as_array().unwrap();
+    let inner = spans.iter().find(|it| it["duration_ns"] == 30_000_000 && it["depth"] == 1);
     assert_eq!(json!([incident["id"], inner.unwrap()["id"]]), json!(["5", "105"]));
     assert!(command(&["incidents"], &run).stdout.contains("decode #, id 105"));
     assert!(command(&["report"], &run).stdout.contains("capture frame #, id 10"));
@@ -265,9 +237,9 @@ fn gate_holds_a_hash_against_rows_that_were_too_few_to_fold() {
     let run = scenario(PROGRAM, "supervised").succeed();
     assert_eq!(run.report().count(":decode 105"), 1);
     let status = |name: &str, max: &str| {
-        fs::write(run.path("gate.toml"), format!("range = {{name = '{name}', max = '{max}'}}"))
-            .unwrap();
-        let gate = Launch::new(command_path()).args(["gate", "-c"]).arg(run.path("gate.toml"));
+        let toml = format!("range = {{name = '{name}', max = '{max}'}}");
+        fs::write(run.path("gate.toml"), toml).unwrap();
+        let gate = rangekeeper(&["gate", "-c"]).arg(run.path("gate.toml"));
         gate.arg(run.path(LOG)).run().status.code()
     };
     for name in ["decode #", "dec* #"] {
@@ -305,12 +277,8 @@ fn random_mixes_of_things_and_ids_give_the_rows_of_the_reference_model() {
             let things = [1, 2, 4, 30, 120][random.usize(0..if frames > 400 { 4 } else { 5 })];
             let form = forms[random.usize(0..forms.len())];
             let shape = shape.replace("{name}", &format!("job{}x", crate::lettered(index)));
-            (
-                if shape.contains("{thing}") { things } else { 1 },
-                shape,
-                form,
-                random.u64(0..frames / 10),
-            )
+            let things = if shape.contains("{thing}") { things } else { 1 };
+            (things, shape, form, random.u64(0..frames / 10))
         }));
         let (mut names, mut rows) = (Vec::new(), BTreeMap::<_, [u64; 2]>::new());
         for frame in 0..frames {

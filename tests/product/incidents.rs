@@ -1,23 +1,16 @@
 //! From a configuration in TOML, through a real program, to the stage that is to blame.
 
-use std::fs;
 use std::path::Path;
 
-use rangekeeper_tests::{Build, LOG, Launch, Library, Outcome, command_path, scenario, starting};
+use rangekeeper_tests::{
+    Build, LOG, Launch, Library, Outcome, parsed, rangekeeper, scenario, starting,
+};
 use serde_json::{Value, json};
-
-fn rangekeeper(args: &[&str]) -> Launch {
-    args.iter().fold(Launch::new(command_path()), Launch::arg)
-}
 
 /// What `report` or `incidents` prints, with its lines joined.
 fn table(command: &str, log: &Path) -> String {
     let out = rangekeeper(&[command]).arg(log).succeed().stdout;
     out.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn parsed(command: &str, log: &Path) -> Value {
-    serde_json::from_str(&rangekeeper(&[command, "--format=json"]).arg(log).run().stdout).unwrap()
 }
 
 fn range<'a>(report: &'a Value, name: &str) -> &'a Value {
@@ -26,8 +19,7 @@ fn range<'a>(report: &'a Value, name: &str) -> &'a Value {
 
 #[test]
 fn the_demo_misses_its_budget_twice_and_names_the_planted_stage() {
-    let (examples, programs) =
-        (xtask::root().join("examples"), xtask::root().join("tests/programs"));
+    let [examples, programs] = ["examples", "tests/programs"].map(|it| xtask::root().join(it));
     let build = Build::new(examples.join("pipeline.cpp")).args(["-include"]);
     let program = build.args([programs.join("planner_time.h")]).output();
     let run = rangekeeper(&["run", "--out", LOG, "--config"]).arg(examples.join("pipeline.toml"));
@@ -36,10 +28,7 @@ fn the_demo_misses_its_budget_twice_and_names_the_planted_stage() {
 
     let log = outcome.path(LOG);
     let report = parsed("report", &log);
-    assert_eq!(
-        json!(["cycle", "predict"].map(|name| &range(&report, name)["misses"])),
-        json!([2, 0])
-    );
+    assert_eq!(["cycle", "predict"].map(|name| &range(&report, name)["misses"]), [2, 0]);
     assert_eq!(report["unmatched"], json!([]));
     let worst = &parsed("incidents", &log)["incidents"][0];
     assert_eq!(json!([worst["name"], worst["culprit"]["name"]]), json!(["cycle", "replan route"]));
@@ -59,10 +48,8 @@ fn assert_shows_where(log: &Path) {
     let report = parsed("report", log);
     let open = report["open"].as_array().unwrap().iter().map(|it| json!([it["name"], it["depth"]]));
     assert_eq!(open.collect::<Value>(), json!([["cycle", 0], ["plan", 1], ["lock map", 2]]));
-    assert_eq!(
-        json!([range(&report, "cycle")["count"], report["runs"][0]["end"]]),
-        json!([5, null])
-    );
+    let ending = json!([range(&report, "cycle")["count"], report["runs"][0]["end"]]);
+    assert_eq!(ending, json!([5, null]));
     let out = table("report", log);
     assert!(out.split_once("Open when the log ended").unwrap().1.contains("lock map"), "{out}");
 }
@@ -78,10 +65,8 @@ fn a_hung_and_killed_program_shows_where_without_a_budget() {
 
 #[test]
 fn a_hung_and_killed_program_with_a_budget_has_a_stall_that_names_the_place() {
-    let compile = rangekeeper(&["compile", "a.toml", "--out", "a.rkc"]);
-    fs::write(compile.path("a.toml"), "[[range]]\nname = 'cycle'\nmax = '50 ms'").unwrap();
-    let compiled = compile.succeed();
-    let launch = scenario("hang.c", "deadlock").env("RANGEKEEPER_CONFIG", compiled.path("a.rkc"));
+    let budget = "[[range]]\nname = 'cycle'\nmax = '50 ms'";
+    let launch = scenario("hang.c", "deadlock").configured(budget);
     let has_spans = |all: &Value| all["incidents"][0]["spans_lost"] == 0;
     let outcome = hung_and_killed(launch, "incidents", has_spans);
     let log = outcome.path(LOG);
@@ -89,10 +74,8 @@ fn a_hung_and_killed_program_with_a_budget_has_a_stall_that_names_the_place() {
     assert_eq!(range(&parsed("report", &log), "cycle")["stalls"], 1);
     let out = table("incidents", &log);
     assert!(out.starts_with("1. Stall: \"cycle\""), "{out}");
-    assert!(
-        out.contains("culprit: \"lock map\" in \"plan\". It was still open when the log"),
-        "{out}"
-    );
+    let culprit = "culprit: \"lock map\" in \"plan\". It was still open when the log";
+    assert!(out.contains(culprit), "{out}");
 }
 
 #[test]
@@ -104,11 +87,9 @@ fn a_strict_program_links_the_stored_configuration_as_an_array() {
     let build = Build::new("linked_budgets.c").library(Library::Strict).args([define]);
     let outcome = build.launch().arg("plan").succeed();
     outcome.report().assert_ranges(&[(":plan", 3)]);
-    let report = parsed("report", &outcome.path(LOG));
+    let report = parsed("report", outcome.path(LOG));
     let plan = range(&report, "plan");
-    assert_eq!(
-        json!([plan["misses"], plan["breaches"], plan["headroom_ns"]]),
-        json!([1, 0, -1_000_000])
-    );
+    let figures = json!([plan["misses"], plan["breaches"], plan["headroom_ns"]]);
+    assert_eq!(figures, json!([1, 0, -1_000_000]));
     assert_eq!(report["runs"][0]["configuration"]["rules"].as_array().unwrap().len(), 6);
 }

@@ -34,13 +34,11 @@ fn an_executable_and_two_shared_libraries_make_one_run() {
 fn another_rust_static_library_links_beside_ours() {
     let folder = tempfile::tempdir().unwrap();
     let other = folder.path().join("libother.a");
-    must(xtask::run(
-        Command::new("rustc")
-            .args(target().triple.iter().flat_map(|triple| ["--target", triple]))
-            .args(["--edition=2024", "--crate-type=staticlib", "-o"])
-            .arg(&other)
-            .arg(xtask::root().join("tests/programs/linking/other_library.rs")),
-    ));
+    let source = xtask::root().join("tests/programs/linking/other_library.rs");
+    let mut rustc = Command::new("rustc");
+    rustc.args(target().triple.iter().flat_map(|triple| ["--target", triple]));
+    rustc.args(["--edition=2024", "--crate-type=staticlib", "-o"]).arg(&other).arg(source);
+    must(xtask::run(&mut rustc));
     check_executable(|build| build.args(["-DWITH_RUST"]).args([&other]));
     check_executable(|build| build.args(["-DWITH_RUST", "-lrangekeeper"]).args([&other]));
 }
@@ -59,11 +57,9 @@ fn the_libraries_displace_no_symbol_of_another() {
         let symbols = exported(library);
         assert!(symbols.contains("nvtxRangePushA"), "{symbols}");
         let names = symbols.lines().filter_map(|line| line.split_whitespace().last());
-        let foreign: Vec<_> = names
-            .filter(|name| !ours.iter().any(|prefix| name.starts_with(prefix)))
-            .filter(|name| !baseline.split_whitespace().any(|word| word == *name))
-            .collect();
-        assert_eq!(foreign, [""; 0], "{library:?}");
+        let added = names.filter(|name| !baseline.split_whitespace().any(|word| word == *name));
+        let foreign = added.filter(|name| !ours.iter().any(|prefix| name.starts_with(prefix)));
+        assert_eq!(Vec::from_iter(foreign), [""; 0], "{library:?}");
     }
 }
 

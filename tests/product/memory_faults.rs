@@ -1,11 +1,10 @@
 //! Faults that only assumptions of use control. These tests show what the safety manual admits: if one
 //! ever fails, the manual can promise more. The program checks the alarms and the status.
 
-use rangekeeper_tests::{Build, Library, Outcome, Route};
+use rangekeeper_tests::{Outcome, strict_scenario};
 
 fn run(scenario: &str) -> Outcome {
-    let build = Build::new("memory_faults.c").library(Library::Strict).route(Route::RealSymbols);
-    build.launch().arg(scenario).succeed()
+    strict_scenario("memory_faults.c", scenario).succeed()
 }
 
 /// @relation(FM-4, scope=function)

@@ -1,16 +1,13 @@
 //! Names, domains, registered strings and categories.
 
-use rangekeeper_tests::{Range, on_both_routes};
+use rangekeeper_tests::{Range, on_both_routes, sorted};
 
 const PROGRAM: &str = "names.c";
 
 /// The scenario gives these rows, and nothing is counted against it.
 #[track_caller]
 fn assert_rows(scenario: &str, rows: &[(impl AsRef<str>, u64)]) {
-    on_both_routes(PROGRAM, scenario, |report| {
-        report.assert_ranges(rows);
-        report.assert_clean();
-    });
+    on_both_routes(PROGRAM, scenario, |report| report.assert_clean_ranges(rows));
 }
 
 /// @relation(DATA-12, scope=function)
@@ -53,8 +50,7 @@ fn a_long_name_is_cut_on_a_character_boundary_flagged_and_told_apart_by_the_rest
     on_both_routes(PROGRAM, "long_names", |report| {
         let kept =
             |row: &Range| (row.name.split('~').next().unwrap().to_owned(), row.cut, row.count);
-        let mut rows = Vec::from_iter(report.ranges.iter().map(kept));
-        rows.sort();
+        let rows = sorted(report.ranges.iter().map(kept));
         let expected = [("a", 255), ("b", 193), ("b", 193), ("é", 96), ("🚗", 48)];
         assert_eq!(rows, expected.map(|(text, times)| (text.repeat(times), text != "a", 1)));
         report.assert_health(&[("names_cut", 4)]);

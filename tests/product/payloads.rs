@@ -68,8 +68,7 @@ fn the_worst_instance_in_a_burst_keeps_its_parent_and_payload() {
 fn a_payload_range_is_named_by_its_message_or_else_its_schema() {
     let names = ["inline", "eighteen", "pointer", "handle", "string", "all-reduce"];
     on_both_routes(PROGRAM, "payload_names", |report| {
-        report.assert_ranges(&names.map(|name| (format!("nccl:{name}"), 1)));
-        report.assert_clean();
+        report.assert_clean_ranges(&names.map(|name| (format!("nccl:{name}"), 1)));
     });
 }
 

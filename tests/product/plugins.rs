@@ -35,8 +35,7 @@ fn two_local_plugins_that_are_unloaded_and_loaded_again_give_one_run_with_exact_
             (":left constructor", 3),
             (":right constructor", 3),
         ]);
-        report.run();
-        report.assert_clean();
+        report.assert_one_clean_run();
     }
 }
 
@@ -77,8 +76,6 @@ fn check_follows_a_plugin_to_the_shared_runtime_and_says_when_it_is_not_found() 
 #[test]
 fn a_thread_may_exit_after_a_plugin_with_the_strict_library_has_been_unmapped() {
     let plugin = library("left").library(Library::Strict).route(Route::RealSymbols).output();
-    assert_eq!(
-        container("unload_under_a_thread", Library::None).arg(plugin).succeed().files(),
-        [""; 0]
-    );
+    let outcome = container("unload_under_a_thread", Library::None).arg(plugin).succeed();
+    assert_eq!(outcome.files(), [""; 0]);
 }

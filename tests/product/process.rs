@@ -18,7 +18,7 @@ fn report_of(outcome: &Outcome, process_id: u64) -> Report {
 #[test]
 fn calls_before_main_and_during_exit_are_recorded() {
     on_both_routes("early_and_late.c", "whole_process", |report| {
-        report.assert_ranges(&[
+        report.assert_clean_ranges(&[
             (":first constructor", 1),
             (":constructor", 1),
             (":atexit", 1),
@@ -27,7 +27,6 @@ fn calls_before_main_and_during_exit_are_recorded() {
             (":whole life", 1),
             ("early:handle", 2),
         ]);
-        report.assert_clean();
     });
 }
 
@@ -82,9 +81,7 @@ fn after_pthread_exit_in_main_the_process_ends_flushed_with_its_last_thread() {
     for launch in on_each_route("main_leaves_first") {
         let outcome = launch.succeed();
         assert_eq!(outcome.stdout, "flushed by exit 1\n");
-        let report = outcome.report();
-        report.assert_ranges(&[(":main", 2), (":survivor", 7)]);
-        report.assert_clean();
+        outcome.report().assert_clean_ranges(&[(":main", 2), (":survivor", 7)]);
     }
 }
 
@@ -129,9 +126,7 @@ fn a_daemon_that_closes_every_descriptor_keeps_its_files_and_the_log() {
     for launch in on_each_route("closes_descriptors") {
         let outcome = launch.succeed();
         assert_eq!(fs::read(outcome.path("own")).unwrap(), [b'x'; 253]);
-        let report = outcome.report();
-        report.assert_ranges(&[(":before", 10), (":after", 20)]);
-        report.assert_clean();
+        outcome.report().assert_clean_ranges(&[(":before", 10), (":after", 20)]);
     }
 }
 
@@ -143,7 +138,6 @@ fn a_plugin_that_links_the_library_can_be_unloaded() {
         let plugin = Build::new("linking/library.c").route(route).args(flags).output();
         let report =
             host.launch().recording().arg("load_and_unload").arg(plugin).succeed().report();
-        report.assert_ranges(&[(":plugin", 6), ("shared:both", 6)]);
-        report.assert_clean();
+        report.assert_clean_ranges(&[(":plugin", 6), ("shared:both", 6)]);
     }
 }

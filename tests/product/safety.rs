@@ -1,14 +1,9 @@
 //! Faults that are injected into the strict library. The program checks the alarms and the status.
 
-use rangekeeper_tests::{Build, Launch, Library, Outcome, Route};
-
-fn launch(scenario: &str) -> Launch {
-    let build = Build::new("safety.c").library(Library::Strict).route(Route::RealSymbols);
-    build.launch().arg(scenario)
-}
+use rangekeeper_tests::{Outcome, strict_scenario};
 
 fn run(scenario: &str) -> Outcome {
-    launch(scenario).succeed()
+    strict_scenario("safety.c", scenario).succeed()
 }
 
 /// @relation(FLOW-3, scope=function)
@@ -83,9 +78,7 @@ fn a_trigger_reaches_no_handler_and_one_without_a_row_is_refused() {
 /// @relation(TIME-7, scope=function)
 #[test]
 fn a_flush_returns_though_the_sink_is_stuck_and_loses_nothing() {
-    let report = run("flushes").report();
-    report.assert_ranges(&[(":plan", 300)]);
-    report.assert_clean();
+    run("flushes").report().assert_clean_ranges(&[(":plan", 300)]);
 }
 
 /// @relation(DATA-2, DET-9, FM-5, scope=function)
@@ -97,6 +90,6 @@ fn a_thread_that_is_stopped_inside_a_tally_holds_up_the_status_and_loses_nothing
 
 #[test]
 fn a_run_that_ends_while_a_thread_is_stopped_inside_a_tally_says_so() {
-    let outcome = launch("collects_inside_a_tally").arg("finish").succeed();
+    let outcome = strict_scenario("safety.c", "collects_inside_a_tally").arg("finish").succeed();
     assert_eq!(outcome.report().health["tallies_unread"], 1);
 }

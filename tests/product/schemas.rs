@@ -84,8 +84,7 @@ fn a_message_may_be_wide_open_ended_or_a_handle_beside_a_number() {
 #[test]
 fn a_message_may_have_its_length_in_another_entry() {
     on_both_routes(PROGRAM, "lengths_in_entries", |report| {
-        report.assert_ranges(&[":plan", ":planning", ":pl", ":größ", ":"].map(|it| (it, 1)));
-        report.assert_clean();
+        report.assert_clean_ranges(&[":plan", ":planning", ":pl", ":größ", ":"].map(|it| (it, 1)));
     });
 }
 

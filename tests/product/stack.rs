@@ -7,17 +7,13 @@ const PROGRAM: &str = "stack.c";
 /// @relation(FLOW-12, scope=function)
 #[test]
 fn push_and_pop_return_the_zero_based_level() {
-    on_both_routes(PROGRAM, "levels", |report| {
-        report.assert_ranges(&[(":nested", 3)]);
-        report.assert_clean();
-    });
+    on_both_routes(PROGRAM, "levels", |report| report.assert_clean_ranges(&[(":nested", 3)]));
 }
 
 #[test]
 fn each_thread_has_its_own_levels() {
     on_both_routes(PROGRAM, "levels_per_thread", |report| {
-        report.assert_ranges(&[(":main", 1), (":thread", 2)]);
-        report.assert_clean();
+        report.assert_clean_ranges(&[(":main", 1), (":thread", 2)]);
     });
 }
 
@@ -57,10 +53,7 @@ fn interleaved_domains_have_a_stack_each() {
 
 #[test]
 fn the_null_domain_is_the_default_one() {
-    on_both_routes(PROGRAM, "null_domain", |report| {
-        report.assert_ranges(&[(":work", 2)]);
-        report.assert_clean();
-    });
+    on_both_routes(PROGRAM, "null_domain", |report| report.assert_clean_ranges(&[(":work", 2)]));
 }
 
 /// @relation(DATA-15, FM-13, scope=function)

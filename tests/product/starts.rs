@@ -1,6 +1,6 @@
 //! Start/end ranges.
 
-use rangekeeper_tests::{LOG, Launch, command_path, on_both_routes, scenario};
+use rangekeeper_tests::{LOG, on_both_routes, parsed, scenario, sorted};
 use serde_json::{Value, json};
 
 const PROGRAM: &str = "starts.c";
@@ -9,9 +9,7 @@ const PROGRAM: &str = "starts.c";
 #[test]
 fn every_form_of_start_shares_a_row_that_pushes_do_not() {
     on_both_routes(PROGRAM, "every_form", |report| {
-        let mut rows: Vec<_> =
-            report.ranges.iter().map(|row| (&*row.kind, &*row.name, row.count)).collect();
-        rows.sort_unstable();
+        let rows = sorted(report.ranges.iter().map(|row| (&*row.kind, &*row.name, row.count)));
         assert_eq!(rows, [("push_pop", "work", 1), ("start_end", "work", 4)]);
         report.assert_clean();
     });
@@ -69,8 +67,7 @@ fn ending_an_evicted_start_is_an_unmatched_end() {
 #[test]
 fn as_many_ranges_as_the_limit_says_can_be_open() {
     on_both_routes(PROGRAM, "full_table", |report| {
-        report.assert_ranges(&[(":request", 4096)]);
-        report.assert_clean();
+        report.assert_clean_ranges(&[(":request", 4096)]);
     });
 }
 
@@ -95,31 +92,21 @@ fn ranges_that_nest_have_self_time_parents_and_places_in_an_incident_and_among_t
     let parents = [":codelet", ":compute"].map(|it| report.range(it).worst().parent.as_deref());
     assert_eq!(parents, [Some("entity"), Some("codelet")]);
 
-    let parsed = |command| -> Value {
-        let launch = Launch::new(command_path()).args([command, "--format=json"]);
-        serde_json::from_str(&launch.arg(run.path(LOG)).run().stdout).unwrap()
-    };
-    let depths = |all: &Value, from_ns: i64| {
-        let own = all
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|it| it["offset_ns"].as_i64().unwrap_or(0) >= from_ns);
+    let parsed = |command| parsed(command, run.path(LOG));
+    let depths = |all: &Value| {
+        let is_inside = |it: &&Value| it["offset_ns"].as_i64().unwrap_or(0) >= 0;
+        let own = all.as_array().unwrap().iter().filter(is_inside);
         Value::from_iter(own.take(3).map(|it| json!([it["name"], it["depth"]])))
     };
     let incident = &parsed("incidents")["incidents"][0];
-    assert_eq!(
-        depths(&incident["spans"], 0),
-        json!([["entity", 0], ["codelet", 1], ["compute", 2]])
-    );
+    assert_eq!(depths(&incident["spans"]), json!([["entity", 0], ["codelet", 1], ["compute", 2]]));
     assert_eq!(incident["culprit"]["name"], "codelet");
-    assert_eq!(depths(&parsed("report")["open"], 0), json!([["entity", 0], ["codelet", 1]]));
+    assert_eq!(depths(&parsed("report")["open"]), json!([["entity", 0], ["codelet", 1]]));
 }
 
 /// @relation(DATA-10, scope=function)
 #[test]
 fn a_range_that_is_handed_to_another_thread_never_ends_before_it_began() {
     let report = scenario(PROGRAM, "handed_over").succeed().report();
-    report.assert_ranges(&[(":handed over", 2_000_000)]);
-    report.assert_clean();
+    report.assert_clean_ranges(&[(":handed over", 2_000_000)]);
 }

@@ -4,8 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use rangekeeper_tests::{Build, Launch, Library, Report, command_path, gpu};
-use serde_json::Value;
+use rangekeeper_tests::{Build, Library, Report, gpu, parsed};
 
 const US: u64 = 1_000;
 const MS: u64 = 1_000_000;
@@ -22,8 +21,7 @@ fn check(report: &Report) {
         (&long_name, 1),
         (":burst", 100_000),
     ]);
-    let (cycle, plan, burst) =
-        (report.range(":cycle"), report.range(":plan"), report.range(":burst"));
+    let [cycle, plan, burst] = [":cycle", ":plan", ":burst"].map(|label| report.range(label));
     assert_eq!(cycle.exact(), [100, 5250 * MS, 3 * MS, 102 * MS]);
     assert_eq!(cycle.self_ns, 200 * MS);
     assert_eq!(report.range(":latency").exact(), cycle.exact());
@@ -74,21 +72,14 @@ fn check_gpu(report: &Report) {
     assert_eq!(report.range(":cycle").exact(), [100, 3000 * MS, 30 * MS, 30 * MS]);
     assert_eq!(report.range(":cycle").gpu(), [200, 150, 3500 * US]);
     report.assert_marks(&[(":CUDA error 700", 1)]);
-    report.assert_health(&[
-        ("gpu_launches_captured", 1),
-        ("gpu_driver_errors", 1),
-        ("gpu_times_lost", 1),
-    ]);
+    let counters = ["gpu_launches_captured", "gpu_driver_errors", "gpu_times_lost"];
+    report.assert_health(&counters.map(|counter| (counter, 1)));
 }
 
 /// Of the scenario `every_alarm` in `supervision.c`.
 fn check_supervision(log: &Path) {
     Report::read(&[log]).assert_health(&[("incidents_not_kept", 2), ("switched_off", 1)]);
-    let json = |command| -> Value {
-        let outcome = Launch::new(command_path()).arg(command).arg("--format=json").arg(log).run();
-        serde_json::from_str(&outcome.stdout).unwrap()
-    };
-    let (report, incidents) = (json("report"), json("incidents"));
+    let (report, incidents) = (parsed("report", log), parsed("incidents", log));
     let (cycle, plan) = (&report["ranges"][0], &report["ranges"][2]);
     assert_eq!([&cycle["late"], &cycle["missing"], &cycle["periods"]["count"]], [1, 1, 1001]);
     assert_eq!([&plan["overruns"], &plan["underruns"], &plan["stalls"]], [1, 1, 1]);
@@ -121,6 +112,5 @@ fn this_version_writes_a_log_that_says_the_same() {
 /// @relation(DATA-29, scope=function)
 #[test]
 fn this_version_writes_a_log_of_gpu_work_that_says_the_same() {
-    let build = gpu::program("stored.c").library(Library::Strict);
-    check_gpu(&build.launch().on_simulation().arg("drive").succeed().report());
+    check_gpu(&gpu::strict_scenario("stored.c", "drive").succeed().report());
 }

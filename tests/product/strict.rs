@@ -13,9 +13,7 @@ fn report(name: &str) -> Report {
 /// The scenario's calls gave the results that it expects, and its one range was not harmed.
 #[track_caller]
 fn assert_one_range(name: &str) {
-    let report = report(name);
-    report.assert_ranges(&[(":work", 1)]);
-    report.assert_clean();
+    report(name).assert_clean_ranges(&[(":work", 1)]);
 }
 
 #[track_caller]

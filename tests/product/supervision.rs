@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 
-use rangekeeper_tests::{Build, LOG, Launch, Library, Outcome, command_path};
+use rangekeeper_tests::{Build, LOG, Launch, Library, Outcome, rangekeeper};
 use serde_json::Value;
 
 fn self_starting(name: &str) -> Launch {
@@ -17,7 +17,7 @@ fn on_both(name: &str) -> [Launch; 2] {
 
 /// The frames of the log.
 fn frames(outcome: &Outcome) -> Vec<Value> {
-    let dump = Launch::new(command_path()).arg("dump").arg(outcome.path(LOG)).succeed();
+    let dump = rangekeeper(&["dump"]).arg(outcome.path(LOG)).succeed();
     dump.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -48,10 +48,8 @@ fn each_poll_and_the_status_call_give_the_reason_for_degraded_supervision() {
 /// @relation(DET-8, scope=function)
 #[test]
 fn a_library_that_was_not_started_never_says_that_it_supervises() {
-    assert_eq!(
-        self_starting("not_started").without_env("RANGEKEEPER_OUT").succeed().files(),
-        [""; 0]
-    );
+    let outcome = self_starting("not_started").without_env("RANGEKEEPER_OUT").succeed();
+    assert_eq!(outcome.files(), [""; 0]);
 }
 
 #[test]

@@ -72,13 +72,8 @@ fn an_event_with_its_own_timestamp_is_counted_as_not_served() {
 fn our_headers_compile_alone_as_pedantic_c99_and_cpp() {
     let dialects = [(target().cc(), "c", "-std=c99"), (target().cxx(), "c++", "-std=c++11")];
     for (mut compiler, language, standard) in dialects {
-        compiler.args(xtask::WARNINGS).args([
-            standard,
-            "-pedantic",
-            "-fsyntax-only",
-            "-x",
-            language,
-        ]);
+        compiler.args(xtask::WARNINGS);
+        compiler.args([standard, "-pedantic", "-fsyntax-only", "-x", language]);
         let headers = ["rangekeeper.h", "rangekeeper_cuda.h"];
         must(xtask::run(compiler.args(headers.map(|name| dist().join("include").join(name)))));
     }

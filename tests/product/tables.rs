@@ -8,8 +8,7 @@ const PROGRAM: &str = "tables.c";
 
 #[test]
 fn ranges_past_the_end_of_the_table_share_one_counted_row() {
-    let mut rows: Vec<_> =
-        (0..ROWS as usize).map(|row| (format!(":{}", lettered(row)), 1)).collect();
+    let mut rows = Vec::from_iter((0..ROWS as usize).map(|row| (format!(":{}", lettered(row)), 1)));
     rows[0].1 = 2;
     rows.push((":(other ranges)".into(), 976));
     on_both_routes(PROGRAM, "too_many_ranges", |report| {
@@ -34,10 +33,8 @@ fn domains_past_the_64th_share_one_counted_domain() {
 fn a_string_past_the_end_of_its_table_is_counted_and_still_measured() {
     on_both_routes(PROGRAM, "too_many_strings", |report| {
         report.assert_ranges(&[(&*format!(":x{}", lettered(16383)), 1), (":(other ranges)", 1)]);
-        assert!(
-            (1..=2 * 17576 - 16384).contains(&report.health["string_table_full"]),
-            "{report:?}"
-        );
+        let refused = report.health["string_table_full"];
+        assert!((1..=2 * 17576 - 16384).contains(&refused), "{report:?}");
     });
 }
 

@@ -47,10 +47,7 @@ fn attaching_says_when_every_lane_is_taken() {
 fn threads_that_race_to_add_a_name_share_its_row() {
     let rows: Vec<_> =
         (0..200).map(|row| (format!("{}:{}", lettered(row % 20), lettered(row)), 8)).collect();
-    on_both_routes(PROGRAM, "racing_names", |report| {
-        report.assert_ranges(&rows);
-        report.assert_clean();
-    });
+    on_both_routes(PROGRAM, "racing_names", |report| report.assert_clean_ranges(&rows));
 }
 
 /// @relation(DATA-5, scope=function)
@@ -88,8 +85,7 @@ fn a_thread_can_be_named_by_another_before_its_first_call() {
 #[test]
 fn calls_from_thread_local_destructors_are_recorded_and_leak_no_lane() {
     on_both_routes(PROGRAM, "thread_local_destructor", |report| {
-        report.assert_ranges(&[(":body", 201), (":destructor", 200)]);
-        report.assert_clean();
+        report.assert_clean_ranges(&[(":body", 201), (":destructor", 200)]);
     });
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::{Build, LOG, Launch, Library, command_path, dist};
+use crate::{Build, LOG, Launch, Library, dist, rangekeeper};
 
 pub const RECORDED: &str = "recorded";
 pub const NOT_RECORDED: &str = "not_recorded";
@@ -35,11 +35,11 @@ pub struct Module {
 
 /// `rangekeeper check FILE`, without the library path that Cargo sets.
 pub fn command(file: impl AsRef<OsStr>) -> Launch {
-    Launch::new(command_path()).without_env("LD_LIBRARY_PATH").arg("check").arg(file)
+    rangekeeper(&["check"]).without_env("LD_LIBRARY_PATH").arg(file)
 }
 
 pub fn check(file: impl AsRef<OsStr>, options: &[&str]) -> Checked {
-    Checked::of(options.iter().fold(command(file), Launch::arg))
+    Checked::of(command(file).args(options))
 }
 
 impl Checked {

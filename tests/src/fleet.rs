@@ -10,6 +10,8 @@ use tempfile::TempDir;
 use crate::{Build, LOG, Launch, Library, Outcome, Route, command_path, must};
 
 pub const VEHICLES: u32 = 1000;
+/// What an example gives of each range, after its version.
+const FIELDS: &str = "domain name count percentile_samples p50_ns p90_ns p99_ns max_ns misses";
 
 pub fn vehicle(arguments: &[&str]) -> Outcome {
     let build = Build::new("vehicle.c").route(Route::RealSymbols).library(Library::Strict);
@@ -50,18 +52,7 @@ pub fn assert_like_report(folder: &Path, rows: &str) {
     let report: Value = serde_json::from_str(&report).unwrap();
     assert_eq!(report["runs"].as_array().unwrap().len(), VEHICLES as usize);
     let row = |range: &Value| {
-        let fields = [
-            "domain",
-            "name",
-            "count",
-            "percentile_samples",
-            "p50_ns",
-            "p90_ns",
-            "p99_ns",
-            "max_ns",
-            "misses",
-        ];
-        let fields = fields.into_iter().map(|field| &range[field]);
+        let fields = FIELDS.split(' ').map(|field| &range[field]);
         json!(Vec::from_iter([&range["group"]["label:version"]].into_iter().chain(fields)))
     };
     let mut expected = Vec::from_iter(report["ranges"].as_array().unwrap().iter().map(row));

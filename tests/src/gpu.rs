@@ -43,6 +43,11 @@ pub fn scenario(source: &str, name: &str) -> Launch {
     program(source).launch().on_simulation().arg(name)
 }
 
+/// The same, with the strict library.
+pub fn strict_scenario(source: &str, name: &str) -> Launch {
+    program(source).library(Library::Strict).launch().on_simulation().arg(name)
+}
+
 /// The report of a scenario that must succeed.
 #[track_caller]
 pub fn report(source: &str, name: &str) -> Report {

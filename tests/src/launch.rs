@@ -1,6 +1,7 @@
 //! Runs a program in an empty folder of its own, with a time limit.
 
 use std::ffi::OsStr;
+use std::fmt::Debug;
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -21,10 +22,18 @@ const TIME_LIMIT: Duration = Duration::from_secs(400);
 /// Returns once `is_done` holds.
 #[track_caller]
 pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
+    poll(what, Duration::from_millis(10), || is_done().then_some(()));
+}
+
+#[track_caller]
+fn poll<T>(what: impl Debug, period: Duration, mut attempt: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
-    while !is_done() {
-        assert!(start.elapsed() < TIME_LIMIT, "timed out waiting for {what}");
-        thread::sleep(Duration::from_millis(10));
+    loop {
+        if let Some(value) = attempt() {
+            return value;
+        }
+        assert!(start.elapsed() < TIME_LIMIT, "timed out waiting for {what:?}");
+        thread::sleep(period);
     }
 }
 
@@ -59,8 +68,7 @@ impl Launch {
     /// Compiles a configuration, and gives it to the self-starting library.
     pub fn configured(self, toml: &str) -> Self {
         fs::write(self.path("budgets.toml"), toml).unwrap();
-        let compile =
-            Self::new(crate::command_path()).arg("compile").arg(self.path("budgets.toml"));
+        let compile = crate::rangekeeper(&["compile"]).arg(self.path("budgets.toml"));
         compile.arg("--out").arg(self.path("budgets.rkc")).succeed();
         self.env("RANGEKEEPER_CONFIG", "budgets.rkc")
     }
@@ -152,7 +160,7 @@ impl Running {
     pub fn wait_for_report(&self, ready: impl Fn(&Report) -> bool) {
         let log = self.launch.path(LOG);
         let has_frames = || fs::metadata(&log).is_ok_and(|file| file.len() > 0);
-        self.launch.poll(Duration::from_millis(200), || {
+        poll(&self.launch.command, Duration::from_millis(200), || {
             (has_frames() && ready(&Report::read(&[&log]))).then_some(())
         });
     }
@@ -173,7 +181,8 @@ impl Running {
 
     pub fn wait(mut self) -> Outcome {
         let child = &mut self.child.0;
-        let status = self.launch.poll(Duration::from_millis(5), || child.try_wait().unwrap());
+        let status =
+            poll(&self.launch.command, Duration::from_millis(5), || child.try_wait().unwrap());
         let text = |file| String::from_utf8_lossy(&fs::read(file).unwrap()).into_owned();
         Outcome {
             status,
@@ -181,19 +190,6 @@ impl Running {
             stderr: text(&self.stderr),
             process_id: child.id(),
             folder: self.launch.folder,
-        }
-    }
-}
-
-impl Launch {
-    fn poll<T>(&self, period: Duration, mut attempt: impl FnMut() -> Option<T>) -> T {
-        let start = Instant::now();
-        loop {
-            if let Some(value) = attempt() {
-                return value;
-            }
-            assert!(start.elapsed() < TIME_LIMIT, "timed out: {:?}", self.command);
-            thread::sleep(period);
         }
     }
 }
@@ -217,10 +213,7 @@ impl Outcome {
     /// The names in the working folder, sorted.
     pub fn files(&self) -> Vec<String> {
         let name = |entry: fs::DirEntry| entry.file_name().into_string().unwrap();
-        let entries = fs::read_dir(&self.folder).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| name(entry.unwrap())).collect();
-        names.sort();
-        names
+        crate::sorted(fs::read_dir(&self.folder).unwrap().map(|entry| name(entry.unwrap())))
     }
 
     /// The report of [`LOG`].

@@ -13,6 +13,8 @@ pub mod steady;
 pub mod tap;
 mod target;
 
+use std::ffi::OsStr;
+
 pub use build::{Build, Library, Route, command_path, dist, headers};
 pub use launch::{LOG, Launch, Outcome, Running, wait_until};
 pub use report::{GpuWork, Range, Report, Run, Series, Worst};
@@ -23,6 +25,21 @@ pub fn scenario(source: &str, name: &str) -> Launch {
     Build::new(source).launch().arg(name)
 }
 
+/// Prepares one scenario of a program that links the strict library through real symbols.
+pub fn strict_scenario(source: &str, name: &str) -> Launch {
+    Build::new(source).library(Library::Strict).route(Route::RealSymbols).launch().arg(name)
+}
+
+/// Prepares a run of the command.
+pub fn rangekeeper(args: &[&str]) -> Launch {
+    Launch::new(command_path()).args(args)
+}
+
+/// What a subcommand says of a log in JSON, whatever its exit status.
+pub fn parsed(command: &str, log: impl AsRef<OsStr>) -> serde_json::Value {
+    serde_json::from_str(&rangekeeper(&[command, "--format=json"]).arg(log).run().stdout).unwrap()
+}
+
 /// Runs one scenario through the static hook and through real symbols, and checks each report. Both lead
 /// to the same functions, so a slow emulator takes only the first, and leaves the routes to their own tests.
 pub fn on_both_routes(source: &str, name: &str, check: impl Fn(&Report)) {
@@ -30,6 +47,12 @@ pub fn on_both_routes(source: &str, name: &str, check: impl Fn(&Report)) {
         println!("route: {route:?}");
         check(&Build::new(source).route(route).launch().arg(name).succeed().report());
     }
+}
+
+pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort();
+    items
 }
 
 /// Unwraps with the whole chain of causes, which holds a compiler's messages.

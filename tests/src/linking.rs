@@ -5,15 +5,10 @@ use crate::Build;
 /// Builds `linking/counts.c` as `vary` says, runs it, and checks its report.
 pub fn check_executable(vary: impl Fn(Build) -> Build) {
     let report = vary(Build::new("linking/counts.c")).launch().succeed().report();
-    report.assert_ranges(&[
-        (":cycle", 1000),
-        (":wide", 1000),
-        ("camera:registered", 3000),
-        (":flight", 500),
-    ]);
+    let ranges = [(":cycle", 1000), (":wide", 1000), ("camera:registered", 3000), (":flight", 500)];
+    report.assert_ranges(&ranges);
     report.assert_marks(&[(":tick", 1000)]);
-    report.run();
-    report.assert_clean();
+    report.assert_one_clean_run();
 }
 
 /// Builds an executable and two shared libraries as `vary` says, each with `-lrangekeeper`, and
@@ -40,6 +35,5 @@ pub fn assert_one_nested_run(report: &crate::Report) {
         (":right constructor", 1),
     ]);
     assert_eq!(report.range(":left").worst().parent.as_deref(), Some("main"));
-    report.run();
-    report.assert_clean();
+    report.assert_one_clean_run();
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::check::library;
-use crate::{Build, LOG, Launch, Library, Route, command_path, dist};
+use crate::{Build, LOG, Launch, Library, Route, dist, rangekeeper};
 
 pub const VARIABLE: &str = "NVTX_INJECTION64_PATH";
 
@@ -19,7 +19,7 @@ pub fn injected(launch: Launch) -> Launch {
 /// `rangekeeper run --out LOG`, which the program is still to follow.
 pub fn run() -> Launch {
     dist();
-    Launch::new(command_path()).args(["run", "--out", LOG])
+    rangekeeper(&["run", "--out", LOG])
 }
 
 /// A library with NVIDIA's headers, which has a range in its constructor too.
@@ -33,7 +33,8 @@ pub fn version_2(name: &str, forwarder: &Path) -> Build {
     version_3(name).route(Route::RealSymbols).args([forwarder]).args([folder])
 }
 
-fn shared_library(source: &str) -> PathBuf {
+/// A source file as a shared library without Rangekeeper.
+pub fn shared_library(source: &str) -> PathBuf {
     Build::new(source).library(Library::None).args(["-shared", "-fPIC"]).output()
 }
 

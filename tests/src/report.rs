@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Launch, command_path};
+use crate::{rangekeeper, sorted};
 
 #[derive(Debug, Deserialize)]
 pub struct Report {
@@ -154,8 +154,7 @@ impl Series {
 
 impl Report {
     pub fn read(logs: &[&Path]) -> Self {
-        let command = Launch::new(command_path()).arg("report").arg("--format=json");
-        let outcome = logs.iter().fold(command, Launch::arg).run();
+        let outcome = rangekeeper(&["report", "--format=json"]).args(logs).run();
         assert!(outcome.status.success(), "{outcome:#?}");
         serde_json::from_str(&outcome.stdout).unwrap_or_else(|error| panic!("{error}: {outcome:?}"))
     }
@@ -198,14 +197,33 @@ impl Report {
         assert_counts("ranges", self.ranges.iter().map(|row| (row.label(), row.count)), expected);
     }
 
+    /// There is one run, and it is [clean](Self::assert_clean).
+    #[track_caller]
+    pub fn assert_one_clean_run(&self) {
+        self.run();
+        self.assert_clean();
+    }
+
+    /// These ranges have samples and no others do, and the runs are [clean](Self::assert_clean).
+    #[track_caller]
+    pub fn assert_clean_ranges(&self, expected: &[(impl AsRef<str>, u64)]) {
+        self.assert_ranges(expected);
+        self.assert_clean();
+    }
+
+    /// This is all of the GPU work, and the runs are [clean](Self::assert_clean).
+    #[track_caller]
+    pub fn assert_clean_work(&self, expected: &[(impl AsRef<str>, u64, u64)]) {
+        self.assert_work(expected);
+        self.assert_clean();
+    }
+
     /// This GPU work has so many launches, and so many timed ones. There is no other.
     #[track_caller]
     pub fn assert_work(&self, expected: &[(impl AsRef<str>, u64, u64)]) {
         let actual = self.gpu.iter().map(|row| (row.name.as_str(), row.launches, row.count));
         let expected = expected.iter().map(|row| (row.0.as_ref(), row.1, row.2));
-        let [mut actual, mut expected]: [Vec<_>; 2] = [actual.collect(), expected.collect()];
-        actual.sort();
-        expected.sort();
+        let (actual, expected) = (sorted(actual), sorted(expected));
         assert_eq!(actual, expected, "GPU work: reported on the left, expected on the right");
     }
 
@@ -257,10 +275,8 @@ fn assert_counts(
     expected: &[(impl AsRef<str>, u64)],
 ) {
     let expected = expected.iter().map(|(label, count)| (label.as_ref().to_owned(), *count));
-    let [actual, expected] = [actual.collect(), expected.collect()].map(|mut rows: Vec<_>| {
-        rows.retain(|(_, count)| *count > 0);
-        rows.sort();
-        rows
-    });
+    let has_samples = |(_, count): &(String, u64)| *count > 0;
+    let (actual, expected) =
+        (sorted(actual.filter(has_samples)), sorted(expected.filter(has_samples)));
     assert_eq!(actual, expected, "{what}: reported on the left, expected on the right");
 }

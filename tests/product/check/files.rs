@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use rangekeeper_tests::check::*;
-use rangekeeper_tests::{Build, Launch, Library, dist};
+use rangekeeper_tests::{Build, Launch, Library, check::*, dist};
 
 use super::tool;
 
@@ -16,12 +15,9 @@ fn a_wrong_file_is_named_for_what_it_is_and_the_others_are_still_checked() {
     let folder = tempfile::tempdir().unwrap();
     let program = unlinked().output();
     let whole = fs::read(&program).unwrap();
-    for (name, bytes) in [
-        ("empty", &[][..]),
-        ("head", &whole[..30]),
-        ("half", &whole[..9000]),
-        ("script", b"#!/bin/sh"),
-    ] {
+    let (head, half) = (&whole[..30], &whole[..9000]);
+    let files = [("empty", &[][..]), ("head", head), ("half", half), ("script", b"#!/bin/sh")];
+    for (name, bytes) in files {
         fs::write(folder.path().join(name), bytes).unwrap();
     }
     tool("objcopy", &folder, &["--only-keep-debug", program.to_str().unwrap(), "debug"]);
@@ -76,15 +72,11 @@ fn any_damaged_word_gives_a_verdict_or_a_message() {
         files.push(folder.path().join(at.to_string()));
         fs::write(&files[files.len() - 1], bytes).unwrap();
     }
-    let outcome = files.iter().fold(command("--sysroot").arg(folder.path()), Launch::arg).run();
+    let outcome = command("--sysroot").arg(folder.path()).args(&files).run();
     let verdicts = outcome.stdout.lines().filter(|line| line.starts_with('/')).count();
     let messages = outcome.stderr.lines().filter(|line| line.starts_with("rangekeeper: /")).count();
-    assert_eq!(
-        (outcome.status.code(), verdicts + messages),
-        (Some(2), files.len()),
-        "{}",
-        outcome.stderr
-    );
+    let found = (outcome.status.code(), verdicts + messages);
+    assert_eq!(found, (Some(2), files.len()), "{}", outcome.stderr);
 }
 
 #[test]

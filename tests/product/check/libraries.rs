@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rangekeeper_tests::check::*;
-use rangekeeper_tests::{Build, Launch, Library, Route};
+use rangekeeper_tests::{Build, Launch, Library, Route, check::*, prebuilt};
 
 fn two_libraries(left: &Path, right: &Path) -> Build {
     Build::new("linking/two_libraries.c").args([left, right])
@@ -64,8 +63,7 @@ fn calls_of_real_symbols_go_to_whichever_file_defines_them_first() {
     assert_eq!(checked.module(&left).annotations, "calls");
     check(&left, &[]).first().assert(CANNOT_TELL, "Check that program");
 
-    let stub =
-        Build::new("check/stub.c").library(Library::None).args(["-shared", "-fPIC"]).output();
+    let stub = prebuilt::shared_library("check/stub.c");
     let left = library("left").route(Route::RealSymbols).output();
     let program = |files: [&PathBuf; 3]| {
         let build = Build::new("linking/two_libraries.c").route(Route::RealSymbols);
@@ -119,8 +117,7 @@ fn the_shared_runtime_makes_no_second_run_and_is_the_advice_where_it_is_the_only
 
     let unlinked = library("right").library(Library::None).output();
     let program = two_libraries(&shared, &unlinked).library(Library::None);
-    check(program.output(), &[])
-        .module(&unlinked)
-        .assert(NOT_RECORDED, "with -lrangekeeper_shared");
+    let checked = check(program.output(), &[]);
+    checked.module(&unlinked).assert(NOT_RECORDED, "with -lrangekeeper_shared");
     check(&unlinked, &[]).first().assert(NOT_RECORDED, "take -lrangekeeper_shared");
 }

@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use rangekeeper_tests::check::*;
-use rangekeeper_tests::{Build, Launch, Library, Route, dist};
+use rangekeeper_tests::{Build, Launch, Library, Route, check::*, dist};
 
 use super::tool;
 
@@ -41,11 +40,8 @@ fn a_program_without_the_library_is_given_the_flag() {
 #[test]
 fn the_cpp_wrapper_is_seen() {
     assert_program(&Build::new("wrapper.cpp"), RECORDED, "");
-    assert_program(
-        &Build::new("wrapper.cpp").library(Library::None),
-        NOT_RECORDED,
-        "-lrangekeeper",
-    );
+    let unlinked = Build::new("wrapper.cpp").library(Library::None);
+    assert_program(&unlinked, NOT_RECORDED, "-lrangekeeper");
 }
 
 #[test]

@@ -4,8 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use rangekeeper_tests::check::*;
-use rangekeeper_tests::{Build, Launch, Library};
+use rangekeeper_tests::{Build, Launch, Library, check::*};
 use tempfile::TempDir;
 
 const NAME: &str = "libleft.so";
@@ -21,11 +20,8 @@ fn left(library_flag: Library) -> PathBuf {
 }
 
 fn caller(flags: &[&str]) -> PathBuf {
-    Build::new("check/caller.c")
-        .library(Library::None)
-        .args([left(Library::None)])
-        .args(flags)
-        .output()
+    let unlinked = Build::new("check/caller.c").library(Library::None);
+    unlinked.args([left(Library::None)]).args(flags).output()
 }
 
 /// A folder with the library in `good`, relinked, and in `bad`, not relinked.

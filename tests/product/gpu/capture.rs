@@ -14,9 +14,7 @@ fn captured_launches_are_counted_and_bring_no_event_into_the_graph() {
 
 #[test]
 fn a_harvest_on_any_thread_breaks_no_capture_and_restores_mode_and_context() {
-    let report = gpu::report("capture.c", "harvests_meanwhile");
-    report.assert_work(&[("work", 3, 3)]);
-    report.assert_clean();
+    gpu::report("capture.c", "harvests_meanwhile").assert_clean_work(&[("work", 3, 3)]);
 }
 
 #[test]

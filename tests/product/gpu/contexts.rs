@@ -1,27 +1,25 @@
 //! Devices and contexts that come, fail and go.
 
-use rangekeeper_tests::{Library, Outcome, gpu};
+use rangekeeper_tests::{Report, gpu};
 
 use super::{EVENT_PAIRS, US};
 
 /// Also on a driver that has no ids for contexts, and no names for functions.
-fn on_both_drivers(name: &str, check: impl Fn(&Outcome)) {
-    check(&gpu::scenario("contexts.c", name).succeed());
+fn on_both_drivers(name: &str, check: impl Fn(&Report)) {
+    check(&gpu::report("contexts.c", name));
     println!("on the old driver");
-    check(&gpu::scenario("contexts.c", name).on_simulated_old_driver().succeed());
+    check(&gpu::scenario("contexts.c", name).on_simulated_old_driver().succeed().report());
 }
 
 /// There are three times as many lives as places for contexts.
-fn check_lives(outcome: &Outcome) {
-    let report = outcome.report();
+fn check_lives(report: &Report) {
     report.assert_work(&[("done", 24, 24), ("under_way", 24, 0)]);
     report.assert_health(&[("gpu_times_lost", 24)]);
 }
 
 #[test]
 fn each_device_has_a_pool_of_its_own() {
-    on_both_drivers("two_devices", |outcome| {
-        let report = outcome.report();
+    on_both_drivers("two_devices", |report| {
         let expected = [2 * EVENT_PAIRS, 3 * EVENT_PAIRS * US, US, 2 * US];
         assert_eq!(report.work("work").timed(), expected);
         report.assert_clean();
@@ -30,9 +28,7 @@ fn each_device_has_a_pool_of_its_own() {
 
 #[test]
 fn work_on_a_stream_that_is_destroyed_meanwhile_is_timed() {
-    let report = gpu::report("contexts.c", "destroyed_stream");
-    report.assert_work(&[("work", 1, 1)]);
-    report.assert_clean();
+    gpu::report("contexts.c", "destroyed_stream").assert_clean_work(&[("work", 1, 1)]);
 }
 
 #[test]
@@ -52,8 +48,7 @@ fn only_the_last_release_of_a_primary_context_ends_its_pool() {
 
 #[test]
 fn a_context_that_prebuilt_code_ends_is_noticed_and_its_place_reused() {
-    let launch = gpu::program("strict.c").library(Library::Strict).launch().on_simulation();
-    let report = launch.arg("unseen_ends_of_contexts").succeed().report();
+    let report = gpu::strict_scenario("strict.c", "unseen_ends_of_contexts").succeed().report();
     report.assert_work(&[("done", 32, 32), ("under_way", 16, 0)]);
     report.assert_health(&[("gpu_times_lost", 16)]);
 }
@@ -67,8 +62,7 @@ fn a_launch_that_revives_a_reset_device_is_counted_and_the_next_is_timed() {
 
 #[test]
 fn a_context_past_the_limit_is_counted_until_another_makes_space() {
-    on_both_drivers("set_up", |outcome| {
-        let report = outcome.report();
+    on_both_drivers("set_up", |report| {
         report.assert_work(&[("work", 7, 2)]);
         report.assert_health(&[("gpu_launches_without_pool", 5)]);
     });
@@ -76,8 +70,7 @@ fn a_context_past_the_limit_is_counted_until_another_makes_space() {
 
 #[test]
 fn a_sticky_error_reaches_the_log_and_stops_neither_cpu_timing_nor_other_contexts() {
-    on_both_drivers("sticky_error", |outcome| {
-        let report = outcome.report();
+    on_both_drivers("sticky_error", |report| {
         report.assert_work(&[("work", 3, 0), ("other_device", 1, 1), ("after_reset", 1, 1)]);
         report.assert_ranges(&[(":cycle", 10)]);
         report.assert_marks(&[(":CUDA error 700", 1)]);
@@ -87,8 +80,7 @@ fn a_sticky_error_reaches_the_log_and_stops_neither_cpu_timing_nor_other_context
 
 #[test]
 fn a_sticky_error_that_only_a_launch_meets_reaches_the_log() {
-    on_both_drivers("sticky_error_with_nothing_under_way", |outcome| {
-        let report = outcome.report();
+    on_both_drivers("sticky_error_with_nothing_under_way", |report| {
         report.assert_marks(&[(":CUDA error 700", 1)]);
         report.assert_health(&[("gpu_driver_errors", 1)]);
     });
@@ -125,11 +117,8 @@ fn an_error_in_any_call_on_events_switches_timing_off_and_leaves_the_counts_exac
 
 #[test]
 fn a_released_context_can_be_ended_unseen_also_on_an_old_driver() {
-    let launch = gpu::program("strict.c").library(Library::Strict).launch();
-    let report =
-        launch.on_simulated_old_driver().arg("released_before_unseen_ends").succeed().report();
-    report.assert_work(&[("done", 16, 16)]);
-    report.assert_clean();
+    let launch = gpu::strict_scenario("strict.c", "released_before_unseen_ends");
+    launch.on_simulated_old_driver().succeed().report().assert_clean_work(&[("done", 16, 16)]);
 }
 
 #[test]

@@ -4,21 +4,15 @@ use rangekeeper_tests::{Report, gpu, must, target};
 
 use super::US;
 
-fn with_per_thread_forms(calls: &[&str]) -> Vec<String> {
-    calls.iter().flat_map(|call| [(*call).to_owned(), format!("{call}_ptsz")]).collect()
-}
-
 /// Each call ran twice, for 6 µs.
 #[track_caller]
 fn assert_a_row_for_each(report: &Report, kind: &str, calls: &[&str]) {
-    let rows: Vec<_> = with_per_thread_forms(calls).into_iter().map(|name| (name, 2, 2)).collect();
-    report.assert_work(&rows);
+    let with_per_thread_form = |call: &&str| [call.to_string(), format!("{call}_ptsz")];
+    let rows = calls.iter().flat_map(with_per_thread_form).map(|name| (name, 2, 2));
+    report.assert_work(&Vec::from_iter(rows));
     for row in &report.gpu {
-        assert_eq!(
-            (row.kind.as_str(), row.timed()),
-            (kind, [2, 12 * US, 6 * US, 6 * US]),
-            "{row:?}"
-        );
+        let expected = (kind, [2, 12 * US, 6 * US, 6 * US]);
+        assert_eq!((row.kind.as_str(), row.timed()), expected, "{row:?}");
     }
 }
 
@@ -84,21 +78,14 @@ fn a_kernel_keeps_its_name_however_its_handle_was_got() {
         "function_of_prebuilt_code",
         "kernel_of_prebuilt_code",
     ];
-    let report = gpu::report("forms.c", "handles");
-    report.assert_work(&names.map(|name| (name, 1, 1)));
-    report.assert_clean();
+    gpu::report("forms.c", "handles").assert_clean_work(&names.map(|name| (name, 1, 1)));
 }
 
 #[test]
 fn a_refused_call_keeps_its_result_and_last_error_and_is_not_counted() {
-    gpu::program_without_rangekeeper("refusals.c")
-        .launch()
-        .on_simulation()
-        .arg("refusals")
-        .succeed();
-    let report = gpu::report("refusals.c", "refusals");
-    report.assert_work(&[("good", 2, 2)]);
-    report.assert_clean();
+    let plain = gpu::program_without_rangekeeper("refusals.c");
+    plain.launch().on_simulation().arg("refusals").succeed();
+    gpu::report("refusals.c", "refusals").assert_clean_work(&[("good", 2, 2)]);
 }
 
 #[test]

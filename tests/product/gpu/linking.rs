@@ -60,17 +60,14 @@ fn an_executable_and_two_shared_libraries_share_one_run_and_one_pool() {
     let report = outcome.report();
     report.assert_work(&[("own", 1, 1), ("left", 2, 2), ("right", 3, 3)]);
     assert_eq!(report.range(":main").gpu(), [6, 6, 6 * US]);
-    report.run();
-    report.assert_clean();
+    report.assert_one_clean_run();
 }
 
 #[test]
 fn a_plugins_work_is_harvested_after_the_plugin_is_closed() {
     let host = gpu::program_without_rangekeeper("library_host.c");
     let launch = host.launch().recording().on_simulation().arg("loaded");
-    let report = launch.arg(shared_library("plugin")).succeed().report();
-    report.assert_work(&[("plugin", 3, 3)]);
-    report.assert_clean();
+    launch.arg(shared_library("plugin")).succeed().report().assert_clean_work(&[("plugin", 3, 3)]);
 }
 
 #[test]
@@ -86,8 +83,7 @@ fn plugins_on_the_shared_runtime_have_one_run_and_if_it_is_named_first_one_pool(
         assert_eq!(outcome.printed("events"), pools * 2 * EVENT_PAIRS);
         let report = outcome.report();
         report.assert_work(&[("left", 3, 3), ("right", 3, 3)]);
-        report.run();
-        report.assert_clean();
+        report.assert_one_clean_run();
     }
 }
 
@@ -98,8 +94,7 @@ fn finished_work_is_timed_though_the_plugin_takes_its_context_along() {
     let plugin = gpu::with_simulation(plugin.args(flags).args(gpu::wrap_flags())).output();
     let host = gpu::program_without_rangekeeper("library_host.c").launch().on_simulation();
     let report = host.recording().arg("unloaded_at_once").arg(plugin).succeed().report();
-    report.assert_work(&[("plugin", 12, 12)]);
-    report.assert_clean();
+    report.assert_clean_work(&[("plugin", 12, 12)]);
 }
 
 #[test]

@@ -28,8 +28,7 @@ fn longer_names_that_differ_only_at_the_end_are_cut_and_have_a_row_each() {
 #[test]
 fn kernels_whose_names_differ_in_digits_never_fold() {
     let report = gpu::report("names.c", "numbered");
-    report.assert_work(&(0..300).map(|n| (format!("fused_{n}"), 1, 1)).collect::<Vec<_>>());
-    report.assert_clean();
+    report.assert_clean_work(&(0..300).map(|n| (format!("fused_{n}"), 1, 1)).collect::<Vec<_>>());
 }
 
 #[test]

@@ -1,19 +1,17 @@
 //! Who harvests, and the life of the process.
 
-use rangekeeper_tests::{Library, Report, gpu};
+use rangekeeper_tests::{Report, gpu};
 
 use super::{EVENT_PAIRS, US};
 
 fn strict_report(name: &str) -> Report {
-    let launch = gpu::program("strict.c").library(Library::Strict).launch().on_simulation();
-    launch.arg(name).succeed().report()
+    gpu::strict_scenario("strict.c", name).succeed().report()
 }
 
 #[test]
 fn the_self_starting_library_harvests_by_itself() {
     let report = gpu::report("process.c", "harvests_by_itself");
-    report.assert_work(&[("work", 3 * EVENT_PAIRS, 3 * EVENT_PAIRS)]);
-    report.assert_clean();
+    report.assert_clean_work(&[("work", 3 * EVENT_PAIRS, 3 * EVENT_PAIRS)]);
 }
 
 #[test]
@@ -79,9 +77,7 @@ fn exit_waits_only_once_for_a_harvest_that_is_stuck() {
 
 #[test]
 fn the_process_ends_with_its_last_thread_when_main_has_left() {
-    let report = gpu::report("process.c", "main_leaves_first");
-    report.assert_work(&[("work", 5, 5)]);
-    report.assert_clean();
+    gpu::report("process.c", "main_leaves_first").assert_clean_work(&[("work", 5, 5)]);
 }
 
 #[test]
@@ -91,8 +87,7 @@ fn a_harvester_that_has_gone_idle_takes_the_next_launch() {
 
 #[test]
 fn a_launch_inside_another_call_is_counted_and_timed_and_a_harvest_there_counts_its_loss() {
-    let launch = gpu::program("interrupting.c").library(Library::Strict).launch().on_simulation();
-    let report = launch.arg("inside_a_call").succeed().report();
+    let report = gpu::strict_scenario("interrupting.c", "inside_a_call").succeed().report();
     report.assert_work(&[("before", 1, 0), ("inside", 1, 1)]);
     report.assert_health(&[("reentrant_calls", 2), ("gpu_times_lost", 1)]);
 }

@@ -8,17 +8,13 @@ use super::US;
 /// and `timed` lists the rounds, from 1 to 20, in which each must be timed.
 #[track_caller]
 fn check(settings: [&str; 4], timed: [&[u64]; 2]) {
-    let launch = gpu::scenario("selection.c", "by_numbers");
-    let outcome = settings.iter().fold(launch, |launch, setting| launch.arg(setting)).succeed();
+    let outcome = gpu::scenario("selection.c", "by_numbers").args(settings).succeed();
     let report = outcome.report();
     for (name, rounds) in ["left", "right"].into_iter().zip(timed) {
         let [first, last] = [rounds.first(), rounds.last()].map(|it| it.unwrap_or(&0) * US);
         let expected = [rounds.len() as u64, rounds.iter().sum::<u64>() * US, first, last];
-        assert_eq!(
-            (report.work(name).launches, report.work(name).timed()),
-            (20, expected),
-            "{name}"
-        );
+        let work = report.work(name);
+        assert_eq!((work.launches, work.timed()), (20, expected), "{name}");
     }
     let (count, sum) = (timed.concat().len() as u64, timed.concat().iter().sum::<u64>());
     assert_eq!(report.range(":all").gpu(), [40, count, sum * US]);

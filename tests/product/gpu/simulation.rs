@@ -25,9 +25,7 @@ fn a_forbidden_call_ends_the_program() {
         ("after_fork", "forked child"),
     ] {
         let outcome = scenario(name).run();
-        assert!(
-            outcome.status.code() == Some(98) && outcome.stderr.contains(message),
-            "{outcome:?}"
-        );
+        assert_eq!(outcome.status.code(), Some(98), "{outcome:?}");
+        assert!(outcome.stderr.contains(message), "{outcome:?}");
     }
 }

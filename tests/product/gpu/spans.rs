@@ -26,12 +26,9 @@ fn the_null_stream_of_a_span_is_the_one_that_its_file_is_compiled_for() {
 #[test]
 fn a_misused_span_is_counted_and_ends_no_other() {
     let report = gpu::report("spans.c", "misuse");
-    report.assert_work(&[
-        ("no context", 1, 0),
-        ("(unnamed)", 1, 1),
-        ("second", 1, 1),
-        ("never ended", 1, 0),
-    ]);
+    let spans =
+        [("no context", 1, 0), ("(unnamed)", 1, 1), ("second", 1, 1), ("never ended", 1, 0)];
+    report.assert_work(&spans);
     assert_eq!(report.work("second").total_ns, US);
     report.assert_health(&[
         ("gpu_launches_without_pool", 1),

@@ -46,11 +46,8 @@ fn a_launch_records_exactly_two_events_of_a_pool_that_is_made_once() {
 #[test]
 fn an_empty_pool_leaves_launches_untimed_and_their_count_exact() {
     let report = gpu::report("times.c", "empty_pool");
-    report.assert_work(&[
-        ("work", 2 * EVENT_PAIRS + 500, 2 * EVENT_PAIRS),
-        ("memcpy HtoD", 1, 0),
-        ("span", 1, 0),
-    ]);
+    let work = ("work", 2 * EVENT_PAIRS + 500, 2 * EVENT_PAIRS);
+    report.assert_work(&[work, ("memcpy HtoD", 1, 0), ("span", 1, 0)]);
     assert_eq!(report.work("memcpy HtoD").bytes, 8000);
     assert_eq!(report.range(":burst").gpu(), [EVENT_PAIRS + 502, EVENT_PAIRS, EVENT_PAIRS * US]);
     report.assert_health(&[("gpu_pool_empty", 502)]);
@@ -97,7 +94,5 @@ fn among_harvests_on_many_threads_each_launch_is_timed_or_counted_as_not() {
 
 #[test]
 fn a_threads_first_cuda_call_is_timed() {
-    let report = gpu::report("times.c", "threads_without_a_context");
-    report.assert_work(&[("work", 4, 4)]);
-    report.assert_clean();
+    gpu::report("times.c", "threads_without_a_context").assert_clean_work(&[("work", 4, 4)]);
 }

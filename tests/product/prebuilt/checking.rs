@@ -1,8 +1,6 @@
 //! What `rangekeeper check` says of prebuilt code.
 
-use rangekeeper_tests::check::*;
-use rangekeeper_tests::prebuilt::*;
-use rangekeeper_tests::{Build, Launch, Library};
+use rangekeeper_tests::{Build, Launch, Library, check::*, prebuilt::*};
 
 #[test]
 fn check_lists_prebuilt_libraries_and_gives_the_variable_that_reaches_them() {
@@ -32,8 +30,8 @@ fn check_lists_prebuilt_libraries_and_gives_the_variable_that_reaches_them() {
 
 #[test]
 fn check_does_not_offer_the_variable_where_it_is_no_way() {
-    let stub = Build::new("check/stub.c").library(Library::None).args(["-shared", "-fPIC"]);
-    let (with_stub, with_headers) = (version_2("left", &stub.output()), version_3("left"));
+    let stub = shared_library("check/stub.c");
+    let (with_stub, with_headers) = (version_2("left", &stub), version_3("left"));
     for (left, library) in [(with_stub, Library::None), (with_headers, Library::Strict)] {
         let program = Build::new("check/caller.c").library(library).args([left.output()]).output();
         let checked = check(&program, &["--injected"]);

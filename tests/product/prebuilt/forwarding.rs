@@ -1,7 +1,6 @@
 //! A relinked program that does not record, under a profiler.
 
-use rangekeeper_tests::prebuilt::*;
-use rangekeeper_tests::{Build, Library, Route};
+use rangekeeper_tests::{Build, Library, Route, prebuilt::*};
 
 use super::host;
 
@@ -38,8 +37,8 @@ fn a_plugin_may_bring_nvidias_library_late_and_be_unloaded() {
 
 #[test]
 fn any_library_with_the_functions_gets_the_calls() {
-    let stub = Build::new("check/stub.c").library(Library::None).args(["-shared", "-fPIC"]);
-    let libraries = ["left", "right"].map(|name| version_2(name, &stub.output()).output());
+    let stub = shared_library("check/stub.c");
+    let libraries = ["left", "right"].map(|name| version_2(name, &stub).output());
     let program = Build::new("prebuilt/levels.c").args(libraries).launch();
     assert_eq!(program.without_env("RANGEKEEPER_OUT").succeed().stdout, "levels 0 0\n");
 }

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use rangekeeper_tests::check::library;
-use rangekeeper_tests::prebuilt::*;
-use rangekeeper_tests::{Build, Library, Report, Route, linking, must, target};
+use rangekeeper_tests::{Build, Library, Report, Route, linking, must, prebuilt::*, target};
 
 use super::host;
 
@@ -50,8 +49,7 @@ fn a_prebuilt_plugin_nests_in_a_program_that_exports_nothing() {
     for range in [":left", ":right", ":left constructor", ":right constructor"] {
         assert_eq!(report.range(range).worst().parent.as_deref(), Some("main"), "{range}");
     }
-    report.run();
-    report.assert_clean();
+    report.assert_one_clean_run();
 }
 
 #[test]
@@ -73,8 +71,7 @@ fn extensions_are_handed_over_too() {
         let report = injected(program).succeed().report();
         report.assert_marks(&[("a:a", 1)]);
         report.assert_counters(&[(":a", 1)]);
-        report.run();
-        report.assert_clean();
+        report.assert_one_clean_run();
     }
 }
 
@@ -91,8 +88,7 @@ fn a_relinked_plugin_and_a_prebuilt_one_make_one_run_in_either_order() {
             let program = host(Library::None).launch().arg("only_load").args(plugins);
             let report = injected(program).succeed().report();
             assert_eq!([":left", ":right"].map(|range| report.count(range)), [2, 2]);
-            report.run();
-            report.assert_clean();
+            report.assert_one_clean_run();
         }
     }
 }

@@ -4,8 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use rangekeeper_tests::prebuilt::*;
-use rangekeeper_tests::{Build, Launch, Library, Outcome, command_path, must};
+use rangekeeper_tests::{Build, Launch, Library, Outcome, command_path, must, prebuilt::*};
 
 /// It prints the variable, and calls a prebuilt library.
 fn program(library: Library) -> Build {

@@ -120,8 +120,7 @@ fn a_log_that_is_deleted_is_begun_anew_with_the_runs_totals() {
 
 #[test]
 fn a_forked_child_that_can_no_longer_open_the_log_still_writes_to_it() {
-    let outcome = scenario(PROGRAM, "forks_without_rights").succeed();
-    outcome.report().assert_ranges(&[(":child", 10)]);
+    scenario(PROGRAM, "forks_without_rights").succeed().report().assert_ranges(&[(":child", 10)]);
 }
 
 #[test]
@@ -140,7 +139,5 @@ fn a_fifo_carries_a_whole_log() {
     let mut bytes = Vec::new();
     reader.read_to_end(&mut bytes).unwrap();
     fs::write(outcome.path("copy"), bytes).unwrap();
-    let report = Report::read(&[&outcome.path("copy")]);
-    report.assert_ranges(&[(":work", 10)]);
-    report.assert_clean();
+    Report::read(&[&outcome.path("copy")]).assert_clean_ranges(&[(":work", 10)]);
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use rangekeeper_tests::steady::{self, Steady, size};
 use rangekeeper_tests::tap::make_fifo;
-use rangekeeper_tests::{Report, scenario, wait_until};
+use rangekeeper_tests::{Report, scenario, sorted, wait_until};
 use tempfile::TempDir;
 
 use super::{MAX_SIZE, OUT, assert_awkward_hosts, run_awkward_hosts};
@@ -19,10 +19,7 @@ fn log(folder: &Path, number: u64) -> PathBuf {
 /// Of a folder that holds nothing but logs, sorted.
 fn numbers(folder: &Path) -> Vec<u64> {
     let number = |entry: fs::DirEntry| entry.file_name().to_str().unwrap()[12..22].parse().unwrap();
-    let entries = fs::read_dir(folder).into_iter().flatten();
-    let mut numbers: Vec<_> = entries.map(|entry| number(entry.unwrap())).collect();
-    numbers.sort_unstable();
-    numbers
+    sorted(fs::read_dir(folder).into_iter().flatten().map(|entry| number(entry.unwrap())))
 }
 
 /// The newest log is measured first: it grows only after older ones have gone, so the sum is not too high.
@@ -51,9 +48,7 @@ fn a_path_with_a_final_slash_is_made_and_each_run_gets_the_next_number() {
     run_little(&folder, "1G");
     assert_eq!(numbers(&folder), [1, 2]);
     for number in [1, 2] {
-        let report = Report::read(&[&log(&folder, number)]);
-        report.assert_ranges(&[(":work", 10)]);
-        report.assert_clean();
+        Report::read(&[&log(&folder, number)]).assert_clean_ranges(&[(":work", 10)]);
     }
 }
 
@@ -184,8 +179,7 @@ fn processes_share_the_quota_at_every_moment() {
     let programs = [(); 4].map(start);
     wait_until("many logs", || {
         // Logs only grow, so those that are still there afterwards had these sizes together, at least.
-        let sizes: Vec<_> =
-            numbers(folder).iter().map(|it| (*it, size(log(folder, *it)))).collect();
+        let sizes = Vec::from_iter(numbers(folder).iter().map(|it| (*it, size(log(folder, *it)))));
         let left = sizes.iter().filter(|(number, _)| log(folder, *number).exists());
         assert!(left.map(|log| log.1).sum::<u64>() <= QUOTA);
         numbers(folder).last() > Some(&150)

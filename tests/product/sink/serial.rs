@@ -65,11 +65,8 @@ fn a_line_that_is_unplugged_leaves_no_file_and_is_used_again() {
 fn the_programs_own_terminal_keeps_its_modes() {
     let (_far_end, device) = new_line();
     let script = r#"stty -g <"$0"; "$@" little <"$0"; stty -g <"$0""#;
-    let shell = Launch::new("sh")
-        .arg("-c")
-        .arg(script)
-        .arg(&device)
-        .args(starting(Build::new("sink.c").output()));
+    let program = starting(Build::new("sink.c").output());
+    let shell = Launch::new("sh").args(["-c", script]).arg(&device).args(program);
     let outcome = shell.env(OUT, &device).succeed_with_warning();
     assert!(outcome.stderr.contains("own terminal"), "{outcome:#?}");
     let modes: Vec<_> = outcome.stdout.lines().collect();

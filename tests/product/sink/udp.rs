@@ -34,8 +34,7 @@ fn every_spelling_of_an_address_delivers_the_run() {
             send_little(out.replace("P1", &port.to_string()));
         }
     });
-    report.assert_ranges(&[(":work", 30)]);
-    report.assert_clean();
+    report.assert_clean_ranges(&[(":work", 30)]);
 }
 
 #[test]
