@@ -88,30 +88,24 @@ fn a_test_that_failed_was_ignored_or_is_missing_from_the_run_fails() {
 #[test]
 fn a_marker_that_names_no_requirement_fails() {
     for id in ["R-2", "G-1", "F-1"] {
-        assert_eq!(
-            with(CODE, "R-1", &format!("R-1, {id}")),
-            [format!("core/src/sum.rs:3: the marker {id} names no requirement")]
-        );
+        let expected = [format!("core/src/sum.rs:3: the marker {id} names no requirement")];
+        assert_eq!(with(CODE, "R-1", &format!("R-1, {id}")), expected);
     }
 }
 
 #[test]
 fn a_marker_that_is_malformed_or_on_no_function_fails() {
     for marker in ["/// @relation(R-1)\n", &format!("{CODE_MARKER}struct Sum;\n")] {
-        assert_eq!(
-            with(CODE, "fn private", &format!("{marker}fn private")),
-            ["core/src/sum.rs:4: the marker is malformed or misplaced"]
-        );
+        let found = with(CODE, "fn private", &format!("{marker}fn private"));
+        assert_eq!(found, ["core/src/sum.rs:4: the marker is malformed or misplaced"]);
     }
 }
 
 #[test]
 fn a_public_function_that_serves_no_requirement_fails() {
     for public in ["pub", "pub(crate) const", "pub(in crate::a) unsafe extern \"C\""] {
-        assert_eq!(
-            with(CODE, "fn private", &format!("{public} fn extra")),
-            ["core/src/sum.rs:4: extra serves no requirement"]
-        );
+        let found = with(CODE, "fn private", &format!("{public} fn extra"));
+        assert_eq!(found, ["core/src/sum.rs:4: extra serves no requirement"]);
     }
 }
 
@@ -119,14 +113,10 @@ fn a_public_function_that_serves_no_requirement_fails() {
 fn a_files_marker_serves_for_its_public_functions_but_not_for_exported_ones() {
     let whole = "//! @relation(R-1, scope=file)\n";
     assert_eq!(with(CODE, CODE_MARKER, whole), [""; 0]);
-    assert_eq!(
-        with(CODE, CODE_MARKER, &format!("{whole}#[unsafe(no_mangle)]\n")),
-        ["core/src/sum.rs:4: add serves no requirement"]
-    );
-    assert_eq!(
-        with(CODE, CODE_MARKER, &format!("{whole}pub extern \"C\" fn entry() {{}}\n")),
-        ["core/src/sum.rs:2: entry serves no requirement"]
-    );
+    let found = with(CODE, CODE_MARKER, &format!("{whole}#[unsafe(no_mangle)]\n"));
+    assert_eq!(found, ["core/src/sum.rs:4: add serves no requirement"]);
+    let found = with(CODE, CODE_MARKER, &format!("{whole}pub extern \"C\" fn entry() {{}}\n"));
+    assert_eq!(found, ["core/src/sum.rs:2: entry serves no requirement"]);
 }
 
 #[test]

@@ -54,9 +54,8 @@ impl Reference {
 
     fn take(&mut self, pool: &Pool) {
         let Some(index) = pool.take() else { return assert_eq!(self.taken(), EVENT_PAIRS) };
-        assert!(
-            index < EVENT_PAIRS && !self.held.contains(&index) && !self.in_flight.contains(&index)
-        );
+        let is_taken = self.held.contains(&index) || self.in_flight.contains(&index);
+        assert!(index < EVENT_PAIRS && !is_taken);
         self.held.push(index);
     }
 
@@ -123,8 +122,8 @@ fn among_threads_each_pair_has_one_owner_and_each_launch_lands_once() {
             }
         };
         thread::scope(|scope| {
-            let threads: Vec<_> =
-                launches.iter().map(|count| scope.spawn(|| launch(*count))).collect();
+            let threads =
+                Vec::from_iter(launches.iter().map(|count| scope.spawn(|| launch(*count))));
             while threads.iter().any(|it| !it.is_finished()) || pool.has_any_in_flight() {
                 let Ok(()) = pool.land::<Infallible>(|pair| {
                     assert!(owned[index_of(&pool, pair)].swap(false, Relaxed));

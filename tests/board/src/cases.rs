@@ -43,11 +43,8 @@ pub fn run_cases(kit: &Kit, wanted: &[String], out: &mut impl Write) -> Result<O
             failed.extend(unrecorded.fault().map(|_| "cost without recording"));
         }
     }
-    writeln!(
-        out,
-        "{details}\nThe logs and the output of each case are in {}",
-        kit.folder().display()
-    )?;
+    let folder = kit.folder().display();
+    writeln!(out, "{details}\nThe logs and the output of each case are in {folder}")?;
     if failed.is_empty() {
         writeln!(out, "PASSED")?;
         return Ok(Outcome::Passed);
@@ -104,12 +101,8 @@ fn print(case: &str, checks: &[Check], ending: &Ending, out: &mut impl Write) ->
     Ok(checks.iter().all(Check::passes))
 }
 
-fn line(
-    case: &str,
-    subject: &str,
-    [expected, reported, allowed]: [&str; 3],
-    verdict: &str,
-) -> String {
+fn line(case: &str, subject: &str, figures: [&str; 3], verdict: &str) -> String {
+    let [expected, reported, allowed] = figures;
     let line =
         format!("{case:<15} {subject:<26} {expected:>12} {reported:>12} {allowed:>22}  {verdict}");
     line.trim_end().into()

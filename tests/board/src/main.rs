@@ -62,12 +62,9 @@ fn run(arguments: &Arguments) -> Result<Outcome> {
 fn kit(arguments: &Arguments, program: &str) -> Result<Kit> {
     let own_path = env::current_exe()?;
     let prefix = own_path.ancestors().nth(2).context("this program is not in a package")?;
-    let mut kit = Kit::new(
-        &prefix.join("libexec/rangekeeper").join(program),
-        &prefix.join("bin/rangekeeper"),
-        &arguments.out.join(program),
-    )?;
-    kit.emulator
-        .extend(arguments.emulator.iter().flat_map(|it| it.split_whitespace().map(String::from)));
+    let file = prefix.join("libexec/rangekeeper").join(program);
+    let mut kit = Kit::new(&file, &prefix.join("bin/rangekeeper"), &arguments.out.join(program))?;
+    let emulator = arguments.emulator.as_deref().unwrap_or_default();
+    kit.emulator.extend(emulator.split_whitespace().map(String::from));
     Ok(kit)
 }

@@ -35,9 +35,7 @@ impl Output {
 
     fn add(&mut self, line: &str) -> Result<()> {
         match line.split('\t').collect::<Vec<_>>()[..] {
-            ["figure", name, value] => {
-                self.figures.insert(name.into(), value.parse()?);
-            }
+            ["figure", name, value] => _ = self.figures.insert(name.into(), value.parse()?),
             ["series", name, ref values @ ..] => {
                 self.series.insert(name.into(), Series::parse(values)?);
             }

@@ -72,11 +72,10 @@ fn begin(bytes: &mut Bytes<'_>, latest: &mut [Header; 4]) -> (u16, Vec<u8>) {
 
 /// What does not fit the largest frame is cut off.
 fn seal(version: u16, contents: &[u8], log: &mut Vec<u8>) {
-    let size = (PREFIX_BYTES + contents.len() + CHECKSUM_BYTES)
-        .clamp(envelope::SMALLEST_FRAME, LARGEST_FRAME);
-    let mut frame =
-        [&envelope::MAGIC[..], &version.to_le_bytes(), &(size as u16).to_le_bytes(), contents]
-            .concat();
+    let needed = PREFIX_BYTES + contents.len() + CHECKSUM_BYTES;
+    let size = needed.clamp(envelope::SMALLEST_FRAME, LARGEST_FRAME);
+    let [version, size_bytes] = [version, size as u16].map(u16::to_le_bytes);
+    let mut frame = [&envelope::MAGIC[..], &version, &size_bytes, contents].concat();
     frame.resize(size - CHECKSUM_BYTES, 0);
     log.extend(&frame);
     log.extend(rangekeeper_core::model::checksum(&frame).to_le_bytes());

@@ -59,10 +59,8 @@ impl Home {
 
     /// Naming another group keeps a member of `tracing` away from the system's daemon.
     fn lttng(&self, arguments: &str) -> Result<String> {
-        run(self
-            .command("lttng")
-            .args(["--no-sessiond", "--group=root"])
-            .args(arguments.split(' ')))
+        let mut lttng = self.command("lttng");
+        run(lttng.args(["--no-sessiond", "--group=root"]).args(arguments.split(' ')))
     }
 }
 

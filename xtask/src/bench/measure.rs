@@ -52,16 +52,13 @@ pub fn all(effort: &Effort, require_peers: bool) -> Result<Results> {
     let mut strict_locked = strict("locked.c", &[]);
     strict_locked.compile.push("-DSTRICT".into());
     let bare_locked = Parts::new(&["locked.c", "support/output.c"], &[], &[]);
+    let log_rate = strict("log_rate.c", &[]);
     Ok(Results {
         pairs: runner.pairs()?,
         threads: runner.record("threads", &with_ranges("threads.c"), &[4 * effort.rounds])?,
         unstarted_hook: runner.unstarted("unstarted-hook", &[])?,
         unstarted_no_impl: runner.unstarted("unstarted-no-impl", &["-DNVTX_NO_IMPL"])?,
-        log_rate: runner.record(
-            "log-rate",
-            &strict("log_rate.c", &[]),
-            &[effort.log_age_seconds, 60],
-        )?,
+        log_rate: runner.record("log-rate", &log_rate, &[effort.log_age_seconds, 60])?,
         idle: runner.record("idle", &starter("idle.c", &[]), &effort.idle_seconds)?,
         locked_bare: Output::parse(&run(&mut runner.build("locked-bare", &bare_locked, &[])?)?)?,
         locked_strict: runner.record("locked-strict", &strict_locked, &[])?,
@@ -166,11 +163,8 @@ fn machine() -> Result<String> {
         value.map_or("unknown", |(_, value)| value.trim())
     };
     let compiler = run(cc().arg("--version"))?;
-    Ok(format!(
-        "Processors: {} × {} at {} MHz. Compiler: {}.",
-        available_parallelism()?,
-        field("model name"),
-        field("cpu MHz").split('.').next().unwrap_or_default(),
-        compiler.lines().next().unwrap_or_default(),
-    ))
+    let compiler = compiler.lines().next().unwrap_or_default();
+    let (count, model) = (available_parallelism()?, field("model name"));
+    let mhz = field("cpu MHz").split('.').next().unwrap_or_default();
+    Ok(format!("Processors: {count} × {model} at {mhz} MHz. Compiler: {compiler}."))
 }

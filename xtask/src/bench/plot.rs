@@ -51,11 +51,9 @@ pub fn draw(pairs: &Output, path: &Path) -> Result<()> {
     page.present().with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn panel(
-    area: &DrawingArea<SVGBackend, Shift>,
-    title: &str,
-    all: &[Option<&Series>],
-) -> Result<()> {
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+fn panel(area: &Area, title: &str, all: &[Option<&Series>]) -> Result<()> {
     let mut chart = ChartBuilder::on(area)
         .caption(title, (FONT.0, 20))
         .margin(10)
@@ -76,9 +74,8 @@ fn panel(
         .bold_line_style(BLACK.mix(0.2))
         .draw()?;
     for (series, colour) in all.iter().zip(COLOURS) {
-        if let Some(series) = series {
-            chart.draw_series(LineSeries::new(points(series), colour.stroke_width(2)))?;
-        }
+        let Some(series) = series else { continue };
+        chart.draw_series(LineSeries::new(points(series), colour.stroke_width(2)))?;
     }
     Ok(())
 }

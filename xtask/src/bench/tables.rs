@@ -39,18 +39,10 @@ const VARIANTS: [(&str, &str); 6] = [
 
 pub fn all(results: &Results) -> [Table; 6] {
     let Results { pairs, threads, .. } = results;
-    [
-        bursts(
-            "One pair, in bursts",
-            pairs,
-            &[&[NOTHING, FLOOR][..], &BOTH_PATHS, &PEERS].concat(),
-        ),
-        sustained(pairs),
-        cold(pairs),
-        two_threads(threads),
-        variants(results),
-        process(results),
-    ]
+    let all_cases = [&[NOTHING, FLOOR][..], &BOTH_PATHS, &PEERS].concat();
+    let in_bursts = bursts("One pair, in bursts", pairs, &all_cases);
+    let together = two_threads(threads);
+    [in_bursts, sustained(pairs), cold(pairs), together, variants(results), process(results)]
 }
 
 fn number(value: Option<f64>, decimals: usize) -> String {

@@ -88,16 +88,8 @@ pub fn cert(options: &Options) -> Result<ExitCode> {
         "criteria": Vec::from_iter(criteria.iter().map(|it| it.json(&stamp.target))),
     });
     fs::write(out.join("summary.json"), format!("{summary:#}\n"))?;
-    site::write(
-        &out,
-        &site::Contents {
-            trace: &trace,
-            results: &results,
-            stamp: &stamp,
-            criteria: &criteria,
-            uncovered: &uncovered,
-        },
-    )?;
+    let (trace, results, stamp, uncovered) = (&trace, &results, &stamp, &uncovered);
+    site::write(&out, &site::Contents { trace, results, stamp, criteria: &criteria, uncovered })?;
     for it in &criteria {
         println!("{:8} {}: {}", it.verdict(), it.id, it.evidence.finding);
     }

@@ -15,7 +15,7 @@ const TOOL_VERSION: &str = "27.1.0";
 /// A test program, and whether it is that of the loom models. Each gets what the ones before have missed.
 const STAGES: [(&str, bool); 3] =
     [("--test=behaviour", false), ("--lib", false), ("--test=models", true)];
-/// What a model says when it has outgrown its space, and not found anything.
+/// What a model says when it has outgrown its limits, and not found anything.
 const TOO_LARGE: [&str; 2] = ["the model has outgrown", "maximum number of branches"];
 
 /// These shorten each build, and end the tests at the first that fails.
@@ -77,21 +77,14 @@ impl Worker {
                 continue;
             }
             let mut command = self.command();
-            command.args([
-                "--in-place",
-                "--iterate",
-                "--cap-lints=true",
-                "--minimum-test-timeout=10",
-                "--build-timeout=120",
-            ]);
+            command.args(["--in-place", "--iterate", "--cap-lints=true"]);
+            command.args(["--minimum-test-timeout=10", "--build-timeout=120"]);
             // Its filter by name lets some kinds of mutant through, and its list of those to skip does not.
             let others = listed.iter().filter(|name| !due.contains(name));
             let _ = fs::remove_dir_all(&output);
             fs::create_dir(&output)?;
-            fs::write(
-                output.join("caught.txt"),
-                String::from_iter(others.map(|it| format!("{it}\n"))),
-            )?;
+            let skipped = String::from_iter(others.map(|it| format!("{it}\n")));
+            fs::write(output.join("caught.txt"), skipped)?;
             command.arg(format!("--cargo-arg={program}"));
             if is_models {
                 command.arg("--cargo-arg=--package=rangekeeper-models").args(FAIL_FAST);
@@ -102,12 +95,9 @@ impl Worker {
             }
             let said = command.output()?;
             // 2 and 3 say that mutants were missed, or timed out.
-            ensure!(
-                matches!(said.status.code(), Some(0 | 2 | 3)),
-                "cargo-mutants failed ({}):\n{}",
-                said.status,
-                String::from_utf8_lossy(&[said.stdout, said.stderr].concat())
-            );
+            let has_ended_well = matches!(said.status.code(), Some(0 | 2 | 3));
+            let text = String::from_utf8_lossy(&[said.stdout, said.stderr].concat()).into_owned();
+            ensure!(has_ended_well, "cargo-mutants failed ({}):\n{text}", said.status);
             let too_large = too_large_for_a_model(&output.join("log"))?;
             // Only a model that fails counts. One may also have too many states, or limits with which a
             // viable mutant does not compile.

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 type Key = (u8, Vec<u8>, Vec<u8>);
 
 /// A range that has begun. It has no key if it began while recording was off.
-struct Open(Option<Key>, u64);
+pub struct Open(Option<Key>, u64);
 
 /// A domain's place in the order of creation, from 1.
 pub type Domain = usize;
@@ -18,12 +18,9 @@ pub const DEFAULT: Domain = 0;
 pub const OTHER: Domain = DOMAINS + 1;
 
 #[derive(Default)]
-pub struct Stacks(BTreeMap<Domain, Vec<Open>>);
-
-#[derive(Default)]
 pub struct Model {
     /// The calling thread's.
-    pub stacks: Stacks,
+    pub stacks: BTreeMap<Domain, Vec<Open>>,
     pub is_off: bool,
     /// Whether some event took its name from a payload, which is not modelled.
     pub has_unknown_names: bool,
@@ -69,14 +66,14 @@ impl Model {
     /// Returns the level.
     pub fn push(&mut self, domain: Domain, name: &Name) -> i32 {
         let range = self.begin(PUSH_POP, domain, name);
-        let stack = self.stacks.0.entry(domain).or_default();
+        let stack = self.stacks.entry(domain).or_default();
         stack.push(range);
         stack.len() as i32 - 1
     }
 
     /// Returns the level.
     pub fn pop(&mut self, domain: Domain) -> i32 {
-        let stack = self.stacks.0.entry(domain).or_default();
+        let stack = self.stacks.entry(domain).or_default();
         let level = stack.len() as i32 - 1;
         match stack.pop() {
             Some(range) => self.close(range),
@@ -118,10 +115,7 @@ impl Model {
         let accounted =
             ranges.count + sum(&[PushesEvicted, StartsEvicted, RangesAbandoned, OpenAtEnd]);
         let possible = self.begun..=self.begun + self.begun_while_off;
-        assert!(
-            possible.contains(&accounted),
-            "{accounted} ranges are accounted for, of {possible:?}"
-        );
+        assert!(possible.contains(&accounted), "{accounted} ranges accounted for, of {possible:?}");
         if sum(&[PushesEvicted, StartsEvicted]) > 0 {
             return;
         }

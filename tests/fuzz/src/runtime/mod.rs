@@ -6,12 +6,12 @@ mod statics;
 
 pub use log::Log;
 
+use rangekeeper_core::limits::NAME_BYTES;
 use rangekeeper_core::model::clock::{APPLICATION, CYCLE_COUNTER};
 use rangekeeper_strict as _;
 use statics::Statics;
 use std::ffi::{CStr, c_int};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{panic, slice, thread};
 
@@ -74,12 +74,8 @@ fn prepare(clock: Clock) {
 
 /// Only the first call counts.
 pub fn initialise(window_ms: u32) {
-    abi::rangekeeper_init(&abi::Config {
-        size: size_of::<abi::Config>() as u32,
-        window_ms,
-        sink,
-        context: 0,
-    });
+    let size = size_of::<abi::Config>() as u32;
+    abi::rangekeeper_init(&abi::Config { size, window_ms, sink, context: 0 });
 }
 
 pub extern "C" fn time() -> u64 {
@@ -106,8 +102,6 @@ unsafe extern "C" fn sink(_: usize, frame: *const u8, size: usize) -> c_int {
 unsafe extern "C" fn on_alarm(_: usize, alarm: &abi::Alarm) {
     for text in [alarm.name, alarm.domain] {
         // SAFETY: rangekeeper.h promises C strings.
-        assert!(
-            unsafe { CStr::from_ptr(text) }.count_bytes() <= rangekeeper_core::limits::NAME_BYTES
-        );
+        assert!(unsafe { CStr::from_ptr(text) }.count_bytes() <= NAME_BYTES);
     }
 }

@@ -83,8 +83,6 @@ fn find() -> Vec<(Range<usize>, bool)> {
     let recorder = statics.iter().find(|(name, ..)| name.contains("7process8RECORDER"));
     let linked_at = recorder.expect("this program is stripped").1;
     let shift = (&raw const rangekeeper_ffi::state::RECORDER).addr() - linked_at;
-    statics
-        .iter()
-        .map(|&(_, at, size, is_zeros)| (at + shift..at + shift + size, is_zeros))
-        .collect()
+    let loaded = |(_, at, size, is_zeros)| (at + shift..at + shift + size, is_zeros);
+    statics.into_iter().map(loaded).collect()
 }

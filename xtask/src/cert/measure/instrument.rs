@@ -46,10 +46,8 @@ impl Instrumented {
         let mut hasher = DefaultHasher::new();
         rust_flags.hash(&mut hasher);
         let this = Self { folder: work_dir(format!("cert-work/{:x}", hasher.finish()))? };
-        this.script(
-            "rustc",
-            &format!("RUSTC_BOOTSTRAP=1 exec \"$@\" -Ccodegen-units=1 {rust_flags}"),
-        )?;
+        let rustc = format!("RUSTC_BOOTSTRAP=1 exec \"$@\" -Ccodegen-units=1 {rust_flags}");
+        this.script("rustc", &rustc)?;
         for (name, compiler) in [("cc", cc()), ("c++", cxx())] {
             // The tests also build the shipped libraries with it, which must stay as they are.
             let flags = format!("-L{:?} {c_flags}", this.folder);
@@ -69,9 +67,8 @@ impl Instrumented {
     /// It instruments this workspace's crates, and shares the others with ordinary builds.
     pub fn cargo(&self) -> Command {
         let mut cargo = cargo();
-        cargo
-            .env("RUSTC_WORKSPACE_WRAPPER", self.folder.join("rustc"))
-            .env("CARGO_INCREMENTAL", "0");
+        cargo.env("RUSTC_WORKSPACE_WRAPPER", self.folder.join("rustc"));
+        cargo.env("CARGO_INCREMENTAL", "0");
         cargo
     }
 

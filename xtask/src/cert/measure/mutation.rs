@@ -41,16 +41,10 @@ pub fn judge(mut figures: Value, source_hash: &str) -> Result<Evidence> {
     let is_stale = run.source_hash != source_hash;
     let is_partial = run.tested != run.listed || viable + run.unviable != run.tested;
     (figures["stale"], figures["partial"]) = (json!(is_stale), json!(is_partial));
-    let rows = run
-        .survivors
-        .iter()
-        .map(|it| [escape(&it.mutant), escape(it.reason().unwrap_or("UNEXPLAINED"))]);
+    let row = |it: &Survivor| [escape(&it.mutant), escape(it.reason().unwrap_or("UNEXPLAINED"))];
+    let catches_enough = viable > 0 && 100 * caught >= 95 * viable;
     Ok(Evidence {
-        is_met: !is_stale
-            && !is_partial
-            && viable > 0
-            && 100 * caught >= 95 * viable
-            && unexplained == 0,
+        is_met: !is_stale && !is_partial && catches_enough && unexplained == 0,
         finding: format!(
             "{}{}{} of {} mutants tested; {} of {viable} viable ones caught, {} by a timeout; \
              {unexplained} of {} survivors unexplained",
@@ -65,7 +59,7 @@ pub fn judge(mut figures: Value, source_hash: &str) -> Result<Evidence> {
         details: format!(
             "These figures are from a separate run of `cargo xtask mutants`, on source with the hash `{}`.\n\n{}",
             run.source_hash,
-            table(&["Survivor", "Reason"], rows)
+            table(&["Survivor", "Reason"], run.survivors.iter().map(row))
         ),
         figures,
     })

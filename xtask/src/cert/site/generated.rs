@@ -7,7 +7,7 @@ use rangekeeper_core::model::Health;
 
 use super::Contents;
 use super::markdown::{escape, source_link, table};
-use crate::cert::measure::{Criterion, supply};
+use crate::cert::measure::{Criterion, Evidence, supply};
 use crate::cert::stamp::Stamp;
 use crate::cert::trace::Trace;
 use crate::cert::trace::sdoc::Kind;
@@ -52,12 +52,9 @@ pub fn front(Contents { stamp, criteria, .. }: &Contents<'_>) -> String {
 }
 
 pub fn criterion(it: &Criterion, stamp: &Stamp) -> String {
-    let (verdict, finding) =
-        (coloured(it.evidence.is_met, it.verdict()), escape(&it.evidence.finding));
-    format!(
-        "# {}\n\n{verdict} on {}: {finding}.\n\n{}",
-        it.demand, stamp.target, it.evidence.details
-    )
+    let Evidence { is_met, finding, details, .. } = &it.evidence;
+    let (verdict, finding) = (coloured(*is_met, it.verdict()), escape(finding));
+    format!("# {}\n\n{verdict} on {}: {finding}.\n\n{details}", it.demand, stamp.target)
 }
 
 /// Puts a table in the place of each comment that asks for one.

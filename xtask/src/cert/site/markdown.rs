@@ -48,10 +48,8 @@ pub fn to_html(
     mut relink: impl FnMut(&str) -> Option<String>,
     address_of: impl Fn(&str) -> Option<String>,
 ) -> String {
-    let events = Vec::from_iter(Parser::new_ext(
-        text,
-        Options::ENABLE_TABLES | Options::ENABLE_HEADING_ATTRIBUTES,
-    ));
+    let options = Options::ENABLE_TABLES | Options::ENABLE_HEADING_ATTRIBUTES;
+    let events = Vec::from_iter(Parser::new_ext(text, options));
     let (mut out, mut is_literal, mut is_unlinked) = (Vec::new(), false, false);
     for (index, mut event) in events.iter().cloned().enumerate() {
         match &mut event {
@@ -90,10 +88,9 @@ fn with_links(text: &str, address_of: impl Fn(&str) -> Option<String>) -> Vec<Ev
     let is_gap = |it: char| !it.is_alphanumeric() && it != '-';
     let parts = text.split_inclusive(is_gap).flat_map(|part| {
         let (word, gap) = part.split_at(part.trim_end_matches(is_gap).len());
+        let link = |address| format!("<a class=id href=\"{address}\">{word}</a>");
         let word = match address_of(word) {
-            Some(address) => {
-                Event::InlineHtml(format!("<a class=id href=\"{address}\">{word}</a>").into())
-            }
+            Some(address) => Event::InlineHtml(link(address).into()),
             None => Event::Text(word.to_owned().into()),
         };
         [word, Event::Text(gap.to_owned().into())]

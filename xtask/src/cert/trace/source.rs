@@ -48,20 +48,17 @@ impl File {
                 next.is_test |= line == "#[test]";
                 next.is_exported |= line.contains("no_mangle") || line.contains("export_name");
             } else {
-                let (function, marker_line) = (std::mem::take(&mut next), marker_line.take());
-                match function_name(line) {
-                    Some(name) => file.functions.push(Function {
-                        line: number,
-                        is_public: line.starts_with("pub"),
-                        // A macro gives NVTX's entry points their symbols.
-                        is_exported: function.is_exported
-                            || (line.starts_with("pub")
-                                && line.contains(&format!("extern \"C\" fn {name}"))),
-                        name,
-                        ..function
-                    }),
-                    None => file.stray_markers.extend(marker_line),
-                }
+                let (next, marker_line) = (std::mem::take(&mut next), marker_line.take());
+                let Some(name) = function_name(line) else {
+                    file.stray_markers.extend(marker_line);
+                    continue;
+                };
+                let is_public = line.starts_with("pub");
+                // A macro gives NVTX's entry points their symbols.
+                let is_entry_point = is_public && line.contains(&format!("extern \"C\" fn {name}"));
+                let is_exported = next.is_exported || is_entry_point;
+                let function = Function { name, line: number, is_public, is_exported, ..next };
+                file.functions.push(function);
             }
         }
         Self { text, ..file }

@@ -61,15 +61,8 @@ pub fn count(stamp: &Stamp, logs: &Path) -> Result<Counts> {
     run(Command::new(profdata).arg("merge").args(files).arg("-o").arg(&merged))?;
     for program in programs {
         let export = |format| {
-            let mut cov = Command::new(&cov);
-            cov.args([
-                "export",
-                "--skip-functions",
-                "--skip-expansions",
-                format,
-                "--instr-profile",
-            ]);
-            run(cov.arg(&merged).arg(&program))
+            let flags = ["export", "--skip-functions", "--skip-expansions", format];
+            run(Command::new(&cov).args(flags).arg("--instr-profile").arg(&merged).arg(&program))
         };
         counts.add_lines(&export("--format=lcov")?)?;
         counts.add_branches(&serde_json::from_str(&export("--format=text")?)?)?;

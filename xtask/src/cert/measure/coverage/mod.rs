@@ -87,10 +87,10 @@ pub fn judge(trace: &Trace, counts: &Counts, exceptions: &[Exception]) -> Result
     let (lines, branches) = (counts.lines.len(), counts.branches.len());
     let lines_run = counts.lines.values().filter(|ran| **ran).count();
     let branches_run = counts.branches.values().filter(|ran| **ran).count();
+    let faults = unexplained.len() + stale.len() + counts.failed_tests;
+    let unmeasured = absent.iter().map(|path| [source_link(path, 1)]);
     Ok(Evidence {
-        is_met: lines > 0
-            && branches > 0
-            && unexplained.len() + stale.len() + counts.failed_tests == 0,
+        is_met: lines > 0 && branches > 0 && faults == 0,
         finding: format!(
             "{} of {lines} lines and {} of {branches} branches; {} places explained, {} unexplained; \
              {} stale reasons; {} tests failed; {} files not measured",
@@ -119,10 +119,7 @@ pub fn judge(trace: &Trace, counts: &Counts, exceptions: &[Exception]) -> Result
             table(&["Unexplained", "Code", "Gap"], unexplained),
             table(&["Explained", "Code", "Gap", "Reason"], explained),
             table(&["A reason that matches nothing", "Function"], stale),
-            table(
-                &["Not measured: it has no code on this target"],
-                absent.iter().map(|path| [source_link(path, 1)]),
-            ),
+            table(&["Not measured: it has no code on this target"], unmeasured),
         ]
         .concat(),
     })
