@@ -80,7 +80,7 @@ fn find() -> Vec<(Range<usize>, bool)> {
         is_ours.then_some((name, symbol.address() as usize, symbol.size() as usize, is_zeros))
     });
     let statics: Vec<_> = statics.collect();
-    let recorder = statics.iter().find(|(name, ..)| name.contains("7process8RECORDER"));
+    let recorder = statics.iter().find(|(name, ..)| name.contains("5state8RECORDER"));
     let linked_at = recorder.expect("this program is stripped").1;
     let shift = (&raw const rangekeeper_ffi::state::RECORDER).addr() - linked_at;
     let loaded = |(_, at, size, is_zeros)| (at + shift..at + shift + size, is_zeros);
