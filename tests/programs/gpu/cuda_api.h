@@ -3,14 +3,14 @@
 #define CUDA_API_H
 
 #define RANGEKEEPER_TYPES_ONLY
-#include "../../../ffi/cuda/wrap/wrap.h"
+#include "../../../cuda-backend/wrap/wrap.h"
 
 #define LAUNCH_LEGACY(name, api, work, what, on, bytes, parameters, arguments) int name parameters;
 #define LAUNCH(name, ...) LAUNCH_LEGACY(name, __VA_ARGS__) LAUNCH_LEGACY(name##_ptsz, __VA_ARGS__)
 #define AFTER(name, statement, parameters, arguments) int name parameters;
 #define BEFORE(name, result, statement, parameters, arguments) result name parameters;
 #define TEAR_DOWN(name, doomed, value, parameters, arguments) int name parameters;
-#include "../../../ffi/cuda/wrap/calls.inc"
+#include "../../../cuda-backend/wrap/calls.inc"
 
 int cudaGetDevice(int *device);
 int cudaSetDevice(int device);
