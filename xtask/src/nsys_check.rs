@@ -46,8 +46,9 @@ fn compare(
     let script = root().join("xtask/src/nsys_counts.py");
     let theirs = their_counts(&in_folder(Command::new("python3").arg(script).arg("its.db"))?)?;
 
-    let mut command =
-        Command::new(dist::with_command(&work_dir("nsys-dist")?, true)?.join("bin/rangekeeper"));
+    let mut command = Command::new(
+        dist::with_command(&crate::work_dir("nsys-dist")?, true)?.join("bin/rangekeeper"),
+    );
     let ours = in_folder(command.args(["run", "--format=nsys-csv", "--"]).args(words))?;
     let ours = our_counts(&ours)?;
 
