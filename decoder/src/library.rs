@@ -2,8 +2,9 @@
 
 use crate::decode::Log;
 use crate::input::{self, Input, Reading, Take};
-use crate::report::{self};
-use serde::{Serialize, Serializer};
+use crate::report;
+use anyhow::Result;
+use serde::Serialize;
 use std::path::Path;
 use std::{fmt, io};
 
@@ -16,6 +17,8 @@ pub struct Decoder(Log);
 pub struct Error(anyhow::Error);
 
 /// What `rangekeeper report` shows. Serialised, it is that command's JSON, with every figure.
+#[derive(Serialize)]
+#[serde(transparent)]
 pub struct Report(report::Report);
 
 /// The chief figures of a range, over all the runs. Times are nanoseconds.
@@ -63,10 +66,7 @@ impl Decoder {
         self.read_with(|take| input::read_stream("the stream", stream, take))
     }
 
-    fn read_with(
-        &mut self,
-        read: impl FnOnce(Take<'_>) -> anyhow::Result<Reading>,
-    ) -> Result<(), Error> {
+    fn read_with(&mut self, read: impl FnOnce(Take<'_>) -> Result<Reading>) -> Result<(), Error> {
         let reading = read(&mut |frame| Ok(self.0.add(frame).map(drop)?)).map_err(Error)?;
         self.0.damage += reading.damage;
         reading.failures.into_iter().next().map_or(Ok(()), |first| Err(Error(first)))
@@ -101,12 +101,6 @@ impl Report {
     /// The name and value of each health counter that is not zero. They say what the figures lack.
     pub fn health(&self) -> impl Iterator<Item = (String, u64)> {
         self.0.health.findings().map(|finding| (finding.name.into(), finding.value))
-    }
-}
-
-impl Serialize for Report {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize(serializer)
     }
 }
 

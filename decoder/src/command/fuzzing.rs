@@ -5,6 +5,7 @@ use crate::command::gate::{self, Entry};
 use crate::command::incident::{self, Choice, Spool};
 use crate::command::render::{self, Format, Medium, NsysReport, incidents, json};
 use crate::command::select::{Patterns, Selection};
+use crate::command::source::Source;
 use crate::command::{config, export, html};
 use crate::decode::{Log, Replay, TakeWindow};
 use crate::input::{Frame, read_stream};
@@ -101,19 +102,17 @@ fn explain_incidents(log: &Log, spool: &Spool, outputs: &mut Vec<Output>) -> Res
 }
 
 fn use_windows(bytes: &[u8], log: &Log, spool: &Spool, outputs: &mut Vec<Output>) -> Result<()> {
-    let replay = |take: TakeWindow<'_>| {
+    let replay = &|take: TakeWindow<'_>| {
         let mut replay = Replay::new(log);
         read_stream("bytes", bytes, &mut |frame| replay.add(frame, take))?;
         assert!(replay.finish(take)?, "the same bytes have the same frames");
         Ok(())
     };
     let (report, rows) = (&Report::merged(log), &Patterns::default());
-    outputs.push(Output::Json(html::data(log, report, rows, spool, replay)?));
+    let source = Source { log, report, incidents: spool, rows, replay };
+    outputs.push(Output::Json(html::data(&source)?));
     for format in export::Format::value_variants() {
-        let source = export::Source { log, report, incidents: spool, rows };
-        outputs.extend(
-            format.export(&source, replay, &mut std::io::sink())?.into_iter().map(Output::Text),
-        );
+        outputs.extend(format.export(&source, &mut std::io::sink())?.into_iter().map(Output::Text));
     }
     let sides = [diff::measure(log, report, replay)?, diff::measure(log, report, replay)?];
     outputs.push(Output::Text(diff::table::render(&Diff::new(sides, false, 5.0), true, NARROW)));

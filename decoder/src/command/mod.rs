@@ -2,7 +2,8 @@
 //!
 //! Imports run one way. `select` chooses runs and rows, `incident` explains what the flight recorder
 //! kept, and `render` puts both into words and tables. `check`, `diff`, `export`, `gate`, `html` and
-//! `watch` build on those and on `config`, and `subcommands` has the arguments and the output of each.
+//! `watch` build on those, on `config` and on `source`, and `subcommands` has the arguments and the
+//! output of each.
 
 mod check;
 mod config;
@@ -15,6 +16,7 @@ mod incident;
 mod parallel;
 mod render;
 mod select;
+mod source;
 mod subcommands;
 mod udp;
 mod units;

@@ -56,7 +56,8 @@ struct Member {
 
 /// In the order in which they first came.
 type Members = IndexMap<(Key, Vec<u8>), Member>;
-type Family<'a> = Vec<(&'a [u8], &'a Member)>;
+type Named<'a> = (&'a [u8], &'a Member);
+type Family<'a> = Vec<Named<'a>>;
 
 impl Folds {
     pub fn get(&self, row: u16) -> Option<&Fold> {
@@ -72,9 +73,8 @@ impl Folds {
         for _ in 0..ROUNDS {
             let mut members = folds.members(run);
             for name in &run.folded_elsewhere {
-                members
-                    .entry(name.clone())
-                    .or_insert(Member { count: u64::MAX, ..Member::default() });
+                let recurring = Member { count: u64::MAX, ..Member::default() };
+                members.entry(name.clone()).or_insert(recurring);
             }
             let mut families = IndexMap::<_, Family<'_>>::new();
             for ((key, name), member) in &members {
@@ -156,10 +156,8 @@ impl Folds {
             let folded = fields.folded(ids);
             for &row in &member.rows {
                 let Some(name) = under_its_rule(run, row, folded.bytes()) else { continue };
-                let id = self
-                    .by_row
-                    .remove(&row)
-                    .map_or_else(|| fields.id(ids).to_vec(), |fold| fold.id);
+                let earlier = self.by_row.remove(&row);
+                let id = earlier.map_or_else(|| fields.id(ids).to_vec(), |fold| fold.id);
                 self.by_row.insert(row, Fold { name, id, first_row: row });
                 has_folded = true;
             }
@@ -186,14 +184,10 @@ fn most_uses(family: &Family<'_>, known: Known) -> u64 {
 
 /// The members that came a few times, as a frame does that is tried again: their id is long, or lies between
 /// those of the one-offs around them.
-fn retried<'a, 'b>(
-    family: &'a Family<'b>,
-    ids: Choice,
-    most: u64,
-) -> Vec<&'a (&'b [u8], &'b Member)> {
+fn retried<'a, 'b>(family: &'a Family<'b>, ids: Choice, most: u64) -> Vec<&'a Named<'b>> {
     let id = |name| Some(Fields::of(name).id(ids)).map(|id| (id.len(), id));
     let (mut found, mut waiting, mut before) = (Vec::new(), Vec::new(), None);
-    let mut settle = |waiting: &mut Vec<&'a (&'b [u8], &'b Member)>, before, after: Option<_>| {
+    let mut settle = |waiting: &mut Vec<&'a Named<'b>>, before, after: Option<_>| {
         found.extend(waiting.drain(..).filter(|(name, _)| {
             let own = id(name);
             let is_between = before <= own && after.is_none_or(|after| own <= Some(after));
@@ -258,9 +252,7 @@ fn by_trend(names: &[&[u8]]) -> Choice {
     let (mut trends, mut seen) = ([Trend::default(); FIELDS], HashSet::new());
     for (name, members) in names.iter().zip(1..=u16::MAX) {
         let fields = Fields::of(name);
-        for field in
-            fields.chosen(Choice::ALL).filter(|field| seen.insert((field.place, field.text)))
-        {
+        for field in fields.chosen(Choice::ALL).filter(|it| seen.insert((it.place, it.text))) {
             let values = trends[field.place].values.saturating_add(1);
             trends[field.place] = Trend { values, grew_at: members };
         }

@@ -101,9 +101,8 @@ impl Incomplete {
         let known = if precision > buckets::MAX_PRECISION { 0 } else { buckets::count(precision) };
         for (index, count) in read::bucket_counts(slice.first_bucket, counts) {
             samples = samples.checked_add(count).filter(|_| index < known).ok_or(Malformed)?;
-            buckets
-                .push((usize::from(precision) << INDEX_BITS | index, count))
-                .map_err(|_| Malformed)?;
+            let key = usize::from(precision) << INDEX_BITS | index;
+            buckets.push((key, count)).map_err(|_| Malformed)?;
         }
         if slice.offset.checked_add(samples).is_none_or(|end| end > slice.total) {
             return Err(Malformed);

@@ -22,7 +22,7 @@ pub use calendar::When;
 pub use distribution::Distribution;
 pub use histogram::{Bucket, Histogram};
 pub use open::Open;
-pub use replay::{Replay, TakeWindow};
+pub use replay::{Replay, Reread, TakeWindow};
 pub use row::{RowState, Worst, add_launches};
 pub use row_map::RowMap;
 pub use run::Run;

@@ -14,6 +14,9 @@ use std::ops::RangeInclusive;
 /// What is done with each window. An error ends the reading.
 pub type TakeWindow<'a> = &'a mut dyn FnMut(&Window) -> Result<()>;
 
+/// Reads the log again, and hands over each of its windows.
+pub type Reread<'a> = &'a dyn Fn(TakeWindow<'_>) -> Result<()>;
+
 pub struct Replay<'a> {
     log: &'a Log,
     runs: IndexMap<u64, Unread>,
@@ -28,10 +31,8 @@ struct Unread {
 impl<'a> Replay<'a> {
     pub fn new(log: &'a Log) -> Self {
         let unread = |frames: &Numbers| Unread { frames: frames.clone(), windows: BTreeMap::new() };
-        Self {
-            log,
-            runs: log.runs.iter().map(|(&id, run)| (id, unread(&run.sequence.seen))).collect(),
-        }
+        let runs = log.runs.iter().map(|(&id, run)| (id, unread(&run.sequence.seen)));
+        Self { log, runs: runs.collect() }
     }
 
     /// Passes over frames that the first reading has not seen, such as those of a log that grows.

@@ -22,6 +22,7 @@ use std::sync::OnceLock;
 /// Names and descriptions are from all its frames, and figures from those in the span.
 #[derive(Default)]
 pub struct Run {
+    pub id: u64,
     pub description: Latest<records::Run>,
     pub rows: RowMap<RowState>,
     pub texts: Texts,
@@ -121,6 +122,7 @@ impl Run {
     /// Says whether the frame is new, and in the span.
     pub(super) fn add(&mut self, frame: &Frame<'_>, span: &Span) -> bool {
         let header = &frame.header;
+        self.id = header.run;
         if !self.sequence.insert(frame) {
             return false;
         }
@@ -236,12 +238,9 @@ impl Run {
                 self.incomplete.add(sum, header.window, slice, counts)?;
             }
             Record::WindowValues(id, values) => {
-                let row = rows.entry(id);
+                let (row, values) = (rows.entry(id), row::on_wall_clock(header, values));
                 row.activity.ran(header);
-                row.values
-                    .get_or_insert_default()
-                    .windows
-                    .merge(&row::on_wall_clock(header, values));
+                row.values.get_or_insert_default().windows.merge(&values);
             }
             Record::LifetimeValues(id, values) if is_whole_run => {
                 let values = row::on_wall_clock(header, values);

@@ -36,9 +36,8 @@ impl Demangler {
         let whole = (!is_cut).then(|| {
             self.known.entry(symbol.into()).or_insert_with(|| self.worker.demangle(symbol)).clone()
         });
-        whole
-            .flatten()
-            .or_else(|| Some(Names { short: leading_name(symbol)?, full: symbol.into() }))
+        let leading = || Some(Names { short: leading_name(symbol)?, full: symbol.into() });
+        whole.flatten().or_else(leading)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The files below a folder.
 
 use crate::text;
-use anyhow::Error;
+use anyhow::{Error, anyhow};
 use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
@@ -36,9 +36,7 @@ impl Listing {
                     match error.into_io_error() {
                         // A link to a log that has gone is passed over like the log itself.
                         Some(io) if io.kind() == ErrorKind::NotFound => listing.files.push(path),
-                        Some(io) => {
-                            listing.failures.push(Error::new(io).context(text::path(&path)))
-                        }
+                        Some(io) => listing.failures.push(anyhow!(io).context(text::path(&path))),
                         // A link back to a folder around it has nothing new.
                         None => {}
                     }

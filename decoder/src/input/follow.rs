@@ -66,16 +66,13 @@ impl Follower {
             }
             self.files.insert(path, mark);
         }
-        Ok(failures
-            .first()
-            .map(|first| format!("cannot read {first:#}"))
-            .or_else(|| self.why_no_frame()))
+        let failure = failures.first().map(|first| format!("cannot read {first:#}"));
+        Ok(failure.or_else(|| self.why_no_frame()))
     }
 
     fn why_no_frame(&self) -> Option<String> {
-        let is_port = self.path.to_str().is_some_and(|text| {
-            text.rsplit(':').next().is_some_and(|it| it.parse::<u16>().is_ok())
-        });
+        let ending = self.path.to_str().and_then(|text| text.rsplit(':').next());
+        let is_port = ending.is_some_and(|it| it.parse::<u16>().is_ok());
         let has_bytes = self.files.values().any(|mark| mark.length > LARGEST_FRAME as u64);
         let cause = match self.path.exists() {
             _ if self.scanner.frames > 0 => return None,

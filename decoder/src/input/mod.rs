@@ -132,10 +132,7 @@ impl Input {
     pub fn conclude(&self, mut results: impl Iterator<Item = Result<Found>>) -> Result<Reading> {
         let reading = match &self.source {
             Source::Folder(listing) => Reading::of_folder(listing, results),
-            _ => results
-                .next()
-                .context("it was not read")?
-                .and_then(|it| Reading::of_file(&self.name, it)),
+            _ => Reading::of_file(&self.name, results.next().context("it was not read")?),
         };
         reading.with_context(|| self.name.clone())
     }
@@ -144,5 +141,5 @@ impl Input {
 /// Like [`Input::read`], for any stream.
 pub fn read_stream(name: &str, mut stream: impl Read, take: Take<'_>) -> Result<Reading> {
     let found = part::scan(&mut stream, None, &|_| (), take);
-    found.and_then(|found| Reading::of_file(name, found)).with_context(|| name.to_owned())
+    Reading::of_file(name, found).with_context(|| name.to_owned())
 }

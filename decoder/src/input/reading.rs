@@ -18,7 +18,8 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub(super) fn of_file(name: &str, Found { damage, absence, members }: Found) -> Result<Self> {
+    pub(super) fn of_file(name: &str, found: Result<Found>) -> Result<Self> {
+        let Found { damage, absence, members } = found?;
         if let Some(absence) = absence {
             bail!(absence.cause);
         }

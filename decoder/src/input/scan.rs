@@ -34,13 +34,8 @@ impl<'a> Frame<'a> {
         };
         // The host's CRC is several times the core's speed.
         let checksum = crc32fast::hash(covered);
-        (checksum == u32::from_le_bytes(*stated)).then_some(Self {
-            offset,
-            version,
-            header,
-            checksum,
-            bytes,
-        })
+        let is_whole = checksum == u32::from_le_bytes(*stated);
+        is_whole.then_some(Self { offset, version, header, checksum, bytes })
     }
 
     /// The records after the header.

@@ -1,6 +1,6 @@
 //! The configuration in force, from a run's records or from a compiled file.
 
-use super::{Name, RunId};
+use super::Name;
 use crate::{decode, text};
 use rangekeeper_core::frame::records::space;
 use rangekeeper_core::model::{self, Settings, scope};
@@ -69,12 +69,12 @@ impl Configuration {
         Self::new(Some(blob.checksum), &blob.head.settings, blob.head.kernels, rules.collect())
     }
 
-    pub(super) fn of_run(run_id: RunId, run: &decode::Run) -> Option<Self> {
-        let rules: Vec<_> = run.rules.values().map(|it| Rule::of_run(run_id, run, it)).collect();
+    pub(super) fn of_run(run: &decode::Run) -> Option<Self> {
+        let rules: Vec<_> = run.rules.values().map(|it| Rule::of_run(run, it)).collect();
         let Some(model::Configuration { checksum, kernels, settings }) = run.configuration else {
             return (!rules.is_empty()).then(|| Self::new(None, &Settings::default(), b"", rules));
         };
-        let kernels = Name::optional(run_id, run, "text", space::STRING, kernels);
+        let kernels = Name::optional(run, "text", space::STRING, kernels);
         Some(Self::new(Some(checksum), &settings, &kernels.bytes(), rules))
     }
 
@@ -103,9 +103,9 @@ impl Rule {
         Self::new(entry.scope, names, entry.is_pattern, &entry.budget)
     }
 
-    pub(super) fn of_run(run_id: RunId, run: &decode::Run, rule: &model::Rule) -> Self {
-        let domain = Name::optional(run_id, run, "domain", space::DOMAIN, rule.domain);
-        let name = Name::optional(run_id, run, "text", space::STRING, rule.name);
+    pub(super) fn of_run(run: &decode::Run, rule: &model::Rule) -> Self {
+        let domain = Name::optional(run, "domain", space::DOMAIN, rule.domain);
+        let name = Name::optional(run, "text", space::STRING, rule.name);
         Self::new(rule.scope, [domain, name], rule.is_pattern, &rule.budget)
     }
 

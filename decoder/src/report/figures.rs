@@ -26,21 +26,13 @@ pub struct Range {
 
 impl Range {
     pub(super) fn new(id: Identity, sums: Sums) -> Self {
-        let (self_ns, Launches { count, timed, timed_ns, .. }) =
-            (sums.times.timing.self_ns, sums.launches);
+        let self_ns = sums.times.timing.self_ns;
+        let Launches { count, timed: gpu_timed_launches, timed_ns: gpu_ns, .. } = sums.launches;
+        let gpu_launches = count.max(gpu_timed_launches);
         let supervision = sums.supervised.finish();
         let mut durations = Durations::new(sums);
         durations.saturated |= self_ns == u64::MAX;
-        let (gpu_launches, gpu_timed_launches) = (count.max(timed), timed);
-        Self {
-            id,
-            durations,
-            self_ns,
-            gpu_launches,
-            gpu_timed_launches,
-            gpu_ns: timed_ns,
-            supervision,
-        }
+        Self { id, durations, self_ns, gpu_launches, gpu_timed_launches, gpu_ns, supervision }
     }
 
     /// Whether `gpu_ns` leaves some of the launches out.
@@ -131,16 +123,16 @@ pub struct WorstInstance {
 }
 
 impl WorstInstance {
-    pub(super) fn new(run_id: RunId, run: &decode::Run, row: u16, worst: Worst) -> Self {
+    pub(super) fn new(run: &decode::Run, row: u16, worst: Worst) -> Self {
         let Worst { instance, header } = worst;
         Self {
             duration_ns: instance.duration_ns,
-            run: run_id,
+            run: RunId(run.id),
             monotonic_ns: instance.start_ns,
             when: run.calendar.when(&header, instance.start_ns),
             thread: instance.thread,
             thread_name: thread_name(run, &instance),
-            parent: (instance.parent != 0).then(|| Name::of_row(run_id, run, instance.parent)),
+            parent: (instance.parent != 0).then(|| Name::of_row(run, instance.parent)),
             payload: Number(instance.payload),
             id: instance_id(run, row, &instance),
         }

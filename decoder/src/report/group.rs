@@ -26,7 +26,7 @@ pub enum GroupKey {
 
 /// What the runs of a group have in common. A value is `None` if their logs lack it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Group(Arc<[(GroupKey, Option<String>)]>);
+pub struct Group(pub Arc<[(GroupKey, Option<String>)]>);
 
 /// The part of a report that a row is in. Both are `None` when all runs merge.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -38,26 +38,14 @@ pub struct Part {
 }
 
 impl Grouping {
-    pub(super) fn part(&self, id: RunId, run: &decode::Run) -> Part {
+    pub(super) fn part(&self, run: &decode::Run) -> Part {
         let values = self.keys.iter().filter_map(|key| match key {
             GroupKey::Run => None,
             GroupKey::Process => Some((key.clone(), run.fact(fact::EXECUTABLE))),
             GroupKey::Label(label) => Some((key.clone(), run.labels().remove(label))),
         });
         let group = Some(Group(values.collect())).filter(|group| !group.0.is_empty());
-        Part { run: self.keys.contains(&GroupKey::Run).then_some(id), group }
-    }
-}
-
-impl Group {
-    pub fn values(&self) -> &[(GroupKey, Option<String>)] {
-        &self.0
-    }
-}
-
-impl Part {
-    pub fn of_run(run: RunId) -> Self {
-        Self { run: Some(run), group: None }
+        Part { run: self.keys.contains(&GroupKey::Run).then_some(RunId(run.id)), group }
     }
 }
 

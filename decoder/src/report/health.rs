@@ -1,5 +1,6 @@
 //! The health counters of the target and of the decoder, as one set.
 
+use super::advice::Decoding::*;
 use super::advice::{self, Advice, Decoding, Effect};
 use super::merge::UnclearRows;
 use crate::decode;
@@ -33,23 +34,23 @@ pub struct Finding {
 impl Health {
     pub(super) fn of_input(damage: Damage) -> Self {
         Self::with([
-            (Decoding::DamagedFrames, damage.frames),
-            (Decoding::SkippedBytes, damage.bytes),
-            (Decoding::DamagedContainers, damage.containers),
+            (DamagedFrames, damage.frames),
+            (SkippedBytes, damage.bytes),
+            (DamagedContainers, damage.containers),
         ])
     }
 
     pub(super) fn of_run(run: &decode::Run, unclear: UnclearRows) -> Self {
         let mut health = Self::with([
-            (Decoding::LostFrames, run.sequence.lost()),
-            (Decoding::IncompleteHistograms, run.incomplete.count() as u64),
-            (Decoding::UnnamedRows, unclear.unnamed_rows),
-            (Decoding::NewerFrames, run.newer_frames),
-            (Decoding::UnknownRecords, run.unknown_records),
-            (Decoding::UnknownRows, unclear.unknown_rows),
-            (Decoding::MalformedRecords, run.malformed_records),
-            (Decoding::UnplacedFrames, run.unplaced_frames),
-            (Decoding::ConflictingFrames, run.sequence.conflicts),
+            (LostFrames, run.sequence.lost()),
+            (IncompleteHistograms, run.incomplete.count() as u64),
+            (UnnamedRows, unclear.unnamed_rows),
+            (NewerFrames, run.newer_frames),
+            (UnknownRecords, run.unknown_records),
+            (UnknownRows, unclear.unknown_rows),
+            (MalformedRecords, run.malformed_records),
+            (UnplacedFrames, run.unplaced_frames),
+            (ConflictingFrames, run.sequence.conflicts),
         ]);
         health.0.extend(run.health().map(|(id, value)| (Counter::Target(id), value)));
         health
@@ -76,21 +77,16 @@ impl Health {
     /// Whether a range may have run that has no row under its name.
     pub(super) fn may_hide_rows(&self) -> bool {
         let switched_off = Counter::Target(model::Health::SwitchedOff as u16);
-        self.0[&switched_off] > 0 || self.0[&Counter::Decoder(Decoding::UnnamedRows)] > 0
+        self.0[&switched_off] > 0 || self.0[&Counter::Decoder(UnnamedRows)] > 0
     }
 
     pub fn skipped_bytes(&self) -> u64 {
-        self.0[&Counter::Decoder(Decoding::SkippedBytes)]
+        self.0[&Counter::Decoder(SkippedBytes)]
     }
 
     pub fn has_lost_frames(&self) -> bool {
-        let counters = [
-            Decoding::DamagedFrames,
-            Decoding::LostFrames,
-            Decoding::DamagedContainers,
-            Decoding::UnplacedFrames,
-            Decoding::ConflictingFrames,
-        ];
+        let counters =
+            [DamagedFrames, LostFrames, DamagedContainers, UnplacedFrames, ConflictingFrames];
         counters.into_iter().any(|counter| self.0[&Counter::Decoder(counter)] > 0)
     }
 

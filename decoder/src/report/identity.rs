@@ -73,7 +73,7 @@ impl Kind {
 
 impl Identity {
     /// The identity of a row, unless it is of a kind that a later version added.
-    pub fn new(run_id: RunId, run: &decode::Run, id: u16) -> Option<Self> {
+    pub fn new(run: &decode::Run, id: u16) -> Option<Self> {
         let known = run.rows.get(id).and_then(|row| row.description);
         let kind = match known.map(|row| row.kind) {
             None => Kind::Unknown,
@@ -93,21 +93,21 @@ impl Identity {
         Some(Self {
             part: Part::default(),
             kind,
-            domain: Name::optional(run_id, run, "domain", space::DOMAIN, domain),
-            category: Name::optional(run_id, run, "category", space::STRING, category),
-            name: Name::of_row(run_id, run, id),
+            domain: Name::optional(run, "domain", space::DOMAIN, domain),
+            category: Name::optional(run, "category", space::STRING, category),
+            name: Name::of_row(run, id),
             cut: run.texts.get(space::ROW, id).is_some_and(|text| text.cut),
         })
     }
 
     /// For a row that is shown whatever its kind.
-    pub fn of_any(run_id: RunId, run: &decode::Run, id: u16) -> Self {
-        Self::new(run_id, run, id).unwrap_or_else(|| Self {
+    pub fn of_any(run: &decode::Run, id: u16) -> Self {
+        Self::new(run, id).unwrap_or_else(|| Self {
             part: Part::default(),
             kind: Kind::Unknown,
             domain: Name::EMPTY,
             category: Name::EMPTY,
-            name: Name::of_row(run_id, run, id),
+            name: Name::of_row(run, id),
             cut: false,
         })
     }
@@ -128,26 +128,20 @@ impl Identity {
 impl Name {
     pub const EMPTY: Self = Self::Known(Vec::new());
 
-    pub fn of_row(run_id: RunId, run: &decode::Run, id: u16) -> Self {
+    pub fn of_row(run: &decode::Run, id: u16) -> Self {
         let folded = run.folds().get(id).map(|fold| Self::Known(fold.name.clone()));
-        folded.unwrap_or_else(|| Self::find(run_id, run, "row", space::ROW, id))
+        folded.unwrap_or_else(|| Self::find(run, "row", space::ROW, id))
     }
 
     /// Id 0 stands for no text.
-    pub fn optional(
-        run_id: RunId,
-        run: &decode::Run,
-        what: &'static str,
-        space: u8,
-        id: u16,
-    ) -> Self {
-        if id == 0 { Self::EMPTY } else { Self::find(run_id, run, what, space, id) }
+    pub fn optional(run: &decode::Run, what: &'static str, space: u8, id: u16) -> Self {
+        if id == 0 { Self::EMPTY } else { Self::find(run, what, space, id) }
     }
 
-    fn find(run_id: RunId, run: &decode::Run, what: &'static str, space: u8, id: u16) -> Self {
+    fn find(run: &decode::Run, what: &'static str, space: u8, id: u16) -> Self {
         match run.texts.get(space, id) {
             Some(text) => Self::Known(text.bytes.clone()),
-            None => Self::Missing { what, id, run: run_id },
+            None => Self::Missing { what, id, run: RunId(run.id) },
         }
     }
 

@@ -4,8 +4,8 @@ use super::figures::{Range, Series, Sums, WorstInstance};
 use super::gpu::GpuWork;
 use super::identity::Identity;
 use super::supervision::Supervised;
-use super::{Part, RunId};
-use crate::decode;
+use super::{Kind, Part, Report};
+use crate::decode::{self, RowState, Run};
 use crate::demangle::Demangler;
 use rangekeeper_core::model::Values;
 use std::collections::BTreeMap;
@@ -25,16 +25,10 @@ pub struct UnclearRows {
 }
 
 impl Merger {
-    pub fn add(
-        &mut self,
-        run_id: RunId,
-        run: &decode::Run,
-        part: &Part,
-        merge_categories: bool,
-    ) -> UnclearRows {
+    pub fn add(&mut self, run: &Run, part: &Part, merge_categories: bool) -> UnclearRows {
         let mut unclear = UnclearRows::default();
         for (id, row) in run.rows.iter() {
-            let Some(identity) = Identity::new(run_id, run, id) else {
+            let Some(identity) = Identity::new(run, id) else {
                 unclear.unknown_rows += 1;
                 continue;
             };
@@ -46,9 +40,7 @@ impl Merger {
             unclear.unnamed_rows += u64::from(shown && !identity.is_whole());
             let identity = identity.merged(part, merge_categories);
             if is_timed {
-                let sums = self.timed.entry(identity).or_default();
-                add_row(sums, run_id, run, (id, row));
-                sums.supervised.add(run, id, row);
+                add_row(self.timed.entry(identity).or_default(), run, id, row);
             } else if let Some(values) = row.values() {
                 let (all, supervised) = self.series.entry(identity).or_default();
                 all.merge(values);
@@ -58,28 +50,36 @@ impl Merger {
         unclear
     }
 
-    pub fn finish(self, full_names: bool) -> (Vec<Range>, Vec<GpuWork>, Vec<Series>) {
-        let (mut ranges, mut gpu, mut demangler) = (Vec::new(), Vec::new(), Demangler::default());
+    /// Puts each row into the report's list for its kind.
+    pub fn finish(self, report: &mut Report, full_names: bool) {
+        let mut demangler = Demangler::default();
         for (id, sums) in self.timed {
             if id.kind.is_gpu_work() {
-                gpu.push(GpuWork::new(id, sums, &mut demangler, full_names));
+                report.gpu.push(GpuWork::new(id, sums, &mut demangler, full_names));
             } else {
-                ranges.push(Range::new(id, sums));
+                report.ranges.push(Range::new(id, sums));
             }
         }
-        let series = self.series.into_iter().map(|(id, all)| Series::new(id, &all.0, &all.1));
-        (ranges, gpu, series.collect())
+        for (id, (values, supervised)) in self.series {
+            let rows = match id.kind {
+                Kind::Counter => &mut report.counters,
+                Kind::Trigger => &mut report.triggers,
+                _ => &mut report.marks,
+            };
+            rows.push(Series::new(id, &values, &supervised));
+        }
     }
 }
 
-fn add_row(sums: &mut Sums, run_id: RunId, run: &decode::Run, (id, row): (u16, &decode::RowState)) {
+fn add_row(sums: &mut Sums, run: &Run, id: u16, row: &RowState) {
+    sums.supervised.add(run, id, row);
     if let Some(launches) = row.launches() {
         decode::add_launches(&mut sums.launches, launches);
     }
     if let Some(timing) = row.timing() {
         sums.times.timing.merge(timing);
         sums.times.histogram.merge(&row.histogram);
-        let worst = row.worst.map(|worst| WorstInstance::new(run_id, run, id, worst));
+        let worst = row.worst.map(|worst| WorstInstance::new(run, id, worst));
         let both = worst.into_iter().chain(sums.worst.take());
         // If the frame with the longest instance is lost, a shorter one must not pass for it.
         let longest = both.max_by_key(|worst| worst.duration_ns);

@@ -37,7 +37,7 @@ use crate::decode::Log;
 use merge::Merger;
 use serde::Serialize;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report {
     pub ranges: Vec<Range>,
     pub gpu: Vec<GpuWork>,
@@ -84,43 +84,23 @@ impl Report {
     }
 
     pub fn new(log: &Log, grouping: Grouping, full_names: bool) -> Self {
-        let input_health = Health::of_input(log.damage);
-        let mut health = input_health.clone();
+        let mut report = Self { grouping, is_of_span: !log.span.is_all(), ..Self::default() };
+        report.input_health = Health::of_input(log.damage);
+        report.health = report.input_health.clone();
         let mut rows = Merger::default();
-        let (mut runs, mut open) = (Vec::new(), Vec::new());
-        for (&id, run) in &log.runs {
-            let (id, first_open) = (RunId(id), open.len());
-            let part = grouping.part(id, run);
-            let own_health =
-                Health::of_run(run, rows.add(id, run, &part, grouping.merge_categories));
-            health.merge(&own_health);
-            open.extend(OpenRange::all(id, run));
-            runs.push(RunSummary::new(id, run, part, first_open..open.len(), own_health));
+        for run in log.runs.values() {
+            let (part, first_open) = (report.grouping.part(run), report.open.len());
+            let health =
+                Health::of_run(run, rows.add(run, &part, report.grouping.merge_categories));
+            report.health.merge(&health);
+            report.open.extend(OpenRange::all(run));
+            report.runs.push(RunSummary::new(run, part, first_open..report.open.len(), health));
         }
-        let unmatched = unmatched::find(log, &runs);
-        runs.sort_by(|a, b| a.group.cmp(&b.group));
-        let (ranges, gpu, series) = rows.finish(full_names);
-        let is_of_span = !log.span.is_all();
-        let has_rows =
-            !(ranges.is_empty() && gpu.is_empty() && series.is_empty() && open.is_empty());
-        let nothing_recorded = !(has_rows || is_of_span || runs.is_empty());
-        let (counters, others): (_, Vec<_>) =
-            series.into_iter().partition(|row| row.id.kind == Kind::Counter);
-        let (triggers, marks) = others.into_iter().partition(|row| row.id.kind == Kind::Trigger);
-        Self {
-            ranges,
-            gpu,
-            marks,
-            counters,
-            triggers,
-            open,
-            unmatched,
-            runs,
-            health,
-            input_health,
-            grouping,
-            nothing_recorded,
-            is_of_span,
-        }
+        report.unmatched = unmatched::find(log, &report.runs);
+        report.runs.sort_by(|a, b| a.group.cmp(&b.group));
+        rows.finish(&mut report, full_names);
+        let is_empty = report.rows().next().is_none() && report.open.is_empty();
+        report.nothing_recorded = is_empty && !report.is_of_span && !report.runs.is_empty();
+        report
     }
 }

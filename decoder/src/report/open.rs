@@ -1,6 +1,6 @@
 //! The ranges that were open when a run's log ended.
 
-use super::{Identity, Kind, Number, Part, RunId, instance_id, thread_name};
+use super::{Identity, Kind, Number, RunId, instance_id, thread_name};
 use crate::decode::{self, Open, When};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -47,11 +47,11 @@ impl OpenRange {
 
     /// Each thread's ranges from the outermost in, and last the start/end ranges that do not nest. Threads
     /// that may have hung come first: those past a budget, then by the age of their innermost range.
-    pub fn all(run_id: RunId, run: &decode::Run) -> Vec<Self> {
+    pub fn all(run: &decode::Run) -> Vec<Self> {
         let mut listed: Vec<_> = run.open.last().iter().flat_map(|it| &it.ranges).collect();
         listed.sort_by_key(|open| (open.instance.start_ns, open.header.sequence));
         let (mut stacks, mut starts) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        for range in listed.into_iter().map(|open| Self::new(run_id, run, open)) {
+        for range in listed.into_iter().map(|open| Self::new(run, open)) {
             if !range.is_on_thread {
                 starts.push(range);
             } else {
@@ -66,9 +66,10 @@ impl OpenRange {
         stacks.into_iter().flatten().chain(starts).collect()
     }
 
-    fn new(run_id: RunId, run: &decode::Run, Open { row, instance, header }: &Open) -> Self {
+    fn new(run: &decode::Run, Open { row, instance, header }: &Open) -> Self {
         let rule = run.rows.get(*row).and_then(|row| run.rules.get(&row.rule));
-        let id = Identity { part: Part::of_run(run_id), ..Identity::of_any(run_id, run, *row) };
+        let mut id = Identity::of_any(run, *row);
+        id.part.run = Some(RunId(run.id));
         Self {
             row: *row,
             thread: instance.thread,

@@ -15,9 +15,9 @@ pub enum Row<'a> {
 impl<'a> Row<'a> {
     pub fn id(self) -> &'a Identity {
         match self {
-            Self::Range(Range { id, .. })
-            | Self::Gpu(GpuWork { id, .. })
-            | Self::Series(Series { id, .. }) => id,
+            Self::Range(range) => &range.id,
+            Self::Gpu(work) => &work.id,
+            Self::Series(series) => &series.id,
         }
     }
 
@@ -32,17 +32,16 @@ impl<'a> Row<'a> {
 
     pub fn supervision(self) -> &'a Supervision {
         match self {
-            Self::Range(Range { supervision, .. })
-            | Self::Gpu(GpuWork { supervision, .. })
-            | Self::Series(Series { supervision, .. }) => supervision,
+            Self::Range(range) => &range.supervision,
+            Self::Gpu(work) => &work.supervision,
+            Self::Series(series) => &series.supervision,
         }
     }
 
     pub fn durations(self) -> Option<&'a Durations> {
         match self {
-            Self::Range(Range { durations, .. }) | Self::Gpu(GpuWork { durations, .. }) => {
-                Some(durations)
-            }
+            Self::Range(range) => Some(&range.durations),
+            Self::Gpu(work) => Some(&work.durations),
             Self::Series(_) => None,
         }
     }
@@ -87,7 +86,7 @@ impl Places {
         let of_run = |summary: &super::RunSummary| {
             let (run, mut rows) = (&log.runs[&summary.id.0], RowMap::default());
             for (row, _) in run.rows.iter() {
-                let id = Identity::new(summary.id, run, row);
+                let id = Identity::new(run, row);
                 let id = id.map(|id| id.merged(&summary.part, report.grouping.merge_categories));
                 if let Some(place) = id.and_then(|id| places.get(&id)) {
                     *rows.entry(row) = *place;

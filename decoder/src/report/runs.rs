@@ -79,18 +79,12 @@ pub enum End {
 }
 
 impl RunSummary {
-    pub(super) fn new(
-        id: RunId,
-        run: &decode::Run,
-        part: Part,
-        open: Range<usize>,
-        health: Health,
-    ) -> Self {
+    pub(super) fn new(run: &decode::Run, part: Part, open: Range<usize>, health: Health) -> Self {
         let description = run.description.get();
         let ([from, to], listing) = (run.calendar.span(), run.open.last());
         let (windows, ends) = (run.windows.count(), run.windows.first_and_last());
         Self {
-            id,
+            id: RunId(run.id),
             group: part.group.clone(),
             part,
             open,
@@ -118,7 +112,7 @@ impl RunSummary {
             to_time_base_ns: to.time_base_ns,
             longest_poll_gap_ns: description.map(|run| run.longest_poll_gap_ns),
             end: run.end.map(|why| if why == end::SIZE_CAP { End::SizeCap } else { End::Finished }),
-            configuration: Configuration::of_run(id, run),
+            configuration: Configuration::of_run(run),
             degraded: degraded::reasons(run.degraded),
             incidents: run.incidents.count(),
             open_unlisted: listing.map_or(0, |it| {

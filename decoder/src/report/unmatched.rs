@@ -42,7 +42,7 @@ pub(super) fn find(log: &Log, summaries: &[RunSummary]) -> Vec<Unmatched> {
     let (mut all, mut effort) = (Vec::new(), Some(EFFORT));
     for (part, runs) in parts {
         let (used, unused): (Vec<_>, _) = uses(&runs).into_iter().partition(|it| it.1.is_used);
-        let runs = Vec::from_iter(runs.into_iter().map(|(summary, run)| (summary.id, run)));
+        let runs = Vec::from_iter(runs.into_iter().map(|(_, run)| run));
         all.extend(explain(unused.into_iter().map(|it| it.0).collect(), part, &runs, &mut effort));
         let lacking = used.into_iter().map(|(subject, uses)| {
             let absent_runs = absent_runs(&uses.with_period);
@@ -56,15 +56,14 @@ pub(super) fn find(log: &Log, summaries: &[RunSummary]) -> Vec<Unmatched> {
 impl Unmatched {
     /// For budgets that the log was not recorded with.
     pub fn of(log: &Log, subjects: Vec<Subject>) -> Vec<Self> {
-        let runs: Vec<_> = log.runs.iter().map(|(&id, run)| (RunId(id), run)).collect();
-        explain(subjects, &Part::default(), &runs, &mut Some(EFFORT))
+        explain(subjects, &Part::default(), &Vec::from_iter(log.runs.values()), &mut Some(EFFORT))
     }
 }
 
 fn explain(
     subjects: Vec<Subject>,
     part: &Part,
-    runs: &[(RunId, &decode::Run)],
+    runs: &[&decode::Run],
     effort: &mut Option<usize>,
 ) -> Vec<Unmatched> {
     let seen = if subjects.is_empty() { BTreeSet::new() } else { names_seen(runs) };
@@ -72,12 +71,8 @@ fn explain(
     let explained = subjects.into_iter().map(|subject| {
         let work = seen_bytes.saturating_mul(subject.name.bytes().len() + 1);
         *effort = effort.and_then(|left| left.checked_sub(work));
-        Unmatched {
-            part: part.clone(),
-            nearest: effort.and_then(|_| nearest(&subject, &seen)),
-            subject,
-            absent_runs: Vec::new(),
-        }
+        let nearest = effort.and_then(|_| nearest(&subject, &seen));
+        Unmatched { part: part.clone(), subject, nearest, absent_runs: Vec::new() }
     });
     explained.collect()
 }
@@ -94,16 +89,12 @@ fn uses<'a>(runs: &[(&'a RunSummary, &decode::Run)]) -> IndexMap<Subject, Uses<'
     for &(summary, run) in runs {
         let used: BTreeSet<_> = run.rows.iter().map(|(_, row)| row.rule).collect();
         for rule in run.rules.values().filter(|rule| rule.budget.has_limits()) {
-            let Rule { subject, budget } = Rule::of_run(summary.id, run, rule);
+            let Rule { subject, budget } = Rule::of_run(run, rule);
             let uses = budgets.entry(subject).or_default();
-            let is_used = used.contains(&rule.id);
-            uses.is_used |= is_used;
+            let has_range = used.contains(&rule.id);
+            uses.is_used |= has_range;
             if let Some(longest_gap_ns) = budget.and_then(|it| it.longest_gap_ns()) {
-                uses.with_period.push(Presence {
-                    run: summary,
-                    has_range: is_used,
-                    longest_gap_ns,
-                });
+                uses.with_period.push(Presence { run: summary, has_range, longest_gap_ns });
             }
         }
     }
@@ -114,10 +105,10 @@ fn uses<'a>(runs: &[(&'a RunSummary, &decode::Run)]) -> IndexMap<Subject, Uses<'
 /// Whether it is GPU work, its domain, and a name by which a budget could ask for it.
 type Seen = (bool, Name, String);
 
-fn names_seen(runs: &[(RunId, &decode::Run)]) -> BTreeSet<Seen> {
+fn names_seen(runs: &[&decode::Run]) -> BTreeSet<Seen> {
     let mut seen = BTreeSet::new();
-    for &(id, run) in runs {
-        for row in run.rows.iter().filter_map(|(row, _)| Identity::new(id, run, row)) {
+    for run in runs {
+        for row in run.rows.iter().filter_map(|(row, _)| Identity::new(run, row)) {
             let Name::Known(name) = &row.name else { continue };
             let mut names = Vec::new();
             match row.kind {

@@ -35,10 +35,8 @@ impl fmt::Display for Obstacle {
 pub fn installed(file: &str) -> Option<PathBuf> {
     let command = env::current_exe().ok()?;
     let above = command.parent()?.parent()?;
-    ["lib", "dist/lib"]
-        .map(|folder| above.join(folder).join(file))
-        .into_iter()
-        .find(|it| it.is_file())
+    let places = ["lib", "dist/lib"].map(|folder| above.join(folder).join(file));
+    places.into_iter().find(|it| it.is_file())
 }
 
 /// What the variable should be for this program. One that names a file which cannot be loaded
@@ -52,11 +50,7 @@ pub fn runtime_for(program: Option<&Path>, search: &Search) -> Result<PathBuf, O
     let path = installed(SHARED_RUNTIME).ok_or(Obstacle::NoRuntime)?;
     let runtime = Elf::read(&path, Depth::Linkage).map_err(|_| Obstacle::NoRuntime)?;
     let target = process.map_or_else(own_target, |it| Some(it.modules[0].elf()?.target));
-    if target.is_some_and(|it| it != runtime.target) {
-        Err(Obstacle::OtherTarget)
-    } else {
-        Ok(path)
-    }
+    target.is_none_or(|it| it == runtime.target).then_some(path).ok_or(Obstacle::OtherTarget)
 }
 
 fn own_target() -> Option<Target> {

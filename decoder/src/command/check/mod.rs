@@ -92,11 +92,8 @@ impl Checker {
             row
         });
         let modules: Vec<_> = rows.collect();
-        Ok(Checked {
-            file: text::path(path),
-            passed: modules.iter().all(CheckedModule::passes),
-            modules,
-        })
+        let passed = modules.iter().all(CheckedModule::passes);
+        Ok(Checked { file: text::path(path), passed, modules })
     }
 }
 

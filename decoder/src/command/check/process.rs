@@ -49,13 +49,8 @@ impl Process {
         let elf = Elf::read(&real, depth)?;
         // Only a program's origin is that of the file behind its links.
         let origin = folder_of(if elf.is_executable { &real } else { path });
-        let first = Module {
-            name: path.into(),
-            path: Some(real),
-            elf: Some(Ok(elf)),
-            needed_by: None,
-            origin,
-        };
+        let (name, path) = (path.into(), Some(real));
+        let first = Module { name, path, elf: Some(Ok(elf)), needed_by: None, origin };
         let (mut process, mut next) = (Self { modules: vec![first] }, 0);
         while let Some(module) = process.modules.get(next) {
             for name in module.elf().map(|elf| elf.dynamic.needed.clone()).unwrap_or_default() {

@@ -48,10 +48,8 @@ impl Search {
         let name = pattern.file_name().unwrap_or_default().as_encoded_bytes();
         let folder = pattern.parent().and_then(|it| fs::read_dir(self.root.resolve(it)?).ok());
         let entries = folder.into_iter().flatten().flatten();
-        entries
-            .filter(|it| pattern::matches(name, it.file_name().as_encoded_bytes()))
-            .map(|it| it.path())
-            .collect()
+        let named = entries.filter(|it| pattern::matches(name, it.file_name().as_encoded_bytes()));
+        named.map(|it| it.path()).collect()
     }
 
     /// `askers` are the file that needs `name`, the one that needed that, and so on to the first.

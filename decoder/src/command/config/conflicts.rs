@@ -26,28 +26,23 @@ pub fn check(entries: &[Placed<'_>], source: &str, problems: &Problems) {
 }
 
 /// For each of the target's limits that is passed: the first entry too many, and what to do.
-pub fn passed_limits(entries: &[Entry<'_>]) -> impl Iterator<Item = (usize, String)> {
+pub fn passed_limits<'a>(entries: &[Entry<'a>]) -> impl Iterator<Item = (usize, String)> {
     let mut next = Position::default();
     let is_past_capacity = |it: &Entry<'_>| it.is_pattern && next.take(it.name).is_none();
     let mut domains = BTreeSet::from([&b""[..]]);
+    let is_domain_too_many = |it: &Entry<'a>| {
+        it.scope == scope::DOMAIN && domains.insert(it.domain) && domains.len() > DOMAINS + 1
+    };
+    let on_entries =
+        format!("the target holds {RULES} entries. Let a pattern stand for several names.");
+    let on_patterns =
+        "the target has no room for this pattern. Shorten patterns, or write exact names.";
+    let on_domains =
+        format!("the target holds {DOMAINS} domains. Leave `domain` out where names differ.");
     let limits = [
-        (
-            (entries.len() > RULES).then_some(RULES),
-            format!("the target holds {RULES} entries. Let a pattern stand for several names."),
-        ),
-        (
-            entries.iter().position(is_past_capacity),
-            "the target has no room for this pattern. Shorten patterns, or write exact names."
-                .into(),
-        ),
-        (
-            entries.iter().position(|it| {
-                it.scope == scope::DOMAIN
-                    && domains.insert(it.domain)
-                    && domains.len() > DOMAINS + 1
-            }),
-            format!("the target holds {DOMAINS} domains. Leave `domain` out where names differ."),
-        ),
+        ((entries.len() > RULES).then_some(RULES), on_entries),
+        (entries.iter().position(is_past_capacity), on_patterns.into()),
+        (entries.iter().position(is_domain_too_many), on_domains),
     ];
     limits.into_iter().filter_map(|(index, message)| Some((index?, message)))
 }
@@ -82,9 +77,6 @@ fn hides(first: &Entry<'_>, second: &Entry<'_>) -> bool {
         || (first.scope, second.scope) == (scope::ANY_DOMAIN, scope::DOMAIN);
     // A `?` would take a `*` for one character, though that may stand for any number.
     let is_comparable = !(first.name.contains(&b'?') && second.name.contains(&b'*'));
-    first.is_pattern
-        && second.is_pattern
-        && is_as_wide
-        && is_comparable
-        && pattern::matches(first.name, second.name)
+    let are_patterns = first.is_pattern && second.is_pattern;
+    are_patterns && is_as_wide && is_comparable && pattern::matches(first.name, second.name)
 }

@@ -8,40 +8,33 @@ use toml::de::{DeTable, DeValue};
 /// A kind of table.
 pub struct Shape {
     pub title: &'static str,
-    pub keys: &'static [&'static str],
+    /// As messages list them.
+    keys: &'static str,
+}
+
+impl Shape {
+    fn keys(&self) -> impl Iterator<Item = &'static str> {
+        self.keys.split(", ")
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.keys().any(|known| known == key)
+    }
 }
 
 pub const TOP: Shape = Shape {
     title: "the top level",
-    keys: &["window", "startup", "poll_gap", "recording", "range", "gpu", "ignore", "kernels"],
+    keys: "window, startup, poll_gap, recording, range, gpu, ignore, kernels",
 };
 pub const RANGE: Shape = Shape {
     title: "[[range]]",
-    keys: &[
-        "name",
-        "exact",
-        "domain",
-        "max",
-        "min",
-        "period",
-        "tolerance",
-        "tolerate",
-        "p50",
-        "p90",
-        "p95",
-        "p99",
-        "p999",
-    ],
+    keys: "name, exact, domain, max, min, period, tolerance, tolerate, p50, p90, p95, p99, p999",
 };
-pub const GPU: Shape = Shape {
-    title: "[[gpu]]",
-    keys: &["name", "exact", "max", "min", "tolerate", "p50", "p90", "p95", "p99", "p999"],
-};
-pub const IGNORE: Shape = Shape { title: "[[ignore]]", keys: &["name", "exact", "domain"] };
-pub const KERNELS: Shape = Shape {
-    title: "[kernels]",
-    keys: &["names", "skip", "one_in", "at_most", "wait_for_profiler_start"],
-};
+pub const GPU: Shape =
+    Shape { title: "[[gpu]]", keys: "name, exact, max, min, tolerate, p50, p90, p95, p99, p999" };
+pub const IGNORE: Shape = Shape { title: "[[ignore]]", keys: "name, exact, domain" };
+pub const KERNELS: Shape =
+    Shape { title: "[kernels]", keys: "names, skip, one_in, at_most, wait_for_profiler_start" };
 
 /// Words that people try, and the key that they mean.
 const SYNONYMS: [(&str, &str); 7] = [
@@ -53,6 +46,9 @@ const SYNONYMS: [(&str, &str); 7] = [
     ("jitter", "tolerance"),
     ("misses", "tolerate"),
 ];
+
+/// A value, or what is wrong with it and what to write.
+type Read<T> = Result<T, String>;
 
 /// Each getter gives nothing for a key that is absent, and for one whose problem it has noted.
 pub struct Fields<'a> {
@@ -69,7 +65,7 @@ impl<'a> Fields<'a> {
         shape: &Shape,
         problems: &'a Problems,
     ) -> Self {
-        for key in table.keys().filter(|key| !shape.keys.contains(&key.get_ref().as_ref())) {
+        for key in table.keys().filter(|key| !shape.has(key.get_ref())) {
             let (title, advice) = (shape.title, advice(key.get_ref(), shape));
             problems.add(key.span().start, format!("{title} has no `{}`. {advice}", key.get_ref()));
         }
@@ -86,11 +82,7 @@ impl<'a> Fields<'a> {
         self.problems.add(at, message);
     }
 
-    pub fn get<T>(
-        &self,
-        key: &str,
-        read: impl FnOnce(&'a DeValue<'a>) -> Result<T, String>,
-    ) -> Option<T> {
+    pub fn get<T>(&self, key: &str, read: impl FnOnce(&'a DeValue<'a>) -> Read<T>) -> Option<T> {
         read(self.table.get(key)?.get_ref()).map_err(|message| self.refuse(key, message)).ok()
     }
 
@@ -118,11 +110,7 @@ impl<'a> Fields<'a> {
     }
 
     /// A figure with its unit. `parse` also gets a bare number, and says which unit that lacks.
-    pub fn measure(
-        &self,
-        key: &str,
-        parse: impl FnOnce(&str) -> Result<u64, String>,
-    ) -> Option<u64> {
+    pub fn measure(&self, key: &str, parse: impl FnOnce(&str) -> Read<u64>) -> Option<u64> {
         self.get(key, |value| match value {
             DeValue::String(text) => parse(text),
             DeValue::Integer(number) if number.radix() == 10 => parse(number.as_str()),
@@ -143,15 +131,13 @@ impl<'a> Fields<'a> {
     pub fn tables(&self, key: &str, shape: &Shape) -> Vec<Self> {
         let Some(value) = self.table.get(key) else { return Vec::new() };
         let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |all| all);
+        let advice = format!("Write {} on a line, and its keys below it.", shape.title);
         let mut tables = Vec::new();
         for item in items {
-            let (start, title) = (item.span().start, shape.title);
+            let start = item.span().start;
             match item.get_ref().as_table() {
                 Some(table) => tables.push(Self::new(table, start, shape, self.problems)),
-                None => self.problems.add(
-                    start,
-                    format!("`{key}` is a table. Write {title} on a line, and its keys below it."),
-                ),
+                None => self.problems.add(start, format!("`{key}` is a table. {advice}")),
             }
         }
         tables
@@ -166,17 +152,17 @@ fn advice(key: &str, shape: &Shape) -> String {
     let is_close = |known: &&str| {
         strsim::jaro_winkler(&lower, known) > 0.8 || strsim::damerau_levenshtein(&lower, known) == 1
     };
-    let close = text::nearest(&lower, shape.keys.iter().copied(), |key| key).filter(is_close);
-    let meant = close.or(shape.keys.iter().copied().find(|known| *known == synonym));
-    let home = [&RANGE, &KERNELS].into_iter().find(|other| other.keys.contains(&key));
+    let close = text::nearest(&lower, shape.keys(), |key| key).filter(is_close);
+    let meant = close.or(shape.keys().find(|known| *known == synonym));
+    let home = [&RANGE, &KERNELS].into_iter().find(|other| other.has(key));
     let is_percentile = stem.strip_prefix('p').is_some_and(|it| it.parse::<f64>().is_ok());
     match (meant, home) {
-        _ if is_percentile && shape.keys.contains(&"p50") => {
+        _ if is_percentile && shape.has("p50") => {
             "The percentiles are p50, p90, p95, p99 and p999, which is the 99.9th.".into()
         }
-        _ if TOP.keys.contains(&key) => "Move it above the first table.".into(),
+        _ if TOP.has(key) => "Move it above the first table.".into(),
         (_, Some(home)) if shape.title == TOP.title => format!("Put it below {}.", home.title),
         (Some(meant), _) => format!("Did you mean `{meant}`?"),
-        _ => format!("Its keys are {}.", shape.keys.join(", ")),
+        _ => format!("Its keys are {}.", shape.keys),
     }
 }

@@ -59,11 +59,8 @@ pub fn entries<T>(
     each: impl Fn(&Entry<'_>, Vec<Percentile>) -> T,
 ) -> Result<Vec<T>> {
     if is_compiled(bytes) {
-        return Ok(open(bytes)
-            .context(name.to_owned())?
-            .entries()
-            .map(|it| each(&it, Vec::new()))
-            .collect());
+        let blob = open(bytes).context(name.to_owned())?;
+        return Ok(blob.entries().map(|it| each(&it, Vec::new())).collect());
     }
     parse(name, bytes, |_, entries, _| {
         entries.into_iter().map(|placed| each(&placed.entry, placed.percentiles)).collect()

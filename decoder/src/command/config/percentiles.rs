@@ -16,10 +16,8 @@ pub struct Percentile {
 
 pub(super) fn read(table: &Fields<'_>) -> Vec<Percentile> {
     if table.get("p99", |value| Ok(value.is_table())) == Some(true) {
-        table.refuse(
-            "p99",
-            "TOML takes the point for a table's. Write p999 for the 99.9th percentile.",
-        );
+        let message = "TOML takes the point for a table's. Write p999 for the 99.9th percentile.";
+        table.refuse("p99", message);
         return Vec::new();
     }
     let limit =

@@ -1,7 +1,6 @@
 //! A slowdown that begins during a log, as from throttling or a leak.
 
 use super::Measured;
-use crate::decode::Stretch;
 
 /// A stretch with fewer has no median to speak of: one outlier could be it.
 const FEWEST_SAMPLES: u64 = 5;
@@ -21,10 +20,7 @@ pub fn lies_above(row: &Measured, other: &Measured) -> bool {
 }
 
 fn medians(row: &Measured) -> Vec<u64> {
-    let median = |it: &Stretch| it.times.percentile_ns(50);
-    let stretches = row.trend.stretches().iter();
-    stretches
-        .filter(|it| it.times.histogram.samples() >= FEWEST_SAMPLES)
-        .filter_map(median)
-        .collect()
+    let stretches = row.trend.stretches().iter().map(|stretch| &stretch.times);
+    let full = stretches.filter(|times| times.histogram.samples() >= FEWEST_SAMPLES);
+    full.filter_map(|times| times.percentile_ns(50)).collect()
 }

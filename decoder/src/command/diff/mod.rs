@@ -85,7 +85,7 @@ impl Diff {
         let chance = FALSE_ALARMS / (FIGURES * compared.max(1)) as f64;
         let changes = by_key.into_values().flat_map(|[mut old, mut new]| {
             std::iter::from_fn(move || {
-                Change::new(old.pop_front(), new.pop_front(), chance, threshold_percent)
+                Change::new([old.pop_front(), new.pop_front()], chance, threshold_percent)
             })
         });
         let mut changes: Vec<_> = changes.collect();
@@ -114,12 +114,7 @@ impl Key {
 }
 
 impl Change {
-    fn new(
-        old: Option<Measured>,
-        new: Option<Measured>,
-        chance: f64,
-        threshold: f64,
-    ) -> Option<Self> {
+    fn new([old, new]: [Option<Measured>; 2], chance: f64, threshold: f64) -> Option<Self> {
         let id = new.as_ref().or(old.as_ref())?.id.clone();
         let mean = old.as_ref().zip(new.as_ref()).map(|(old, new)| Step::of_mean(old, new, chance));
         let [p50, p99] = [50, 99].map(|percent| {

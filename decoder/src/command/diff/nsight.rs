@@ -73,10 +73,8 @@ impl Heading {
             let column = |title: &str| {
                 let title = title.trim().trim_matches('"').trim().to_lowercase();
                 let (name, unit) = title.split_once('(').unwrap_or((&title, "ns"));
-                (
-                    name.trim().to_owned(),
-                    units::unit_ns(unit.trim_end_matches(')')).map(|it| it as f64),
-                )
+                let unit_ns = units::unit_ns(unit.trim_end_matches(')'));
+                (name.trim().to_owned(), unit_ns.map(|it| it as f64))
             };
             let is_padded = line.contains(&format!("{separator} "));
             let heading =
@@ -98,9 +96,8 @@ impl Heading {
             let is_row = fields.len() == self.columns.len()
                 || (fields.len() > 1 && figure(fields[0], true).is_some());
             let is_quoted = |(_, record): &Record| {
-                self.split(record)
-                    .last()
-                    .is_some_and(|it| it.starts_with('"') && !it[1..].ends_with('"'))
+                let name = self.split(record).pop();
+                name.is_some_and(|it| it.starts_with('"') && !it[1..].ends_with('"'))
             };
             match records.last_mut() {
                 _ if line.trim_matches([self.separator, ' ', '"']).is_empty() && line != "\"" => {

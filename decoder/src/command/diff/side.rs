@@ -1,6 +1,6 @@
 //! The rows of one side of a comparison.
 
-use crate::decode::{Bucket, Log, TakeWindow, Trend};
+use crate::decode::{Bucket, Log, Reread, Trend};
 use crate::report::{Identity, Name, Places, Report};
 use anyhow::Result;
 use serde::Serialize;
@@ -34,11 +34,7 @@ pub struct Measured {
 }
 
 /// The ranges and GPU work of `report`, which is that of `log`, that have finished.
-pub fn measure(
-    log: &Log,
-    report: &Report,
-    replay: impl FnOnce(TakeWindow<'_>) -> Result<()>,
-) -> Result<Vec<Measured>> {
+pub fn measure(log: &Log, report: &Report, replay: Reread<'_>) -> Result<Vec<Measured>> {
     let measured = report.rows().map(|row| {
         let all = row.durations()?;
         Some(Measured {

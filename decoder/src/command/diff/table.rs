@@ -56,40 +56,23 @@ fn compared(change: &Change) -> Option<Line> {
     let [mean, p50, p99] = [change.mean, change.p50, change.p99].map(step);
     let noise =
         change.mean?.noise_percent.map_or("?".into(), |noise| format!("±{}", percent(noise)));
-    let cells = vec![
-        old_mean,
-        new_mean,
-        mean,
-        noise,
-        p50,
-        p99,
-        old_max,
-        new_max,
-        word(change.verdict).into(),
-    ];
+    let verdict = word(change.verdict).into();
+    let cells = vec![old_mean, new_mean, mean, noise, p50, p99, old_max, new_max, verdict];
     Some(Line { indent: 0, name: labels::path(&change.id), cells })
 }
 
 fn alone(change: &Change) -> Option<Line> {
     let Measured { count, total_ns, mean_ns, max_ns, .. } =
         *change.new.as_ref().or(change.old.as_ref())?;
-    let cells = vec![
-        units::count(count),
-        units::nanos(total_ns),
-        units::duration(mean_ns),
-        units::nanos(max_ns),
-    ];
+    let [total, max] = [total_ns, max_ns].map(units::nanos);
+    let cells = vec![units::count(count), total, units::duration(mean_ns), max];
     Some(Line { indent: 0, name: labels::path(&change.id), cells })
 }
 
 fn step(step: Option<Step>) -> String {
     let Some(Step { percent: moved, is_shift, .. }) = step else { return format!("{ABSENT} ") };
-    format!(
-        "{}{}{}",
-        if moved < 0.0 { "-" } else { "+" },
-        percent(moved.abs()),
-        if is_shift { "*" } else { " " }
-    )
+    let sign = if moved < 0.0 { "-" } else { "+" };
+    format!("{sign}{}{}", percent(moved.abs()), if is_shift { "*" } else { " " })
 }
 
 fn percent(value: f64) -> String {
@@ -114,12 +97,10 @@ fn word(verdict: ChangeKind) -> &'static str {
 fn summary(diff: &Diff, shows_all: bool) -> String {
     use ChangeKind::{Faster, New, Same, Slower, Unclear, Vanished};
     let count = |verdict| diff.of(verdict).count() as u64;
-    let counts = [Slower, Faster, Unclear, Same, New, Vanished]
-        .into_iter()
-        .filter(|it| *it == Slower || count(*it) > 0);
-    let counts: Vec<_> = counts
-        .map(|it| format!("{} {}", units::count(count(it)), word(it).to_lowercase()))
-        .collect();
+    let verdicts = [Slower, Faster, Unclear, Same, New, Vanished].into_iter();
+    let shown = verdicts.filter(|it| *it == Slower || count(*it) > 0);
+    let counted = |it| format!("{} {}", units::count(count(it)), word(it).to_lowercase());
+    let counts = Vec::from_iter(shown.map(counted));
     let mut text = format!("At a threshold of {}%: {}.", diff.threshold_percent, counts.join(", "));
     if count(Unclear) > 0 {
         text += " An unclear row has moved, but varies too much to tell: more instances or more runs settle it.";

@@ -4,12 +4,12 @@ mod mcap;
 mod parquet;
 mod perfetto;
 
-use crate::command::incident::{self, Incident, Spool};
+use crate::command::incident::{self, Incident};
 use crate::command::render::notes;
-use crate::command::select::Patterns;
+use crate::command::source::Source;
 use crate::command::units;
-use crate::decode::{Figures, Log, Run, TakeWindow, Window};
-use crate::report::{Places, Report, Row, RunSummary};
+use crate::decode::{Figures, Run, Window};
+use crate::report::{Places, Row, RunSummary};
 use anyhow::Result;
 use clap::ValueEnum;
 use std::collections::HashMap;
@@ -23,17 +23,6 @@ pub enum Format {
     Mcap,
     /// A row for each range and window, with its histogram, for DuckDB and Spark
     Parquet,
-}
-
-/// What is exported.
-pub struct Source<'a> {
-    pub log: &'a Log,
-    /// That of `log`, merged. Only its rows are exported.
-    pub report: &'a Report,
-    /// Empty, unless the format [has incidents](Format::has_incidents).
-    pub incidents: &'a Spool,
-    /// What has chosen the report's rows, and chooses incidents.
-    pub rows: &'a Patterns,
 }
 
 /// A run, as it was decoded and as it is reported.
@@ -73,35 +62,23 @@ impl Format {
     }
 
     /// Returns what the reader must know.
-    pub fn export(
-        self,
-        Source { log, report, incidents, rows: patterns }: &Source<'_>,
-        replay: impl FnOnce(TakeWindow<'_>) -> Result<()>,
-        out: &mut (dyn Write + Send),
-    ) -> Result<Vec<String>> {
+    pub fn export(self, source: &Source<'_>, out: &mut (dyn Write + Send)) -> Result<Vec<String>> {
+        let Source { log, report, incidents, rows: patterns, replay } = source;
         let mut exporter: Box<dyn Exporter> = match self {
             Self::Perfetto => Box::new(perfetto::Trace::new(out)),
             Self::Mcap => Box::new(mcap::Bag::new(out, report)?),
             Self::Parquet => Box::new(parquet::Table::new(out)?),
         };
-        let origins: HashMap<_, _> = report
-            .runs
-            .iter()
-            .map(|run| (run.id.0, Origin { run: &log.runs[&run.id.0], summary: run }))
-            .collect();
+        let runs = report.runs.iter().map(|run| Origin { run: &log.runs[&run.id.0], summary: run });
+        let origins: HashMap<_, _> = runs.map(|origin| (origin.run.id, origin)).collect();
         let (rows, places, mut exported) =
             (Vec::from_iter(report.rows()), Places::new(log, report), 0_u64);
         replay(&mut |window| {
             let origin = origins[&window.header.run];
             places.of(window).try_for_each(|(place, figures)| {
                 exported = exported.saturating_add(figures.times.timing.count);
-                exporter.sample(&Sample {
-                    origin,
-                    window,
-                    place,
-                    row: rows[place],
-                    figures: &figures,
-                })
+                let row = rows[place];
+                exporter.sample(&Sample { origin, window, place, row, figures: &figures })
             })
         })?;
         incident::each(log, incidents, patterns, |incident| {

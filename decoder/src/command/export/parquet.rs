@@ -149,10 +149,8 @@ impl<W: Write + Send> Table<W> {
 }
 
 impl<W: Write + Send> Exporter for Table<W> {
-    fn sample(
-        &mut self,
-        &Sample { origin, window, place, row, figures }: &Sample<'_>,
-    ) -> Result<()> {
+    fn sample(&mut self, sample: &Sample<'_>) -> Result<()> {
+        let Sample { origin, window, place, row, figures } = *sample;
         if row.durations().is_none() {
             return Ok(());
         }
@@ -160,40 +158,26 @@ impl<W: Write + Send> Exporter for Table<W> {
         let run = self.runs.entry(origin.summary.id).or_insert_with(|| RunTexts::new(origin));
         let [kind, domain, category, name, symbol] =
             &*self.rows.entry(place).or_insert_with(|| {
-                let [domain, category, name, symbol] =
-                    [&id.domain, &id.category, &id.name, row.logged_name()];
-                [id.kind.name().into(), domain.text(), category.text(), name.text(), symbol.text()]
-                    .map(text)
+                let names = [&id.domain, &id.category, &id.name, row.logged_name()];
+                let [domain, category, name, symbol] = names.map(|name| name.text());
+                [id.kind.name().into(), domain, category, name, symbol].map(text)
             });
-        let (when, buckets) = (
-            origin.run.calendar.when(header, header.monotonic_ns),
-            figures.times.histogram.buckets(),
-        );
+        let when = origin.run.calendar.when(header, header.monotonic_ns);
+        let (buckets, found) = (figures.times.histogram.buckets(), figures.findings);
         let sum = |sum| figures.sum(sum);
 
         let mut cursor = Cursor(self.columns.iter_mut());
         cursor.add([&run.id]).add(&run.executable).add(origin.summary.process_id.map(u64::from));
-        cursor
-            .add(run.labels.iter().map(|[key, _]| key))
-            .add(run.labels.iter().map(|[_, value]| value));
-        cursor
-            .add([header.window])
-            .add(when.wall_ns.map(|nanos| nanos / 1000))
-            .add(when.time_base_ns);
-        cursor.add([header.monotonic_ns]).add([header.window_ns]);
-        cursor
-            .add([kind])
-            .add([domain])
-            .add([category])
-            .add([name])
-            .add((id.kind == Kind::Kernel).then_some(symbol));
+        cursor.add(run.labels.iter().map(|[key, _]| key));
+        cursor.add(run.labels.iter().map(|[_, value]| value));
+        cursor.add([header.window]).add(when.wall_ns.map(|nanos| nanos / 1000));
+        cursor.add(when.time_base_ns).add([header.monotonic_ns]).add([header.window_ns]);
+        cursor.add([kind]).add([domain]).add([category]).add([name]);
+        cursor.add((id.kind == Kind::Kernel).then_some(symbol));
         cursor.add(sum(timing.count)).add(sum(timing.total_ns)).add(sum(timing.self_ns));
         cursor.add(figures.times.min_ns()).add(figures.times.max_ns()).add(figures.misses());
-        let found = figures.findings;
-        cursor
-            .add(found.map(|it| it.stalls))
-            .add(found.map(|it| it.late))
-            .add(found.map(|it| it.missing));
+        cursor.add(found.map(|it| it.stalls)).add(found.map(|it| it.late));
+        cursor.add(found.map(|it| it.missing));
         cursor.add(buckets.iter().map(|it| it.low_ns)).add(buckets.iter().map(|it| it.high_ns));
         cursor.add(buckets.iter().map(|it| it.count));
 

@@ -10,10 +10,8 @@ use rangekeeper_core::model::Timing;
 use std::ops::RangeInclusive;
 
 /// The least and the most instances that can have missed the budget.
-pub fn misses(
-    Distribution { timing, histogram }: &Distribution,
-    budget: &Budget,
-) -> RangeInclusive<u64> {
+pub fn misses(times: &Distribution, budget: &Budget) -> RangeInclusive<u64> {
+    let Distribution { timing, histogram } = times;
     let (least_ns, most_ns) = (budget.min_ns.unwrap_or(0), budget.max_ns.unwrap_or(u64::MAX));
     let is_any = |low_ns, high_ns| low_ns < least_ns || high_ns > most_ns;
     let is_each = |low_ns, high_ns| high_ns < least_ns || low_ns > most_ns;
@@ -75,9 +73,8 @@ impl Judge<'_> {
     /// The budget that the target held every instance against.
     fn recorded(&self) -> Option<Budget> {
         let found = self.row.supervision();
-        found
-            .budget
-            .filter(|_| found.supervised_count == self.durations.count && !found.gaps.ran_unjudged)
+        let is_all = found.supervised_count == self.durations.count && !found.gaps.ran_unjudged;
+        found.budget.filter(|_| is_all)
     }
 
     /// Exact where the target has counted them.
@@ -97,20 +94,13 @@ impl Judge<'_> {
 
     fn share(&self, misses: &RangeInclusive<u64>) -> String {
         let [least, most] = [*misses.start(), *misses.end()].map(units::count);
-        let all = match self.row {
+        let part = if least == most { least } else { format!("{least} to {most}") };
+        let all = units::count(self.durations.count);
+        match self.row {
             Row::Gpu(work) if work.is_partly_timed() => {
-                format!(
-                    "the {} timed among {} launches",
-                    units::count(self.durations.count),
-                    units::count(work.launches)
-                )
+                format!("{part} of the {all} timed among {} launches", units::count(work.launches))
             }
-            _ => units::count(self.durations.count),
-        };
-        if least == most {
-            format!("{least} of {all}")
-        } else {
-            format!("{least} to {most} of {all}")
+            _ => format!("{part} of {all}"),
         }
     }
 

@@ -33,11 +33,9 @@ pub fn check(log: &Log, report: &Report, entries: &[Entry], matched: &Matched<'_
 
 fn absent(entry: &Entry, runs: &[RunRows<'_>], matched: &Matched<'_>) -> Option<Check> {
     let longest_gap_ns = entry.budget?.longest_gap_ns()?;
-    let runs = Vec::from_iter(runs.iter().map(|run| Presence {
-        run: run.0,
-        has_range: has(run, entry, matched),
-        longest_gap_ns,
-    }));
+    let runs = runs.iter().map(|run| (run.0, has(run, entry, matched)));
+    let runs =
+        Vec::from_iter(runs.map(|(run, has_range)| Presence { run, has_range, longest_gap_ns }));
     let message = notes::on_absent(&entry.subject, &absent_runs(&runs))?;
     Some(Check::new(MISSING, Outcome::Failed, message).about(None, entry))
 }

@@ -20,14 +20,12 @@ pub fn render(verdict: &Verdict) -> io::Result<Vec<u8>> {
 
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    xml.create_element("testsuites").with_attributes(attributes.clone()).write_inner_content(
-        |xml| {
-            let suite = xml.create_element("testsuite").with_attributes(attributes);
-            suite
-                .write_inner_content(|xml| verdict.checks.iter().try_for_each(|it| case(xml, it)))
-                .map(drop)
-        },
-    )?;
+    let suites = xml.create_element("testsuites").with_attributes(attributes.clone());
+    suites.write_inner_content(|xml| {
+        let suite = xml.create_element("testsuite").with_attributes(attributes);
+        suite.write_inner_content(|xml| verdict.checks.iter().try_for_each(|it| case(xml, it)))?;
+        Ok(())
+    })?;
     Ok([xml.into_inner(), b"\n".into()].concat())
 }
 

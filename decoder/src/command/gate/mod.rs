@@ -18,7 +18,7 @@ pub use verdict::Verdict;
 pub use whole::Unread;
 
 use crate::command::render::notes;
-use crate::decode::{Log, TakeWindow};
+use crate::decode::{Log, Reread};
 use crate::report::{self, Places, Report, Row};
 use anyhow::Result;
 use std::collections::HashSet;
@@ -37,7 +37,7 @@ pub fn without_log() -> Verdict {
 /// Where there was nothing to hold a log against.
 pub fn without_configuration() -> Verdict {
     let message = "The configuration could not be used. Standard error says why.";
-    Verdict::new(vec![Check::new("configuration", Outcome::Failed, message.into())], &[])
+    Verdict::new(vec![Check::new("configuration", Outcome::Failed, message)], &[])
 }
 
 /// `report` is that of `log`, merged. `replay` is called only if an entry [needs
@@ -48,14 +48,14 @@ pub fn evaluate(
     unread: Unread,
     entries: &[Entry],
     allowed: &[String],
-    replay: impl FnOnce(TakeWindow<'_>) -> Result<()>,
+    replay: Reread<'_>,
 ) -> Result<Verdict> {
     let matched: Vec<_> =
         report.rows().map(|row| (row, matching::find(entries, &row.logged_id()))).collect();
-    let mut streaks =
-        Streaks::new(matched.iter().map(|(row, found)| {
-            found.budget().filter(|budget| budget::needs_windows(*row, budget))
-        }));
+    let budgets = matched
+        .iter()
+        .map(|(row, found)| found.budget().filter(|it| budget::needs_windows(*row, it)));
+    let mut streaks = Streaks::new(budgets);
     if streaks.is_wanted() {
         let places = Places::new(log, report);
         replay(&mut |window| {
@@ -86,7 +86,7 @@ fn of_row(row: Row<'_>, found: &matching::Found<'_>, by_windows: ByWindows) -> V
         let message = "It is in the log, but no instance of it was measured.";
         if let Some(entry) = found.for_budget.or(found.percentiles.first().map(|(entry, _)| *entry))
         {
-            add(entry, vec![Check::new(MISSING, Outcome::Failed, message.into())]);
+            add(entry, vec![Check::new(MISSING, Outcome::Failed, message)]);
         }
         return all;
     }

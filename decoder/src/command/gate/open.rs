@@ -24,12 +24,8 @@ fn of_range(open: &OpenRange, entries: &[Entry]) -> Option<Check> {
         None => {
             let (entry, last) =
                 found.percentiles.last().filter(|_| Some(open.age_ns) > open.longest_ns)?;
-            (
-                *entry,
-                last.limit_ns,
-                Outcome::Undecided,
-                " None that finished took as long: give it a `max`.",
-            )
+            let advice = " None that finished took as long: give it a `max`.";
+            (*entry, last.limit_ns, Outcome::Undecided, advice)
         }
     };
     let (age, limit) = (units::nanos(open.age_ns), spell(limit_ns));

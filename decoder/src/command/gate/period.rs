@@ -1,6 +1,7 @@
 //! Holds the times between a row's starts against `period` and `tolerance`.
 
-use super::{Check, Outcome};
+use super::Check;
+use super::Outcome::{Failed, Passed, Undecided};
 use crate::command::config::duration::spell;
 use crate::command::units;
 use crate::report::{Budget, Supervision};
@@ -11,6 +12,7 @@ const UNJUDGED: &str =
     "The log lacks some of the times between its starts: set its budget before it runs.";
 const INCOMPLETE: &str =
     "Tallies or a new budget left some of the times between its starts unknown.";
+const OVERDUE: &str = "It was overdue when the log ended, for a time that is not known.";
 
 /// `count` is all of the row's instances.
 pub fn check(found: &Supervision, count: u64, budget: &Budget) -> Option<Check> {
@@ -22,31 +24,24 @@ pub fn check(found: &Supervision, count: u64, budget: &Budget) -> Option<Check> 
     let (allowed, silence_ns) = (spell(limit), found.gaps.last_silence_ns);
     let (outcome, message) = match (longest_ns, least_recorded) {
         (Some(longest), _) if longest > limit => {
-            (Outcome::Failed, format!("{}, past {allowed}.", gap(longest)))
+            (Failed, format!("{}, past {allowed}.", gap(longest)))
         }
         // The target raises no alarm for a gap that a looser period allows.
         _ if silence_ns > limit => {
             let silence = units::nanos(silence_ns);
-            (
-                Outcome::Failed,
-                format!("It did not finish in the last {silence} of a run, past {allowed}."),
-            )
+            (Failed, format!("It did not finish in the last {silence} of a run, past {allowed}."))
         }
         // Where the target has raised the alarm, the gap's length may be unknown.
-        (_, Some(recorded)) if recorded >= limit && found.late.max(found.missing) > Some(0) => (
-            Outcome::Failed,
-            format!("The target found it overdue by a limit of {}.", spell(recorded)),
-        ),
-        (_, None) => (Outcome::Undecided, UNMEASURED.into()),
-        _ if found.supervised_count < count => (Outcome::Undecided, UNMEASURED.into()),
-        _ if found.is_incomplete() => (Outcome::Undecided, INCOMPLETE.into()),
-        _ if found.gaps.lacks_periods => (Outcome::Undecided, UNJUDGED.into()),
-        _ if found.missing > found.late => (
-            Outcome::Undecided,
-            "It was overdue when the log ended, for a time that is not known.".into(),
-        ),
-        (None, _) => (Outcome::Undecided, "It did not start twice in one run.".into()),
-        (Some(longest), _) => (Outcome::Passed, format!("{}, within {allowed}.", gap(longest))),
+        (_, Some(recorded)) if recorded >= limit && found.late.max(found.missing) > Some(0) => {
+            (Failed, format!("The target found it overdue by a limit of {}.", spell(recorded)))
+        }
+        (_, None) => (Undecided, UNMEASURED.into()),
+        _ if found.supervised_count < count => (Undecided, UNMEASURED.into()),
+        _ if found.is_incomplete() => (Undecided, INCOMPLETE.into()),
+        _ if found.gaps.lacks_periods => (Undecided, UNJUDGED.into()),
+        _ if found.missing > found.late => (Undecided, OVERDUE.into()),
+        (None, _) => (Undecided, "It did not start twice in one run.".into()),
+        (Some(longest), _) => (Passed, format!("{}, within {allowed}.", gap(longest))),
     };
     Some(Check::new("period", outcome, message).with(limit, longest_ns))
 }

@@ -38,12 +38,10 @@ pub fn suggest(report: &Report) -> Result<(String, Vec<String>)> {
             warnings.push(format!("{name} missed the budget that it had in this log."));
         }
     }
+    let count = entries.len();
+    ensure!(count > 0, "no range in this log has finished, so there is nothing to suggest");
     ensure!(
-        !entries.is_empty(),
-        "no range in this log has finished, so there is nothing to suggest"
-    );
-    ensure!(
-        entries.len() <= MOST_ENTRIES,
+        count <= MOST_ENTRIES,
         "a file holds {MOST_ENTRIES} entries: choose a program with --process"
     );
     let is_overlong = |open: &&OpenRange| open.longest_ns.is_some_and(|it| open.age_ns / 2 > it);
@@ -51,15 +49,13 @@ pub fn suggest(report: &Report) -> Result<(String, Vec<String>)> {
         let (name, age) = (labels::in_full(&open.id), units::nanos(open.age_ns));
         format!("{name} had been open for {age} when the log ended, which its `max` may not allow.")
     }));
-    if entries.len() > RULES {
-        warnings.push(format!(
-            "`gate` takes all these entries, but a target only {RULES} with a `max`."
-        ));
+    if count > RULES {
+        let note =
+            format!("`gate` takes all these entries, but a target only {RULES} with a `max`.");
+        warnings.push(note);
     }
-    let mut toml = format!(
-        "# Suggested by `rangekeeper gate` from {}.\n{PREAMBLE}",
-        notes::coverage(&report.runs)
-    );
+    let coverage = notes::coverage(&report.runs);
+    let mut toml = format!("# Suggested by `rangekeeper gate` from {coverage}.\n{PREAMBLE}");
     // A kernel takes the first entry that names it, and a plain name may be an identifier in its symbol.
     let mut entries = Vec::from_iter(entries);
     entries.sort_by_key(|((is_gpu, _, name), _)| (*is_gpu, *is_gpu && !name.starts_with("_Z")));
@@ -81,20 +77,13 @@ fn key(row: Row<'_>) -> Option<Key<'_>> {
     Some((is_gpu, if is_gpu { "" } else { domain? }, name?))
 }
 
-fn write_entry(
-    toml: &mut String,
-    (is_gpu, domain, name): Key<'_>,
-    rows: &[&Durations],
-) -> std::fmt::Result {
+fn write_entry(toml: &mut String, key: Key<'_>, rows: &[&Durations]) -> std::fmt::Result {
+    let (is_gpu, domain, name) = key;
     let greatest =
         |figure: &dyn Fn(&Durations) -> u64| rows.iter().map(|it| figure(it)).max().unwrap_or(0);
     let instances = rows.iter().map(|row| row.count).fold(0, u64::saturating_add);
-    writeln!(
-        toml,
-        "\n[[{}]]  # {}",
-        if is_gpu { "gpu" } else { "range" },
-        units::counted(instances, "instance")
-    )?;
+    let table = if is_gpu { "gpu" } else { "range" };
+    writeln!(toml, "\n[[{table}]]  # {}", units::counted(instances, "instance"))?;
     if !is_gpu {
         writeln!(toml, "domain = {}", quoted(domain))?;
     }

@@ -52,9 +52,10 @@ impl Outcome {
 }
 
 impl Check {
-    pub(super) fn new(check: &str, outcome: Outcome, message: String) -> Self {
+    pub(super) fn new(check: &str, outcome: Outcome, message: impl Into<String>) -> Self {
         let (row, entry, limit_ns, observed_ns) = Default::default();
-        Self { check: check.into(), outcome, row, entry, limit_ns, observed_ns, message }
+        let (check, message) = (check.into(), message.into());
+        Self { check, outcome, row, entry, limit_ns, observed_ns, message }
     }
 
     pub(super) fn with(self, limit_ns: u64, observed_ns: Option<u64>) -> Self {

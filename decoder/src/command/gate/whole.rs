@@ -18,11 +18,7 @@ pub struct Unread {
 
 /// No allowance covers this.
 pub fn unreadable() -> Check {
-    Check::new(
-        COMPLETE,
-        Outcome::Failed,
-        "A log could not be read. Standard error names it.".into(),
-    )
+    Check::new(COMPLETE, Outcome::Failed, "A log could not be read. Standard error names it.")
 }
 
 pub fn check(report: &Report, unread: Unread) -> Vec<Check> {
@@ -32,10 +28,8 @@ pub fn check(report: &Report, unread: Unread) -> Vec<Check> {
     if unread.files > 0 {
         let files = units::counted(unread.files, "file");
         let cause = "A program that died in its first window leaves an empty one.";
-        checks.push(failed(
-            PASSED_OVER,
-            format!("A folder or an archive has {files} without a frame. {cause}"),
-        ));
+        let message = format!("A folder or an archive has {files} without a frame. {cause}");
+        checks.push(failed(PASSED_OVER, message));
     }
     if unread.has_failed {
         checks.push(unreadable());

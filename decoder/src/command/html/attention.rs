@@ -44,10 +44,8 @@ pub fn items(report: &Report, places: &Places) -> Vec<Item> {
     let unmatched = report.unmatched.iter().map(|it| (Concern::Unmatched, notes::on_unmatched(it)));
     let degraded = notes::on_degraded(&report.runs).map(|note| (Concern::Degraded, note));
     let others = lost.map(|it| (Concern::Lost, it)).chain(unmatched).chain(degraded);
-    let mut items: Vec<_> = hung
-        .chain(of_rows)
-        .chain(others.map(|(concern, text)| Item { concern, text, row: None }))
-        .collect();
+    let others = others.map(|(concern, text)| Item { concern, text, row: None });
+    let mut items: Vec<_> = hung.chain(of_rows).chain(others).collect();
     items.sort_by_key(|item| item.concern);
     items
 }
@@ -57,30 +55,23 @@ pub fn on_open(open: &OpenRange) -> String {
         (labels::in_full(&open.id), labels::thread(open.thread, open.thread_name.as_deref()));
     let longest =
         open.longest_ns.map(|it| format!(" The longest that finished took {}.", nanos(it)));
-    format!(
-        "{name} was still open on {thread} when the log ended, after {}.{}",
-        nanos(open.age_ns),
-        longest.unwrap_or_default()
-    )
+    let (age, longest) = (nanos(open.age_ns), longest.unwrap_or_default());
+    format!("{name} was still open on {thread} when the log ended, after {age}.{longest}")
 }
 
 fn of_row(row: Row<'_>) -> impl Iterator<Item = (Concern, String)> {
     let (name, found) = (labels::in_full(row.id()), row.supervision());
     let some = |count: Option<u64>| count.filter(|count| *count > 0);
     let missed = some(found.misses).map(|misses| {
-        let limit = found
-            .budget
-            .and_then(|budget| budget.max_ns)
-            .filter(|_| found.overruns == found.misses);
+        let limit =
+            found.budget.and_then(|it| it.max_ns).filter(|_| found.overruns == found.misses);
         let limit = limit.map_or(String::new(), |max_ns| format!(" of {}", spell(max_ns)));
         let (part, all) =
             (units::count(misses), units::counted(found.supervised_count, "instance"));
         let mut text = format!("{name} missed its budget{limit} in {part} of {all}");
         if found.breaches != found.misses {
-            text += &format!(
-                ", {} of them more than it tolerates",
-                units::count(found.breaches.unwrap_or(0))
-            );
+            let breaches = units::count(found.breaches.unwrap_or(0));
+            text += &format!(", {breaches} of them more than it tolerates");
         }
         let longest =
             row.durations().and_then(|all| all.max_ns).filter(|_| found.overruns > Some(0));
@@ -94,11 +85,8 @@ fn of_row(row: Row<'_>) -> impl Iterator<Item = (Concern, String)> {
         let longest = found.periods.map(|periods| {
             format!(" The longest time between two starts was {}.", nanos(periods.max_ns))
         });
-        format!(
-            "{name} was overdue {}.{}",
-            units::counted(late, "time"),
-            longest.unwrap_or_default()
-        )
+        let times = units::counted(late, "time");
+        format!("{name} was overdue {times}.{}", longest.unwrap_or_default())
     });
     let triggered = (row.id().kind == Kind::Trigger)
         .then(|| format!("The program raised {name} {}.", units::counted(row.count(), "time")));

@@ -1,12 +1,11 @@
 //! The page's incidents: the worst, each with its spans by thread.
 
 use super::time_line::TimeLine;
-use crate::command::incident::{self, Choice, Incident, Span, Spool};
+use crate::command::incident::{self, Choice, Incident, Span};
 use crate::command::render::incidents::words;
 use crate::command::render::labels;
-use crate::command::select::Patterns;
+use crate::command::source::Source;
 use crate::command::units;
-use crate::decode::Log;
 use crate::report::{Places, Report};
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -47,13 +46,8 @@ enum Role {
     Culprit,
 }
 
-pub fn section(
-    log: &Log,
-    places: &Places,
-    patterns: &Patterns,
-    spool: &Spool,
-    time_line: &TimeLine<'_>,
-) -> Result<Section> {
+pub fn section(source: &Source<'_>, places: &Places, time_line: &TimeLine<'_>) -> Result<Section> {
+    let Source { log, incidents: spool, rows: patterns, .. } = source;
     let merged = Report::merged(log);
     let all = incident::explain(log, &merged, spool, &Choice::worst(MOST, patterns))?;
     let mut names = IndexSet::new();
@@ -93,27 +87,17 @@ impl Shown {
                 true => Role::Subject,
                 false => Role::Other,
             };
-            let (lane, name) = (
-                lanes.insert_full(labels::lane(span)).0,
-                names.insert_full(labels::row(&span.id)).0,
-            );
+            let lane = lanes.insert_full(labels::lane(span)).0;
+            let name = names.insert_full(labels::row(&span.id)).0;
             let depth = if span.id.kind.is_gpu_work() { 0 } else { span.depth };
-            (
-                lane,
-                depth,
-                name,
-                span.offset_ns,
-                span.duration_ns,
-                span.usual_ns,
-                role as u8,
-                span.is_open,
-            )
+            let Span { offset_ns, duration_ns, usual_ns, is_open, .. } = *span;
+            (lane, depth, name, offset_ns, duration_ns, usual_ns, role as u8, is_open)
         };
         let spans = incident.spans.iter().enumerate().map(span).collect();
-        let overlaps = incident
-            .overlapping
-            .iter()
-            .map(|it| format!("At the same time: {}", words::overlap(it)));
+        let overlaps = incident.overlapping.iter().map(words::overlap);
+        let mut sentences = words::diagnosis(incident);
+        sentences.extend(words::gaps(incident));
+        sentences.extend(overlaps.map(|overlap| format!("At the same time: {overlap}")));
         let (what, when) = words::heading(incident);
         Self {
             what,
@@ -122,11 +106,7 @@ impl Shown {
             row: places.of_row(summary.run.0, summary.row),
             limit_ns: Some(summary.limit_ns).filter(|limit_ns| *limit_ns > 0),
             observed_ns: summary.observed_ns,
-            sentences: words::diagnosis(incident)
-                .into_iter()
-                .chain(words::gaps(incident))
-                .chain(overlaps)
-                .collect(),
+            sentences,
             lanes,
             spans,
         }

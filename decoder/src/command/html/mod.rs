@@ -6,12 +6,10 @@ mod incidents;
 mod rows;
 mod time_line;
 
-use crate::command::incident::Spool;
 use crate::command::render::{json, notes};
-use crate::command::select::Patterns;
+use crate::command::source::Source;
 use crate::command::units;
-use crate::decode::{Log, TakeWindow};
-use crate::report::{Places, Report};
+use crate::report::Places;
 use anyhow::Result;
 use serde::Serialize;
 use time_line::TimeLine;
@@ -63,16 +61,11 @@ pub fn page(data: &str) -> String {
     )
 }
 
-/// What a page shows, as JSON. `report` is that of `log`, with the rows that `patterns` admit.
-pub fn data(
-    log: &Log,
-    report: &Report,
-    patterns: &Patterns,
-    spool: &Spool,
-    replay: impl FnOnce(TakeWindow<'_>) -> Result<()>,
-) -> Result<String> {
+/// What a page shows, as JSON.
+pub fn data(source: &Source<'_>) -> Result<String> {
+    let Source { log, report, rows: patterns, replay, .. } = *source;
     let (time_line, places) = (TimeLine::new(log), Places::new(log, report));
-    let section = incidents::section(log, &places, patterns, spool, &time_line)?;
+    let section = incidents::section(source, &places, &time_line)?;
     let runs = report.runs.iter().map(|run| format!("Run {}: {}", run.id, notes::on_run(run)));
     let harmless = report.health.findings().filter(|finding| !finding.is_loss);
     let data = Data {

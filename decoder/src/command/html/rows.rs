@@ -3,7 +3,7 @@
 use super::time_line::TimeLine;
 use crate::command::render::{labels, notes};
 use crate::command::units;
-use crate::decode::{Bucket, Stretch, TakeWindow, Trend};
+use crate::decode::{Bucket, Reread, Stretch, Trend};
 use crate::report::{Budget, Durations, Places, Report, Row};
 use anyhow::Result;
 use serde::Serialize;
@@ -63,7 +63,7 @@ pub fn show<'a>(
     report: &'a Report,
     places: &Places,
     time_line: &TimeLine<'_>,
-    replay: impl FnOnce(TakeWindow<'_>) -> Result<()>,
+    replay: Reread<'_>,
 ) -> Result<Vec<Shown<'a>>> {
     let share = POINTS / (report.ranges.len() + report.gpu.len()).max(1);
     let most = share.clamp(*POINTS_OF_A_ROW.start(), *POINTS_OF_A_ROW.end());
@@ -119,23 +119,13 @@ impl Times {
             let thread = labels::thread(worst.thread, worst.thread_name.as_deref());
             let mut facts = vec![format!("{} on {thread}", units::nanos(worst.duration_ns))];
             facts.extend(worst.parent.as_ref().map(|name| format!("in \"{}\"", name.printable())));
-            facts.extend(worst.id.iter().map(|id| format!("id {id}")));
-            facts.extend(
-                worst
-                    .payload
-                    .0
-                    .to_f64()
-                    .map(|_| format!("payload {}", units::number(worst.payload))),
-            );
+            facts.extend(labels::details(worst.id.as_deref(), worst.payload));
             facts.extend(units::moment(worst.when).map(|moment| format!("at {moment}")));
             let text = format!("{}, in run {}", facts.join(", "), worst.run);
             Worst { at_ms: time_line.place_ms(worst.run.0, worst.monotonic_ns), text }
         });
-        let point_ms = stretches
-            .iter()
-            .map(|it| it.extent.end.saturating_sub(it.extent.start))
-            .max()
-            .unwrap_or(0);
+        let lengths = stretches.iter().map(|it| it.extent.end.saturating_sub(it.extent.start));
+        let point_ms = lengths.max().unwrap_or(0);
         Self {
             total_ns: all.total_ns,
             mean_ns: all.mean_ns,
@@ -156,21 +146,14 @@ impl Times {
 fn points(stretches: &[Stretch], point_ms: u64) -> Vec<Option<Point>> {
     let (mut points, mut reached_ms) = (Vec::new(), None::<u64>);
     for Stretch { extent, peak_at, times, misses } in stretches {
-        if reached_ms
-            .is_some_and(|reached_ms| extent.start.saturating_sub(reached_ms) > point_ms / 2 + 1)
-        {
+        let pause_ms = reached_ms.map_or(0, |reached_ms| extent.start.saturating_sub(reached_ms));
+        if pause_ms > point_ms / 2 + 1 {
             points.push(None);
         }
         reached_ms = reached_ms.max(Some(extent.end));
         let [p50_ns, p99_ns] = [50, 99].map(|percent| times.percentile_ns(percent));
-        points.push(Some((
-            *peak_at,
-            p50_ns,
-            p99_ns,
-            times.timing.max_ns,
-            times.timing.count,
-            *misses,
-        )));
+        let (max_ns, count) = (times.timing.max_ns, times.timing.count);
+        points.push(Some((*peak_at, p50_ns, p99_ns, max_ns, count, *misses)));
     }
     points
 }

@@ -13,11 +13,8 @@ pub struct TimeLine<'a> {
 impl<'a> TimeLine<'a> {
     pub fn new(log: &'a Log) -> Self {
         let runs = log.runs.values().filter(|run| run.frames > 0);
-        let opened = |run: &Run| {
-            run.calendar
-                .steady(run.calendar.opened_ns())
-                .wall_ns
-                .filter(|_| !run.calendar.has_stepped())
+        let opened = |Run { calendar, .. }: &Run| {
+            calendar.steady(calendar.opened_ns()).wall_ns.filter(|_| !calendar.has_stepped())
         };
         // `None` is the least.
         let first_ns = runs.map(opened).min().flatten();

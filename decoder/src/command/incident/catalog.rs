@@ -66,7 +66,7 @@ impl<'a> Catalog<'a> {
 
     /// With a kernel's name demangled.
     pub fn describe(&self, run: RunId, row: u16) -> (Identity, Usual) {
-        let mut id = Identity::of_any(run, self.run(run.0).decoded, row);
+        let mut id = Identity::of_any(self.run(run.0).decoded, row);
         let usual = self.usual.get(&id).copied().unwrap_or_default();
         if let Some(short) = self.spellings(&id).into_iter().next() {
             id.name = short;
@@ -78,10 +78,7 @@ impl<'a> Catalog<'a> {
     pub fn spellings(&self, id: &Identity) -> Vec<Name> {
         let demangle = || self.demangler.borrow_mut().names(&id.name.bytes(), id.cut);
         let names = (id.kind == Kind::Kernel).then(demangle).flatten();
-        names
-            .into_iter()
-            .flat_map(|it| [it.short, it.full])
-            .map(|it| Name::Known(it.into()))
-            .collect()
+        let spellings = names.into_iter().flat_map(|it| [it.short, it.full]);
+        spellings.map(|it| Name::Known(it.into())).collect()
     }
 }

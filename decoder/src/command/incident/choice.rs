@@ -1,7 +1,7 @@
 //! Chooses the incidents to show, holding little more than that many at a time.
 
 use super::catalog::Catalog;
-use super::head::{Alarm, Head};
+use super::{Alarm, Head};
 use crate::command::select::{Filter, Patterns};
 use crate::report::Identity;
 use clap::{Args, ValueEnum};
@@ -69,7 +69,7 @@ impl<'a> NameFilter<'a> {
     pub fn admits(&mut self, head: &Head<'_>) -> bool {
         let [names, domains] = &mut self.filters;
         *self.admitted.entry((head.header.run, head.record.row)).or_insert_with(|| {
-            let id = Identity::of_any(head.run.summary.id, head.run.decoded, head.record.row);
+            let id = Identity::of_any(head.run.decoded, head.record.row);
             names.admits(&id.name, &self.catalog.spellings(&id)) & domains.admits(&id.domain, &[])
         })
     }
@@ -89,11 +89,8 @@ impl<'a> Chooser<'a> {
     /// Those chosen, those that the limit left out, and a warning for each filter that matched none.
     pub fn finish(mut self) -> (Vec<Head<'a>>, BTreeMap<Alarm, u64>, Vec<String>) {
         self.prune();
-        (
-            self.chosen,
-            self.left_out,
-            self.filter.filters.iter().flat_map(Filter::unmatched).collect(),
-        )
+        let warnings = self.filter.filters.iter().flat_map(Filter::unmatched).collect();
+        (self.chosen, self.left_out, warnings)
     }
 
     fn prune(&mut self) {

@@ -2,8 +2,7 @@
 //! the stage around it took beyond the usual.
 
 use super::catalog::Catalog;
-use super::head::{Alarm, Summary};
-use super::tree::Span;
+use super::{Alarm, Span, Summary};
 use crate::report::{Identity, OpenRange};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -84,7 +83,7 @@ pub fn find(
     let is_usual = summary.is_usual() && excess_ns < observed_ns / 4.0;
     let own_thread = |span: &Span| span.thread == summary.thread;
     let culprit = match (summary.alarm, subject) {
-        _ if !still_open.is_empty() => hung(still_open, spans, summary, catalog),
+        _ if !still_open.is_empty() => hung(&case, still_open, catalog),
         (Alarm::Underrun, Some(at)) => case.inside(at, -excess_ns, Why::Short),
         (Alarm::Overrun | Alarm::Stall, Some(at)) if spans[at].lane().is_some() => {
             let (weight, why) =
@@ -100,19 +99,13 @@ pub fn find(
         (span.thread != thread || span.id.kind.is_gpu_work()) && Some(&span.id) != named
     };
     let is_overdue = !is_usual && summary.alarm != Alarm::Underrun;
-    Diagnosis {
-        meanwhile: is_overdue.then(|| case.anywhere(excess_ns, is_elsewhere)).flatten(),
-        culprit,
-    }
+    let meanwhile = is_overdue.then(|| case.anywhere(excess_ns, is_elsewhere)).flatten();
+    Diagnosis { culprit, meanwhile }
 }
 
 /// The innermost that has been open for half of the time: one further in may be part of a loop.
-fn hung(
-    open: &[OpenRange],
-    spans: &[Span],
-    summary: &Summary,
-    catalog: &Catalog<'_>,
-) -> Option<Suspect> {
+fn hung(case: &Case<'_>, open: &[OpenRange], catalog: &Catalog<'_>) -> Option<Suspect> {
+    let Case { summary, spans } = case;
     let at = open.iter().rposition(|range| range.age_ns >= open[0].age_ns / 2)?;
     let (range, (id, usual)) = (&open[at], catalog.describe(summary.run, open[at].row));
     let row = catalog.run(summary.run.0).decoded.first_row(range.row);

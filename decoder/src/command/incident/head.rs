@@ -1,13 +1,11 @@
 //! An incident without its spans: what happened, when, and how bad it was.
 
 use super::catalog::{Catalog, RunContext};
-use super::signed;
+use super::{Alarm, signed};
 use crate::decode::When;
 use crate::report::{Identity, Number, OpenRange, RunId, instance_id, thread_name};
-use clap::ValueEnum;
 use rangekeeper_core::frame::records::{self, Header};
 use rangekeeper_core::model;
-use rangekeeper_core::model::alarm;
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
@@ -16,20 +14,6 @@ use std::ops::RangeInclusive;
 const BEFORE_TRIGGER_NS: i64 = 200_000_000;
 /// Each window places times anew, by clocks that drift apart by less than one part in this.
 const DRIFT: u64 = 1000;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum Alarm {
-    Overrun,
-    Underrun,
-    Stall,
-    Late,
-    Missing,
-    Trigger,
-    /// A later version added it.
-    #[value(skip)]
-    Unknown,
-}
 
 /// The time line on which two processes are compared.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -92,18 +76,10 @@ pub struct Head<'a> {
 
 impl<'a> Head<'a> {
     pub fn new(catalog: &'a Catalog<'a>, header: Header, record: records::Incident) -> Self {
-        let alarm = match record.kind {
-            alarm::OVERRUN => Alarm::Overrun,
-            alarm::UNDERRUN => Alarm::Underrun,
-            alarm::STALL => Alarm::Stall,
-            alarm::LATE => Alarm::Late,
-            alarm::MISSING => Alarm::Missing,
-            alarm::TRIGGER => Alarm::Trigger,
-            _ => Alarm::Unknown,
-        };
+        let alarm = Alarm::of(record.kind);
         let run = catalog.run(header.run);
         let when = run.decoded.calendar.when(&header, record.instance.start_ns);
-        Self { header, record, alarm, run, still_open: still_open(alarm, &record, run.open), when }
+        Self { header, record, alarm, run, still_open: still_open(&record, run.open), when }
     }
 
     /// The worst is the least: what never ended, then by the factor by which the limit was passed.
@@ -183,16 +159,12 @@ impl<'a> Head<'a> {
     }
 }
 
-fn still_open<'a>(
-    alarm: Alarm,
-    record: &records::Incident,
-    open: &'a [OpenRange],
-) -> &'a [OpenRange] {
+fn still_open<'a>(record: &records::Incident, open: &'a [OpenRange]) -> &'a [OpenRange] {
     let model::Instance { start_ns, duration_ns, thread, .. } = record.instance;
     let is_it = |open: &OpenRange| {
         let is_at_start = open.monotonic_ns.abs_diff(start_ns) <= open.age_ns / DRIFT;
         let is_in_gap = open.monotonic_ns.checked_sub(start_ns).is_some_and(|it| it <= duration_ns);
-        match alarm {
+        match Alarm::of(record.kind) {
             _ if open.thread != thread || open.age_ns <= record.limit_ns => false,
             Alarm::Stall => open.row == record.row && is_at_start,
             Alarm::Missing => is_at_start || is_in_gap,

@@ -2,6 +2,7 @@
 //!
 //! Memory follows the number of incidents that are shown, and not the number in the log.
 
+mod alarm;
 mod catalog;
 mod choice;
 mod culprit;
@@ -9,9 +10,10 @@ mod head;
 mod spool;
 mod tree;
 
+pub use alarm::Alarm;
 pub use choice::Choice;
 pub use culprit::{Diagnosis, Suspect, Why};
-pub use head::{Alarm, Basis, Summary};
+pub use head::{Basis, Summary};
 pub use spool::Spool;
 pub use tree::Span;
 

@@ -26,9 +26,8 @@ impl Item {
     /// It is not serialised with the rest.
     fn detail(&mut self) -> &mut Detail {
         match self {
-            Self::Incident(Incident { instance, .. }) | Self::Span(Span { instance, .. }) => {
-                &mut instance.detail
-            }
+            Self::Incident(incident) => &mut incident.instance.detail,
+            Self::Span(span) => &mut span.instance.detail,
         }
     }
 
@@ -51,10 +50,8 @@ struct Entries {
 
 impl Default for Spool {
     fn default() -> Self {
-        Self(Mutex::new(Entries {
-            file: BufWriter::new(SpooledTempFile::new(MEMORY_BYTES)),
-            count: 0,
-        }))
+        let file = BufWriter::new(SpooledTempFile::new(MEMORY_BYTES));
+        Self(Mutex::new(Entries { file, count: 0 }))
     }
 }
 

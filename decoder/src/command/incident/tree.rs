@@ -1,8 +1,7 @@
 //! Puts an incident's spans in order, each inside the range that held it.
 
 use super::catalog::Catalog;
-use super::head::{Alarm, Head};
-use super::signed;
+use super::{Alarm, Head, signed};
 use crate::report::{Identity, Kind, Number, instance_id, thread_name};
 use rangekeeper_core::frame::records;
 use rangekeeper_core::limits::{OPEN_PUSHES, OPEN_SCOPES};

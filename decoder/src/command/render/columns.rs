@@ -1,4 +1,5 @@
 //! The columns of the tables of ranges and of GPU work, and what each row shows in them. `csv` has its own.
+//! A new figure is first a field in `report::figures` or `report::gpu`, which puts it into JSON.
 
 use super::grid::Column;
 use crate::command::units::{self, ABSENT};
@@ -107,11 +108,8 @@ fn mean(all: &Durations) -> String {
 }
 
 fn percentile(all: &Durations, nanos: Option<u64>) -> String {
-    format!(
-        "{}{}",
-        if all.times.is_thinned() && nanos.is_some() { "~" } else { "" },
-        duration(nanos)
-    )
+    let sign = if all.times.is_thinned() && nanos.is_some() { "~" } else { "" };
+    format!("{sign}{}", duration(nanos))
 }
 
 fn share(part: u64, whole: u64) -> String {

@@ -1,90 +1,56 @@
 //! The `csv` format.
 
-use crate::report::{Durations, GroupKey, Identity, Number, Report, Supervision};
+use crate::report::{Durations, GroupKey, Identity, Report, Row, Supervision};
 use crate::text;
 use anyhow::Result;
 use serde::Serialize;
 
-const IDENTITY: [&str; 7] = ["run", "kind", "domain", "category", "name", "cut", "count"];
-const DURATIONS: [&str; 11] = [
-    "total_ns",
-    "self_ns",
-    "mean_ns",
-    "stddev_ns",
-    "min_ns",
-    "max_ns",
-    "p50_ns",
-    "p90_ns",
-    "p99_ns",
-    "percentile_samples",
-    "saturated",
-];
-const VALUES: [&str; 4] = ["last", "min", "max", "mean"];
-const GPU_TIME: [&str; 3] = ["gpu_launches", "gpu_timed_launches", "gpu_ns"];
-const GPU_WORK: [&str; 4] = ["symbol", "launches", "bytes", "bytes_per_second"];
-const SUPERVISION: [&str; 22] = [
-    "budget_max_ns",
-    "budget_min_ns",
-    "budget_period_ns",
-    "budget_tolerance_ns",
-    "budget_tolerated_misses",
-    "budget_of_last",
-    "budgets_differ",
-    "supervised_count",
-    "misses",
-    "overruns",
-    "underruns",
-    "breaches",
-    "stalls",
-    "late",
-    "missing",
-    "incomplete",
-    "headroom_ns",
-    "periods_count",
-    "periods_mean_ns",
-    "periods_min_ns",
-    "periods_max_ns",
-    "periods_jitter_ns",
-];
+// The headings, in their order.
+const IDENTITY: &str = "run,kind,domain,category,name,cut,count";
+const DURATIONS: &str = "total_ns,self_ns,mean_ns,stddev_ns,min_ns,max_ns,p50_ns,p90_ns,p99_ns,\
+    percentile_samples,saturated";
+const VALUES: &str = "last,min,max,mean";
+const GPU_TIME: &str = "gpu_launches,gpu_timed_launches,gpu_ns";
+const GPU_WORK: &str = "symbol,launches,bytes,bytes_per_second";
+const SUPERVISION: &str = "budget_max_ns,budget_min_ns,budget_period_ns,budget_tolerance_ns,\
+    budget_tolerated_misses,budget_of_last,budgets_differ,supervised_count,\
+    misses,overruns,underruns,breaches,stalls,late,missing,incomplete,headroom_ns,\
+    periods_count,periods_mean_ns,periods_min_ns,periods_max_ns,periods_jitter_ns";
 
 /// All rows in one table, with the names of the JSON fields as columns.
 pub fn plain(report: &Report) -> Result<Vec<u8>> {
     let mut out = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     let has_groups = report.grouping.keys.iter().any(|key| *key != GroupKey::Run);
-    let last = has_groups.then_some("group");
-    out.write_record(
-        [&IDENTITY[..], &DURATIONS, &VALUES, &GPU_TIME, &GPU_WORK, &SUPERVISION, last.as_slice()]
-            .concat(),
-    )?;
-    for row in &report.ranges {
-        out.serialize((
-            identity(&row.id, row.durations.count),
-            durations(&row.durations, Some(row.self_ns)),
-            [""; VALUES.len()],
-            (row.gpu_launches, row.gpu_timed_launches, row.gpu_ns),
-            [""; GPU_WORK.len()],
-            supervision(&row.supervision),
-            group(&row.id),
-        ))?;
-    }
-    for row in &report.gpu {
-        let (symbol, rate) = (inert(row.symbol.printable()), one_decimal(row.bytes_per_second));
-        out.serialize((
-            identity(&row.id, row.durations.count),
-            durations(&row.durations, None),
-            [""; VALUES.len() + GPU_TIME.len()],
-            (symbol, row.launches, row.bytes, rate),
-            supervision(&row.supervision),
-            group(&row.id),
-        ))?;
-    }
-    for row in report.marks.iter().chain(&report.counters).chain(&report.triggers) {
-        let values: [Number; VALUES.len()] = [row.last, row.min, row.max, row.mean];
-        let gpu = [""; GPU_TIME.len() + GPU_WORK.len()];
-        let (id, supervision) = (identity(&row.id, row.count), supervision(&row.supervision));
-        out.serialize((id, [""; DURATIONS.len()], values, gpu, supervision, group(&row.id)))?;
+    let headings = [IDENTITY, DURATIONS, VALUES, GPU_TIME, GPU_WORK, SUPERVISION].join(",");
+    out.write_record(headings.split(',').chain(has_groups.then_some("group")))?;
+    for row in report.rows() {
+        let first = identity(row.id(), row.count());
+        let last = (supervision(row.supervision()), group(row.id()));
+        match row {
+            Row::Range(range) => {
+                let times = durations(&range.durations, Some(range.self_ns));
+                let gpu_time = (range.gpu_launches, range.gpu_timed_launches, range.gpu_ns);
+                out.serialize((first, times, blank(VALUES), gpu_time, blank(GPU_WORK), last))?;
+            }
+            Row::Gpu(work) => {
+                let (times, rate) = (durations(&work.durations, None), work.bytes_per_second);
+                let work =
+                    (inert(work.symbol.printable()), work.launches, work.bytes, one_decimal(rate));
+                out.serialize((first, times, blank(VALUES), blank(GPU_TIME), work, last))?;
+            }
+            Row::Series(series) => {
+                let values = [series.last, series.min, series.max, series.mean];
+                let gpu = [GPU_TIME, GPU_WORK].map(blank);
+                out.serialize((first, blank(DURATIONS), values, gpu, last))?;
+            }
+        }
     }
     Ok(out.into_inner()?)
+}
+
+/// An empty cell below each of these headings.
+fn blank(headings: &str) -> Vec<&str> {
+    headings.split(',').map(|_| "").collect()
 }
 
 fn identity(id: &Identity, count: u64) -> impl Serialize {

@@ -1,7 +1,8 @@
 //! What rows and threads are called in tables and sentences.
 
 use crate::command::incident::Span;
-use crate::report::{Identity, Kind, Name, Part, Subject};
+use crate::command::units;
+use crate::report::{Identity, Kind, Name, Number, Part, Subject};
 use crate::text;
 
 /// A row's name, with its category.
@@ -31,9 +32,8 @@ pub fn in_domain(id: &Identity) -> String {
 
 /// Also with what tells it from a push/pop range of that name, and from those of other groups.
 pub fn in_full(id: &Identity) -> String {
-    in_domain(id)
-        + &style(id.kind)
-        + &part(&id.part).map_or(String::new(), |part| format!(" in {part}"))
+    let part = part(&id.part).map(|part| format!(" in {part}"));
+    in_domain(id) + &style(id.kind) + &part.unwrap_or_default()
 }
 
 /// Without quotes, for a column.
@@ -86,6 +86,12 @@ pub fn lane(span: &Span) -> String {
         Some(id) => thread(id, None),
         None => "start/end ranges".into(),
     }
+}
+
+/// What tells one instance from the others of its row.
+pub fn details(id: Option<&str>, payload: Number) -> impl Iterator<Item = String> {
+    let payload = payload.0.to_f64().map(|_| format!("payload {}", units::number(payload)));
+    id.map(|id| format!("id {id}")).into_iter().chain(payload)
 }
 
 pub fn thread(id: u32, name: Option<&str>) -> String {

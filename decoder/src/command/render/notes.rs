@@ -204,11 +204,8 @@ pub fn on_run(run: &RunSummary) -> String {
         Some(Clock::Monotonic) => ", monotonic clock".into(),
         Some(Clock::None) | None => String::new(),
     };
-    format!(
-        "{}\n{}{clock}",
-        described(run.executable.as_deref(), run),
-        coverage(std::slice::from_ref(run))
-    )
+    let process = described(run.executable.as_deref(), run);
+    format!("{process}\n{}{clock}", coverage(std::slice::from_ref(run)))
 }
 
 /// The span that the windows of `runs` cover.

@@ -6,16 +6,8 @@ use crate::report::{Durations, GpuWork, Kind, Name, Report};
 use anyhow::Result;
 use clap::ValueEnum;
 
-const FIGURES: [&str; 8] = [
-    "Time (%)",
-    "Total Time (ns)",
-    "Instances",
-    "Avg (ns)",
-    "Med (ns)",
-    "Min (ns)",
-    "Max (ns)",
-    "StdDev (ns)",
-];
+const FIGURES: &str =
+    "Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns)";
 
 const NO_KERNELS: &str = "No kernel was launched by code that is linked with the wrap flags of \
     -lrangekeeper_cuda, or the filters leave none.";
@@ -36,13 +28,13 @@ type CsvLine<'a> = (&'a Durations, Vec<Vec<u8>>);
 impl NsysReport {
     pub(super) fn render(self, report: &Report, is_terminal: bool) -> Result<Vec<u8>> {
         let (headings, mut rows) = match self {
-            Self::NvtxSum => (&["Style", "Range"][..], range_rows(report, is_terminal)),
-            Self::CudaGpuKernSum => (&["Name"][..], kernels(report).map(kernel_row).collect()),
+            Self::NvtxSum => ("Style,Range", range_rows(report, is_terminal)),
+            Self::CudaGpuKernSum => ("Name", kernels(report).map(kernel_row).collect()),
         };
         rows.retain(|(all, _)| all.count > 0);
         let all_ns: f64 = rows.iter().map(|(all, _)| all.total_ns as f64).sum();
         let mut out = csv::Writer::from_writer(Vec::new());
-        out.write_record(FIGURES.iter().chain(headings))?;
+        out.write_record(FIGURES.split(',').chain(headings.split(',')))?;
         for (all, names) in rows {
             let figures = [
                 one_decimal(Some(100.0 * all.total_ns as f64 / all_ns.max(1.0))),

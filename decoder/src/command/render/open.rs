@@ -40,16 +40,13 @@ fn line(open: &OpenRange) -> Line {
     if !open.id.domain.is_empty() {
         name += &format!(" ({})", open.id.domain.printable());
     }
-    name.extend(open.instance_id.iter().map(|id| format!(", id {id}")));
-    if open.payload.0.to_f64().is_some() {
-        name += &format!(", payload {}", units::number(open.payload));
-    }
+    let details = labels::details(open.instance_id.as_deref(), open.payload);
+    name.extend(details.map(|detail| format!(", {detail}")));
     let cells = vec![units::nanos(open.age_ns), open.max_ns.map_or(units::ABSENT.into(), spell)];
     Line { indent: 2 + 2 * open.depth.min(DEEPEST), name, cells }
 }
 
 fn process(run: &RunSummary) -> String {
-    run.process_id
-        .filter(|id| *id != 0)
-        .map_or(format!("run {}", run.id), |id| format!("process {id}"))
+    let id = run.process_id.filter(|id| *id != 0);
+    id.map_or(format!("run {}", run.id), |id| format!("process {id}"))
 }

@@ -156,12 +156,8 @@ impl Page {
     fn runs(&self, report: &Report, heading: &str, runs: &[RunSummary]) -> String {
         let mut block = String::new();
         if let [run] = runs {
-            block += &grid::indented(
-                &format!("{heading}{}", notes::on_run(run)),
-                self.columns,
-                "",
-                "     ",
-            );
+            let text = format!("{heading}{}", notes::on_run(run));
+            block += &grid::indented(&text, self.columns, "", "     ");
         } else {
             let (count, coverage) = (units::count(runs.len() as u64), notes::coverage(runs));
             block += &self.prose("", &format!("{count} runs, merged: {coverage}"));

@@ -98,9 +98,8 @@ impl Scope {
         let had_runs = !log.runs.is_empty();
         log.runs.retain(|_, run| run.frames + run.unplaced_frames > 0 || run.sequence.lost() > 0);
         if had_runs && log.runs.is_empty() {
-            warnings.push(
-                "no window is between --from and --to; a date without an offset is UTC".into(),
-            );
+            let warning = "no window is between --from and --to; a date without an offset is UTC";
+            warnings.push(warning.into());
         }
         warnings
     }
@@ -118,15 +117,11 @@ fn spellings(run: &Run) -> Vec<Name> {
     [path, file, id].into_iter().flatten().map(name).collect()
 }
 
-fn run_id(text: &str) -> Result<String, String> {
+fn run_id(text: &str) -> Result<String, &'static str> {
     let id = text.trim().to_lowercase();
     let id = id.trim_start_matches("0x");
     let is_id = (1..=16).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    if is_id {
-        Ok(id.into())
-    } else {
-        Err("a run's id is 16 hexadecimal digits; --split shows them".into())
-    }
+    is_id.then(|| id.into()).ok_or("a run's id is 16 hexadecimal digits; --split shows them")
 }
 
 fn label(pair: &str) -> Result<(String, String), String> {

@@ -33,9 +33,8 @@ pub struct Arguments {
 }
 
 /// Returns the exit status. One unusable file does not keep the others from being checked.
-pub fn main(
-    Arguments { files, allowed, strict, injected, sysroot, format }: Arguments,
-) -> Result<u8> {
+pub fn main(arguments: Arguments) -> Result<u8> {
+    let Arguments { files, allowed, strict, injected, sysroot, format } = arguments;
     let search = Search::new(Root::new(&sysroot)?, env::var_os("LD_LIBRARY_PATH"));
     let mode = match (strict, injected) {
         (true, _) => Mode::Strict,

@@ -128,13 +128,10 @@ fn measure(
         let ranges = units::counted(report.open.len() as u64, "range");
         format!("It ends with {ranges} open, which no figure here has. `report` says which.")
     });
-    unmatched
-        .chain(losses)
-        .chain(report.ranges.iter().flat_map(notes::on_range))
-        .chain(report.gpu.iter().flat_map(notes::on_gpu_work))
-        .chain(open)
-        .for_each(tell);
-    let rows = diff::measure(&logs.log, &report, |take| logs.replay(take))?;
+    let of_ranges = report.ranges.iter().flat_map(notes::on_range);
+    let of_gpu = report.gpu.iter().flat_map(notes::on_gpu_work);
+    unmatched.chain(losses).chain(of_ranges).chain(of_gpu).chain(open).for_each(tell);
+    let rows = diff::measure(&logs.log, &report, &|take| logs.replay(take))?;
     Ok((rows, logs.status))
 }
 

@@ -82,12 +82,8 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         Ok(Record::LifetimePeriods(row, all)) => ("lifetime_periods", timing(row, &all)),
         Ok(Record::Open(row, it)) => ("open", of_row(row, instance(&it))),
         Ok(Record::State(it)) => ("state", json!(it)),
-        Ok(Record::Incident(it)) => {
-            ("incident", join(json!(it), json!({ "instance": instance(&it.instance) })))
-        }
-        Ok(Record::Span(it)) => {
-            ("span", join(json!(it), json!({ "instance": instance(&it.instance) })))
-        }
+        Ok(Record::Incident(it)) => ("incident", with_instance(json!(it), &it.instance)),
+        Ok(Record::Span(it)) => ("span", with_instance(json!(it), &it.instance)),
         Ok(Record::RepeatingIds(row)) => ("repeating_ids", json!({ "row": row })),
         Ok(Record::End(reason)) => ("end", json!({ "reason": reason })),
     };
@@ -96,6 +92,10 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
 
 fn of_row(row: u16, fields: Value) -> Value {
     join(json!({ "row": row }), fields)
+}
+
+fn with_instance(fields: Value, it: &model::Instance) -> Value {
+    join(fields, json!({ "instance": instance(it) }))
 }
 
 fn instance(instance: &model::Instance) -> Value {

@@ -2,9 +2,11 @@
 
 use super::read::{self, Logs};
 use super::{output, warn};
-use crate::command::export::{Format, Source};
+use crate::command::export::Format;
 use crate::command::incident::Spool;
 use crate::command::select::{Patterns, Scope, Selection, Sort};
+use crate::command::source::Source;
+use crate::decode::Reread;
 use crate::input::{Frame, Input};
 use crate::report::Report;
 use anyhow::{Result, ensure};
@@ -45,19 +47,14 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     read::then(logs, |logs| export(logs, &spool, arguments))
 }
 
-fn export(
-    logs: &Logs,
-    incidents: &Spool,
-    Arguments { format, out, rows, .. }: &Arguments,
-) -> Result<()> {
+fn export(logs: &Logs, incidents: &Spool, arguments: &Arguments) -> Result<()> {
+    let Arguments { format, out, rows, .. } = arguments;
     let mut report = Report::merged(&logs.log);
-    Selection { rows: rows.clone(), sort: Sort::Name }
-        .apply(&mut report)
-        .into_iter()
-        .for_each(warn);
-    let source = Source { log: &logs.log, report: &report, incidents, rows };
-    let warnings =
-        output::stream(out, |out| format.export(&source, |take| logs.replay(take), out))?;
+    let selection = Selection { rows: rows.clone(), sort: Sort::Name };
+    selection.apply(&mut report).into_iter().for_each(warn);
+    let replay: Reread<'_> = &|take| logs.replay(take);
+    let source = Source { log: &logs.log, report: &report, incidents, rows, replay };
+    let warnings = output::stream(out, |out| format.export(&source, out))?;
     warnings.into_iter().for_each(warn);
     Ok(())
 }

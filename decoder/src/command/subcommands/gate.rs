@@ -89,10 +89,8 @@ fn entries(config: &Path) -> Result<Vec<Entry>> {
 }
 
 /// Also returns the exit status of the reading.
-fn evaluate(
-    entries: &[Entry],
-    Arguments { logs, scope, allow, .. }: &Arguments,
-) -> Result<(Verdict, u8)> {
+fn evaluate(entries: &[Entry], arguments: &Arguments) -> Result<(Verdict, u8)> {
+    let Arguments { logs, scope, allow, .. } = arguments;
     let reads_twice = entries.iter().any(Entry::needs_windows);
     let inputs =
         Input::each(logs).map(|input| if reads_twice { input?.rereadable() } else { input });
@@ -101,16 +99,14 @@ fn evaluate(
     };
     let report = Report::merged(&logs.log);
     let unread = Unread { has_failed: logs.status != 0, files: logs.frameless_files };
-    Ok((
-        gate::evaluate(&logs.log, &report, unread, entries, allow, |take| logs.replay(take))?,
-        logs.status,
-    ))
+    let verdict =
+        gate::evaluate(&logs.log, &report, unread, entries, allow, &|take| logs.replay(take))?;
+    Ok((verdict, logs.status))
 }
 
 fn write_suggestion(Arguments { logs, scope, out, .. }: &Arguments) -> Result<u8> {
-    if let Some(out) =
-        out.as_ref().filter(|out| out.metadata().is_ok_and(|it| it.is_file() && it.len() > 0))
-    {
+    let has_contents = |out: &&PathBuf| out.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    if let Some(out) = out.as_ref().filter(has_contents) {
         bail!("{}: this exists, and a suggestion replaces nothing", text::path(out));
     }
     let logs = read::read(Input::each(logs), scope, &|_| Ok(()))?;

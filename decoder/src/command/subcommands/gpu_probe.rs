@@ -28,9 +28,8 @@ pub struct Arguments {
     transfer_bytes: f64,
 }
 
-pub fn main(
-    &Arguments { format, device, flop, memory_bytes, transfer_bytes }: &Arguments,
-) -> Result<()> {
+pub fn main(arguments: &Arguments) -> Result<()> {
+    let Arguments { format, device, flop, memory_bytes, transfer_bytes } = *arguments;
     let amounts = [flop, memory_bytes, transfer_bytes];
     ensure!(
         amounts.iter().all(|amount| (0.0..=1e24).contains(amount)) && amounts != [0.0; 3],

@@ -63,10 +63,8 @@ pub fn main(Arguments { log, listen }: &Arguments) -> Result<()> {
         (units::counted(frames, "frame"), units::counted(runs.len() as u64, "run"));
     warn(format_args!("appended {frames} of {runs} to {name}"));
     if listener.strays > 0 {
-        warn(format_args!(
-            "left out {} without a whole frame",
-            units::counted(listener.strays, "datagram")
-        ));
+        let strays = units::counted(listener.strays, "datagram");
+        warn(format_args!("left out {strays} without a whole frame"));
     }
     Ok(())
 }

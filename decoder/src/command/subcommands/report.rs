@@ -7,6 +7,8 @@ use crate::command::html;
 use crate::command::incident::Spool;
 use crate::command::render::{self, NsysReport};
 use crate::command::select::{Scope, Selection, Sort};
+use crate::command::source::Source;
+use crate::decode::Reread;
 use crate::input::Input;
 use crate::report::{GroupKey, Grouping, Report};
 use anyhow::{Result, ensure};
@@ -115,8 +117,9 @@ impl View {
             return Ok(None);
         };
         let (report, unmatched) = self.report(&logs);
-        let data =
-            html::data(&logs.log, &report, &self.selection.rows, &spool, |take| logs.replay(take))?;
+        let (log, rows) = (&logs.log, &self.selection.rows);
+        let replay: Reread<'_> = &|take| logs.replay(take);
+        let data = html::data(&Source { log, report: &report, incidents: &spool, rows, replay })?;
         output::write(out, html::page(&data).as_bytes())?;
         unmatched.into_iter().for_each(warn);
         Ok(Some(logs))

@@ -18,18 +18,13 @@ pub fn all(snapshot: &Snapshot) -> Vec<String> {
         format!("{} {tense}open for {}", labels::quoted(&open.id), units::nanos(open.age_ns))
     }));
     let alarms = |count: fn(&Supervision) -> Option<u64>, [one, many]: [&str; 2]| {
-        let rows: Vec<_> = report
-            .supervision()
-            .filter_map(|(id, found)| Some((count(found).filter(|it| *it > 0)?, id)))
-            .collect();
+        let rows = report.supervision().filter_map(|(id, found)| Some((count(found)?, id)));
+        let rows = Vec::from_iter(rows.filter(|(count, _)| *count > 0));
         let sum = rows.iter().map(|(count, _)| *count).fold(0, u64::saturating_add);
-        let (worst, more) =
-            (labels::quoted(rows.iter().max()?.1), if rows.len() > 1 { " and others" } else { "" });
-        Some(format!(
-            "{} {} of {worst}{more}",
-            units::count(sum),
-            if sum == 1 { one } else { many }
-        ))
+        let worst = labels::quoted(rows.iter().max()?.1);
+        let more = if rows.len() > 1 { " and others" } else { "" };
+        let noun = if sum == 1 { one } else { many };
+        Some(format!("{} {noun} of {worst}{more}", units::count(sum)))
     };
     all.extend(alarms(|found| found.misses, ["miss", "misses"]));
     all.extend(alarms(|found| found.stalls, ["stall", "stalls"]));

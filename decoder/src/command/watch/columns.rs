@@ -43,16 +43,8 @@ impl Key {
 
     /// In a narrow terminal, the columns with the least of this go first.
     pub fn importance(self) -> u8 {
-        let order = [
-            Self::Count,
-            Self::Rate,
-            Self::Budget,
-            Self::P50,
-            Self::Load,
-            Self::P99,
-            Self::Worst,
-            Self::Misses,
-        ];
+        use Key::*;
+        let order = [Count, Rate, Budget, P50, Load, P99, Worst, Misses];
         order.iter().position(|key| *key == self).map_or(u8::MAX, |place| place as u8)
     }
 

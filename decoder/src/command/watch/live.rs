@@ -102,10 +102,8 @@ impl Live {
             for (row, _) in log.runs[&id].rows.iter() {
                 let slot = places.of_row(id, row).map(|place| &mut recent[place]);
                 if let Some(slot) = slot.filter(|slot| is_live || slot.is_none()) {
-                    run.add_to(
-                        slot.get_or_insert_with(|| Recent { is_live, ..Default::default() }),
-                        row,
-                    );
+                    let new = || Recent { is_live, ..Default::default() };
+                    run.add_to(slot.get_or_insert_with(new), row);
                 }
             }
         }

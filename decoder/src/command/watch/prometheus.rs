@@ -1,7 +1,7 @@
 //! Serves the snapshot in Prometheus's text format. Names of metrics and labels are only ever added.
 
 use super::Live;
-use super::snapshot::{Recent, Runs, Snapshot};
+use super::snapshot::{Recent, Snapshot};
 use crate::report::{GroupKey, Kind, Row};
 use crate::text;
 use anyhow::{Result, anyhow};
@@ -100,9 +100,8 @@ type Labels = Vec<(String, String)>;
 fn families(snapshot: &Snapshot) -> Vec<MetricFamily> {
     // Rows may differ in what no label shows, and a series must be unique.
     let twin = |labels, nth| [labels, label("twin", nth)].concat();
-    let rows = Vec::from_iter(
-        text::distinct(snapshot.report.rows().map(labels), twin).zip(snapshot.rows()),
-    );
+    let distinct = text::distinct(snapshot.report.rows().map(labels), twin);
+    let rows = Vec::from_iter(distinct.zip(snapshot.rows()));
     let help = "Durations. The quantiles are those of the last 10 windows of live runs.";
     let summaries = rows.iter().filter_map(|(labels, (row, recent))| summary(labels, *row, recent));
     let mut all = vec![family("range_duration_seconds", SUMMARY, help, summaries)];
@@ -118,17 +117,13 @@ fn families(snapshot: &Snapshot) -> Vec<MetricFamily> {
 }
 
 fn of_log(snapshot: &Snapshot) -> [MetricFamily; 4] {
-    let Runs { live, quiet, capped, ended } = snapshot.runs;
-    let runs = [("live", live), ("quiet", quiet), ("capped", capped), ("ended", ended)];
-    let runs = runs.map(|(state, count)| sample(&label("state", state), count as f64));
+    let runs =
+        snapshot.runs.by_state().map(|(state, count)| sample(&label("state", state), count as f64));
     let on_runs =
         "Runs that are sending, have fallen silent, have reached their size cap, or have ended.";
-    let health = snapshot
-        .report
-        .health
-        .values()
-        .map(|(name, value)| sample(&label("counter", name), value as f64));
-    let hung = sample(&[], if live > 0 { snapshot.hung.len() as f64 } else { 0.0 });
+    let health = snapshot.report.health.values();
+    let health = health.map(|(name, value)| sample(&label("counter", name), value as f64));
+    let hung = sample(&[], if snapshot.runs.live > 0 { snapshot.hung.len() as f64 } else { 0.0 });
     let silence = snapshot.silence.map(|silence| sample(&[], silence.as_secs_f64()));
     [
         // No counter: a frame that was taken for lost may still come.
@@ -195,13 +190,11 @@ fn labels(row: Row<'_>) -> Labels {
     let id = row.id();
     let mut all = indexmap::IndexMap::<String, String>::new();
     all.insert("kind".into(), id.kind.name().into());
-    all.extend(
-        [("domain", &id.domain), ("category", &id.category), ("name", &id.name)]
-            .map(|(key, name)| (key.into(), name.text())),
-    );
+    let names = [("domain", &id.domain), ("category", &id.category), ("name", &id.name)];
+    all.extend(names.map(|(key, name)| (key.into(), name.text())));
     all.extend((id.kind == Kind::Kernel).then(|| ("symbol".into(), row.logged_name().text())));
     all.extend(id.part.run.map(|run| ("run".into(), run.to_string())));
-    for (key, value) in id.part.group.iter().flat_map(|group| group.values()) {
+    for (key, value) in id.part.group.iter().flat_map(|group| group.0.iter()) {
         let key = match key {
             GroupKey::Label(label) => {
                 format!("label_{}", label.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))

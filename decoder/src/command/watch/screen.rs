@@ -30,22 +30,15 @@ struct Layout {
 }
 
 /// Just `height` lines, none wider than `width`.
-pub fn lines(
-    title: &str,
-    snapshot: &Snapshot,
-    view: &mut View,
-    (width, height): (usize, usize),
-) -> Vec<Line> {
+pub fn lines(title: &str, snapshot: &Snapshot, view: &mut View, size: (u16, u16)) -> Vec<Line> {
+    let (width, height) = (usize::from(size.0), usize::from(size.1));
     let (rows, page) = (view.rows(snapshot), height.saturating_sub(FRAME_LINES));
     view.top = view.top.min(rows.len().saturating_sub(page));
     let longest = rows.iter().map(|(name, row, _)| name.width() + value(*row).width()).max();
     let layout = Layout::new(longest.unwrap_or(0), view.sort, width);
 
-    let mut lines = vec![
-        status(title, snapshot, view),
-        vec![alerts::all(snapshot).join(", ").red()],
-        layout.heading(view),
-    ];
+    let alerts = vec![alerts::all(snapshot).join(", ").red()];
+    let mut lines = vec![status(title, snapshot, view), alerts, layout.heading(view)];
     let shown = rows.iter().skip(view.top).take(page);
     lines.extend(shown.map(|(name, row, recent)| layout.row(name, *row, recent)));
     lines.resize(height.saturating_sub(1).max(1), Line::new());
@@ -54,7 +47,7 @@ pub fn lines(
 }
 
 fn status(title: &str, snapshot: &Snapshot, view: &View) -> Line {
-    let Runs { live, quiet, capped, ended } = snapshot.runs;
+    let Runs { live, quiet, capped, .. } = snapshot.runs;
     let state = match snapshot.silence {
         _ if view.is_paused => "PAUSED".to_owned().yellow(),
         None => "WAITING for frames".to_owned().yellow(),
@@ -65,10 +58,8 @@ fn status(title: &str, snapshot: &Snapshot, view: &View) -> Line {
         Some(_) if capped > 0 => "CAPPED".to_owned().red(),
         Some(_) => "ENDED".to_owned().stylize(),
     };
-    let counts = [(live, "live"), (quiet, "quiet"), (capped, "capped"), (ended, "ended")]
-        .into_iter()
-        .filter(|(count, _)| *count > 0);
-    let counts: Vec<_> = counts.map(|(count, state)| format!("{count} {state}")).collect();
+    let counts = snapshot.runs.by_state().into_iter().filter(|(_, count)| *count > 0);
+    let counts: Vec<_> = counts.map(|(state, count)| format!("{count} {state}")).collect();
     let runs =
         if counts.is_empty() { String::new() } else { format!("  runs: {}", counts.join(", ")) };
     let recent = format!("  (rates and times of the last {RECENT_WINDOWS} windows)");
@@ -78,10 +69,8 @@ fn status(title: &str, snapshot: &Snapshot, view: &View) -> Line {
 fn footer(view: &View, rows: usize, page: usize) -> Line {
     let filter = text::printable(&view.filter);
     if view.is_typing {
-        return vec![
-            format!("filter: {filter}▏").bold(),
-            "  Enter keeps it, Esc clears it".to_owned().dim(),
-        ];
+        let help = "  Enter keeps it, Esc clears it".to_owned();
+        return vec![format!("filter: {filter}▏").bold(), help.dim()];
     }
     let filter =
         if filter.is_empty() { filter } else { format!("filter: {filter} (Esc clears)  ") };
@@ -126,10 +115,8 @@ impl Layout {
             marked(has_fault).apply(BARS[level as usize].into())
         };
         let bars = peaks.iter().rev().map(|peak| peak.map_or(style.apply(" ".into()), bar));
-        [name, style.apply(cells + &" ".repeat(2 + self.sparkline - peaks.len()))]
-            .into_iter()
-            .chain(bars)
-            .collect()
+        let cells = style.apply(cells + &" ".repeat(2 + self.sparkline - peaks.len()));
+        [name, cells].into_iter().chain(bars).collect()
     }
 }
 

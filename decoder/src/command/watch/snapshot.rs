@@ -49,6 +49,12 @@ pub struct Peak {
     pub has_fault: bool,
 }
 
+impl Runs {
+    pub fn by_state(&self) -> [(&'static str, usize); 4] {
+        [("live", self.live), ("quiet", self.quiet), ("capped", self.capped), ("ended", self.ended)]
+    }
+}
+
 impl Snapshot {
     pub fn rows(&self) -> impl Iterator<Item = (Row<'_>, &Recent)> {
         self.report.rows().zip(&self.recent)
@@ -69,18 +75,14 @@ impl Recent {
         let Some(age) = usize::try_from(age).ok().filter(|age| *age < HISTORY) else { return };
         self.peaks.resize(self.peaks.len().max(age + 1), None);
         let held = self.peaks[age].get_or_insert(peak);
-        *held = Peak {
-            height: held.height.max(peak.height),
-            has_fault: held.has_fault || peak.has_fault,
-        };
+        held.height = held.height.max(peak.height);
+        held.has_fault |= peak.has_fault;
     }
 }
 
 impl Peak {
     pub(super) fn of(figures: &Figures) -> Self {
-        Self {
-            height: figures.times.timing.max_ns.max(figures.values.count),
-            has_fault: figures.has_fault(),
-        }
+        let height = figures.times.timing.max_ns.max(figures.values.count);
+        Self { height, has_fault: figures.has_fault() }
     }
 }

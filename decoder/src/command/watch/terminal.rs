@@ -28,19 +28,13 @@ pub fn run(title: &str, live: &Live, sort: Key, is_stopped: impl Fn() -> bool) -
         (View { sort, ..View::default() }, live.snapshot(), Instant::now(), true);
     while !is_stopped() {
         live.check()?;
-        if !view.is_paused
-            && taken.elapsed() >= if snapshot.silence.is_some() { REFRESH } else { TICK }
-        {
+        let pause = if snapshot.silence.is_some() { REFRESH } else { TICK };
+        if !view.is_paused && taken.elapsed() >= pause {
             (snapshot, taken, has_changed) = (live.snapshot(), Instant::now(), true);
         }
         let (width, height) = terminal::size()?;
         if std::mem::take(&mut has_changed) {
-            terminal.draw(screen::lines(
-                title,
-                &snapshot,
-                &mut view,
-                (width.into(), height.into()),
-            ))?;
+            terminal.draw(screen::lines(title, &snapshot, &mut view, (width, height)))?;
         }
         if event::poll(TICK)? {
             let page = usize::from(height).saturating_sub(FRAME_LINES);
@@ -66,9 +60,8 @@ impl Terminal {
     /// Only the lines that have changed, and in one write, so that a slow link does not flicker.
     fn draw(&mut self, lines: Vec<Line>) -> io::Result<()> {
         let mut bytes = Vec::new();
-        for (number, line) in
-            (0..).zip(&lines).filter(|(at, line)| self.lines.get(usize::from(*at)) != Some(line))
-        {
+        let has_changed = |(at, line): &(u16, _)| self.lines.get(usize::from(*at)) != Some(*line);
+        for (number, line) in (0..).zip(&lines).filter(has_changed) {
             queue!(bytes, cursor::MoveTo(0, number), Clear(ClearType::CurrentLine))?;
             line.iter().try_for_each(|piece| queue!(bytes, PrintStyledContent(piece.clone())))?;
         }

@@ -23,16 +23,11 @@ pub struct View {
 
 impl View {
     /// `page` is how many rows fit.
-    pub fn press(
-        &mut self,
-        KeyEvent { code, modifiers, .. }: KeyEvent,
-        page: usize,
-    ) -> ControlFlow<()> {
-        match code {
-            KeyCode::Char('c') if modifiers.contains(KeyModifiers::CONTROL) => {
-                return ControlFlow::Break(());
-            }
-            KeyCode::Char(_) if modifiers.contains(KeyModifiers::CONTROL) => {}
+    pub fn press(&mut self, key: KeyEvent, page: usize) -> ControlFlow<()> {
+        let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        match key.code {
+            KeyCode::Char('c') if has_control => return ControlFlow::Break(()),
+            KeyCode::Char(_) if has_control => {}
             KeyCode::Char(c) if self.is_typing => {
                 self.filter.push(c);
                 self.top = 0;

@@ -49,9 +49,8 @@ impl<R: Read> Defmt<R> {
             }
             // A list that is cut short, or has a bad number, becomes a damaged frame.
             let numbers = rest[1..=length].split(|byte| *byte == b',');
-            ready.extend(
-                numbers.filter_map(|it| str::from_utf8(it).ok()?.trim().parse::<u8>().ok()),
-            );
+            let byte = |number| str::from_utf8(number).ok()?.trim().parse::<u8>().ok();
+            ready.extend(numbers.filter_map(byte));
             rest = &rest[1 + length..];
             self.has_found = true;
         }

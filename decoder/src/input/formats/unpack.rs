@@ -2,8 +2,7 @@
 
 use super::defmt::Defmt;
 use super::{Format, OPENING_BYTES, mcap, rosbag};
-use crate::input::foreign;
-use crate::input::foreign::Frameless;
+use crate::input::foreign::{Absence, Frameless};
 use crate::input::scan::{Between, Scanner, Take};
 use crate::limits::{CHUNK_BYTES, EXPANSION, NESTING, ZSTD_WINDOW_LOG};
 use crate::text;
@@ -169,8 +168,7 @@ impl<'a> Unpacker<'a> {
                     && self.members.count() == counted
                 {
                     let name = text::printable(&text::from_bytes(&entry.path_bytes()));
-                    let absence =
-                        foreign::Absence::of(&self.head, entry.size() == 0, Default::default());
+                    let absence = Absence::of(&self.head, entry.size() == 0, Default::default());
                     self.members.add(&name, &absence);
                 }
             }

@@ -144,18 +144,12 @@ impl<'a, H: FileHeader> Tables<'a, H> {
     /// How many symbols can be looked up. Only the hash table tells, and that has no stated size.
     fn hashed_symbols(&self) -> Result<u32> {
         const LARGEST_TABLE: u64 = 16 << 20;
-        let table = |tag| {
-            self.place(tag).map(|(_, available)| self.array(tag, available.min(LARGEST_TABLE)))
-        };
-        Ok(match table(elf::DT_GNU_HASH) {
-            Some(bytes) => {
-                let table = GnuHashTable::<H>::parse(self.endian, bytes?)?;
-                table.symbol_table_length(self.endian).unwrap_or(0)
-            }
-            None => match table(elf::DT_HASH) {
-                Some(bytes) => HashTable::<H>::parse(self.endian, bytes?)?.symbol_table_length(),
-                None => 0,
-            },
-        })
+        let table = |tag| Some(self.array(tag, self.place(tag)?.1.min(LARGEST_TABLE)));
+        if let Some(bytes) = table(elf::DT_GNU_HASH) {
+            let table = GnuHashTable::<H>::parse(self.endian, bytes?)?;
+            return Ok(table.symbol_table_length(self.endian).unwrap_or(0));
+        }
+        let Some(bytes) = table(elf::DT_HASH) else { return Ok(0) };
+        Ok(HashTable::<H>::parse(self.endian, bytes?)?.symbol_table_length())
     }
 }

@@ -39,11 +39,13 @@ pub enum Annotations {
     Unknown,
 }
 
+/// A library, and the place of the module that holds it.
+type Holder = (Runtime, usize);
+
 pub struct Finding {
     pub annotations: Annotations,
     pub verdict: Coverage,
-    /// The library, and the module that holds it.
-    pub reaches: Option<(Runtime, usize)>,
+    pub reaches: Option<Holder>,
     pub needs_injection: bool,
     pub reason: Option<String>,
     pub fix: Option<String>,
@@ -137,16 +139,11 @@ impl Judge<'_> {
 
     fn unread(&self) -> Fault {
         let asker = self.name(self.module.needed_by.unwrap_or(0));
-        let (reason, fix) = match &self.module.elf {
-            Some(Err(error)) => (
-                format!("{asker} needs it, but it cannot be read ({error:#})."),
-                "Install it again.",
-            ),
-            _ => (
-                format!("{asker} needs it, but it was not found."),
-                "Add its folder to LD_LIBRARY_PATH, give the target's files with --sysroot, or --allow it.",
-            ),
-        };
-        Fault(Coverage::CannotTell, reason, fix.into())
+        if let Some(Err(error)) = &self.module.elf {
+            let reason = format!("{asker} needs it, but it cannot be read ({error:#}).");
+            return Fault(Coverage::CannotTell, reason, "Install it again.".into());
+        }
+        let fix = "Add its folder to LD_LIBRARY_PATH, give the target's files with --sysroot, or --allow it.";
+        Fault(Coverage::CannotTell, format!("{asker} needs it, but it was not found."), fix.into())
     }
 }

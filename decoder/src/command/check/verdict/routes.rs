@@ -1,6 +1,6 @@
 //! Follows a module's NVTX calls to where they end.
 
-use super::{Annotations, Coverage, FORWARDERS, Fault, Judge, SYSTEM, calls, is_among};
+use super::{Annotations, Coverage, FORWARDERS, Fault, Holder, Judge, SYSTEM, calls, is_among};
 use crate::command::check::elf::{Elf, INJECT, Runtime};
 
 impl Judge<'_> {
@@ -9,47 +9,39 @@ impl Judge<'_> {
         &self,
         elf: &Elf,
         annotations: Annotations,
-    ) -> Result<Option<(Runtime, usize)>, Fault> {
+    ) -> Result<Option<Holder>, Fault> {
         if elf.is_unmarked {
             return Err(self.unmarked(self.index));
         }
         if elf.has_stubs {
-            return Err(Fault(
-                Coverage::CannotTell,
-                "It defines nvtx* functions of its own, which take the place of Rangekeeper's."
-                    .into(),
-                "Link it without the object or archive that has them.".into(),
-            ));
+            let reason =
+                "It defines nvtx* functions of its own, which take the place of Rangekeeper's.";
+            let fix = "Link it without the object or archive that has them.";
+            return Err(Fault(Coverage::CannotTell, reason.into(), fix.into()));
         }
         let own = elf.runtime.map(|runtime| (runtime, self.index));
         let by_hook = (annotations == Annotations::Headers).then(|| self.follow_hook(elf, own));
         let routes = by_hook.into_iter().chain(calls(elf).map(|symbol| self.bind(symbol)));
         let reaches = routes.collect::<Result<Vec<_>, _>>()?.first().copied().or(own);
         let Some((Runtime::Strict, holder)) = reaches else { return Ok(reaches) };
+        let name = self.name(holder);
         if elf.hook == Some(Runtime::SelfStarting) {
-            let holder = self.name(holder);
-            return Err(Fault(
-                Coverage::CannotTell,
-                format!(
-                    "It links -lrangekeeper, but its calls go to the strict library in {holder}. \
-                     That ignores RANGEKEEPER_OUT, and records only if it is initialised."
-                ),
-                format!("Link it and {holder} with the same one of the two libraries."),
-            ));
+            let reason = format!(
+                "It links -lrangekeeper, but its calls go to the strict library in {name}. \
+                 That ignores RANGEKEEPER_OUT, and records only if it is initialised."
+            );
+            let fix = format!("Link it and {name} with the same one of the two libraries.");
+            return Err(Fault(Coverage::CannotTell, reason, fix));
         }
-        if let Some((_, first)) = self.process.main_runtime().filter(|(_, first)| *first != holder)
-        {
-            return Err(Fault(
-                Coverage::CannotTell,
-                format!(
-                    "Its calls go to a strict library apart from that in {}, which records only if {} \
-                     initialises it too.",
-                    self.name(first),
-                    self.name(holder)
-                ),
-                "Keep rangekeeper_* and nvtx* global in both, and link them without -Bsymbolic."
-                    .into(),
-            ));
+        if let Some((_, first)) = self.process.main_runtime().filter(|it| it.1 != holder) {
+            let first = self.name(first);
+            let reason = format!(
+                "Its calls go to a strict library apart from that in {first}, which records only \
+                 if {name} initialises it too."
+            );
+            let fix =
+                "Keep rangekeeper_* and nvtx* global in both, and link them without -Bsymbolic.";
+            return Err(Fault(Coverage::CannotTell, reason, fix.into()));
         }
         Ok(reaches)
     }
@@ -66,16 +58,11 @@ impl Judge<'_> {
             && calls(elf).all(|symbol| self.bind(symbol).is_ok() || is_forwarded(symbol))
     }
 
-    fn follow_hook(
-        &self,
-        elf: &Elf,
-        own: Option<(Runtime, usize)>,
-    ) -> Result<(Runtime, usize), Fault> {
+    fn follow_hook(&self, elf: &Elf, own: Option<Holder>) -> Result<Holder, Fault> {
         if elf.hook.is_some() {
             // Without a relocation, the linker has bound the hook to the file's own library.
-            return own
-                .filter(|_| !elf.dynamic.imports.contains(INJECT))
-                .map_or_else(|| self.bind(INJECT), Ok);
+            let bound = own.filter(|_| !elf.dynamic.imports.contains(INJECT));
+            return bound.map_or_else(|| self.bind(INJECT), Ok);
         }
         let flag = self.flag();
         let reason = match own {
@@ -95,18 +82,16 @@ impl Judge<'_> {
         Err(Fault(Coverage::NotRecorded, reason.into(), fix))
     }
 
-    fn bind(&self, symbol: &str) -> Result<(Runtime, usize), Fault> {
+    fn bind(&self, symbol: &str) -> Result<Holder, Fault> {
         let flag = self.flag();
         let definer = self.process.definer(symbol);
         let before = &self.process.modules[..definer.map_or(self.process.modules.len(), |it| it.0)];
         let unread = before.iter().find(|it| it.elf().is_none() && !is_among(SYSTEM, it));
         let is_program = self.process.modules[0].elf().is_some_and(|elf| elf.is_executable);
         let replace = |name: String| {
-            Fault(
-                Coverage::NotRecorded,
-                format!("Its calls of {symbol} go to {name}, and not to Rangekeeper."),
-                format!("Link {} with {flag} in place of {name}.", self.name(0)),
-            )
+            let reason = format!("Its calls of {symbol} go to {name}, and not to Rangekeeper.");
+            let fix = format!("Link {} with {flag} in place of {name}.", self.name(0));
+            Fault(Coverage::NotRecorded, reason, fix)
         };
         Err(match (definer, unread) {
             (_, Some(unread)) if is_among(FORWARDERS, unread) && symbol != INJECT => {
@@ -147,7 +132,7 @@ impl Judge<'_> {
     }
 
     /// What there is to know about calls that are recorded.
-    pub(super) fn remark(&self, reaches: Option<(Runtime, usize)>) -> Option<String> {
+    pub(super) fn remark(&self, reaches: Option<Holder>) -> Option<String> {
         let (runtime, holder) = reaches?;
         let (_, first) = self.process.main_runtime()?;
         let own = self.module.elf()?.hook;

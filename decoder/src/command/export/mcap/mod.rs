@@ -14,7 +14,7 @@ use mcap::write::NoSeek;
 use mcap::{Compression, WriteOptions, Writer};
 use rangekeeper_core::model::Value;
 use schemas::{INCIDENT, RANGE, Schema, VALUES};
-use serde::ser::{Serialize, Serializer};
+use serde_json::{Map, json};
 use std::collections::BTreeMap;
 use std::io::Write;
 
@@ -22,9 +22,7 @@ use std::io::Write;
 const MOST_ROWS: usize = 65_000;
 const CHUNK_BYTES: u64 = 4 << 20;
 
-/// A figure that is not known is left out, so that a plot has no point for it.
-#[derive(Default)]
-struct Message(Vec<(&'static str, serde_json::Value)>);
+struct Message(Map<String, serde_json::Value>);
 
 pub struct Bag<W: Write> {
     writer: Writer<NoSeek<W>>,
@@ -47,15 +45,12 @@ impl<W: Write> Bag<W> {
             let facts = [("run".into(), run.id.to_string())].into_iter();
             let facts = facts.chain(run.executable.clone().map(|path| ("executable".into(), path)));
             let labels =
-                run.labels.iter().map(|(key, value)| (format!("label:{key}"), value.clone()));
-            writer.write_metadata(&Metadata {
-                name: "rangekeeper.run".into(),
-                metadata: facts.chain(labels).collect(),
-            })?;
+                run.labels.iter().map(|(key, text)| (format!("label:{key}"), text.clone()));
+            let metadata = facts.chain(labels).collect();
+            writer.write_metadata(&Metadata { name: "rangekeeper.run".into(), metadata })?;
         }
-        let topics = text::distinct(report.rows().map(|row| topic(row.id())), |name, nth| {
-            format!("{name}__{nth}")
-        });
+        let numbered = |name, nth| format!("{name}__{nth}");
+        let topics = text::distinct(report.rows().map(|row| topic(row.id())), numbered);
         let topics = topics.chain(["/rangekeeper/incidents".into()]).map(|topic| (topic, None));
         Ok(Self { writer, topics: topics.collect() })
     }
@@ -74,44 +69,30 @@ impl<W: Write> Bag<W> {
             None => {
                 let schema =
                     self.writer.add_schema(schema.0, "jsonschema", schema.json().as_bytes())?;
-                let channel_id = self.writer.add_channel(
-                    schema,
-                    topic,
-                    "json",
-                    &row.map(names).unwrap_or_default(),
-                )?;
-                channel.insert(MessageHeader {
-                    channel_id,
-                    sequence: 0,
-                    log_time: 0,
-                    publish_time: 0,
-                })
+                let names = row.map(names).unwrap_or_default();
+                let channel_id = self.writer.add_channel(schema, topic, "json", &names)?;
+                let (sequence, log_time, publish_time) = Default::default();
+                channel.insert(MessageHeader { channel_id, sequence, log_time, publish_time })
             }
         };
         (header.sequence, header.log_time, header.publish_time) =
             (header.sequence.wrapping_add(1), time, time);
-        Ok(self.writer.write_to_known_channel(header, &serde_json::to_vec(message)?)?)
+        Ok(self.writer.write_to_known_channel(header, &serde_json::to_vec(&message.0)?)?)
     }
 }
 
 impl<W: Write> Exporter for Bag<W> {
-    fn sample(
-        &mut self,
-        &Sample { origin, window, place, row, figures }: &Sample<'_>,
-    ) -> Result<()> {
+    fn sample(&mut self, sample: &Sample<'_>) -> Result<()> {
+        let Sample { origin, window, place, row, figures } = *sample;
         let (header, timing, values, found) =
             (&window.header, &figures.times.timing, &figures.values, figures.findings);
         let mut message = Message::about(origin, row.id());
         message.add("window", header.window).add("window_ns", header.window_ns);
         message.add("late", found.map(|it| it.late)).add("missing", found.map(|it| it.missing));
         let schema = if row.durations().is_some() {
-            message
-                .add("count", figures.sum(timing.count))
-                .add("total_ns", figures.sum(timing.total_ns));
-            message.add(
-                "mean_ns",
-                (timing.count > 0).then(|| timing.total_ns as f64 / timing.count as f64),
-            );
+            let mean_ns = (timing.count > 0).then(|| timing.total_ns as f64 / timing.count as f64);
+            message.add("count", figures.sum(timing.count));
+            message.add("total_ns", figures.sum(timing.total_ns)).add("mean_ns", mean_ns);
             message.add("min_ns", figures.times.min_ns()).add("max_ns", figures.times.max_ns());
             for (name, percent) in [("p50_ns", 50), ("p90_ns", 90), ("p99_ns", 99)] {
                 message.add(name, figures.times.percentile_ns(percent));
@@ -122,12 +103,10 @@ impl<W: Write> Exporter for Bag<W> {
             &RANGE
         } else {
             let mean = Value::Float(values.sum / values.valued as f64);
-            message.add("count", values.count);
-            for (name, value) in
-                [("last", values.last), ("min", values.min), ("mean", mean), ("max", values.max)]
-            {
-                message.add(name, serde_json::to_value(Number(value))?);
-            }
+            let [last, min, mean, max] =
+                [values.last, values.min, mean, values.max].map(|it| json!(Number(it)));
+            message.add("count", values.count).add("last", last);
+            message.add("min", min).add("mean", mean).add("max", max);
             &VALUES
         };
         let when = origin.run.calendar.when(header, header.monotonic_ns);
@@ -137,19 +116,12 @@ impl<W: Write> Exporter for Bag<W> {
     fn incident(&mut self, origin: Origin<'_>, incident: &Incident) -> Result<()> {
         let summary = &incident.summary;
         let mut message = Message::about(origin, &summary.id);
-        message.add("number", summary.number).add("alarm", serde_json::to_value(summary.alarm)?);
+        message.add("number", summary.number).add("alarm", json!(summary.alarm));
         message.add("observed_ns", summary.observed_ns).add("limit_ns", summary.limit_ns);
-        message.add(
-            "message",
-            format!("{}. {}", words::event(summary), words::diagnosis(incident).join(" ")),
-        );
-        self.write(
-            self.topics.len() - 1,
-            &INCIDENT,
-            None,
-            time(summary.when, summary.monotonic_ns),
-            &message,
-        )
+        let diagnosis = words::diagnosis(incident).join(" ");
+        message.add("message", format!("{}. {diagnosis}", words::event(summary)));
+        let time = time(summary.when, summary.monotonic_ns);
+        self.write(self.topics.len() - 1, &INCIDENT, None, time, &message)
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
@@ -183,34 +155,25 @@ fn topic(id: &Identity) -> String {
 
 fn names(row: Row<'_>) -> BTreeMap<String, String> {
     let id = row.id();
-    let names = [
-        ("domain", &id.domain),
-        ("category", &id.category),
-        ("name", &id.name),
-        ("symbol", row.logged_name()),
-    ];
-    let names = names.into_iter().map(|(key, name)| (key.into(), name.text()));
+    let names = [&id.domain, &id.category, &id.name, row.logged_name()].map(|name| name.text());
+    let names = ["domain", "category", "name", "symbol"].map(String::from).into_iter().zip(names);
     names.chain([("kind".into(), id.kind.name().into())]).collect()
 }
 
 impl Message {
     fn about(origin: Origin<'_>, id: &Identity) -> Self {
-        let mut message = Self::default();
-        message
-            .add("run", origin.summary.id.to_string())
-            .add("domain", id.domain.text())
-            .add("name", id.name.text());
+        let mut message = Self(Map::new());
+        message.add("run", origin.summary.id.to_string());
+        message.add("domain", id.domain.text()).add("name", id.name.text());
         message
     }
 
+    /// A figure that is not known is left out, so that a plot has no point for it.
     fn add(&mut self, name: &'static str, value: impl Into<serde_json::Value>) -> &mut Self {
-        self.0.extend(Some((name, value.into())).filter(|(_, value)| !value.is_null()));
+        let value = value.into();
+        if !value.is_null() {
+            self.0.insert(name.into(), value);
+        }
         self
-    }
-}
-
-impl Serialize for Message {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
     }
 }

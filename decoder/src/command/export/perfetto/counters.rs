@@ -31,11 +31,8 @@ impl Counters {
             indexmap::map::Entry::Occupied(known) => known.into_mut(),
             indexmap::map::Entry::Vacant(new) => {
                 let run = packets.run(origin)?;
-                new.insert(RowTracks {
-                    group: packets.track(Some(run), name(), None)?,
-                    tracks: Vec::new(),
-                    latest: own,
-                })
+                let group = packets.track(Some(run), name(), None)?;
+                new.insert(RowTracks { group, tracks: Vec::new(), latest: own })
             }
         };
         // A window that is lost says nothing of how often the row ran.
@@ -76,21 +73,19 @@ impl RowTracks {
     }
 }
 
-/// Each figure's name, its unit, and its value if it has one.
-fn levels(
-    &Sample { origin, row, figures, .. }: &Sample<'_>,
-) -> Vec<(&'static str, Option<i32>, Option<Level>)> {
+/// A figure's name, its unit, and its value if it has one.
+type Figure = (&'static str, Option<i32>, Option<Level>);
+
+fn levels(&Sample { origin, row, figures, .. }: &Sample<'_>) -> Vec<Figure> {
     let integer = |name, unit, value: Option<u64>| {
         (name, Some(unit), value.map(|it| Level::Integer(signed(it))))
     };
     let (timing, values) = (&figures.times.timing, &figures.values);
     if row.durations().is_none() {
+        let count = integer("count", UNIT_COUNT, Some(values.count));
         let figures = [("last", values.last), ("min", values.min), ("max", values.max)];
         let figures = figures.map(|(name, value)| (name, None, value.to_f64().map(Level::Float)));
-        return [integer("count", UNIT_COUNT, Some(values.count))]
-            .into_iter()
-            .chain(figures)
-            .collect();
+        return [count].into_iter().chain(figures).collect();
     }
     vec![
         integer("count", UNIT_COUNT, figures.sum(timing.count)),

@@ -11,7 +11,8 @@ use crate::report::RunId;
 use anyhow::Result;
 use counters::Counters;
 use prost::Message;
-use slices::Lanes;
+use proto::Counter;
+use slices::{Lanes, Slices};
 use std::collections::HashMap;
 use std::io::Write;
 
@@ -42,7 +43,7 @@ impl Exporter for Trace<'_> {
     }
 
     fn incident(&mut self, origin: Origin<'_>, incident: &Incident) -> Result<()> {
-        self.lanes.add(origin, incident, &mut self.packets)
+        Slices { lanes: &mut self.lanes, packets: &mut self.packets, origin, incident }.write()
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
@@ -61,14 +62,9 @@ impl Packets<'_> {
         Ok(track)
     }
 
-    fn track(
-        &mut self,
-        parent_uuid: Option<u64>,
-        name: String,
-        counter: Option<proto::Counter>,
-    ) -> Result<u64> {
+    fn track(&mut self, parent: Option<u64>, name: String, kind: Option<Counter>) -> Result<u64> {
         self.tracks += 1;
-        let track = proto::Track { uuid: self.tracks, name, parent_uuid, counter };
+        let track = proto::Track { uuid: self.tracks, name, parent_uuid: parent, counter: kind };
         self.write(proto::Packet { track_descriptor: Some(track), ..Default::default() })?;
         Ok(self.tracks)
     }

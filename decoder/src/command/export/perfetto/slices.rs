@@ -1,7 +1,7 @@
 //! Incidents as slices. Those of one track must nest, so what would overlap goes on a further track of
 //! the same name, which Perfetto shows as one.
 
-use super::proto::{self, Annotation, Value};
+use super::proto::{self, Annotation, Event, Value};
 use super::{Packets, time};
 use crate::command::export::Origin;
 use crate::command::incident::{Incident, Span};
@@ -14,39 +14,28 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 /// By run and name: the tracks, each with the time from which it is free.
-#[derive(Default)]
-pub struct Lanes(HashMap<(RunId, String), Vec<(u64, u64)>>);
+pub type Lanes = HashMap<(RunId, String), Vec<(u64, u64)>>;
 
 /// Writes one incident.
-struct Writer<'a, 'b> {
-    lanes: &'a mut Lanes,
-    packets: &'a mut Packets<'b>,
-    origin: Origin<'a>,
-    incident: &'a Incident,
+pub(super) struct Slices<'a, 'b> {
+    pub lanes: &'a mut Lanes,
+    pub packets: &'a mut Packets<'b>,
+    pub origin: Origin<'a>,
+    pub incident: &'a Incident,
 }
 
-impl Lanes {
-    pub(super) fn add(
-        &mut self,
-        origin: Origin<'_>,
-        incident: &Incident,
-        packets: &mut Packets<'_>,
-    ) -> Result<()> {
-        let mut writer = Writer { lanes: self, packets, origin, incident };
-        writer.alarm()?;
+impl Slices<'_, '_> {
+    pub fn write(mut self) -> Result<()> {
+        self.alarm()?;
         // GPU work is drawn from its launch, and outlasts the range that launched it.
-        let roots =
-            incident.spans.iter().filter(|it| it.parent.is_none() || it.id.kind.is_gpu_work());
-        for span in roots {
-            let extent = writer.extent(span);
-            let track = writer.lane(labels::lane(span), &extent)?;
-            writer.tree(track, span, extent)?;
+        let is_root = |span: &&Span| span.parent.is_none() || span.id.kind.is_gpu_work();
+        for span in self.incident.spans.iter().filter(is_root) {
+            let extent = self.extent(span);
+            let track = self.lane(labels::lane(span), &extent)?;
+            self.tree(track, span, extent)?;
         }
         Ok(())
     }
-}
-
-impl Writer<'_, '_> {
     fn alarm(&mut self) -> Result<()> {
         let summary = &self.incident.summary;
         let start = time(self.origin, summary.monotonic_ns);
@@ -60,8 +49,7 @@ impl Writer<'_, '_> {
             ("explanation", Some(Value::Text(notes.collect::<Vec<_>>().join(" ")))),
         ]);
         let (name, categories) = (Some(words::event(summary)), vec!["incident".into()]);
-        let begin =
-            proto::Event { track_uuid, name, categories, debug_annotations, ..Default::default() };
+        let begin = Event { track_uuid, name, categories, debug_annotations, ..Default::default() };
         self.slice(begin, extent, |_| Ok(()))
     }
 
@@ -76,8 +64,7 @@ impl Writer<'_, '_> {
         let categories =
             Vec::from_iter((!span.id.domain.is_empty()).then(|| span.id.domain.printable()));
         let name = Some(labels::row(&span.id));
-        let begin =
-            proto::Event { track_uuid, name, categories, debug_annotations, ..Default::default() };
+        let begin = Event { track_uuid, name, categories, debug_annotations, ..Default::default() };
         let (spans, mut free) = (&self.incident.spans, extent.clone());
         self.slice(begin, extent, |writer| {
             let inner = span.children.iter().map(|place| &spans[*place]);
@@ -94,17 +81,14 @@ impl Writer<'_, '_> {
 
     fn slice(
         &mut self,
-        begin: proto::Event,
+        begin: Event,
         extent: Range<u64>,
         inside: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let end = proto::Event {
-            r#type: proto::SLICE_END,
-            track_uuid: begin.track_uuid,
-            ..Default::default()
-        };
+        let track_uuid = begin.track_uuid;
+        let end = Event { r#type: proto::SLICE_END, track_uuid, ..Default::default() };
         let r#type = if extent.is_empty() { proto::INSTANT } else { proto::SLICE_BEGIN };
-        self.packets.event(extent.start, proto::Event { r#type, ..begin })?;
+        self.packets.event(extent.start, Event { r#type, ..begin })?;
         inside(self)?;
         if extent.is_empty() { Ok(()) } else { self.packets.event(extent.end, end) }
     }
@@ -115,14 +99,12 @@ impl Writer<'_, '_> {
             .saturating_add_signed(span.offset_ns);
         let inner = span.children.iter().map(|place| &self.incident.spans[*place]);
         let inner = inner.filter(|child| span.is_open && !child.id.kind.is_gpu_work());
-        start
-            ..inner
-                .map(|child| self.extent(child).end)
-                .fold(start.saturating_add(span.duration_ns), u64::max)
+        let ends = inner.map(|child| self.extent(child).end);
+        start..ends.fold(start.saturating_add(span.duration_ns), u64::max)
     }
 
     fn lane(&mut self, name: String, extent: &Range<u64>) -> Result<u64> {
-        let tracks = self.lanes.0.entry((self.origin.summary.id, name.clone())).or_default();
+        let tracks = self.lanes.entry((self.origin.summary.id, name.clone())).or_default();
         if let Some((track, free_from)) = tracks.iter_mut().find(|(_, from)| *from <= extent.start)
         {
             *free_from = extent.end;

@@ -4,7 +4,7 @@ mod tree;
 pub mod words;
 
 use super::{grid, notes, open};
-use crate::command::incident::{Alarm, Incident, Incidents, Why};
+use crate::command::incident::{Incident, Incidents, Why};
 use crate::command::units;
 use crate::report::{OpenRange, Report, RunSummary};
 
@@ -72,7 +72,7 @@ fn ending(all: &Incidents, report: &Report) -> Vec<String> {
         _ => format!("Shown: {} of {total}.", units::count(shown)),
     };
     let left_out: Vec<_> =
-        all.left_out.iter().map(|(alarm, count)| units::counted(*count, noun(*alarm))).collect();
+        all.left_out.iter().map(|(alarm, count)| units::counted(*count, alarm.noun())).collect();
     if !left_out.is_empty() {
         count += &format!(" Past --limit: {}.", left_out.join(", "));
     }
@@ -86,16 +86,4 @@ fn ending(all: &Incidents, report: &Report) -> Vec<String> {
     sentences.extend(report.unmatched.iter().map(notes::on_unmatched));
     sentences.extend((shown > 0).then(|| PRE_EMPTION.into()));
     sentences
-}
-
-fn noun(alarm: Alarm) -> &'static str {
-    match alarm {
-        Alarm::Overrun => "overrun",
-        Alarm::Underrun => "underrun",
-        Alarm::Stall => "stall",
-        Alarm::Late => "late start",
-        Alarm::Missing => "missing start",
-        Alarm::Trigger => "trigger",
-        Alarm::Unknown => "unknown alarm",
-    }
 }

@@ -94,15 +94,11 @@ impl Tree<'_> {
             let is_last = place + 1 == groups.len();
             let (branch, trunk) = if is_last { ("└ ", "  ") } else { ("├ ", "│ ") };
             let name = format!("{prefix}{branch}{}", self.label(members));
-            self.lines
-                .push((Line { indent: 0, name, cells: self.cells(members) }, members.clone()));
-            let inner: Vec<_> =
-                members.iter().flat_map(|at| &self.spans[*at].children).copied().collect();
-            self.add(
-                &inner,
-                &format!("{prefix}{trunk}"),
-                if members.len() > 1 { 2 } else { FOLDED },
-            );
+            let cells = self.cells(members);
+            self.lines.push((Line { indent: 0, name, cells }, members.clone()));
+            let inner = members.iter().flat_map(|at| &self.spans[*at].children).copied();
+            let folded = if members.len() > 1 { 2 } else { FOLDED };
+            self.add(&Vec::from_iter(inner), &format!("{prefix}{trunk}"), folded);
         }
     }
 
@@ -110,10 +106,8 @@ impl Tree<'_> {
     fn fold(&self, siblings: &[usize], folded: usize) -> Vec<Vec<usize>> {
         let mut by_row = IndexMap::<_, Vec<_>>::new();
         for &at in siblings.iter().filter(|at| self.is_shown[**at]) {
-            by_row
-                .entry((self.spans[at].row, self.is_notable[at].then_some(at)))
-                .or_default()
-                .push(at);
+            let key = (self.spans[at].row, self.is_notable[at].then_some(at));
+            by_row.entry(key).or_default().push(at);
         }
         let (mut groups, few): (Vec<_>, _) =
             by_row.into_values().partition(|all| all.len() >= folded);

@@ -19,10 +19,7 @@ pub fn heading(Incident { summary, spans, .. }: &Incident) -> (String, String) {
         Some(since_ns) => format!("{} into {}", nanos(since_ns), process(summary)),
         None => process(summary),
     });
-    facts.extend(summary.instance_id.iter().map(|id| format!("id {id}")));
-    if summary.payload.0.to_f64().is_some() {
-        facts.push(format!("payload {}", units::number(summary.payload)));
-    }
+    facts.extend(labels::details(summary.instance_id.as_deref(), summary.payload));
     (what, facts.join(", "))
 }
 
@@ -40,16 +37,12 @@ pub fn event(summary: &Summary) -> String {
         Alarm::Stall => {
             format!("Stall: {name} was still open after {observed}, past its limit of {limit}")
         }
-        Alarm::Late => {
-            format!(
-                "Late: {name} began {observed} after its last start, {by} past its limit of {limit}"
-            )
-        }
-        Alarm::Missing => {
-            format!(
-                "Missing: {name} had not begun {observed} after its last start, past its limit of {limit}"
-            )
-        }
+        Alarm::Late => format!(
+            "Late: {name} began {observed} after its last start, {by} past its limit of {limit}"
+        ),
+        Alarm::Missing => format!(
+            "Missing: {name} had not begun {observed} after its last start, past its limit of {limit}"
+        ),
         Alarm::Trigger => format!("Trigger: {name}"),
         Alarm::Unknown => format!("An alarm that a later version added: {name}"),
     }
@@ -58,10 +51,8 @@ pub fn event(summary: &Summary) -> String {
 fn process(summary: &Summary) -> String {
     let path = summary.executable.as_deref().unwrap_or("an unnamed program");
     let name = text::printable(path.rsplit('/').next().unwrap_or(path));
-    summary
-        .process_id
-        .filter(|id| *id != 0)
-        .map_or(name.clone(), |id| format!("{name} (process {id})"))
+    let id = summary.process_id.filter(|id| *id != 0);
+    id.map(|id| format!("{name} (process {id})")).unwrap_or(name)
 }
 
 pub fn overlap(Overlap { summary, offset_ns, compared_by }: &Overlap) -> String {
@@ -100,12 +91,8 @@ pub fn diagnosis(Incident { summary, diagnosis, spans, .. }: &Incident) -> Vec<S
     sentences.push(match &diagnosis.culprit {
         None => without_culprit(summary, has_stages),
         Some(culprit) if culprit.why == Why::Largest => {
-            format!(
-                "{} Its largest part is {}: {}.",
-                as_usual(summary),
-                path(culprit),
-                nanos(culprit.duration_ns)
-            )
+            let took = nanos(culprit.duration_ns);
+            format!("{} Its largest part is {}: {took}.", as_usual(summary), path(culprit))
         }
         Some(culprit) if culprit.thread != summary.thread => {
             let thread = labels::thread(culprit.thread, culprit.thread_name.as_deref());
@@ -145,15 +132,10 @@ fn finding(suspect: &Suspect) -> String {
 }
 
 fn as_usual(summary: &Summary) -> String {
-    match summary.usual_ns.filter(|_| summary.count > 1) {
-        Some(usual_ns) => {
-            format!(
-                "This is no outlier: {} usually takes {}.",
-                quoted(&summary.id),
-                nanos(usual_ns)
-            )
-        }
-        None => format!("The log has no other {} to compare this one with.", quoted(&summary.id)),
+    let name = quoted(&summary.id);
+    match summary.usual_ns.filter(|_| summary.count > 1).map(nanos) {
+        Some(usual) => format!("This is no outlier: {name} usually takes {usual}."),
+        None => format!("The log has no other {name} to compare this one with."),
     }
 }
 

@@ -1,0 +1,46 @@
+//! The kinds of alarm. `render::incidents::words` has the sentence for each.
+
+use clap::ValueEnum;
+use rangekeeper_core::model::alarm;
+use serde::Serialize;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Alarm {
+    Overrun,
+    Underrun,
+    Stall,
+    Late,
+    Missing,
+    Trigger,
+    /// A later version added it.
+    #[value(skip)]
+    Unknown,
+}
+
+impl Alarm {
+    /// By its number in the log.
+    pub(super) fn of(kind: u8) -> Self {
+        match kind {
+            alarm::OVERRUN => Self::Overrun,
+            alarm::UNDERRUN => Self::Underrun,
+            alarm::STALL => Self::Stall,
+            alarm::LATE => Self::Late,
+            alarm::MISSING => Self::Missing,
+            alarm::TRIGGER => Self::Trigger,
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Overrun => "overrun",
+            Self::Underrun => "underrun",
+            Self::Stall => "stall",
+            Self::Late => "late start",
+            Self::Missing => "missing start",
+            Self::Trigger => "trigger",
+            Self::Unknown => "unknown alarm",
+        }
+    }
+}
