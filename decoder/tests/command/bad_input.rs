@@ -1,6 +1,6 @@
 //! Input that is no log, and output that nobody reads.
 
-use crate::{feed, logs, rangekeeper};
+use crate::{feed, file_with, logs, rangekeeper};
 use std::fs;
 
 #[test]
@@ -25,10 +25,8 @@ fn what_is_no_log_gets_one_line_and_status_2() {
         for command in ["report", "dump"] {
             let outcome = feed(rangekeeper(&[command, "drive.rkf"]).current_dir(&folder), b"");
             let err = outcome.err;
-            assert_eq!(
-                (outcome.status, outcome.out.as_str(), err.lines().count()),
-                (Some(2), "", 1)
-            );
+            assert_eq!((outcome.status, outcome.out.as_str()), (Some(2), ""));
+            assert_eq!(err.lines().count(), 1);
             assert!(err.starts_with("rangekeeper: drive.rkf: ") && err.contains(cause), "{err}");
         }
     }
@@ -45,8 +43,7 @@ fn options_that_nsys_csv_cannot_serve_are_refused() {
 #[test]
 fn a_report_never_overwrites_a_log() {
     for log in [logs::robot(), [&b"torn"[..], &logs::robot()].concat()] {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&file, &log).unwrap();
+        let file = file_with(&log);
         let outcome = feed(rangekeeper(&["report", "--out"]).arg(file.path()), &logs::robot());
         assert_eq!(outcome.status, Some(2));
         assert_eq!(fs::read(&file).unwrap(), log);

@@ -2,7 +2,7 @@
 
 use crate::logs::{self, Writer, row, timing};
 use crate::supervised::{MS, at, found, max, rule};
-use crate::{column, fields, findings, json, report, unwrapped};
+use crate::{assert_says, column, fields, findings, json, report, unwrapped};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::model::status;
 use rangekeeper_core::model::{
@@ -74,12 +74,11 @@ plan    100 ms  100 ms   90.0 ms   110 ms  10.0 ms     4        5
 #[test]
 fn what_tallies_left_unknown_is_marked_and_misses_are_not() {
     let out = unwrapped(&report(&periodic(1), &[]).out);
-    for part in ["-30.0 ms 2 3 1 of 4 ?1 3", "?10.0 ms ?4 ?5", "? Tallies or a new budget left"] {
-        assert!(out.contains(part), "{part}: {out}");
-    }
-    assert!(
-        report(&periodic(1), &["-fcsv"]).err.contains("\"plan\": Tallies or a new budget left")
+    assert_says(
+        &out,
+        &["-30.0 ms 2 3 1 of 4 ?1 3", "?10.0 ms ?4 ?5", "? Tallies or a new budget left"],
     );
+    assert_says(&report(&periodic(1), &["-fcsv"]).err, &["\"plan\": Tallies or a new budget left"]);
 }
 
 #[test]
@@ -131,10 +130,8 @@ fn gpu_work_and_marks_have_budgets_and_triggers_have_a_list() {
     let all = json(&log, &[]);
     assert_eq!(fields(&all["gpu"][0], ["misses", "headroom_ns"]), json!([1, -1_000_000]));
     assert_eq!(column(&all["marks"], "late"), json!([6]));
-    assert_eq!(
-        fields(&all["triggers"][0], ["kind", "name", "count"]),
-        json!(["trigger", "brake", 1])
-    );
+    let trigger = fields(&all["triggers"][0], ["kind", "name", "count"]);
+    assert_eq!(trigger, json!(["trigger", "brake", 1]));
     assert!(report(&log, &[]).out.contains("Trigger  count"));
 }
 
@@ -173,8 +170,7 @@ fn a_periodic_budget_that_one_run_of_a_program_never_used_names_that_run() {
     let log =
         runs.map(|(run, program, is_alive)| crate::gate::with_planner(run, program, 11, is_alive));
     let outcome = report(&log.concat(), &["-fjson"]);
-    let all: serde_json::Value = serde_json::from_str(&outcome.out).unwrap();
-    assert_eq!(column(&all["unmatched"], "absent_runs"), json!([["0000000000000002"]]));
+    assert_eq!(column(&outcome.json()["unmatched"], "absent_runs"), json!([["0000000000000002"]]));
     assert!(outcome.err.contains("matched nothing in run 0000000000000002"), "{}", outcome.err);
 }
 

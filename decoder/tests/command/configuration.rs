@@ -1,6 +1,6 @@
 //! `rangekeeper compile`, on configurations as people write them.
 
-use crate::{Outcome, feed, logs, rangekeeper, wire};
+use crate::{Outcome, among, logs, wire};
 use rangekeeper_core::model::{Budget, scope};
 use rangekeeper_core::rules::blob::{self, Entry, Head};
 use std::fs;
@@ -9,9 +9,8 @@ const PLAN: &str = "[[range]]\nname = \"plan\"\n";
 
 /// What the command did with `source` as the file `a.toml`, and the file `out` if it made one.
 pub fn compile(source: impl AsRef<[u8]>, options: &[&str]) -> (Outcome, Option<Vec<u8>>) {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.toml"), &source).unwrap();
-    let outcome = feed(rangekeeper(&["compile", "a.toml"]).args(options).current_dir(&folder), b"");
+    let arguments = [&["compile", "a.toml"], options].concat();
+    let (outcome, folder) = among(&[("a.toml", source.as_ref())], &arguments);
     assert_eq!(fs::read(folder.path().join("a.toml")).unwrap(), source.as_ref());
     (outcome, fs::read(folder.path().join("out")).ok())
 }
@@ -48,11 +47,8 @@ fn every_spelling_of_a_duration_gives_the_worked_bytes() {
         "60 milliseconds",
     ];
     for spelling in spellings {
-        assert_eq!(
-            compiled(format!("{PLAN}max = \"{spelling}\"")),
-            wire::hex_block(1),
-            "{spelling}"
-        );
+        let source = format!("{PLAN}max = \"{spelling}\"");
+        assert_eq!(compiled(source), wire::hex_block(1), "{spelling}");
     }
 }
 
@@ -166,8 +162,7 @@ fn a_wrong_file_is_named_for_what_it_is() {
         (wire::hex_block(1), &["--c-array=a", "--out=./a.toml"], "would overwrite"),
     ];
     for (file, options, cause) in cases {
-        let (outcome, _) = compile(file, options);
-        assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{}", outcome.err);
+        compile(file, options).0.assert_refused(cause);
     }
 }
 
@@ -185,8 +180,7 @@ fn a_compiled_file_is_held_against_the_limits_of_the_target() {
         let entries: Vec<_> =
             names.map(|name| Entry { scope, domain: name, name, is_pattern, budget }).collect();
         let mut buffer = vec![0; blob::LONGEST];
-        let (outcome, _) =
-            compile(blob::write(Head::default(), &entries, &mut buffer).unwrap(), &[]);
-        assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{}", outcome.err);
+        let file = blob::write(Head::default(), &entries, &mut buffer).unwrap();
+        compile(file, &[]).0.assert_refused(cause);
     }
 }

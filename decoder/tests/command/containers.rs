@@ -2,7 +2,7 @@
 
 use crate::logs::{self, FRAME, Writer};
 use crate::{Outcome, column, feed, findings, json, rangekeeper};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -60,8 +60,8 @@ fn mcap(records: &[u8]) -> Vec<u8> {
 #[track_caller]
 fn assert_refused(input: &[u8], cause: &str) {
     let outcome = feed(&mut rangekeeper(&["report"]), input);
-    assert_eq!((outcome.status, outcome.err.lines().count()), (Some(2), 1), "{}", outcome.err);
-    assert!(outcome.err.contains(cause), "{}", outcome.err);
+    outcome.assert_refused(cause);
+    assert_eq!(outcome.err.lines().count(), 1, "{}", outcome.err);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn an_archives_files_without_a_frame_are_counted_once_and_the_first_is_named() {
     let outcome = feed(&mut rangekeeper(&["report", "-fjson"]), &archive);
     let said = ["passed over 2 files, the first standard input: long name", "unpack it first"];
     assert!(said.iter().all(|part| outcome.err.contains(part)), "{}", outcome.err);
-    assert_eq!(serde_json::from_str::<Value>(&outcome.out).unwrap(), json(&drive(), &[]));
+    assert_eq!(outcome.json(), json(&drive(), &[]));
 }
 
 #[test]
@@ -137,12 +137,10 @@ fn damage_to_any_byte_of_a_chunks_header_costs_no_later_chunk_but_the_next() {
             .iter_mut()
             .for_each(|byte| *byte = if flip == 0 { 0 } else { *byte ^ flip });
         let outcome = feed(&mut rangekeeper(&["report", "-fjson"]), &bag);
-        let report: Value = serde_json::from_str(&outcome.out).unwrap();
+        let report = outcome.json();
         let frames = report["runs"][0]["frames"].as_u64().unwrap();
-        assert!(
-            frames >= 32 && report["health"]["lost_frames"] == 40 - frames,
-            "{bytes:?}: {frames}"
-        );
+        let lost = &report["health"]["lost_frames"];
+        assert!(frames >= 32 && *lost == 40 - frames, "{bytes:?}: {frames}");
     }
 }
 
@@ -155,10 +153,8 @@ fn a_frame_that_a_capture_has_cut_is_counted() {
 
 #[test]
 fn what_is_past_a_limit_or_packed_otherwise_is_refused() {
-    assert_refused(
-        &mcap(&chunk((1 << 30) + 1, "zstd", &zstd(b""))),
-        "past the limit of 1073741824",
-    );
+    let too_large = chunk((1 << 30) + 1, "zstd", &zstd(b""));
+    assert_refused(&mcap(&too_large), "past the limit of 1073741824");
     assert_refused(&mcap(&chunk(1, "\x1bbrotli", b"")), "\"\\x1bbrotli\"");
     assert_refused(b"\xfd7zXZ\0\0", "unpack it first");
     // A frame's header that asks for a window of 1 GiB.
@@ -177,9 +173,7 @@ fn a_folder_is_read_whole_and_its_other_files_are_named() {
     let (folder, log) = (tempfile::tempdir().unwrap(), drive());
     let put = |name: &str, bytes: &[u8]| fs::write(folder.path().join(name), bytes).unwrap();
     put("notes.txt", b"wet road");
-    let outcome = report_on(folder.path());
-    assert_eq!(outcome.status, Some(2));
-    assert!(outcome.err.contains("no file in this folder"), "{}", outcome.err);
+    report_on(folder.path()).assert_refused("no file in this folder");
 
     fs::create_dir(folder.path().join("older")).unwrap();
     std::os::unix::fs::symlink("..", folder.path().join("older/loop")).unwrap();
@@ -188,11 +182,9 @@ fn a_folder_is_read_whole_and_its_other_files_are_named() {
     put("z", &logs::single(2, "restart", 5));
     put("empty", b"");
     let outcome = report_on(folder.path());
-    let report: Value = serde_json::from_str(&outcome.out).unwrap();
-    assert_eq!(
-        (column(&report["ranges"], "count"), findings(&report)),
-        (json!([40, 1]), json!({}))
-    );
+    let report = outcome.json();
+    assert_eq!(column(&report["ranges"], "count"), json!([40, 1]));
+    assert_eq!(findings(&report), json!({}));
     assert_eq!((outcome.status, outcome.err.lines().count()), (Some(0), 1));
     assert!(outcome.err.contains("notes.txt: not a Rangekeeper log"), "{}", outcome.err);
 
@@ -222,7 +214,7 @@ fn a_bag_of_compressed_messages_may_unpack_to_more_than_a_gibibyte() {
     database(file.path(), images.chain(drive().chunks(FRAME).map(zstd)));
     let outcome = report_on(file.path());
     assert_eq!((outcome.status, outcome.err.as_str()), (Some(0), ""));
-    assert_eq!(serde_json::from_str::<Value>(&outcome.out).unwrap(), json(&drive(), &[]));
+    assert_eq!(outcome.json(), json(&drive(), &[]));
 }
 
 #[test]
@@ -253,7 +245,7 @@ fn links_in_a_folder_neither_repeat_its_damage_nor_fail_it() {
     link("3/torn", "latest");
     link("gone", "oldest");
     let outcome = report_on(folder.path());
-    let report: Value = serde_json::from_str(&outcome.out).unwrap();
+    let report = outcome.json();
     assert_eq!(findings(&report), json!({ "damaged_frames": 1, "skipped_bytes": 100 }));
     assert_eq!(outcome.status, Some(0));
     assert!(outcome.err.contains("oldest: it has been deleted"), "{}", outcome.err);

@@ -62,12 +62,8 @@ fn many_ordinary_instances_are_one_culprit_and_one_slow_among_them_is_itself() {
     spans.push((SEARCH, at(7, 105, 31)));
     let words = "It ran 30 times for 30.0 ms in all, and usually runs 2 times.";
     assert_verdict(overrun(36), &spans, json!(["expand", "repeated"]), words);
-    assert_verdict(
-        overrun(36),
-        &spans,
-        json!(["expand", "repeated"]),
-        "expand ×30, in all 30.0 ms ◀",
-    );
+    let line = "expand ×30, in all 30.0 ms ◀";
+    assert_verdict(overrun(36), &spans, json!(["expand", "repeated"]), line);
 
     let spans = [(SEARCH, at(7, 105, 31)), (EXPAND, at(7, 105, 1)), (EXPAND, at(7, 106, 29))];
     assert_verdict(overrun(36), &spans, json!(["expand", "slow"]), "It took 29.0 ms");

@@ -2,7 +2,7 @@
 
 use crate::logs::{self, Dice, Writer, in_windows, single, without};
 use crate::supervised::MS;
-use crate::{Outcome, among, column, fields};
+use crate::{Outcome, among, fields};
 use rangekeeper_core::frame::records::Record;
 use rangekeeper_core::model::Timing;
 use serde_json::{Value, json};
@@ -13,8 +13,7 @@ pub fn diff(old: &[u8], new: &[u8], options: &[&str]) -> Outcome {
 
 pub fn changes(old: &[u8], new: &[u8], options: &[&str]) -> (Option<i32>, Value) {
     let outcome = diff(old, new, &[options, &["--format=json"]].concat());
-    let mut all: Value = serde_json::from_str(&outcome.out).expect(&outcome.err);
-    (outcome.status, all["changes"].take())
+    (outcome.status, outcome.json()["changes"].take())
 }
 
 /// Each range's name, how much its instances and its windows vary, how much of a window's level the
@@ -42,9 +41,8 @@ fn simulation(seed: u64, slowed: &str) -> Vec<u8> {
             *level = kept * *level + between * (1.0 - kept * kept).sqrt() * dice.normal();
             let usual_ns = 3e6 * level.exp() * if name == slowed { 1.1 } else { 1.0 };
             let duration = |_| {
-                usual_ns
-                    * (within * dice.normal()).exp()
-                    * if dice.even() < spikes { 10.0 } else { 1.0 }
+                let nanos = usual_ns * (within * dice.normal()).exp();
+                nanos * if dice.even() < spikes { 10.0 } else { 1.0 }
             };
             log.samples(id, &Vec::from_iter((0..50).map(duration).map(|nanos| nanos as u64)));
         }
@@ -61,11 +59,8 @@ fn it_is_quiet_on_19_of_20_pairs_from_one_distribution() {
         let (old, new) = (simulation(2 * pair, ""), simulation(2 * pair + 1, ""));
         for (threshold, quiet) in ["-t5%", "-t0%"].into_iter().zip(&mut quiet) {
             let (status, all) = changes(&old, &new, &[threshold]);
-            let is_calm = |verdict: &Value| verdict != "slower" && verdict != "faster";
-            *quiet += u32::from(
-                status == Some(0)
-                    && column(&all, "verdict").as_array().unwrap().iter().all(is_calm),
-            );
+            let is_calm = |it: &Value| it["verdict"] != "slower" && it["verdict"] != "faster";
+            *quiet += u32::from(status == Some(0) && all.as_array().unwrap().iter().all(is_calm));
         }
     }
     println!("quiet: {quiet:?}");
@@ -98,10 +93,8 @@ fn the_same_means_are_a_shift_or_not_by_how_the_windows_vary() {
         (status, all[0]["verdict"].clone())
     };
     assert_eq!(verdict(&[10; 8], &[12; 8]), (Some(1), json!("slower")));
-    assert_eq!(
-        verdict(&[4, 16, 9, 11, 6, 14, 8, 12], &[5, 19, 11, 13, 7, 17, 10, 14]),
-        (Some(0), json!("unclear"))
-    );
+    let (old, new) = ([4, 16, 9, 11, 6, 14, 8, 12], [5, 19, 11, 13, 7, 17, 10, 14]);
+    assert_eq!(verdict(&old, &new), (Some(0), json!("unclear")));
 }
 
 #[test]
@@ -187,26 +180,18 @@ gone        100  700 ms  7.00 ms       7.00 ms
 At a threshold of 5%: 2 slower, 1 faster, 1 same, 1 new, 1 vanished. --all lists every row.";
     let out = diff(&old, &new, &[]).out;
     let lines = out.lines().filter(|line| line.starts_with(char::is_alphabetic));
-    assert_eq!(
-        Vec::from_iter(lines.map(crate::unwrapped)),
-        Vec::from_iter(expected.lines().map(crate::unwrapped))
-    );
+    assert!(lines.map(crate::unwrapped).eq(expected.lines().map(crate::unwrapped)), "{out}");
 
-    let status = |options: &[&str]| diff(&old, &new, options).status;
-    assert_eq!(
-        [status(&["-t99"]), status(&["-t100%"]), status(&["--name=b"])],
-        [Some(1), Some(0), Some(0)]
-    );
+    let status = |option| diff(&old, &new, &[option]).status;
+    assert_eq!(["-t99", "-t100%", "--name=b"].map(status), [Some(1), Some(0), Some(0)]);
     assert!(diff(&old, &new, &["-t0.1"]).err.contains("a share or a percentage"));
 }
 
 #[test]
 fn one_instance_proves_nothing() {
     let (status, all) = changes(&single(1, "plan", MS), &single(2, "plan", 9 * MS), &[]);
-    assert_eq!(
-        (status, &all[0]["verdict"], &all[0]["mean"]["noise_percent"]),
-        (Some(0), &json!("unclear"), &json!(null))
-    );
+    assert_eq!((status, &all[0]["verdict"]), (Some(0), &json!("unclear")));
+    assert_eq!(all[0]["mean"]["noise_percent"], json!(null));
 }
 
 #[test]
@@ -214,22 +199,16 @@ fn nothing_in_common_fails_and_what_a_side_has_lost_is_said() {
     let outcome = diff(&logs::robot(), &single(1, "other", MS), &[]);
     assert!(outcome.status == Some(1) && outcome.err.contains("no range in common"));
     let whole = level(1, &[5; 9]);
-    let outcome = diff(&whole, &without(&whole, &[4]), &[]);
-    assert!(
-        outcome.status == Some(0) && outcome.out.contains("! new: lost_frames = 1"),
-        "{}",
-        outcome.out
-    );
+    let out = diff(&whole, &without(&whole, &[4]), &[]).succeeded().out;
+    assert!(out.contains("! new: lost_frames = 1"), "{out}");
 }
 
 #[test]
 fn a_histogram_that_has_only_the_slow_half_shifts_no_percentile() {
     let (quick, slow) = (vec![MS; 1200], vec![2 * MS; 800]);
     let mut thinned = Writer::new(2);
-    thinned
-        .range(1, "plan")
-        .samples(1, &slow)
-        .sums(1, Timing { tallied: 1200, ..logs::timing(&quick) });
+    thinned.range(1, "plan").samples(1, &slow);
+    thinned.sums(1, Timing { tallied: 1200, ..logs::timing(&quick) });
     let (status, all) =
         changes(&in_windows(1, "plan", &[[quick, slow].concat()]), &thinned.finish(), &[]);
     assert_eq!((status, &all[0]["verdict"]), (Some(0), &json!("same")));

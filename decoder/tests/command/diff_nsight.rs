@@ -38,11 +38,8 @@ fn names_are_read_as_nsight_writes_them_and_as_csv_requires() {
     let log = log(&NAMES.map(|(name, _)| name), 1);
     for csv in [nsight, report(&log, &["--format=nsys-csv"]).out] {
         let (status, all) = changes(csv.as_bytes(), &log, &[]);
-        assert_eq!(
-            (status, column(&all, "verdict")),
-            (Some(0), json!(["same"; 11].to_vec())),
-            "{all:#}"
-        );
+        assert_eq!(status, Some(0), "{all:#}");
+        assert_eq!(column(&all, "verdict"), json!(["same"; 11].to_vec()), "{all:#}");
     }
 }
 
@@ -57,15 +54,11 @@ fn a_line_that_is_taken_for_the_rest_of_a_name_is_pointed_out() {
 fn either_side_may_be_nsights() {
     let (lab, vehicle) = (format!("{HEADING}\n{FIGURES}:plan\n"), log(&["plan"], 2));
     let (status, all) = changes(lab.as_bytes(), &vehicle, &[]);
-    assert_eq!(
-        (status, &all[0]["verdict"], &all[0]["mean"]["percent"]),
-        (Some(1), &json!("slower"), &json!(100.0))
-    );
+    assert_eq!((status, &all[0]["verdict"]), (Some(1), &json!("slower")));
+    assert_eq!(all[0]["mean"]["percent"], json!(100.0));
     let (status, all) = changes(&vehicle, lab.as_bytes(), &[]);
-    assert_eq!(
-        (status, &all[0]["verdict"], &all[0]["p99"]),
-        (Some(0), &json!("faster"), &json!(null))
-    );
+    assert_eq!((status, &all[0]["verdict"]), (Some(0), &json!("faster")));
+    assert_eq!(all[0]["p99"], json!(null));
 }
 
 #[test]
@@ -99,37 +92,26 @@ fn other_units_and_a_spreadsheets_spellings_give_the_same_figures() {
     ];
     for csv in spelled.map(String::into_bytes).into_iter().chain([utf16]) {
         let (_, all) = changes(&csv, &log(&["plan"], 1), &[]);
-        let figures = fields(
-            &all[0]["old"],
-            ["count", "total_ns", "min_ns", "max_ns", "p50_ns", "stddev_ns"],
-        );
+        let names = ["count", "total_ns", "min_ns", "max_ns", "p50_ns", "stddev_ns"];
+        let figures = fields(&all[0]["old"], names);
         assert_eq!(figures, json!([1200, 1_200_000_000, 900_000, 1_100_000, 999_001, 20_000.0]));
     }
 }
 
 #[test]
 fn a_file_that_cannot_be_understood_is_refused_with_its_line() {
+    let sound = format!("{HEADING}\n{FIGURES}:a");
     let cases = [
-        (
-            format!("{HEADING}\n{FIGURES}:a\n50.0,1200"),
-            "line 3: it has 2 of the heading's 10 columns",
-        ),
-        (
-            format!("{HEADING}\n{}:a", FIGURES.replace("900000", "n/a")),
-            "line 2: \"n/a\" is no number",
-        ),
-        (
-            format!("{HEADING}\n{}:a", FIGURES.replace(",1200,", ",12,")),
-            "line 2: its total over its instances",
-        ),
-        (format!("{HEADING}\n{FIGURES}:a\n\nmy notes"), "line 4: \"my notes\" is no row"),
+        (format!("{sound}\n50.0,1200"), "line 3: it has 2 of the heading's 10 columns"),
+        (sound.replace("900000", "n/a"), "line 2: \"n/a\" is no number"),
+        (sound.replace(",1200,", ",12,"), "line 2: its total over its instances"),
+        (format!("{sound}\n\nmy notes"), "line 4: \"my notes\" is no row"),
         (HEADING.replace("Style,Range", "Name"), "another of Nsight's reports"),
-        (format!("{HEADING}\n{FIGURES}:a,note"), "line 2: it has more columns"),
-        (format!("{HEADING}\n{FIGURES}:a\n").repeat(2), "line 3: a second nvtx_sum"),
+        (format!("{sound},note"), "line 2: it has more columns"),
+        (format!("{sound}\n").repeat(2), "line 3: a second nvtx_sum"),
         (HEADING.into(), "a heading, but no range"),
     ];
     for (csv, cause) in cases {
-        let outcome = diff(csv.as_bytes(), &logs::robot(), &[]);
-        assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{}", outcome.err);
+        diff(csv.as_bytes(), &logs::robot(), &[]).assert_refused(cause);
     }
 }

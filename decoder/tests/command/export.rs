@@ -9,16 +9,15 @@ use rangekeeper_core::model::Findings;
 use std::fs::{self, File};
 
 /// The rows, each as its fields in text.
-fn parquet(log: &[u8], options: &[&str], columns: &[&str]) -> (Vec<String>, Outcome) {
+fn parquet(log: &[u8], options: &[&str], columns: &str) -> (Vec<String>, Outcome) {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let outcome =
-        feed(rangekeeper(&["export", "--to=parquet", "--out"]).arg(file.path()).args(options), log);
-    assert_eq!(outcome.status, Some(0), "{}", outcome.err);
+    let mut command = rangekeeper(&["export", "--to=parquet", "--out"]);
+    let outcome = feed(command.arg(file.path()).args(options), log).succeeded();
     let reader = SerializedFileReader::new(File::open(file.path()).unwrap()).unwrap();
     let rows = reader.get_row_iter(None).unwrap().map(|row| {
         let row = row.unwrap().into_columns();
-        let field = |name: &&str| row.iter().find(|(its, _)| its == name).unwrap().1.to_string();
-        Vec::from_iter(columns.iter().map(field)).join(" ")
+        let field = |name: &str| row.iter().find(|(its, _)| its == name).unwrap().1.to_string();
+        Vec::from_iter(columns.split(' ').map(field)).join(" ")
     });
     (rows.collect(), outcome)
 }
@@ -43,49 +42,33 @@ fn busy(run: u64) -> Vec<u8> {
 fn a_row_has_its_windows_figures_and_its_runs_labels() {
     let mut log = Writer::new(0xabc);
     log.text(space::LABEL, 1, "unit=7").range(1, "plan").samples(1, &[18, 20, 20]).next_window();
-    log.rule(rule(1, max(10)), "plan")
-        .samples(1, &[11 * MS])
-        .findings(1, Findings { overruns: 1, ..found(1) });
-    log.next_window()
-        .samples(1, &[1])
-        .record(Record::LifetimeFindings(1, Findings { overruns: 1, ..found(1) }));
+    let overrun = Findings { overruns: 1, ..found(1) };
+    log.rule(rule(1, max(10)), "plan").samples(1, &[11 * MS]).findings(1, overrun);
+    log.next_window().samples(1, &[1]).record(Record::LifetimeFindings(1, overrun));
     // The rotation repeats an idle row's totals.
     let log = log.next_window().record(Record::LifetimeFindings(1, found(1))).finish();
-    let columns = [
-        "run",
-        "labels",
-        "window_number",
-        "name",
-        "count",
-        "total_ns",
-        "min_ns",
-        "max_ns",
-        "misses",
-        "buckets",
-    ];
+    let columns = "run labels window_number name count total_ns min_ns max_ns misses buckets";
     let expected = [
         "0 \"plan\" 3 58 18 20 null [{low_ns: 18, high_ns: 18, count: 1}, {low_ns: 20, high_ns: 20, count: 2}]",
         "1 \"plan\" 1 11000000 11000000 11000000 1 [{low_ns: 10485760, high_ns: 11010047, count: 1}]",
         "2 \"plan\" 1 1 1 1 0 [{low_ns: 1, high_ns: 1, count: 1}]",
     ];
     let expected = expected.map(|row| format!("\"0000000000000abc\" {{\"unit\" -> \"7\"}} {row}"));
-    assert_eq!(parquet(&log, &[], &columns).0, expected);
+    assert_eq!(parquet(&log, &[], columns).0, expected);
 }
 
 #[test]
 fn repeated_shuffled_and_mixed_frames_give_each_row_once_and_whole() {
-    let (log, columns) =
-        ([busy(1), busy(2)].concat(), ["labels", "window_number", "name", "count", "buckets"]);
+    let (log, columns) = ([busy(1), busy(2)].concat(), "labels window_number name count buckets");
     let sorted = |log: &[u8]| {
-        let mut rows = parquet(log, &[], &columns).0;
+        let mut rows = parquet(log, &[], columns).0;
         rows.sort();
         rows
     };
     let expected = sorted(&log);
     assert_eq!(expected.len(), 2 * 12 * 15);
     assert!(log.len() > 2 * 12 * 2 * FRAME && expected.iter().all(|row| row.contains("\"range ")));
-    let reversed = Vec::from_iter(log.chunks(FRAME).rev()).concat();
-    for log in [reversed, Dice(1).shuffled(&log.repeat(2))] {
+    for log in [logs::reversed(&log), Dice(1).shuffled(&log.repeat(2))] {
         assert!(sorted(&log) == expected);
     }
     let lossy = without(&log, &[3, 4, 10, 20, 21, 22, 23]);
@@ -95,7 +78,7 @@ fn repeated_shuffled_and_mixed_frames_give_each_row_once_and_whole() {
 #[test]
 fn what_the_windows_lack_of_the_totals_is_said() {
     let log = without(&in_windows(1, "plan", &[vec![1], vec![2, 3], vec![4]]), &[1]);
-    let (rows, outcome) = parquet(&log, &[], &["max_ns"]);
+    let (rows, outcome) = parquet(&log, &[], "max_ns");
     assert_eq!(rows, ["1", "4"]);
     assert!(outcome.err.contains("hold 2 of the 4 instances"), "{}", outcome.err);
 }
@@ -104,13 +87,9 @@ fn what_the_windows_lack_of_the_totals_is_said() {
 fn sums_whose_frame_is_lost_are_unknown_and_not_zero() {
     let mut log = Writer::new(1);
     let slice = Histogram { row: 1, precision: 4, total: 3, offset: 0, first_bucket: 20 };
-    let log = log
-        .range(1, "plan")
-        .record(Record::Histogram(slice, &[3]))
-        .next_window()
-        .samples(1, &[9])
-        .finish();
-    assert_eq!(parquet(&log, &[], &["count", "max_ns"]).0, ["null null", "1 9"]);
+    log.range(1, "plan").record(Record::Histogram(slice, &[3])).next_window();
+    let log = log.samples(1, &[9]).finish();
+    assert_eq!(parquet(&log, &[], "count max_ns").0, ["null null", "1 9"]);
     let (_, folder) = among(&[("log", &log)], &["export", "log", "--to=mcap", "--out=bag"]);
     let bag = fs::read(folder.path().join("bag")).unwrap();
     let first = mcap::MessageStream::new(&bag).unwrap().next().unwrap().unwrap();
@@ -122,15 +101,10 @@ fn sums_whose_frame_is_lost_are_unknown_and_not_zero() {
 fn rows_and_times_can_be_chosen() {
     let log =
         [in_windows(1, "other", &[vec![1], vec![2], vec![3], vec![4]]), logs::robot()].concat();
-    assert_eq!(
-        parquet(&log, &["--name=other", "--from=@1700000001", "--until=@1700000003"], &["max_ns"])
-            .0,
-        ["2", "3"]
-    );
-    assert_eq!(
-        parquet(&log, &["--label=unit=7", "--domain=vision"], &["category"]).0,
-        ["\"left\"", "\"right\""]
-    );
+    let by_time = ["--name=other", "--from=@1700000001", "--until=@1700000003"];
+    assert_eq!(parquet(&log, &by_time, "max_ns").0, ["2", "3"]);
+    let by_label = ["--label=unit=7", "--domain=vision"];
+    assert_eq!(parquet(&log, &by_label, "category").0, ["\"left\"", "\"right\""]);
 }
 
 #[test]
@@ -144,7 +118,7 @@ fn a_file_appears_whole_or_stays_as_it_was() {
         let files = [("log", &log[..]), ("notes", b"no log"), ("kept", b"earlier")];
         let (outcome, folder) =
             among(&files, &["export", arguments[0], "--to=mcap", "--out", arguments[1]]);
-        assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{}", outcome.err);
+        outcome.assert_refused(cause);
         assert!(
             files.iter().all(|(name, bytes)| fs::read(folder.path().join(name)).unwrap() == *bytes)
         );
@@ -155,18 +129,13 @@ fn a_file_appears_whole_or_stays_as_it_was() {
 #[test]
 fn a_full_disk_is_an_error_in_every_format() {
     for format in ["perfetto", "mcap", "parquet"] {
-        let outcome =
-            feed(&mut rangekeeper(&["export", "--to", format, "--out=/dev/full"]), &busy(1));
-        assert!(
-            outcome.status == Some(2) && outcome.err.contains("No space left"),
-            "{}",
-            outcome.err
-        );
+        let mut command = rangekeeper(&["export", "--to", format, "--out=/dev/full"]);
+        feed(&mut command, &busy(1)).assert_refused("No space left");
     }
 }
 
 #[test]
 fn sampled_gpu_work_is_pointed_out() {
-    let (_, outcome) = parquet(&logs::sampled(), &[], &["count"]);
+    let (_, outcome) = parquet(&logs::sampled(), &[], "count");
     assert!(outcome.err.contains("2 of 20 launches"), "{}", outcome.err);
 }

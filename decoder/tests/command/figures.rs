@@ -32,15 +32,8 @@ fn a_small_spread_survives_a_large_mean() {
 #[test]
 fn the_worst_instance_is_the_longest_and_has_its_wall_time() {
     let payload = Value::Signed(-3);
-    let long = Instance {
-        start_ns: 5,
-        duration_ns: 90,
-        thread: 7,
-        thread_name: 1,
-        parent: 2,
-        payload,
-        ..Instance::default()
-    };
+    let long = Instance { thread: 7, thread_name: 1, parent: 2, payload, ..Instance::default() };
+    let long = Instance { start_ns: 5, duration_ns: 90, ..long };
     let mut log = Writer::new(1);
     log.range(1, "plan").range(2, "still open").text(space::STRING, 1, "planner");
     log.samples(1, &[90]).record(Record::Worst(1, long)).next_window();

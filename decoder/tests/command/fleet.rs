@@ -12,11 +12,8 @@ fn vehicle(unit: u64) -> Vec<u8> {
     log.text(space::LABEL, 1, format!("version={}", unit % 2)).range(1, "plan");
     for window in 0..20 {
         log.samples(1, &Vec::from_iter((0..30).map(|_| (5e6 * dice.normal().exp()) as u64)));
-        log.incident(
-            incident(window + 1, alarm::OVERRUN, at(1, window.into(), 11 + unit)),
-            &[(1, at(2, 0, MS))],
-        );
-        log.next_window();
+        let head = incident(window + 1, alarm::OVERRUN, at(1, window.into(), 11 + unit));
+        log.incident(head, &[(1, at(2, 0, MS))]).next_window();
     }
     log.finish()
 }
@@ -35,16 +32,12 @@ fn runs_that_are_spread_over_files_and_repeated_give_what_one_file_gives() {
         &["incidents", "-n50"],
     ] {
         let output = |files, jobs| {
-            let outcome = among(files, &[command, &[".", "-fjson", "--jobs", jobs]].concat()).0;
-            assert_eq!(outcome.status, Some(0), "{}", outcome.err);
-            outcome.out
+            among(files, &[command, &[".", "-fjson", "--jobs", jobs]].concat()).0.succeeded().out
         };
         let one_file = [("log", &all[..])];
         let expected = output(&one_file, "1");
-        assert!(
-            expected.len() > 10_000
-                && ["1", "2", "16"].iter().all(|jobs| output(&files, jobs) == expected)
-        );
+        assert!(expected.len() > 10_000);
+        assert!(["1", "2", "16"].iter().all(|jobs| output(&files, jobs) == expected));
     }
 }
 

@@ -8,6 +8,14 @@ use serde_json::json;
 /// The last cells of a line of CSV.
 pub const NO_BUDGET: &str = ",,,,,,,,,,,,,,,,,,,,,,";
 
+/// A name that would command a terminal.
+pub const COMMANDING: &str = "a\x1b[2J\r\u{9b}\u{202e}b";
+
+#[track_caller]
+pub fn assert_defused(out: &str) {
+    assert!(out.contains("[2J") && !out.contains(['\x1b', '\r', '\u{9b}', '\u{202e}']), "{out}");
+}
+
 #[test]
 fn nsys_csv_has_the_layout_of_nvtx_sum_with_categories_merged() {
     // The median of "detect" is the midpoint of the bucket from 9,961,472 to 10,485,759.
@@ -56,16 +64,12 @@ fn a_name_is_no_formula_in_csv() {
 
 #[test]
 fn a_name_cannot_command_a_terminal() {
-    let name = "a\x1b[2J\r\u{9b}\u{202e}b";
-    let log = logs::single(1, name, 1);
+    let log = logs::single(1, COMMANDING, 1);
     for arguments in [&["report"][..], &["report", "-fcsv"], &["report", "-fjson"], &["dump"]] {
         let out = feed(&mut rangekeeper(arguments), &log).out;
-        assert!(
-            out.contains("[2J") && !out.contains(['\x1b', '\r', '\u{9b}', '\u{202e}']),
-            "{out}"
-        );
+        assert_defused(&out);
     }
-    assert_eq!(json(&log, &[])["ranges"][0]["name"], name);
+    assert_eq!(json(&log, &[])["ranges"][0]["name"], COMMANDING);
 }
 
 #[test]

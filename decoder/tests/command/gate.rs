@@ -3,7 +3,7 @@
 use crate::containers::tar;
 use crate::logs::{self, Writer, in_windows, row, single, timing, without};
 use crate::supervised::{MS, at, found, max, rule};
-use crate::{Outcome, among, configuration, fields, unwrapped};
+use crate::{Outcome, among, assert_says, configuration, fields, file_with, unwrapped};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::model::{Budget, Findings, Rule, Timing, row_kind};
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ pub fn gate(log: &[u8], toml: &str, options: &[&str]) -> Outcome {
 #[track_caller]
 pub fn checks(log: &[u8], toml: &str, options: &[&str]) -> Vec<String> {
     let outcome = gate(log, toml, &[options, &["--format=json"]].concat());
-    let verdict: Value = serde_json::from_str(&outcome.out).expect(&outcome.err);
+    let verdict = outcome.json();
     let line = |check: &Value| {
         let name = check["row"]["name"].as_str().or(check["entry"]["name"].as_str());
         let [check, outcome] = ["check", "outcome"].map(|field| check[field].as_str().unwrap());
@@ -102,10 +102,8 @@ fn samples_that_are_in_no_histogram_may_have_been_anything() {
     ] {
         assert_eq!(checks(&log, &of_plan(limit), &[]), [expected]);
     }
-    assert_eq!(
-        checks(&log, &of_plan("p99 = '11 ms'"), &["--allow=undecided"]),
-        ["plan p99 allowed"]
-    );
+    let allowed = checks(&log, &of_plan("p99 = '11 ms'"), &["--allow=undecided"]);
+    assert_eq!(allowed, ["plan p99 allowed"]);
 }
 
 #[test]
@@ -138,10 +136,9 @@ fn a_kernel_goes_by_any_identifier_in_its_symbol_and_never_by_a_range_entry() {
     let log = log.work(row(2, row_kind::KERNEL), "idle", 5, &[]).finish();
     let toml = "gpu = [{name = 'gemm', max = '2 ms'}, {name = 'idle', max = '1 s'}]
         range = {name = 'gemm', max = '1 s'}";
-    assert_eq!(
-        checks(&log, toml, &[]),
-        ["nn::gemm<float, 128> max failed", "idle missing failed", "gemm missing failed"]
-    );
+    let expected =
+        ["nn::gemm<float, 128> max failed", "idle missing failed", "gemm missing failed"];
+    assert_eq!(checks(&log, toml, &[]), expected);
     assert!(gate(&log, toml, &[]).out.contains("1 of the 1 timed among 9 launches"));
 }
 
@@ -149,15 +146,11 @@ fn a_kernel_goes_by_any_identifier_in_its_symbol_and_never_by_a_range_entry() {
 fn a_range_that_is_not_in_the_log_fails_with_the_nearest_name() {
     let (log, toml) = (single(1, "planner", MS), of_plan("max = '1 s'"));
     assert_eq!(checks(&log, &toml, &[]), ["plan missing failed"]);
-    assert!(
-        unwrapped(&gate(&log, &toml, &[]).out).contains("The nearest name seen is \"planner\"")
-    );
+    assert_says(&unwrapped(&gate(&log, &toml, &[]).out), &["The nearest name seen is \"planner\""]);
     assert_eq!(checks(&log, &toml, &["--allow", "missing"]), ["plan missing allowed"]);
     // A mark has no duration to hold against it.
-    assert_eq!(
-        checks(&logs::robot(), "range = {name = 'brake', max = '1 s'}", &[]),
-        ["brake missing failed"]
-    );
+    let of_mark = "range = {name = 'brake', max = '1 s'}";
+    assert_eq!(checks(&logs::robot(), of_mark, &[]), ["brake missing failed"]);
 }
 
 #[test]
@@ -165,32 +158,24 @@ fn an_entry_that_can_judge_nothing_that_it_matches_is_missing() {
     let left_out = "range = {name = 'pl*', max = '1 ns'}\nignore = {name = 'plan'}";
     assert_eq!(checks(&logs::robot(), left_out, &[]), ["pl* missing failed"]);
     let of_mark = "range = {name = 'brake', period = '1 s', max = '1 ns'}";
-    assert_eq!(
-        checks(&logs::robot(), of_mark, &[]),
-        ["brake period undecided", "brake missing failed"]
-    );
+    let expected = ["brake period undecided", "brake missing failed"];
+    assert_eq!(checks(&logs::robot(), of_mark, &[]), expected);
 }
 
 #[test]
 fn a_hang_is_undecided_by_a_percentile_alone() {
-    let log = |age_ms| {
-        Writer::new(1)
-            .range(1, "plan")
-            .samples(1, &[MS, MS, 50 * MS])
-            .open(&[(1, at(7, 0, age_ms))], 0)
-            .finish()
+    let judged = |age_ms| {
+        let mut log = Writer::new(1);
+        log.range(1, "plan").samples(1, &[MS, MS, 50 * MS]).open(&[(1, at(7, 0, age_ms))], 0);
+        checks(&log.finish(), &of_plan("p50 = '2 ms'"), &[])
     };
-    assert_eq!(checks(&log(50), &of_plan("p50 = '2 ms'"), &[]), ["plan p50 passed"]);
-    assert_eq!(
-        checks(&log(51), &of_plan("p50 = '2 ms'"), &[]),
-        ["plan p50 passed", "plan open undecided"]
-    );
+    assert_eq!(judged(50), ["plan p50 passed"]);
+    assert_eq!(judged(51), ["plan p50 passed", "plan open undecided"]);
 }
 
 #[test]
 fn a_folders_or_an_archives_file_without_a_frame_is_a_loss() {
-    let (log, toml) = (single(1, "plan", MS), tempfile::NamedTempFile::new().unwrap());
-    std::fs::write(&toml, of_plan("max = '1 s'")).unwrap();
+    let (log, toml) = (single(1, "plan", MS), file_with(of_plan("max = '1 s'")));
     let status = |other: &[u8], allow| {
         let arguments = ["gate", ".", "-c", toml.path().to_str().unwrap(), "--allow", allow];
         among(&[("a", &log), ("b", other)], &arguments).0.status.unwrap()
@@ -220,10 +205,8 @@ fn an_earlier_pass_does_not_outlive_a_log_or_a_configuration_that_cannot_be_read
         let files = [("log", log), ("a.toml", toml), ("a.xml", b"earlier")];
         let (outcome, folder) = among(&files, &["gate", "log", "-ca.toml", "--junit=a.xml"]);
         let junit = std::fs::read_to_string(folder.path().join("a.xml")).unwrap();
-        assert!(
-            outcome.status == Some(2) && junit.contains("tests=\"1\" failures=\"1\""),
-            "{junit}"
-        );
+        assert_eq!(outcome.status, Some(2));
+        assert_says(&junit, &["tests=\"1\" failures=\"1\""]);
     }
 }
 
@@ -264,11 +247,8 @@ fn each_loss_fails_until_it_is_allowed_by_name() {
             assert_eq!(all, ["plan max passed".into(), format!("log {name} {outcome}")]);
         }
     }
-    assert_eq!(
-        checks(&counted(13), &of_plan("max = '1 s'"), &[]),
-        ["plan max passed"],
-        "a cut name"
-    );
+    let with_cut_name = checks(&counted(13), &of_plan("max = '1 s'"), &[]);
+    assert_eq!(with_cut_name, ["plan max passed"]);
 }
 
 #[test]
@@ -288,10 +268,8 @@ fn a_period_is_judged_where_the_target_measured_one() {
         (single(1, "plan", MS), "110 ms", "undecided"),
     ];
     for (log, period, outcome) in cases {
-        assert_eq!(
-            checks(&log, &of_plan(&format!("period = '{period}'")), &[]),
-            [format!("plan period {outcome}")]
-        );
+        let toml = of_plan(&format!("period = '{period}'"));
+        assert_eq!(checks(&log, &toml, &[]), [format!("plan period {outcome}")]);
     }
 }
 
@@ -405,7 +383,7 @@ fn bytes_in_no_frame_pass_and_are_shown() {
 #[test]
 fn a_log_that_cannot_be_read_is_no_pass_in_any_format() {
     let outcome = gate(&single(1, "plan", MS), &of_plan("max = '1 s'"), &["gone.rkf", "-fjson"]);
-    let verdict: Value = serde_json::from_str(&outcome.out).unwrap();
+    let verdict = outcome.json();
     assert_eq!((outcome.status, &verdict["passed"]), (Some(2), &json!(false)));
     assert_eq!(fields(&verdict["checks"][1], ["check", "outcome"]), json!(["complete", "failed"]));
 }
@@ -413,24 +391,20 @@ fn a_log_that_cannot_be_read_is_no_pass_in_any_format() {
 #[test]
 fn what_could_not_be_a_gate_is_refused() {
     let log = single(1, "plan", MS);
+    let disordered = of_plan("p50 = '2 ms'\np99 = '1 ms'");
     let cases: [(&str, &[&str], &str); 9] = [
         (&of_plan("p99.9 = '2 ms'"), &[], "Write p999"),
         (&of_plan("max = '1 s'"), &["--junit=-"], "use --format junit"),
         (&of_plan("max = '1 s'"), &["--junit=a", "--out=a"], "the same file"),
         ("window = '1 s'", &[], "no limit to hold a log against"),
-        (
-            &of_plan("p50 = '2 ms'\np99 = '1 ms'"),
-            &[],
-            "a.toml:3: `p50` (2 ms) is above `p99` (1 ms)",
-        ),
+        (&disordered, &[], "a.toml:3: `p50` (2 ms) is above `p99` (1 ms)"),
         (&of_plan("p75 = '2 ms'"), &[], "The percentiles are p50,"),
         (&of_plan("max = '1 s'"), &["--allow=lost_frame"], "The nearest is lost_frames"),
         (&of_plan("max = '1 s'"), &["--junit=log"], "this is a log"),
         (&of_plan("max = '1 s'"), &["--out=a.toml"], "the file that it is made from"),
     ];
     for (toml, options, cause) in cases {
-        let outcome = gate(&log, toml, options);
-        assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{}", outcome.err);
+        gate(&log, toml, options).assert_refused(cause);
     }
 }
 

@@ -1,7 +1,7 @@
 //! `tolerate`, held against a log after the fact.
 
 use crate::gate::{checks, gate};
-use crate::logs::{FRAME, Writer, in_windows, without};
+use crate::logs::{Writer, in_windows, reversed, without};
 use crate::properties::check;
 use crate::supervised::{MS, found, max, rule};
 use proptest::collection::vec;
@@ -47,7 +47,7 @@ fn a_lost_window_neither_hides_a_streak_nor_makes_one_up() {
 
 #[test]
 fn windows_out_of_order_are_named_as_the_cause() {
-    let reversed = Vec::from_iter(log("xx .... xx").chunks(FRAME).rev()).concat();
+    let reversed = reversed(&log("xx .... xx"));
     assert!(crate::unwrapped(&gate(&reversed, TOML, &[]).out).contains("the oldest first"));
 }
 

@@ -3,14 +3,12 @@
 use crate::gate::{checks, gate};
 use crate::logs::{self, Writer, in_windows, row, single};
 use crate::supervised::{MS, at};
-use crate::{Outcome, among, configuration};
+use crate::{Outcome, among, assert_says, configuration};
 use rangekeeper_core::frame::records::{Row, space};
 use rangekeeper_core::model::row_kind;
 
 fn suggest(log: &[u8]) -> Outcome {
-    let outcome = among(&[("log", log)], &["gate", "--suggest", "log"]).0;
-    assert_eq!(outcome.status, Some(0), "{}", outcome.err);
-    outcome
+    among(&[("log", log)], &["gate", "--suggest", "log"]).0.succeeded()
 }
 
 #[test]
@@ -26,10 +24,8 @@ p99 = "5.3 ms"  # was at most 4.21 ms
 max = "8.5 ms"  # was at most 4.21 ms
 "#;
     assert!(toml.ends_with(expected), "{toml}");
-    assert_eq!(
-        checks(&run(6 * MS), &toml, &[]),
-        ["plan max passed", "plan p50 failed", "plan p99 failed"]
-    );
+    let slower = checks(&run(6 * MS), &toml, &[]);
+    assert_eq!(slower, ["plan max passed", "plan p50 failed", "plan p99 failed"]);
 }
 
 #[test]
@@ -45,28 +41,18 @@ fn whatever_the_names_the_log_passes_and_the_target_takes_it() {
     let Outcome { out: toml, err, .. } = suggest(&log);
     assert_eq!((err.as_str(), toml.matches("\nmax = ").count()), ("", 10));
     assert!(!toml.contains(['\u{1b}', '\u{202e}']));
-    assert_eq!(
-        checks(&log, &toml, &[]).iter().filter(|it| it.ends_with(" max passed")).count(),
-        11
-    );
+    let all = checks(&log, &toml, &[]);
+    assert_eq!(all.iter().filter(|it| it.ends_with(" max passed")).count(), 11);
     configuration::compiled(&toml);
 }
 
 #[test]
 fn a_kernel_has_one_entry_and_takes_no_other() {
     let (mut log, kernel) = (Writer::new(1), |id| row(id, row_kind::KERNEL));
-    log.work(row(1, row_kind::GPU_SPAN), "Scale", 1, &[MS]).work(
-        kernel(2),
-        "_Z5ScalePfi",
-        1,
-        &[9 * MS],
-    );
-    log.text(space::DOMAIN, 1, "other").work(
-        Row { domain: 1, ..kernel(3) },
-        "_Z5ScalePfi",
-        1,
-        &[MS],
-    );
+    log.work(row(1, row_kind::GPU_SPAN), "Scale", 1, &[MS]);
+    log.work(kernel(2), "_Z5ScalePfi", 1, &[9 * MS]);
+    log.text(space::DOMAIN, 1, "other");
+    log.work(Row { domain: 1, ..kernel(3) }, "_Z5ScalePfi", 1, &[MS]);
     let log = log.finish();
     assert_eq!(checks(&log, &suggest(&log).out, &[]), ["Scale max passed"; 3]);
 }
@@ -80,11 +66,13 @@ fn what_makes_it_a_poor_start_is_said() {
     }
     let log = log.open(&[(1, at(7, 0, 900))], 0).kill();
     let Outcome { out: toml, err, .. } = suggest(&log);
-    for warning in
-        ["left no end marker", "\"caf\\xe9\" gets no entry", "a target only 256", "open for 900 ms"]
-    {
-        assert!(err.contains(warning), "{err}");
-    }
+    let warnings = [
+        "left no end marker",
+        "\"caf\\xe9\" gets no entry",
+        "a target only 256",
+        "open for 900 ms",
+    ];
+    assert_says(&err, &warnings);
     assert_eq!(gate(&log, &toml, &["--allow=no_end,open"]).status, Some(0));
 }
 

@@ -1,6 +1,6 @@
 //! GPU work, and the GPU time of ranges.
 
-use crate::logs::{Writer, row};
+use crate::logs::{Writer, reversed, row};
 use crate::{column, feed, findings, json, rangekeeper, report, unwrapped};
 use rangekeeper_core::frame::records::Record;
 use rangekeeper_core::model::row_kind::{COPY, GPU_SPAN, GRAPH, KERNEL};
@@ -90,8 +90,7 @@ fn launches_are_the_latest_lifetime_or_else_the_sum_of_windows() {
         log.record(Record::LifetimeLaunches(1, copies(count, 0)));
         log.record(Record::WindowLaunches(2, copies(count, 0))).next_window();
     }
-    let log = log.finish();
-    let reversed: Vec<_> = log.chunks(crate::logs::FRAME).rev().flatten().copied().collect();
+    let reversed = reversed(&log.finish());
     assert_eq!(column(&json(&reversed, &[])["gpu"], "launches"), json!([9, 14]));
 }
 

@@ -37,10 +37,8 @@ fn thinning_keeps_every_maximum_where_it_was_and_merges_histograms() {
     assert!((1000..=2000).contains(&points.len()), "{}", points.len());
     let peaks =
         points.iter().filter(|point| point[3].as_u64() > Some(30)).map(|it| json!([it[0], it[3]]));
-    assert_eq!(
-        Vec::from_iter(peaks),
-        spikes.map(|(number, nanos)| json!([(number + 1) * 1000, nanos]))
-    );
+    let expected = spikes.map(|(number, nanos)| json!([(number + 1) * 1000, nanos]));
+    assert_eq!(Vec::from_iter(peaks), expected);
     assert!(points.iter().all(|point| point[1] == 10 && (point[3] != 30 || point[2] == 30)));
     assert_eq!(points.iter().map(|point| point[4].as_u64().unwrap()).sum::<u64>(), 27_003);
     assert!(data(&Dice(1).shuffled(&log), &[])["rows"][0]["times"] == times);
@@ -61,10 +59,8 @@ fn it_opens_on_hangs_then_misses_stalls_and_lost_data() {
     log.usual(1, "plan", 5, 20).rule(rule(1, max(10)), "plan").rule(rule(2, max(1)), "plam");
     log.findings(1, Findings { overruns: 5, breaches: 5, stalls: 2, ..found(1) });
     let data = data(&log.open(&[(1, at(7, 0, 900))], 0).kill(), &[]);
-    assert_eq!(
-        column(&data["attention"], "concern"),
-        json!(["hung", "missed", "stalled", "lost", "unmatched"])
-    );
+    let concerns = json!(["hung", "missed", "stalled", "lost", "unmatched"]);
+    assert_eq!(column(&data["attention"], "concern"), concerns);
     let text = "\"plan\" missed its budget of 10 ms in 5 of 5 instances. The longest took 20.0 ms.";
     assert_eq!(fields(&data["attention"][1], ["text", "row"]), json!([text, 0]));
 }
@@ -78,14 +74,10 @@ fn a_hang_needs_no_budget_to_be_pointed_out_and_every_open_range_is_listed() {
     };
     assert_eq!(page(900)["attention"], json!([]));
     let data = page(1001);
-    assert_eq!(
-        [column(&data["attention"], "concern"), column(&data["attention"], "row")],
-        [json!(["hung"]), json!([0])]
-    );
-    assert_eq!(
-        (data["open"].as_array().unwrap().len(), &data["open"][2]),
-        (3, &json!("and 3 more"))
-    );
+    assert_eq!(column(&data["attention"], "concern"), json!(["hung"]));
+    assert_eq!(column(&data["attention"], "row"), json!([0]));
+    assert_eq!(data["open"].as_array().unwrap().len(), 3);
+    assert_eq!(data["open"][2], "and 3 more");
     assert_eq!(data["extent_ms"], json!([0, 2000]));
 }
 
@@ -97,18 +89,15 @@ fn a_trigger_needs_attention_and_a_filter_is_stated() {
     let log = log.record(Record::LifetimeValues(2, Values { count: 1, ..Values::EMPTY })).finish();
     let data = data(&log, &["--name=b*"]);
     assert_eq!(column(&data["attention"], "concern"), json!(["triggered"]));
-    assert_eq!(
-        fields(&data, ["filter", "on_incidents"]),
-        json!(["--name 'b*'", "None. Other rows have 1."])
-    );
+    assert_eq!(data["filter"], "--name 'b*'");
+    assert_eq!(data["on_incidents"], "None. Other rows have 1.");
     assert!(report(&log, &["--format=html", "--out=-"]).out.starts_with("<!doctype html>"));
 }
 
 #[test]
 fn a_maximum_of_a_lost_window_is_kept_and_the_row_says_what_it_lacks() {
-    let row =
-        data(&without(&in_windows(1, "plan", &[vec![1], vec![99], vec![2]]), &[1]), &[])["rows"][0]
-            .take();
+    let log = in_windows(1, "plan", &[vec![1], vec![99], vec![2]]);
+    let row = &data(&without(&log, &[1]), &[])["rows"][0];
     assert_eq!(row["times"]["max_ns"], 99);
     assert!(row["notes"].to_string().contains("hold 2 of its 3 instances"));
 }
@@ -120,10 +109,8 @@ fn times_are_no_dates_where_the_wall_clock_is_unknown_or_steps() {
         log.range(1, "plan").samples(1, &[5]).next_window().header.wall_ns = wall_ns;
         let data = data(&log.samples(1, &[6]).finish(), &[]);
         let points = &data["rows"][0]["times"]["points"];
-        assert_eq!(
-            json!([data["origin_ms"], points[0][0], points[1][0]]),
-            json!([null, 1000, 2000])
-        );
+        assert_eq!(data["origin_ms"], json!(null));
+        assert_eq!([&points[0][0], &points[1][0]], [1000, 2000]);
     }
 }
 
@@ -132,10 +119,8 @@ fn the_worst_incidents_are_kept_and_the_rest_counted() {
     let mut log = Writer::new(1);
     log.usual(1, "plan", 9, 5).usual(2, "detect", 9, 1);
     for number in 1..=250 {
-        log.incident(
-            incident(number, alarm::OVERRUN, at(7, 0, 10 + u64::from(number))),
-            &[(2, at(8, 1, 2))],
-        );
+        let own = at(7, 0, 10 + u64::from(number));
+        log.incident(incident(number, alarm::OVERRUN, own), &[(2, at(8, 1, 2))]);
     }
     let data = data(&log.finish(), &[]);
     assert!(data["on_incidents"].as_str().unwrap().starts_with("The worst 200 of 250."));
@@ -145,10 +130,8 @@ fn the_worst_incidents_are_kept_and_the_rest_counted() {
 
 #[test]
 fn groups_and_filters_are_those_of_any_report() {
-    let data = data(
-        &[logs::robot(), single(2, "plan", MS)].concat(),
-        &["--group-by=label:unit", "--name=plan"],
-    );
+    let log = [logs::robot(), single(2, "plan", MS)].concat();
+    let data = data(&log, &["--group-by=label:unit", "--name=plan"]);
     assert_eq!(column(&data["rows"], "group"), json!(["unit=7", "no unit"]));
     let peak = |row: usize| &data["rows"][row]["times"]["points"][0][3];
     assert_eq!([peak(0), peak(1)], [60 * MS, MS]);

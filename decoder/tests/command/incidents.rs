@@ -1,8 +1,9 @@
 //! Which incidents are shown, and how their spans are put together.
 
-use crate::logs::{FRAME, SECOND, Writer, row};
+use crate::formats::{COMMANDING, assert_defused};
+use crate::logs::{SECOND, Writer, reversed, row};
 use crate::supervised::{MS, at, incident, incidents, incidents_json};
-use crate::{column, feed, fields, rangekeeper, unwrapped};
+use crate::{assert_says, column, feed, fields, rangekeeper, unwrapped};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::model::{Instance, alarm, row_kind};
 use serde_json::json;
@@ -54,8 +55,8 @@ Times include waiting and pre-emption. "usual" is the median over the whole log.
 #[test]
 fn repeated_and_reordered_frames_count_once() {
     let log = slow_search();
-    let reversed: Vec<_> = log.chunks(FRAME).rev().flatten().copied().collect();
-    assert_eq!(incidents_json(&[reversed, log.clone()].concat(), &[]), incidents_json(&log, &[]));
+    let twice = [reversed(&log), log.clone()].concat();
+    assert_eq!(incidents_json(&twice, &[]), incidents_json(&log, &[]));
 }
 
 #[test]
@@ -73,33 +74,24 @@ fn late_spans_replace_open_ones_although_their_window_places_times_anew() {
     log.incident(Incident { spans: 2, ..stall }, &[]);
     log.span(1, 1, true, at(7, 900, 12)).span(1, 2, true, at(7, 901, 11)).next_window();
     let again = Incident { instance: at(7, 903, 12), spans: 2, ..stall };
-    let all = incidents_json(
-        &log.incident(again, &[(2, at(7, 904, 200)), (1, at(7, 903, 202))]).finish(),
-        &[],
-    );
-    let (first, names) = (
-        &all["incidents"][0],
-        ["name", "depth", "offset_ns", "duration_ns", "is_open", "is_subject"],
-    );
+    log.incident(again, &[(2, at(7, 904, 200)), (1, at(7, 903, 202))]);
+    let all = incidents_json(&log.finish(), &[]);
+    let first = &all["incidents"][0];
+    let names = ["name", "depth", "offset_ns", "duration_ns", "is_open", "is_subject"];
     let spans: Vec<_> =
         first["spans"].as_array().unwrap().iter().map(|it| fields(it, names)).collect();
     let expected =
         json!([["cycle", 0, 0, 202 * MS, false, true], ["search", 1, MS, 200 * MS, false, false]]);
     assert_eq!(json!(spans), expected);
-    assert_eq!(
-        (&all["total"], fields(first, ["monotonic_ns", "spans_lost"])),
-        (&json!(1), json!([900 * MS, 0]))
-    );
+    assert_eq!(all["total"], 1);
+    assert_eq!(fields(first, ["monotonic_ns", "spans_lost"]), json!([900 * MS, 0]));
 }
 
 #[test]
 fn ranges_with_the_same_times_nest_by_their_parents() {
     let (own, mut log) = (at(7, 100, 40), planner(1));
-    let spans = [
-        (2, Instance { parent: 3, ..own }),
-        (3, Instance { parent: 1, ..own }),
-        (3, at(7, 140, 0)),
-    ];
+    let inside = |parent| Instance { parent, ..own };
+    let spans = [(2, inside(3)), (3, inside(1)), (3, at(7, 140, 0))];
     let all = incidents_json(&log.incident(incident(1, alarm::OVERRUN, own), &spans).finish(), &[]);
     let spans = &all["incidents"][0]["spans"];
     assert_eq!(column(spans, "name"), json!(["cycle", "step", "search", "step"]));
@@ -111,9 +103,7 @@ fn every_way_in_which_spans_are_missing_is_said() {
     let head = incident(1, alarm::OVERRUN, at(7, 100, 40));
     let head = Incident { spans: 3, left_out: 1200, is_complete: false, ..head };
     let out = unwrapped(&incidents(&planner(1).incident(head, &[]).finish(), &[]).out);
-    for part in ["the shortest 1,200 spans", "3 spans that did not reach", "were tallied"] {
-        assert!(out.contains(part), "{part}: {out}");
-    }
+    assert_says(&out, &["the shortest 1,200 spans", "3 spans that did not reach", "were tallied"]);
 }
 
 #[test]
@@ -131,10 +121,7 @@ fn filters_order_and_limit_choose_incidents_and_the_rest_are_counted() {
     assert_eq!(numbers(&["--sort=latest", "-n2"]), json!([5, 4]));
     assert_eq!(numbers(&["--name=cy*", "--alarm=overrun", "--alarm=trigger"]), json!([2, 3]));
     let out = unwrapped(&incidents(&log, &["-n1"]).out);
-    assert!(
-        out.contains("1 of 5 incidents. Past --limit: 2 overruns, 1 underrun, 1 trigger."),
-        "{out}"
-    );
+    assert_says(&out, &["1 of 5 incidents. Past --limit: 2 overruns, 1 underrun, 1 trigger."]);
     assert_eq!(incidents(&log, &["--name=x"]).err, "rangekeeper: --name 'x' matches nothing\n");
 }
 
@@ -178,17 +165,13 @@ fn other_processes_overlap_by_monotonic_time_in_one_boot_and_else_by_wall_time()
 
 #[test]
 fn a_name_cannot_command_a_terminal() {
-    let (name, mut log) = ("a\x1b[2J\r\u{9b}\u{202e}b", Writer::new(1));
+    let (name, mut log) = (COMMANDING, Writer::new(1));
     log.usual(1, name, 9, 1).usual(2, name, 9, 1).text(space::STRING, 1, name);
     let own = Instance { thread_name: 1, ..at(7, 100, 40) };
     log.text(space::FACT, fact::EXECUTABLE, name).open(&[(1, own)], 0);
     let log = log.incident(incident(1, alarm::OVERRUN, own), &[(2, at(7, 101, 38))]).kill();
     for format in ["-ftable", "-fjson"] {
-        let out = incidents(&log, &[format]).out;
-        assert!(
-            out.contains("[2J") && !out.contains(['\x1b', '\r', '\u{9b}', '\u{202e}']),
-            "{out}"
-        );
+        assert_defused(&incidents(&log, &[format]).out);
     }
 }
 

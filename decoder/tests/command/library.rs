@@ -1,12 +1,12 @@
 //! The library gives what the command does.
 
-use crate::{json, logs};
+use crate::{file_with, json, logs};
 use rangekeeper::Decoder;
 
 #[test]
 fn a_decoder_merges_files_and_streams_as_the_command_does() {
-    let (file, more) = (tempfile::NamedTempFile::new().unwrap(), logs::single(2, "plan", 5));
-    std::fs::write(&file, [&logs::robot()[..], b"noise"].concat()).unwrap();
+    let (file, more) =
+        (file_with([&logs::robot()[..], b"noise"].concat()), logs::single(2, "plan", 5));
     let mut decoder = Decoder::new();
     decoder.read_path(&file).unwrap();
     decoder.read(&more[..]).unwrap();

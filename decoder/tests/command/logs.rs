@@ -55,11 +55,9 @@ impl Writer {
 
     pub fn text(&mut self, space: u8, id: u16, text: impl AsRef<[u8]>) -> &mut Self {
         let total = text.as_ref().len() as u16;
+        let cut = matches!(total, 255 | 4096);
         for (slice, offset) in text.as_ref().chunks(SLICE_BYTES).zip((0..).step_by(SLICE_BYTES)) {
-            self.record(Record::Text(
-                Text { space, id, cut: matches!(total, 255 | 4096), total, offset },
-                slice,
-            ));
+            self.record(Record::Text(Text { space, id, cut, total, offset }, slice));
         }
         self
     }
@@ -214,6 +212,11 @@ pub fn in_windows(run: u64, name: &str, windows: &[Vec<u64>]) -> Vec<u8> {
 pub fn without(log: &[u8], lost: &[usize]) -> Vec<u8> {
     let kept = log.chunks(FRAME).enumerate().filter(|(number, _)| !lost.contains(number));
     kept.flat_map(|(_, frame)| frame.to_vec()).collect()
+}
+
+/// Its frames, the last first.
+pub fn reversed(log: &[u8]) -> Vec<u8> {
+    log.chunks(FRAME).rev().flatten().copied().collect()
 }
 
 /// Seeded.

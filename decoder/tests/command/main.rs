@@ -38,12 +38,43 @@ mod wire;
 use serde_json::Value;
 use std::io::{Seek, Write};
 use std::process::Command;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 struct Outcome {
     status: Option<i32>,
     out: String,
     err: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    fn succeeded(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}", self.err);
+        self
+    }
+
+    #[track_caller]
+    fn assert_refused(&self, cause: &str) {
+        assert!(self.status == Some(2) && self.err.contains(cause), "{cause}: {}", self.err);
+    }
+
+    #[track_caller]
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).expect(&self.err)
+    }
+}
+
+#[track_caller]
+fn assert_says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part} in {text}");
+    }
+}
+
+fn file_with(bytes: impl AsRef<[u8]>) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    file
 }
 
 fn rangekeeper(arguments: &[&str]) -> Command {
@@ -73,13 +104,11 @@ fn among(files: &[(&str, &[u8])], arguments: &[&str]) -> (Outcome, TempDir) {
 
 /// A report that succeeds.
 fn report(log: &[u8], options: &[&str]) -> Outcome {
-    let outcome = feed(rangekeeper(&["report"]).args(options), log);
-    assert_eq!(outcome.status, Some(0), "{}", outcome.err);
-    outcome
+    feed(rangekeeper(&["report"]).args(options), log).succeeded()
 }
 
 fn json(log: &[u8], options: &[&str]) -> Value {
-    serde_json::from_str(&report(log, &[&["--format", "json"], options].concat()).out).unwrap()
+    report(log, &[&["--format", "json"], options].concat()).json()
 }
 
 /// One field of each object in a list.
@@ -89,10 +118,8 @@ fn column(rows: &Value, field: &str) -> Value {
 
 /// Some fields of an object, as a list.
 fn fields<const N: usize>(object: &Value, names: [&str; N]) -> Value {
-    names
-        .iter()
-        .map(|name| object.get(name).unwrap_or_else(|| panic!("no {name}")).clone())
-        .collect()
+    let field = |name| object.get(name).unwrap_or_else(|| panic!("no {name}")).clone();
+    names.into_iter().map(field).collect()
 }
 
 /// `row` with the fields of a row that has no budget.

@@ -1,6 +1,6 @@
 //! Where a log that just stops says the program was.
 
-use crate::logs::{FRAME, Writer, row};
+use crate::logs::{Writer, reversed, row};
 use crate::supervised::{at, found, incidents, max, rule};
 use crate::{column, json, report};
 use rangekeeper_core::frame::records::*;
@@ -13,10 +13,8 @@ fn hung() -> Writer {
     log.describe(row(4, row_kind::START_END), "upload").open(&[(3, at(9, 900, 100))], 0);
     let named = |instance| Instance { thread_name: 1, ..instance };
     log.next_window().record(Record::Open(3, at(5, 1990, 10))).next_frame();
-    log.open(
-        &[(4, at(7, 0, 2000)), (2, named(at(7, 1200, 800))), (1, named(at(7, 1100, 900)))],
-        40,
-    );
+    let open = [(4, at(7, 0, 2000)), (2, named(at(7, 1200, 800))), (1, named(at(7, 1100, 900)))];
+    log.open(&open, 40);
     log
 }
 
@@ -35,8 +33,7 @@ start/end ranges
 and 39 more
 ";
     let log = hung().kill();
-    let reversed: Vec<_> = log.chunks(FRAME).rev().flatten().copied().collect();
-    for log in [log.repeat(2), reversed] {
+    for log in [log.repeat(2), reversed(&log)] {
         for out in [report(&log, &[]).out, incidents(&log, &[]).out] {
             assert!(out.contains(expected), "{out}");
         }
@@ -48,10 +45,8 @@ and 39 more
 #[test]
 fn a_window_that_the_kill_cut_short_does_not_replace_a_whole_one() {
     let log = hung().next_window().record(Record::Open(3, at(5, 2990, 10))).kill();
-    assert_eq!(
-        column(&json(&log, &[])["open"], "name"),
-        json!(["cycle", "lock", "step", "upload"])
-    );
+    let names = column(&json(&log, &[])["open"], "name");
+    assert_eq!(names, json!(["cycle", "lock", "step", "upload"]));
 }
 
 #[test]

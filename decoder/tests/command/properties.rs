@@ -97,6 +97,8 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
         left_out: thread,
         is_complete: is_odd,
     };
+    let state = State { degraded: a as u32, has_time_base: is_odd, open: thread, listed: 0 };
+    let description = Row { row, kind: byte.wrapping_add(e as u8), domain: short, category: other };
     match *kind {
         kind::CONFIGURATION => {
             Record::Configuration(Configuration { checksum: thread, kernels: row, settings })
@@ -107,24 +109,14 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
         kind::WINDOW_PERIODS => Record::WindowPeriods(row, timing),
         kind::LIFETIME_PERIODS => Record::LifetimePeriods(row, timing),
         kind::OPEN => Record::Open(row, worst),
-        kind::STATE => Record::State(State {
-            degraded: a as u32,
-            has_time_base: is_odd,
-            open: thread,
-            listed: 0,
-        }),
+        kind::STATE => Record::State(state),
         kind::INCIDENT => Record::Incident(incident),
         kind::SPAN => {
             Record::Span(Span { incident: g as u32, row, is_open: is_odd, instance: worst })
         }
         kind::RUN => Record::Run(run),
         kind::HEALTH => Record::Health(Counter { number: row, value: b }),
-        kind::ROW => Record::Row(Row {
-            row,
-            kind: byte.wrapping_add(e as u8),
-            domain: short,
-            category: other,
-        }),
+        kind::ROW => Record::Row(description),
         kind::TEXT => Record::Text(text, bytes),
         kind::WINDOW => Record::Window(row, timing),
         kind::LIFETIME => Record::Lifetime(row, timing),
@@ -183,15 +175,8 @@ fn records_with_any_figures_never_panic() {
 
 #[test]
 fn incidents_with_any_spans_never_panic() {
-    let kinds = [
-        kind::ROW,
-        kind::LIFETIME,
-        kind::HISTOGRAM,
-        kind::OPEN,
-        kind::INCIDENT,
-        kind::SPAN,
-        kind::SPAN,
-    ];
+    use kind::{HISTOGRAM, INCIDENT, LIFETIME, OPEN, ROW, SPAN};
+    let kinds = [ROW, LIFETIME, HISTOGRAM, OPEN, INCIDENT, SPAN, SPAN];
     check(16, vec(makings(), 200..600), |all| {
         let mut log = Writer::new(1);
         for ((_, numbers, bytes), kind) in all.into_iter().zip(kinds.into_iter().cycle()) {

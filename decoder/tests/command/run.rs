@@ -39,8 +39,7 @@ fn only_this_run_is_reported_from_a_log_that_is_kept() {
         fs::write(folder.path().join(old), logs::single(1, "old", 1)).unwrap();
         let (script, new) = (format!("cd /; {WRITE_LOG}"), logs::single(2, "new", 1));
         let outcome = run(folder.path(), &["--out", out, "--format=json"], &script, &new);
-        let report: serde_json::Value = serde_json::from_str(&outcome.out).expect(&outcome.err);
-        assert_eq!(column(&report["ranges"], "name"), json!(["new"]), "{out}");
+        assert_eq!(column(&outcome.json()["ranges"], "name"), json!(["new"]), "{out}");
         let kept =
             fs::read_dir(&folder).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
         assert_eq!(kept.sum::<u64>(), 2 * logs::FRAME as u64, "{out}");
@@ -54,8 +53,7 @@ fn a_folder_stays_a_folder_and_only_its_new_logs_are_reported() {
         let script = format!(r#"cat > "$RANGEKEEPER_OUT"rangekeeper-000000000{run_id}.rkf"#);
         let log = logs::single(run_id, out, 1);
         let outcome = run(folder.path(), &["--out", out, "--format=json"], &script, &log);
-        let report: serde_json::Value = serde_json::from_str(&outcome.out).expect(&outcome.err);
-        assert_eq!(column(&report["ranges"], "name"), json!([out]));
+        assert_eq!(column(&outcome.json()["ranges"], "name"), json!([out]));
     }
     assert_eq!(fs::read_dir(folder.path().join("logs/today")).unwrap().count(), 2);
 }

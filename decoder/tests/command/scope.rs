@@ -2,7 +2,7 @@
 
 use crate::logs::{FRAME, SECOND, Writer};
 use crate::supervised::{at, found, incident, max, rule};
-use crate::{column, feed, fields, findings, json, rangekeeper, report, unwrapped};
+use crate::{assert_says, column, feed, fields, findings, json, rangekeeper, report, unwrapped};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::model::{Findings, alarm};
 use serde_json::{Value, json};
@@ -21,12 +21,8 @@ fn drive() -> Vec<u8> {
         if millis > 100 {
             lifetime.overruns += 1;
             log.record(Record::WindowFindings(1, Findings { overruns: 1, ..found(1) }));
-            let instance = at(7, window * 1000, millis);
-            log.record(Record::Incident(incident(
-                lifetime.overruns as u32,
-                alarm::OVERRUN,
-                instance,
-            )));
+            let (number, instance) = (lifetime.overruns as u32, at(7, window * 1000, millis));
+            log.record(Record::Incident(incident(number, alarm::OVERRUN, instance)));
         }
         log.record(Record::LifetimeFindings(1, lifetime));
         log.record(Record::Health(Counter { number: 3, value: 10 * (window + 1) }));
@@ -45,10 +41,8 @@ fn total_ms(report: &Value) -> u64 {
 fn a_span_has_the_figures_of_its_windows_alone() {
     let report = json(&drive(), &["--from=2s", "--to=5s"]);
     let row = &report["ranges"][0];
-    assert_eq!(
-        fields(row, ["count", "total_ns", "max_ns", "percentile_samples", "misses"]),
-        json!([3, 28_000_000, 16_000_000, 3, 0])
-    );
+    let names = ["count", "total_ns", "max_ns", "percentile_samples", "misses"];
+    assert_eq!(fields(row, names), json!([3, 28_000_000, 16_000_000, 3, 0]));
     assert_eq!(row["worst"]["monotonic_ns"], 4 * SECOND);
     assert_eq!(findings(&report), json!({ "unmatched_pops": 30 }));
     assert_eq!(fields(&report["runs"][0], ["covered_ns", "first_window"]), json!([3 * SECOND, 2]));
@@ -74,13 +68,10 @@ fn a_time_may_be_written_in_many_ways() {
     assert_eq!(total_ms(&json(&drive(), &["--from=2023-11-14", "--to=1.001s"])), 1002);
     for time in ["22:13", "8", "20231114", "11/14/2023", "-5s", "soon", ""] {
         let outcome = feed(&mut rangekeeper(&["report", "--from", time]), &drive());
-        assert_eq!(outcome.status, Some(2), "{time}");
-        assert!(outcome.err.contains("Write a date and time"), "{}", outcome.err);
+        outcome.assert_refused("Write a date and time");
     }
-    assert_eq!(
-        feed(&mut rangekeeper(&["report", "--from=2s", "--to=1s"]), &drive()).status,
-        Some(2)
-    );
+    let outcome = feed(&mut rangekeeper(&["report", "--from=2s", "--to=1s"]), &drive());
+    outcome.assert_refused("--from is later than --to");
 }
 
 #[test]
@@ -91,10 +82,7 @@ fn a_span_says_what_it_lacks() {
     assert_eq!([lost(&["--to=2s"]), lost(&["--from=6s"]), lost(&["--from=2s"])], [0, 0, 2]);
     assert_eq!(lost(&["--from=3s", "--to=5s"]), 2, "all of the span is lost");
     let table = unwrapped(&report(&lossy, &["--from=2s"]).out);
-    assert!(
-        table.contains("lost 2 windows entirely") && table.contains("they lack what"),
-        "{table}"
-    );
+    assert_says(&table, &["lost 2 windows entirely", "they lack what"]);
 
     let outside = report(&log, &["--from=1h"]);
     assert_eq!(outside.out, "");
@@ -103,10 +91,8 @@ fn a_span_says_what_it_lacks() {
     let mut timeless = Writer::new(1);
     timeless.header.wall_ns = 0;
     let report = json(&timeless.samples(1, &[5]).finish(), &["--from=2023-11-14"]);
-    assert_eq!(
-        (&report["ranges"], findings(&report)),
-        (&json!([]), json!({ "unplaced_frames": 1 }))
-    );
+    assert_eq!(report["ranges"], json!([]));
+    assert_eq!(findings(&report), json!({ "unplaced_frames": 1 }));
 }
 
 #[test]
@@ -120,9 +106,9 @@ fn a_log_that_starts_in_mid_run_says_so() {
 fn incidents_are_chosen_by_time_and_by_run() {
     let numbers = |options: &[&str]| {
         let log = [drive(), fleet()].concat();
-        let out =
-            feed(rangekeeper(&["incidents", "-fjson", "--sort=time"]).args(options), &log).out;
-        column(&serde_json::from_str::<Value>(&out).unwrap()["incidents"], "number")
+        let outcome =
+            feed(rangekeeper(&["incidents", "-fjson", "--sort=time"]).args(options), &log);
+        column(&outcome.json()["incidents"], "number")
     };
     assert_eq!(numbers(&["--from=7s", "--to=9s"]), json!([2, 3]));
     assert_eq!(numbers(&["--process=planner"]), json!([]));
@@ -179,10 +165,8 @@ fn runs_are_grouped_by_process_and_label() {
     assert_eq!(by_version["ranges"][0]["group"], json!({ "label:version": null }));
     let by_both = json(&fleet(), &["--group-by=process,label:unit"]);
     assert_eq!(column(&by_both["ranges"], "total_ns"), json!([1000, 101, 10]));
-    assert_eq!(
-        by_both["ranges"][1]["group"],
-        json!({ "process": "/opt/planner", "label:unit": "7" })
-    );
+    let group = json!({ "process": "/opt/planner", "label:unit": "7" });
+    assert_eq!(by_both["ranges"][1]["group"], group);
     assert_eq!(json(&fleet(), &["--group-by=run"]), json(&fleet(), &["--split"]));
 
     let table = report(&fleet(), &["--group-by=label:version"]).out;

@@ -14,14 +14,8 @@ pub fn max(max_ms: u64) -> Budget {
 }
 
 pub fn rule(id: u16, budget: Budget) -> Rule {
-    Rule {
-        id,
-        scope: scope::ANY_DOMAIN,
-        domain: 0,
-        name: RULE_NAMES + id,
-        is_pattern: false,
-        budget,
-    }
+    let name = RULE_NAMES + id;
+    Rule { id, scope: scope::ANY_DOMAIN, domain: 0, name, is_pattern: false, budget }
 }
 
 pub fn found(rule: u16) -> Findings {
@@ -29,28 +23,14 @@ pub fn found(rule: u16) -> Findings {
 }
 
 pub fn at(thread: u32, start_ms: u64, duration_ms: u64) -> Instance {
-    Instance {
-        start_ns: start_ms * MS,
-        duration_ns: duration_ms * MS,
-        thread,
-        ..Instance::default()
-    }
+    let (start_ns, duration_ns) = (start_ms * MS, duration_ms * MS);
+    Instance { start_ns, duration_ns, thread, ..Instance::default() }
 }
 
 /// Of row 1, with a limit of 10 ms.
 pub fn incident(number: u32, kind: u8, instance: Instance) -> Incident {
-    let limit_ns = 10 * MS;
-    Incident {
-        number,
-        kind,
-        row: 1,
-        rule: 1,
-        limit_ns,
-        instance,
-        spans: 0,
-        left_out: 0,
-        is_complete: true,
-    }
+    let (row, rule, limit_ns, is_complete) = (1, 1, 10 * MS, true);
+    Incident { number, kind, row, rule, limit_ns, instance, spans: 0, left_out: 0, is_complete }
 }
 
 impl Writer {
@@ -94,11 +74,9 @@ impl Writer {
 }
 
 pub fn incidents(log: &[u8], options: &[&str]) -> Outcome {
-    let outcome = feed(rangekeeper(&["incidents"]).args(options).env("COLUMNS", "80"), log);
-    assert_eq!(outcome.status, Some(0), "{}", outcome.err);
-    outcome
+    feed(rangekeeper(&["incidents"]).args(options).env("COLUMNS", "80"), log).succeeded()
 }
 
 pub fn incidents_json(log: &[u8], options: &[&str]) -> serde_json::Value {
-    serde_json::from_str(&incidents(log, &[&["--format", "json"], options].concat()).out).unwrap()
+    incidents(log, &[&["--format", "json"], options].concat()).json()
 }

@@ -1,6 +1,6 @@
 //! Logs whose windows are paired with the application's own time.
 
-use crate::logs::{FRAME, SECOND, Writer};
+use crate::logs::{SECOND, Writer, reversed};
 use crate::supervised::{MS, at, incident, incidents, incidents_json};
 use crate::{column, fields, json, report};
 use rangekeeper_core::frame::records::*;
@@ -21,23 +21,18 @@ fn replayed() -> Vec<u8> {
 
 #[test]
 fn its_times_are_never_dates_and_a_step_moves_nothing_that_came_before() {
-    let reversed: Vec<_> = replayed().chunks(FRAME).rev().flatten().copied().collect();
-    for log in [replayed(), reversed] {
+    for log in [replayed(), reversed(&replayed())] {
         let all = json(&log, &[]);
         let names = ["from_wall_ns", "from_time_base_ns", "to_time_base_ns", "covered_ns"];
-        assert_eq!(
-            fields(&all["runs"][0], names),
-            json!([null, 499 * SECOND, 3 * SECOND, 2 * SECOND])
-        );
+        let expected = json!([null, 499 * SECOND, 3 * SECOND, 2 * SECOND]);
+        assert_eq!(fields(&all["runs"][0], names), expected);
         let worst = fields(&all["ranges"][0]["worst"], ["wall_ns", "time_base_ns"]);
         assert_eq!(worst, json!([null, 499_500 * MS]));
         let by_time = &incidents_json(&log, &["--sort=time"])["incidents"];
         assert_eq!(column(by_time, "time_base_ns"), json!([499_500 * MS, 2500 * MS]));
         for out in [report(&log, &[]).out, incidents(&log, &[]).out] {
-            assert!(
-                out.contains(" s on the application's time base") && !out.contains("UTC"),
-                "{out}"
-            );
+            assert!(out.contains(" s on the application's time base"), "{out}");
+            assert!(!out.contains("UTC"), "{out}");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::logs::{self, FRAME, Writer, in_windows, single};
 use crate::supervised::MS;
-use crate::{among, rangekeeper};
+use crate::{among, file_with, rangekeeper};
 use rangekeeper_core::frame::records::{Record, end};
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -78,6 +78,13 @@ fn has(page: &str, line: &str) -> bool {
     page.lines().any(|it| it.strip_prefix("rangekeeper_") == Some(&line))
 }
 
+#[track_caller]
+fn assert_has(page: &str, lines: &[&str]) {
+    for line in lines {
+        assert!(has(page, line), "no {line} in {page}");
+    }
+}
+
 fn count(count: u64) -> String {
     format!("range_duration_seconds_count{{PLAN}} {count}")
 }
@@ -96,9 +103,7 @@ fn a_file_is_followed_from_before_it_exists_through_torn_writes_and_a_new_beginn
     watch.wait_for(&count(5));
     append(&path, &log[5 * FRAME + 300..]);
     let page = watch.wait_for(&count(9));
-    assert!(
-        has(&page, "health{counter=\"lost_frames\"} 0") && has(&page, "runs{state=\"ended\"} 1")
-    );
+    assert_has(&page, &["health{counter=\"lost_frames\"} 0", "runs{state=\"ended\"} 1"]);
     // As long as before, and then shorter.
     fs::write(&path, in_windows(2, "plan", &vec![vec![MS]; 9])).unwrap();
     watch.wait_for(&count(18));
@@ -133,15 +138,14 @@ fn recent_figures_are_of_ten_windows_and_totals_of_all() {
         sender.send_to(frame, watch.address("udp://")).unwrap();
     }
     let page = watch.wait_for(&count(11));
-    for line in [
+    let lines = [
         "range_duration_seconds_sum{PLAN} 0.92",
         "range_duration_seconds{PLAN,quantile=\"0.99\"} 0.002",
         "range_recent_max_seconds{PLAN} 0.002",
         "range_max_seconds{PLAN} 0.9",
         "runs{state=\"live\"} 1",
-    ] {
-        assert!(has(&page, line), "no {line} in {page}");
-    }
+    ];
+    assert_has(&page, &lines);
 }
 
 #[test]
@@ -151,24 +155,19 @@ fn a_source_that_goes_quiet_keeps_its_totals_and_has_no_recent_figures() {
     log.header.window_ns = MS;
     watch.child.stdin.as_mut().unwrap().write_all(&log.usual(1, "plan", 3, 2).kill()).unwrap();
     let page = watch.wait_for("runs{state=\"quiet\"} 1");
-    assert!(
-        has(&page, &count(3)) && has(&page, "range_duration_seconds{PLAN,quantile=\"0.5\"} NaN")
-    );
+    assert_has(&page, &[&count(3), "range_duration_seconds{PLAN,quantile=\"0.5\"} NaN"]);
     assert!(!page.contains("\nrangekeeper_range_recent_max_seconds"));
 }
 
 #[test]
 fn an_old_log_is_never_live_and_a_capped_one_has_not_ended() {
-    let (file, mut killed) = (tempfile::NamedTempFile::new().unwrap(), Writer::new(1));
+    let mut killed = Writer::new(1);
     killed.header.window_ns = 1000 * logs::SECOND;
     let capped = Writer::new(2).record(Record::End(end::SIZE_CAP)).kill();
-    fs::write(&file, [killed.usual(1, "plan", 1, 1).kill(), capped].concat()).unwrap();
+    let file = file_with([killed.usual(1, "plan", 1, 1).kill(), capped].concat());
     file.as_file().set_modified(std::time::UNIX_EPOCH).unwrap();
     let page = Watch::start(&file, &[]).wait_for("runs{state=\"capped\"} 1");
-    assert!(
-        has(&page, "runs{state=\"quiet\"} 1") && has(&page, "runs{state=\"ended\"} 0"),
-        "{page}"
-    );
+    assert_has(&page, &["runs{state=\"quiet\"} 1", "runs{state=\"ended\"} 0"]);
 }
 
 #[test]
@@ -186,15 +185,12 @@ fn why_no_frame_comes_is_said() {
 
 #[test]
 fn groups_become_labels_and_no_two_series_are_alike() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, [single(1, b"a\xff", MS), single(2, "a\\xff", MS), logs::robot()].concat())
-        .unwrap();
+    let file =
+        file_with([single(1, b"a\xff", MS), single(2, "a\\xff", MS), logs::robot()].concat());
     let page = Watch::start(&file, &["--group-by=label:unit"]).wait_for("runs{state=\"ended\"} 3");
     assert!(has(&page, "range_max_seconds{PLAN,label_unit=\"7\"} 0.06"));
-    assert!(
-        page.contains(r#"name="a\\xff",label_unit=""}"#)
-            && page.contains(r#"name="a\\xff",label_unit="",twin="2"}"#)
-    );
+    assert!(page.contains(r#"name="a\\xff",label_unit=""}"#));
+    assert!(page.contains(r#"name="a\\xff",label_unit="",twin="2"}"#));
     assert!(page.contains(r#"name="speed",label_unit="7"} 20.5"#));
 }
 
@@ -207,15 +203,13 @@ fn what_cannot_be_watched_is_refused() {
         (&["udp://nowhere", "--prometheus=0"], "write a port"),
     ];
     for (arguments, cause) in cases {
-        let outcome = among(&[("log", &packed)], &[&["watch"], arguments].concat()).0;
-        assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{}", outcome.err);
+        among(&[("log", &packed)], &[&["watch"], arguments].concat()).0.assert_refused(cause);
     }
 }
 
 #[test]
 fn sampled_gpu_work_has_all_its_launches() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    append(file.path(), &crate::logs::sampled());
+    let file = file_with(logs::sampled());
     let labels = r#"kind="kernel",domain="",category="",name="gemm",symbol="gemm""#;
     Watch::start(&file, &[]).wait_for(&format!("gpu_launches_total{{{labels}}} 20"));
 }
