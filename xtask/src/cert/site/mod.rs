@@ -67,7 +67,13 @@ impl Site<'_> {
         let (up, trace) = (way_up(page), self.contents.trace);
         let relink = |link: &str| match markdown::resolve(page, link) {
             // The package has no pages for folders and pictures.
-            Some((path, _)) if path.ends_with(".svg") || root().join(&path).is_dir() => None,
+            Some((path, _))
+                if path.ends_with(".svg")
+                    || path.ends_with(".png")
+                    || root().join(&path).is_dir() =>
+            {
+                None
+            }
             Some((path, anchor)) if root().join(&path).is_file() => {
                 let address = format!("{up}{path}.html{anchor}");
                 self.linked.insert(path);

@@ -100,7 +100,7 @@ fn tool(name: &str, Stamp { llvm: version, target, .. }: &Stamp) -> Result<PathB
     Ok(path)
 }
 
-/// The loom models' copies of the source have paths through `models`, and so do not count.
+/// The loom models' copies of the source have paths through `tests/loom`, and so do not count.
 fn in_scope(path: &str) -> Option<String> {
     let path = Path::new(path).strip_prefix(root()).ok()?.to_str()?;
     SCOPE.iter().any(|folder| path.starts_with(folder)).then(|| path.into())

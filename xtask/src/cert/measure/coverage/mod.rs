@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 use serde_json::json;
 
 use super::{Evidence, percent};
@@ -18,24 +17,29 @@ pub use count::{Counts, count};
 /// What is missing, by file and line.
 pub type Gaps = BTreeMap<(String, usize), String>;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Exception {
     pub file: String,
     pub function: String,
     /// A part of the line. Without it, the reason holds for all of the function.
-    #[serde(default)]
     pub code: String,
     pub reason: String,
     /// Only a race gets there. A run in which it does leaves the reason standing.
-    #[serde(default)]
     pub is_race: bool,
 }
 
 pub fn exceptions() -> Result<Vec<Exception>> {
     let text = fs::read_to_string(crate::root().join("cert/coverage.toml"))?;
-    let mut tables: BTreeMap<String, _> = toml::from_str(&text).context("cert/coverage.toml")?;
-    Ok(tables.remove("exception").unwrap_or_default())
+    let files: BTreeMap<String, BTreeMap<String, String>> =
+        toml::from_str(&text).context("cert/coverage.toml")?;
+    let mut all = Vec::new();
+    for (file, reasons) in files {
+        all.extend(reasons.into_iter().map(|(place, reason)| {
+            let (function, code) = place.split_once(": ").unwrap_or((&place, ""));
+            let (file, is_race) = (file.clone(), reason.starts_with("A race: "));
+            Exception { file, function: function.into(), code: code.into(), reason, is_race }
+        }));
+    }
+    Ok(all)
 }
 
 impl Counts {
