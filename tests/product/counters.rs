@@ -120,6 +120,12 @@ fn counters_of_one_name_have_a_row_in_each_scope() {
         (":load [(machine)]", 5.0),
         (":load [(process)]", 6.0),
         (":load", 7.0),
+        (":load [(hypervisor)]", 16.0),
+        (":load [(vm)]", 17.0),
+        (":load [(kernel)]", 18.0),
+        (":load [(container)]", 19.0),
+        (":load [(os)]", 20.0),
+        (":top [(root)]", 8.0),
     ];
     on_both_routes(PROGRAM, "scopes", |report| {
         assert_samples(report, &expected);
@@ -189,5 +195,21 @@ fn a_group_sampled_by_value_counts_its_other_numbers() {
     on_both_routes(PROGRAM, "group_by_value", |report| {
         assert_samples(report, &[(":group.a", 1.0)]);
         report.assert_health(&[("values_skipped", 5)]);
+    });
+}
+
+#[test]
+fn a_float_is_not_normalised_a_large_value_is_repeated_and_a_long_member_is_cut() {
+    on_both_routes(PROGRAM, "rare_samples", |report| {
+        assert_eq!(report.counter(":share").values(), [50.0, 50.0, 100.0, 75.0]);
+        assert_eq!(report.counter(":huge").values(), [1e18; 4]);
+        report.assert_health(&[("values_skipped", 1), ("names_cut", 1)]);
+    });
+}
+
+#[test]
+fn a_static_id_past_its_table_is_counted() {
+    on_both_routes(PROGRAM, "too_many_static_ids", |report| {
+        report.assert_health(&[("schema_table_full", 1)])
     });
 }

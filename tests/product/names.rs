@@ -129,3 +129,10 @@ fn a_thread_may_go_by_its_pthread_handle_and_a_wide_buffer_be_reused() {
         assert_eq!(report.range(":Straße").worst().thread_name.as_deref(), Some("by its handle"));
     });
 }
+
+#[test]
+fn a_wide_buffer_that_grows_past_the_limit_is_another_name() {
+    on_both_routes(PROGRAM, "wide_buffer_that_grows", |report| {
+        assert_eq!(Vec::from_iter(report.marks.iter().map(|row| row.count)), [1, 1]);
+    });
+}

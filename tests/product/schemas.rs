@@ -166,3 +166,20 @@ fn where_the_stride_is_uncertain_the_first_sample_is_kept_and_the_rest_counted()
         report.assert_health(&[("values_skipped", 4)]);
     });
 }
+
+#[test]
+fn rare_types_have_their_sizes_and_what_cannot_be_read_is_counted() {
+    on_both_routes(PROGRAM, "rare_entries", |report| {
+        assert_eq!(["PID_UINT64", "INT128"].map(|name| last(report, name, "after")), [2.0; 2]);
+        report.assert_ranges(&[(":(unnamed)", 1), (":schema", 2)]);
+        report.assert_health(&[("values_skipped", 4), ("bad_arguments", 1)]);
+    });
+}
+
+#[test]
+fn a_payloads_message_and_category_override_the_attributes_but_record_no_range_that_began_while_off()
+ {
+    on_both_routes(PROGRAM, "payloads_of_attributes", |report| {
+        report.assert_ranges(&[(":own", 1), (":payload [front]", 1)]);
+    });
+}

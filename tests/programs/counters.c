@@ -125,6 +125,8 @@ SCENARIO(scopes) {
     load_in(NVTX_SCOPE_CURRENT_HW_MACHINE, 5);
     load_in(NVTX_SCOPE_CURRENT_SW_PROCESS, 6);
     load_in(NVTX_SCOPE_NONE, 7);
+    for (uint64_t scope = NVTX_SCOPE_CURRENT_HYPERVISOR; scope <= NVTX_SCOPE_CURRENT_OS; scope++) load_in(scope, (int64_t)scope);
+    nvtxCounterSampleInt64(NULL, counter_in(NVTX_SCOPE_ROOT, "top", 0, NULL), 8);
 }
 
 static void *sample_ninety(void *counter) {
@@ -193,4 +195,24 @@ SCENARIO(group_by_value) {
     const nvtxPayloadSchemaEntry_t fields[] = {{.type = TYPE(INT64)}, {.type = TYPE(INT64)},
                                                {.type = TYPE(INT64), .flags = FLAG(ARRAY_FIXED_SIZE), .arrayOrUnionDetail = 4}};
     nvtxCounterSampleInt64(NULL, new_counter("group", register_schema(NULL, "schema", 0, fields, 3, 48)), 1);
+}
+
+SCENARIO(rare_samples) {
+    nvtxSemanticsCounter_t percent = scaled_by(100, 1, NVTX_COUNTER_FLAG_NORMALIZE);
+    const nvtxSemanticsHeader_t foreign = {sizeof foreign, 99, 1, &percent.header};
+    uint64_t share = counter_in(0, "share", TYPE(FLOAT), &foreign), huge = new_counter("huge", 0);
+    nvtxCounterSampleInt64(NULL, share, 1);
+    nvtxCounterSampleNoValue(NULL, share, NVTX_COUNTER_SAMPLE_UNAVAILABLE);
+    nvtxCounterSampleFloat64(NULL, share, 0.5);
+    nvtxCounterSampleFloat64(NULL, huge, 1e18);
+    nvtxCounterSampleNoValue(NULL, huge, NVTX_COUNTER_SAMPLE_UNCHANGED);
+
+    char name[256] = {0};
+    const nvtxPayloadSchemaEntry_t fields[] = {{.type = TYPE(INT64)}, {.type = TYPE(CSTRING)}};
+    nvtxCounterSampleInt64(NULL, new_counter(memset(name, 'x', 255), register_schema(NULL, "schema", 0, fields, 2, 16)), 1);
+}
+
+SCENARIO(too_many_static_ids) {
+    for (uint64_t id = 0; id <= MOST_LAYOUTS; id++) new_enum(4, (1 << 24) + id);
+    nvtxMarkA("still recorded");
 }

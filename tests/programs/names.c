@@ -175,3 +175,10 @@ SCENARIO(older_habits) {
         nvtxRangePop();
     }
 }
+
+SCENARIO(wide_buffer_that_grows) {
+    wchar_t buffer[400] = L"ß";
+    nvtxMarkW(buffer);
+    wmemset(buffer, L'ß', 399);
+    nvtxMarkW(buffer);
+}

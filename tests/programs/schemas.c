@@ -281,3 +281,39 @@ SCENARIO(uncertain_strides) {
     submit_batch(new_counter("uneven", SCHEMA(STATIC, OF(INT64))), values, 20);
     nvtxCounterSample(NULL, new_counter("longer", SCHEMA(STATIC, OF(INT64))), values, sizeof values);
 }
+
+SCENARIO(rare_entries) {
+    OF_TYPE(PID_UINT64, uint64_t);
+    OF_TYPE(INT128, __int128);
+    const struct {
+        float length;
+        char name[4];
+    } event = {2, "odd"};
+    RANGE(SCHEMA(DYNAMIC, OF(FLOAT), MESSAGE(CSTRING, FLAG(ARRAY_LENGTH_INDEX), 0)), event);
+    const uint64_t unsized = nvtxPayloadEnumRegister(NULL, &(nvtxPayloadEnumAttr_t){.sizeOfEnum = 4});
+    RANGE(SCHEMA(STATIC, {.type = unsized}, MESSAGE(CSTRING, 0, 4)), event);
+    const nvtxSemanticsScope_t scope = in_scope(NVTX_SCOPE_CURRENT_VM);
+    RANGE(SCHEMA(STATIC, {.type = SCHEMA(STATIC, {.type = TYPE(INT64), .semantics = &scope.header})}), event);
+}
+
+SCENARIO(payloads_of_attributes) {
+    nvtxNameCategoryA(1, "front");
+    const entry entries[] = {MESSAGE(CSTRING, 0, 8), OF(CATEGORY)};
+    const nvtxPayloadSchemaAttr_t nameless = {.fieldMask = ENTRIES, .entries = entries, .numEntries = 2};
+    const struct {
+        char name[8];
+        uint32_t category;
+    } said = {"payload", 1};
+    const nvtxPayloadData_t data = {nvtxPayloadSchemaRegister(NULL, &nameless), sizeof said, &said};
+    nvtxEventAttributes_t event = {.messageType = NVTX_MESSAGE_TYPE_REGISTERED, .payloadType = NVTX_PAYLOAD_TYPE_EXT};
+    event.message.registered = nvtxDomainRegisterStringA(NULL, "own");
+    event.payload.ullValue = (uintptr_t)&data;
+    for (event.reserved0 = 0; event.reserved0 < 2; event.reserved0++) {
+        nvtxRangePushEx(&event);
+        nvtxRangePop();
+    }
+    CHECK_EQ(rangekeeper_set_recording(0), RANGEKEEPER_OK);
+    nvtxRangePushA("unrecorded");
+    CHECK_EQ(rangekeeper_set_recording(1), RANGEKEEPER_OK);
+    nvtxRangePopPayload(NULL, &data, 1);
+}

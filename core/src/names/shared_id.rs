@@ -14,19 +14,14 @@ pub(crate) struct SharedId([AtomicU32; ID_WORDS]);
 zeroed!(SharedId);
 
 impl SharedId {
-    /// Most instances have none, which costs one word.
     #[inline(always)]
     pub fn store(&self, id: &Id) {
-        let words = if id.is_none() { 1 } else { ID_WORDS };
-        self.0.iter().zip(id.0).take(words).for_each(|(place, word)| place.store(word, Relaxed));
+        self.0.iter().zip(id.0).for_each(|(place, word)| place.store(word, Relaxed));
     }
 
     #[inline(always)]
     pub fn load(&self) -> Id {
-        match self.0.first().map(|form| form.load(Relaxed)) {
-            None | Some(0) => Id::NONE,
-            Some(_) => Id(self.0.each_ref().map(|word| word.load(Relaxed))),
-        }
+        Id(self.0.each_ref().map(|word| word.load(Relaxed)))
     }
 }
 

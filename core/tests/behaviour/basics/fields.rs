@@ -1,7 +1,7 @@
 //! Which parts of a name are numbers, and which of those are ids.
 
-use rangekeeper_core::model::Name;
 use rangekeeper_core::model::fields::{Choice, match_ids};
+use rangekeeper_core::model::{Id, Name, id_form};
 use rangekeeper_core::names::trend::{Trend, choose_ids};
 
 fn folded(name: &str, ids: Choice) -> String {
@@ -30,6 +30,8 @@ fn each_form_of_number_is_one_field() {
         ("cam.0.17 21435871-1700000000000", "cam.#.# #-#"),
         ("token beef", "token #"),
         ("帧6b8b4567", "帧#"),
+        ("p 0X7F 0xg -x", "p # #xg -x"),
+        ("a.5 1a2.5 abcdef-zz", "#.# #.# #-zz"),
         ("plan", "plan"),
     ] {
         assert_eq!(folded(name, Choice::ALL), expected);
@@ -54,6 +56,8 @@ fn a_configured_hash_stands_for_one_id_or_for_itself() {
         ("frame #", "frame beef", Some("beef")),
         ("frame #", "frame ff", Some("ff")),
         ("frame#", "framed", None),
+        ("frame#", "framebeef", Some("beef")),
+        ("##", "1.5a", None),
         ("frame #", "frame -7", Some("-7")),
         ("at #Z", "at 2026-12-30T05:22:01.5Z", Some("2026-12-30T05:22:01.5")),
         ("frame #", "frame ", None),
@@ -84,4 +88,13 @@ fn the_ids_are_the_fields_that_still_bring_new_values() {
     assert_eq!(chosen(&[(2, 1001), (1000, 1000)]), 0b01, "a second frame of a thousand layers");
     assert_eq!(chosen(&[(257, 1022), (1, 1), (1025, 1025)]), 0b101, "two ids and a constant");
     assert_eq!(chosen(&[(32, 32), (40, 700)]), 0b10, "others catch up with the one that led");
+}
+
+/// @relation(DATA-30, scope=function)
+#[test]
+fn an_id_is_cut_after_32_digits_or_four_separators() {
+    let texts = [&"7".repeat(32), &"7".repeat(33), "1-2-3-4-5", "1-2-3-4-5-6", "05:22:01.25"];
+    let forms =
+        texts.map(|text| Id::new(text.as_bytes()).0[0] & (id_form::IS_CUT | id_form::DIGITS));
+    assert_eq!(forms, [32, 32 | id_form::IS_CUT, 5, 5 | id_form::IS_CUT, 8]);
 }

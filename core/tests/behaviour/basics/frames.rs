@@ -7,7 +7,7 @@ use rangekeeper_core::frame::write::FrameBuilder;
 use rangekeeper_core::model::*;
 
 /// In the order of their kinds.
-fn one_of_each() -> [Record<'static>; 24] {
+fn one_of_each() -> [Record<'static>; 25] {
     let (timing, values) = (Timing::of(9), Values { count: 3, sum: 0.5, ..Values::EMPTY });
     let instance = Instance { thread: 7, payload: Value::Signed(-1), ..Instance::default() };
     let launches = Launches { count: 2, ..Launches::EMPTY };
@@ -49,6 +49,7 @@ fn one_of_each() -> [Record<'static>; 24] {
             is_complete: true,
         }),
         Record::Span(Span { incident: 1, row: 2, is_open: true, instance }),
+        Record::RepeatingIds(13),
     ]
 }
 

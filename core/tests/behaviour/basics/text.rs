@@ -40,6 +40,11 @@ fn what_follows_a_cut_name_still_tells_it_apart() {
 }
 
 #[test]
+fn a_text_that_never_ends_is_read_only_as_far_as_it_tells_names_apart() {
+    assert!(Name::of_characters(std::iter::repeat('x')) == Name::new(&[b'x'; 5000]));
+}
+
+#[test]
 fn a_number_is_spelt_in_decimal() {
     for number in [0, 9, 10, 700, 48_213, u32::MAX] {
         assert_eq!(parts(&Name::numbered(b"step ", number)), (&*format!("step {number}"), false));

@@ -75,6 +75,54 @@ fn a_full_table_still_takes_a_name_that_folds_into_a_row_which_is_there() {
     assert_eq!(["step #", "(other ranges)"].map(|it| log.row(it).lifetime.total_ns), [11, 10]);
 }
 
+/// @relation(MEM-4, scope=function)
+#[test]
+fn in_the_tables_last_eighth_a_family_keeps_four_members_and_those_that_return_stay_folded() {
+    let mut rig = Rig::new();
+    (0..RANGES * 7 / 8).for_each(|number| rig.range(&word(number), 1));
+    (0..20).for_each(|turn| rig.range(&format!("lap {}", turn % 10), 1));
+    let log = rig.finish();
+    assert_eq!(["lap 3", "lap #"].map(|name| log.row(name).lifetime.count), [2, 12]);
+    assert_eq!(log.health, health([(Health::NamesFolded, 6)]));
+}
+
+#[test]
+fn past_the_table_of_families_a_numbered_name_folds_only_in_the_tables_last_eighth() {
+    let (mut rig, name) = (Rig::new(), |family| format!("x{} 7", word(family)));
+    (0..RANGES * 7 / 8).for_each(|family| rig.range(&name(family), 1));
+    rig.range("late 7", 1);
+    let log = rig.finish();
+    assert_eq!([&name(RANGES * 3 / 4), "late #"].map(|it| log.row(it).lifetime.count), [1, 1]);
+}
+
+/// @relation(DATA-30, scope=function)
+#[test]
+fn a_second_id_that_shows_later_folds_too_and_the_first_stays_the_instances() {
+    let mut rig = Rig::new();
+    (0..=SHARE).for_each(|time| rig.range(&format!("job 0 t={time}"), 1));
+    (1..=SHARE).for_each(|job| rig.range(&format!("job {job} t={}", 1000 + job), 1));
+    rig.range("job 900 t=5000", 9);
+    assert_eq!(rig.finish().row("job # t=#").worst.unwrap().detail.id, id("5000"));
+}
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn entries_with_ids_leave_other_entries_their_names_and_may_leave_rows_out() {
+    let mut rig = Rig::with(&[
+        rule("cam1 t=#", at_most(1)),
+        rule("cam# t=#", at_most(2)),
+        rule("step #", IGNORED),
+        rule("x* #", at_most(4)),
+        rule("y*", at_most(5)),
+    ]);
+    ["cam1 t=8", "step 1", "step 2", "y 5"].iter().for_each(|name| rig.range(name, 1));
+    let log = rig.finish();
+    assert_eq!(
+        (["cam1 t=#", "y 5"].map(|it| log.row(it).findings.rule), log.rows().len()),
+        ([1, 5], 2)
+    );
+}
+
 /// @relation(DATA-30, scope=function)
 #[test]
 fn an_instance_keeps_its_id_in_a_queue_in_a_tally_and_while_it_is_open() {
