@@ -2,7 +2,7 @@
 
 use crate::message::{self, say};
 use crate::parse::{number, split_once};
-use crate::sink::target::{self, Target};
+use crate::sink::destination::{self, Destination};
 use crate::sys::process::{c_variable, variable, working_folder};
 use crate::sys::thread::{Cpus, own_cpus};
 use crate::{configuration, reserve};
@@ -21,8 +21,8 @@ pub type Path = Vec<u8, PATH_BYTES>;
 pub struct Settings {
     /// The working folder at load, with its slash, if `out` is relative.
     pub folder: Path,
-    pub target: Target,
-    /// The target's path, with `%p` still in it.
+    pub destination: Destination,
+    /// The destination's path, with `%p` still in it.
     pub out: Path,
     pub max_size: u64,
     pub syncs: bool,
@@ -35,7 +35,7 @@ pub struct Settings {
 impl Settings {
     pub const EMPTY: Self = Self {
         folder: Vec::new(),
-        target: Target::Path,
+        destination: Destination::Path,
         out: Vec::new(),
         max_size: 0,
         syncs: false,
@@ -47,7 +47,7 @@ impl Settings {
     pub fn read(&mut self) -> bool {
         let Some(out) = variable(c"RANGEKEEPER_OUT") else { return false };
         message::remember_standard_error();
-        let (target, path) = match target::parse(out) {
+        let (destination, path) = match destination::parse(out) {
             Ok(parsed) => parsed,
             Err(advice) => {
                 say(&[
@@ -59,12 +59,12 @@ impl Settings {
                 return false;
             }
         };
-        self.target = target;
+        self.destination = destination;
         if path.iter().any(|part| self.out.extend_from_slice(part).is_err()) {
             say(&[b"RANGEKEEPER_OUT is too long for a path, so nothing is recorded"]);
             return false;
         }
-        if !self.out.starts_with(b"/") && !matches!(target, Target::Udp(_)) {
+        if !self.out.starts_with(b"/") && !matches!(destination, Destination::Udp(_)) {
             self.read_working_folder();
         }
         // Labels and a configuration need it.

@@ -28,8 +28,10 @@ pub fn typical() -> Vec<u8> {
 }
 
 /// With an entry that has an id for each number of the costliest name, and differs from it only at its end.
+/// The last pattern folds every numbered name, which is then held against them all once more.
 pub fn most_patterns() -> Vec<u8> {
-    compiled(&patterns().chain(["#-".repeat(127) + "#"]).collect::<Vec<_>>())
+    let last = ["*#*".into(), "#-".repeat(127) + "#"];
+    compiled(&patterns().skip(1).chain(last).collect::<Vec<_>>())
 }
 
 /// It leaves space for one more rule.

@@ -80,8 +80,8 @@ impl Names {
             self.rows.note_return(entry);
             return Resolved { named: RangeId(entry.get()).into(), is_plain: true };
         }
-        let (ranked, configured) = self.rule_of_name(key, name);
-        let resolved = match configured.filter(|_| found.is_none()) {
+        let (ranked, configured) = self.rule_of_name(key, name, found.is_none());
+        let resolved = match configured {
             None => self.add_new(key, name, ranked, health),
             Some((folded, id)) => {
                 let row = self.add_new(key, &folded, ranked, health).named.row;
@@ -138,7 +138,7 @@ impl Names {
 
     #[inline(never)]
     fn rule_of_own_name(&self, row: RangeId) -> Option<RankedRule> {
-        self.row(row).map(|(key, name)| self.rule_of_name(key, &name.to_name()).0)
+        self.row(row).map(|(key, name)| self.rule_of_name(key, &name.to_name(), false).0)
     }
 
     /// Holds the rows that exist against the rules, after some have been added.

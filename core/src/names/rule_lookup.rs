@@ -23,8 +23,10 @@ impl RulesFor<'_> {
 }
 
 impl RuleSet for RulesFor<'_> {
-    fn asks(&self, rule: &Rule) -> bool {
-        rule.budget.has_limits() || rule.budget.is_ignored
+    /// Marks and counters have no duration, so only a period asks anything of them.
+    fn asks(&self, Rule { budget, .. }: &Rule) -> bool {
+        let is_instant = [Kind::Mark as u8, Kind::Counter as u8].contains(&self.1.kind());
+        budget.is_ignored || budget.period_ns != 0 || (budget.has_limits() && !is_instant)
     }
 
     #[inline(never)]
@@ -63,11 +65,12 @@ impl RuleSet for RulesFor<'_> {
 }
 
 impl Names {
-    /// The name's rule, and the name with its id if a rule with `#` says where that is.
+    /// The rule of a new name or of a row's, and a new one with its id if a rule with `#` says where that is.
     pub(super) fn rule_of_name(
         &self,
         key: RowKey,
         name: &Name,
+        is_new: bool,
     ) -> (RankedRule, Option<(Name, Id)>) {
         if key.kind() == Kind::Trigger as u8 {
             (RankedRule::TRIGGER, None)
@@ -76,8 +79,10 @@ impl Names {
         } else if key.kind() == Kind::Kernel as u8 {
             let symbol = self.long_name(key).map_or(name.bytes(), LongName::bytes);
             (rules::choose_for_kernel(&RulesFor(self, key), name, symbol), None)
-        } else {
+        } else if is_new {
             rules::choose(&RulesFor(self, key), name)
+        } else {
+            (rules::choose_for_row(&RulesFor(self, key), name), None)
         }
     }
 

@@ -7,25 +7,29 @@ use crate::limits::RULES;
 use crate::model::fields::{self, ID};
 use crate::model::{Id, Name, Rule, scope};
 
-/// A rule's id, with its rank. Of two, the greater holds: a name in its domain, then a name in any, then
-/// the first pattern.
+/// A rule's id, with its rank. Of two, the greater holds: the name itself, then a name with `#` that it
+/// fits, each first in its domain and then in any, and last the first pattern.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RankedRule(pub(super) u16);
 
 /// Ids lie below this.
 const RANK: u16 = 1 << 12;
 const _: () = assert!(RULES < RANK as usize);
+// How a rule has matched.
+const PATTERN: u16 = 1;
+const TEMPLATE: u16 = 2;
+const NAMED: u16 = 4;
 
 impl RankedRule {
     /// The row's maker has not asked the rules yet.
     pub const UNKNOWN: Self = Self(0);
     pub const NONE: Self = Self(1);
     /// The row of a trigger, which no rule applies to.
-    pub const TRIGGER: Self = Self(4 * RANK);
+    pub const TRIGGER: Self = Self(6 * RANK);
 
-    fn of(rule: &Rule) -> Self {
-        let rank = if rule.is_pattern { 1 } else { 2 | u16::from(rule.scope == scope::DOMAIN) };
-        Self(RANK.wrapping_mul(rank) | (!rule.id % RANK))
+    fn of(rule: &Rule, rank: u16) -> Self {
+        let is_first = rank != PATTERN && rule.scope == scope::DOMAIN;
+        Self(RANK.wrapping_mul(rank | u16::from(is_first)) | (!rule.id % RANK))
     }
 
     #[inline(always)]
@@ -56,13 +60,19 @@ pub trait RuleSet {
     fn has_patterns_with_ids(&self) -> bool;
 }
 
-/// The name's rule, and the name with its id if a rule with `#` says where that is.
+/// A new name's rule, and the name with its id if a rule with `#` says where that is. The rule is always
+/// that of the row's own name, so the host can find it from the log.
+#[inline(never)]
 pub fn choose(rules: &impl RuleSet, name: &Name) -> (RankedRule, Option<(Name, Id)>) {
-    let own = as_spelled(rules, name);
-    let folded = (own.0 < 2 * RANK).then(|| fold(rules, name)).flatten();
+    let (own, folded) = survey(rules, name);
     // A name does not lose a rule by folding.
-    let ruled = folded.map(|it| (as_spelled(rules, &it.0), it)).filter(|it| it.0 >= own);
+    let ruled = folded.map(|it| (survey(rules, &it.0).0, it)).filter(|it| it.0 >= own);
     ruled.map_or((own, None), |(ranked, folded)| (ranked, Some(folded)))
+}
+
+/// The rule of a row that exists, whose name may have been folded already.
+pub fn choose_for_row(rules: &impl RuleSet, name: &Name) -> RankedRule {
+    if name.bytes().contains(&ID) { survey(rules, name).0 } else { choose(rules, name).0 }
 }
 
 /// A kernel goes by its name, and by each identifier in its whole symbol. It never folds.
@@ -76,7 +86,9 @@ fn as_spelled(rules: &impl RuleSet, name: &Name) -> RankedRule {
     let best = core::cell::Cell::new(RankedRule::NONE);
     let offer = &mut |rule: &Rule| {
         if rules.asks(rule) {
-            best.set(best.get().max(RankedRule::of(rule)));
+            best.set(
+                best.get().max(RankedRule::of(rule, if rule.is_pattern { PATTERN } else { NAMED })),
+            );
         }
     };
     rules.named(name, offer);
@@ -86,39 +98,45 @@ fn as_spelled(rules: &impl RuleSet, name: &Name) -> RankedRule {
     best.get()
 }
 
-/// Of the rules with `#` that fit, one that asks something holds, so that no budget is lost to a rule
-/// without one. Then the rank counts, and between two names of one rank the one with fewer ids.
+/// The best rule that the name fits, and its narrowest folding. The two may come from different rules, so
+/// one without a budget keeps its own rows and takes no budget from them. A rule that leaves rows out
+/// fits only a name that is spelled as it is.
 #[inline(never)]
-fn fold(rules: &impl RuleSet, name: &Name) -> Option<(Name, Id)> {
-    const ASKS: u64 = 1 << 48;
-    let merit = |rule: &Rule, ids: usize| {
-        let ranked = u64::from(RankedRule::of(rule).0);
-        let asks = if rules.asks(rule) { ASKS } else { 0 };
-        asks | (ranked >> RANK.ilog2()) << 32 | u64::from(!(ids as u16)) << 16 | ranked
+fn survey(rules: &impl RuleSet, name: &Name) -> (RankedRule, Option<(Name, Id)>) {
+    let spelled = as_spelled(rules, name);
+    if spelled.0 >= NAMED * RANK {
+        return (spelled, None);
+    }
+    // Between two names of one rank, that with fewer ids holds.
+    let merit = |ranked: RankedRule, ids: usize| {
+        u64::from(ranked.0 / RANK) << 32 | u64::from(!(ids as u16)) << 16 | u64::from(ranked.0)
     };
-    let (mut best, mut found) = (0, None);
+    let has_budget = |rule: &Rule| rules.asks(rule) && !rule.budget.is_ignored;
+    let (mut best, mut narrowest, mut folding) = (merit(spelled, 0), 0, None);
     rules.templates(name.bytes(), &mut |rule| {
         let template = rules.text(rule);
-        if let Some(id) =
-            fields::match_ids(template, name.bytes()).and_then(|it| name.bytes().get(it))
-            && let merit = merit(rule, template.split(|byte| *byte == ID).count())
-            && merit > best
-        {
-            (best, found) = (merit, Some((Name::new(template).cut_if(name.is_cut()), id)));
+        let id = fields::match_ids(template, name.bytes()).and_then(|it| name.bytes().get(it));
+        let Some(id) = id else { return };
+        let its = merit(RankedRule::of(rule, TEMPLATE), template.split(|byte| *byte == ID).count());
+        best = if has_budget(rule) { best.max(its) } else { best };
+        if its > narrowest {
+            (narrowest, folding) = (its, Some((Name::new(template).cut_if(name.is_cut()), id)));
         }
     });
-    if best < ASKS && rules.has_patterns_with_ids() {
-        for folding in name.fields().foldings() {
-            let before = best;
-            rules.patterns(folding.0.bytes(), &mut |rule| {
+    if (best as u16) < TEMPLATE * RANK && rules.has_patterns_with_ids() {
+        for each in name.fields().foldings() {
+            let mut fits = false;
+            rules.patterns(each.0.bytes(), &mut |rule| {
                 if rules.text(rule).contains(&ID) {
-                    best = best.max(merit(rule, 0));
+                    fits = true;
+                    let its = merit(RankedRule::of(rule, PATTERN), 0);
+                    best = if has_budget(rule) { best.max(its) } else { best };
                 }
             });
-            if best > before {
-                found = Some(folding);
+            if fits && folding.is_none() {
+                folding = Some(each);
             }
         }
     }
-    found.map(|(folded, id)| (folded, Id::new(id)))
+    (RankedRule(best as u16), folding.map(|(folded, id)| (folded, Id::new(id))))
 }

@@ -8,6 +8,6 @@ pub mod symbol;
 mod table;
 
 pub use automaton::Position;
-pub use choice::{RankedRule, RuleSet, Visit, choose, choose_for_kernel};
+pub use choice::{RankedRule, RuleSet, Visit, choose, choose_for_kernel, choose_for_row};
 pub use pattern::LONGEST_PATTERN;
 pub use table::{DEFAULT_STARTUP, Rules};

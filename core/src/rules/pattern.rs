@@ -6,7 +6,7 @@
 //!
 //! @relation(TIME-2, DET-14, DATA-29, scope=file)
 
-use crate::limits::KERNEL_NAME_BYTES;
+use crate::limits::{KERNEL_NAME_BYTES, rolled};
 
 /// So many bytes of a pattern, and the bit that ends them, lie in one word.
 pub const LONGEST_PATTERN: usize = 63;
@@ -31,9 +31,12 @@ pub(super) fn passes(wanted: u8, byte: u8) -> bool {
 
 impl Wildcards {
     pub fn of(pattern: &[u8]) -> Self {
-        let bits =
-            |wanted| pattern.iter().rfold(0, |bits, it| bits << 1 | u64::from(*it == wanted));
-        Self { stars: bits(b'*'), after_any: bits(b'?') << 1 }
+        let mut found = Self { stars: 0, after_any: 0 };
+        for wanted in pattern.iter().rev().take(rolled(LONGEST_PATTERN)) {
+            found.stars = found.stars << 1 | u64::from(*wanted == b'*');
+            found.after_any = (found.after_any | u64::from(*wanted == b'?')) << 1;
+        }
+        found
     }
 
     /// A star may stand for nothing. The sum carries a bit through a whole run of them.

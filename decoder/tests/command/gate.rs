@@ -371,6 +371,16 @@ fn a_folded_row_that_may_hold_an_entrys_instances_is_undecided() {
     ] {
         assert_eq!(undecided(log, name, "max = '20 ms'"), [""; 0], "{why}");
     }
+
+    let mut taken = Writer::new(1);
+    taken.usual(1, "cam# frame #", 9, 80).rule(rule(1, max(99)), "cam# frame #");
+    taken.rule(Rule { is_pattern: true, ..rule(2, Budget::default()) }, "cam1 * #");
+    let found = undecided(&taken.finish(), "cam1 * #", "p50 = '20 ms'");
+    assert_eq!(
+        found,
+        ["cam# frame # folded undecided"],
+        "a name with # folded before the pattern could"
+    );
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! Where frames go. The writer thread runs this, and so does `rangekeeper_flush` in a signal handler.
 //!
-//! A new sink is a file beside this one, a `Kind` here, and its spelling in `target.rs`.
+//! A new sink is a file beside this one, a `Kind` here, and its spelling in `destination.rs`.
 
+pub mod destination;
 mod dlt;
 pub mod fault;
 mod file;
 mod folder;
 mod held;
-pub mod target;
 mod terminal;
 mod udp;
 
@@ -15,6 +15,7 @@ use crate::message::{say, say_error};
 use crate::settings::{Path, Settings};
 use crate::sys::descriptor::Descriptor;
 use core::ffi::{CStr, c_int};
+use destination::Destination;
 use dlt::Dlt;
 use fault::{Fault, c_path};
 use file::File;
@@ -22,7 +23,6 @@ use folder::Folder;
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::model::Name;
 use rangekeeper_ffi::platform;
-use target::Target;
 use udp::Udp;
 
 enum Kind {
@@ -61,12 +61,14 @@ impl Sink {
         if expand(settings, &mut path).is_none() {
             path.clear();
         }
-        match (&mut self.kind, settings.target) {
+        match (&mut self.kind, settings.destination) {
             (Kind::File(file), _) if path == self.path => file.begin_run(),
-            (kind, Target::Path) if path.ends_with(b"/\0") => *kind = Kind::Folder(Folder::NEW),
-            (kind, Target::Path) => *kind = Kind::File(File::NEW),
-            (kind, Target::Udp(address)) => *kind = Kind::Udp(Udp::new(address)),
-            (kind, Target::Dlt(ids)) => *kind = Kind::Dlt(Dlt::new(ids)),
+            (kind, Destination::Path) if path.ends_with(b"/\0") => {
+                *kind = Kind::Folder(Folder::NEW)
+            }
+            (kind, Destination::Path) => *kind = Kind::File(File::NEW),
+            (kind, Destination::Udp(address)) => *kind = Kind::Udp(Udp::new(address)),
+            (kind, Destination::Dlt(ids)) => *kind = Kind::Dlt(Dlt::new(ids)),
         }
         (self.path, self.max_size, self.syncs) = (path, settings.max_size, settings.syncs);
         (self.is_unsynced, self.has_complained) = (false, false);

@@ -114,12 +114,16 @@ fn entries_with_ids_leave_other_entries_their_names_and_may_leave_rows_out() {
         rule("step #", IGNORED),
         rule("x* #", at_most(4)),
         rule("y*", at_most(5)),
+        rule("step 2 #", Budget::default()),
+        rule("step # #", IGNORED),
     ]);
-    ["cam1 t=8", "step 1", "step 2", "y 5"].iter().for_each(|name| rig.range(name, 1));
+    ["cam1 t=8", "step 1", "step 2", "y 5", "step 2 9", "step 3 9"]
+        .iter()
+        .for_each(|name| rig.range(name, 1));
     let log = rig.finish();
     assert_eq!(
         (["cam1 t=#", "y 5"].map(|it| log.row(it).findings.rule), log.rows().len()),
-        ([1, 5], 2)
+        ([1, 5], 3)
     );
 }
 
@@ -196,12 +200,12 @@ fn the_narrowest_entry_holds_and_one_without_a_limit_supervises_nothing() {
 
 /// @relation(DET-19, scope=function)
 #[test]
-fn an_entry_that_only_says_where_an_id_is_takes_no_name_from_a_budget() {
+fn an_entry_that_only_says_where_an_id_is_keeps_its_row_and_takes_no_budget_from_it() {
     for (name, is_pattern) in [("cam# frame #", false), ("cam# frame #*", true)] {
         let budget = Entry { is_pattern, ..rule(name, at_most(3)) };
         let mut rig = Rig::with(&[rule("cam0 frame #", Budget::default()), budget]);
         rig.range("cam0 frame 7", 9);
-        assert_eq!(rig.finish().row("cam# frame #").findings.overruns, 1, "{name}");
+        assert_eq!(rig.finish().row("cam0 frame #").findings.overruns, 1, "{name}");
     }
 }
 

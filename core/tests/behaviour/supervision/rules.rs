@@ -328,3 +328,12 @@ fn the_last_rule_has_a_row_kept_back_too() {
     assert_eq!(rig.plain(Kind::PushPop, "extra"), RangeId::OVERFLOW);
     assert_ne!(rig.plain(Kind::PushPop, &names[RULES - 1]), RangeId::OVERFLOW);
 }
+
+/// @relation(DET-14, scope=function)
+#[test]
+fn a_mark_passes_over_an_entry_that_limits_only_durations() {
+    let mut rig = Rig::with(&[rule("tick*", at_most(1)), rule("t*", every(100))]);
+    let row = rig.plain(Kind::Mark, "tick");
+    rig.instant(MAIN, row, Value::None);
+    assert_eq!(rig.finish().row("tick").findings.rule, 2);
+}

@@ -22,11 +22,11 @@ pub fn check(log: &Log, report: &Report, entries: &[Entry], matched: &Matched<'_
     };
     let runs = Vec::from_iter(report.runs.iter().map(|run| (run, rows_of(run.id.0))));
     let rules = report.runs.iter().flat_map(|run| &run.configuration).flat_map(|it| &it.rules);
-    let patterns = rules.filter(|it| it.subject.pattern).map(|it| &it.subject.name).collect();
+    let recorded = rules.map(|it| (&it.subject.name, it.subject.pattern)).collect();
     let mut checks = Vec::new();
     for entry in entries.iter().filter(|entry| entry.has_limits()) {
         checks.extend(absent(entry, &runs, matched));
-        checks.extend(folded(entry, &runs, matched, &patterns));
+        checks.extend(folded(entry, &runs, matched, &recorded));
     }
     checks
 }
@@ -41,12 +41,13 @@ fn absent(entry: &Entry, runs: &[RunRows<'_>], matched: &Matched<'_>) -> Option<
 }
 
 /// The target folds no name that one of its own budgets matches, nor one that has a row.
-/// `patterns` are those that the runs were recorded with.
+/// But a name with `#` folds before a pattern does, and may so hide names from that one's percentiles.
+/// `recorded` has the names that the runs were recorded with, and whether each is a pattern.
 fn folded(
     entry: &Entry,
     runs: &[RunRows<'_>],
     matched: &Matched<'_>,
-    patterns: &HashSet<&Name>,
+    recorded: &HashSet<(&Name, bool)>,
 ) -> Vec<Check> {
     let may_have_folded = |run: &&RunRows<'_>| {
         let mut rules = run.0.configuration.iter().flat_map(|it| &it.rules);
@@ -54,16 +55,26 @@ fn folded(
             && (entry.subject.pattern || !has(run, entry, matched))
     };
     let places: HashSet<_> = runs.iter().filter(may_have_folded).flat_map(|run| &run.1).collect();
+    let is_taken = |row: &Row<'_>| {
+        entry.subject.pattern
+            && !entry.percentiles.is_empty()
+            && recorded.contains(&(&row.id().name, false))
+    };
     let ambiguous = matched.iter().enumerate().filter(|(place, (row, found))| {
-        places.contains(place)
+        (places.contains(place) || is_taken(row))
             && !found.reaches(entry)
-            && entry.may_be_folded_into(row.id(), patterns.contains(&row.id().name))
+            && entry.may_be_folded_into(row.id(), recorded.contains(&(&row.id().name, true)))
             && !is_kept_by_all(entry, *row)
     });
     let check = |(_, (row, _)): (_, &(Row<'_>, _))| {
+        let advice = if is_taken(row) {
+            "a name with `#` in place of that pattern"
+        } else {
+            "a `max` for that entry"
+        };
         let message = format!(
-            "Names have been folded into this row, which may hold instances for {}. Record \
-             with a `max` for that entry, and they stay apart.",
+            "Names have been folded into this row, which may hold instances for {}. Record with \
+             {advice}, and they stay apart.",
             labels::subject(&entry.subject)
         );
         Check::new("folded", Outcome::Undecided, message).about(Some(row.id()), entry)

@@ -195,7 +195,7 @@ pub(super) fn find<'a>(all: &'a [Entry], id: &Identity) -> Found<'a> {
         let among = Among { all, some, wanted };
         let chosen = match id.kind {
             Kind::Kernel => rules::choose_for_kernel(&among, &name, text),
-            _ => rules::choose(&among, &name).0,
+            _ => rules::choose_for_row(&among, &name),
         };
         Some(&all[chosen.id()?])
     };

@@ -1,8 +1,8 @@
 //! The figures of a log as it is being written, on a terminal and for Prometheus.
 
 mod alerts;
-mod columns;
 mod live;
+mod live_columns;
 pub mod prometheus;
 mod screen;
 mod snapshot;
@@ -10,5 +10,5 @@ pub mod source;
 pub mod terminal;
 mod view;
 
-pub use columns::Key;
 pub use live::Live;
+pub use live_columns::Key;

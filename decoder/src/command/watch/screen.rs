@@ -1,8 +1,8 @@
 //! Lays a snapshot out as the lines of a terminal.
 
 use super::alerts;
-use super::columns::Key;
 use super::live::{HISTORY, RECENT_WINDOWS};
+use super::live_columns::Key;
 use super::snapshot::{Peak, Recent, Runs, Snapshot};
 use super::view::{HELP, View};
 use crate::command::units;

@@ -1,6 +1,6 @@
 //! What the user has chosen to see, and the keys that change it.
 
-use super::columns::Key;
+use super::live_columns::Key;
 use super::snapshot::{Recent, Snapshot};
 use crate::command::render::labels;
 use crate::report::Row;

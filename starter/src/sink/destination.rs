@@ -7,15 +7,15 @@ use crate::sys::socket::octets;
 use core::net::{Ipv4Addr, SocketAddr, SocketAddrV6};
 
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum Destination {
     /// A file, FIFO, device or folder.
     Path,
     Udp(SocketAddr),
     Dlt(Ids),
 }
 
-/// The target, and its path in two parts.
-type Parsed<'a> = (Target, [&'a [u8]; 2]);
+/// The destination, and its path in two parts.
+type Parsed<'a> = (Destination, [&'a [u8]; 2]);
 /// What the setting should be instead.
 type Advice = &'static [u8];
 
@@ -33,10 +33,10 @@ pub fn parse(out: &[u8]) -> Result<Parsed<'_>, Advice> {
         && scheme.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte));
     // With a slash missing, these two would otherwise quietly become files.
     match rest.strip_prefix(b"//") {
-        rest if is(b"udp") => Ok((Target::Udp(rest.and_then(udp).ok_or(UDP)?), [url, b""])),
+        rest if is(b"udp") => Ok((Destination::Udp(rest.and_then(udp).ok_or(UDP)?), [url, b""])),
         rest if is(b"dlt") => rest.and_then(dlt).ok_or(DLT),
         Some(_) if is_scheme => Err(ANY),
-        _ => Ok((Target::Path, [out, b""])),
+        _ => Ok((Destination::Path, [out, b""])),
     }
 }
 
@@ -75,7 +75,7 @@ fn dlt(text: &[u8]) -> Option<Parsed<'_>> {
         [b'/', ..] => [path, b""],
         _ => return None,
     };
-    Some((Target::Dlt(ids), path))
+    Some((Destination::Dlt(ids), path))
 }
 
 fn id(text: &[u8]) -> Option<[u8; 4]> {
