@@ -12,6 +12,7 @@ pub fn checksum(bytes: &[u8]) -> u32 {
     CRC.checksum(bytes)
 }
 
+#[inline(never)]
 pub(crate) fn hash_of(text: &[u8]) -> u64 {
     mix(text.iter().fold(1, |hash, byte| hash_step(hash, *byte)))
 }

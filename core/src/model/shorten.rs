@@ -57,6 +57,7 @@ fn split(text: &[u8], at: usize) -> (&[u8], &[u8]) {
 }
 
 /// How much of `text` fits into `space` bytes without splitting a UTF-8 character.
+#[inline(never)]
 pub(crate) fn cut_length(text: &[u8], space: usize) -> usize {
     let mut length = text.len().min(space);
     for _ in 0..3 {

@@ -4,7 +4,7 @@
 //! @relation(TIME-2, DET-14, scope=file)
 
 use super::pattern::{LONGEST_PATTERN, Wildcards, passes};
-use crate::limits::PATTERN_WORDS;
+use crate::limits::{PATTERN_WORDS, rolled};
 use crate::model::fields::ID;
 use crate::sync::AtomicU64;
 use core::sync::atomic::AtomicU16;
@@ -65,9 +65,8 @@ impl Automaton {
         let first = 1_u64.wrapping_shl(at.bit as u32);
         let (mut bit, Wildcards { stars, after_any }) = (first, Wildcards::of(pattern));
         for &wanted in pattern {
-            let bytes = if wanted == b'?' { 0..=u8::MAX } else { wanted..=wanted };
-            for byte in bytes.filter(|byte| passes(wanted, *byte)) {
-                if let Some(bits) = word.passes.get(usize::from(byte)) {
+            for (byte, bits) in word.passes.iter().enumerate().take(rolled(256)) {
+                if passes(wanted, byte as u8) {
                     set(bits, bit);
                 }
             }

@@ -14,6 +14,7 @@ fn auxiliary<T>(entry: c_ulong) -> *const T {
 }
 
 /// The path that was executed.
+#[inline(never)]
 pub fn path() -> Name {
     let path = auxiliary::<c_char>(libc::AT_EXECFN);
     if path.is_null() {
@@ -36,6 +37,7 @@ pub(crate) fn random() -> u64 {
 }
 
 /// Each segment of one type, with its address in memory.
+#[inline(never)]
 fn segments(kind: u32) -> impl Iterator<Item = (usize, &'static Elf64_Phdr)> {
     let (first, count) = (auxiliary::<Elf64_Phdr>(libc::AT_PHDR), auxiliary::<()>(libc::AT_PHNUM));
     let all = NonNull::new(first.cast_mut()).map_or([].as_slice(), |first| {
