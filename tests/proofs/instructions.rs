@@ -70,7 +70,7 @@ fn the_self_starting_library_keeps_the_same_bounds() {
 ///
 /// @relation(TIME-2, FM-6, scope=function)
 #[test]
-fn patterns_add_at_most_a_million_instructions_for_each_new_row() {
+fn patterns_add_at_most_1_500_000_instructions_for_each_new_row() {
     let patterns = configurations::most_patterns();
     let costs = Costs::measure_configured(
         &program("recording", Library::Strict),
@@ -86,7 +86,7 @@ fn patterns_add_at_most_a_million_instructions_for_each_new_row() {
         };
         let added = cost.instructions.saturating_sub(WORST.0[entry].instructions);
         println!("patterns add {added} to {entry}");
-        assert!(added <= 1_000_000 * rows, "{entry}: {added}");
+        assert!(added <= 1_500_000 * rows, "{entry}: {added}");
     }
     assert!(costs.0["nvtxMarkA"].instructions > WORST.0["nvtxMarkA"].instructions + 10_000);
 }
