@@ -209,6 +209,17 @@ fn an_entry_that_only_says_where_an_id_is_keeps_its_row_and_takes_no_budget_from
     }
 }
 
+/// @relation(DET-19, scope=function)
+#[test]
+fn a_late_budget_with_ids_supervises_names_that_a_pattern_without_a_limit_had_folded() {
+    let mut rig = Rig::with(&[rule("cam* frame #", Budget::default())]);
+    rig.range("cam0 frame 7", 1);
+    rig.settle();
+    rig.recorder.add_budget(&rule("cam# frame #", at_most(3))).unwrap();
+    rig.range("cam0 frame 8", 9);
+    assert_eq!(rig.finish().row("cam# frame #").findings.overruns, 1);
+}
+
 /// @relation(DATA-25, scope=function)
 #[test]
 fn rows_of_one_instance_take_turns_in_the_rotation_and_hold_no_other_up() {

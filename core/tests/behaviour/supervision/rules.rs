@@ -334,6 +334,7 @@ fn the_last_rule_has_a_row_kept_back_too() {
 fn a_mark_passes_over_an_entry_that_limits_only_durations() {
     let mut rig = Rig::with(&[rule("tick*", at_most(1)), rule("t*", every(100))]);
     let row = rig.plain(Kind::Mark, "tick");
+    rig.fill_queue();
     rig.instant(MAIN, row, Value::None);
     assert_eq!(rig.finish().row("tick").findings.rule, 2);
 }

@@ -18,9 +18,10 @@ const C_FLAGS: &str = "-fsanitize=address,undefined -fno-sanitize-recover=all";
 const SETS_ERRNO: &str = "It expects errno to be 0 in main, and the sanitizer's runtime sets it";
 
 /// Tests that cannot run beside a sanitizer, and why.
-const SKIPPED: [(&str, &str); 4] = [
+const SKIPPED: [(&str, &str); 5] = [
     ("no_call_changes_errno", SETS_ERRNO),
     ("errno_is_zero_in_main", SETS_ERRNO),
+    ("without_memory", "The sanitizer cannot start under its limit on the address space"),
     ("gpu::", "GPU timing is outside the scope"),
     ("a_plugin_that_links", "The sanitizer's runtime cannot be loaded with a plugin"),
 ];
