@@ -95,12 +95,13 @@ fn every_output_has_the_folded_rows_and_no_other() {
     }
     let suggested = command(&["gate", "--suggest"], &run).stdout;
     assert_eq!(suggested.matches("name = \"capture frame").count(), 1, "{suggested}");
+    // Without the percentiles, which depend on how much of such a burst is tallied.
+    let limits = suggested.lines().filter(|line| !line.starts_with('p'));
+    let suggested = Vec::from_iter(limits).join("\n");
     fs::write(run.path("gate.toml"), &suggested).unwrap();
     let gate = rangekeeper(&["gate", "-c"]).arg(run.path("gate.toml"));
     gate.arg(stacks(1300).path(LOG)).succeed();
 
-    let limits = suggested.lines().filter(|line| !line.starts_with('p'));
-    let suggested = Vec::from_iter(limits).join("\n");
     let enforced = scenario(PROGRAM, "stacks").arg("50").configured(&suggested).succeed().report();
     assert!(enforced.ranges.iter().all(|row| row.misses == Some(0)), "{enforced:#?}");
 }
