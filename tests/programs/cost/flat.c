@@ -9,11 +9,14 @@ static const uint64_t CYCLE = 20000000000;
 
 static struct input input, *const in = &input;
 
+/* The pages that the process has written, wherever they are now. Those of files are left out: the kernel
+ * takes them away and maps them again as it likes. */
 static uint64_t resident_bytes(void) {
-    char text[512] = {0};
+    char text[2048] = {0};
     int file = open("/proc/self/smaps_rollup", O_RDONLY);
     CHECK(read(file, text, sizeof text - 1) > 0 && close(file) == 0);
-    return strtoull(strstr(text, "Rss:") + 4, NULL, 10) * 1024;
+    uint64_t kib = strtoull(strstr(text, "Anonymous:") + strlen("Anonymous:"), NULL, 10);
+    return (kib + strtoull(strstr(text, "Swap:") + strlen("Swap:"), NULL, 10)) * 1024;
 }
 
 /* A window with one of `names` ranges, one that is leaked in each style, and a numbered one. */
@@ -49,7 +52,7 @@ SCENARIO(hours) {
     uint64_t cycle = 0, warm_up = 20000, end = warm_up + CYCLES_AN_HOUR * strtoull(arguments[0], NULL, 10);
     begin("application");
     while (cycle < warm_up) one_cycle(cycle++, WARM_UP_NAMES);
-    /* The first printing maps pages of the C library. */
+    /* The first printing writes pages of the C library. */
     print_number("warming", resident_bytes());
     print_state();
     while (cycle < end) one_cycle(cycle++, 10 * WARM_UP_NAMES);
