@@ -60,6 +60,8 @@ int rangekeeper_set_label(const char *key, const char *value);
 #define RANGEKEEPER_CLOCK_MONOTONIC 2
 /** The function in `read`. */
 #define RANGEKEEPER_CLOCK_APPLICATION 3
+/** The same, for a clock that may pause. Any other that stands still degrades the status. */
+#define RANGEKEEPER_CLOCK_SIMULATION 4
 
 typedef struct rangekeeper_clock {
     /** sizeof(rangekeeper_clock) */
@@ -113,15 +115,23 @@ int rangekeeper_flush(void);
 
 /**
  * Puts a configuration from `rangekeeper compile` into force: whole, or not at all. The bytes are not
- * needed afterwards. Call it early: an instance is judged by the budget in force when it is collected.
+ * needed afterwards. Each instance is judged by the budget that was in force when it began.
  *
  * Returns OK, ERROR_ARGUMENT (damaged, or of a later version), ERROR_FULL, ERROR_STATE (there is one
  * already, or a budget for one of its names) or ERROR_BUSY (another thread is setting budgets, or was
- * when this process was forked). After any refusal, recording goes on, and the status is degraded for good.
+ * when this process was forked). Recording goes on after a refusal, but the status is degraded: after
+ * ERROR_BUSY until the same call succeeds, and otherwise for good.
  */
 int rangekeeper_configure(const void *bytes, size_t size);
 
-/** A limit of 0 is none, and at least one of max_ns, min_ns and period_ns must be set. */
+/** For `value_limits`. */
+#define RANGEKEEPER_MIN_VALUE 0x1u
+#define RANGEKEEPER_MAX_VALUE 0x2u
+
+/**
+ * A time of 0 is no limit. A budget limits times or values, and at least one of them. A mark or a counter
+ * may have one budget of each sort.
+ */
 typedef struct rangekeeper_budget {
     /** sizeof(rangekeeper_budget) */
     uint32_t size;
@@ -139,10 +149,31 @@ typedef struct rangekeeper_budget {
     /** So many misses among the last `of_last` instances, 64 at most, raise no alarm. */
     uint32_t tolerated_misses;
     uint32_t of_last;
+    /** A start is early if it comes less than this after the one before. */
+    uint64_t min_period_ns;
+    /** Which of the two below hold, for a counter's values or a mark's payloads. */
+    uint32_t value_limits;
+    double min_value;
+    double max_value;
 } rangekeeper_budget;
 
 /** Adds a budget, which holds for the rest of the process. Results are those of rangekeeper_configure. */
 int rangekeeper_set_budget(const rangekeeper_budget *budget);
+
+/** A time of 0 stays as it is. */
+typedef struct rangekeeper_timeouts {
+    /** sizeof(rangekeeper_timeouts) */
+    uint32_t size;
+    /** How long a periodic range may take to run for the first time: 10 s unless set. */
+    uint64_t startup_ns;
+    /** The collector is late when it has completed no round for longer than this: 100 ms unless set. */
+    uint64_t poll_gap_ns;
+    /** How long the status stays degraded after a loss that may have hidden a breach: 1 s unless set. */
+    uint64_t hold_ns;
+} rangekeeper_timeouts;
+
+/** Sets these times, whatever a configuration says. Wait-free. Returns OK, ERROR_ARGUMENT or ERROR_STATE. */
+int rangekeeper_set_timeouts(const rangekeeper_timeouts *timeouts);
 
 /** A range took longer than max_ns. */
 #define RANGEKEEPER_ALARM_OVERRUN 1
@@ -156,6 +187,11 @@ int rangekeeper_set_budget(const rangekeeper_budget *budget);
 #define RANGEKEEPER_ALARM_MISSING 5
 /** A periodic range has not run by the end of the start-up time, or any other by the end of the run. */
 #define RANGEKEEPER_ALARM_NEVER_RAN 6
+/** A range began sooner than min_period_ns after the one before. */
+#define RANGEKEEPER_ALARM_EARLY 8
+/** A value was above max_value, or below min_value. */
+#define RANGEKEEPER_ALARM_ABOVE 9
+#define RANGEKEEPER_ALARM_BELOW 10
 
 typedef struct rangekeeper_alarm {
     /** sizeof(rangekeeper_alarm) in the library. */
@@ -165,7 +201,7 @@ typedef struct rangekeeper_alarm {
     /** Both stay valid for good. The default domain is "". */
     const char *name;
     const char *domain;
-    /** 1, or the number of misses among tallied samples. The fields below are then about the worst. */
+    /** 1, or the number of misses in a burst. The fields below are then about the worst. */
     uint64_t count;
     /** The duration, the age, or the time since the last start; and the limit that it passed. */
     uint64_t observed_ns;
@@ -174,6 +210,9 @@ typedef struct rangekeeper_alarm {
     uint64_t start_ns;
     /** The operating system's id of the thread, or 0. */
     uint32_t thread;
+    /** For ABOVE and BELOW, whose two times are 0: the value, and the limit that it passed. */
+    double value;
+    double value_limit;
 } rangekeeper_alarm;
 
 /** Either may be null. They run at the end of a poll, so they must be quick, and must not throw. */
@@ -190,7 +229,7 @@ typedef struct rangekeeper_handlers {
 /**
  * Replaces the handlers; null removes them. After OK, the old ones are not running and never run again.
  * With -lrangekeeper they run on its collector thread, and are removed when the process begins to exit.
- * A forked child begins without any.
+ * A forked child begins without any. Alarms wait until there is an on_alarm.
  *
  * It waits for a handler that is running. Returns OK, ERROR_ARGUMENT, ERROR_STATE or ERROR_BUSY (the wait
  * did not end in 50 ms).
@@ -207,22 +246,73 @@ int rangekeeper_set_handlers(const rangekeeper_handlers *handlers);
 #define RANGEKEEPER_DEGRADED_RECORDING_OFF 0x10u
 #define RANGEKEEPER_DEGRADED_COLLECTOR_LATE 0x20u
 #define RANGEKEEPER_DEGRADED_THREAD_WITHOUT_LANE 0x40u
-/** Also when a thread exited inside a range with a budget. */
+/** A range with a budget was evicted, or its thread exited inside it. */
 #define RANGEKEEPER_DEGRADED_RANGE_EVICTED 0x80u
-/** A call interrupted another, a name with a budget got no row, or flushes left too many alarms waiting. */
+/** A call with a budget interrupted another or got no row, or too many alarms were left waiting. */
 #define RANGEKEEPER_DEGRADED_CALL_LOST 0x100u
-/** Tallies, time with recording off or a new budget have left a period or some misses unknown. */
+/** A burst of calls with budgets, or time with recording off, has left a period or a streak unknown. */
 #define RANGEKEEPER_DEGRADED_INCOMPLETE 0x200u
 #define RANGEKEEPER_DEGRADED_GPU_TIME_LOST 0x400u
+/** A budget's state is STALLED, MISSING or NEVER_RAN. */
+#define RANGEKEEPER_DEGRADED_FAILING 0x800u
+/** The clock that times ranges has jumped, as it does when the system suspends. */
+#define RANGEKEEPER_DEGRADED_CLOCK_STEPPED 0x1000u
+/** The application's clock has not been seen to advance for longer than poll_gap, by the system's. */
+#define RANGEKEEPER_DEGRADED_CLOCK_STOPPED 0x2000u
+/** A pop too many may have cut a range with a budget short. */
+#define RANGEKEEPER_DEGRADED_UNMATCHED_POP 0x4000u
+/** GPU work with a budget is under way, and there has been no harvest for longer than poll_gap. */
+#define RANGEKEEPER_DEGRADED_HARVEST_LATE 0x8000u
 
 /**
- * Whether a fault would be noticed now. It says nothing of whether there was one. Feed a watchdog only
- * if it equals RANGEKEEPER_SUPERVISING. Wait-free, for any thread.
+ * Whether a fault would be noticed now, and no budget is failing. Feed a watchdog only if it equals
+ * RANGEKEEPER_SUPERVISING. Wait-free, for any thread.
  */
 uint32_t rangekeeper_status(void);
 
 /** "supervising", or "degraded: " and the chief reason. The text stays valid for good. */
 const char *rangekeeper_status_text(uint32_t status);
+
+/** It would be GOOD, but supervision is degraded, and a fault may have gone unnoticed. */
+#define RANGEKEEPER_STATE_UNKNOWN 0
+/** No instance has come yet. */
+#define RANGEKEEPER_STATE_WAITING 1
+#define RANGEKEEPER_STATE_GOOD 2
+/** Failing: a range is stalled, a start is missing, or the first has not come in time. */
+#define RANGEKEEPER_STATE_STALLED 3
+#define RANGEKEEPER_STATE_MISSING 4
+#define RANGEKEEPER_STATE_NEVER_RAN 5
+
+typedef struct rangekeeper_budget_state {
+    /** sizeof(rangekeeper_budget_state) */
+    uint32_t size;
+    /** One of RANGEKEEPER_STATE_*, as of the last round. A pattern fails if any of its names does. */
+    uint32_t state;
+    /** As the budget has them: the domain is null for every domain. Both stay valid for good. */
+    const char *name;
+    const char *domain;
+} rangekeeper_budget_state;
+
+/**
+ * The state of the budget with this name or pattern, as it is spelled there. With a null domain, or
+ * with several budgets of one name, it is the worst of them. Wait-free, for any thread.
+ *
+ * Returns one of RANGEKEEPER_STATE_*, or ERROR_ARGUMENT (there is no such budget).
+ */
+int rangekeeper_state_of(const char *name, const char *domain);
+
+/**
+ * Lists the budgets, from index 0 on, in the order in which they were set. Set `size` first. Wait-free,
+ * for any thread. Returns OK, or ERROR_ARGUMENT (also past the last).
+ */
+int rangekeeper_get_budget_state(uint32_t index, rangekeeper_budget_state *state);
+
+/**
+ * Sets a handler for budgets that were failing and are no longer; null removes it. The state is valid only
+ * during the call. It runs where on_alarm does, and all that rangekeeper_set_handlers says holds for it.
+ */
+int rangekeeper_set_recovery_handler(void (*on_recovery)(void *context, const rangekeeper_budget_state *state),
+                                     void *context);
 
 /**
  * Has the flight recorder keep the last 200 ms as an incident. A window keeps its first trigger, and

@@ -67,7 +67,7 @@ impl GivenBudget {
             tolerance_ns,
             tolerated,
             of_last,
-            is_ignored: false,
+            ..Budget::default()
         };
         clock::prepare_for_budgets();
         Some(RECORDER.add_budget(&Entry {
@@ -76,6 +76,7 @@ impl GivenBudget {
             name: name.bytes(),
             is_pattern: false,
             budget,
+            process: b"",
         }))
     }
 }

@@ -3,7 +3,7 @@
 //! @relation(DATA-22, scope=file)
 
 use super::records::{Incident, Record, Span, kind};
-use crate::model::{Detail, Instance};
+use crate::model::{Detail, Findings, Instance, Rule};
 use serde::Deserialize;
 
 /// Why a record was passed over.
@@ -44,6 +44,15 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         }
         Some(record)
     }
+    /// A tail that says nothing is left out.
+    fn with_tail<'a, T: Deserialize<'a>, Tail: Deserialize<'a> + Default>(
+        body: &'a [u8],
+    ) -> Option<(T, Tail)> {
+        let (record, rest) = postcard::take_from_bytes(body).ok()?;
+        Some((record, if rest.is_empty() { Tail::default() } else { fields(rest)? }))
+    }
+    let findings =
+        || with_tail(body).map(|((row, it), tail): ((u16, Findings), _)| (row, it.with_tail(tail)));
     let of_row = || detailed(body, |it: &mut (u16, Instance)| &mut it.1);
     let record = match kind {
         kind::HEADER => fields(body).map(Record::Header),
@@ -63,9 +72,11 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
             fields(body).map(|(row, all)| Record::LifetimeLaunches(row, all))
         }
         kind::CONFIGURATION => fields(body).map(Record::Configuration),
-        kind::RULE => fields(body).map(Record::Rule),
-        kind::WINDOW_FINDINGS => fields(body).map(|(row, it)| Record::WindowFindings(row, it)),
-        kind::LIFETIME_FINDINGS => fields(body).map(|(row, it)| Record::LifetimeFindings(row, it)),
+        kind::RULE => with_tail(body).map(|(rule, tail): (Rule, _)| {
+            Record::Rule(Rule { budget: rule.budget.with_tail(tail), ..rule })
+        }),
+        kind::WINDOW_FINDINGS => findings().map(|(row, it)| Record::WindowFindings(row, it)),
+        kind::LIFETIME_FINDINGS => findings().map(|(row, it)| Record::LifetimeFindings(row, it)),
         kind::WINDOW_PERIODS => fields(body).map(|(row, it)| Record::WindowPeriods(row, it)),
         kind::LIFETIME_PERIODS => fields(body).map(|(row, it)| Record::LifetimePeriods(row, it)),
         kind::OPEN => of_row().map(|(row, it)| Record::Open(row, it)),
@@ -75,6 +86,7 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         }
         kind::SPAN => detailed(body, |it: &mut Span| &mut it.instance).map(Record::Span),
         kind::REPEATING_IDS => fields(body).map(Record::RepeatingIds),
+        kind::TIMEOUTS => fields(body).map(Record::Timeouts),
         _ => return Err(Skipped::Unknown(kind)),
     };
     record.ok_or(Skipped::Malformed(kind))

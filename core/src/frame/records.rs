@@ -2,7 +2,7 @@
 //!
 //! @relation(DATA-1, DATA-3, DET-1, scope=file)
 
-use crate::model::{Configuration, Findings, Instance, Launches, Rule, Timing, Values};
+use crate::model::{Configuration, Findings, Instance, Launches, Rule, Timeouts, Timing, Values};
 use postcard::experimental::max_size::MaxSize;
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +36,7 @@ pub mod kind {
     pub const INCIDENT: u8 = 23;
     pub const SPAN: u8 = 24;
     pub const REPEATING_IDS: u8 = 25;
+    pub const TIMEOUTS: u8 = 26;
 }
 
 /// A record of a kind that this build knows.
@@ -79,6 +80,8 @@ pub enum Record<'a> {
     Span(Span),
     /// The ids that are folded into this row come more than once each.
     RepeatingIds(u16),
+    /// Those in force, in a run with budgets.
+    Timeouts(Timeouts),
 }
 
 /// The first record of every frame.

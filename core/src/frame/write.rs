@@ -115,9 +115,9 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
         Record::WindowLaunches(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW_LAUNCHES),
         Record::LifetimeLaunches(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME_LAUNCHES),
         Record::Configuration(it) => body.put(it)?.of(kind::CONFIGURATION),
-        Record::Rule(it) => body.put(it)?.of(kind::RULE),
-        Record::WindowFindings(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW_FINDINGS),
-        Record::LifetimeFindings(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME_FINDINGS),
+        Record::Rule(it) => body.put(it)?.tail(&it.budget.tail())?.of(kind::RULE),
+        Record::WindowFindings(row, it) => body.findings(row, it)?.of(kind::WINDOW_FINDINGS),
+        Record::LifetimeFindings(row, it) => body.findings(row, it)?.of(kind::LIFETIME_FINDINGS),
         Record::WindowPeriods(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW_PERIODS),
         Record::LifetimePeriods(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME_PERIODS),
         Record::Open(row, it) => body.put(row)?.put(it)?.detail(it)?.of(kind::OPEN),
@@ -125,6 +125,7 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
         Record::Incident(it) => body.put(it)?.detail(&it.instance)?.of(kind::INCIDENT),
         Record::Span(it) => body.put(it)?.detail(&it.instance)?.of(kind::SPAN),
         Record::RepeatingIds(row) => body.put(row)?.of(kind::REPEATING_IDS),
+        Record::Timeouts(it) => body.put(it)?.of(kind::TIMEOUTS),
     })
 }
 
@@ -140,6 +141,15 @@ impl Body<'_> {
         let written = postcard::to_slice(field, self.out.get_mut(self.length..)?).ok()?.len();
         self.length = self.length.wrapping_add(written);
         Some(self)
+    }
+
+    /// Fields at a record's end, which are left out if they say nothing.
+    fn tail<T: Serialize + Default + PartialEq>(&mut self, tail: &T) -> Option<&mut Self> {
+        if *tail == T::default() { Some(self) } else { self.put(tail) }
+    }
+
+    fn findings(&mut self, row: &u16, findings: &Findings) -> Option<&mut Self> {
+        self.put(row)?.put(findings)?.tail(&findings.tail())
     }
 
     fn detail(&mut self, Instance { detail, .. }: &Instance) -> Option<&mut Self> {

@@ -12,6 +12,10 @@ pub mod alarm {
     /// It has no row, and so no incident.
     pub const NEVER_RAN: u8 = 6;
     pub const TRIGGER: u8 = 7;
+    pub const EARLY: u8 = 8;
+    // These two have no times. The value is their instance's payload, and the limit is their rule's.
+    pub const ABOVE: u8 = 9;
+    pub const BELOW: u8 = 10;
 }
 
 /// Something that supervision found.

@@ -1,5 +1,5 @@
 //! What was configured, and what supervision found. They go into logs and compiled configurations as they
-//! are, so fields are only ever added at the end.
+//! are, so fields are only ever added at the end. Those that version 1 of the formats lacked are written apart.
 //!
 //! @relation(DET-1, scope=file)
 
@@ -7,7 +7,7 @@ use postcard::experimental::max_size::MaxSize;
 use serde::{Deserialize, Serialize};
 
 /// What a rule asks of its rows. A limit of 0 is none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, MaxSize)]
 pub struct Budget {
     pub max_ns: u64,
     pub min_ns: u64,
@@ -19,11 +19,56 @@ pub struct Budget {
     pub of_last: u8,
     /// The rows are left out of the log, and have no limits.
     pub is_ignored: bool,
+    /// The least time between two starts.
+    #[serde(skip)]
+    pub min_period_ns: u64,
+    /// The least and the greatest value of a counter or of a mark's payload. A budget with either
+    /// limits no time.
+    #[serde(skip)]
+    pub min_value: Option<f64>,
+    #[serde(skip)]
+    pub max_value: Option<f64>,
 }
 
+/// A budget's `min_period_ns`, `min_value` and `max_value`.
+pub type BudgetTail = (u64, Option<f64>, Option<f64>);
+
 impl Budget {
+    pub fn tail(&self) -> BudgetTail {
+        (self.min_period_ns, self.min_value, self.max_value)
+    }
+
+    pub fn with_tail(self, (min_period_ns, min_value, max_value): BudgetTail) -> Self {
+        Self { min_period_ns, min_value, max_value, ..self }
+    }
+
     pub fn has_limits(&self) -> bool {
-        self.max_ns | self.min_ns | self.period_ns != 0
+        self.limits_durations() || self.limits_starts() || self.limits_values()
+    }
+
+    pub fn limits_durations(&self) -> bool {
+        self.max_ns | self.min_ns != 0
+    }
+
+    pub fn limits_starts(&self) -> bool {
+        self.period_ns | self.min_period_ns != 0
+    }
+
+    pub fn limits_values(&self) -> bool {
+        self.min_value.is_some() || self.max_value.is_some()
+    }
+
+    /// Whether it has a limit for the times of a range, or else of a mark or counter, which has no duration.
+    pub fn limits_times_of(&self, is_instant: bool) -> bool {
+        self.limits_starts() || (self.limits_durations() && !is_instant)
+    }
+
+    pub fn is_above(&self, value: f64) -> bool {
+        self.max_value.is_some_and(|max| value > max)
+    }
+
+    pub fn is_below(&self, value: f64) -> bool {
+        self.min_value.is_some_and(|min| value < min)
     }
 
     #[inline]
@@ -38,7 +83,7 @@ impl Budget {
 }
 
 /// A name or a pattern, and its budget.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, MaxSize)]
 pub struct Rule {
     /// From 1, in the order in which the rules were given.
     pub id: u16,
@@ -74,6 +119,17 @@ pub struct Settings {
     pub one_in: u64,
     pub at_most: u64,
     pub waits_for_profiler: bool,
+    /// How long the status stays degraded after a loss that may have hidden a breach.
+    #[serde(skip)]
+    pub hold_ns: u64,
+}
+
+/// The times of [`Settings`] that supervision goes by, whether a configuration or a call has set them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct Timeouts {
+    pub startup_ns: u64,
+    pub poll_gap_ns: u64,
+    pub hold_ns: u64,
 }
 
 /// The configuration in force. Its rules have records of their own.
@@ -89,7 +145,9 @@ pub struct Configuration {
 /// What supervision found in a row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
 pub struct Findings {
+    /// That for the row's times, or 0.
     pub rule: u16,
+    /// For a mark or a counter, these two count the values above and below their limits.
     pub overruns: u64,
     pub underruns: u64,
     /// The overruns and underruns that are known to have been more than the rule tolerates.
@@ -99,7 +157,19 @@ pub struct Findings {
     pub missing: u64,
     /// How often the order of instances was lost. `breaches`, `late` and the periods then lack some.
     pub incomplete: u64,
+    /// That for the row's values, or 0.
+    #[serde(skip)]
+    pub value_rule: u16,
+    /// Starts that came sooner than `min_period` after the one before.
+    #[serde(skip)]
+    pub early: u64,
+    /// The time since the last start, if that was this row's and the next is missing now. It is no sum.
+    #[serde(skip)]
+    pub overdue_ns: u64,
 }
+
+/// The findings' `value_rule`, `early` and `overdue_ns`.
+pub type FindingsTail = (u16, u64, u64);
 
 impl Findings {
     pub const EMPTY: Self = Self {
@@ -111,12 +181,22 @@ impl Findings {
         late: 0,
         missing: 0,
         incomplete: 0,
+        value_rule: 0,
+        early: 0,
+        overdue_ns: 0,
     };
 
-    /// Adds the counts of `other`, and takes its rule.
+    pub fn tail(&self) -> FindingsTail {
+        (self.value_rule, self.early, self.overdue_ns)
+    }
+
+    pub fn with_tail(self, (value_rule, early, overdue_ns): FindingsTail) -> Self {
+        Self { value_rule, early, overdue_ns, ..self }
+    }
+
+    /// Adds the counts of `other`, and takes the rest from it.
     pub fn merge(&mut self, other: &Self) {
         *self = Self {
-            rule: other.rule,
             overruns: self.overruns.saturating_add(other.overruns),
             underruns: self.underruns.saturating_add(other.underruns),
             breaches: self.breaches.saturating_add(other.breaches),
@@ -124,6 +204,8 @@ impl Findings {
             late: self.late.saturating_add(other.late),
             missing: self.missing.saturating_add(other.missing),
             incomplete: self.incomplete.saturating_add(other.incomplete),
+            early: self.early.saturating_add(other.early),
+            ..*other
         };
     }
 }

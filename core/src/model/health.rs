@@ -90,6 +90,8 @@ counters! {
     SwitchedOff = 33,
     /// Memory for a lane, a name or a sample could not be had.
     OutOfMemory = 34,
+    /// The clock that times ranges was seen to jump, as it does when the system suspends.
+    ClockSteps = 35,
 }
 
 impl Health {

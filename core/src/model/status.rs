@@ -11,3 +11,9 @@ pub const RANGE_EVICTED: u32 = 1 << 7;
 pub const CALL_LOST: u32 = 1 << 8;
 pub const INCOMPLETE: u32 = 1 << 9;
 pub const GPU_TIME_LOST: u32 = 1 << 10;
+/// A budget is failing now. The log has its alarm instead.
+pub const FAILING: u32 = 1 << 11;
+pub const CLOCK_STEPPED: u32 = 1 << 12;
+pub const CLOCK_STOPPED: u32 = 1 << 13;
+pub const UNMATCHED_POP: u32 = 1 << 14;
+pub const HARVEST_LATE: u32 = 1 << 15;

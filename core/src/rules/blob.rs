@@ -1,14 +1,15 @@
 //! The compiled configuration: magic, version, a [`Head`], its entries, and a CRC-32 of all that.
+//! In version 2, the head and each entry have a tail.
 //!
 //! @relation(DET-12, scope=file)
 
 use crate::limits::NAME_BYTES;
 use crate::model::fields::ID;
-use crate::model::{Budget, Settings, checksum, scope};
+use crate::model::{Budget, BudgetTail, Settings, checksum, scope};
 use serde::{Deserialize, Serialize};
 
 pub const MAGIC: [u8; 4] = [0x89, b'R', b'K', b'C'];
-pub const VERSION: u16 = 1;
+pub const VERSION: u16 = 2;
 /// No configuration within the limits is longer.
 pub const LONGEST: usize = 160 * 1024;
 /// A row remembers its last instances in one word.
@@ -32,7 +33,12 @@ pub struct Entry<'a> {
     pub name: &'a [u8],
     pub is_pattern: bool,
     pub budget: Budget,
+    /// The one process that it is for, or nothing.
+    #[serde(skip)]
+    pub process: &'a [u8],
 }
+
+type EntryTail<'a> = (BudgetTail, &'a [u8]);
 
 /// Why a configuration or a budget was not taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,22 +58,37 @@ pub enum Refusal {
     Busy,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    pub fn is_for(&self, process: &[u8]) -> bool {
+        self.process.is_empty() || self.process == process
+    }
+
+    fn tail(&self) -> EntryTail<'a> {
+        (self.budget.tail(), self.process)
+    }
+
     pub fn makes_sense(&self) -> bool {
-        let Budget { max_ns, min_ns, period_ns, tolerance_ns, tolerated, of_last, is_ignored } =
-            self.budget;
-        let limits_duration = max_ns != 0 || min_ns != 0;
+        let budget = &self.budget;
+        let Budget {
+            max_ns, min_ns, period_ns, tolerance_ns, tolerated, of_last, is_ignored, ..
+        } = *budget;
+        let has_misses = budget.limits_durations() || budget.limits_values();
+        let (least, greatest) =
+            (budget.min_value.unwrap_or(f64::MIN), budget.max_value.unwrap_or(f64::MAX));
         let is_for_gpu = self.scope == scope::GPU;
         (scope::ANY_DOMAIN..=scope::GPU).contains(&self.scope)
             && (1..=NAME_BYTES).contains(&self.name.len())
             && self.domain.len() <= NAME_BYTES
-            && !(is_ignored && self.budget.has_limits())
-            && (is_ignored || self.budget.has_limits() || self.name.contains(&ID))
+            && !(is_ignored && budget.has_limits())
+            && (is_ignored || budget.has_limits() || self.name.contains(&ID))
             && (max_ns == 0 || min_ns <= max_ns)
             && (period_ns != 0 || tolerance_ns == 0)
-            && (tolerated == 0 || (limits_duration && tolerated < of_last && of_last <= LONGEST_HISTORY))
+            && (period_ns == 0 || budget.min_period_ns <= period_ns)
+            && f64::MIN <= least && least <= greatest && greatest <= f64::MAX
+            && !(budget.limits_values() && budget.limits_times_of(false))
+            && (tolerated == 0 || (has_misses && tolerated < of_last && of_last <= LONGEST_HISTORY))
             // GPU times arrive late, so nothing can be said of when the work did not start.
-            && !(is_for_gpu && (is_ignored || period_ns != 0))
+            && !(is_for_gpu && (is_ignored || budget.limits_starts() || budget.limits_values()))
     }
 }
 
@@ -77,6 +98,7 @@ pub struct Blob<'a> {
     pub checksum: u32,
     pub head: Head<'a>,
     entries: &'a [u8],
+    has_tails: bool,
 }
 
 impl<'a> Blob<'a> {
@@ -91,12 +113,15 @@ impl<'a> Blob<'a> {
             .and_then(|(body, _)| body.split_first_chunk())
             .ok_or(Refusal::Damaged)?;
         let checksum = stated.ok_or(Refusal::Damaged)?;
-        if u16::from_le_bytes(*version) != VERSION {
-            return Err(Refusal::Newer);
-        }
-        let (head, entries): (Head<'_>, _) =
-            postcard::take_from_bytes(body).map_err(|_| Refusal::Damaged)?;
-        let blob = Self { checksum, head, entries };
+        let has_tails = match u16::from_le_bytes(*version) {
+            1 => false,
+            VERSION => true,
+            _ => return Err(Refusal::Newer),
+        };
+        let (mut head, hold_ns, entries): (Head<'_>, _, _) =
+            take(body, has_tails).ok_or(Refusal::Damaged)?;
+        head.settings.hold_ns = hold_ns;
+        let blob = Self { checksum, head, entries, has_tails };
         if blob.entries().count() != usize::from(head.entries) {
             return Err(Refusal::Damaged);
         }
@@ -106,23 +131,52 @@ impl<'a> Blob<'a> {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + Clone + use<'a> {
-        let mut rest = self.entries;
-        core::iter::from_fn(move || {
-            let entry;
-            (entry, rest) = postcard::take_from_bytes(rest).ok()?;
-            Some(entry)
-        })
+        let Self { entries: mut rest, has_tails, .. } = *self;
+        core::iter::from_fn(move || next_entry(&mut rest, has_tails))
     }
 }
 
+#[inline(never)]
+fn next_entry<'a>(rest: &mut &'a [u8], has_tails: bool) -> Option<Entry<'a>> {
+    let (entry, (tail, process), after): (Entry<'a>, EntryTail<'a>, _) = take(rest, has_tails)?;
+    *rest = after;
+    Some(Entry { budget: entry.budget.with_tail(tail), process, ..entry })
+}
+
+/// A part, its tail, and the bytes after them.
+fn take<'a, T: Deserialize<'a>, Tail: Deserialize<'a> + Default>(
+    bytes: &'a [u8],
+    has_tail: bool,
+) -> Option<(T, Tail, &'a [u8])> {
+    let (part, rest) = postcard::take_from_bytes(bytes).ok()?;
+    let (tail, rest) =
+        if has_tail { postcard::take_from_bytes(rest).ok()? } else { (Tail::default(), rest) };
+    Some((part, tail, rest))
+}
+
 /// Writes a configuration into `space`, and returns that part of it. `head.entries` is filled in.
+/// It is of version 1 if that can say it, so that earlier targets take it too.
 pub fn write<'a>(head: Head<'_>, entries: &[Entry<'_>], space: &'a mut [u8]) -> Option<&'a [u8]> {
     let head = Head { entries: entries.len().try_into().ok()?, ..head };
-    let mut used = postcard::to_slice(&(MAGIC, VERSION.to_le_bytes(), head), space).ok()?.len();
+    let has_tails =
+        head.settings.hold_ns != 0 || entries.iter().any(|it| it.tail() != EntryTail::default());
+    let version = if has_tails { VERSION } else { 1 };
+    let mut used = postcard::to_slice(&(MAGIC, version.to_le_bytes(), head), space).ok()?.len();
+    if has_tails {
+        used = append(&head.settings.hold_ns, space, used)?;
+    }
     for entry in entries {
-        used = used.checked_add(postcard::to_slice(entry, space.get_mut(used..)?).ok()?.len())?;
+        used = append(entry, space, used)?;
+        if has_tails {
+            used = append(&entry.tail(), space, used)?;
+        }
     }
     let (covered, rest) = space.split_at_mut_checked(used)?;
     *rest.first_chunk_mut()? = checksum(covered).to_le_bytes();
     space.get(..used.checked_add(4)?)
+}
+
+/// Returns how many bytes are used then.
+fn append(part: &impl Serialize, space: &mut [u8], used: usize) -> Option<usize> {
+    used.checked_add(postcard::to_slice(part, space.get_mut(used..)?).ok()?.len())
 }

@@ -7,7 +7,14 @@ use rangekeeper_core::rules::blob::{self, Entry, Head, Refusal};
 /// A rule for any domain, which is a pattern if it looks like one.
 pub fn rule(name: &str, budget: Budget) -> Entry<'_> {
     let is_pattern = name.contains(['*', '?']);
-    Entry { scope: scope::ANY_DOMAIN, domain: b"", name: name.as_bytes(), is_pattern, budget }
+    Entry {
+        scope: scope::ANY_DOMAIN,
+        domain: b"",
+        name: name.as_bytes(),
+        is_pattern,
+        budget,
+        process: b"",
+    }
 }
 
 pub const IGNORED: Budget = Budget {
@@ -18,6 +25,9 @@ pub const IGNORED: Budget = Budget {
     tolerated: 0,
     of_last: 0,
     is_ignored: true,
+    min_period_ns: 0,
+    min_value: None,
+    max_value: None,
 };
 
 pub fn in_domain<'a>(domain: &'a str, entry: Entry<'a>) -> Entry<'a> {

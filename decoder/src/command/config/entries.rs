@@ -112,7 +112,14 @@ fn named<'a>(table: &Fields<'a>, budget: Budget) -> Entry<'a> {
         let excess = format!("this {what} has {length} bytes, and the target holds {longest}.");
         table.refuse("name", format!("{excess} {advice}"));
     }
-    Entry { scope: scope::ANY_DOMAIN, domain: b"", name: name.as_bytes(), is_pattern, budget }
+    Entry {
+        scope: scope::ANY_DOMAIN,
+        domain: b"",
+        name: name.as_bytes(),
+        is_pattern,
+        budget,
+        process: b"",
+    }
 }
 
 fn in_domain<'a>(table: &Fields<'a>, entry: Entry<'a>) -> Entry<'a> {

@@ -82,6 +82,7 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         Ok(Record::LifetimePeriods(row, all)) => ("lifetime_periods", timing(row, &all)),
         Ok(Record::Open(row, it)) => ("open", of_row(row, instance(&it))),
         Ok(Record::State(it)) => ("state", json!(it)),
+        Ok(Record::Timeouts(it)) => ("timeouts", json!(it)),
         Ok(Record::Incident(it)) => ("incident", with_instance(json!(it), &it.instance)),
         Ok(Record::Span(it)) => ("span", with_instance(json!(it), &it.instance)),
         Ok(Record::RepeatingIds(row)) => ("repeating_ids", json!({ "row": row })),

@@ -48,6 +48,7 @@ pub fn row(text: &str) -> RangeId {
 /// A budget for any domain, which is a pattern if it has a star.
 pub fn budget(name: &str) -> Entry<'_> {
     Entry {
+        process: b"",
         scope: scope::ANY_DOMAIN,
         domain: b"",
         name: name.as_bytes(),
