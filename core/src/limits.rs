@@ -40,8 +40,8 @@ const fn at_most(value: usize, most: usize) -> usize {
     if value < most { value } else { most }
 }
 
-/// Half of them are for names that turn out to have ids.
-const STARTER_RANGES: usize = 16381;
+/// A sample holds a row in 14 bits.
+const MOST_ROWS: usize = 16381;
 
 /// Each has its values in the two profiles, and those that it may have.
 macro_rules! settable {
@@ -75,8 +75,8 @@ settable! {
     /// Open start/end ranges in the process.
     OPEN_STARTS = 4096, 8, 2..=65536;
 
-    /// Distinct ranges, marks and counters. A sample holds a row in 14 bits.
-    RANGES = by_library(1024, STARTER_RANGES), 16, 4..=16381;
+    /// Distinct ranges, marks and counters. The self-starter has half for names that turn out to have ids.
+    RANGES = by_library(1024, MOST_ROWS), 16, 4..=16381;
     /// Domains, besides the default one. A domain is one byte.
     DOMAINS = 64, 2, 0..=254;
     /// Named categories, over all domains.
@@ -120,13 +120,22 @@ settable! {
     SAMPLES_PER_POLL = 2048, 64, 16..=65536;
 }
 
+/// Rows, and layouts of counters, that only names with a budget can have, however late that is set.
+pub const BUDGET_ROWS: usize = at_most(RULES, 64);
+/// The table of rows.
+pub const ROWS: usize = at_most(RANGES + BUDGET_ROWS, MOST_ROWS);
 /// The CUDA archive serves both libraries, so its tables have a place for each row of either.
 pub const ROWS_OF_EITHER: usize = match option_env!("RANGEKEEPER_LIMIT_RANGES") {
-    None if !IS_MICROCONTROLLER => STARTER_RANGES + 1,
-    _ => RANGES + 1,
+    None if !IS_MICROCONTROLLER => MOST_ROWS + 1,
+    _ => ROWS + 1,
 };
-/// The string table also holds the names of categories, threads and rules.
-pub const STRINGS: usize = REGISTERED_STRINGS + CATEGORIES + NAMED_THREADS + RULES;
+/// The strings that any name can have. Those of categories and threads are among them.
+pub const COMMON_STRINGS: usize = REGISTERED_STRINGS + CATEGORIES + NAMED_THREADS;
+/// The table of strings also has the names of rules, and a reserve for the names that match a pattern.
+pub const STRINGS: usize =
+    COMMON_STRINGS + RULES + if HAS_RULES { at_most(COMMON_STRINGS / 4, 1280) } else { 0 };
+/// The table of domains also has space for those that only a rule can add.
+pub const ALL_DOMAINS: usize = at_most(DOMAINS + at_most(DOMAINS, RULES), 254);
 /// Entries of a payload schema that are looked at.
 pub const SCHEMA_ENTRIES: usize = 64;
 /// Counters in a group.
@@ -163,6 +172,8 @@ pub const HAS_SCOPES: bool = OPEN_SCOPES != 0;
 /// A string's handle carries its id, in bits that a narrow pointer lacks.
 pub const HAS_IDS: bool = !IS_MICROCONTROLLER && usize::BITS == 64;
 
+/// Samples that wait for supervision, over all threads: misses, and all whose order matters.
+pub const INBOX_SLOTS: usize = (ORDERED_EVENTS + ORDERED_EVENTS / 2).next_multiple_of(64);
 /// Starts and ends of one round that wait to be put in order.
 pub const ORDERED_EVENTS: usize = if HAS_RULES { QUEUE_SLOTS } else { 0 };
 /// Alarms that wait for the application's handler: more than one poll can raise.

@@ -150,7 +150,7 @@ impl<R: Recording> Backend<R> {
 
     /// Whether work is still under way, or `None` if another thread has the pools.
     pub fn harvest(&self) -> Option<bool> {
-        self.with_control(0, |control| control.harvest())
+        self.with_control(0, |control| control.harvest()).inspect(|_| self.recording.harvest_done())
     }
 
     /// Runs a call that may destroy contexts, with no harvest meanwhile. `doomed` is one that it
@@ -247,7 +247,7 @@ impl<R: Recording> Backend<R> {
         let (row, is_chosen) = choose();
         let pair = match located.flatten() {
             _ if !is_chosen || row == RangeId::TABLE_FULL => Err(Timing::NotChosen),
-            Some(context) => self.start_pair(context, stream),
+            Some(context) => self.start_pair(context, stream, row),
             None => Err(Timing::WithoutPool),
         };
         Launch { row: row.0, timing: pair.err().unwrap_or(Timing::Timed), pair: pair.unwrap_or(0) }
@@ -302,10 +302,10 @@ impl<R: Recording> Backend<R> {
     }
 
     #[inline(always)]
-    fn start_pair(&self, context: Context, stream: Stream) -> Result<u32, Timing> {
+    fn start_pair(&self, context: Context, stream: Stream, row: RangeId) -> Result<u32, Timing> {
         let (at, place) = self.place_of(context).map_err(|_| Timing::WithoutPool)?;
-        let held =
-            place.pool.take().and_then(|index| Held::new(place, index)).ok_or(Timing::PoolEmpty)?;
+        let index = place.pool.take(|| self.recording.may_take_reserve(row));
+        let held = index.and_then(|index| Held::new(place, index)).ok_or(Timing::PoolEmpty)?;
         let is_recorded = held.record(Edge::Start, stream, &self.driver, &self.recording);
         let number = (at.wrapping_mul(EVENT_PAIRS) | held.index) as u32;
         is_recorded.then_some(number).ok_or(Timing::WithoutPool)
@@ -323,7 +323,7 @@ impl<R: Recording> Backend<R> {
     #[inline(always)]
     fn count_timed(&self, held: Held<'_>, launch: Launch, bytes: u64) {
         let row = RangeId(launch.row);
-        held.pair.origin.try_with(|origin| self.recording.launched(row, bytes, origin));
+        held.pair.origin.try_with(|origin| self.recording.launched(row, bytes, true, origin));
     }
 
     #[inline(never)]
@@ -335,9 +335,13 @@ impl<R: Recording> Backend<R> {
             Timing::PoolEmpty => self.recording.count(Health::GpuPoolEmpty, 1),
             Timing::WithoutPool => self.recording.count(Health::GpuLaunchesWithoutPool, 1),
         }
+        let row = RangeId(launch.row);
+        if launch.timing != Timing::NotChosen || row == RangeId::TABLE_FULL {
+            self.recording.untimed(row);
+        }
         // A launch without even the row for other work has been counted as a full table.
-        if RangeId(launch.row) != RangeId::TABLE_FULL {
-            self.recording.launched(RangeId(launch.row), bytes, &mut { Origin::EMPTY });
+        if row != RangeId::TABLE_FULL {
+            self.recording.launched(row, bytes, false, &mut { Origin::EMPTY });
         }
     }
 

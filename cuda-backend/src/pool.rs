@@ -5,15 +5,16 @@ use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use rangekeeper_core::limits::EVENT_PAIRS;
 use rangekeeper_core::record::Origin;
 use rangekeeper_core::sync::lease::Lease;
+use rangekeeper_core::sync::places::Places;
 
 const WORDS: usize = EVENT_PAIRS / 64;
-/// Races for a free pair that a launch may lose and still search the whole pool.
-const LOST_RACES: usize = 16;
+/// The rest are kept for work with a budget, where there is any.
+const COMMON_WORDS: usize = WORDS - WORDS / 8;
 
 /// A new one is all zeros, and has no events.
 pub struct Pool {
-    taken: [AtomicU64; WORDS],
-    in_flight: [AtomicU64; WORDS],
+    /// A pair is in flight once it has been sent off.
+    places: Places<WORDS>,
     pairs: [Pair; EVENT_PAIRS],
 }
 
@@ -46,17 +47,11 @@ impl Pair {
     }
 }
 
-#[inline(always)]
-fn bit(index: usize) -> u64 {
-    1 << (index % 64)
-}
-
 impl Pool {
     #[allow(clippy::new_without_default, reason = "it is too large for a stack")]
     pub const fn new() -> Self {
         Self {
-            taken: [const { AtomicU64::new(0) }; _],
-            in_flight: [const { AtomicU64::new(0) }; _],
+            places: Places::new(),
             pairs: [const {
                 Pair {
                     events: [const { AtomicUsize::new(0) }; 2],
@@ -93,56 +88,38 @@ impl Pool {
 
     /// The index of a pair that is now the caller's.
     #[inline(always)]
-    pub fn take(&self) -> Option<usize> {
-        let mut word = 0;
-        for _ in 0..WORDS + LOST_RACES {
-            let taken = self.taken.get(word)?;
-            let free = taken.load(Ordering::Relaxed).trailing_ones() as usize;
-            if free == 64 {
-                word = word.wrapping_add(1);
-                continue;
-            }
-            // Sync "pair-free": pairs with the Release in `free`.
-            if taken.fetch_or(bit(free), Ordering::Acquire) & bit(free) == 0 {
-                return Some(word.wrapping_mul(64) | free);
-            }
-        }
-        None
+    pub fn take(&self, may_take_reserve: impl FnOnce() -> bool) -> Option<usize> {
+        self.places.take(COMMON_WORDS).or_else(|| may_take_reserve().then(|| self.take_any())?)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_any(&self) -> Option<usize> {
+        self.places.take(WORDS)
     }
 
     pub fn free(&self, index: usize) {
-        if let Some(taken) = self.taken.get(index / 64) {
-            // Sync "pair-free": pairs with the Acquire in `take`.
-            taken.fetch_and(!bit(index), Ordering::Release);
-        }
+        self.places.free(index);
     }
 
     /// Hands a pair whose events have both been recorded to the harvest.
     #[inline(always)]
     pub fn send_off(&self, index: usize) {
-        if let Some(in_flight) = self.in_flight.get(index / 64) {
-            // Sync "in-flight": pairs with the Acquire in `land`.
-            in_flight.fetch_or(bit(index), Ordering::Release);
-        }
+        self.places.send_off(index);
     }
 
     pub fn has_any_in_flight(&self) -> bool {
-        self.in_flight.iter().any(|word| word.load(Ordering::Relaxed) != 0)
+        self.places.next_sent(0).is_some()
     }
 
     /// Shows `is_done` each pair in flight, and frees those that are. One thread at a time calls it.
     pub fn land<E>(&self, mut is_done: impl FnMut(&Pair) -> Result<bool, E>) -> Result<(), E> {
-        for (word, in_flight) in self.in_flight.iter().enumerate() {
-            // Sync "in-flight": pairs with the Release in `send_off`.
-            let mut waiting = in_flight.load(Ordering::Acquire);
-            while waiting != 0 {
-                let index = word.wrapping_mul(64) | waiting.trailing_zeros() as usize;
-                waiting &= !bit(index);
-                if self.pair(index).map_or(Ok(false), &mut is_done)? {
-                    in_flight.fetch_and(!bit(index), Ordering::Relaxed);
-                    self.free(index);
-                }
+        let mut from = 0;
+        while let Some(index) = self.places.next_sent(from) {
+            if self.pair(index).map_or(Ok(false), &mut is_done)? {
+                self.free(index);
             }
+            from = index.wrapping_add(1);
         }
         Ok(())
     }
@@ -150,8 +127,6 @@ impl Pool {
     /// Frees every pair, for a context that is gone, and says how many were taken.
     pub fn abandon(&self) -> u64 {
         self.pairs.iter().for_each(|pair| pair.span.store(0, Ordering::Relaxed));
-        self.in_flight.iter().for_each(|word| word.store(0, Ordering::Relaxed));
-        let taken = self.taken.iter().map(|word| word.swap(0, Ordering::Relaxed).count_ones());
-        taken.fold(0, |sum, count| sum.wrapping_add(count.into()))
+        self.places.clear()
     }
 }

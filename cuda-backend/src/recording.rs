@@ -20,7 +20,13 @@ pub trait Recording {
     fn row(&self, kind: Kind, name: &[u8], hash: u64) -> RangeId;
     fn name(&self, row: RangeId) -> &[u8];
     /// Counts a launch by this thread, and describes it in `origin`.
-    fn launched(&self, row: RangeId, bytes: u64, origin: &mut Origin);
+    fn launched(&self, row: RangeId, bytes: u64, is_timed: bool, origin: &mut Origin);
+    /// Whether a launch may take the event pairs that are kept for work with a budget.
+    fn may_take_reserve(&self, row: RangeId) -> bool;
+    /// A launch goes untimed, other than by selection.
+    fn untimed(&self, row: RangeId);
+    /// A harvest has looked at all the work in flight.
+    fn harvest_done(&self);
     fn harvested(&self, origin: &Origin, nanos: u64);
     fn count(&self, counter: Health, amount: u64);
     /// Puts the code of a driver error into the log.

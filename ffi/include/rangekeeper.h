@@ -151,7 +151,7 @@ typedef struct rangekeeper_budget {
     uint32_t of_last;
     /** A start is early if it comes less than this after the one before. */
     uint64_t min_period_ns;
-    /** Which of the two below hold, for a counter's values or a mark's payloads. */
+    /** Which of the two below hold, for a counter's values or a mark's payloads. Any other is 0. */
     uint32_t value_limits;
     double min_value;
     double max_value;
@@ -294,8 +294,8 @@ typedef struct rangekeeper_budget_state {
 } rangekeeper_budget_state;
 
 /**
- * The state of the budget with this name or pattern, as it is spelled there. With a null domain, or
- * with several budgets of one name, it is the worst of them. Wait-free, for any thread.
+ * The state of the budget with this name or pattern, as it is spelled there. If there are several for
+ * the domain, or for any with a null one, it is the worst of them. Wait-free, for any thread.
  *
  * Returns one of RANGEKEEPER_STATE_*, or ERROR_ARGUMENT (there is no such budget).
  */

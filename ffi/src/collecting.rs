@@ -1,12 +1,11 @@
 //! The collector and all that goes with it, under one lease.
 
 use crate::clock::Calibration;
-use crate::state::RECORDER;
 use heapless::Deque;
 use rangekeeper_core::collect::Collector;
-use rangekeeper_core::limits::{HAS_RULES, WAITING_ALARMS};
-use rangekeeper_core::memory::Array;
-use rangekeeper_core::model::{Alarm, Moment, alarm, status};
+use rangekeeper_core::limits::{HAS_RULES, RULES, WAITING_ALARMS};
+use rangekeeper_core::memory::{Array, Bits};
+use rangekeeper_core::model::{Alarm, Moment, alarm};
 use rangekeeper_core::sync::lease::Lease;
 
 pub(crate) static COLLECTING: Lease<Collecting> = Lease::new(Collecting {
@@ -24,29 +23,49 @@ pub(crate) struct Collecting {
 }
 
 /// Alarms, each with its start on the monotonic time line. A `Deque` cannot be without space.
-pub(crate) struct Waiting(Deque<(Alarm, u64), { if HAS_RULES { WAITING_ALARMS } else { 1 } }>);
+pub(crate) struct Waiting {
+    alarms: Deque<(Alarm, u64), { if HAS_RULES { WAITING_ALARMS } else { 1 } }>,
+    has_overflowed: bool,
+    /// The ids of the budgets that have recovered.
+    recovered: Bits<{ (RULES + 1).div_ceil(64) }>,
+}
 
 impl Waiting {
-    pub const EMPTY: Self = Self(Deque::new());
+    pub const EMPTY: Self =
+        Self { alarms: Deque::new(), has_overflowed: false, recovered: Bits::EMPTY };
 
     /// The application knows of its own triggers.
     ///
     /// @relation(FLOW-10, DET-7, DET-10, scope=function)
     pub fn add(&mut self, alarm: &Alarm, now: &Moment) {
-        if alarm.kind != alarm::TRIGGER
-            && self.0.push_back((*alarm, now.monotonic_at(alarm.start))).is_err()
-        {
-            RECORDER.heartbeat.degrade(status::CALL_LOST);
+        if alarm.kind == alarm::RECOVERED {
+            self.recovered.insert(alarm.rule.into());
+        } else if alarm.kind != alarm::TRIGGER {
+            let start_ns = now.monotonic_at(alarm.start);
+            self.has_overflowed |= self.alarms.push_back((*alarm, start_ns)).is_err();
         }
+    }
+
+    /// Whether one has been dropped since the last call.
+    ///
+    /// @relation(DET-10, scope=function)
+    pub fn take_overflow(&mut self) -> bool {
+        core::mem::take(&mut self.has_overflowed)
     }
 
     /// @relation(DET-7, scope=function)
     pub fn take(&mut self) -> Option<(Alarm, u64)> {
-        self.0.pop_front()
+        self.alarms.pop_front()
+    }
+
+    /// @relation(DET-21, scope=function)
+    pub fn take_recovered(&mut self) -> Option<usize> {
+        self.recovered.next(0).inspect(|id| self.recovered.remove(*id))
     }
 
     /// @relation(FLOW-7, scope=function)
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.alarms.clear();
+        (self.has_overflowed, self.recovered) = (false, Bits::EMPTY);
     }
 }

@@ -4,6 +4,7 @@
 //! @relation(FLOW-1, scope=file)
 
 use core::ffi::c_int;
+use core::mem::MaybeUninit;
 
 pub const OK: c_int = 0;
 pub const MORE: c_int = 1;
@@ -12,17 +13,26 @@ pub const ERROR_STATE: c_int = -2;
 pub const ERROR_FULL: c_int = -3;
 pub const ERROR_BUSY: c_int = -4;
 
-/// Copies a struct that begins with its size, if it has at least our fields.
+/// A struct that begins with its size. All zeros is a value of each of its fields.
+pub trait Versioned: Copy {
+    /// Its size in the first header that had it.
+    const FIRST_SIZE: usize = size_of::<Self>();
+}
+
+/// Copies such a struct. The fields that an earlier header lacked are zero.
 ///
 /// # Safety
 /// `pointer` is null, or points to as many bytes as its first `u32` says.
 ///
 /// @relation(MEM-9, scope=function)
-pub unsafe fn read_sized<T: Copy>(pointer: *const T) -> Option<T> {
+pub unsafe fn read_sized<T: Versioned>(pointer: *const T) -> Option<T> {
     // SAFETY: the caller promises the size, and the size promises the rest.
     unsafe {
-        let size = *pointer.cast::<u32>().as_ref()?;
-        (size as usize >= size_of::<T>()).then(|| *pointer)
+        let size = *pointer.cast::<u32>().as_ref()? as usize;
+        let known = [size_of::<T>(), T::FIRST_SIZE].into_iter().find(|known| size >= *known)?;
+        let mut copy = MaybeUninit::<T>::zeroed();
+        copy.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), known);
+        Some(copy.assume_init())
     }
 }
 

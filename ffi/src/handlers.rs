@@ -1,24 +1,28 @@
 //! The application's functions that a poll calls.
 //!
 //! Alarms wait in a queue, and are delivered once the collector is free again. A handler may therefore
-//! flush or exit, and what a flush finds is delivered by the next poll.
+//! flush or exit, and what a flush finds is delivered by the next poll. Without a handler they go on waiting.
 
-use crate::collecting::COLLECTING;
+use crate::collecting::{COLLECTING, Collecting, Waiting};
 use crate::convention::{ERROR_BUSY, OK};
-use crate::foreign::callbacks::Handlers;
+use crate::foreign::callbacks::{BudgetState, Handlers, Recovery};
 use crate::state::{self, RECORDER};
 use crate::{platform, supervision};
 use core::ffi::c_int;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use rangekeeper_core::limits::WAITING_ALARMS;
-use rangekeeper_core::model::Nanos;
+use rangekeeper_core::limits::{RULES, WAITING_ALARMS};
+use rangekeeper_core::model::{Nanos, status};
 use rangekeeper_core::sync::lease::Lease;
 
 /// A change waits for a poll to end: this long, this often.
 const PAUSE: Nanos = Nanos(100_000);
 const PAUSES: usize = if platform::CAN_WAIT { 500 } else { 1 };
 
-pub(crate) static HANDLERS: Lease<Handlers> = Lease::new(Handlers::NONE);
+const NO_HANDLERS: (Handlers, Recovery) = (Handlers::NONE, Recovery(None, 0));
+
+pub(crate) static HANDLERS: Lease<(Handlers, Recovery)> = Lease::new(NO_HANDLERS);
+/// Whether anyone would miss an alarm that is dropped.
+static HAS_LISTENER: AtomicBool = AtomicBool::new(false);
 /// The thread that is in a handler, which must not wait for itself.
 static DELIVERER: AtomicU32 = AtomicU32::new(0);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
@@ -27,14 +31,22 @@ static IS_EXITING: AtomicBool = AtomicBool::new(false);
 ///
 /// @relation(FLOW-10, DET-7, scope=function)
 pub(crate) fn deliver() {
-    HANDLERS.try_with(|handlers| {
+    HANDLERS.try_with(|(handlers, recovery)| {
         DELIVERER.store(platform::pthread_id(), Ordering::Relaxed);
-        let next = || COLLECTING.try_with(|collecting| collecting.alarms.take()).flatten();
+        HAS_LISTENER.store(handlers.takes_alarms(), Ordering::Relaxed);
+        let take = |Collecting { alarms, .. }: &mut Collecting| {
+            note_dropped(alarms);
+            handlers.takes_alarms().then(|| alarms.take())?
+        };
         let is_wanted = || !IS_EXITING.load(Ordering::Relaxed);
-        for (alarm, start_ns) in core::iter::from_fn(next).take(WAITING_ALARMS) {
-            if is_wanted() {
-                handlers.raise(&alarm, start_ns, RECORDER.names.of_alarm(&alarm));
-            }
+        let alarms = core::iter::from_fn(|| COLLECTING.try_with(take)?).take(WAITING_ALARMS);
+        for (alarm, start_ns) in alarms.filter(|_| is_wanted()) {
+            handlers.raise(&alarm, start_ns);
+        }
+        let recovered =
+            || RECORDER.names.rules.get(COLLECTING.try_with(|it| it.alarms.take_recovered())??);
+        for rule in core::iter::from_fn(recovered).take(RULES).filter(|_| is_wanted()) {
+            recovery.tell(&BudgetState::of(rule, supervision::state(rule)));
         }
         if is_wanted() {
             handlers.polled(supervision::status);
@@ -43,11 +55,19 @@ pub(crate) fn deliver() {
     });
 }
 
+/// @relation(DET-10, scope=function)
+pub(crate) fn note_dropped(alarms: &mut Waiting) {
+    if HAS_LISTENER.load(Ordering::Relaxed) && alarms.take_overflow() {
+        RECORDER.heartbeat.degrade(status::CALL_LOST);
+    }
+}
+
 /// A child must not feed its parent's watchdog.
 ///
 /// @relation(FLOW-7, scope=function)
 pub(crate) fn forget_parents() {
-    HANDLERS.try_with(|handlers| *handlers = Handlers::NONE);
+    HANDLERS.try_with(|handlers| *handlers = NO_HANDLERS);
+    HAS_LISTENER.store(false, Ordering::Relaxed);
     DELIVERER.store(0, Ordering::Relaxed);
 }
 

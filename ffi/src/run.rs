@@ -4,6 +4,7 @@
 use crate::clock::{self, TimeLine};
 use crate::collecting::{COLLECTING, Collecting};
 use crate::convention::{ERROR_BUSY, OK};
+use crate::foreign::library::rangekeeper_library_executable;
 use crate::handlers;
 use crate::platform::{self, executable};
 use crate::process::frames;
@@ -15,13 +16,13 @@ use rangekeeper_core::model::{Name, Nanos, mix};
 /// A window of 0 has the configuration's length.
 ///
 /// @relation(DATA-26, scope=function)
-pub fn begin(window: Nanos, time_line: TimeLine, executable: Name, boot_id: Name) -> Option<()> {
+pub fn begin(window: Nanos, time_line: TimeLine, boot_id: Name) -> Option<()> {
     COLLECTING.try_with(|Collecting { collector, calibration, .. }| {
         let (now, process_id) = (calibration.moment(time_line), platform::process_id());
         // A forked child has its parent's random word, and two plugins share their process.
         let parts = [process_id.into(), now.wall.0, platform::cycle_counter().0];
         let run = parts.into_iter().fold(mix(executable::random()), |run, part| mix(run ^ part));
-        let facts = [executable, executable::build_id(), boot_id];
+        let facts = [rangekeeper_library_executable(), executable::build_id(), boot_id];
         collector.map(0)?;
         let beginning = Beginning { run, process_id, window, now: now.monotonic, facts };
         collector.get_mut(0).map(|collector| collector.begin(&beginning, &RECORDER))
@@ -38,9 +39,11 @@ pub fn poll(time_line: TimeLine) -> Option<Progress> {
 impl Collecting {
     fn poll(&mut self, time_line: TimeLine) -> Progress {
         let now = self.calibration.moment(time_line);
-        self.collector.get_mut(0).map_or(Progress::Stopped, |collector| {
+        let progress = self.collector.get_mut(0).map_or(Progress::Stopped, |collector| {
             collector.poll(&now, &RECORDER, frames(), &mut |alarm| self.alarms.add(alarm, &now))
-        })
+        });
+        handlers::note_dropped(&mut self.alarms);
+        progress
     }
 }
 

@@ -44,11 +44,14 @@ pub fn mark(name: &str) {
 }
 
 pub fn sample(name: &str, value: Value) {
-    let _ = with_thread(|thread| {
+    let key = RowKey::new(Kind::Counter, DomainId::DEFAULT, StringId::NONE);
+    let result = with_thread(|thread| {
         if RECORDER.switch.is_on() {
-            let key = RowKey::new(Kind::Counter, DomainId::DEFAULT, StringId::NONE);
             let row = thread.plain_row(key, Str(name));
             thread.instant(row, value, now());
         }
     });
+    if let Err(refusal) = result {
+        refusal.note(&|| RECORDER.names.has_budget_for(key, &Str(name).to_name()));
+    }
 }

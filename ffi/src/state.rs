@@ -3,6 +3,7 @@
 use crate::convention::{ERROR_BUSY, ERROR_FULL, ERROR_STATE};
 use core::ffi::c_int;
 use core::sync::atomic::{AtomicU8, Ordering};
+use rangekeeper_core::model::status::{CALL_LOST, THREAD_WITHOUT_LANE};
 use rangekeeper_core::record::Recorder;
 
 pub static RECORDER: Recorder = Recorder::new();
@@ -25,6 +26,21 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    /// For a call that was not recorded. Only one with a budget costs supervision anything.
+    ///
+    /// @relation(DET-10, DET-20, scope=function)
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn note(self, has_budget: &dyn Fn() -> bool) {
+        if self != Self::Off && RECORDER.names.rules.has_budgets() && has_budget() {
+            RECORDER.heartbeat.degrade(if self == Self::NoLane {
+                THREAD_WITHOUT_LANE
+            } else {
+                CALL_LOST
+            });
+        }
+    }
+
     /// @relation(DATA-19, scope=function)
     pub fn code(self) -> c_int {
         match self {

@@ -1,32 +1,46 @@
-//! Budgets and status, in the terms of rangekeeper.h.
+//! Budgets, their states and the status, in the terms of rangekeeper.h.
 
-use crate::clock::{self, now};
-use crate::convention::{ERROR_ARGUMENT, ERROR_BUSY, ERROR_FULL, ERROR_STATE, OK};
+use crate::clock::{self, now, now_if_chosen};
+use crate::convention::{ERROR_ARGUMENT, ERROR_BUSY, ERROR_FULL, ERROR_STATE, OK, Versioned};
+use crate::foreign::library::rangekeeper_library_executable;
 use crate::foreign::text::Narrow;
-use crate::state::{self, RECORDER};
+use crate::process;
+use crate::state::{self, RECORDER, Refusal};
 use core::ffi::c_int;
-use rangekeeper_core::model::status::NOT_RUNNING;
-use rangekeeper_core::model::{Budget, Name, scope};
+use core::mem::offset_of;
+use rangekeeper_core::model::status::state::{GOOD, is_failing};
+use rangekeeper_core::model::status::{CLOCK_STOPPED, COLLECTOR_LATE, NOT_RUNNING, SUPERVISING};
+use rangekeeper_core::model::{Budget, Name, Rule, scope};
 use rangekeeper_core::record::Text;
 use rangekeeper_core::rules::blob::{self, Entry};
+
+// In `value_limits`.
+const MIN_VALUE: u32 = 1;
+const MAX_VALUE: u32 = 2;
 
 /// For a library that is starting, or has started.
 ///
 /// @relation(DET-12, scope=function)
 pub fn configure(bytes: &[u8]) -> Result<(), blob::Refusal> {
     clock::prepare_for_budgets();
-    RECORDER.configure(bytes)
+    RECORDER.configure(bytes, rangekeeper_library_executable().bytes(), now_if_chosen())
 }
 
-/// @relation(DET-12, scope=function)
-pub fn code(result: Result<(), blob::Refusal>) -> c_int {
+/// Makes a change of the rules for the application, and returns the result of its call.
+///
+/// @relation(DET-12, DET-13, scope=function)
+pub fn change(change: &dyn Fn() -> Result<(), blob::Refusal>) -> c_int {
     use blob::Refusal::{Busy, Damaged, Foreign, Full, Newer, Repeated, Senseless};
-    match result {
-        Ok(()) => OK,
-        Err(Foreign | Damaged | Newer | Senseless) => ERROR_ARGUMENT,
-        Err(Full) => ERROR_FULL,
-        Err(Repeated) => ERROR_STATE,
-        Err(Busy) => ERROR_BUSY,
+    match process::prepare().map(|()| change()) {
+        Ok(Ok(())) => OK,
+        Ok(Err(Foreign | Damaged | Newer | Senseless)) => ERROR_ARGUMENT,
+        Ok(Err(Full)) => ERROR_FULL,
+        Ok(Err(Repeated)) | Err(Refusal::Off) => ERROR_STATE,
+        Ok(Err(Busy)) => ERROR_BUSY,
+        Err(refusal) => {
+            RECORDER.refuse_configuration();
+            refusal.code()
+        }
     }
 }
 
@@ -44,6 +58,14 @@ pub(crate) struct GivenBudget {
     tolerance_ns: u64,
     tolerated_misses: u32,
     of_last: u32,
+    min_period_ns: u64,
+    value_limits: u32,
+    min_value: f64,
+    max_value: f64,
+}
+
+impl Versioned for GivenBudget {
+    const FIRST_SIZE: usize = offset_of!(Self, min_period_ns);
 }
 
 impl GivenBudget {
@@ -57,43 +79,67 @@ impl GivenBudget {
             (_, None) => scope::GPU,
             (_, Some(_)) => return None,
         };
-        let Self { max_ns, min_ns, period_ns, tolerance_ns, .. } = *self;
-        let (tolerated, of_last) =
-            (self.tolerated_misses.try_into().ok()?, self.of_last.try_into().ok()?);
+        let Self { max_ns, min_ns, period_ns, tolerance_ns, min_period_ns, .. } = *self;
+        // A value without its flag would be a limit that the application believes in, and does not have.
+        let limit = |flag: u32, value: f64| match self.value_limits & flag {
+            0 => (value == 0.0).then_some(None),
+            _ => Some(Some(value)),
+        };
         let budget = Budget {
             max_ns,
             min_ns,
             period_ns,
             tolerance_ns,
-            tolerated,
-            of_last,
-            ..Budget::default()
+            tolerated: self.tolerated_misses.try_into().ok()?,
+            of_last: self.of_last.try_into().ok()?,
+            is_ignored: false,
+            min_period_ns,
+            min_value: limit(MIN_VALUE, self.min_value)?,
+            max_value: limit(MAX_VALUE, self.max_value)?,
         };
+        let (domain, name) = (domain.bytes(), name.bytes());
+        let entry = Entry { scope, domain, name, is_pattern: false, budget, process: b"" };
         clock::prepare_for_budgets();
-        Some(RECORDER.add_budget(&Entry {
-            scope,
-            domain: domain.bytes(),
-            name: name.bytes(),
-            is_pattern: false,
-            budget,
-            process: b"",
-        }))
+        Some(RECORDER.add_budget(&entry, now_if_chosen()))
     }
 }
 
 /// `None` stands for a struct that cannot be read.
 ///
 /// @relation(DET-13, scope=function)
-pub(crate) fn set_budget(budget: Option<GivenBudget>) -> c_int {
-    code(budget.and_then(|budget| budget.add()).unwrap_or_else(|| {
+pub(crate) fn set_budget(budget: Option<GivenBudget>) -> Result<(), blob::Refusal> {
+    budget.and_then(|budget| budget.add()).unwrap_or_else(|| {
         RECORDER.refuse_configuration();
         Err(blob::Refusal::Senseless)
-    }))
+    })
 }
 
 /// A forked child that has made no call yet has only its parent's state.
 ///
-/// @relation(DET-8, scope=function)
+/// @relation(DET-8, DET-23, scope=function)
+#[inline(never)]
 pub fn status() -> u32 {
-    if state::is_ready() { RECORDER.status(now) } else { NOT_RUNNING }
+    let status = if state::is_ready() { RECORDER.status(now) } else { NOT_RUNNING };
+    let has_stopped = status & (NOT_RUNNING | COLLECTOR_LATE) == 0 && clock::stands_still();
+    if has_stopped { status & !SUPERVISING | CLOCK_STOPPED } else { status }
+}
+
+/// @relation(DET-21, scope=function)
+pub fn state(rule: &Rule) -> u8 {
+    RECORDER.state(rule, status())
+}
+
+/// The worst state among the budgets of this name, in this domain or in any.
+///
+/// @relation(DET-21, scope=function)
+pub fn state_of(name: &[u8], domain: Option<&[u8]>) -> Option<u8> {
+    let (names, status) = (&RECORDER.names, status());
+    let named = names.rules.budgets().filter(|rule| {
+        let [its_domain, its_name] =
+            names.of_rule(rule).map(|it| it.map_or(&[][..], |it| it.bytes()));
+        its_name == name
+            && domain.is_none_or(|domain| rule.scope != scope::DOMAIN || domain == its_domain)
+    });
+    let badness = |state: &u8| if is_failing(*state) { *state } else { GOOD.wrapping_sub(*state) };
+    named.map(|rule| RECORDER.state(rule, status)).max_by_key(badness)
 }

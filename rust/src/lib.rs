@@ -105,11 +105,10 @@ pub fn set_label(key: &str, value: &str) -> Result<(), Error> {
 
 /// Puts budgets from `rangekeeper compile` into force: all of them, or none.
 pub fn configure(compiled: &[u8]) -> Result<(), Error> {
-    let configure = |()| supervision::code(supervision::configure(compiled));
-    Error::check(process::prepare().map_or_else(Refusal::code, configure)).map(drop)
+    Error::check(supervision::change(&|| supervision::configure(compiled))).map(drop)
 }
 
-/// Whether a missed budget would be noticed now. It does not say whether there was one.
+/// Whether a missed budget would be noticed now, and no range is stalled or missing.
 pub fn is_supervising() -> bool {
     supervision::status() == SUPERVISING
 }

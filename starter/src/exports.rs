@@ -9,6 +9,7 @@ use crate::{crash_flush, exit, reserve};
 use core::alloc::Layout;
 use core::ffi::c_int;
 use core::ptr::NonNull;
+use rangekeeper_core::model::Name;
 use rangekeeper_ffi::{platform, process};
 
 #[unsafe(no_mangle)]
@@ -36,6 +37,11 @@ fn rangekeeper_library_start(forked: bool) -> bool {
         }
     }
     start::if_wanted(forked)
+}
+
+#[unsafe(no_mangle)]
+fn rangekeeper_library_executable() -> Name {
+    platform::unnoticed(start::executable_path)
 }
 
 #[unsafe(no_mangle)]

@@ -29,7 +29,7 @@ fn start(settings: &Settings, forked: bool) -> bool {
         forward::keep_calls();
         pin::moment_passed();
     }
-    if run::begin(Nanos(0), TimeLine::System, executable_path(), boot_id()).is_none() {
+    if run::begin(Nanos(0), TimeLine::System, boot_id()).is_none() {
         message::say(&[b"nothing is recorded: there is no memory for the collector"]);
         return false;
     }
@@ -44,7 +44,7 @@ fn start(settings: &Settings, forked: bool) -> bool {
     started
 }
 
-fn executable_path() -> Name {
+pub fn executable_path() -> Name {
     let mut path = [0; 256];
     descriptor::read_link(c"/proc/self/exe", &mut path).map_or_else(executable::path, Name::new)
 }

@@ -1,18 +1,20 @@
 //! The collector: one deterministic state machine that owns all statistics. It is told the time, does
-//! bounded work in each poll, and never waits. `round.rs` takes samples in, and `window/` writes them out.
+//! bounded work in each poll, and never waits. `sweep.rs` takes samples in, and `window/` writes them out.
 //!
-//! **States.** Stopped, until `begin`; then running. A flush or a finish lets three rounds complete and
+//! **States.** Stopped, until `begin`; then running. A flush or a finish lets three turns complete and
 //! closes a window, after which the first runs on and the second stops. In any of these, one window
 //! may be on its way into frames.
 //!
-//! **Invariant.** A window closes only between two rounds, and only once the last has been written. Each
+//! A turn is a round of supervision, a sweep of the lanes, and the flight recorder's look back. Each poll
+//! serves supervision first, and begins another round if only the rest of the turn is left.
+//!
+//! **Invariant.** A window closes only between two turns, and only once the last has been written. Each
 //! sample is counted in exactly one window.
 //!
 //! **Callers.** One thread at a time, which holds the collector's lease. Never a recording call.
 
 mod histogram;
 mod instance;
-mod round;
 mod rows;
 mod sweep;
 mod window;
@@ -30,12 +32,11 @@ use crate::record::open::PLACES;
 use crate::supervise::Context;
 use crate::supervise::flight::FlightRecorder;
 use core::num::NonZeroU8;
-use round::Round;
-use sweep::Work;
+use sweep::{Sweep, Work};
 use window::{Closing, FRAMES_PER_STEP, Ledger};
 
-/// The round under way, one that sees all that came before the call, and one for a bank that it had to leave.
-const FINAL_ROUNDS: NonZeroU8 = NonZeroU8::new(3).unwrap();
+/// The turn under way, one that sees all that came before the call, and one for a bank that it had to leave.
+const FINAL_TURNS: NonZeroU8 = NonZeroU8::new(3).unwrap();
 
 /// What a run begins with.
 pub struct Beginning {
@@ -65,7 +66,7 @@ pub enum Progress {
 enum Phase {
     Stopped = 0,
     Running,
-    /// A window is to close early, with this many rounds still to complete.
+    /// A window is to close early, with this many turns still to complete.
     Flushing(NonZeroU8),
     FlushedWindow,
     /// Like `Flushing`, for the last window.
@@ -84,7 +85,9 @@ pub struct Collector {
     last_poll: Nanos,
     longest_poll_gap: Nanos,
     last_window_was_empty: bool,
-    round: Round,
+    sweep: Sweep,
+    /// The turn under way has had its sweep.
+    is_swept: bool,
     flight: FlightRecorder,
     writing: Writing,
     draft: Draft,
@@ -114,7 +117,8 @@ impl Collector {
             last_poll: Nanos(0),
             longest_poll_gap: Nanos(0),
             last_window_was_empty: false,
-            round: Round::NEW,
+            sweep: Sweep::NEW,
+            is_swept: false,
             flight: FlightRecorder::NEW,
             writing: Writing::Nothing,
             draft: Draft::EMPTY,
@@ -128,7 +132,8 @@ impl Collector {
     pub fn begin(&mut self, beginning: &Beginning, recorder: &Recorder) {
         let Beginning { run, process_id, window, now, facts } = *beginning;
         self.ledger.begin_run(facts, recorder);
-        self.round.clear();
+        self.sweep.clear();
+        self.is_swept = false;
         self.flight.clear();
         (self.writing, self.draft) = (Writing::Nothing, Draft::EMPTY);
         self.draft.header.run = run;
@@ -143,7 +148,7 @@ impl Collector {
     /// @relation(DATA-28, scope=function)
     pub fn finish(&mut self) {
         if matches!(self.phase, Phase::Running | Phase::Flushing(_) | Phase::FlushedWindow) {
-            self.phase = Phase::Finishing(FINAL_ROUNDS);
+            self.phase = Phase::Finishing(FINAL_TURNS);
         }
     }
 
@@ -152,7 +157,7 @@ impl Collector {
     /// @relation(DATA-28, scope=function)
     pub fn flush(&mut self) {
         if matches!(self.phase, Phase::Running | Phase::Flushing(_) | Phase::FlushedWindow) {
-            self.phase = Phase::Flushing(FINAL_ROUNDS);
+            self.phase = Phase::Flushing(FINAL_TURNS);
         }
     }
 
@@ -177,9 +182,10 @@ impl Collector {
             return Progress::Stopped;
         }
         self.note_time(now.monotonic, recorder);
-        let swept = self.phase != Phase::LastWindow && self.advance_round(now, recorder, listener);
-        let caught_up = swept || now.clock.is_none();
-        self.consider_closing(swept, now, recorder);
+        let has_turned =
+            self.phase != Phase::LastWindow && self.advance_turn(now, recorder, listener);
+        let caught_up = has_turned || now.clock.is_none();
+        self.consider_closing(has_turned, now, recorder);
         match self.write(now, recorder, frames) {
             Progress::Done if self.phase == Phase::LastWindow => {
                 self.phase = Phase::Stopped;
@@ -197,8 +203,8 @@ impl Collector {
         }
     }
 
-    /// Whether a round has been completed.
-    fn advance_round(
+    /// Whether a turn has been completed.
+    fn advance_turn(
         &mut self,
         now: &Moment,
         recorder: &Recorder,
@@ -207,26 +213,32 @@ impl Collector {
         let Some(clock) = now.clock else { return false };
         recorder.names.rules.set_rate(clock.rate);
         self.flight.set_window(self.window_length(recorder));
-        let Ledger { rows, supervisor, .. } = &mut self.ledger;
+        let Ledger { rows, round, .. } = &mut self.ledger;
         let is_last = self.phase == Phase::Finishing(NonZeroU8::MIN);
         let (rate, now, flight) = (clock.rate, clock.ticks, &mut self.flight);
         let context = &mut Context { recorder, rate, now, flight, listener };
-        self.round
-            .advance(&mut Work { rows, supervisor, context, budget: SAMPLES_PER_POLL }, is_last)
+        let mut budget = SAMPLES_PER_POLL;
+        let is_judged = round.advance(&mut budget, is_last, context);
+        // Supervision cannot starve the statistics.
+        let work = &mut Work { rows, context, budget: budget.max(SAMPLES_PER_POLL / 4) };
+        self.is_swept = self.is_swept || self.sweep.advance(work);
+        let is_complete = self.is_swept && work.context.look_back(&mut work.budget) && is_judged;
+        self.is_swept &= !is_complete;
+        is_complete
     }
 
-    fn consider_closing(&mut self, swept: bool, now: &Moment, recorder: &Recorder) {
+    fn consider_closing(&mut self, has_turned: bool, now: &Moment, recorder: &Recorder) {
         let between_windows = matches!(self.writing, Writing::Nothing);
-        let fewer = |rounds: NonZeroU8| NonZeroU8::new(rounds.get().wrapping_sub(1));
+        let fewer = |turns: NonZeroU8| NonZeroU8::new(turns.get().wrapping_sub(1));
         match self.phase {
             Phase::Running
-                if (swept || now.clock.is_none())
+                if (has_turned || now.clock.is_none())
                     && between_windows
                     && self.window_is_over(now, recorder) =>
             {
                 self.close_window(now);
             }
-            Phase::Flushing(rounds) if swept => match fewer(rounds) {
+            Phase::Flushing(turns) if has_turned => match fewer(turns) {
                 Some(left) => self.phase = Phase::Flushing(left),
                 None if between_windows => {
                     self.phase = Phase::FlushedWindow;
@@ -234,7 +246,7 @@ impl Collector {
                 }
                 None => {}
             },
-            Phase::Finishing(rounds) if swept => match fewer(rounds) {
+            Phase::Finishing(turns) if has_turned => match fewer(turns) {
                 Some(left) => self.phase = Phase::Finishing(left),
                 None if between_windows => self.close_last_window(now, recorder),
                 None => {}
@@ -303,7 +315,7 @@ impl Collector {
         self.writing = Writing::Window(Closing::new(
             *now,
             run,
-            self.round.degraded,
+            self.ledger.round.degraded,
             self.phase == Phase::LastWindow,
         ));
     }

@@ -4,7 +4,7 @@
 //!
 //! **Invariant.** A sample is in exactly one of a queue, the batch, a tally and a row.
 //!
-//! **Callers.** The round.
+//! **Callers.** The collector.
 //!
 //! @relation(TIME-5, DATA-2, scope=file)
 
@@ -14,14 +14,13 @@ use crate::model::{Health, RangeId, Rate, Sample, Ticks, alarm};
 use crate::record::Recorder;
 use crate::record::lane::Visit;
 use crate::record::tally::Tally;
-use crate::rules::{RankedRule, Rules};
-use crate::supervise::{Context, Supervisor};
+use crate::rules::{Rules, Ruling};
+use crate::supervise::Context;
 use core::mem;
 use core::ops::Range;
 
-// In samples: what a tally costs, and what a sample or a tally costs more if its row has a rule.
+/// What a tally or a trigger costs, in samples.
 const TALLY_COST: usize = 8;
-const RULE_COST: usize = 7;
 
 pub(super) struct Sweep {
     lane: usize,
@@ -40,7 +39,6 @@ pub(super) struct Sweep {
 /// What a poll works on, and how many more samples it may take.
 pub(super) struct Work<'a, 'b> {
     pub rows: &'a mut AllStatistics,
-    pub supervisor: &'a mut Supervisor,
     pub context: &'a mut Context<'b>,
     pub budget: usize,
 }
@@ -67,11 +65,7 @@ impl Sweep {
                 self.has_left_over |= visit.tallies_are_held_up();
                 self.take_queued(visit, work)
                     && work.take_tallies(visit)
-                    // A bank that is still held up must keep the round from judging, though its
-                    // thread goes on at this very moment.
-                    && (!mem::take(&mut self.has_left_over)
-                        || visit.tallies_are_held_up()
-                        || work.take_tallies(visit))
+                    && (!mem::take(&mut self.has_left_over) || work.take_tallies(visit))
             };
             if lanes.get(index).and_then(|lane| lane.visit(visit)) == Some(false) {
                 return false;
@@ -92,7 +86,6 @@ impl Sweep {
         while budget != 0 {
             if let Some(sample) = self.unread.next().and_then(|index| self.batch.get(index)) {
                 budget = budget.saturating_sub(work.take_sample(*sample, rules, rate));
-                work.supervisor.watermarks.note_sample(sample.tag.row(), sample.end());
             } else if backlog == 0 {
                 break;
             } else {
@@ -111,11 +104,12 @@ impl Work<'_, '_> {
     /// Returns its cost.
     #[inline(always)]
     fn take_sample(&mut self, sample: Sample, rules: &Rules, rate: Rate) -> usize {
-        let (row, nanos) = (sample.tag.row(), sample.tag.rate(rate).nanos(sample.duration_ticks));
-        let ranked = rules.of_row(row);
-        let is_usual = ranked.is_plain() || self.supervisor.can_pass_over(row, ranked, nanos);
-        if !is_usual || row == RangeId::NONE || self.context.flight.is_capturing() {
-            return self.take_unusual(sample, ranked, nanos);
+        let (row, nanos) = (sample.tag.row(), sample.nanos(rate));
+        if !rules.of_row(row).is_usual()
+            || row == RangeId::NONE
+            || self.context.flight.is_capturing()
+        {
+            return self.take_unusual(sample, nanos);
         }
         self.rows.add_sample(&sample, nanos, rate);
         self.context.flight.remember(sample);
@@ -124,7 +118,7 @@ impl Work<'_, '_> {
 
     #[cold]
     #[inline(never)]
-    fn take_unusual(&mut self, sample: Sample, ranked: RankedRule, nanos: u64) -> usize {
+    fn take_unusual(&mut self, sample: Sample, nanos: u64) -> usize {
         let (rules, rate) = (&self.context.recorder.names.rules, self.context.rate);
         if rules.leaves_out(sample.tag.row()) {
             return 1;
@@ -132,19 +126,15 @@ impl Work<'_, '_> {
         self.rows.add_sample(&sample, nanos, rate);
         self.context.flight.remember(sample);
         let cost = self.context.flight.offer(&sample, rate);
-        match rules.rule(ranked) {
-            _ if ranked.is_plain()
-                || self.supervisor.can_pass_over(sample.tag.row(), ranked, nanos) =>
-            {
-                return cost;
-            }
-            Some(rule) => self.supervisor.see_sample(&sample, (ranked, rule), self.context),
-            None => self.context.raise(alarm::TRIGGER, (0, 0), &sample, 1),
+        if rules.of_row(sample.tag.row()) != Ruling::TRIGGER {
+            return cost;
         }
-        cost.wrapping_add(RULE_COST)
+        self.context.raise(alarm::TRIGGER, (0, 0), &sample, 1);
+        cost.wrapping_add(TALLY_COST)
     }
 
     /// Whether the sweep may move on. A bank that its thread is still writing waits for the next pass.
+    #[inline(never)]
     fn take_tallies(&mut self, visit: &mut Visit<'_>) -> bool {
         let mut done = true;
         visit.read_tallies(|bank| {
@@ -154,7 +144,6 @@ impl Work<'_, '_> {
             {
                 self.budget = self.budget.saturating_sub(TALLY_COST);
                 tallied = tallied.saturating_add(self.take_tally(row, &tally));
-                self.supervisor.watermarks.note_tally(row);
             }
             self.context.recorder.health.add(Health::SamplesTallied, tallied);
             done = bank.is_empty();
@@ -170,11 +159,7 @@ impl Work<'_, '_> {
             return 0;
         }
         self.context.flight.note_tally(self.context.now);
-        let ranked = rules.of_row(row);
-        if let Some(rule) = rules.rule(ranked) {
-            self.budget = self.budget.saturating_sub(RULE_COST);
-            self.supervisor.see_tally(row, tally, rule, self.context);
-        } else if let (RankedRule::TRIGGER, Tally::Instant(all)) = (ranked, tally) {
+        if let (Ruling::TRIGGER, Tally::Instant(all)) = (rules.of_row(row), tally) {
             let sample = Sample::instant(row, Ticks(all.last_ns));
             self.context.raise(alarm::TRIGGER, (0, 0), &sample, all.count);
         }

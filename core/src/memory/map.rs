@@ -17,14 +17,15 @@ impl<const N: usize, const SLOTS: usize> Map<N, SLOTS> {
         Self { keys: Table::new(), values: Array::new() }
     }
 
+    #[inline(never)]
     pub fn get(&self, key: u64) -> u16 {
         let value = self.keys.find(mix(key), &key).and_then(|id| self.value(id.get()));
         // Sync "map": a value may be the id of a table entry, which its reader will `get`.
         value.map_or(0, |value| value.load(Ordering::Acquire))
     }
 
-    pub(crate) fn has_space(&self) -> bool {
-        self.keys.claimed() < N
+    pub fn keys(&self) -> usize {
+        self.keys.claimed()
     }
 
     /// Whether there was space.
@@ -33,6 +34,12 @@ impl<const N: usize, const SLOTS: usize> Map<N, SLOTS> {
         self.place(key).map(|place| place.store(value, Ordering::Release)).is_some()
     }
 
+    /// Returns the value before, or `None` if there was no space.
+    pub(crate) fn replace(&self, key: u64, value: u16) -> Option<u16> {
+        self.place(key).map(|place| place.swap(value, Ordering::Relaxed))
+    }
+
+    #[inline(never)]
     fn place(&self, key: u64) -> Option<&AtomicU16> {
         self.value(self.keys.add(mix(key), &key)?.id.get())
     }

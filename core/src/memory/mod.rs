@@ -13,9 +13,10 @@ mod table;
 #[allow(unsafe_code)]
 mod zeroed;
 
-pub(crate) use bits::{Bits, RowSet};
+pub use bits::Bits;
+pub(crate) use bits::RowSet;
 pub use map::Map;
-pub use table::{Table, slots_for};
+pub use table::{Added, Table, slots_for};
 pub(crate) use zeroed::{Zeroed, zeroed};
 
 core::cfg_select! {

@@ -1,6 +1,6 @@
 //! What supervision tells the application.
 
-use super::{RangeId, Ticks};
+use super::{RangeId, Ticks, Value};
 
 /// The kinds, as rangekeeper.h and the log number them.
 pub mod alarm {
@@ -16,6 +16,8 @@ pub mod alarm {
     // These two have no times. The value is their instance's payload, and the limit is their rule's.
     pub const ABOVE: u8 = 9;
     pub const BELOW: u8 = 10;
+    /// No alarm, and in no log: a budget that was failing is no longer.
+    pub const RECOVERED: u8 = u8::MAX;
 }
 
 /// Something that supervision found.
@@ -25,7 +27,7 @@ pub struct Alarm {
     pub kind: u8,
     pub row: RangeId,
     pub rule: u16,
-    /// More than 1 for the misses in a tally. The fields below are then about the worst.
+    /// More than 1 for the misses that found the inbox full. The fields below are then about the worst.
     pub count: u64,
     /// A duration, an age, or the time since the last start.
     pub observed_ns: u64,
@@ -33,4 +35,6 @@ pub struct Alarm {
     /// When that time began.
     pub start: Ticks,
     pub thread: u32,
+    /// The instance's payload, or the counter's value.
+    pub value: Value,
 }

@@ -97,6 +97,13 @@ pub struct Rule {
     pub budget: Budget,
 }
 
+impl Rule {
+    /// In an array with a place for each rule.
+    pub(crate) fn place(&self) -> usize {
+        usize::from(self.id).wrapping_sub(1)
+    }
+}
+
 /// Which rows a rule is held against.
 pub mod scope {
     /// The ranges, marks and counters of every domain.

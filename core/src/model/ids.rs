@@ -3,7 +3,7 @@
 //! @relation(MEM-8, scope=file)
 
 use super::Id;
-use crate::limits::{DOMAINS, RANGES, STRINGS};
+use crate::limits::{ALL_DOMAINS, ROWS, STRINGS};
 
 /// A row: a range, mark or counter with statistics of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,11 +12,11 @@ pub struct RangeId(pub u16);
 impl RangeId {
     pub const NONE: Self = Self(0);
     /// All the ranges that found the table full.
-    pub const OVERFLOW: Self = Self(RANGES as u16 + 1);
+    pub const OVERFLOW: Self = Self(ROWS as u16 + 1);
     /// The same to the CUDA archive, which does not know how many rows the library beside it has.
     pub const TABLE_FULL: Self = Self(u16::MAX);
     /// The length of an array with a place for every id.
-    pub const COUNT: usize = RANGES + 2;
+    pub const COUNT: usize = ROWS + 2;
 
     #[inline(always)]
     pub fn index(self) -> usize {
@@ -51,9 +51,9 @@ pub struct DomainId(pub(crate) u8);
 impl DomainId {
     pub const DEFAULT: Self = Self(0);
     /// Shared by the domains that found the table full, and by unknown handles.
-    pub const OTHER: Self = Self(DOMAINS as u8 + 1);
+    pub const OTHER: Self = Self(ALL_DOMAINS as u8 + 1);
     /// The length of an array with a place for every id.
-    pub const COUNT: usize = DOMAINS + 2;
+    pub const COUNT: usize = ALL_DOMAINS + 2;
 
     /// `None` if no domain can have this handle.
     #[inline(always)]
@@ -125,6 +125,10 @@ impl RowKey {
 
     pub(crate) fn kind(self) -> u8 {
         (self.0 >> 8) as u8
+    }
+
+    pub(crate) fn is_instant(self) -> bool {
+        [row_kind::MARK, row_kind::COUNTER].contains(&self.kind())
     }
 
     pub(crate) fn is_gpu(self) -> bool {

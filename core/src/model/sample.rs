@@ -2,11 +2,19 @@
 //!
 //! @relation(DATA-1, scope=file)
 
-use super::{Id, Named, RangeId, Rate, Ticks, Value, Values};
+use super::{Budget, Id, Named, RangeId, Rate, Ticks, Value, Values};
 use crate::limits::HAS_IDS;
 
 /// The payload of a range without a row, which has a budget but began while recording was off.
-pub const UNSUPERVISED: Value = Value::Unsigned(u64::from_be_bytes(*b"unwatchd"));
+pub const UNSUPERVISED: Value = Value::Unsigned(UNSUPERVISED_BITS);
+const UNSUPERVISED_BITS: u64 = u64::from_be_bytes(*b"unwatchd");
+
+/// The side on which an instance has left its budget.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Miss {
+    Over,
+    Under,
+}
 
 /// A finished range, a mark, or a counter's value. In a queue it has no id: see [`Queued`].
 #[derive(Clone, Copy)]
@@ -66,8 +74,28 @@ impl Sample {
         Self { start: at, tag: Tag::new(row, Value::None).0.instant(), ..Self::EMPTY }
     }
 
-    pub fn is_unsupervised(&self) -> bool {
-        self.tag.row() == RangeId::NONE && self.value() == UNSUPERVISED
+    pub fn nanos(&self, rate: Rate) -> u64 {
+        self.tag.rate(rate).nanos(self.duration_ticks)
+    }
+
+    /// A range is judged by its duration, and a mark or counter by its value.
+    #[inline(never)]
+    pub fn miss(&self, budget: &Budget, rate: Rate) -> Option<Miss> {
+        let (is_over, is_under) = if self.tag.is_instant() {
+            let value = self.value().to_f64()?;
+            (budget.is_above(value), budget.is_below(value))
+        } else {
+            let nanos = self.nanos(rate);
+            (budget.is_overrun(nanos), budget.is_underrun(nanos))
+        };
+        is_over.then_some(Miss::Over).or(is_under.then_some(Miss::Under))
+    }
+
+    /// Whether it is further out on that side than another of its row.
+    pub fn is_worse(&self, other: &Self, miss: Miss) -> bool {
+        let (low, high) = if miss == Miss::Over { (other, self) } else { (self, other) };
+        low.duration_ticks < high.duration_ticks
+            || (self.tag.is_instant() && low.value().to_f64() < high.value().to_f64())
     }
 
     /// GPU work has no end on this clock, and counts as at its launch.
@@ -145,9 +173,10 @@ impl Tag {
         Self(self.0 | INSTANT)
     }
 
-    /// Without a parent or a payload.
-    pub fn bare(self) -> Self {
-        Self(self.0 & (ROW_MASK | IN_NANOS))
+    /// Whether its range has the payload [`UNSUPERVISED`], and no row.
+    #[inline(always)]
+    pub fn is_unsupervised(self, payload: u64) -> bool {
+        self.row() == RangeId::NONE && payload == UNSUPERVISED_BITS
     }
 
     pub fn in_nanos(self) -> Self {

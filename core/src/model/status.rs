@@ -1,4 +1,5 @@
 //! The bits of the status, as rangekeeper.h and the log have them: [`SUPERVISING`], or the reasons against it.
+//! And the state of one budget.
 
 pub const SUPERVISING: u32 = 1;
 pub const NOT_RUNNING: u32 = 1 << 1;
@@ -17,3 +18,18 @@ pub const CLOCK_STEPPED: u32 = 1 << 12;
 pub const CLOCK_STOPPED: u32 = 1 << 13;
 pub const UNMATCHED_POP: u32 = 1 << 14;
 pub const HARVEST_LATE: u32 = 1 << 15;
+
+/// As rangekeeper.h numbers them.
+pub mod state {
+    /// It would be good, but the status has a reason against believing that.
+    pub const UNKNOWN: u8 = 0;
+    pub const WAITING: u8 = 1;
+    pub const GOOD: u8 = 2;
+    pub const STALLED: u8 = 3;
+    pub const MISSING: u8 = 4;
+    pub const NEVER_RAN: u8 = 5;
+
+    pub fn is_failing(state: u8) -> bool {
+        state > GOOD
+    }
+}

@@ -234,6 +234,10 @@ impl Families {
         }
     }
 
+    pub fn is_recognised(&self, id: u16) -> bool {
+        self.family(id).is_some_and(|family| family.ids.load(Relaxed) != 0)
+    }
+
     fn family(&self, id: u16) -> Option<&Family> {
         self.families.claim(usize::from(id).wrapping_sub(1))
     }

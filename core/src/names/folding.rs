@@ -1,12 +1,15 @@
 //! A table of names that an id in a name ("step 48213") cannot fill. Once `families` has recognised the
 //! id, further names become one with `#` in its place ("step #").
 //!
-//! @relation(MEM-4, DATA-14, scope=file)
+//! Names with a budget are counted and judged by themselves, as if there were no others, and the others
+//! leave them a reserve. So no flood of other names changes where one of them goes.
+//!
+//! @relation(MEM-4, DATA-14, DET-15, scope=file)
 
 use super::families::{Capacity, Decision, Families};
-use crate::limits::FIELDS;
-use crate::memory::{Array, StoredName, Table};
-use crate::model::{Id, Name};
+use crate::limits::{FAMILIES, FIELDS, HAS_RULES};
+use crate::memory::{Added, Array, StoredName, Table};
+use crate::model::{Id, Name, StringId, mix};
 use core::num::NonZeroU16;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU16, AtomicUsize};
@@ -15,6 +18,9 @@ use core::sync::atomic::{AtomicU16, AtomicUsize};
 const FOLDS: usize = if FIELDS == 1 { 1 } else { 3 };
 /// An entry's mark has the id of its family, or of the one that is folded into it.
 const FAMILY: u16 = UNPROVEN - 1;
+/// In the id of a family of names with a budget.
+const BUDGETED: u16 = 1 << 13;
+const _: () = assert!(FAMILIES < BUDGETED as usize);
 /// It is a member that has come only once.
 const UNPROVEN: u16 = 1 << 14;
 /// The ids that are folded into it come more than once.
@@ -43,25 +49,56 @@ pub(super) struct Placed {
     /// `None` if there was no space.
     pub entry: Option<NonZeroU16>,
     pub id: Id,
+    pub is_folded: bool,
     /// The name has an entry of its own, and need not be seen again.
     pub is_settled: bool,
     /// It has come again, after it was folded for lack of space.
     pub was_misjudged: bool,
 }
 
+impl Placed {
+    pub fn string(&self) -> StringId {
+        self.entry.map_or(StringId::OVERFLOW, |id| StringId(id.get()))
+    }
+}
+
+/// On what terms a name comes to the table.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    pub has_budget: bool,
+    /// Without it, the name never folds.
+    pub folding: Option<Capacity>,
+    /// If not, it can only join an entry that is there.
+    pub may_add: bool,
+}
+
+/// The names without a budget, or those with one.
+struct Class {
+    entries: AtomicUsize,
+    families: Families,
+}
+
 pub(super) struct FoldingTable<const N: usize, const SLOTS: usize> {
     names: Table<Keyed, N, SLOTS>,
-    families: Families,
+    others: Class,
+    budgeted: [Class; HAS_RULES as usize],
     marks: Array<AtomicU16, N, 16>,
     /// How many are marked so.
     unproven: AtomicUsize,
+}
+
+impl Class {
+    const fn new() -> Self {
+        Self { entries: AtomicUsize::new(0), families: Families::new() }
+    }
 }
 
 impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     pub const fn new() -> Self {
         Self {
             names: Table::new(),
-            families: Families::new(),
+            others: Class::new(),
+            budgeted: [const { Class::new() }; _],
             marks: Array::new(),
             unproven: AtomicUsize::new(0),
         }
@@ -74,6 +111,33 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
 
     pub fn len(&self) -> usize {
         self.names.claimed()
+    }
+
+    fn class(&self, has_budget: bool) -> &Class {
+        self.budgeted.first().filter(|_| has_budget).unwrap_or(&self.others)
+    }
+
+    fn families(&self, family: u16) -> &Families {
+        &self.class(family & BUDGETED != 0).families
+    }
+
+    /// How many entries a name may take for free. Each class goes by a table of `common` entries, of which
+    /// the others leave `reserved`. Any name leaves `kept_back` of the real table.
+    pub fn free(
+        &self,
+        has_budget: bool,
+        common: usize,
+        reserved: usize,
+        kept_back: usize,
+    ) -> usize {
+        let unused = N.saturating_sub(self.len().saturating_add(kept_back));
+        let own = common.saturating_sub(self.class(has_budget).entries.load(Relaxed));
+        match has_budget {
+            false => own.saturating_sub(reserved).min(unused),
+            // Only when the reserve runs out do they notice the others.
+            true if unused <= N.saturating_sub(common) / 4 => unused,
+            true => own.max(1),
+        }
     }
 
     /// Without those that have a number in them, and have come only once.
@@ -95,7 +159,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             && let before = mark.fetch_and(!UNPROVEN, Relaxed)
             && before & UNPROVEN != 0
         {
-            self.families.count_return(before & FAMILY);
+            self.families(before).count_return(before & FAMILY & !BUDGETED);
             self.unproven.fetch_sub(1, Relaxed);
         }
     }
@@ -107,7 +171,12 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
 
     /// 0 is none.
     pub fn family(&self, entry: u16) -> u16 {
-        self.mark(entry) & FAMILY
+        self.mark(entry) & FAMILY & !BUDGETED
+    }
+
+    /// Whether further members of its family are folded.
+    pub fn is_of_ids(&self, entry: u16) -> bool {
+        self.families(self.mark(entry)).is_recognised(self.family(entry))
     }
 
     pub fn has_repeating_ids(&self, entry: u16) -> bool {
@@ -118,18 +187,22 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         self.marks.get(usize::from(entry).wrapping_sub(1)).map_or(0, |mark| mark.load(Relaxed))
     }
 
-    /// Finds or makes the name's entry. Without `table` it never folds, and unless `may_add` it can only
-    /// join an entry that is there. `stand_in` sees a name and its folded form, and may give another.
+    /// Finds or makes the name's entry. `stand_in` sees a name and its folded form, and may give another.
     #[inline(never)]
     pub fn add(
         &self,
         (key, mut name): (u32, Name),
-        (table, may_add): (Option<Capacity>, bool),
+        terms: Terms,
         stand_in: &dyn Fn(&Name, &Name) -> Option<Name>,
     ) -> Placed {
-        let mut placed =
-            Placed { entry: None, id: Id::NONE, is_settled: true, was_misjudged: false };
-        let (mut mark, mut folds_left) = (0, FOLDS);
+        let mut placed = Placed {
+            entry: None,
+            id: Id::NONE,
+            is_folded: false,
+            is_settled: true,
+            was_misjudged: false,
+        };
+        let (mut mark, mut folds_left) = (if terms.has_budget { BUDGETED } else { 0 }, FOLDS);
         // Each turn but the last uses up a fold.
         loop {
             let (hash, is_it) = (name.hash(key), |entry: &Keyed| entry.is(key, &name));
@@ -138,14 +211,18 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
                 return Placed { entry: Some(entry), ..placed };
             }
             let fields = name.fields();
-            let decision = table.filter(|_| folds_left != 0).map_or(Decision::Keep(0), |table| {
-                self.families.judge((key, &fields, hash), table, &mut placed.was_misjudged)
-            });
+            let decision =
+                terms.folding.filter(|_| folds_left != 0).map_or(Decision::Keep(0), |table| {
+                    self.families(mark).judge(
+                        (key, &fields, hash),
+                        table,
+                        &mut placed.was_misjudged,
+                    )
+                });
             let (family, ids, repeats) = match decision {
                 Decision::Fold { family, ids, repeats } => (family, ids, repeats),
                 Decision::Keep(family) => {
-                    let add = || self.names.add_by(hash, is_it, || Keyed::new(key, &name));
-                    let added = may_add.then(add).flatten();
+                    let added = self.insert(hash, (key, &name), terms);
                     if let Some(added) = added.as_ref().filter(|added| added.is_new) {
                         self.begin(added.id, family, mark);
                     }
@@ -159,17 +236,37 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             let folded = fields.folded(ids);
             (name, folds_left) = stand_in(&name, &folded)
                 .map_or((folded, folds_left.wrapping_sub(1)), |other| (other, 0));
-            (placed.is_settled, mark) = (false, if repeats { family | REPEATS } else { family });
+            (placed.is_folded, placed.is_settled) = (true, false);
+            mark = mark & BUDGETED | family | if repeats { REPEATS } else { 0 };
         }
+    }
+
+    /// Finds or makes a further entry for the name of one that is there. `variant` tells them apart.
+    #[inline(never)]
+    pub fn add_variant(&self, entry: NonZeroU16, variant: u32, terms: Terms) -> Option<NonZeroU16> {
+        let Keyed { key, name } = self.get(entry.get().into())?;
+        let name = name.to_name();
+        let hash = mix(name.hash(*key) ^ u64::from(variant));
+        let found = self.names.find_by(hash, |entry| entry.is(*key, &name));
+        found.or_else(|| Some(self.insert(hash, (*key, &name), terms)?.id))
+    }
+
+    #[inline(never)]
+    fn insert(&self, hash: u64, (key, name): (u32, &Name), terms: Terms) -> Option<Added> {
+        let add = || self.names.add_by(hash, |entry| entry.is(key, name), || Keyed::new(key, name));
+        let added = terms.may_add.then(add).flatten()?;
+        self.class(terms.has_budget).entries.fetch_add(added.is_new.into(), Relaxed);
+        Some(added)
     }
 
     /// The family counts the member first, so that a return never finds it uncounted.
     #[inline(never)]
     fn begin(&self, entry: NonZeroU16, family: u16, mark: u16) {
-        self.families.count_member(family);
+        self.families(mark).count_member(family);
         self.unproven.fetch_add((family != 0).into(), Relaxed);
-        let mark = if family == 0 { mark } else { mark & REPEATS | UNPROVEN | family };
-        let place = (mark != 0).then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
+        let mark = if family == 0 { mark } else { mark & (REPEATS | BUDGETED) | UNPROVEN | family };
+        let place = (mark & !BUDGETED != 0)
+            .then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
         if let Some(place) = place.flatten() {
             place.store(mark, Relaxed);
         }

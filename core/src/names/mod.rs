@@ -3,6 +3,7 @@
 
 mod families;
 mod folding;
+mod handles;
 mod long;
 mod rows;
 mod rule_lookup;
@@ -12,6 +13,7 @@ mod tables;
 mod threads;
 pub mod trend;
 
+pub(crate) use handles::Registered;
 pub use rows::Resolved;
 pub(crate) use shared_id::SharedId;
 pub use tables::{Names, UNNAMED};

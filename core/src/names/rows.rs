@@ -1,17 +1,23 @@
-//! Giving a name its row, and the row its rule.
+//! Giving a name its row, and the row its ruling.
 //!
 //! @relation(DATA-12, DATA-13, DET-15, scope=file)
 
 use super::Names;
 use super::families::Capacity;
+use super::folding::Terms;
 use super::long::LongName;
-use crate::limits::{FAMILY_MEMBERS, IS_STARTER, RANGES};
+use crate::limits::{
+    BUDGET_ROWS, FAMILY_MEMBERS, HAS_RULES, IS_STARTER, LONG_KERNEL_NAMES, RANGES, ROWS,
+};
 use crate::model::{Counters, DomainId, Health, Kind, Name, Named, RangeId, RowKey, StringId};
-use crate::rules::RankedRule;
-use core::sync::atomic::{Ordering, fence};
+use crate::rules::{Ruling, Sort};
+use core::num::NonZeroU16;
+use core::sync::atomic::Ordering;
 
 /// A name that is left out gets a row so that lanes can cache it, while there are fewer such than this.
 const IGNORED_ROWS: usize = RANGES / 4;
+/// The rows that any name can have.
+const COMMON_ROWS: usize = ROWS - BUDGET_ROWS;
 
 /// Whether the same name will give the same row, without an id, and at no cost to any count.
 pub struct Resolved {
@@ -36,17 +42,25 @@ impl Names {
     /// have one byte more than is kept.
     pub fn add_kernel(&self, text: &[u8], hash: u64, health: &Counters) -> RangeId {
         let name = Name::new(text);
+        let has_budget = || self.has_budget_for_kernel(&name, text);
         let long = if name.is_cut() {
             let long = LongName::new(text, hash);
             health.add(Health::NamesCut, long.is_cut.into());
-            self.long_names.add(hash, &long).map(|added| StringId(added.id.get()))
+            let is_in_reserve =
+                self.long_names.claimed() >= LONG_KERNEL_NAMES - LONG_KERNEL_NAMES / 16;
+            let id = match is_in_reserve && self.rules.has_gpu_budgets() && !has_budget() {
+                true => self.long_names.find(hash, &long),
+                false => self.long_names.add(hash, &long).map(|added| added.id),
+            };
+            id.map(|id| StringId(id.get()))
         } else {
             Some(StringId::NONE)
         };
-        health.add(Health::RangeTableFull, long.is_none().into());
-        long.map_or(RangeId::OVERFLOW, |long| {
-            self.place(RowKey::new(Kind::Kernel, DomainId::DEFAULT, long), &name, health).named.row
-        })
+        let key = RowKey::new(Kind::Kernel, DomainId::DEFAULT, long.unwrap_or(StringId::NONE));
+        match long {
+            Some(_) => self.place(key, &name, health).named.row,
+            None => self.without_row(has_budget(), health),
+        }
     }
 
     /// Whether the row's name has a number in it, and has come only once.
@@ -60,6 +74,11 @@ impl Names {
         self.rows.family(row.0).into()
     }
 
+    /// Whether new names of the row's family are taken for ids.
+    pub(crate) fn is_of_ids(&self, row: RangeId) -> bool {
+        self.rows.is_of_ids(row.0)
+    }
+
     /// Whether the ids that are folded into the row come more than once each.
     pub(crate) fn has_repeating_ids(&self, row: RangeId) -> bool {
         self.rows.has_repeating_ids(row.0)
@@ -70,55 +89,99 @@ impl Names {
         self.rows.recurring()
     }
 
-    fn place(&self, key: RowKey, name: &Name, health: &Counters) -> Resolved {
-        let rules_before = self.rules.count();
-        let found = self.rows.find(key.0, name);
-        // A row's maker may have been stopped short of giving it its rule.
-        if let Some(entry) =
-            found.filter(|it| self.rules.of_row(RangeId(it.get())) != RankedRule::UNKNOWN)
+    /// The row for the next instance, for a caller that has kept a row and not its name: a counter, or
+    /// else GPU work.
+    #[inline(always)]
+    pub fn current_row(&self, row: RangeId, is_gpu: bool, health: &Counters) -> RangeId {
+        let count = self.rules.count();
+        if count == 0 { row } else { self.row_under(row, count, is_gpu, health) }
+    }
+
+    #[inline(never)]
+    fn row_under(&self, row: RangeId, count: usize, is_gpu: bool, health: &Counters) -> RangeId {
+        self.remembered(row, count).unwrap_or_else(|| {
+            let Some((key, name)) = self.row(row) else {
+                // It has no name to hold against a budget that has come since.
+                let last = self.rules.last(if is_gpu { Sort::Gpu } else { Sort::Instants });
+                let is_in_doubt =
+                    (1..=last).contains(&self.full_before_rule.load(Ordering::Relaxed));
+                health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
+                return row;
+            };
+            let current = self.place(key, &name.to_name(), health).named.row;
+            self.remember(row, count, current);
+            current
+        })
+    }
+
+    /// The row that this row's name has under the first `count` rules, if that is known.
+    #[inline(always)]
+    fn remembered(&self, row: RangeId, count: usize) -> Option<RangeId> {
+        // Sync "current-row": pairs with the Release in `remember`, for the row's sake.
+        let word = self.current_rows.get(row.place())?.load(Ordering::Acquire);
+        ((word >> 16) as usize == count).then_some(RangeId(word as u16))
+    }
+
+    /// A store that comes too late has too small a count, and only costs another look at the rules.
+    fn remember(&self, row: RangeId, count: usize, current: RangeId) {
+        if let Some(place) =
+            self.current_rows.claim(row.place()).filter(|_| current != RangeId::OVERFLOW)
         {
-            self.rows.note_return(entry);
-            return Resolved { named: RangeId(entry.get()).into(), is_plain: true };
+            // Sync "current-row": pairs with the Acquire in `remembered`.
+            place.store((count as u32) << 16 | u32::from(current.0), Ordering::Release);
         }
-        let (ranked, configured) = self.rule_of_name(key, name, found.is_none());
-        let resolved = match configured {
-            None => self.add_new(key, name, ranked, health),
-            Some((folded, id)) => {
-                let row = self.add_new(key, &folded, ranked, health).named.row;
-                Resolved { named: Named { row, id }, is_plain: false }
-            }
-        };
-        let row = resolved.named.row;
-        if ![RangeId::NONE, RangeId::OVERFLOW].contains(&row) && self.rules.of_row(row) != ranked {
-            // Sync "new-rule": with the fence in `apply_rules`, either we see its rule or it sees our row.
-            fence(Ordering::SeqCst);
-            // Others accept a row once it has a rule, so it gets none before this. If the name has
-            // folded, a new rule for it is not the row's.
-            let changed = (self.rules.count() != rules_before).then(|| self.rule_of_own_name(row));
-            self.rules.assign(row, changed.flatten().unwrap_or(ranked));
+    }
+
+    #[inline(never)]
+    fn place(&self, key: RowKey, name: &Name, health: &Counters) -> Resolved {
+        let count = self.rules.count();
+        let found = self.rows.find(key.0, name).inspect(|entry| self.rows.note_return(*entry));
+        let found = found.map(|entry| RangeId(entry.get()));
+        let known = found.and_then(|row| match count {
+            // Its maker may have been stopped short of giving it its ruling.
+            0 => [Ruling::NONE, Ruling::TRIGGER].contains(&self.rules.of_row(row)).then_some(row),
+            _ => self.remembered(row, count),
+        });
+        if let Some(row) = known {
+            return Resolved { named: row.into(), is_plain: true };
+        }
+        let (ruling, configured) = self.ruling_of(key, name, count);
+        if let Some((folded, id)) = &configured {
+            let row = self.add_new(key, folded, ruling, health).named.row;
+            return Resolved { named: Named { row, id: *id }, is_plain: false };
+        }
+        let resolved = self.add_new(key, name, ruling, health);
+        if let Some(row) = found.filter(|_| count != 0 && resolved.is_plain) {
+            self.remember(row, count, resolved.named.row);
         }
         resolved
     }
 
-    fn add_new(&self, key: RowKey, name: &Name, ranked: RankedRule, health: &Counters) -> Resolved {
-        let rule = self.rules.rule(ranked);
-        let is_ignored = rule.is_some_and(|rule| rule.budget.is_ignored);
+    #[inline(never)]
+    fn add_new(&self, key: RowKey, name: &Name, ruling: Ruling, health: &Counters) -> Resolved {
+        let (is_ignored, has_budget) = (ruling == Ruling::IGNORED, ruling.has_budget());
+        let own = [ruling.times(), ruling.values()];
         let may_fold = key.kind() != Kind::Kernel as u8
             && !is_ignored
-            && rule.is_none_or(|rule| rule.is_pattern);
-        let taken = self.rows.len();
-        let free = RANGES.saturating_sub(taken.saturating_add(self.rules.kept_back(ranked)));
+            && own.iter().filter_map(|id| self.rules.get(*id)).all(|rule| rule.is_pattern);
+        let for_patterns = if self.rules.last(Sort::Pattern) == 0 { 0 } else { RANGES / 4 };
+        let reserved = self.rules.budget_count().saturating_add(for_patterns);
+        let free = self.rows.free(has_budget, COMMON_ROWS, reserved, self.rules.kept_back(ruling));
         let may_add =
             free != 0 && (!is_ignored || self.ignored_rows.load(Ordering::Relaxed) < IGNORED_ROWS);
         // Names that may have ids can take half of a large table, and a quarter of a small one.
         let free_for_each = if IS_STARTER { 1 } else { 3 };
         let table = Capacity { capacity: RANGES, free, members: FAMILY_MEMBERS, free_for_each };
+        let terms = Terms { has_budget, folding: may_fold.then_some(table), may_add };
         let stand_in = |name: &Name, folded: &Name| {
-            rule.and_then(|own| self.telling_pattern(name, folded, |rule| rule.id == own.id))
+            let telling = || self.telling_pattern(name, folded, |rule| own.contains(&rule.id));
+            has_budget.then(telling).flatten()
         };
-        let placed = self.rows.add((key.0, *name), (may_fold.then_some(table), may_add), &stand_in);
+        let taken = self.rows.len();
+        let placed = self.rows.add((key.0, *name), terms, &stand_in);
         health.add(Health::NamesFolded, placed.was_misjudged.into());
-        let row = match placed.entry {
+        let entry = placed.entry.and_then(|entry| self.with_ruling(entry, ruling, terms));
+        let row = match entry {
             Some(entry) => {
                 if is_ignored && usize::from(entry.get()) > taken {
                     self.ignored_rows.fetch_add(1, Ordering::Relaxed);
@@ -126,30 +189,34 @@ impl Names {
                 RangeId(entry.get())
             }
             None if is_ignored => RangeId::NONE,
-            None => {
-                health.count(Health::RangeTableFull);
-                health.add(Health::BudgetsWithoutRow, rule.is_some().into());
-                RangeId::OVERFLOW
-            }
+            None => self.without_row(has_budget, health),
         };
-        let is_plain = placed.is_settled && placed.entry.is_some();
-        Resolved { named: Named { row, id: placed.id }, is_plain }
-    }
-
-    #[inline(never)]
-    fn rule_of_own_name(&self, row: RangeId) -> Option<RankedRule> {
-        self.row(row).map(|(key, name)| self.rule_of_name(key, &name.to_name(), false).0)
-    }
-
-    /// Holds the rows that exist against the rules, after some have been added.
-    pub(crate) fn apply_rules(&self) {
-        // Sync "new-rule": see `place`.
-        fence(Ordering::SeqCst);
-        for row in (1..=RANGES as u16).map(RangeId) {
-            if let Some(ranked) = self.rule_of_own_name(row) {
-                self.rules.assign(row, ranked);
-            }
+        Resolved {
+            named: Named { row, id: placed.id },
+            is_plain: placed.is_settled && entry.is_some(),
         }
-        self.rules.mark_applied();
+    }
+
+    /// The entry itself, unless it has another ruling.
+    fn with_ruling(&self, entry: NonZeroU16, ruling: Ruling, terms: Terms) -> Option<NonZeroU16> {
+        let takes_it = |entry: &NonZeroU16| self.rules.assign(RangeId(entry.get()), ruling);
+        Some(entry)
+            .filter(|entry| takes_it(entry) || !HAS_RULES)
+            .or_else(|| self.rows.add_variant(entry, ruling.to_bits(), terms).filter(takes_it))
+    }
+
+    #[cold]
+    fn without_row(&self, has_budget: bool, health: &Counters) -> RangeId {
+        health.count(Health::RangeTableFull);
+        health.add(Health::BudgetsWithoutRow, has_budget.into());
+        self.note_full();
+        RangeId::OVERFLOW
+    }
+
+    /// A name has found a table full.
+    pub fn note_full(&self) {
+        if HAS_RULES && self.full_before_rule.load(Ordering::Relaxed) == 0 {
+            self.full_before_rule.store(self.rules.count().wrapping_add(1), Ordering::Relaxed);
+        }
     }
 }

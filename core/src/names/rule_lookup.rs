@@ -1,89 +1,163 @@
-//! Asks the rules about a row. Their names are strings, so this is where the two tables meet.
+//! Asks the rules about a name. Their names are strings, so this is where the two tables meet.
 //!
 //! @relation(DET-14, DET-15, DET-19, scope=file)
 
 use super::Names;
 use super::long::LongName;
-use crate::model::{Id, Kind, Name, RowKey, Rule, scope};
-use crate::rules::{self, RankedRule, RuleSet, Visit};
+use crate::model::{DomainId, Id, Kind, Name, RangeId, RowKey, Rule, StringId, scope};
+use crate::rules::{self, RankedRule, RuleSet, Ruling, Sort, Visit};
 
-/// The rules for the rows of one kind and domain.
-struct RulesFor<'a>(&'a Names, RowKey);
+/// What is asked of the rules.
+#[derive(Clone, Copy, PartialEq)]
+enum Question {
+    Times,
+    Values,
+    /// Like `Times`, without the patterns.
+    CloserTimes,
+    /// Whether a pattern or a name with `#` has a budget for it, as any kind in any domain.
+    AnyBudget,
+}
 
-impl RulesFor<'_> {
+/// The first `count` rules, for the rows of one kind and domain.
+#[derive(Clone, Copy)]
+struct RulesFor<'a> {
+    names: &'a Names,
+    key: RowKey,
+    count: usize,
+    question: Question,
+}
+
+impl<'a> RulesFor<'a> {
     #[inline(never)]
     fn offer(&self, rule: &Rule, visit: Visit<'_>) {
-        let is_its_domain = usize::from(rule.domain) == self.1.domain().handle();
-        if (rule.scope == scope::GPU) == self.1.is_gpu()
-            && (rule.scope != scope::DOMAIN || is_its_domain)
+        let is_its_domain = usize::from(rule.domain) == self.key.domain().handle()
+            || rule.scope != scope::DOMAIN
+            || self.question == Question::AnyBudget;
+        if (rule.scope == scope::GPU) == self.key.is_gpu()
+            && is_its_domain
+            && usize::from(rule.id) <= self.count
         {
             visit(rule);
         }
     }
+
+    fn rule(&self, ranked: RankedRule) -> Option<&'a Rule> {
+        self.names.rules.get(ranked.id()?)
+    }
 }
 
 impl RuleSet for RulesFor<'_> {
-    /// Marks and counters have no duration, so only a period asks anything of them.
+    #[inline(never)]
     fn asks(&self, Rule { budget, .. }: &Rule) -> bool {
-        let is_instant = [Kind::Mark as u8, Kind::Counter as u8].contains(&self.1.kind());
-        budget.is_ignored || budget.period_ns != 0 || (budget.has_limits() && !is_instant)
+        match self.question {
+            Question::AnyBudget => budget.has_limits(),
+            Question::Values => budget.is_ignored || budget.limits_values(),
+            _ => budget.is_ignored || budget.limits_times_of(self.key.is_instant()),
+        }
     }
 
     #[inline(never)]
     fn text(&self, rule: &Rule) -> &[u8] {
-        self.0.string(rule.name.into()).map_or(&[], |text| text.bytes())
+        self.names.string(rule.name.into()).map_or(&[], |text| text.bytes())
     }
 
     fn named(&self, name: &Name, visit: Visit<'_>) {
-        let Self(names, key) = self;
-        let Some(string) = names.find_string(name) else { return };
-        let anywhere = if key.is_gpu() { scope::GPU } else { scope::ANY_DOMAIN };
-        for (scope, domain) in [(scope::DOMAIN, key.domain().handle() as u16), (anywhere, 0)] {
-            if let Some(rule) = names.rules.exact(scope, domain, string.0) {
-                self.offer(rule, visit);
+        let Some(string) = self.names.find_string(name) else { return };
+        let anywhere = if self.key.is_gpu() { scope::GPU } else { scope::ANY_DOMAIN };
+        for (scope, domain) in [(scope::DOMAIN, self.key.domain().handle() as u16), (anywhere, 0)] {
+            // Those that leave a name out are filed with the budgets for times.
+            for is_for_values in [false, true] {
+                if let Some(rule) = self.names.rules.exact(scope, domain, string.0, is_for_values) {
+                    self.offer(rule, visit);
+                }
             }
         }
     }
 
     fn templates(&self, name: &[u8], visit: Visit<'_>) {
-        for rule in self.0.rules.with_ids_like(name) {
+        for rule in self.names.rules.with_ids_like(name) {
             self.offer(rule, visit);
         }
     }
 
     #[inline(never)]
     fn patterns(&self, name: &[u8], visit: Visit<'_>) {
-        self.0.rules.find_pattern(name, None, &mut |rule| {
-            self.offer(rule, visit);
-            false
-        });
+        if self.question != Question::CloserTimes {
+            self.names.rules.find_pattern(name, None, &mut |rule| {
+                self.offer(rule, visit);
+                false
+            });
+        }
     }
 
     fn has_patterns_with_ids(&self) -> bool {
-        self.0.rules.has_patterns_with_ids()
+        self.question != Question::CloserTimes && self.names.rules.has_patterns_with_ids()
     }
 }
 
 impl Names {
-    /// The rule of a new name or of a row's, and a new one with its id if a rule with `#` says where that is.
-    pub(super) fn rule_of_name(
+    /// A name's ruling under the first `count` rules, and the name with its id if a rule with `#` says
+    /// where that is.
+    pub(super) fn ruling_of(
         &self,
         key: RowKey,
         name: &Name,
-        is_new: bool,
-    ) -> (RankedRule, Option<(Name, Id)>) {
+        count: usize,
+    ) -> (Ruling, Option<(Name, Id)>) {
         if key.kind() == Kind::Trigger as u8 {
-            (RankedRule::TRIGGER, None)
-        } else if self.rules.count() == 0 {
-            (RankedRule::NONE, None)
-        } else if key.kind() == Kind::Kernel as u8 {
-            let symbol = self.long_name(key).map_or(name.bytes(), LongName::bytes);
-            (rules::choose_for_kernel(&RulesFor(self, key), name, symbol), None)
-        } else if is_new {
-            rules::choose(&RulesFor(self, key), name)
-        } else {
-            (rules::choose_for_row(&RulesFor(self, key), name), None)
+            return (Ruling::TRIGGER, None);
+        } else if count == 0 {
+            return (Ruling::NONE, None);
         }
+        let rules = RulesFor { names: self, key, count, question: Question::Times };
+        let (times, mut folded) = if key.kind() == Kind::Kernel as u8 {
+            let symbol = self.long_name(key).map_or(name.bytes(), LongName::bytes);
+            (rules::choose_for_kernel(&rules, name, symbol), None)
+        } else {
+            rules::choose(&rules, name)
+        };
+        let mut values = RankedRule::NONE;
+        if key.is_instant() && self.rules.has_value_budgets() {
+            let (ranked, its_folding) =
+                rules::choose(&RulesFor { question: Question::Values, ..rules }, name);
+            values = ranked;
+            // A name loses neither rule by folding.
+            folded.take_if(|_| its_folding.is_none());
+        }
+        let id =
+            |ranked| rules.rule(ranked).filter(|it| !it.budget.is_ignored).map_or(0, |it| it.id);
+        let ruling = Ruling::new(id(times), id(values));
+        let is_left_out = !ruling.has_budget() && times != RankedRule::NONE;
+        (if is_left_out { Ruling::IGNORED } else { ruling }, folded)
+    }
+
+    /// The rule that has taken a row's name over from its budget for times. That is never a pattern: all
+    /// patterns come at once, and rank last.
+    pub(crate) fn closer_rule(&self, row: RangeId, count: usize) -> Option<&Rule> {
+        let (key, name) = self.row(row)?;
+        let rules = RulesFor { names: self, key, count, question: Question::CloserTimes };
+        let best = rules.rule(rules::choose_for_row(&rules, &name.to_name()));
+        best.filter(|best| best.id > self.rules.of_row(row).times())
+    }
+
+    /// Whether a budget is for this name, for a call that cannot have a row.
+    pub fn has_budget_for(&self, key: RowKey, name: &Name) -> bool {
+        self.ruling_of(key, name, self.rules.count()).0.has_budget()
+    }
+
+    /// The same for a kernel whose whole name has no entry.
+    pub(super) fn has_budget_for_kernel(&self, name: &Name, symbol: &[u8]) -> bool {
+        let key = RowKey::new(Kind::Kernel, DomainId::DEFAULT, StringId::NONE);
+        let rules =
+            RulesFor { names: self, key, count: self.rules.count(), question: Question::Times };
+        rules::choose_for_kernel(&rules, name, symbol) != RankedRule::NONE
+    }
+
+    /// For a string, which has no kind or domain yet. Those that a rule spells out are there already.
+    pub(super) fn may_get_budget(&self, name: &Name, count: usize) -> bool {
+        let rules = RulesFor { names: self, key: RowKey(0), count, question: Question::AnyBudget };
+        self.rules.last(Sort::Pattern) | self.rules.last(Sort::Template) != 0
+            && rules::choose(&rules, name).0 != RankedRule::NONE
     }
 
     /// Names with different rules must not fold together. So if a pattern matches a name by what folding

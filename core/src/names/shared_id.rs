@@ -26,26 +26,34 @@ impl SharedId {
 }
 
 /// The ids of the strings that were registered last. Python registers every name, just before its use.
-/// A string's handle has its id's checksum, so an id that has been displaced is not taken for it.
-pub(super) struct RegisteredIds(Array<SharedId, REGISTERED_IDS, 16>);
+/// Each lies under the hash of its string's text, and has a seal that shows when it has been displaced.
+pub(super) struct RegisteredIds(Array<Sealed, REGISTERED_IDS, 16>);
+
+struct Sealed {
+    id: SharedId,
+    /// The id's checksum and the hash, in one.
+    seal: AtomicU32,
+}
+
+zeroed!(Sealed);
 
 impl RegisteredIds {
     pub const fn new() -> Self {
         Self(Array::new())
     }
 
-    /// Returns the checksum.
-    pub fn add(&self, id: &Id) -> u32 {
-        let sum = checksum(id);
-        if let Some(place) = self.0.claim(place(sum)) {
-            place.store(id);
+    pub fn add(&self, hash: u32, id: &Id) {
+        if !id.is_none()
+            && let Some(place) = self.0.claim(place(hash))
+        {
+            place.id.store(id);
+            place.seal.store(checksum(id) ^ hash, Relaxed);
         }
-        sum
     }
 
-    pub fn get(&self, sum: u32) -> Id {
-        let id = self.0.get(place(sum)).map(SharedId::load);
-        id.filter(|id| checksum(id) == sum).unwrap_or(Id::NONE)
+    pub fn get(&self, hash: u32) -> Id {
+        let found = self.0.get(place(hash)).map(|it| (it.id.load(), it.seal.load(Relaxed)));
+        found.filter(|(id, seal)| checksum(id) ^ hash == *seal).map_or(Id::NONE, |(id, _)| id)
     }
 }
 
@@ -53,6 +61,6 @@ fn checksum(id: &Id) -> u32 {
     id.0.iter().fold(0, |sum, word| mix(sum ^ u64::from(*word))) as u32
 }
 
-fn place(sum: u32) -> usize {
-    (sum as usize).checked_rem(REGISTERED_IDS).unwrap_or(0)
+fn place(hash: u32) -> usize {
+    (hash as usize).checked_rem(REGISTERED_IDS).unwrap_or(0)
 }

@@ -4,51 +4,30 @@
 
 use super::Names;
 use super::families::Capacity;
-use super::folding::Placed;
+use super::folding::{Placed, Terms};
+use super::handles::Space;
 use super::tables::category_key;
 use super::threads::Source;
-use crate::limits::{FAMILY_MEMBERS, HAS_IDS, STRINGS};
-use crate::model::{Counters, DomainId, Health, Id, Name, StringId, scope};
+use crate::limits::{CATEGORIES, COMMON_STRINGS, FAMILY_MEMBERS, RULES};
+use crate::model::{Counters, DomainId, Health, Name, StringId, scope};
 use core::sync::atomic::Ordering;
-
-/// The top bits of a handle that has an id's checksum above its string. No difference of two addresses
-/// has them, and so no handle of another runtime.
-const WITH_ID: u64 = 0x100;
 
 impl Names {
     pub fn add_string(&self, name: &Name, health: &Counters) -> StringId {
-        string_of(&self.place_string(name, true, health))
+        self.place_string(name, true, 0, health).string()
     }
 
-    /// It never folds.
+    /// It never folds, and may become the name of a row.
     pub fn add_whole_string(&self, name: &Name, health: &Counters) -> StringId {
-        string_of(&self.place_string(name, false, health))
-    }
-
-    /// Returns the number of its handle.
-    pub fn register_string(&self, name: &Name, health: &Counters) -> usize {
-        let placed = self.place_string(name, true, health);
-        let string = u64::from(string_of(&placed).0);
-        let with_id =
-            || WITH_ID << 48 | u64::from(self.registered_ids.add(&placed.id)) << 16 | string;
-        (if placed.id.is_none() { string } else { with_id() }) as usize
-    }
-
-    /// The string of a handle, and the id that it was registered with.
-    pub(crate) fn registered(&self, handle: usize) -> (usize, Id) {
-        if HAS_IDS && handle as u64 >> 48 == WITH_ID {
-            (handle & 0xFFFF, self.registered_ids.get((handle >> 16) as u32))
-        } else {
-            (handle, Id::NONE)
-        }
+        self.place_string(name, false, self.rules.count(), health).string()
     }
 
     /// @relation(DATA-12, DATA-13, scope=function)
     pub fn name_category(&self, domain: DomainId, category: u32, name: &Name, health: &Counters) {
         // A category's first name never folds: each has its space among the strings.
-        let is_first =
-            self.category(domain, category) == StringId::NONE && self.categories.has_space();
-        let name = string_of(&self.place_string(name, !is_first, health));
+        let is_first = self.category(domain, category) == StringId::NONE
+            && self.categories.keys() < CATEGORIES;
+        let name = self.place_string(name, !is_first, 0, health).string();
         if name == StringId::OVERFLOW
             || !self.categories.set(category_key(domain, category), name.0)
         {
@@ -74,31 +53,38 @@ impl Names {
     /// @relation(DET-14, scope=function)
     #[inline(never)]
     pub(crate) fn add_exact_string(&self, name: &Name) -> Option<StringId> {
-        self.strings.add((0, *name), (None, true), &|_, _| None).entry.map(|id| StringId(id.get()))
+        let terms = Terms { has_budget: true, folding: None, may_add: true };
+        let entry = self.strings.add((0, *name), terms, &|_, _| None).entry?;
+        self.file_by_hash(Space::Strings, name, entry.get());
+        Some(StringId(entry.get()))
     }
 
-    /// The table is more patient than that of rows, which sees what becomes of the names and should
-    /// be the one to decide.
+    /// The name is held against the first `count` rules. The table is more patient than that of rows, which
+    /// sees what becomes of the names and should be the one to decide.
     #[inline(never)]
-    fn place_string(&self, name: &Name, may_fold: bool, health: &Counters) -> Placed {
-        let table = Capacity {
-            capacity: STRINGS,
-            free: STRINGS.saturating_sub(self.strings.len()),
-            members: FAMILY_MEMBERS + FAMILY_MEMBERS / 8,
-            free_for_each: 1,
-        };
+    pub(super) fn place_string(
+        &self,
+        name: &Name,
+        may_fold: bool,
+        count: usize,
+        health: &Counters,
+    ) -> Placed {
+        let has_budget =
+            count != 0 && self.strings.find(0, name).is_none() && self.may_get_budget(name, count);
+        let for_later_rules = RULES.saturating_sub(self.rules.count());
+        let free = self.strings.free(has_budget, COMMON_STRINGS, 0, for_later_rules);
+        let members = FAMILY_MEMBERS + FAMILY_MEMBERS / 8;
+        let table = Capacity { capacity: COMMON_STRINGS, free, members, free_for_each: 1 };
         // A string has no domain yet, so any rule's pattern counts.
         let stand_in = |name: &Name, folded: &Name| {
             self.telling_pattern(name, folded, |rule| rule.scope != scope::GPU)
         };
-        let placed = self.strings.add((0, *name), (may_fold.then_some(table), true), &stand_in);
+        let terms = Terms { has_budget, folding: may_fold.then_some(table), may_add: free != 0 };
+        let placed = self.strings.add((0, *name), terms, &stand_in);
         health.add(Health::NamesCut, name.is_cut().into());
         health.add(Health::NamesFolded, placed.was_misjudged.into());
         health.add(Health::StringTableFull, placed.entry.is_none().into());
+        health.add(Health::BudgetsWithoutRow, (has_budget && placed.entry.is_none()).into());
         placed
     }
-}
-
-fn string_of(placed: &Placed) -> StringId {
-    placed.entry.map_or(StringId::OVERFLOW, |id| StringId(id.get()))
 }

@@ -2,25 +2,35 @@
 //! handles stay valid for good, also in a forked child.
 
 use super::folding::{FoldingTable, Keyed};
+use super::handles::Space;
 use super::long::LongName;
 use super::shared_id::RegisteredIds;
 use super::threads::ThreadNames;
-use crate::limits::{CATEGORIES, DOMAINS, LABELS, LONG_KERNEL_NAMES, RANGES, STRINGS};
-use crate::memory::{Map, StoredName, Table, slots_for};
-use crate::model::{Alarm, Counters, DomainId, Health, Kind, Name, RangeId, RowKey, StringId};
-use crate::rules::Rules;
+use crate::limits::{
+    ALL_DOMAINS, CATEGORIES, DOMAINS, HAS_RULES, LABELS, LONG_KERNEL_NAMES, ROWS, STRINGS,
+};
+use crate::memory::{Array, Map, StoredName, Table, slots_for};
+use crate::model::{Alarm, DomainId, Kind, Name, RangeId, RowKey, Rule, StringId};
+use crate::rules::{RuleMap, Rules};
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 
 /// The name of an event that came without a usable one.
 pub const UNNAMED: &[u8] = b"(unnamed)";
 
 pub struct Names {
-    pub(super) rows: FoldingTable<RANGES, { slots_for(RANGES) }>,
+    pub(super) rows: FoldingTable<ROWS, { slots_for(ROWS) }>,
+    /// For each row: a number of rules, and the row that its name has under them.
+    pub(super) current_rows: Array<AtomicU32, { if HAS_RULES { ROWS } else { 0 } }, 16>,
+    /// The id of the first rule that came after a name had found the table full, or 0.
+    pub(super) full_before_rule: AtomicUsize,
     pub(super) ignored_rows: AtomicUsize,
     pub rules: Rules,
     pub(super) strings: FoldingTable<STRINGS, { slots_for(STRINGS) }>,
     pub(super) registered_ids: RegisteredIds,
-    domains: Table<Keyed, DOMAINS, { slots_for(DOMAINS) }>,
+    /// The entries of the rules' names and domains, by the hashes that handles carry.
+    pub(super) by_hash: RuleMap,
+    pub(super) has_lost_texts: AtomicBool,
+    domains: Table<Keyed, ALL_DOMAINS, { slots_for(ALL_DOMAINS) }>,
     pub(super) long_names: Table<LongName, LONG_KERNEL_NAMES, { slots_for(LONG_KERNEL_NAMES) }>,
     /// From a domain and a category's number to its name.
     pub(super) categories: Map<CATEGORIES, { slots_for(CATEGORIES) }>,
@@ -36,10 +46,14 @@ impl Names {
     pub(crate) const fn new() -> Self {
         Self {
             rows: FoldingTable::new(),
+            current_rows: Array::new(),
+            full_before_rule: AtomicUsize::new(0),
             ignored_rows: AtomicUsize::new(0),
             rules: Rules::new(),
             strings: FoldingTable::new(),
             registered_ids: RegisteredIds::new(),
+            by_hash: Map::new(),
+            has_lost_texts: AtomicBool::new(false),
             domains: Table::new(),
             long_names: Table::new(),
             categories: Map::new(),
@@ -50,13 +64,20 @@ impl Names {
         }
     }
 
-    /// @relation(DATA-12, DATA-13, scope=function)
+    /// A rule's domain still has space when the others have none.
+    ///
+    /// @relation(DATA-12, DATA-13, DET-15, scope=function)
     #[inline(never)]
-    pub fn add_domain(&self, name: &Name, health: &Counters) -> DomainId {
-        health.add(Health::NamesCut, name.is_cut().into());
-        let added = self.domains.add_by(name.hash(0), |it| it.is(0, name), || Keyed::new(0, name));
-        health.add(Health::DomainTableFull, added.is_none().into());
-        added.map_or(DomainId::OTHER, |added| DomainId(added.id.get() as u8))
+    pub(crate) fn add_domain(&self, name: &Name, is_for_rule: bool) -> Option<DomainId> {
+        let (hash, is_it) = (name.hash(0), |it: &Keyed| it.is(0, name));
+        let id = match is_for_rule || !HAS_RULES || self.domains.claimed() < DOMAINS {
+            true => self.domains.add_by(hash, is_it, || Keyed::new(0, name))?.id,
+            false => self.domains.find_by(hash, is_it)?,
+        };
+        if is_for_rule {
+            self.file_by_hash(Space::Domains, name, id.get());
+        }
+        Some(DomainId(id.get() as u8))
     }
 
     /// Its name stays until the place is needed.
@@ -128,9 +149,21 @@ impl Names {
         if let Some((key, name)) = self.row(alarm.row) {
             return [self.domain(key.domain()), Some(name)];
         }
-        let rule = self.rules.get(alarm.rule.into());
-        let domain = rule.and_then(|rule| self.domain(DomainId::from_handle(rule.domain.into())?));
-        [domain, rule.and_then(|rule| self.string(rule.name.into()))]
+        self.rules.get(alarm.rule).map_or([None; 2], |rule| self.of_rule(rule))
+    }
+
+    /// The name of its domain, unless that is the default one or any, and its own.
+    ///
+    /// @relation(DET-7, scope=function)
+    pub fn of_rule(&self, rule: &Rule) -> [Option<&StoredName>; 2] {
+        [self.domain(DomainId(rule.domain as u8)), self.string(rule.name.into())]
+    }
+
+    /// The latest value of the label that begins with `prefix`, which is its key and `=`.
+    ///
+    /// @relation(DET-12, scope=function)
+    pub(crate) fn value_of_label(&self, prefix: &[u8]) -> Option<&[u8]> {
+        (1..=LABELS).rev().find_map(|id| self.label(id)?.bytes().strip_prefix(prefix))
     }
 
     /// @relation(DATA-29, scope=function)

@@ -2,10 +2,10 @@
 //!
 //! @relation(MEM-7, TIME-1, scope=file)
 
-use crate::limits::CACHED_NAMES;
+use crate::limits::{CACHED_NAMES, HAS_RULES};
 use crate::memory::StoredName;
 use crate::model::{Counters, Health, Name, Named, RangeId, RowKey, StringId};
-use crate::names::{Names, Resolved, UNNAMED};
+use crate::names::{Names, Registered, Resolved, UNNAMED};
 
 /// Text in the application's memory, valid for one call.
 pub trait Text: Copy {
@@ -21,19 +21,37 @@ pub trait Text: Copy {
 ///
 /// An entry has a row in its lowest 16 bits. For a registered string, the rest is its handle and the
 /// row's key. For a text it is zero: the row is a guess, checked against its key and text on every use.
-pub(super) struct Cache([u64; CACHED_NAMES]);
+#[repr(C)]
+pub(super) struct Cache {
+    /// The number of rules under which the entries hold. A new rule may give any name another row.
+    rules: usize,
+    entries: [u64; CACHED_NAMES],
+}
 
 impl Cache {
     #[inline(always)]
-    pub fn registered(&self, key: RowKey, handle: usize) -> Option<RangeId> {
+    fn entry(&self, place: usize, names: &Names) -> Option<u64> {
+        self.entries.get(place).copied().filter(|_| !HAS_RULES || self.rules == names.rules.count())
+    }
+
+    /// Comes before a row is asked for. If a rule comes after this, the next call drops that row's entry.
+    fn catch_up(&mut self, names: &Names) {
+        let rules = names.rules.count();
+        if HAS_RULES && core::mem::replace(&mut self.rules, rules) != rules {
+            self.entries.fill(0);
+        }
+    }
+
+    #[inline(always)]
+    pub fn registered(&self, key: RowKey, handle: usize, names: &Names) -> Option<RangeId> {
         let wanted = registered_word(key, handle)?;
-        let entry = *self.0.get(place(wanted))?;
+        let entry = self.entry(place(wanted), names)?;
         (entry >> 16 == wanted).then_some(RangeId(entry as u16))
     }
 
     #[inline(always)]
     pub fn plain(&self, key: RowKey, text: impl Text, names: &Names) -> Option<RangeId> {
-        let guess = RangeId(*self.0.get(plain_place(key, text))? as u16);
+        let guess = RangeId(self.entry(plain_place(key, text), names)? as u16);
         let (its_key, name) = names.row(guess)?;
         (its_key == key && text.spells(name)).then_some(guess)
     }
@@ -46,9 +64,19 @@ impl Cache {
         names: &Names,
         health: &Counters,
     ) -> Named {
-        let (string, id) = names.registered(handle);
-        if let Some(row) = self.registered(key, string) {
-            return Named { row, id };
+        self.catch_up(names);
+        let Registered { string, id, is_in_doubt } = names.registered(handle);
+        let named = self.of_string(key, string, names, health);
+        health.add(
+            Health::BudgetsWithoutRow,
+            (is_in_doubt && !names.rules.supervises(named.row)).into(),
+        );
+        if named.id.is_none() { Named { id, ..named } } else { named }
+    }
+
+    fn of_string(&mut self, key: RowKey, string: usize, names: &Names, health: &Counters) -> Named {
+        if let Some(row) = self.registered(key, string, names) {
+            return row.into();
         }
         let Some(name) = names.string(string) else {
             if string == usize::from(StringId::OVERFLOW.0) {
@@ -60,11 +88,11 @@ impl Cache {
         };
         let Resolved { named, is_plain } = names.add_row(key, &name.to_name(), health);
         if let Some(word) = registered_word(key, string).filter(|_| is_plain)
-            && let Some(entry) = self.0.get_mut(place(word))
+            && let Some(entry) = self.entries.get_mut(place(word))
         {
             *entry = word << 16 | u64::from(named.row.0);
         }
-        if named.id.is_none() { Named { id, ..named } } else { named }
+        named
     }
 
     #[inline(never)]
@@ -75,10 +103,11 @@ impl Cache {
         names: &Names,
         health: &Counters,
     ) -> Named {
+        self.catch_up(names);
         let name = text.to_name();
         health.add(Health::NamesCut, name.is_cut().into());
         let resolved = names.add_row(key, &name, health);
-        if let Some(guess) = self.0.get_mut(plain_place(key, text))
+        if let Some(guess) = self.entries.get_mut(plain_place(key, text))
             && resolved.is_plain
             && !name.is_cut()
         {

@@ -1,4 +1,4 @@
-//! What the collector leaves after each round, for any thread to read.
+//! What the collector leaves after each round, for any thread to read, and the losses that threads tell it of.
 
 use crate::model::Ticks;
 use crate::model::status::SUPERVISING;
@@ -9,27 +9,50 @@ pub struct Heartbeat {
     /// 0 before the first round and after the last. Otherwise `SUPERVISING`, and the round's reasons.
     reasons: AtomicU32,
     began: AtomicU64,
-    /// Reasons that last for the run, and have no health counter of their own.
+    /// The latest reading of the clock that the round knew of.
+    latest: AtomicU64,
+    /// Reasons that last for the run.
     lasting: AtomicU32,
+    /// Reasons that last for a while, until a round has taken them over.
+    passing: AtomicU32,
+}
+
+/// A round, as another thread finds it.
+pub(crate) struct Beat {
+    pub reasons: u32,
+    pub began: Ticks,
+    pub latest: Ticks,
 }
 
 impl Heartbeat {
     /// @relation(DET-8, scope=function)
     pub(crate) const fn new() -> Self {
-        Self { reasons: AtomicU32::new(0), began: AtomicU64::new(0), lasting: AtomicU32::new(0) }
+        Self {
+            reasons: AtomicU32::new(0),
+            began: AtomicU64::new(0),
+            latest: AtomicU64::new(0),
+            lasting: AtomicU32::new(0),
+            passing: AtomicU32::new(0),
+        }
     }
 
-    /// @relation(DET-8, DET-9, scope=function)
-    pub(crate) fn beat(&self, began: Ticks, reasons: u32) {
-        self.reasons.store(SUPERVISING | reasons, Ordering::Relaxed);
+    /// The round's reasons have `taken_over`, which it got from `passing_reasons`, among them.
+    ///
+    /// @relation(DET-8, DET-9, DET-11, scope=function)
+    pub(crate) fn beat(&self, beat: &Beat, taken_over: u32) {
+        self.reasons.store(SUPERVISING | beat.reasons, Ordering::Relaxed);
+        self.latest.store(beat.latest.0, Ordering::Relaxed);
         // Sync "heartbeat": pairs with the Acquire in `last_round`.
-        self.began.store(began.0, Ordering::Release);
+        self.began.store(beat.began.0, Ordering::Release);
+        // Sync "taken-over": pairs with the Acquire in `passing_reasons`.
+        self.passing.fetch_and(!taken_over, Ordering::Release);
     }
 
     /// @relation(FLOW-7, scope=function)
     pub(crate) fn restart(&self) {
         self.stop();
         self.lasting.store(0, Ordering::Relaxed);
+        self.passing.store(0, Ordering::Relaxed);
     }
 
     /// @relation(DET-8, scope=function)
@@ -37,24 +60,41 @@ impl Heartbeat {
         self.reasons.store(0, Ordering::Relaxed);
     }
 
-    /// The last round's beginning and its reasons. The time may be an earlier round's, but never a later
-    /// one's: that would make a late round, and a next one with reasons, look like a good one.
+    /// Its beginning may be an earlier round's, but never a later one's: that would make a late round, and
+    /// a next one with reasons, look like a good one.
     ///
     /// @relation(DET-8, DET-9, scope=function)
-    pub(crate) fn last_round(&self) -> (Ticks, u32) {
+    pub(crate) fn last_round(&self) -> Beat {
         // Sync "heartbeat": pairs with the Release in `beat`.
-        (Ticks(self.began.load(Ordering::Acquire)), self.reasons.load(Ordering::Relaxed))
+        let began = Ticks(self.began.load(Ordering::Acquire));
+        let latest = Ticks(self.latest.load(Ordering::Relaxed));
+        Beat { reasons: self.reasons.load(Ordering::Relaxed), began, latest }
     }
 
-    /// For the rest of the run.
+    /// For the rest of the run: what was lost may be hanging unseen.
     ///
     /// @relation(DET-10, scope=function)
     pub fn degrade(&self, reason: u32) {
         self.lasting.fetch_or(reason, Ordering::Relaxed);
     }
 
+    /// For the time of the hold: what was lost is over, but may have been a breach.
+    ///
+    /// @relation(DET-11, scope=function)
+    pub fn degrade_for_a_while(&self, reason: u32) {
+        self.passing.fetch_or(reason, Ordering::Relaxed);
+    }
+
     /// @relation(DET-10, scope=function)
     pub(crate) fn lasting_reasons(&self) -> u32 {
         self.lasting.load(Ordering::Relaxed)
+    }
+
+    /// Whoever reads these first and the last round second finds each in one of the two.
+    ///
+    /// @relation(DET-11, scope=function)
+    pub(crate) fn passing_reasons(&self) -> u32 {
+        // Sync "taken-over": pairs with the Release in `beat`.
+        self.passing.load(Ordering::Acquire)
     }
 }

@@ -7,6 +7,8 @@ use crate::limits::{HAS_GPU, OPEN_PUSHES};
 use crate::memory::{Array, zeroed};
 use crate::model::{Launches, RangeId, Ticks};
 use crate::sync::AtomicU64;
+use crate::sync::places::next_set;
+use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Where and when GPU work was launched. It is kept until the work's duration is known.
@@ -40,6 +42,10 @@ impl Origin {
         Self { row: row.0, bytes, ticks: now.0, ..Self::EMPTY }
     }
 
+    pub fn row(&self) -> RangeId {
+        RangeId(self.row)
+    }
+
     pub(super) fn ranges(&self) -> &[u16] {
         self.ranges.get(..self.range_count).unwrap_or_default()
     }
@@ -61,11 +67,41 @@ pub struct LaunchCounts {
     /// The rows that have ever been counted.
     used: [AtomicU64; ROWS.div_ceil(64)],
     rows: Array<Counts, ROWS, 64>,
+    /// Timed launches with a budget whose times have not come, and the harvests so far. Both wrap.
+    awaited: AtomicU32,
+    harvests: AtomicU32,
 }
 
 impl LaunchCounts {
     pub(super) const fn new() -> Self {
-        Self { used: [const { AtomicU64::new(0) }; _], rows: Array::new() }
+        Self {
+            used: [const { AtomicU64::new(0) }; _],
+            rows: Array::new(),
+            awaited: AtomicU32::new(0),
+            harvests: AtomicU32::new(0),
+        }
+    }
+
+    /// For a launch with a budget that is being timed.
+    pub fn await_time(&self) {
+        self.awaited.fetch_add(1, Relaxed);
+    }
+
+    pub(super) fn time_has_come(&self) {
+        self.awaited.fetch_sub(1, Relaxed);
+    }
+
+    pub fn awaits_any(&self) -> bool {
+        HAS_GPU && self.awaited.load(Relaxed) != 0
+    }
+
+    /// For a harvest that has looked at all the work in flight.
+    pub fn count_harvest(&self) {
+        self.harvests.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn harvests(&self) -> u32 {
+        self.harvests.load(Relaxed)
     }
 
     /// Counts a launch of a GPU row, or one inside a range.
@@ -95,11 +131,7 @@ impl LaunchCounts {
 
     /// The first row from `from` on that has launches, and its totals.
     pub(crate) fn next(&self, from: usize) -> Option<(RangeId, Launches)> {
-        let mut mask = u64::MAX << (from % 64);
-        let index = self.used.iter().enumerate().skip(from / 64).find_map(|(index, word)| {
-            let rows = word.load(Relaxed) & core::mem::replace(&mut mask, u64::MAX);
-            (rows != 0).then(|| index.wrapping_mul(64) | rows.trailing_zeros() as usize)
-        })?;
+        let index = next_set(&self.used, from)?;
         let Counts { count, bytes, timed, timed_ns } = self.rows.get(index)?;
         let [timed, timed_ns, count, bytes] =
             [timed, timed_ns, count, bytes].map(|it| it.load(Relaxed));
@@ -109,6 +141,7 @@ impl LaunchCounts {
     /// While no other thread is here. A fork may have come between a row's count and its bit, so all
     /// rows are read. Pages that were never used are not written.
     pub(super) fn clear(&self) {
+        self.awaited.store(0, Relaxed);
         let rows = (0..ROWS).filter_map(|index| self.rows.get(index));
         let counts = rows.flat_map(|it| [&it.count, &it.bytes, &it.timed, &it.timed_ns]);
         let used = self.used.iter().chain(counts).filter(|word| word.load(Relaxed) != 0);

@@ -1,13 +1,16 @@
 //! What runs on the application's threads: from a call to a sample in the thread's lane.
 
+mod budgets;
 mod cache;
 pub(crate) mod heartbeat;
+pub(crate) mod inbox;
 pub(crate) mod lane;
 mod launches;
 #[cfg(not(target_has_atomic = "64"))]
 mod one_bank;
 pub(crate) mod open;
 mod recorder;
+mod refusals;
 mod scope_list;
 mod scopes;
 mod stack;

@@ -3,11 +3,11 @@
 //! A range stays visible here until its sample has been submitted. Whoever looks here first and in the
 //! queues afterwards therefore finds every range that had begun.
 //!
-//! @relation(DET-2, DET-18, scope=file)
+//! @relation(DET-2, DET-18, DET-20, scope=file)
 
 use super::Recorder;
-use crate::limits::{LANES, OPEN_STARTS};
-use crate::model::Sample;
+use crate::limits::{HAS_RULES, LANES, OPEN_STARTS};
+use crate::model::{Sample, Tag};
 use core::ops::Range;
 
 /// Places below this are on stacks, 64 for each lane.
@@ -20,11 +20,42 @@ impl Recorder {
     pub(crate) fn next_open(&self, from: usize) -> Option<(usize, Option<Sample>)> {
         let (word, taken) = self.taken_places(from..PLACES).find(|(_, taken)| *taken != 0)?;
         let place = word.wrapping_mul(64) | taken.trailing_zeros() as usize;
-        let range = match place.checked_sub(FIRST_START) {
-            None => self.lanes.get(place / 64).and_then(|lane| lane.stack.look(place % 64)),
+        Some((place, self.look(place)))
+    }
+
+    /// The same for the ranges that have a budget. Any other costs only a glance.
+    #[inline(never)]
+    pub(crate) fn next_open_with_budget(&self, from: usize) -> Option<(usize, Option<Sample>)> {
+        let place = self.taken_places(from..PLACES).find_map(|(word, mut taken)| {
+            let stack = self.lanes.get(word).map(|lane| &lane.stack);
+            while taken != 0 {
+                let place = word.wrapping_mul(64) | taken.trailing_zeros() as usize;
+                let (tag, payload) = match stack {
+                    Some(stack) => stack.glance(place % 64),
+                    None => self.starts.glance(place.wrapping_sub(FIRST_START)),
+                };
+                if self.has_budget(tag, payload) {
+                    return Some(place);
+                }
+                taken &= taken.wrapping_sub(1);
+            }
+            None
+        })?;
+        Some((place, self.look(place)))
+    }
+
+    /// For an open range, also one that began while recording was off.
+    #[inline(always)]
+    pub(super) fn has_budget(&self, tag: Tag, payload: u64) -> bool {
+        HAS_RULES && (self.names.rules.supervises(tag.row()) || tag.is_unsupervised(payload))
+    }
+
+    #[inline(never)]
+    fn look(&self, place: usize) -> Option<Sample> {
+        match place.checked_sub(FIRST_START) {
+            None => self.lanes.get(place / 64)?.stack.look(place % 64),
             Some(index) => self.starts.look(index),
-        };
-        Some((place, range))
+        }
     }
 
     /// `places` ends at a multiple of 64.

@@ -1,8 +1,11 @@
 //! The state that recording threads share with each other and with the collector.
 
+use super::budgets::Budgets;
 use super::heartbeat::Heartbeat;
+use super::inbox::Inbox;
 use super::lane::Lanes;
 use super::launches::LaunchCounts;
+use super::refusals::Refusals;
 use super::starts::Starts;
 use super::switch::Switch;
 use super::thread_changes::ThreadChanges;
@@ -18,6 +21,9 @@ pub struct Recorder {
     pub launches: LaunchCounts,
     pub switch: Switch,
     pub heartbeat: Heartbeat,
+    pub(crate) inbox: Inbox,
+    pub(crate) budgets: Budgets,
+    pub(crate) refusals: Refusals,
     /// Held by the one thread that adds rules.
     pub(crate) configuring: Lease<()>,
     pub(super) starts: Starts,
@@ -35,6 +41,9 @@ impl Recorder {
             launches: LaunchCounts::new(),
             switch: Switch::new(),
             heartbeat: Heartbeat::new(),
+            inbox: Inbox::new(),
+            budgets: Budgets::new(),
+            refusals: Refusals::new(),
             configuring: Lease::new(()),
             starts: Starts::new(),
             thread_changes: ThreadChanges::new(),
@@ -60,7 +69,7 @@ impl Recorder {
     /// @relation(DET-13, scope=function)
     pub fn refuse_configuration(&self) {
         self.health.count(Health::ConfigurationsRefused);
-        self.names.rules.refuse();
+        self.refusals.refuse();
     }
 
     /// Forgets all but the names and rules, for a new run in a forked child.
@@ -72,7 +81,11 @@ impl Recorder {
     #[allow(unsafe_code)]
     pub unsafe fn restart(&self) {
         // SAFETY: the caller's promise is the same.
-        unsafe { self.lanes.clear() };
+        unsafe {
+            self.lanes.clear();
+            self.inbox.clear();
+        }
+        self.budgets.clear();
         self.heartbeat.restart();
         self.starts.clear();
         self.launches.clear();

@@ -3,13 +3,14 @@
 //! Only the lane's thread writes here. The fields are atomic so that the collector can look without
 //! waiting; on x86-64 their loads and stores compile to plain moves.
 //!
-//! **States.** A push holds a slot, or has been evicted from it and counts only in its domain's depth.
+//! **States.** A push holds a slot, or has been evicted from it and counts only in its domain's depth. A
+//! range with a budget outlives those above it, and then counts how many of them lie on it.
 //!
 //! **Invariant.** A domain's depth is its pushes less its pops, so every pop finds its own push or none.
 //!
 //! **Callers.** The lane's thread. The collector only looks.
 
-use crate::limits::{HAS_IDS, HAS_SCOPES, OPEN_PUSHES};
+use crate::limits::{HAS_IDS, HAS_RULES, HAS_SCOPES, OPEN_PUSHES, rolled};
 use crate::model::{Described, DomainId, Id, Queued, RangeId, Sample, Tag, Ticks};
 use crate::names::SharedId;
 use crate::sync::AtomicU64;
@@ -20,6 +21,10 @@ use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, fence};
 const ALL_TAKEN: u64 = u64::MAX >> (64 - OPEN_PUSHES);
 /// Slot 0 lies under every stack, so that a pop need not ask whether there is a parent.
 const FLOOR: u8 = 0;
+// A slot's flags.
+const HAS_ID: u8 = 1;
+/// Evicted pushes lie on it.
+const IS_COVERED: u8 = 2;
 
 /// All zeros is an empty stack.
 #[repr(C)]
@@ -32,6 +37,8 @@ pub(super) struct Stack {
     slots: [Slot; OPEN_PUSHES + 1],
     /// Apart from the slots, because few ranges have one.
     ids: [SharedId; OPEN_PUSHES + 1],
+    /// For a slot that is covered, by how many.
+    covers: [AtomicU32; if HAS_RULES { OPEN_PUSHES + 1 } else { 0 }],
 }
 
 struct Top {
@@ -40,6 +47,8 @@ struct Top {
     slot: AtomicU8,
     /// The domain's ranges in the lane's list of scopes.
     scopes: AtomicU8,
+    /// A pop has closed a range with a budget, since the last one that was unmatched.
+    has_closed_budget: AtomicBool,
 }
 
 #[cfg_attr(not(target_os = "none"), repr(align(32)))]
@@ -49,7 +58,7 @@ struct Slot {
     children_ticks: AtomicU64,
     tag: AtomicU32,
     below: AtomicU8,
-    has_id: AtomicBool,
+    flags: AtomicU8,
 }
 
 /// The newest range of a domain, which is still on its stack.
@@ -81,13 +90,18 @@ impl Newest<'_> {
         duration_ticks.saturating_sub(self.slot.children_ticks.load(Relaxed))
     }
 
-    /// Whether it has no id, and no scope can be its parent or its child.
+    /// Whether it has no id, no evicted push lies on it, and no scope can be its parent or its child.
     ///
     /// @relation(DATA-1, scope=function)
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
         let has_scopes = HAS_SCOPES && self.top.scopes.load(Relaxed) != 0;
-        !(has_scopes | (HAS_IDS && self.slot.has_id.load(Relaxed)))
+        !(has_scopes | ((HAS_IDS || HAS_RULES) && self.slot.flags.load(Relaxed) != 0))
+    }
+
+    /// @relation(DET-22, scope=function)
+    pub fn note_budget(&self) {
+        self.top.has_closed_budget.store(true, Relaxed);
     }
 
     /// @relation(DATA-30, scope=function)
@@ -146,10 +160,26 @@ impl Newest<'_> {
     }
 }
 
+impl Top {
+    /// Returns the level of the push.
+    #[inline(always)]
+    fn deepen(&self) -> i32 {
+        let level = self.depth.load(Relaxed);
+        // Levels stop short of the sign bit: a push leaked for ever must not look like an error.
+        self.depth.store(level.wrapping_add(1).min(i32::MAX.cast_unsigned()), Relaxed);
+        level.cast_signed()
+    }
+}
+
 impl Slot {
     #[inline(always)]
     fn row(&self) -> RangeId {
         Tag(self.tag.load(Relaxed)).row()
+    }
+
+    #[inline(always)]
+    fn glance(&self) -> (Tag, u64) {
+        (Tag(self.tag.load(Relaxed)), self.payload.load(Relaxed))
     }
 
     #[inline(always)]
@@ -181,6 +211,14 @@ impl Stack {
         // Sync "slot-start": whoever sees the slot restarted finds the sample of its last range.
         let is_same = self.taken() >> (bit % 64) & 1 == 1 && slot.start.load(Acquire) == start;
         is_same.then_some(found)
+    }
+
+    /// For the collector: the tag and payload at a bit of `taken`, which may be those of two ranges.
+    ///
+    /// @relation(DET-20, scope=function)
+    #[inline(always)]
+    pub fn glance(&self, bit: usize) -> (Tag, u64) {
+        self.slot((bit as u8).wrapping_add(1)).map_or((Tag(0), 0), Slot::glance)
     }
 
     /// @relation(FLOW-12, scope=function)
@@ -217,20 +255,36 @@ impl Stack {
         let taken = self.taken.load(Relaxed);
         let index = (taken.trailing_ones() as u8).wrapping_add(1);
         let (top, slot) = (self.domains.get(domain.handle())?, self.slot(index)?);
-        let level = top.depth.load(Relaxed);
         // Sync "slot-reused": pairs with the fence in `look`.
         fence(Release);
         self.describe(slot, index, range);
         slot.children_ticks.store(0, Relaxed);
         slot.below.store(top.slot.load(Relaxed), Relaxed);
         top.slot.store(index, Relaxed);
-        // Levels stop short of the sign bit: a push leaked for ever must not look like an error.
-        top.depth.store(level.wrapping_add(1).min(i32::MAX.cast_unsigned()), Relaxed);
+        let level = top.deepen();
         // Sync "slot-start": pairs with the Acquire in `look`.
         slot.start.store(now().0, Release);
         // Sync "slot-taken": pairs with the Acquire in `taken`.
         self.taken.store(taken | taken.wrapping_add(1), Release);
-        Some(level.cast_signed())
+        Some(level)
+    }
+
+    /// For a push that gets no slot. Returns its level.
+    ///
+    /// @relation(FLOW-12, DET-20, scope=function)
+    pub fn push_evicted(&self, domain: DomainId) -> i32 {
+        self.domains.get(domain.handle()).map_or(0, |top| {
+            self.cover(top.slot.load(Relaxed), 1);
+            top.deepen()
+        })
+    }
+
+    /// The range that a pop would close, unless that has been evicted.
+    ///
+    /// @relation(FLOW-12, scope=function)
+    #[inline(always)]
+    pub fn last_pushed(&self, domain: DomainId) -> Option<Newest<'_>> {
+        self.newest(domain).filter(|range| self.covered_by(range.index) == 0)
     }
 
     /// @relation(FLOW-12, scope=function)
@@ -283,45 +337,83 @@ impl Stack {
     }
 
     /// A stack has no more links than there are slots.
-    #[inline(always)]
+    #[inline(never)]
     fn push_at(&self, domain: DomainId, depth: u32) -> Option<&Slot> {
         let top = self.domains.get(domain.handle())?;
-        let above = top.depth.load(Relaxed).saturating_sub(depth).min(OPEN_PUSHES as u32);
-        (0..above).try_fold(self.linked(&top.slot)?, |slot, _| self.linked(&slot.below))
+        let (mut above, mut link) = (top.depth.load(Relaxed).saturating_sub(depth), &top.slot);
+        for _ in 0..rolled(OPEN_PUSHES) {
+            let slot = self.linked(link)?;
+            above = above.checked_sub(self.covered_by(link.load(Relaxed)))?;
+            if above == 0 {
+                return Some(slot);
+            }
+            (above, link) = (above.wrapping_sub(1), &slot.below);
+        }
+        None
     }
 
-    /// For a domain without a newest range: pops one that was evicted, and returns its level.
+    /// For a domain whose last push has no slot: pops that, and returns its level.
     ///
     /// @relation(FLOW-12, scope=function)
     pub fn pop_evicted(&self, domain: DomainId) -> Option<i32> {
-        let depth = &self.domains.get(domain.handle())?.depth;
-        let level = depth.load(Relaxed).checked_sub(1)?;
-        depth.store(level, Relaxed);
+        let top = self.domains.get(domain.handle())?;
+        let level = top.depth.load(Relaxed).checked_sub(1)?;
+        top.depth.store(level, Relaxed);
+        self.cover(top.slot.load(Relaxed), -1);
         Some(level.cast_signed())
     }
 
-    /// Gives up the oldest range of the domain that holds most slots. A domain that leaks thus
-    /// pays for it, and a long range in another domain survives.
+    /// For an unmatched pop: whether an earlier one too many may have cut a range with a budget short.
     ///
-    /// @relation(MEM-4, DATA-17, scope=function)
+    /// @relation(DET-22, scope=function)
+    pub fn may_have_cut_budget(&self, domain: DomainId) -> bool {
+        let top = self.domains.get(domain.handle());
+        HAS_RULES && top.is_some_and(|top| top.has_closed_budget.swap(false, Relaxed))
+    }
+
+    /// Gives up the oldest range of the domain that holds most slots. A domain that leaks thus pays for it,
+    /// and a long range in another domain survives. Ranges that are to be kept do not count. Says whether
+    /// there was any other.
+    ///
+    /// @relation(MEM-4, DATA-17, DET-20, scope=function)
     #[cold]
     #[inline(never)]
-    pub fn evict(&self) {
+    pub fn evict(&self, is_kept: impl Fn(Tag, u64) -> bool) -> bool {
         let mut victim = (0, None);
-        for top in &self.domains {
-            let (mut held, mut link) = (0_usize, &top.slot);
+        for top in self.domains.iter().take(rolled(DomainId::COUNT)) {
+            let (mut held, mut links, mut link) = (0_usize, 0..OPEN_PUSHES, &top.slot);
             // The stacks share the slots, so this loop runs `OPEN_PUSHES` times over all domains.
-            while let Some(slot) = self.linked(link).filter(|_| held < OPEN_PUSHES) {
-                held = held.wrapping_add(1);
+            while let Some(slot) = self.linked(link).filter(|_| links.next().is_some()) {
+                let (tag, payload) = slot.glance();
+                held = held.wrapping_add((!is_kept(tag, payload)).into());
                 if held > victim.0 {
-                    victim = (held, Some(link));
+                    victim = (held, Some((link, slot)));
                 }
                 link = &slot.below;
             }
         }
-        if let (_, Some(link)) = victim {
-            self.release(link.load(Relaxed));
-            link.store(FLOOR, Relaxed);
+        let Some((link, slot)) = victim.1 else { return false };
+        let (index, below) = (link.load(Relaxed), slot.below.load(Relaxed));
+        self.cover(below, self.covered_by(index).wrapping_add(1).cast_signed());
+        self.release(index);
+        link.store(below, Relaxed);
+        true
+    }
+
+    #[inline(always)]
+    fn covered_by(&self, index: u8) -> u32 {
+        let is_covered =
+            self.slot(index).is_some_and(|it| it.flags.load(Relaxed) & IS_COVERED != 0);
+        self.covers.get(usize::from(index)).filter(|_| is_covered).map_or(0, |it| it.load(Relaxed))
+    }
+
+    /// Those on the floor need no count: they are what is left of the depth.
+    #[inline(never)]
+    fn cover(&self, index: u8, more: i32) {
+        let slot = self.slot(index).filter(|_| index != FLOOR);
+        if let Some((slot, covers)) = slot.zip(self.covers.get(usize::from(index))) {
+            covers.store(self.covered_by(index).saturating_add_signed(more), Relaxed);
+            slot.flags.store(slot.flags.load(Relaxed) | IS_COVERED, Relaxed);
         }
     }
 
@@ -336,6 +428,7 @@ impl Stack {
             top.depth.store(0, Relaxed);
             top.slot.store(FLOOR, Relaxed);
             top.scopes.store(0, Relaxed);
+            top.has_closed_budget.store(false, Relaxed);
         }
         open
     }
@@ -349,8 +442,8 @@ impl Stack {
     fn describe(&self, slot: &Slot, index: u8, range: &Described) {
         slot.payload.store(range.payload, Relaxed);
         slot.tag.store(range.tag.0, Relaxed);
-        if HAS_IDS {
-            slot.has_id.store(!range.id.is_none(), Relaxed);
+        if HAS_IDS || HAS_RULES {
+            slot.flags.store(if range.id.is_none() { 0 } else { HAS_ID }, Relaxed);
         }
         if let Some(place) = self.ids.get(usize::from(index)).filter(|_| !range.id.is_none()) {
             place.store(&range.id);
@@ -364,7 +457,8 @@ impl Stack {
 
     #[inline(always)]
     fn id(&self, index: u8) -> Id {
-        let has_id = HAS_IDS && self.slot(index).is_some_and(|slot| slot.has_id.load(Relaxed));
+        let has_id =
+            HAS_IDS && self.slot(index).is_some_and(|slot| slot.flags.load(Relaxed) & HAS_ID != 0);
         self.ids.get(usize::from(index)).filter(|_| has_id).map_or(Id::NONE, SharedId::load)
     }
 

@@ -9,7 +9,7 @@
 //!
 //! **Callers.** Any attached thread starts and ends. The collector only looks.
 
-use crate::limits::{EVICTION_CANDIDATES, OPEN_STARTS};
+use crate::limits::{EVICTION_CANDIDATES, OPEN_STARTS, rolled};
 use crate::memory::Array;
 use crate::model::{Described, Id, RangeId, Sample, Tag, Ticks};
 use crate::names::SharedId;
@@ -23,6 +23,8 @@ const WORD_SLOTS: usize = OPEN_STARTS / WORDS;
 const LOST_RACES: usize = 16;
 /// Evictions that a start tries before it gives up.
 const EVICTIONS: usize = 2;
+/// The same for a start with a budget. Only its last try may take a range that has one too.
+const EVICTIONS_FOR_BUDGET: usize = 8;
 const GENERATION: u64 = OPEN_STARTS as u64;
 /// Set in a slot's state while no range is open in it. No id has this bit.
 const CLOSED: u64 = 1 << 63;
@@ -95,19 +97,38 @@ impl Starts {
     }
 
     /// Takes the slot of an old range. If one row has most of the candidates, that is the one that
-    /// leaks, and a long range of another row survives.
+    /// leaks, and a long range of another row survives. Also says whether the range had a budget.
     ///
-    /// @relation(MEM-4, DATA-17, scope=function)
+    /// @relation(MEM-4, DATA-17, DET-20, scope=function)
     #[cold]
     #[inline(never)]
-    pub fn evict(&self) -> Option<usize> {
-        (0..EVICTIONS).find_map(|_| {
+    pub fn evict(
+        &self,
+        is_for_budget: bool,
+        has_budget: impl Fn(Tag, u64) -> bool,
+    ) -> Option<(usize, bool)> {
+        let tries = if is_for_budget { EVICTIONS_FOR_BUDGET } else { EVICTIONS };
+        (1..=rolled(tries)).find_map(|attempt| {
             let first = self.eviction_cursor.fetch_add(1, Ordering::Relaxed);
             let leaking = majority(self.candidates(first).map(|(_, slot, _)| slot.row()));
-            let (index, slot, id) = self.candidates(first).min_by_key(|(_, slot, _)| {
-                (Some(slot.row()) != leaking, slot.start.load(Ordering::Relaxed))
-            })?;
-            slot.retire(id, CLOSED).then_some(index)
+            let ranked = self.candidates(first).map(|(index, slot, id)| {
+                let (tag, payload) = self.glance(index);
+                let start = slot.start.load(Ordering::Relaxed);
+                ((has_budget(tag, payload), Some(tag.row()) != leaking, start), (index, slot, id))
+            });
+            let ((had_budget, ..), (index, slot, id)) = ranked.min_by_key(|(rank, _)| *rank)?;
+            let may_take = !had_budget || attempt == EVICTIONS_FOR_BUDGET;
+            (may_take && slot.retire(id, CLOSED)).then_some((index, had_budget))
+        })
+    }
+
+    /// A slot's tag and payload, which may be those of two ranges.
+    ///
+    /// @relation(DET-20, scope=function)
+    #[inline(always)]
+    pub fn glance(&self, index: usize) -> (Tag, u64) {
+        self.slots.get(index).map_or((Tag(0), 0), |slot| {
+            (Tag(slot.tag.load(Ordering::Relaxed)), slot.payload.load(Ordering::Relaxed))
         })
     }
 
@@ -115,7 +136,7 @@ impl Starts {
     /// are not all compared with each other.
     #[inline(always)]
     fn candidates(&self, first: usize) -> impl Iterator<Item = (usize, &Slot, u64)> {
-        (0..EVICTION_CANDIDATES).filter_map(move |candidate| {
+        (0..rolled(EVICTION_CANDIDATES)).filter_map(move |candidate| {
             let index =
                 candidate.wrapping_mul(OPEN_STARTS / EVICTION_CANDIDATES).wrapping_add(first);
             let slot = self.slots.get(index % OPEN_STARTS)?;

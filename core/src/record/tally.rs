@@ -1,11 +1,9 @@
 //! Running totals for the samples that found their queue full.
 //!
-//! @relation(DATA-2, DATA-3, DATA-5, DET-6, scope=file)
+//! @relation(DATA-2, DATA-3, DATA-5, scope=file)
 
-use crate::limits::HAS_RULES;
 use crate::memory::{Array, zeroed};
 use crate::model::{Id, RangeId, Sample, Tag, Ticks, Values};
-use crate::rules::Rules;
 use core::num::NonZeroU32;
 
 /// Durations in ticks. It is packed, because a lane has two for each row. The id comes first, where
@@ -20,8 +18,6 @@ pub(crate) struct Durations {
     pub min: u64,
     pub max: u64,
     pub squares: u128,
-    /// Overruns and underruns, where there can be a budget. They saturate.
-    misses: [[u32; 2]; HAS_RULES as usize],
     worst_start: Ticks,
     worst_payload: u64,
     worst_tag: Tag,
@@ -29,12 +25,6 @@ pub(crate) struct Durations {
 }
 
 impl Durations {
-    /// Overruns and underruns.
-    #[inline(always)]
-    pub fn misses(&self) -> [u32; 2] {
-        { self.misses }.first().copied().unwrap_or_default()
-    }
-
     pub fn worst(&self) -> Sample {
         Sample {
             start: self.worst_start,
@@ -47,30 +37,19 @@ impl Durations {
         }
     }
 
-    /// What lies between two durations that kept to the budget keeps to it too. So the budget is looked at
-    /// only for a new extreme, and after a miss.
     #[inline(always)]
-    fn is_remarkable(&self, duration: u64) -> bool {
-        let [overruns, underruns] = self.misses();
-        duration < self.min || duration > self.max || overruns | underruns != 0
+    fn is_extreme(&self, duration: u64) -> bool {
+        duration < self.min || duration > self.max
     }
 
     #[inline(always)]
-    fn remark(&mut self, sample: &Sample, rules: &Rules) {
+    fn note_extreme(&mut self, sample: &Sample) {
         self.min = sample.duration_ticks.min(self.min);
         if sample.duration_ticks > self.max || self.count == 1 {
             (self.max, self.worst_start, self.worst_id) =
                 (sample.duration_ticks, sample.start, sample.id);
             (self.worst_payload, self.worst_tag, self.worst_thread) =
                 (sample.payload, sample.tag, sample.thread);
-        }
-        if let Some(budget) = rules.budget(sample.tag.row()) {
-            let nanos = sample.tag.rate(rules.rate()).nanos(sample.duration_ticks);
-            let [overruns, underruns] = self.misses();
-            self.misses = [[
-                overruns.saturating_add(budget.is_overrun(nanos).into()),
-                underruns.saturating_add(budget.is_underrun(nanos).into()),
-            ]; _];
         }
     }
 }
@@ -111,7 +90,7 @@ impl Bank {
         let Some(total) = all
             .total
             .checked_add(duration)
-            .filter(|total| *total != u64::MAX && !all.is_remarkable(duration))
+            .filter(|total| *total != u64::MAX && !all.is_extreme(duration))
         else {
             return false;
         };
@@ -123,7 +102,7 @@ impl Bank {
     }
 
     #[inline(never)]
-    pub(super) fn add_range(&mut self, sample: &Sample, rules: &Rules) {
+    pub(super) fn add_range(&mut self, sample: &Sample) {
         let duration = sample.duration_ticks;
         let square = u128::from(duration).wrapping_mul(duration.into());
         let Some(Tally::Range(all)) = self.tallies.get_mut(sample.tag.row().place()) else {
@@ -135,14 +114,13 @@ impl Bank {
                 min: duration,
                 max: 0,
                 squares: square,
-                misses: [[0; 2]; _],
                 worst_id: Id::NONE,
                 worst_start: Ticks(0),
                 worst_payload: 0,
                 worst_tag: Tag(0),
                 worst_thread: 0,
             };
-            first.remark(sample, rules);
+            first.note_extreme(sample);
             return self.begin(sample.tag.row(), Tally::Range(first));
         };
         // No count reaches 2⁶⁴: that is 584 years at one sample a nanosecond.
@@ -150,9 +128,9 @@ impl Bank {
         all.total = all.total.saturating_add(duration);
         all.self_total = all.self_total.saturating_add(sample.self_ticks);
         all.squares = all.squares.saturating_add(square);
-        if all.is_remarkable(duration) {
+        if all.is_extreme(duration) {
             core::hint::cold_path();
-            all.remark(sample, rules);
+            all.note_extreme(sample);
         }
     }
 

@@ -25,6 +25,13 @@ pub struct Thread {
 }
 
 impl Recorder {
+    /// The row of the open start/end range with this id.
+    ///
+    /// @relation(DATA-12, scope=function)
+    pub fn started_row(&self, id: u64) -> Option<RangeId> {
+        self.starts.row_of(id)
+    }
+
     /// Gives the thread with this id a lane, if one is free.
     ///
     /// @relation(DATA-19, scope=function)
@@ -67,7 +74,7 @@ impl Thread {
     /// @relation(MEM-8, scope=function)
     #[inline(always)]
     pub fn cached_registered_row(&mut self, key: RowKey, handle: usize) -> Option<RangeId> {
-        self.lane.cache().registered(key, handle)
+        self.lane.cache().registered(key, handle, &self.recorder.names)
     }
 
     /// Like [`Thread::push`], but does nothing if the stack is full.
@@ -95,22 +102,41 @@ impl Thread {
         payload: Value,
         now: impl FnOnce() -> Ticks,
     ) -> i32 {
-        let stack = self.lane.stack();
-        if stack.is_full() {
-            stack.evict();
-            self.recorder.health.count(Health::PushesEvicted);
+        let (stack, range) = (self.lane.stack(), Described::new(named.into(), payload));
+        if stack.is_full() && !self.make_space(range.tag, range.payload) {
+            return stack.push_evicted(domain);
         }
-        self.push_if_free(domain, named, payload, now).unwrap_or(0)
+        stack.push(domain, &range, now).unwrap_or(0)
+    }
+
+    /// Gives up an old range, or else says that the new one is to be. Only one with a budget can displace
+    /// another.
+    #[cold]
+    #[inline(never)]
+    fn make_space(&self, tag: Tag, payload: u64) -> bool {
+        let (recorder, stack) = (self.recorder, self.lane.stack());
+        recorder.health.count(Health::PushesEvicted);
+        let evict = |keeps: bool| {
+            stack.evict(move |tag, payload| keeps && recorder.has_budget(tag, payload))
+        };
+        evict(true) || {
+            let has_budget = recorder.has_budget(tag, payload);
+            recorder.heartbeat.degrade(if has_budget { status::RANGE_EVICTED } else { 0 });
+            has_budget && evict(false)
+        }
     }
 
     /// Like [`Thread::pop`] for the usual range. It does nothing to one that is evicted, runs backwards,
-    /// has an id, is among scopes, or needs more of its tally than the sums.
+    /// has an id or a budget, is among scopes, or needs more of its tally than the sums.
     ///
     /// @relation(FLOW-12, DATA-1, scope=function)
     #[inline(always)]
     pub fn pop_if_usual(&mut self, domain: DomainId, now: Ticks) -> Option<i32> {
         let range = self.lane.stack().newest(domain).filter(Newest::is_plain)?;
         let duration = now.since(range.start())?;
+        if self.recorder.names.rules.supervises(range.row()) {
+            return None;
+        }
         let is_submitted = self.lane.enqueue(
             #[inline(always)]
             || range.sample(duration, range.parent()),
@@ -132,34 +158,45 @@ impl Thread {
         if stack.has_scopes(domain) {
             self.scopes().before_pop(domain);
         }
-        let Some(range) = stack.newest(domain) else {
-            let level = stack.pop_evicted(domain);
-            self.recorder.health.add(Health::UnmatchedPops, level.is_none().into());
-            return level.unwrap_or(NO_LEVEL);
+        let Some(range) = stack.last_pushed(domain) else {
+            return stack.pop_evicted(domain).unwrap_or_else(|| self.unmatched_pop(domain));
         };
-        let duration = self.duration(range.start(), now);
+        let ticks = now.since(range.start());
+        let duration = ticks.unwrap_or(0);
         let parent = if stack.has_scopes(domain) {
             self.scopes().pop(domain, duration)
         } else {
             range.credit(duration);
             range.parent()
         };
-        self.submit_range(range.sample(duration, parent).with_id(range.id()));
+        if self.submit_range(range.sample(duration, parent).with_id(range.id()), ticks.is_none()) {
+            range.note_budget();
+        }
         range.close()
+    }
+
+    /// @relation(DATA-15, DET-22, scope=function)
+    #[cold]
+    fn unmatched_pop(&self, domain: DomainId) -> i32 {
+        self.recorder.health.count(Health::UnmatchedPops);
+        if self.lane.stack().may_have_cut_budget(domain) {
+            self.recorder.heartbeat.degrade_for_a_while(status::UNMATCHED_POP);
+        }
+        NO_LEVEL
     }
 
     /// The row of the range that a pop would close.
     ///
     /// @relation(DATA-12, scope=function)
     pub fn pushed_row(&self, domain: DomainId) -> Option<RangeId> {
-        self.lane.stack().newest(domain).map(|range| range.row())
+        self.lane.stack().last_pushed(domain).map(|range| range.row())
     }
 
     /// Gives the range that a pop would close another name or payload.
     ///
     /// @relation(DATA-12, scope=function)
     pub fn amend_push(&mut self, domain: DomainId, named: Option<Named>, payload: Value) {
-        let range = self.lane.stack().newest(domain);
+        let range = self.lane.stack().last_pushed(domain);
         if let Some(range) = range {
             range.amend(|own| own.amended(named, payload));
         }
@@ -176,14 +213,12 @@ impl Thread {
         payload: Value,
         now: impl FnOnce() -> Ticks,
     ) -> u64 {
-        let Recorder { starts, health, .. } = self.recorder;
-        let slot = starts.claim(self.lane.side().index as usize).or_else(|| {
-            // Either an old range is given up, or this one.
-            health.count(Health::StartsEvicted);
-            starts.evict()
-        });
-        let Some(slot) = slot else { return UNRECORDED_START };
-        let (range, id) = (Described::new(named.into(), payload), starts.next_id(slot));
+        let (starts, range) = (&self.recorder.starts, Described::new(named.into(), payload));
+        let slot = starts.claim(self.lane.side().index as usize);
+        let Some(slot) = slot.or_else(|| self.evict_start(range.tag, range.payload)) else {
+            return UNRECORDED_START;
+        };
+        let id = starts.next_id(slot);
         if HAS_SCOPES {
             self.scopes().begin(id, range.tag.row(), domain);
         }
@@ -191,9 +226,19 @@ impl Thread {
         id
     }
 
-    /// @relation(DATA-12, scope=function)
-    pub fn started_row(&self, id: u64) -> Option<RangeId> {
-        self.recorder.starts.row_of(id)
+    /// Either an old range is given up, or the new one.
+    #[cold]
+    #[inline(never)]
+    fn evict_start(&self, tag: Tag, payload: u64) -> Option<usize> {
+        let recorder = self.recorder;
+        recorder.health.count(Health::StartsEvicted);
+        let has_budget = recorder.has_budget(tag, payload);
+        let evicted =
+            recorder.starts.evict(has_budget, |tag, payload| recorder.has_budget(tag, payload));
+        if evicted.map_or(has_budget, |(_, had_budget)| had_budget) {
+            recorder.heartbeat.degrade(status::RANGE_EVICTED);
+        }
+        evicted.map(|(slot, _)| slot)
     }
 
     /// `now` is asked for a time that is no earlier than the start, if its clock can give one. The range
@@ -212,7 +257,8 @@ impl Thread {
             id,
             #[inline(always)]
             |own, start, starter| {
-                let (duration_ticks, thread) = (self.duration(start, now(start)), self.id());
+                let ticks = now(start).since(start);
+                let (duration_ticks, thread) = (ticks.unwrap_or(0), self.id());
                 thread_changes.note_end(own.tag.row(), starter != thread, names);
                 let range = amendment.map_or(own, |(named, payload)| own.amended(named, payload));
                 let mut sample = Sample {
@@ -232,7 +278,7 @@ impl Thread {
                         parent
                     });
                 }
-                self.submit_range(sample);
+                self.submit_range(sample, ticks.is_none());
             },
         );
         if !was_open && id != UNRECORDED_START {
@@ -248,14 +294,22 @@ impl Thread {
     }
 
     fn add_instant(&mut self, named: Named, value: Value, now: Ticks) {
+        let Recorder { names, health, heartbeat, .. } = self.recorder;
         if named.row == RangeId::OVERFLOW {
             return;
         }
         let usable = !matches!(value, Value::Float(value) if !value.is_finite());
-        self.recorder.health.add(Health::ValuesSkipped, (!usable).into());
+        health.add(Health::ValuesSkipped, (!usable).into());
         let event = Described::new(named, if usable { value } else { Value::None });
         let sample = Described { tag: event.tag.instant(), ..event }.sample(now, self.id());
         self.lane.submit(sample, Bank::add_instant);
+        let ruling = names.rules.of_row(named.row);
+        if ruling.has_budget() {
+            self.recorder.supervise(&sample);
+            if !usable && ruling.values() != 0 {
+                heartbeat.degrade_for_a_while(status::CALL_LOST);
+            }
+        }
     }
 
     /// Counts a launch in each range that is open, and describes it in `origin`.
@@ -299,7 +353,9 @@ impl Thread {
             thread: origin.thread,
             id: Id::NONE,
         };
-        self.submit_range(sample);
+        if self.submit_range(sample, false) {
+            self.recorder.launches.time_has_come();
+        }
     }
 
     /// The operating system's id of this thread.
@@ -348,21 +404,18 @@ impl Thread {
         Scopes { stack: self.lane.stack(), recorder: self.recorder, list: self.lane.scopes() }
     }
 
+    /// Says whether the range has a budget. One that ran backwards has no duration to hold against that.
     #[inline(always)]
-    fn duration(&self, start: Ticks, end: Ticks) -> u64 {
-        end.since(start).unwrap_or_else(|| {
-            self.recorder.health.count(Health::ClockBackwards);
-            0
-        })
-    }
-
-    #[inline(always)]
-    fn submit_range(&mut self, sample: Sample) {
-        let rules = &self.recorder.names.rules;
-        self.lane.submit(
-            sample,
-            #[inline(always)]
-            |bank, sample| bank.add_range(sample, rules),
-        );
+    fn submit_range(&mut self, sample: Sample, ran_backwards: bool) -> bool {
+        let recorder = self.recorder;
+        recorder.health.add(Health::ClockBackwards, ran_backwards.into());
+        self.lane.submit(sample, Bank::add_range);
+        let has_budget = recorder.names.rules.supervises(sample.tag.row());
+        if has_budget && ran_backwards {
+            recorder.heartbeat.degrade_for_a_while(status::CLOCK_STEPPED);
+        } else if has_budget {
+            recorder.supervise(&sample);
+        }
+        has_budget
     }
 }

@@ -10,7 +10,7 @@ use crate::model::{Id, Name, Rule, scope};
 /// A rule's id, with its rank. Of two, the greater holds: the name itself, then a name with `#` that it
 /// fits, each first in its domain and then in any, and last the first pattern.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RankedRule(pub(super) u16);
+pub struct RankedRule(u16);
 
 /// Ids lie below this.
 const RANK: u16 = 1 << 12;
@@ -21,25 +21,15 @@ const TEMPLATE: u16 = 2;
 const NAMED: u16 = 4;
 
 impl RankedRule {
-    /// The row's maker has not asked the rules yet.
-    pub const UNKNOWN: Self = Self(0);
-    pub const NONE: Self = Self(1);
-    /// The row of a trigger, which no rule applies to.
-    pub const TRIGGER: Self = Self(6 * RANK);
+    pub const NONE: Self = Self(0);
 
     fn of(rule: &Rule, rank: u16) -> Self {
         let is_first = rank != PATTERN && rule.scope == scope::DOMAIN;
         Self(RANK.wrapping_mul(rank | u16::from(is_first)) | (!rule.id % RANK))
     }
 
-    #[inline(always)]
-    pub fn is_plain(self) -> bool {
-        self <= Self::NONE
-    }
-
-    #[inline(always)]
     pub fn id(self) -> Option<usize> {
-        (!self.is_plain()).then_some(usize::from(!self.0 % RANK))
+        (self != Self::NONE).then_some(usize::from(!self.0 % RANK))
     }
 }
 

@@ -4,10 +4,13 @@ mod automaton;
 pub mod blob;
 mod choice;
 pub mod pattern;
+mod ruling;
 pub mod symbol;
 mod table;
 
 pub use automaton::Position;
 pub use choice::{RankedRule, RuleSet, Visit, choose, choose_for_kernel, choose_for_row};
 pub use pattern::LONGEST_PATTERN;
+pub(crate) use ruling::Ruling;
 pub use table::{DEFAULT_STARTUP, Rules};
+pub(crate) use table::{RuleMap, Sort};

@@ -1,132 +1,169 @@
 //! The rules in force, and which of them each row has.
 //!
-//! A row gets its rule from the thread that makes it, so that a tally can count misses however late
-//! the collector runs.
+//! **States.** A rule is being added, and then in force, together with all that were added with it.
 //!
-//! **States.** A rule is being added, then in force (`count`), then held against the older rows (`applied`).
-//!
-//! **Invariant.** Rules are never removed, and a row's rule only rises in rank.
+//! **Invariant.** Rules are never removed, and a row's ruling never changes. A name whose rule changes gets
+//! another row, so each instance is judged by the budget that was in force when it began.
 //!
 //! **Callers.** The holder of the recorder's `configuring` lease adds rules. Any thread may read, or give a
-//! row its rule.
+//! row its ruling.
 //!
 //! @relation(DET-14, DET-15, scope=file)
 
-use super::Position;
 use super::automaton::Automaton;
-use super::choice::RankedRule;
+use super::{Position, Ruling};
 use crate::limits::{HAS_RULES, RULES};
 use crate::memory::{Map, Table, slots_for};
 use crate::model::fields::{ID, outline};
-use crate::model::{Budget, Configuration, Nanos, RangeId, Rate, Rule, Settings, mix, scope};
+use crate::model::{Configuration, Nanos, RangeId, Rate, Rule, Ticks, Timeouts, mix, scope};
 use crate::sync::AtomicU64;
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
 
-/// How long a periodic range may take to run for the first time, unless a configuration says.
+/// How long a periodic range may take to run for the first time, unless that is set.
 pub const DEFAULT_STARTUP: Nanos = Nanos(10_000_000_000);
 const DEFAULT_POLL_GAP: Nanos = Nanos(100_000_000);
+const DEFAULT_HOLD: Nanos = Nanos::SECOND;
+
+/// It has space for two keys of each rule.
+pub(crate) type RuleMap = Map<{ 2 * RULES }, { slots_for(2 * RULES) }>;
 
 pub struct Rules {
-    rules: Table<Rule, RULES, { slots_for(RULES) }>,
     /// Rules up to this id are in force.
     count: AtomicUsize,
-    /// Rules up to this id have been held against the rows that came before them.
-    applied: AtomicUsize,
-    /// From a scope and the string of a name to its rule.
-    exact: Map<RULES, { slots_for(RULES) }>,
+    rules: Table<Rule, RULES, { slots_for(RULES) }>,
+    /// When each was added, on the clock that times ranges.
+    added_at: [AtomicU64; RULES],
+    /// From what a rule is for, and the string of its name, to the rule.
+    exact: RuleMap,
     patterns: Automaton,
     /// For each rule with a `#` in its name, the outline of that; and 0 for the others.
     outlines: [AtomicU32; RULES],
     has_names_with_ids: AtomicBool,
     has_patterns_with_ids: AtomicBool,
+    /// For each [`Sort`], the id of its last budget, or 0.
+    last: [AtomicU16; SORTS],
     configuration: Table<Configuration, { HAS_RULES as usize }, 1>,
-    rows: [AtomicU16; RangeId::COUNT],
-    has_row: [AtomicBool; RULES + 1],
+    /// Those that a call has set, or 0.
+    timeouts: [AtomicU64; 3],
+    /// Each row's ruling, or 0 until it has one.
+    rows: [AtomicU32; RangeId::COUNT],
+    has_row: [AtomicBool; RULES],
+    budget_count: AtomicUsize,
     /// The budgets that have no row yet. The table of rows keeps an entry back for each.
     waiting: AtomicUsize,
-    has_budgets: AtomicBool,
-    has_gpu_budgets: AtomicBool,
-    is_refused: AtomicBool,
     rate: AtomicU64,
 }
 
-fn exact_key(scope: u8, domain: u16, name: u16) -> u64 {
-    u64::from(scope) << 32 | u64::from(domain) << 16 | u64::from(name)
+/// Budgets that others need to know of. One may be of several sorts.
+#[derive(Clone, Copy)]
+pub(crate) enum Sort {
+    Pattern,
+    /// A name with `#`.
+    Template,
+    Gpu,
+    Values,
+    /// It can apply to a mark or a counter.
+    Instants,
+}
+
+const SORTS: usize = if HAS_RULES { Sort::Instants as usize + 1 } else { 0 };
+
+/// What tells two rules that are no patterns apart.
+fn exact_key(scope: u8, domain: u16, name: u16, is_for_values: bool) -> u64 {
+    u64::from(is_for_values) << 40
+        | u64::from(scope) << 32
+        | u64::from(domain) << 16
+        | u64::from(name)
 }
 
 impl Rules {
     pub(crate) const fn new() -> Self {
         Self {
-            rules: Table::new(),
             count: AtomicUsize::new(0),
-            applied: AtomicUsize::new(0),
+            rules: Table::new(),
+            added_at: [const { AtomicU64::new(0) }; _],
             exact: Map::new(),
             patterns: Automaton::new(),
             outlines: [const { AtomicU32::new(0) }; _],
             has_names_with_ids: AtomicBool::new(false),
             has_patterns_with_ids: AtomicBool::new(false),
+            last: [const { AtomicU16::new(0) }; _],
             configuration: Table::new(),
-            rows: [const { AtomicU16::new(0) }; _],
+            timeouts: [const { AtomicU64::new(0) }; _],
+            rows: [const { AtomicU32::new(0) }; _],
             has_row: [const { AtomicBool::new(false) }; _],
+            budget_count: AtomicUsize::new(0),
             waiting: AtomicUsize::new(0),
-            has_budgets: AtomicBool::new(false),
-            has_gpu_budgets: AtomicBool::new(false),
-            is_refused: AtomicBool::new(false),
             rate: AtomicU64::new(0),
         }
     }
 
     #[inline(always)]
     pub(crate) fn count(&self) -> usize {
-        // Sync "rules": pairs with the Release in `add`.
+        // Sync "rules": pairs with the Release in `put_into_force`.
         if HAS_RULES { self.count.load(Acquire) } else { 0 }
     }
 
-    pub(crate) fn applied(&self) -> usize {
-        // Sync "applied": pairs with the Release in `mark_applied`.
-        self.applied.load(Acquire)
+    pub fn get(&self, id: impl Into<usize>) -> Option<&Rule> {
+        self.rules.get(id.into())
     }
 
-    pub(crate) fn mark_applied(&self) {
-        // Sync "applied": pairs with the Acquire in `applied`.
-        self.applied.store(self.count(), Release);
+    /// Those in force that have a limit.
+    pub fn budgets(&self) -> impl Iterator<Item = &Rule> {
+        (1..=self.count()).filter_map(|id| self.get(id)).filter(|rule| rule.budget.has_limits())
     }
 
-    pub fn get(&self, id: usize) -> Option<&Rule> {
-        self.rules.get(id)
+    pub(crate) fn added_at(&self, rule: &Rule) -> Ticks {
+        Ticks(self.added_at.get(rule.place()).map_or(0, |time| time.load(Relaxed)))
+    }
+
+    /// The id of the last budget of this sort, or 0.
+    pub(crate) fn last(&self, sort: Sort) -> usize {
+        self.last.get(sort as usize).map_or(0, |id| id.load(Relaxed).into())
+    }
+
+    pub(crate) fn budget_count(&self) -> usize {
+        if HAS_RULES { self.budget_count.load(Relaxed) } else { 0 }
+    }
+
+    pub fn has_budgets(&self) -> bool {
+        self.budget_count() != 0
+    }
+
+    pub fn has_value_budgets(&self) -> bool {
+        self.last(Sort::Values) != 0
+    }
+
+    pub fn has_gpu_budgets(&self) -> bool {
+        self.last(Sort::Gpu) != 0
     }
 
     #[inline(always)]
-    pub(crate) fn of_row(&self, row: RangeId) -> RankedRule {
-        // Sync "row-rule": pairs with the Release in `assign`, for the rule's sake.
-        self.rows
-            .get(row.index())
-            .map_or(RankedRule::NONE, |ranked| RankedRule(ranked.load(Acquire)))
+    pub(crate) fn of_row(&self, row: RangeId) -> Ruling {
+        // Sync "row-rule": pairs with the exchange in `assign`, for the rules' sake.
+        Ruling(self.rows.get(row.index()).map_or(0, |ruling| ruling.load(Acquire)))
     }
 
     #[inline(always)]
-    pub(crate) fn rule(&self, ranked: RankedRule) -> Option<&Rule> {
-        self.get(ranked.id()?)
-    }
-
-    pub(crate) fn budget(&self, row: RangeId) -> Option<&Budget> {
-        self.rule(self.of_row(row)).map(|rule| &rule.budget)
-    }
-
     pub fn supervises(&self, row: RangeId) -> bool {
-        self.budget(row).is_some_and(|budget| !budget.is_ignored)
+        self.of_row(row).has_budget()
     }
 
     /// The row that stands for no row is left out, too.
     pub(crate) fn leaves_out(&self, row: RangeId) -> bool {
-        row == RangeId::NONE || self.budget(row).is_some_and(|budget| budget.is_ignored)
+        row == RangeId::NONE || (HAS_RULES && self.of_row(row) == Ruling::IGNORED)
     }
 
     /// The rule that is no pattern, and has this string for its name.
-    #[inline(never)]
-    pub(crate) fn exact(&self, scope: u8, domain: u16, name: u16) -> Option<&Rule> {
-        self.get(self.exact.get(exact_key(scope, domain, name)).into())
+    pub(crate) fn exact(
+        &self,
+        scope: u8,
+        domain: u16,
+        name: u16,
+        is_for_values: bool,
+    ) -> Option<&Rule> {
+        self.get(self.exact.get(exact_key(scope, domain, name, is_for_values)))
     }
 
     /// The first wanted rule whose pattern matches `name`, and not `folded`.
@@ -138,7 +175,7 @@ impl Rules {
         wanted: &mut dyn FnMut(&Rule) -> bool,
     ) -> Option<&Rule> {
         let matching = self.patterns.matches(name, folded);
-        matching.filter_map(|id| self.get(id.into())).find(|rule| wanted(rule))
+        matching.filter_map(|id| self.get(id)).find(|rule| wanted(rule))
     }
 
     pub(crate) fn has_patterns_with_ids(&self) -> bool {
@@ -155,49 +192,72 @@ impl Rules {
         alike.filter_map(|(id, _)| self.get(id)).filter(|rule| !rule.is_pattern)
     }
 
-    /// Whether the rule's budget has a row yet. A rule that only leaves rows out has no such flag.
-    fn row_flag(&self, ranked: RankedRule) -> Option<&AtomicBool> {
-        let rule = self.rule(ranked).filter(|rule| !rule.budget.is_ignored)?;
-        self.has_row.get(usize::from(rule.id))
+    /// Whether each of the ruling's budgets has a row yet.
+    fn row_flags(&self, ruling: Ruling) -> impl Iterator<Item = &AtomicBool> {
+        let ids = [ruling.times(), ruling.values()].into_iter();
+        ids.filter_map(|id| self.has_row.get(usize::from(id).wrapping_sub(1)))
     }
 
+    /// Gives a row its ruling, and says whether it has that now. It keeps one that it had before.
     #[inline(never)]
-    pub(crate) fn assign(&self, row: RangeId, ranked: RankedRule) {
-        if let Some(place) = self.rows.get(row.index()) {
+    pub(crate) fn assign(&self, row: RangeId, ruling: Ruling) -> bool {
+        let Some(place) = self.rows.get(row.index()) else { return false };
+        // The load spares the readers' cache line a write for each name that has an id.
+        let before = match self.of_row(row).0 {
             // Sync "row-rule": pairs with the Acquire in `of_row`.
-            place.fetch_max(ranked.0, Release);
-        }
-        if self.row_flag(ranked).is_some_and(|had| !had.swap(true, Relaxed)) {
+            0 => place.compare_exchange(0, ruling.0, AcqRel, Acquire),
+            other => Err(other),
+        };
+        for _ in self.row_flags(ruling).filter(|had| before.is_ok() && !had.swap(true, Relaxed)) {
             self.waiting.fetch_sub(1, Relaxed);
         }
+        before.is_ok() || before == Err(ruling.0)
     }
 
-    /// The entries of the table of rows that a name with this rule must leave to others.
-    pub(crate) fn kept_back(&self, ranked: RankedRule) -> usize {
-        let is_first = self.row_flag(ranked).is_some_and(|has| !has.load(Relaxed));
+    /// The entries of the table of rows that a name with this ruling must leave to others.
+    pub(crate) fn kept_back(&self, ruling: Ruling) -> usize {
+        let is_first = self.row_flags(ruling).any(|has| !has.load(Relaxed));
         if is_first { 0 } else { self.waiting.load(Relaxed) }
     }
 
     /// One thread at a time adds rules, with the next id. `pattern` has the place of a rule that is one.
-    pub(crate) fn add(&self, rule: &Rule, name: &[u8], pattern: Option<Position>) {
-        let place = self.outlines.get(usize::from(rule.id).wrapping_sub(1));
-        if let Some(place) = place.filter(|_| name.contains(&ID)) {
+    pub(crate) fn add(&self, rule: &Rule, name: &[u8], pattern: Option<Position>, now: Ticks) {
+        let (budget, has_id) = (&rule.budget, name.contains(&ID));
+        if let Some(place) = self.outlines.get(rule.place()).filter(|_| has_id) {
             place.store(outline(name), Relaxed);
             self.has_names_with_ids.fetch_or(!rule.is_pattern, Relaxed);
             self.has_patterns_with_ids.fetch_or(rule.is_pattern, Relaxed);
         }
-        if rule.budget.has_limits() {
+        if let Some(place) = self.added_at.get(rule.place()) {
+            place.store(now.0, Relaxed);
+        }
+        if budget.has_limits() {
             self.waiting.fetch_add(1, Relaxed);
-            self.has_budgets.store(true, Relaxed);
-            self.has_gpu_budgets.fetch_or(rule.scope == scope::GPU, Relaxed);
+            self.budget_count.fetch_add(1, Relaxed);
+            // In the order of `Sort`.
+            let sorts = [
+                rule.is_pattern,
+                has_id && !rule.is_pattern,
+                rule.scope == scope::GPU,
+                budget.limits_values(),
+                budget.limits_values() || budget.limits_starts(),
+            ];
+            for (last, _) in self.last.iter().zip(sorts).filter(|(_, is_it)| *is_it) {
+                last.store(rule.id, Relaxed);
+            }
         }
         self.rules.add(mix(rule.id.into()), rule);
+        let key = exact_key(rule.scope, rule.domain, rule.name, budget.limits_values());
         match pattern {
             Some(at) => self.patterns.add(at, name, rule.id),
-            None => _ = self.exact.set(exact_key(rule.scope, rule.domain, rule.name), rule.id),
+            None => _ = self.exact.set(key, rule.id),
         }
+    }
+
+    /// All that have been added come into force at once, so no instance meets half a configuration.
+    pub(crate) fn put_into_force(&self) {
         // Sync "rules": pairs with the Acquire in `count`.
-        self.count.store(rule.id.into(), Release);
+        self.count.store(self.rules.claimed(), Release);
     }
 
     pub fn configuration(&self) -> Option<&Configuration> {
@@ -208,40 +268,30 @@ impl Rules {
         self.configuration.add(0, configuration);
     }
 
-    fn setting(&self, field: fn(&Settings) -> u64, default: Nanos) -> Nanos {
-        self.configuration()
-            .map(|it| field(&it.settings))
-            .filter(|time| *time != 0)
-            .map_or(default, Nanos)
-    }
-
     pub(crate) fn window(&self) -> Nanos {
-        self.setting(|settings| settings.window_ns, Nanos::SECOND)
+        let configured = self.configuration().map(|it| it.settings.window_ns);
+        configured.filter(|time| *time != 0).map_or(Nanos::SECOND, Nanos)
     }
 
-    pub(crate) fn startup(&self) -> Nanos {
-        self.setting(|settings| settings.startup_ns, DEFAULT_STARTUP)
+    /// A time of 0 stays as it is.
+    pub fn set_timeouts(&self, Timeouts { startup_ns, poll_gap_ns, hold_ns }: Timeouts) {
+        let all = self.timeouts.iter().zip([startup_ns, poll_gap_ns, hold_ns]);
+        all.filter(|(_, time)| *time != 0).for_each(|(place, time)| place.store(time, Relaxed));
     }
 
-    pub(crate) fn poll_gap(&self) -> Nanos {
-        self.setting(|settings| settings.poll_gap_ns, DEFAULT_POLL_GAP)
-    }
-
-    pub fn has_budgets(&self) -> bool {
-        HAS_RULES && self.has_budgets.load(Relaxed)
-    }
-
-    pub(crate) fn has_gpu_budgets(&self) -> bool {
-        self.has_gpu_budgets.load(Relaxed)
-    }
-
-    /// Whether something that the application asked to have supervised is not.
-    pub(crate) fn is_refused(&self) -> bool {
-        self.is_refused.load(Relaxed)
-    }
-
-    pub(crate) fn refuse(&self) {
-        self.is_refused.store(true, Relaxed);
+    /// A call's come first, and then the configuration's.
+    #[inline(never)]
+    pub fn timeouts(&self) -> Timeouts {
+        let [startup, poll_gap, hold] = &self.timeouts;
+        let settings = self.configuration().map(|it| it.settings).unwrap_or_default();
+        let first = |called: &AtomicU64, configured, default: Nanos| {
+            [called.load(Relaxed), configured].into_iter().find(|it| *it != 0).unwrap_or(default.0)
+        };
+        Timeouts {
+            startup_ns: first(startup, settings.startup_ns, DEFAULT_STARTUP),
+            poll_gap_ns: first(poll_gap, settings.poll_gap_ns, DEFAULT_POLL_GAP),
+            hold_ns: first(hold, settings.hold_ns, DEFAULT_HOLD),
+        }
     }
 
     /// The clock's rate, for recording threads. It must be set before a budget can meet a sample.

@@ -1,17 +1,21 @@
 //! Putting a configuration or a single budget into force: whole, or not at all.
 
-use crate::limits::{HAS_RULES, RULES};
-use crate::model::{Configuration, DomainId, Name, Rule, StringId, scope};
+use crate::limits::{HAS_RULES, RULES, rolled};
+use crate::model::{
+    Configuration, DomainId, Name, Rule, StringId, Ticks, hash_of, mix, scope, status,
+};
 use crate::record::Recorder;
 use crate::rules::Position;
 use crate::rules::blob::{Blob, Entry, Refusal};
 
 impl Recorder {
-    /// A process takes one configuration.
+    /// A process takes one configuration. Of that, it takes the entries for the name in its label `process`,
+    /// or else for the file name of its `executable`.
     ///
     /// @relation(DET-12, scope=function)
-    pub fn configure(&self, bytes: &[u8]) -> Result<(), Refusal> {
-        self.changing_rules(|| {
+    pub fn configure(&self, bytes: &[u8], executable: &[u8], now: Ticks) -> Result<(), Refusal> {
+        let checksum = bytes.last_chunk().map_or(0, |it| u32::from_le_bytes(*it));
+        self.changing_rules(checksum.into(), &|| {
             let blob = Blob::open(bytes)?;
             if self.names.rules.configuration().is_some() {
                 return Err(Refusal::Repeated);
@@ -20,7 +24,10 @@ impl Recorder {
                 [] => StringId::NONE,
                 text => self.names.add_exact_string(&Name::new(text)).ok_or(Refusal::Full)?,
             };
-            self.add_rules(blob.entries())?;
+            let file_name = executable.rsplit(|byte| *byte == b'/').next();
+            let process = self.names.value_of_label(b"process=").or(file_name).unwrap_or_default();
+            let entries = || blob.entries().filter(|entry| entry.is_for(process));
+            self.add_rules([&mut entries(), &mut entries()], now)?;
             let settings = blob.head.settings;
             self.names.rules.set_configuration(&Configuration {
                 checksum: blob.checksum,
@@ -37,43 +44,64 @@ impl Recorder {
     /// Adds a rule for one name.
     ///
     /// @relation(DET-12, scope=function)
-    pub fn add_budget(&self, entry: &Entry<'_>) -> Result<(), Refusal> {
-        self.changing_rules(|| {
+    pub fn add_budget(&self, entry: &Entry<'_>, now: Ticks) -> Result<(), Refusal> {
+        let sort = u64::from(entry.scope) << 1 | u64::from(entry.budget.limits_values());
+        let request = mix(hash_of(entry.name) ^ sort) ^ hash_of(entry.domain);
+        self.changing_rules(request, &|| {
             let entry = Some(*entry).filter(|entry| entry.makes_sense() && !entry.is_pattern);
-            self.add_rules(core::iter::once(entry.ok_or(Refusal::Senseless)?))
+            entry.ok_or(Refusal::Senseless)?;
+            self.add_rules([&mut entry.into_iter(), &mut entry.into_iter()], now)
         })
     }
 
-    fn changing_rules(&self, change: impl FnOnce() -> Result<(), Refusal>) -> Result<(), Refusal> {
+    /// `request` is the same when a caller that was told "busy" asks again.
+    #[inline(never)]
+    fn changing_rules(
+        &self,
+        request: u64,
+        change: &dyn Fn() -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
         let change = |_: &mut ()| if HAS_RULES { change() } else { Err(Refusal::Full) };
         let result = self.configuring.try_with(change).unwrap_or(Err(Refusal::Busy));
-        result.inspect_err(|_| self.refuse_configuration())
+        match result {
+            Ok(()) | Err(Refusal::Busy) => self.refusals.note(request, result.is_err()),
+            Err(_) => self.refuse_configuration(),
+        }
+        result
     }
 
-    /// The first pass adds only names, which change nothing, so a refusal leaves no rule behind.
+    /// Takes the same entries twice. The first pass adds only names, which change nothing, so a refusal leaves
+    /// no rule behind.
+    #[inline(never)]
     fn add_rules<'a>(
         &self,
-        entries: impl Iterator<Item = Entry<'a>> + Clone,
+        passes: [&mut dyn Iterator<Item = Entry<'a>>; 2],
+        now: Ticks,
     ) -> Result<(), Refusal> {
         let (rules, first) = (&self.names.rules, self.names.rules.count().wrapping_add(1));
-        for is_final in [false, true] {
+        self.inbox.map();
+        for (pass, entries) in passes.into_iter().enumerate().take(rolled(2)) {
             let mut next = Position::default();
-            for (id, entry) in (first..=usize::MAX).zip(entries.clone()) {
+            for (id, entry) in (first..=usize::MAX).zip(entries) {
                 let rule = self.rule_of(id, &entry).ok_or(Refusal::Full)?;
                 let at = entry
                     .is_pattern
                     .then(|| next.take(entry.name).ok_or(Refusal::Full))
                     .transpose()?;
-                if is_final {
-                    rules.add(&rule, entry.name, at);
+                let is_for_values = rule.budget.limits_values();
+                if pass == 1 {
+                    rules.add(&rule, entry.name, at, now);
                 } else if !entry.is_pattern
-                    && rules.exact(rule.scope, rule.domain, rule.name).is_some()
+                    && rules.exact(rule.scope, rule.domain, rule.name, is_for_values).is_some()
                 {
                     return Err(Refusal::Repeated);
                 }
             }
         }
-        self.names.apply_rules();
+        rules.put_into_force();
+        if self.names.has_lost_texts() {
+            self.heartbeat.degrade(status::CALL_LOST);
+        }
         Ok(())
     }
 
@@ -81,17 +109,15 @@ impl Recorder {
         let id = Some(id).filter(|id| *id <= RULES)? as u16;
         let domain = match entry.domain {
             name @ [_, ..] if entry.scope == scope::DOMAIN => {
-                self.names.add_domain(&Name::new(name), &self.health)
+                self.names.add_domain(&Name::new(name), true)?
             }
             _ => DomainId::DEFAULT,
         };
-        let domain = Some(domain).filter(|domain| *domain != DomainId::OTHER)?.handle() as u16;
-        let name = self.names.add_exact_string(&Name::new(entry.name))?.0;
         Some(Rule {
             id,
             scope: entry.scope,
-            domain,
-            name,
+            domain: domain.handle() as u16,
+            name: self.names.add_exact_string(&Name::new(entry.name))?.0,
             is_pattern: entry.is_pattern,
             budget: entry.budget,
         })

@@ -3,7 +3,8 @@
 //! @relation(DET-7, scope=file)
 
 use super::flight::FlightRecorder;
-use crate::model::{Alarm, Budget, Rate, Rule, Sample, Ticks, alarm};
+use super::order::Edge;
+use crate::model::{Alarm, Miss, Rate, Rule, Sample, Ticks, alarm};
 use crate::record::Recorder;
 
 pub(crate) struct Context<'a> {
@@ -14,13 +15,22 @@ pub(crate) struct Context<'a> {
     pub listener: &'a mut dyn FnMut(&Alarm),
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// The rule that a sample's end or start is held against.
+    #[inline(never)]
+    pub(super) fn rule_of(&self, sample: &Sample, edge: Edge) -> Option<&'a Rule> {
+        let rules = &self.recorder.names.rules;
+        let is_of_value = sample.tag.is_instant() && matches!(edge, Edge::End(_));
+        rules.get(rules.of_row(sample.tag.row()).of_misses(is_of_value))
+    }
+
     /// Says whether the flight recorder has given its new incidents all that came before them.
     pub fn look_back(&mut self, budget: &mut usize) -> bool {
         self.flight.look_back(self.recorder, (self.rate, self.now), budget)
     }
 
     /// The sample spans the time that was observed.
+    #[inline(never)]
     pub fn raise(&mut self, kind: u8, limit: (u16, u64), sample: &Sample, count: u64) {
         let alarm = self.tell(kind, limit, sample, count);
         self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
@@ -35,20 +45,22 @@ impl Context<'_> {
         sample: &Sample,
         count: u64,
     ) -> Alarm {
-        let observed_ns = sample.tag.rate(self.rate).nanos(sample.duration_ticks);
+        let observed_ns = sample.nanos(self.rate);
         let (row, start, thread) = (sample.tag.row(), sample.start, sample.thread);
-        let alarm = Alarm { kind, row, rule, count, observed_ns, limit_ns, start, thread };
+        let value = sample.value();
+        let alarm = Alarm { kind, row, rule, count, observed_ns, limit_ns, start, thread, value };
         (self.listener)(&alarm);
         alarm
     }
 
-    #[inline(never)]
-    pub(super) fn raise_miss(&mut self, rule: &Rule, sample: &Sample) {
-        let Budget { max_ns, min_ns, .. } = rule.budget;
-        let is_underrun =
-            rule.budget.is_underrun(sample.tag.rate(self.rate).nanos(sample.duration_ticks));
-        let (kind, limit) =
-            if is_underrun { (alarm::UNDERRUN, min_ns) } else { (alarm::OVERRUN, max_ns) };
-        self.raise(kind, (rule.id, limit), sample, 1);
+    /// The sample is the worst of `count`.
+    pub(super) fn raise_miss(&mut self, rule: &Rule, miss: Miss, sample: &Sample, count: u64) {
+        let (kind, limit) = match (miss, sample.tag.is_instant()) {
+            (Miss::Over, false) => (alarm::OVERRUN, rule.budget.max_ns),
+            (Miss::Under, false) => (alarm::UNDERRUN, rule.budget.min_ns),
+            (Miss::Over, true) => (alarm::ABOVE, 0),
+            (Miss::Under, true) => (alarm::BELOW, 0),
+        };
+        self.raise(kind, (rule.id, limit), sample, count);
     }
 }

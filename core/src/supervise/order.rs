@@ -3,7 +3,7 @@
 //! @relation(DET-5, scope=file)
 
 use crate::limits::ORDERED_EVENTS;
-use crate::model::{Sample, Ticks};
+use crate::model::{Miss, Sample, Ticks};
 use core::cmp::Ordering;
 use heapless::binary_heap::{BinaryHeap, Min};
 
@@ -13,27 +13,26 @@ pub(super) struct Event {
     pub time: Ticks,
     /// Keeps events of one time in the order of their arrival.
     serial: u32,
-    /// The id of the rule under which it was put in order.
-    pub rule: u16,
-    /// `None` for a start.
-    pub is_miss: Option<bool>,
+    pub edge: Edge,
     pub sample: Sample,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edge {
+    /// Of a range that is still open, and will come again.
+    OpenStart,
+    Start,
+    End(Option<Miss>),
 }
 
 impl Event {
     /// A range may still begin on the very tick at which the round did, so a start waits one more.
-    pub fn start(sample: &Sample, rule: u16) -> Self {
-        Self {
-            time: Ticks(sample.start.0.saturating_add(1)),
-            serial: 0,
-            rule,
-            is_miss: None,
-            sample: *sample,
-        }
-    }
-
-    pub fn end(sample: &Sample, rule: u16, is_miss: bool) -> Self {
-        Self { time: sample.end(), serial: 0, rule, is_miss: Some(is_miss), sample: *sample }
+    pub fn new(sample: &Sample, edge: Edge) -> Self {
+        let time = match edge {
+            Edge::End(_) => sample.end(),
+            _ => Ticks(sample.start.0.saturating_add(1)),
+        };
+        Self { time, serial: 0, edge, sample: *sample }
     }
 }
 
@@ -88,8 +87,11 @@ mod tests {
 
     #[test]
     fn events_are_equal_and_ordered_by_their_time_and_then_their_arrival() {
-        let at =
-            |time, serial| Event { time: Ticks(time), serial, ..Event::start(&Sample::EMPTY, 1) };
+        let at = |time, serial| Event {
+            time: Ticks(time),
+            serial,
+            ..Event::new(&Sample::EMPTY, Edge::Start)
+        };
         assert!(at(1, 1) == at(1, 1) && at(1, 1) != at(1, 2));
         assert!(at(1, 1) < at(1, 2) && at(1, 2) < at(2, 1));
     }

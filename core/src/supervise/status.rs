@@ -1,63 +1,75 @@
-//! Whether supervision can be relied on now. Silence is not health: the answer is [`SUPERVISING`] only
-//! while nothing speaks against it, and otherwise the reasons, as bits.
+//! Whether supervision can be relied on now, and no fault stands. Silence is not health: the answer is
+//! [`SUPERVISING`] only while nothing speaks against it, and otherwise the reasons, as bits.
 
 use crate::model::status::*;
-use crate::model::{Health, Ticks};
+use crate::model::{Health, Rate, Rule, Ticks};
 use crate::record::Recorder;
+use crate::record::heartbeat::Beat;
 
-/// What was lost may be hanging unseen, so these hold for the rest of the run.
-const LASTING: [(Health, u32); 6] = [
-    (Health::CallsWithoutLane, THREAD_WITHOUT_LANE),
-    (Health::PushesEvicted, RANGE_EVICTED),
-    (Health::StartsEvicted, RANGE_EVICTED),
-    (Health::ReentrantCalls, CALL_LOST),
-    (Health::BudgetsWithoutRow, CALL_LOST),
-    (Health::OutOfMemory, CALL_LOST),
-];
-/// These matter only to a budget of GPU work.
-const GPU_LOSSES: [Health; 4] = [
-    Health::GpuPoolEmpty,
-    Health::GpuDriverErrors,
-    Health::GpuLaunchesWithoutPool,
-    Health::GpuTimesLost,
-];
+/// Two processors' readings of the clock may be out of order by less than this.
+const LEAST_STEP_NS: u64 = 1_000_000;
+
+/// Whether the clock is now behind a reading that some thread has made.
+///
+/// @relation(DET-23, scope=function)
+pub(super) fn has_stepped_back(reading: Ticks, now: Ticks, rate: Rate) -> bool {
+    rate.nanos(reading.0.saturating_sub(now.0)) > LEAST_STEP_NS
+}
+
+impl Beat {
+    fn had_budgets(&self) -> bool {
+        self.reasons & (SUPERVISING | NO_BUDGETS) == SUPERVISING
+    }
+}
 
 impl Recorder {
     /// Whether too long has passed since the last complete round with budgets began.
     ///
     /// @relation(DET-9, scope=function)
-    pub(crate) fn is_collector_late(&self, now: impl FnOnce() -> Ticks) -> bool {
-        self.last_round(now).1
+    pub(crate) fn is_collector_late(&self, now: Ticks) -> bool {
+        self.is_too_old(&self.heartbeat.last_round(), now)
     }
 
-    /// Its reasons, and whether it is too long ago.
-    fn last_round(&self, now: impl FnOnce() -> Ticks) -> (u32, bool) {
-        let ((began, reasons), rules) = (self.heartbeat.last_round(), &self.names.rules);
-        let is_late = reasons & (SUPERVISING | NO_BUDGETS) == SUPERVISING
-            && rules.rate().nanos(now().since(began).unwrap_or(0)) > rules.poll_gap().0;
-        (reasons, is_late)
+    fn is_too_old(&self, beat: &Beat, now: Ticks) -> bool {
+        let (rules, age) = (&self.names.rules, now.since(beat.began).unwrap_or(0));
+        beat.had_budgets() && rules.rate().nanos(age) > rules.timeouts().poll_gap_ns
     }
 
     /// Wait-free. The clock is read only while the collector runs.
     ///
     /// @relation(DET-8, DET-10, DET-13, scope=function)
     pub fn status(&self, now: impl FnOnce() -> Ticks) -> u32 {
-        let (rules, has) = (&self.names.rules, |counter| self.health.get(counter) != 0);
-        let (beat, is_late) = self.last_round(now);
+        let (passing, beat) = (self.heartbeat.passing_reasons(), self.heartbeat.last_round());
+        let now = if beat.had_budgets() { now() } else { beat.latest };
+        self.status_at(&beat, passing, now)
+    }
+
+    #[inline(never)]
+    fn status_at(&self, beat: &Beat, passing: u32, now: Ticks) -> u32 {
+        let rules = &self.names.rules;
         let conditions = [
-            (beat == 0, NOT_RUNNING),
+            (beat.reasons == 0, NOT_RUNNING),
             (!rules.has_budgets(), NO_BUDGETS),
-            (rules.is_refused(), CONFIGURATION_REFUSED),
+            (self.refusals.is_any(), CONFIGURATION_REFUSED),
             (!self.switch.is_on(), RECORDING_OFF),
-            (is_late, COLLECTOR_LATE),
-            (rules.has_gpu_budgets() && GPU_LOSSES.into_iter().any(has), GPU_TIME_LOST),
+            (self.is_too_old(beat, now), COLLECTOR_LATE),
+            (has_stepped_back(beat.latest, now, rules.rate()), CLOCK_STEPPED),
+            (self.health.get(Health::BudgetsWithoutRow) != 0, CALL_LOST),
         ];
-        let all =
-            conditions.into_iter().chain(LASTING.map(|(counter, reason)| (has(counter), reason)));
-        let reasons = all.fold(
-            beat & !SUPERVISING | self.heartbeat.lasting_reasons(),
+        let reasons = conditions.into_iter().fold(
+            beat.reasons & !SUPERVISING | passing | self.heartbeat.lasting_reasons(),
             |reasons, (holds, reason)| reasons | if holds { reason } else { 0 },
         );
         if reasons == 0 { SUPERVISING } else { reasons }
+    }
+
+    /// A budget's state as of the last round. It is good only if `status` says that a fault would be noticed.
+    ///
+    /// @relation(DET-21, scope=function)
+    pub fn state(&self, rule: &Rule, status: u32) -> u8 {
+        match self.budgets.state(rule) {
+            state::GOOD if status & !(SUPERVISING | FAILING) != 0 => state::UNKNOWN,
+            other => other,
+        }
     }
 }

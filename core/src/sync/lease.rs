@@ -53,6 +53,17 @@ impl<T> Lease<T> {
         self.value.with_mut(|value| user(unsafe { &mut *value }))
     }
 
+    /// Like `give_back`, but it writes nothing if there is no holder.
+    ///
+    /// # Safety
+    /// As for `give_back`.
+    pub unsafe fn take_back(&self) {
+        if self.taken.load(Ordering::Relaxed) {
+            // SAFETY: the caller's promise is the same.
+            unsafe { self.give_back() }
+        }
+    }
+
     /// # Safety
     /// The holder has stopped using the value for good.
     pub unsafe fn give_back(&self) {

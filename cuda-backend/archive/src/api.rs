@@ -2,7 +2,8 @@
 
 use crate::BACKEND;
 use crate::convention::{
-    ERROR_ARGUMENT, ERROR_BUSY, ERROR_FULL, ERROR_STATE, MORE, OK, keeping_errno, read_sized,
+    ERROR_ARGUMENT, ERROR_BUSY, ERROR_FULL, ERROR_STATE, MORE, OK, Versioned, keeping_errno,
+    read_sized,
 };
 use core::ffi::{CStr, c_char, c_int};
 use rangekeeper_core::limits::NAME_BYTES;
@@ -83,6 +84,8 @@ struct Selection {
     one_in: u64,
     at_most: u64,
 }
+
+impl Versioned for Selection {}
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rangekeeper_cuda_select(selection: *const Selection) -> c_int {

@@ -19,7 +19,15 @@ unsafe extern "C" {
     safe fn rangekeeper_internal_gpu_selection(numbers: &mut [u64; 4]) -> *const c_char;
     fn rangekeeper_internal_gpu_row(kind: Kind, name: *const u8, length: usize, hash: u64) -> u16;
     safe fn rangekeeper_internal_gpu_name(row: u16, length: &mut usize) -> *const u8;
-    safe fn rangekeeper_internal_gpu_launched(row: u16, bytes: u64, origin: &mut Origin);
+    safe fn rangekeeper_internal_gpu_launched(
+        row: u16,
+        bytes: u64,
+        is_timed: bool,
+        origin: &mut Origin,
+    );
+    safe fn rangekeeper_internal_gpu_may_take_reserve(row: u16) -> bool;
+    safe fn rangekeeper_internal_gpu_untimed(row: u16);
+    safe fn rangekeeper_internal_gpu_harvest_done();
     safe fn rangekeeper_internal_gpu_harvested(origin: &Origin, nanos: u64);
     safe fn rangekeeper_internal_gpu_count(counter: Health, amount: u64);
     safe fn rangekeeper_internal_gpu_error(code: u32);
@@ -137,8 +145,20 @@ impl Recording for Runtime {
     }
 
     #[inline(always)]
-    fn launched(&self, row: RangeId, bytes: u64, origin: &mut Origin) {
-        rangekeeper_internal_gpu_launched(row.0, bytes, origin);
+    fn launched(&self, row: RangeId, bytes: u64, is_timed: bool, origin: &mut Origin) {
+        rangekeeper_internal_gpu_launched(row.0, bytes, is_timed, origin);
+    }
+
+    fn may_take_reserve(&self, row: RangeId) -> bool {
+        rangekeeper_internal_gpu_may_take_reserve(row.0)
+    }
+
+    fn untimed(&self, row: RangeId) {
+        rangekeeper_internal_gpu_untimed(row.0);
+    }
+
+    fn harvest_done(&self) {
+        rangekeeper_internal_gpu_harvest_done();
     }
 
     fn harvested(&self, origin: &Origin, nanos: u64) {

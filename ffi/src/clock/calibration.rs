@@ -1,9 +1,11 @@
 //! The collector's reading of the time: the clock that times ranges, its rate, and the others beside it.
 
+use super::check::Bracketed;
 use super::source::{now, rate_of, source};
 use crate::foreign::callbacks::ReadClock;
 use crate::platform;
-use rangekeeper_core::model::clock::APPLICATION;
+use rangekeeper_core::limits::IS_MICROCONTROLLER;
+use rangekeeper_core::model::clock::{APPLICATION, CYCLE_COUNTER};
 use rangekeeper_core::model::{Moment, Nanos, Rate, Reading, Ticks};
 
 /// What windows are measured on.
@@ -26,6 +28,8 @@ pub(crate) struct Calibration {
     /// Ticks and nanoseconds since `first`.
     baseline: (u64, Nanos),
     time_base: TimeBase,
+    /// The last poll's reading, and the bits of its rate or 0.
+    last: (Bracketed, u64),
 }
 
 /// What a window's monotonic time is paired with.
@@ -39,8 +43,12 @@ enum TimeBase {
 }
 
 impl Calibration {
-    pub const NEW: Self =
-        Self { first: (Ticks(0), Nanos(0)), baseline: (0, Nanos(0)), time_base: TimeBase::Wall };
+    pub const NEW: Self = Self {
+        first: (Ticks(0), Nanos(0)),
+        baseline: (0, Nanos(0)),
+        time_base: TimeBase::Wall,
+        last: (Bracketed::NONE, 0),
+    };
 
     /// @relation(DATA-7, scope=function)
     pub fn begin(&mut self) {
@@ -72,7 +80,7 @@ impl Calibration {
     pub fn moment(&mut self, time_line: TimeLine) -> Moment {
         let source = source();
         let rate = rate_of(source, || self.rate());
-        let clock = rate.map(|rate| Reading { source, ticks: now(), rate });
+        let clock = rate.and_then(|rate| self.read(source, rate));
         let monotonic =
             match clock.filter(|_| source == APPLICATION && time_line == TimeLine::Application) {
                 Some(Reading { ticks, rate, .. }) => Nanos(rate.nanos(ticks.0)),
@@ -84,6 +92,30 @@ impl Calibration {
             has_time_base: !matches!(self.time_base, TimeBase::Wall),
             clock,
         }
+    }
+
+    /// `None` if a step has spoiled the rate, which is then measured anew.
+    ///
+    /// @relation(DET-23, scope=function)
+    fn read(&mut self, source: u8, rate: Rate) -> Option<Reading> {
+        if IS_MICROCONTROLLER && source != APPLICATION {
+            // Its one counter is the system's clock too.
+            return Some(Reading { source, ticks: now(), rate });
+        }
+        let reading =
+            Bracketed { before: platform::monotonic(), ticks: now(), after: platform::monotonic() };
+        let (last, last_rate) = core::mem::replace(&mut self.last, (reading, rate.to_bits()));
+        if source == APPLICATION {
+            reading.check_application(&last);
+        } else if source == CYCLE_COUNTER
+            && last_rate != 0
+            && reading.check_counter(&last, Rate::from_bits(last_rate))
+            && last_rate != rate.to_bits()
+        {
+            self.begin();
+            return None;
+        }
+        Some(Reading { source, ticks: reading.ticks, rate })
     }
 
     /// @relation(DATA-7, scope=function)

@@ -15,13 +15,14 @@ use rangekeeper_core::sync::AtomicU64;
 
 static SOURCE: AtomicU8 = AtomicU8::new(NONE);
 static ASKED: AtomicBool = AtomicBool::new(false);
+static MAY_PAUSE: AtomicBool = AtomicBool::new(false);
 static APPLICATION_READ: SharedClock = SharedClock::new();
 static APPLICATION_TICKS_PER_SECOND: AtomicU64 = AtomicU64::new(0);
 
 pub enum Choice {
     CycleCounter,
     Monotonic,
-    Application { read: ReadClock, ticks_per_second: u64 },
+    Application { read: ReadClock, ticks_per_second: u64, may_pause: bool },
 }
 
 /// Whether the choice came in time. Ticks of two clocks cannot be mixed, so the first one holds.
@@ -34,7 +35,8 @@ pub fn choose(choice: Choice) -> bool {
     settle(match choice {
         Choice::CycleCounter => CYCLE_COUNTER,
         Choice::Monotonic => MONOTONIC,
-        Choice::Application { read, ticks_per_second } => {
+        Choice::Application { read, ticks_per_second, may_pause } => {
+            MAY_PAUSE.store(may_pause, Ordering::Relaxed);
             APPLICATION_READ.set(read);
             APPLICATION_TICKS_PER_SECOND.store(ticks_per_second, Ordering::Relaxed);
             APPLICATION
@@ -85,6 +87,20 @@ pub(crate) fn is_cycle_counter() -> bool {
 #[inline(always)]
 pub(crate) fn now() -> Ticks {
     if is_cycle_counter() { platform::cycle_counter() } else { other_clock() }
+}
+
+/// Until a clock is chosen, nothing has been timed, and any time is later than this 0.
+///
+/// @relation(DET-14, scope=function)
+pub(crate) fn now_if_chosen() -> Ticks {
+    if source() == NONE { Ticks(0) } else { now() }
+}
+
+/// Whether the clock is the application's, and not that of a simulation.
+///
+/// @relation(DET-23, scope=function)
+pub(super) fn may_not_pause() -> bool {
+    source() == APPLICATION && !MAY_PAUSE.load(Ordering::Relaxed)
 }
 
 /// Reads the clock now, and gives the time at which a range with some start has ended. The processor may

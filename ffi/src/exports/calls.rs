@@ -2,9 +2,9 @@
 
 use crate::clock::{self, Choice, now};
 use crate::collecting::COLLECTING;
-use crate::convention::{ERROR_ARGUMENT, ERROR_FULL, ERROR_STATE, OK, read_sized};
+use crate::convention::{ERROR_ARGUMENT, ERROR_FULL, ERROR_STATE, OK, Versioned, read_sized};
 use crate::entry::{self, with_thread};
-use crate::foreign::callbacks::{Handlers, ReadClock};
+use crate::foreign::callbacks::{BudgetState, Handlers, ReadClock, Recovery, RecoveryFunction};
 use crate::foreign::library::rangekeeper_library_calls_application;
 use crate::foreign::text::Narrow;
 use crate::handlers::{HANDLERS, when_free};
@@ -14,11 +14,15 @@ use crate::{labels, process};
 use core::ffi::{CStr, c_char, c_int};
 use rangekeeper_core::limits::NAME_BYTES;
 use rangekeeper_core::model::status::{self, SUPERVISING};
-use rangekeeper_core::model::{DomainId, Kind, RangeId, RowKey, StringId, Value, clock as source};
+use rangekeeper_core::model::{
+    DomainId, Kind, RangeId, RowKey, StringId, Timeouts, Value, clock as source,
+};
 use rangekeeper_core::rules::blob;
 
 const SLOWEST_CLOCK: u64 = 1000;
 const FASTEST_CLOCK: u64 = 1_000_000_000_000;
+/// The application's clock, which the log knows by no other number.
+const SIMULATION: u8 = 4;
 
 /// @relation(TIME-4, DATA-19, scope=function)
 #[unsafe(no_mangle)]
@@ -42,6 +46,8 @@ struct Clock {
     read: Option<ReadClock>,
 }
 
+impl Versioned for Clock {}
+
 /// @relation(DATA-6, DATA-8, scope=function)
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rangekeeper_use_clock(clock: *const Clock) -> c_int {
@@ -52,10 +58,10 @@ unsafe extern "C" fn rangekeeper_use_clock(clock: *const Clock) -> c_int {
     let choice = match (u8::try_from(source), read) {
         (Ok(source::CYCLE_COUNTER), _) => Choice::CycleCounter,
         (Ok(source::MONOTONIC), _) => Choice::Monotonic,
-        (Ok(source::APPLICATION), Some(read))
+        (Ok(source @ (source::APPLICATION | SIMULATION)), Some(read))
             if (SLOWEST_CLOCK..=FASTEST_CLOCK).contains(&ticks_per_second) =>
         {
-            Choice::Application { read, ticks_per_second }
+            Choice::Application { read, ticks_per_second, may_pause: source == SIMULATION }
         }
         _ => return ERROR_ARGUMENT,
     };
@@ -72,14 +78,76 @@ unsafe extern "C" fn rangekeeper_configure(bytes: *const u8, size: usize) -> c_i
     let is_readable = !bytes.is_null() && size <= blob::LONGEST;
     // SAFETY: the header asks for that many bytes.
     let bytes = if is_readable { unsafe { core::slice::from_raw_parts(bytes, size) } } else { &[] };
-    if_recording(|| supervision::code(supervision::configure(bytes)))
+    supervision::change(&|| supervision::configure(bytes))
 }
 
 /// @relation(MEM-9, DET-13, scope=function)
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rangekeeper_set_budget(budget: *const GivenBudget) -> c_int {
     // SAFETY: the header asks for such a struct.
-    if_recording(|| supervision::set_budget(unsafe { read_sized(budget) }))
+    let budget = unsafe { read_sized(budget) };
+    supervision::change(&|| supervision::set_budget(budget))
+}
+
+/// `rangekeeper_timeouts`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct GivenTimeouts {
+    size: u32,
+    startup_ns: u64,
+    poll_gap_ns: u64,
+    hold_ns: u64,
+}
+
+impl Versioned for GivenTimeouts {}
+
+/// @relation(MEM-9, DET-4, DET-9, scope=function)
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_set_timeouts(timeouts: *const GivenTimeouts) -> c_int {
+    // SAFETY: the header asks for such a struct.
+    let Some(GivenTimeouts { startup_ns, poll_gap_ns, hold_ns, .. }) =
+        (unsafe { read_sized(timeouts) })
+    else {
+        return ERROR_ARGUMENT;
+    };
+    if_recording(|| {
+        RECORDER.names.rules.set_timeouts(Timeouts { startup_ns, poll_gap_ns, hold_ns });
+        OK
+    })
+}
+
+/// @relation(DET-21, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_state_of(name: Option<Narrow>, domain: Option<Narrow>) -> c_int {
+    let domain = domain.as_ref().map(|domain| domain.bytes(NAME_BYTES + 1));
+    let state = name.and_then(|name| supervision::state_of(name.bytes(NAME_BYTES + 1), domain));
+    state.map_or(ERROR_ARGUMENT, c_int::from)
+}
+
+/// @relation(MEM-9, DET-21, scope=function)
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rangekeeper_get_budget_state(index: u32, state: *mut BudgetState) -> c_int {
+    // SAFETY: the header asks for null, or for a struct that begins with its size.
+    let size = unsafe { state.cast::<u32>().as_ref() }.copied();
+    let size = size.filter(|size| *size as usize >= size_of::<BudgetState>());
+    let Some((size, rule)) = size.zip(RECORDER.names.rules.budgets().nth(index as usize)) else {
+        return ERROR_ARGUMENT;
+    };
+    let mut found = BudgetState::of(rule, supervision::state(rule));
+    found.size = size;
+    // SAFETY: it could be smaller than ours; its size says that it is not.
+    unsafe { state.write(found) };
+    OK
+}
+
+/// @relation(FLOW-10, DET-21, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_set_recovery_handler(
+    handler: Option<RecoveryFunction>,
+    context: usize,
+) -> c_int {
+    rangekeeper_library_calls_application();
+    if_recording(|| when_free(&HANDLERS, |(_, old)| *old = Recovery(handler, context)))
 }
 
 /// @relation(FLOW-10, DET-7, scope=function)
@@ -91,7 +159,7 @@ unsafe extern "C" fn rangekeeper_set_handlers(handlers: *const Handlers) -> c_in
         return ERROR_ARGUMENT;
     };
     rangekeeper_library_calls_application();
-    if_recording(|| when_free(&HANDLERS, |old| *old = handlers))
+    if_recording(|| when_free(&HANDLERS, |(old, _)| *old = handlers))
 }
 
 /// @relation(DATA-11, scope=function)
@@ -107,10 +175,13 @@ extern "C" fn rangekeeper_status() -> u32 {
     supervision::status()
 }
 
-const STATUS_TEXTS: [(u32, &CStr); 10] = [
+const STATUS_TEXTS: [(u32, &CStr); 15] = [
     (status::CONFIGURATION_REFUSED, c"degraded: a configuration or a budget was refused"),
     (status::NOT_RUNNING, c"degraded: the collector is not running"),
     (status::NO_BUDGETS, c"degraded: no budget is set"),
+    (status::CLOCK_STEPPED, c"degraded: the clock has stepped"),
+    (status::CLOCK_STOPPED, c"degraded: the clock stands still"),
+    (status::FAILING, c"degraded: a budget is failing"),
     (status::RECORDING_OFF, c"degraded: recording is off"),
     (status::COLLECTOR_LATE, c"degraded: the collector is late"),
     (status::THREAD_WITHOUT_LANE, c"degraded: a thread found no lane"),
@@ -118,6 +189,8 @@ const STATUS_TEXTS: [(u32, &CStr); 10] = [
     (status::CALL_LOST, c"degraded: a call or an alarm was lost"),
     (status::INCOMPLETE, c"degraded: a period or a streak of misses is not known"),
     (status::GPU_TIME_LOST, c"degraded: GPU work went untimed"),
+    (status::UNMATCHED_POP, c"degraded: a pop too many may have cut a range short"),
+    (status::HARVEST_LATE, c"degraded: GPU times are not being harvested"),
 ];
 
 /// @relation(DET-8, scope=function)

@@ -8,6 +8,7 @@ use crate::state::RECORDER;
 use core::slice;
 use core::sync::atomic::{AtomicBool, Ordering};
 use rangekeeper_core::memory::StoredName;
+use rangekeeper_core::model::status::GPU_TIME_LOST;
 use rangekeeper_core::model::{
     Configuration, DomainId, Health, Kind, Name, RangeId, RowKey, StringId,
 };
@@ -70,12 +71,50 @@ extern "C" fn rangekeeper_internal_gpu_name(row: u16, length: &mut usize) -> *co
     name.as_ptr()
 }
 
+/// A budget may have come since the archive was given the row.
+#[inline(always)]
+fn current(row: u16) -> RangeId {
+    RECORDER.names.current_row(RangeId(row), true, &RECORDER.health)
+}
+
+/// Whether a launch may take the event pairs that are kept for work with a budget.
+///
+/// @relation(DET-20, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_may_take_reserve(row: u16) -> bool {
+    !RECORDER.names.rules.has_gpu_budgets() || RECORDER.names.rules.supervises(current(row))
+}
+
+/// For a launch that goes untimed, other than by selection.
+///
+/// @relation(DET-10, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_untimed(row: u16) {
+    if RECORDER.names.rules.supervises(current(row)) {
+        RECORDER.heartbeat.degrade(GPU_TIME_LOST);
+    }
+}
+
+/// @relation(DET-26, scope=function)
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_harvest_done() {
+    RECORDER.launches.count_harvest();
+}
+
 /// The count is exact also for a thread without a lane.
 ///
 /// @relation(DATA-29, scope=function)
 #[unsafe(no_mangle)]
-extern "C" fn rangekeeper_internal_gpu_launched(row: u16, bytes: u64, origin: &mut Origin) {
-    let row = RangeId(row);
+extern "C" fn rangekeeper_internal_gpu_launched(
+    row: u16,
+    bytes: u64,
+    is_timed: bool,
+    origin: &mut Origin,
+) {
+    let row = current(row);
+    if is_timed && RECORDER.names.rules.supervises(row) {
+        RECORDER.launches.await_time();
+    }
     RECORDER.launches.count(row, bytes);
     if with_thread(|thread| thread.launched(row, bytes, now(), origin)).is_err() {
         *origin = Origin::without_thread(row, bytes, now());
@@ -91,12 +130,18 @@ extern "C" fn rangekeeper_internal_gpu_launched(row: u16, bytes: u64, origin: &m
 extern "C" fn rangekeeper_internal_gpu_harvested(origin: &Origin, nanos: u64) {
     if with_thread(|thread| thread.harvested(origin, nanos)).is_err() {
         RECORDER.health.count(Health::GpuTimesLost);
+        rangekeeper_internal_gpu_untimed(origin.row().0);
     }
 }
 
-/// @relation(DATA-29, scope=function)
+/// A time that is lost may be any of those that are awaited.
+///
+/// @relation(DATA-29, DET-10, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_count(counter: Health, amount: u64) {
+    if counter == Health::GpuTimesLost && amount != 0 && RECORDER.launches.awaits_any() {
+        RECORDER.heartbeat.degrade(GPU_TIME_LOST);
+    }
     RECORDER.health.add(counter, amount);
 }
 

@@ -3,11 +3,12 @@
 //!
 //! @relation(FLOW-3, DET-7, scope=file)
 
-use crate::convention::keeping_errno;
+use crate::convention::{Versioned, keeping_errno};
+use crate::state::RECORDER;
 use core::ffi::{c_char, c_int};
 use core::sync::atomic::{AtomicPtr, Ordering};
 use rangekeeper_core::memory::StoredName;
-use rangekeeper_core::model::Alarm;
+use rangekeeper_core::model::{Alarm, Rule, alarm, scope};
 
 /// A clock, or a time base.
 #[derive(Clone, Copy)]
@@ -49,6 +50,43 @@ pub(crate) struct Handlers {
     context: usize,
 }
 
+impl Versioned for Handlers {}
+
+/// `rangekeeper_budget_state`.
+#[repr(C)]
+pub(crate) struct BudgetState {
+    pub size: u32,
+    state: u32,
+    name: *const c_char,
+    domain: *const c_char,
+}
+
+impl BudgetState {
+    pub fn of(rule: &Rule, state: u8) -> Self {
+        let [domain, name] = c_names(RECORDER.names.of_rule(rule));
+        let domain = if rule.scope == scope::DOMAIN { domain } else { core::ptr::null() };
+        Self { size: size_of::<Self>() as u32, state: state.into(), name, domain }
+    }
+}
+
+pub(crate) type RecoveryFunction = extern "C" fn(context: usize, state: &BudgetState);
+
+/// The handler of recoveries, and the application's pointer for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Recovery(pub Option<RecoveryFunction>, pub usize);
+
+impl Recovery {
+    pub fn tell(self, state: &BudgetState) {
+        if let Some(on_recovery) = self.0 {
+            keeping_errno(|| on_recovery(self.1, state));
+        }
+    }
+}
+
+fn c_names(names: [Option<&StoredName>; 2]) -> [*const c_char; 2] {
+    names.map(|it| it.map_or(c"".as_ptr(), |it| it.as_ptr().cast()))
+}
+
 /// `rangekeeper_alarm`.
 #[repr(C)]
 struct Raised {
@@ -61,18 +99,41 @@ struct Raised {
     limit_ns: u64,
     start_ns: u64,
     thread: u32,
+    value: f64,
+    value_limit: f64,
 }
 
 impl Handlers {
     pub const NONE: Self = Self { size: 0, on_alarm: None, on_poll: None, context: 0 };
 
-    pub fn raise(&self, alarm: &Alarm, start_ns: u64, names: [Option<&StoredName>; 2]) {
+    pub fn takes_alarms(&self) -> bool {
+        self.on_alarm.is_some()
+    }
+
+    pub fn raise(&self, alarm: &Alarm, start_ns: u64) {
         let Some(on_alarm) = self.on_alarm else { return };
-        let [domain, name] = names.map(|it| it.map_or(c"".as_ptr(), |it| it.as_ptr().cast()));
-        let Alarm { kind, count, observed_ns, limit_ns, thread, .. } = *alarm;
+        let [domain, name] = c_names(RECORDER.names.of_alarm(alarm));
+        let Alarm { kind, rule, count, observed_ns, limit_ns, thread, value, .. } = *alarm;
+        let limit = RECORDER.names.rules.get(rule).and_then(|Rule { budget, .. }| match kind {
+            alarm::ABOVE => budget.max_value,
+            alarm::BELOW => budget.min_value,
+            _ => None,
+        });
+        let (value, value_limit) = value.to_f64().zip(limit).unwrap_or_default();
         let (size, kind) = (size_of::<Raised>() as u32, kind.into());
-        let it =
-            Raised { size, kind, name, domain, count, observed_ns, limit_ns, start_ns, thread };
+        let it = Raised {
+            size,
+            kind,
+            name,
+            domain,
+            count,
+            observed_ns,
+            limit_ns,
+            start_ns,
+            thread,
+            value,
+            value_limit,
+        };
         keeping_errno(|| on_alarm(self.context, &it));
     }
 

@@ -2,10 +2,14 @@
 //!
 //! @relation(FLOW-5, scope=file)
 
+use rangekeeper_core::model::Name;
+
 // SAFETY: both libraries define them, with these signatures.
 unsafe extern "Rust" {
     /// Runs once in a process, and once more in each forked child that makes a call. Says whether to record.
     pub(crate) safe fn rangekeeper_library_start(forked: bool) -> bool;
+    /// Its path, as the log has it.
+    pub(crate) safe fn rangekeeper_library_executable() -> Name;
     /// The application has given us a function.
     pub(crate) safe fn rangekeeper_library_calls_application();
     #[cfg(unix)]

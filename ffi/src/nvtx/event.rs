@@ -15,6 +15,11 @@ pub trait Event: Copy {
     /// The event's row and numeric payload.
     fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (Named, Value);
 
+    /// For a call without a lane. A name in a payload is not looked at, and may have any budget.
+    fn may_have_budget(self, _key: RowKey) -> bool {
+        true
+    }
+
     /// The row of a push without a category or payload, if the lane has it cached.
     #[inline(always)]
     fn cached_row(self, _key: RowKey, _thread: &mut Thread) -> Option<RangeId> {
@@ -34,6 +39,11 @@ impl<T: Text> Event for Option<T> {
     #[inline(always)]
     fn resolve(self, kind: Kind, domain: DomainId, thread: &mut Thread) -> (Named, Value) {
         (text_row(self, key_of(kind, domain, 0), thread), Value::None)
+    }
+
+    #[inline(never)]
+    fn may_have_budget(self, key: RowKey) -> bool {
+        self.is_some_and(|text| RECORDER.names.has_budget_for(key, &text.to_name()))
     }
 
     #[inline(always)]
@@ -68,6 +78,19 @@ impl Event for Described<'_> {
             PAYLOAD_EXTENDED => attributes.resolve_extended(key, domain, thread),
             _ => (attributes.row(key, thread), attributes.number()),
         }
+    }
+
+    #[inline(never)]
+    fn may_have_budget(self, key: RowKey) -> bool {
+        self.0.is_some_and(|it| match it.message() {
+            _ if it.payload_type == PAYLOAD_EXTENDED => true,
+            Message::Registered(string) => {
+                RECORDER.names.has_budget_for_string(key, Handle(string).number())
+            }
+            Message::Narrow(text) => text.may_have_budget(key),
+            Message::Wide(text) => text.may_have_budget(key),
+            _ => false,
+        })
     }
 
     #[inline(always)]

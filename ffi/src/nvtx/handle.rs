@@ -41,7 +41,13 @@ impl Handle {
     /// An unknown handle is counted.
     #[inline(always)]
     pub fn domain(self) -> DomainId {
-        self.known_domain().unwrap_or_else(|| {
+        self.known_domain().unwrap_or_else(|| self.other_domain())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn other_domain(self) -> DomainId {
+        RECORDER.names.domain_by_hash(self.number()).unwrap_or_else(|| {
             RECORDER.health.count(Health::BadArguments);
             DomainId::OTHER
         })

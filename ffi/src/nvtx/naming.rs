@@ -32,7 +32,7 @@ pub fn name_of(text: Option<impl Text>) -> Name {
 
 /// @relation(DATA-12, scope=function)
 pub extern "C" fn create_domain<T: Text>(text: Option<T>) -> Handle {
-    let add = || RECORDER.names.add_domain(&name_of(text), &RECORDER.health).handle();
+    let add = || RECORDER.names.create_domain(&name_of(text), &RECORDER.health);
     if is_on() { Handle::of(add()) } else { Handle::NULL }
 }
 

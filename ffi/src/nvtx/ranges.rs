@@ -49,6 +49,24 @@ fn resolve(
     }
 }
 
+/// Like `with_thread`, for a call that begins an instance.
+#[inline(always)]
+fn beginning<R>(
+    kind: Kind,
+    domain: Handle,
+    event: impl Event,
+    work: impl FnOnce(&mut Thread, DomainId, Option<(Named, Value)>) -> R,
+) -> Result<R, Refusal> {
+    let result = with_thread(|thread| {
+        let domain = domain.domain();
+        let resolved = resolve(event, kind, domain, thread);
+        work(thread, domain, resolved)
+    });
+    result.inspect_err(|refusal| {
+        refusal.note(&|| event.may_have_budget(RowKey::new(kind, domain.domain(), StringId::NONE)));
+    })
+}
+
 /// A microcontroller has no flash for two paths.
 #[inline(always)]
 fn has_fast_path() -> bool {
@@ -74,11 +92,9 @@ fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
 
 #[inline(never)]
 fn push_any(domain: Handle, event: impl Event) -> c_int {
-    let level = with_thread(|thread| {
-        let domain = domain.domain();
+    let level = beginning(Kind::PushPop, domain, event, |thread, domain, resolved| {
         // A push that is not recorded is kept too, so that its pop finds it.
-        let (row, payload) = resolve(event, Kind::PushPop, domain, thread)
-            .unwrap_or((RangeId::NONE.into(), Value::None));
+        let (row, payload) = resolved.unwrap_or((RangeId::NONE.into(), Value::None));
         thread.push(domain, row, payload, now)
     });
     level.unwrap_or_else(level_without_lane)
@@ -111,9 +127,7 @@ fn pop_any(domain: Handle) -> c_int {
 /// @relation(DATA-16, scope=function)
 #[inline(never)]
 pub fn start(domain: Handle, event: impl Event) -> u64 {
-    let id = with_thread(|thread| {
-        let domain = domain.domain();
-        let resolved = resolve(event, Kind::StartEnd, domain, thread);
+    let id = beginning(Kind::StartEnd, domain, event, |thread, domain, resolved| {
         resolved.map_or(UNRECORDED_START, |(row, payload)| thread.start(domain, row, payload, now))
     });
     if id == Err(Refusal::Off) {
@@ -126,8 +140,8 @@ pub fn start(domain: Handle, event: impl Event) -> u64 {
 /// @relation(DATA-20, scope=function)
 #[inline(never)]
 pub fn mark(domain: Handle, event: impl Event) {
-    let _ = with_thread(|thread| {
-        if let Some((row, payload)) = resolve(event, Kind::Mark, domain.domain(), thread) {
+    let _ = beginning(Kind::Mark, domain, event, |thread, _, resolved| {
+        if let Some((row, payload)) = resolved {
             thread.instant(row, payload, now());
         }
     });
@@ -206,11 +220,17 @@ type Amend<'a> = &'a dyn Fn(RangeId, &mut Thread) -> (Option<Named>, Value);
 /// @relation(DATA-12, DATA-16, scope=function)
 #[inline(never)]
 pub fn end_amended(id: u64, amend: Option<Amend<'_>>) {
-    let _ = with_thread(|thread| {
-        let (id, now) = (id.wrapping_sub(id_offset()), end_of_range());
-        let amendment = amend.and_then(|amend| Some(amend(thread.started_row(id)?, thread)));
+    let id = id.wrapping_sub(id_offset());
+    let result = with_thread(|thread| {
+        let now = end_of_range();
+        let amendment = amend.and_then(|amend| Some(amend(RECORDER.started_row(id)?, thread)));
         thread.end(id, now, amendment);
     });
+    if let Err(refusal) = result {
+        refusal.note(&|| {
+            RECORDER.started_row(id).is_some_and(|row| RECORDER.names.rules.supervises(row))
+        });
+    }
 }
 
 /// A range belongs to the domain that started it.

@@ -3,9 +3,10 @@
 use crate::life_cycle;
 use core::ffi::c_int;
 use core::sync::atomic::Ordering;
-use rangekeeper_core::model::Nanos;
-use rangekeeper_ffi::convention::{ERROR_ARGUMENT, read_sized};
+use rangekeeper_core::model::{Name, Nanos};
+use rangekeeper_ffi::convention::{ERROR_ARGUMENT, Versioned, read_sized};
 use rangekeeper_ffi::foreign::callbacks::{Sink, SinkFunction};
+use rangekeeper_ffi::platform;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -16,6 +17,8 @@ struct Config {
     context: usize,
 }
 
+impl Versioned for Config {}
+
 /// @relation(FLOW-5, FLOW-7, scope=function)
 #[unsafe(no_mangle)]
 fn rangekeeper_library_start(forked: bool) -> bool {
@@ -25,6 +28,12 @@ fn rangekeeper_library_start(forked: bool) -> bool {
         unsafe { life_cycle::DRAINING.give_back() };
     }
     true
+}
+
+/// @relation(DATA-26, scope=function)
+#[unsafe(no_mangle)]
+fn rangekeeper_library_executable() -> Name {
+    platform::unnoticed(platform::executable::path)
 }
 
 /// Nothing happens at load.

@@ -17,7 +17,7 @@ use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::clock::{self, TimeLine};
 use rangekeeper_ffi::convention::{ERROR_BUSY, ERROR_STATE, MORE, OK};
 use rangekeeper_ffi::foreign::callbacks::Sink;
-use rangekeeper_ffi::platform::{self, executable};
+use rangekeeper_ffi::platform;
 use rangekeeper_ffi::{process, run, state};
 
 /// Whether it took the frame.
@@ -42,9 +42,7 @@ pub fn init(window: Nanos, sink: Option<Sink>) -> c_int {
         }
         *draining = sink;
         clock::choose_default();
-        platform::unnoticed(|| {
-            run::begin(window, TimeLine::Application, executable::path(), Name::EMPTY)
-        })?;
+        platform::unnoticed(|| run::begin(window, TimeLine::Application, Name::EMPTY))?;
         // Sync "initialised": pairs with the Acquire in `is_initialised`.
         INITIALISED.store(true, Ordering::Release);
         Some(OK)

@@ -11,6 +11,7 @@ use core::sync::atomic::Ordering;
 use rangekeeper_core::model::Nanos;
 use rangekeeper_ffi::exports::gpu::HARVESTER_IS_IDLE;
 use rangekeeper_ffi::platform;
+use rangekeeper_ffi::state::RECORDER;
 
 /// Takes the GPU's times, and says whether there was any work.
 pub type Harvest = extern "C" fn() -> bool;
@@ -39,7 +40,8 @@ pub fn start(harvest: Harvest, settings: &Settings) {
 fn harvest(harvest: Harvest) {
     let mut last_busy = platform::monotonic();
     while !is_retired() {
-        let is_idle = platform::monotonic().saturating_sub(last_busy) > Nanos::SECOND;
+        let is_idle = platform::monotonic().saturating_sub(last_busy) > Nanos::SECOND
+            && !RECORDER.launches.awaits_any();
         if is_idle {
             HARVESTER_IS_IDLE.store(true, Ordering::Relaxed);
             LAUNCHED.wait(Nanos::SECOND);

@@ -13,8 +13,8 @@ const OVERFLOW_ROW: &[u8] = b"(other ranges)";
 const OTHER_DOMAIN: &[u8] = b"(other)";
 /// The number of texts in [`crate::frame::records::fact`].
 pub const FACTS: usize = 3;
-/// What belongs to the whole run: facts, labels, the configuration, and last the rules.
-pub(super) const RUN_ITEMS: usize = CONFIGURATION + 1 + RULES;
+/// What belongs to the whole run: facts, labels, the configuration, the timeouts, and last the rules.
+pub(super) const RUN_ITEMS: usize = CONFIGURATION + 2 + RULES;
 const CONFIGURATION: usize = FACTS + LABELS;
 
 pub(super) struct Catalog {
@@ -113,8 +113,13 @@ impl Catalog {
                     self.string(configuration.kernels, names, out);
                 }
             }
-            Some(id) => {
-                let Some(rule) = names.rules.get(id) else { return RUN_ITEMS };
+            Some(1) => {
+                if names.rules.has_budgets() && is_due() {
+                    out.send(&Record::Timeouts(names.rules.timeouts()));
+                }
+            }
+            Some(next) => {
+                let Some(rule) = names.rules.get(next.wrapping_sub(1)) else { return RUN_ITEMS };
                 if is_due() {
                     out.send(&Record::Rule(*rule));
                     self.domain(

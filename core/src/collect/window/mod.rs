@@ -25,7 +25,7 @@ use crate::limits::QUEUED_FRAMES;
 use crate::model::{Moment, Name, RangeId};
 use crate::names::Names;
 use crate::record::Recorder;
-use crate::supervise::Supervisor;
+use crate::supervise::Round;
 use crate::supervise::flight::Outgoing;
 use catalog::{Catalog, RUN_ITEMS};
 use listing::Listing;
@@ -61,7 +61,7 @@ enum Stage {
 /// What a closing window works on.
 pub(super) struct Ledger {
     pub rows: AllStatistics,
-    pub supervisor: Supervisor,
+    pub round: Round,
     pub incidents: Outgoing,
     catalog: Catalog,
     rotation: Rotation,
@@ -71,7 +71,7 @@ impl Ledger {
     #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const NEW: Self = Self {
         rows: AllStatistics::EMPTY,
-        supervisor: Supervisor::NEW,
+        round: Round::NEW,
         incidents: Outgoing::EMPTY,
         catalog: Catalog::new([Name::EMPTY; FACTS]),
         rotation: Rotation::NEW,
@@ -79,18 +79,18 @@ impl Ledger {
 
     pub fn begin_run(&mut self, facts: [Name; FACTS], recorder: &Recorder) {
         self.rows.clear(&recorder.names);
-        self.supervisor.clear(recorder);
+        self.round.clear(recorder);
         self.incidents.clear();
         (self.catalog, self.rotation) = (Catalog::new(facts), Rotation::NEW);
     }
 
     fn rotate(&mut self, is_last: bool, now: &Moment, names: &Names, out: &mut Outbox<'_>) -> bool {
-        let Self { rows, supervisor, catalog, rotation, .. } = self;
+        let Self { rows, round, catalog, rotation, .. } = self;
         rotation.step(is_last, names, catalog, out, |id, catalog, out| {
             if let Some(worst) = rows.get(id).and_then(|row| row.repeat(id, now, out)) {
                 catalog.explain(&worst, names, out);
             }
-            supervisor.repeat(id, out);
+            round.findings().repeat(id, out);
         })
     }
 }
@@ -183,6 +183,10 @@ impl Ledger {
             return Some(id.index());
         }
         self.rows.active.remove(id.index());
+        if names.rules.supervises(id) {
+            // Its findings say that it has a budget, also if nothing was found.
+            self.round.findings().of(id);
+        }
         if let Some(worst) = self.rows.get(id)?.close_window(id, now, names, out) {
             self.catalog.explain(&worst, names, out);
         }
@@ -209,9 +213,9 @@ impl Ledger {
         recorder: &Recorder,
         out: &mut Outbox<'_>,
     ) -> Option<usize> {
-        let id = RangeId(self.supervisor.changed.next(from)? as u16);
+        let id = RangeId(self.round.findings().changed.next(from)? as u16);
         self.catalog.introduce(id, &recorder.names, out);
-        self.supervisor.close_window(id, out);
+        self.round.findings().close_window(id, &recorder.names.rules, out);
         Some(id.index().wrapping_add(1))
     }
 }

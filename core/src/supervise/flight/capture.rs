@@ -81,16 +81,17 @@ impl Capture {
         self.spans.clear();
     }
 
-    /// The worse incident is the one that passes its limit by the greater factor. Any underrun is less
-    /// bad than the others, since nothing ran in it that could explain anything.
+    /// The worse incident is the one that passes its limit by the greater factor. An underrun or an early
+    /// start is less bad than the others, since nothing ran in it that could explain anything. So is a value,
+    /// which has no factor.
     pub fn is_outranked_by(&self, new: &Alarm) -> bool {
         let product = |a: u64, b: u64| u128::from(a).wrapping_mul(b.into());
         let (ours, its) =
             (product(self.observed_ns, new.limit_ns), product(new.observed_ns, self.limit_ns));
-        match [self.kind, new.kind].map(|kind| kind == alarm::UNDERRUN) {
+        match [self.kind, new.kind].map(|kind| kind == alarm::UNDERRUN || kind >= alarm::EARLY) {
             [false, false] => its > ours,
             [true, true] => its < ours,
-            [ours_is_underrun, _] => ours_is_underrun,
+            [ours_is_lesser, _] => ours_is_lesser,
         }
     }
 
@@ -116,7 +117,9 @@ impl Capture {
         (self.kind, self.rule, self.limit_ns, self.observed_ns) =
             (alarm.kind, alarm.rule, alarm.limit_ns, alarm.observed_ns);
         let (before, until) = match sample.duration_ticks / 4 {
-            _ if alarm.kind == alarm::TRIGGER => (rate.ticks(BEFORE_TRIGGER), sample.start.0),
+            _ if matches!(alarm.kind, alarm::TRIGGER | alarm::ABOVE | alarm::BELOW) => {
+                (rate.ticks(BEFORE_TRIGGER), sample.start.0)
+            }
             _ if sample.tag.is_in_nanos() => (rate.ticks(Nanos(alarm.observed_ns)), now.0),
             margin => (margin, sample.end().0.saturating_add(margin)),
         };
@@ -132,11 +135,7 @@ impl Capture {
             && sample.end().0 >= self.from.0
             && self.stage != Stage::Unused;
         if belongs {
-            self.keep(KeptSpan {
-                nanos: sample.tag.rate(rate).nanos(sample.duration_ticks),
-                is_open,
-                sample: *sample,
-            });
+            self.keep(KeptSpan { nanos: sample.nanos(rate), is_open, sample: *sample });
         }
         belongs
     }

@@ -164,7 +164,7 @@ impl FlightRecorder {
         true
     }
 
-    /// It is called between rounds, when no incident is looking back.
+    /// It is called between turns, when no incident is looking back.
     pub fn close_window(&mut self, outgoing: &mut Outgoing) {
         for capture in &mut self.captures {
             capture.close_window(&mut self.incidents_sent, self.spans / 4, outgoing);

@@ -15,7 +15,7 @@ use crate::nvtx::naming::{is_on, name_of};
 use crate::nvtx::rows::{add_row, add_string, skipped, string_row, text_of};
 use crate::state::RECORDER;
 use rangekeeper_core::limits::BATCH_VALUES;
-use rangekeeper_core::model::{DomainId, Kind, Name, RangeId, RowKey, StringId, Value};
+use rangekeeper_core::model::{DomainId, Health, Kind, Name, RangeId, RowKey, StringId, Value};
 use rangekeeper_core::record::Thread;
 
 const SAMPLE_IS_ZERO: u8 = 0;
@@ -90,7 +90,28 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
             None => add_string(name).0,
         };
     }
-    Item::Counter(layout).register(Namespace::Counters, domain, counter.id)
+    // The names of a group's fields are in its schema, which may be what has found the table full.
+    let may_lack_names =
+        layout.size == UNKNOWN && RECORDER.health.get(Health::SchemaTableFull) != 0;
+    let is_in_doubt = may_lack_names && RECORDER.names.rules.has_value_budgets();
+    RECORDER.health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
+    Item::Counter(layout).register(Namespace::Counters, domain, counter.id, has_budget(&layout))
+}
+
+/// A field whose row is not known yet may have any.
+#[inline(never)]
+fn has_budget(layout: &Layout) -> bool {
+    let rules = &RECORDER.names.rules;
+    layout.fields.all().iter().any(|field| match field.semantics.scope.category() {
+        Some(_) => rules.supervises(current(RangeId(field.id))),
+        None => rules.has_value_budgets(),
+    })
+}
+
+/// A budget may have come since the counter was registered.
+#[inline(always)]
+fn current(row: RangeId) -> RangeId {
+    RECORDER.names.current_row(row, false, &RECORDER.health)
 }
 
 /// The row of a field whose scope was not known when it was registered.
@@ -144,7 +165,7 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
             None => late_row(field, domain, thread),
         };
         let Some(row) = row else { continue };
-        let mut samples = bytes.chunks(stride);
+        let (mut samples, current) = (bytes.chunks(stride), current(row));
         for _ in 0..served {
             let sample = samples.next().unwrap_or_default();
             let scaled = |value| field.semantics.scaled(value, field.number);
@@ -157,7 +178,7 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
             };
             if let Some(value) = value {
                 latest::note(row, value);
-                thread.instant(row, value, now);
+                thread.instant(current, value, now);
                 missing = missing.saturating_sub(1);
             }
         }
@@ -168,7 +189,7 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
 /// `None` stands for a sample that cannot be read.
 #[inline(never)]
 fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
-    let _ = with_thread(|thread| {
+    let result = with_thread(|thread| {
         let domain = domain.domain();
         match (Item::find(Namespace::Counters, domain, id), given) {
             _ if !RECORDER.switch.is_on() => {}
@@ -176,12 +197,21 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
                 if let Some(row) = plain_row(layout) =>
             {
                 latest::note(row, value);
-                thread.instant(row, value, now());
+                thread.instant(current(row), value, now());
             }
             (Some(Item::Counter(layout)), Some(given)) => record(thread, domain, layout, given),
-            _ => skipped(1),
+            (Some(_), _) => skipped(1),
+            (None, _) => {
+                // It may have found the table full, like a counter without a row.
+                current(RangeId::OVERFLOW);
+                skipped(1);
+            }
         }
     });
+    if let Err(refusal) = result {
+        let item = || Item::find(Namespace::Counters, domain.domain(), id);
+        refusal.note(&|| matches!(item(), Some(Item::Counter(layout)) if has_budget(layout)));
+    }
 }
 
 /// @relation(DATA-20, scope=function)

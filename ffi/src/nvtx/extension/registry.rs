@@ -7,7 +7,8 @@ use super::number::Number;
 use crate::nvtx::handle::id_offset;
 use crate::state::RECORDER;
 use core::hash::{Hash, Hasher};
-use rangekeeper_core::limits::LAYOUTS;
+use core::num::NonZeroU16;
+use rangekeeper_core::limits::{BUDGET_ROWS, LAYOUTS};
 use rangekeeper_core::memory::{Map, Table, slots_for};
 use rangekeeper_core::model::{DomainId, Health, mix};
 
@@ -16,8 +17,11 @@ const STATIC_IDS: u64 = 1 << 24;
 /// Ids from here on are ours. This first one stands for nothing in particular.
 const DYNAMIC_IDS: u64 = 1 << 32;
 
-static TABLE: Table<Item, LAYOUTS, { slots_for(LAYOUTS) }> = Table::new();
-static STATIC: Map<LAYOUTS, { slots_for(LAYOUTS) }> = Map::new();
+/// The last entries are for counters with a budget.
+const ENTRIES: usize = LAYOUTS + BUDGET_ROWS;
+
+static TABLE: Table<Item, ENTRIES, { slots_for(ENTRIES) }> = Table::new();
+static STATIC: Map<ENTRIES, { slots_for(ENTRIES) }> = Map::new();
 
 /// The application may choose the same id once in each of these.
 #[derive(Clone, Copy)]
@@ -46,13 +50,19 @@ pub fn id_or_dynamic(wanted: u64) -> u64 {
 
 impl Item {
     /// Keeps the item, and returns its index. That is 0 if there is no space, which is counted.
-    #[inline(never)]
     pub fn keep(&self) -> u16 {
+        self.keep_for(false)
+    }
+
+    #[inline(never)]
+    fn keep_for(&self, has_budget: bool) -> u16 {
         let mut hasher = Mixer(0);
         self.hash(&mut hasher);
-        let index = TABLE.add(hasher.finish(), self).map_or(0, |added| added.id.get());
-        RECORDER.health.add(Health::SchemaTableFull, (index == 0).into());
-        index
+        let index = match has_budget || BUDGET_ROWS == 0 || TABLE.claimed() < LAYOUTS {
+            true => TABLE.add(hasher.finish(), self).map(|added| added.id),
+            false => TABLE.find(hasher.finish(), self),
+        };
+        index.map_or_else(|| count_loss(has_budget), NonZeroU16::get)
     }
 
     pub fn at(index: usize) -> Option<&'static Self> {
@@ -61,13 +71,21 @@ impl Item {
 
     /// Keeps the item, and returns its id: `wanted` if that is a static one.
     #[inline(never)]
-    pub fn register(&self, namespace: Namespace, domain: DomainId, wanted: u64) -> u64 {
-        let index = self.keep();
+    pub fn register(
+        &self,
+        namespace: Namespace,
+        domain: DomainId,
+        wanted: u64,
+        has_budget: bool,
+    ) -> u64 {
+        let index = self.keep_for(has_budget);
         if id_or_dynamic(wanted) == DYNAMIC_IDS {
             return (DYNAMIC_IDS | u64::from(index)).wrapping_add(id_offset());
         }
-        if index != 0 && !STATIC.set(static_key(namespace, domain, wanted), index) {
-            RECORDER.health.count(Health::SchemaTableFull);
+        let key = static_key(namespace, domain, wanted);
+        let may_set = has_budget || STATIC.keys() < LAYOUTS || STATIC.get(key) != 0;
+        if index != 0 && !(may_set && STATIC.set(key, index)) {
+            count_loss(has_budget);
         }
         wanted
     }
@@ -81,6 +99,15 @@ impl Item {
             None => STATIC.get(static_key(namespace, domain, id)).into(),
         })
     }
+}
+
+/// Returns the index of no item.
+#[cold]
+fn count_loss(has_budget: bool) -> u16 {
+    RECORDER.health.count(Health::SchemaTableFull);
+    RECORDER.health.add(Health::BudgetsWithoutRow, has_budget.into());
+    RECORDER.names.note_full();
+    0
 }
 
 fn static_key(namespace: Namespace, domain: DomainId, id: u64) -> u64 {

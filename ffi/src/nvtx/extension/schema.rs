@@ -56,7 +56,9 @@ pub extern "C" fn register_enum(domain: Handle, enumeration: Option<&Enumeration
     let Some(it) = enumeration.filter(|_| is_on()) else { return 0 };
     let wanted = if it.mask & ENUM_HAS_ID != 0 { it.id } else { 0 };
     match Number::of_enum(if it.mask & ENUM_HAS_SIZE != 0 { it.size } else { 0 }) {
-        Some(number) => Item::Enum(number).register(Namespace::Types, domain.domain(), wanted),
+        Some(number) => {
+            Item::Enum(number).register(Namespace::Types, domain.domain(), wanted, false)
+        }
         None => id_or_dynamic(wanted),
     }
 }
@@ -77,7 +79,7 @@ pub extern "C" fn register(domain: Handle, schema: Option<&Schema>) -> u64 {
         (layout.size, layout.is_size_inferred) = (narrowed(schema.size as u64), false);
     }
     let wanted = if schema.has(HAS_ID) { schema.id } else { 0 };
-    Item::Schema(layout).register(Namespace::Types, domain, wanted)
+    Item::Schema(layout).register(Namespace::Types, domain, wanted, false)
 }
 
 #[inline(never)]

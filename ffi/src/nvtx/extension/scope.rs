@@ -88,5 +88,5 @@ pub extern "C" fn register(domain: Handle, attributes: Option<&Attributes>) -> u
         Scope::NONE => Scope::named(if path.is_empty() { ROOT_NAME } else { path }, &[]),
         _ => text_of(StringId(parent.0)).map_or(Scope::UNKNOWN, |above| Scope::named(above, path)),
     };
-    Item::Scope(scope).register(Namespace::Scopes, domain, attributes.id)
+    Item::Scope(scope).register(Namespace::Scopes, domain, attributes.id, false)
 }

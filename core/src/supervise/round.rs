@@ -1,0 +1,270 @@
+//! One round of supervision, in as many polls as the calls with budgets make it take.
+//!
+//! **States.** Between rounds; the open ranges; the inbox; the rows that found it full; the starts and ends in
+//! their order; and the periods. Without a budget there is nothing between beginning and end.
+//!
+//! **Invariant.** A range stays visible as open until its sample is in the inbox, and the open ranges are
+//! looked at first. So once the inbox is read, the round knows every start from before it began.
+//!
+//! **Callers.** The collector, first thing in each poll.
+//!
+//! @relation(TIME-5, DET-2, DET-9, DET-20, scope=file)
+
+use super::judge::Judge;
+use super::open::OpenRanges;
+use super::order::Edge;
+use super::states::States;
+use super::status::has_stepped_back;
+use super::{AllFindings, Context};
+use crate::limits::HAS_RULES;
+use crate::model::status::{self, state};
+use crate::model::{Health, Sample, Ticks, alarm};
+use crate::record::Recorder;
+use crate::record::heartbeat::Beat;
+
+// What each step costs, in samples.
+const STEP_COST: usize = 8;
+const PERIOD_COST: usize = 2;
+
+/// A number is the next place, slot, row or watch to look at.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum Stage {
+    Between = 0,
+    Open(usize),
+    Inbox(usize),
+    Overflows(usize),
+    Events,
+    Periods(usize),
+    End,
+}
+
+/// A new one is all zeros.
+pub(crate) struct Round {
+    stage: Stage,
+    judge: Judge,
+    open: OpenRanges,
+    states: States,
+    began: Ticks,
+    /// The latest reading of the clock that any thread is known to have made.
+    latest: Ticks,
+    has_stepped: bool,
+    /// How often recording had been switched, at the last round.
+    switches: u32,
+    /// The count of GPU harvests, and when it was last seen to change or did not need to.
+    harvests: (u32, Ticks),
+    /// Why this round's supervision is degraded, and those of the threads' reasons that it has taken over.
+    reasons: u32,
+    taken_over: u32,
+    /// Reasons that stay for so much longer.
+    held: (u32, u64),
+    /// Every reason for which supervision has been degraded at the end of a round, once it was asked for.
+    pub degraded: u32,
+}
+
+impl Round {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
+    pub const NEW: Self = Self {
+        stage: Stage::Between,
+        judge: Judge::NEW,
+        open: OpenRanges::NEW,
+        states: States::NEW,
+        began: Ticks(0),
+        latest: Ticks(0),
+        has_stepped: false,
+        switches: 0,
+        harvests: (0, Ticks(0)),
+        reasons: 0,
+        taken_over: 0,
+        held: (0, 0),
+        degraded: 0,
+    };
+
+    /// @relation(FLOW-7, scope=function)
+    pub fn clear(&mut self, recorder: &Recorder) {
+        self.judge.clear();
+        (self.stage, self.began, self.latest) = (Stage::Between, Ticks(0), Ticks(0));
+        (self.states.rules, self.held, self.degraded) = (0, (0, 0), 0);
+        (self.switches, self.harvests.1) = (recorder.switch.count(), Ticks(0));
+    }
+
+    pub fn findings(&mut self) -> &mut AllFindings {
+        &mut self.judge.findings
+    }
+
+    /// Carries on, and says whether the round is complete. `is_last` says that it ends the run.
+    #[inline(never)]
+    pub fn advance(
+        &mut self,
+        budget: &mut usize,
+        is_last: bool,
+        context: &mut Context<'_>,
+    ) -> bool {
+        let recorder = context.recorder;
+        // Each turn spends budget, or moves on to a later stage.
+        loop {
+            let (stage, cost) = match self.stage {
+                Stage::Between => (self.begin(context), 0),
+                Stage::End => {
+                    self.end(is_last, context);
+                    return true;
+                }
+                _ if *budget == 0 || !HAS_RULES => return false,
+                Stage::Open(from) => match recorder.next_open_with_budget(from) {
+                    Some((place, open)) => {
+                        open.inspect(|open| self.see_open(place, open, context));
+                        (Stage::Open(place.wrapping_add(1)), STEP_COST)
+                    }
+                    None => (Stage::Inbox(0), 0),
+                },
+                Stage::Inbox(from) => match recorder.inbox.take(from) {
+                    Some((slot, sample)) => {
+                        if let Some(sample) = &sample {
+                            self.note_reading(sample.end());
+                            self.judge.see_sample(sample, context);
+                        }
+                        (Stage::Inbox(slot.wrapping_add(1)), STEP_COST)
+                    }
+                    None => (Stage::Overflows(0), 0),
+                },
+                Stage::Overflows(from) => match recorder.inbox.take_overflow(from) {
+                    Some(row) => {
+                        self.judge.see_overflow(row, context);
+                        (Stage::Overflows(row.index().wrapping_add(1)), 2 * STEP_COST)
+                    }
+                    None => (Stage::Events, 0),
+                },
+                Stage::Events if self.judge.take_event(context) => (Stage::Events, STEP_COST),
+                Stage::Events => (Stage::Periods(0), 0),
+                Stage::Periods(from) => {
+                    match self.judge.check_period((from, self.states.rules), budget, context) {
+                        Some((next, missing)) => {
+                            missing.inspect(|rule| self.states.fail(rule, state::MISSING));
+                            (Stage::Periods(next), PERIOD_COST)
+                        }
+                        None => (Stage::End, 0),
+                    }
+                }
+            };
+            (self.stage, *budget) = (stage, budget.saturating_sub(cost));
+        }
+    }
+
+    /// @relation(DET-11, DET-23, scope=function)
+    fn begin(&mut self, context: &Context<'_>) -> Stage {
+        let (recorder, now) = (context.recorder, context.now);
+        let rules = &recorder.names.rules;
+        self.taken_over = recorder.heartbeat.passing_reasons();
+        self.has_stepped = self.taken_over & status::CLOCK_STEPPED != 0
+            || now.0 < self.began.0
+            || has_stepped_back(self.latest, now, context.rate);
+        recorder.health.add(Health::ClockSteps, self.has_stepped.into());
+        self.held.1 =
+            self.held.1.saturating_sub(context.rate.nanos(now.0.saturating_sub(self.began.0)));
+        if self.held.1 == 0 {
+            self.held.0 = 0;
+        }
+        (self.began, self.latest) = (now, now);
+        // In this order, so that a round which has a budget in force looks at the open ranges.
+        let count = rules.count();
+        if !rules.has_budgets() {
+            self.reasons = status::NO_BUDGETS;
+            return Stage::End;
+        }
+        self.hold(self.taken_over | reason(self.has_stepped, status::CLOCK_STEPPED), context);
+        let switches = core::mem::replace(&mut self.switches, recorder.switch.count());
+        let is_blind = self.has_stepped || switches != self.switches || !recorder.switch.is_on();
+        self.judge.begin_round(now, is_blind, self.has_stepped);
+        self.states.begin_round(now, count, is_blind);
+        self.reasons = reason(recorder.is_collector_late(now), status::COLLECTOR_LATE)
+            | reason(self.is_harvest_late(context), status::HARVEST_LATE);
+        Stage::Open(0)
+    }
+
+    /// @relation(DET-26, scope=function)
+    fn is_harvest_late(&mut self, context: &Context<'_>) -> bool {
+        let (launches, (harvests, since)) = (&context.recorder.launches, self.harvests);
+        let is_on_time = !launches.awaits_any() || launches.harvests() != harvests;
+        if is_on_time || self.has_stepped || since.0 == 0 {
+            self.harvests = (launches.harvests(), self.began);
+        }
+        let waited = context.rate.nanos(self.began.since(self.harvests.1).unwrap_or(0));
+        waited > context.recorder.names.rules.timeouts().poll_gap_ns
+    }
+
+    /// For a loss that may have hidden a breach, which a watchdog must have time to see.
+    ///
+    /// @relation(DET-11, scope=function)
+    #[inline(never)]
+    fn hold(&mut self, reasons: u32, context: &Context<'_>) {
+        if reasons != 0 {
+            self.held = (self.held.0 | reasons, context.recorder.names.rules.timeouts().hold_ns);
+        }
+    }
+
+    /// After a step, a reading may be from before it.
+    fn note_reading(&mut self, ticks: Ticks) {
+        if !self.has_stepped {
+            self.latest = Ticks(self.latest.0.max(ticks.0));
+        }
+    }
+
+    /// A range that was open when the round began, or has begun since.
+    ///
+    /// @relation(DET-2, DET-23, scope=function)
+    fn see_open(&mut self, place: usize, range: &Sample, context: &mut Context<'_>) {
+        let (recorder, row) = (context.recorder, range.tag.row());
+        self.reasons |= reason(range.tag.is_unsupervised(range.payload), status::RECORDING_OFF);
+        let Some(rule) = context.rule_of(range, Edge::OpenStart) else { return };
+        let Some(open) = self.open.at(place, range.start) else {
+            return recorder.heartbeat.degrade(status::CALL_LOST);
+        };
+        recorder.budgets.note_run(rule);
+        open.spans_a_step |= self.has_stepped;
+        let age = Sample { duration_ticks: self.began.since(range.start).unwrap_or(0), ..*range };
+        // While it is open, a miss that is tolerated cannot be told from a hang.
+        let limit =
+            rule.budget.max_ns.saturating_mul(u64::from(rule.budget.tolerated).wrapping_add(1));
+        let is_new = limit != 0 && age.nanos(context.rate) > limit && !open.is_stalled;
+        open.is_stalled |= is_new;
+        if open.is_stalled {
+            self.states.fail(rule, state::STALLED);
+        }
+        if open.spans_a_step {
+            self.hold(reason(rule.budget.limits_durations(), status::CLOCK_STEPPED), context);
+        } else {
+            self.note_reading(range.start);
+            if age.duration_ticks != 0 {
+                self.judge.put_in_order(range, Edge::OpenStart, context);
+            }
+        }
+        self.judge.findings.add(row, is_new.into(), |it| &mut it.stalls);
+        if is_new {
+            context.raise(alarm::STALL, (rule.id, limit), &age, 1);
+        }
+    }
+
+    /// @relation(DET-8, DET-11, DET-21, scope=function)
+    fn end(&mut self, is_last: bool, context: &mut Context<'_>) {
+        let recorder = context.recorder;
+        if HAS_RULES && self.reasons != status::NO_BUDGETS {
+            self.hold(reason(self.judge.has_lost, status::INCOMPLETE), context);
+            self.reasons |= self.held.0
+                | reason(self.judge.is_unsure, status::INCOMPLETE)
+                | reason(self.states.end_round(self.began, is_last, context), status::FAILING);
+        }
+        let Self { reasons, began, latest, .. } = *self;
+        recorder.heartbeat.beat(&Beat { reasons, began, latest }, self.taken_over);
+        if recorder.names.rules.has_budgets() || recorder.refusals.is_any() {
+            let no_faults =
+                status::SUPERVISING | status::NOT_RUNNING | status::NO_BUDGETS | status::FAILING;
+            // The clock is not read again, and others have done so since the poll began.
+            self.degraded |= recorder.status(|| Ticks(context.now.0.max(latest.0))) & !no_faults;
+        }
+        self.stage = Stage::Between;
+    }
+}
+
+fn reason(holds: bool, reason: u32) -> u32 {
+    if holds { reason } else { 0 }
+}

@@ -1,0 +1,79 @@
+//! Works out each budget's state, once a round.
+//!
+//! **States.** Waiting for its first instance; good; or failing, because a range is stalled, a start is missing,
+//! or the first has not come in time.
+//!
+//! **Invariant.** A failing state follows from what this round has seen, and ends when its cause does.
+//!
+//! **Callers.** The round: `begin_round`, `fail` for each fault that stands, and `end_round`.
+//!
+//! @relation(DET-4, DET-21, scope=file)
+
+use super::Context;
+use crate::limits::RULES;
+use crate::model::status::state::{self, GOOD, NEVER_RAN, WAITING};
+use crate::model::{Rule, Sample, Ticks, alarm};
+
+/// A new one is all zeros.
+pub(super) struct States {
+    /// Rules up to this id were in force when the round began.
+    pub rules: usize,
+    /// Since when each has been able to run.
+    since: [Ticks; RULES],
+    /// What this round has found, or 0.
+    failures: [u8; RULES],
+}
+
+impl States {
+    pub const NEW: Self = Self { rules: 0, since: [Ticks(0); _], failures: [0; _] };
+
+    /// After a blind round, each budget has its start-up time again.
+    pub fn begin_round(&mut self, began: Ticks, rules: usize, is_blind: bool) {
+        let first = if is_blind { 0 } else { self.rules };
+        self.since.get_mut(first..rules).unwrap_or_default().fill(began);
+        self.rules = rules;
+        self.failures.fill(0);
+    }
+
+    /// A stall comes before a start that is missing, which it may well be the cause of.
+    pub fn fail(&mut self, rule: &Rule, failure: u8) {
+        if let Some(place) = self.failures.get_mut(rule.place()).filter(|it| **it == 0) {
+            *place = failure;
+        }
+    }
+
+    /// Publishes the states, and says whether any is failing. A periodic range must have run after the start-up
+    /// time, and any other by the round that `is_last`.
+    pub fn end_round(&self, began: Ticks, is_last: bool, context: &mut Context<'_>) -> bool {
+        let (budgets, rules) = (&context.recorder.budgets, &context.recorder.names.rules);
+        let (startup_ns, mut is_any_failing) = (rules.timeouts().startup_ns, false);
+        let all = (1..=self.rules).zip(self.since.iter().zip(&self.failures));
+        for (id, (&start, &failure)) in all {
+            let Some(rule) = rules.get(id).filter(|rule| rule.budget.has_limits()) else {
+                continue;
+            };
+            let waited =
+                Sample { start, duration_ticks: began.since(start).unwrap_or(0), ..Sample::EMPTY };
+            let is_due = || rule.budget.period_ns != 0 && waited.nanos(context.rate) > startup_ns;
+            let before = budgets.state(rule);
+            let now = match failure {
+                0 if budgets.has_run(rule) => GOOD,
+                0 if before == NEVER_RAN || is_last || is_due() => NEVER_RAN,
+                0 => WAITING,
+                _ => failure,
+            };
+            is_any_failing |= state::is_failing(now);
+            if now == before {
+                continue;
+            }
+            budgets.set_state(rule, now);
+            if now == NEVER_RAN {
+                let limit = if is_last { 0 } else { startup_ns };
+                context.tell(alarm::NEVER_RAN, (rule.id, limit), &waited, 1);
+            } else if state::is_failing(before) && !state::is_failing(now) {
+                context.tell(alarm::RECOVERED, (rule.id, 0), &Sample::EMPTY, 1);
+            }
+        }
+        is_any_failing
+    }
+}

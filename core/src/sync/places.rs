@@ -1,0 +1,92 @@
+//! Numbered places that any thread can take, fill and send off, and that one reader frees again.
+//!
+//! **States.** A place is free, taken, or sent off.
+//!
+//! **Invariant.** A place has one owner: its taker until it is sent off, and then the reader. Each sees what
+//! the one before wrote.
+//!
+//! **Callers.** Any thread takes and sends off. One thread at a time reads.
+//!
+//! @relation(TIME-3, scope=file)
+
+use crate::sync::{AtomicU64, Ordering};
+
+/// Races for a free place that a thread may lose and still search all the words.
+const LOST_RACES: usize = 16;
+
+/// 64 places for each word. All zeros is a new one.
+pub struct Places<const WORDS: usize> {
+    taken: [AtomicU64; WORDS],
+    sent: [AtomicU64; WORDS],
+}
+
+#[inline(always)]
+fn bit(index: usize) -> u64 {
+    1 << (index % 64)
+}
+
+/// The least number from `from` on whose bit is set.
+#[inline(never)]
+pub fn next_set(words: &[AtomicU64], from: usize) -> Option<usize> {
+    let mut mask = u64::MAX << (from % 64);
+    words.iter().enumerate().skip(from / 64).find_map(|(index, word)| {
+        // Sync "place-sent": pairs with the Release in `send_off`.
+        let bits = word.load(Ordering::Acquire) & core::mem::replace(&mut mask, u64::MAX);
+        (bits != 0).then(|| index.wrapping_mul(64) | bits.trailing_zeros() as usize)
+    })
+}
+
+impl<const WORDS: usize> Places<WORDS> {
+    #[allow(clippy::new_without_default, reason = "it is built in constants only")]
+    pub const fn new() -> Self {
+        Self { taken: [const { AtomicU64::new(0) }; _], sent: [const { AtomicU64::new(0) }; _] }
+    }
+
+    /// The lowest free place in the first `words`, which is now the caller's.
+    #[inline(always)]
+    pub fn take(&self, words: usize) -> Option<usize> {
+        let mut word = 0;
+        for _ in 0..words.wrapping_add(LOST_RACES) {
+            let taken = self.taken.get(word).filter(|_| word < words)?;
+            let free = taken.load(Ordering::Relaxed).trailing_ones() as usize;
+            if free == 64 {
+                word = word.wrapping_add(1);
+                continue;
+            }
+            // Sync "place-free": pairs with the Release in `free`.
+            if taken.fetch_or(bit(free), Ordering::Acquire) & bit(free) == 0 {
+                return Some(word.wrapping_mul(64) | free);
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    pub fn send_off(&self, index: usize) {
+        if let Some(sent) = self.sent.get(index / 64) {
+            // Sync "place-sent": pairs with the Acquire in `next_set`.
+            sent.fetch_or(bit(index), Ordering::Release);
+        }
+    }
+
+    /// The first place from `from` on that has been sent off.
+    pub fn next_sent(&self, from: usize) -> Option<usize> {
+        next_set(&self.sent, from)
+    }
+
+    /// For the place's owner.
+    pub fn free(&self, index: usize) {
+        if let Some((taken, sent)) = self.taken.get(index / 64).zip(self.sent.get(index / 64)) {
+            sent.fetch_and(!bit(index), Ordering::Relaxed);
+            // Sync "place-free": pairs with the Acquire in `take`.
+            taken.fetch_and(!bit(index), Ordering::Release);
+        }
+    }
+
+    /// Frees every place, whoever has it, and says how many were taken.
+    pub fn clear(&self) -> u64 {
+        self.sent.iter().for_each(|word| word.store(0, Ordering::Relaxed));
+        let taken = self.taken.iter().map(|word| word.swap(0, Ordering::Relaxed).count_ones());
+        taken.fold(0, |sum, count| sum.wrapping_add(count.into()))
+    }
+}
