@@ -1,7 +1,7 @@
 //! What the fuzz targets call: the commands' work on bytes in memory. **Internal.**
 
 use crate::command::diff::{self, Diff};
-use crate::command::gate::{self, Entry};
+use crate::command::gate::{self, Limits};
 use crate::command::incident::{self, Choice, Spool};
 use crate::command::render::{self, Format, Medium, NsysReport, incidents, json};
 use crate::command::select::{Patterns, Selection};
@@ -32,7 +32,8 @@ struct Defaults<T: clap::Args> {
 static CHOICE: LazyLock<Choice> = LazyLock::new(|| Defaults::parse_from([""]).options);
 
 const NARROW: Option<usize> = Some(60);
-const LIMITS: &str = "range = {name = '*', max = '1 ms', min = '9 ns', tolerate = '2 of 9', period = '1 s', p99 = '1 us'}
+const LIMITS: &str = "range = {name = '*', max = '1 ms', min = '9 ns', tolerate = '2 of 9', period = '1 s', min_period = '1 ms', p99 = '1 us'}
+    value = {name = '*', min = -1, max = 0.5, tolerate = '2 of 9'}
     gpu = {name = '*', max = '1 ms', min = '9 ns', p50 = '1 us'}";
 
 /// All that `report` and `incidents` print for a file, in every format, or why they refuse it.
@@ -64,7 +65,8 @@ fn with_log(
 
 fn reports(log: &Log, outputs: &mut Vec<Output>) -> Result<()> {
     let report = |key: Option<GroupKey>, is_nsys| {
-        let grouping = Grouping { keys: key.into_iter().collect(), merge_categories: is_nsys };
+        let keys = key.into_iter().collect();
+        let grouping = Grouping { keys, merge_categories: is_nsys, ..Grouping::default() };
         let mut report = Report::new(log, grouping, is_nsys);
         Selection::default().apply(&mut report);
         report
@@ -119,9 +121,9 @@ fn use_windows(bytes: &[u8], log: &Log, spool: &Spool, outputs: &mut Vec<Output>
 
     let suggested = gate::suggest::suggest(report).map(|(toml, _)| toml).ok();
     for toml in [LIMITS].into_iter().chain(suggested.as_deref()) {
-        let entries =
-            Entry::parse("limits", toml.as_bytes()).expect("a suggestion is a configuration");
-        let verdict = gate::evaluate(log, report, gate::Unread::default(), &entries, &[], replay)?;
+        let limits =
+            Limits::parse("limits", toml.as_bytes()).expect("a suggestion is a configuration");
+        let verdict = gate::evaluate(log, &limits, &gate::Circumstances::default(), replay)?;
         outputs.push(Output::Text(gate::table::render(&verdict, NARROW)));
         outputs.push(Output::Text(String::from_utf8(gate::junit::render(&verdict)?)?));
     }

@@ -104,6 +104,25 @@ pub fn number(Number(value): Number) -> String {
     }
 }
 
+/// With every digit, so that a value just past its limit does not read as that limit.
+pub fn exact(value: f64) -> String {
+    match value.abs() {
+        0.0 | 1e-4..1e16 => grouped(value < 0.0, value.abs()),
+        _ => format!("{value:e}"),
+    }
+}
+
+/// The same for a payload or a sample.
+pub fn exact_number(Number(value): Number) -> String {
+    if let Value::Float(value) = value { exact(value) } else { number(Number(value)) }
+}
+
+fn grouped(is_negative: bool, size: f64) -> String {
+    let digits = size.to_string();
+    let fraction = digits.find('.').map_or("", |point| &digits[point..]);
+    format!("{}{}{fraction}", if is_negative { "-" } else { "" }, count(size as u64))
+}
+
 fn float(value: f64) -> String {
     let rounded = format!("{value:.5e}").parse().unwrap_or(value).abs();
     let sign = if value < 0.0 { "-" } else { "" };
@@ -113,9 +132,7 @@ fn float(value: f64) -> String {
     if rounded >= 1e5 {
         return format!("{sign}{}", count(value.abs().round() as u64));
     }
-    let digits = rounded.to_string();
-    let fraction = digits.find('.').map_or("", |point| &digits[point..]);
-    format!("{sign}{}{fraction}", count(rounded as u64))
+    grouped(value < 0.0, rounded)
 }
 
 /// A wall time, to the second.

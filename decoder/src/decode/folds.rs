@@ -5,11 +5,12 @@
 //! never returns is an id.
 
 use super::Run;
+use super::namesakes::{ByName, Key, by_name};
 use indexmap::IndexMap;
 use rangekeeper_core::frame::records::space;
 use rangekeeper_core::limits::FIELDS;
 use rangekeeper_core::model::fields::{Choice, Fields, ID};
-use rangekeeper_core::model::{has_digit, row_kind};
+use rangekeeper_core::model::{Rule, has_digit, row_kind};
 use rangekeeper_core::names::trend::{Trend, choose_ids};
 use rangekeeper_core::rules::pattern;
 use std::collections::{HashMap, HashSet};
@@ -31,47 +32,35 @@ const FOLDINGS: usize = 8;
 pub struct Fold {
     pub name: Vec<u8>,
     pub id: Vec<u8>,
-    /// The same for all the rows that now have this name.
-    pub first_row: u16,
 }
 
 #[derive(Default)]
-pub struct Folds {
-    by_row: HashMap<u16, Fold>,
-    /// By the first row of a name, the others.
-    joined: HashMap<u16, Vec<u16>>,
-}
-
-/// A row's kind, domain and category.
-pub(super) type Key = (u8, u16, u16);
+pub struct Folds(HashMap<u16, Fold>);
 
 /// The rows that have one name by now.
 #[derive(Default)]
-struct Member {
-    rows: Vec<u16>,
+struct Member<'a> {
+    /// The rows of each name that the target gave them.
+    origins: Vec<&'a [u16]>,
     count: u64,
     /// It is a folded row of the target's, whose ids come more than once each.
     repeats: bool,
 }
 
 /// In the order in which they first came.
-type Members = IndexMap<(Key, Vec<u8>), Member>;
-type Named<'a> = (&'a [u8], &'a Member);
+type Members<'a> = IndexMap<(Key, Vec<u8>), Member<'a>>;
+type Named<'a> = (&'a [u8], &'a Member<'a>);
 type Family<'a> = Vec<Named<'a>>;
 
 impl Folds {
     pub fn get(&self, row: u16) -> Option<&Fold> {
-        self.by_row.get(&row)
-    }
-
-    pub(super) fn joined(&self, first_row: u16) -> &[u16] {
-        self.joined.get(&first_row).map_or(&[], Vec::as_slice)
+        self.0.get(&row)
     }
 
     pub(super) fn new(run: &Run) -> Self {
-        let mut folds = Self::default();
+        let (mut folds, logged) = (Self::default(), numbered(run));
         for _ in 0..ROUNDS {
-            let mut members = folds.members(run);
+            let mut members = folds.members(run, &logged);
             for name in &run.folded_elsewhere {
                 let recurring = Member { count: u64::MAX, ..Member::default() };
                 members.entry(name.clone()).or_insert(recurring);
@@ -89,44 +78,30 @@ impl Folds {
                 break;
             }
         }
-        if !folds.by_row.is_empty() {
-            folds.members(run).into_values().for_each(|member| folds.join(member.rows));
-        }
         folds
     }
 
     /// The names that have `#`, and those with a number that have run only once.
-    pub(super) fn open_names(&self, run: &Run) -> impl Iterator<Item = (Key, Vec<u8>)> {
-        let members = self.members(run).into_iter();
-        members.filter(|((_, name), it)| it.count == 1 || name.contains(&ID)).map(|(name, _)| name)
+    pub(super) fn open_names(&self, run: &Run) -> Vec<(Key, Vec<u8>)> {
+        let logged = numbered(run);
+        let members = self.members(run, &logged).into_iter();
+        let open = members.filter(|((_, name), it)| it.count == 1 || name.contains(&ID));
+        open.map(|(name, _)| name).collect()
     }
 
-    fn join(&mut self, mut rows: Vec<u16>) {
-        let own = rows.iter().position(|row| self.get(*row).is_none());
-        let first_row = rows.remove(own.unwrap_or(0));
-        for row in &rows {
-            self.by_row.entry(*row).and_modify(|fold| fold.first_row = first_row);
-        }
-        self.joined.insert(first_row, rows);
-    }
-
-    fn members(&self, run: &Run) -> Members {
+    fn members<'a>(&self, run: &Run, logged: &'a ByName<'_>) -> Members<'a> {
         let mut members = Members::new();
-        for (id, row) in run.rows.iter() {
-            let Some((it, text)) = row.description.zip(run.texts.get(space::ROW, id)) else {
-                continue;
-            };
-            let name = self.get(id).map_or(&text.bytes, |fold| &fold.name);
-            let has_own_budget = run.rules.get(&row.rule).is_some_and(|rule| !rule.is_pattern);
-            let may_fold = it.kind != row_kind::KERNEL && !has_own_budget;
-            if name.contains(&ID)
-                || (may_fold && Fields::of(name).chosen(Choice::ALL).next().is_some())
-            {
-                let key = (it.kind, it.domain, it.category);
-                let member = members.entry((key, name.clone())).or_default();
-                member.rows.push(id);
-                member.count = member.count.saturating_add(row.count_in_run().max(1));
-                member.repeats |= row.has_repeating_ids;
+        for (&(key, name), rows) in logged {
+            let name = self.get(rows[0]).map_or(name, |fold| &fold.name);
+            let may_fold =
+                key.0 != row_kind::KERNEL && rules(run, rows).all(|rule| rule.is_pattern);
+            if may_fold || name.contains(&ID) {
+                let member = members.entry((key, name.to_vec())).or_default();
+                member.origins.push(rows);
+                for row in rows.iter().filter_map(|id| run.rows.get(*id)) {
+                    member.count = member.count.saturating_add(row.count_in_run().max(1));
+                    member.repeats |= row.has_repeating_ids;
+                }
             }
         }
         members
@@ -154,16 +129,26 @@ impl Folds {
                 continue;
             }
             let folded = fields.folded(ids);
-            for &row in &member.rows {
-                let Some(name) = under_its_rule(run, row, folded.bytes()) else { continue };
-                let earlier = self.by_row.remove(&row);
-                let id = earlier.map_or_else(|| fields.id(ids).to_vec(), |fold| fold.id);
-                self.by_row.insert(row, Fold { name, id, first_row: row });
+            for rows in &member.origins {
+                let Some(name) = under_its_rules(run, rows, folded.bytes()) else { continue };
+                for &row in *rows {
+                    let earlier = self.0.remove(&row);
+                    let id = earlier.map_or_else(|| fields.id(ids).to_vec(), |fold| fold.id);
+                    self.0.insert(row, Fold { name: name.clone(), id });
+                }
                 has_folded = true;
             }
         }
         has_folded
     }
+}
+
+/// The names that have a number or a `#`.
+fn numbered(run: &Run) -> ByName<'_> {
+    by_name(run, |_, name| {
+        let has_number = Fields::of(name).chosen(Choice::ALL).next().is_some();
+        (has_number || name.contains(&ID)).then_some(name)
+    })
 }
 
 /// The most instances that a member may have, and still carry an id. Ids repeat if the target says so, or if
@@ -222,7 +207,7 @@ fn known_ids(families: &IndexMap<(Key, Vec<u8>), Family<'_>>) -> Vec<Known> {
     let mut with_ids = HashMap::<_, Vec<_>>::new();
     for (key, family) in families.iter().filter(|((_, name), _)| name.contains(&ID)) {
         // Once an earlier round has added rows to it, the one-offs are no longer there to judge by.
-        let fresh = family.iter().map(|it| it.1).filter(|member| member.rows.len() == 1);
+        let fresh = family.iter().map(|it| it.1).filter(|member| member.origins.len() == 1);
         let (repeats, count) = fresh.fold((false, 0_u64), |(repeats, count), member| {
             (repeats | member.repeats, count.saturating_add(member.count))
         });
@@ -260,13 +245,22 @@ fn by_trend(names: &[&[u8]]) -> Choice {
     choose_ids(&trends, names.len().try_into().unwrap_or(u16::MAX))
 }
 
+/// Those of the rows of one name, the latest row's first.
+fn rules<'a>(run: &'a Run, rows: &'a [u16]) -> impl Iterator<Item = &'a Rule> {
+    let rows = rows.iter().rev().filter_map(|id| run.rows.get(*id));
+    rows.flat_map(|row| [row.rule, row.value_rule]).filter_map(|id| run.rules.get(&id))
+}
+
 /// As on the target, a name that a pattern matches by its id goes under that pattern's text, so that
 /// rows with different budgets stay apart. One that has a budget to itself stays as it is.
-fn under_its_rule(run: &Run, row: u16, folded: &[u8]) -> Option<Vec<u8>> {
-    let Some(rule) = run.rules.get(&run.rows.get(row)?.rule) else { return Some(folded.into()) };
-    let text = &run.texts.get(space::STRING, rule.name).filter(|_| rule.is_pattern)?.bytes;
+fn under_its_rules(run: &Run, rows: &[u16], folded: &[u8]) -> Option<Vec<u8>> {
+    let text = |rule: &Rule| run.texts.get(space::STRING, rule.name).filter(|_| rule.is_pattern);
+    let patterns = rules(run, rows).map(|rule| Some(&text(rule)?.bytes[..]));
     let with_longer_ids = folded.split(|byte| *byte == ID).collect::<Vec<_>>().join(&[ID; 2][..]);
-    let holds = pattern::matches(text, folded)
-        && (!text.contains(&b'?') || pattern::matches(text, &with_longer_ids));
-    Some(if holds { folded.into() } else { text.clone() })
+    let holds = |text: &[u8]| {
+        pattern::matches(text, folded)
+            && (!text.contains(&b'?') || pattern::matches(text, &with_longer_ids))
+    };
+    let narrower = patterns.collect::<Option<Vec<_>>>()?.into_iter().find(|text| !holds(text));
+    Some(narrower.unwrap_or(folded).into())
 }

@@ -13,8 +13,9 @@ pub struct RowState {
     pub description: Option<records::Row>,
     pub histogram: Histogram,
     pub worst: Option<Worst>,
-    /// The rule that it has been held against at any time, or 0.
+    /// The rules for its times and for its values, or 0.
     pub rule: u16,
+    pub value_rule: u16,
     pub activity: Activity,
     pub(super) has_repeating_ids: bool,
     /// Of the totals that a span leaves out.
@@ -23,6 +24,7 @@ pub struct RowState {
     pub(super) values: Option<Box<Totals<Values>>>,
     pub(super) launches: Option<Box<Totals<Launches>>>,
     pub(super) findings: Option<Box<Totals<Findings>>>,
+    pub(super) overdue: Option<Box<Latest<Option<Overdue>>>>,
     pub(super) periods: Option<Box<Totals<Timing>>>,
 }
 
@@ -49,9 +51,18 @@ impl Activity {
         self.first_judged_ns = self.first_judged_ns.min(header.monotonic_ns);
     }
 
+    /// Only a target whose rows could change their rule wrote such a log.
     pub fn ran_before_its_budget(&self) -> bool {
         self.first_ns < self.first_judged_ns
     }
+}
+
+/// The row had its name's last start, and the next was missing when a window closed.
+#[derive(Clone, Copy)]
+pub struct Overdue {
+    /// Both are on the monotonic clock.
+    pub last_start_ns: u64,
+    pub seen_ns: u64,
 }
 
 #[derive(Default)]
@@ -78,11 +89,10 @@ pub struct Worst {
 impl RowState {
     /// How often it has run, also outside the span.
     pub(super) fn count_in_run(&self) -> u64 {
-        let own = self.timing().map(|it| it.count).or(self.values().map(|it| it.count));
         // A range's launches are those of other rows.
         let is_gpu_work = self.description.is_some_and(|it| it.kind >= row_kind::KERNEL);
         let launches = self.launches().filter(|_| is_gpu_work).map(|it| it.count);
-        own.max(launches).unwrap_or(0).max(self.greatest_count)
+        self.count().max(launches.unwrap_or(0)).max(self.greatest_count)
     }
 
     /// The run's totals, if this is a range or GPU work that has any.
@@ -102,7 +112,38 @@ impl RowState {
 
     /// What supervision found in the run, if the row has a budget.
     pub fn findings(&self) -> Option<&Findings> {
-        Some(self.findings.as_ref()?.get()).filter(|findings| findings.rule != 0)
+        Some(self.findings.as_ref()?.get()).filter(|it| it.rule | it.value_rule != 0)
+    }
+
+    /// By its latest findings.
+    pub fn overdue(&self) -> Option<Overdue> {
+        *self.overdue.as_ref()?.get()?
+    }
+
+    /// Its finished instances, timed launches, marks or samples.
+    pub fn count(&self) -> u64 {
+        self.timing().map(|it| it.count).or(self.values().map(|it| it.count)).unwrap_or(0)
+    }
+
+    pub(super) fn take_rules(&mut self, findings: &Findings) {
+        (self.rule, self.value_rule) = (findings.rule, findings.value_rule);
+    }
+
+    /// `findings` are those of the run so far.
+    pub(super) fn add_lifetime(&mut self, header: &Header, findings: Findings, is_whole_run: bool) {
+        self.take_rules(&findings);
+        self.activity.was_judged(header);
+        let seen_ns = header.monotonic_ns;
+        let overdue =
+            Overdue { last_start_ns: seen_ns.saturating_sub(findings.overdue_ns), seen_ns };
+        let overdue = (findings.overdue_ns != 0).then_some(overdue);
+        self.overdue.get_or_insert_default().offer(header.sequence, overdue);
+        let totals = self.findings.get_or_insert_default();
+        // A window without findings has no record of its own to name the rules.
+        (totals.windows.rule, totals.windows.value_rule) = (findings.rule, findings.value_rule);
+        if is_whole_run {
+            totals.lifetime.offer(header.sequence, findings);
+        }
     }
 
     /// The times between its starts in the run.
@@ -123,6 +164,11 @@ impl RowState {
         instance.duration_ns == self.timing.windows.max_ns
             || instance.start_ns.saturating_add(instance.duration_ns) > opened_ns(header)
     }
+}
+
+/// Whether supervision found anything.
+pub fn has_fault(it: &Findings) -> bool {
+    it.overruns | it.underruns | it.stalls | it.late | it.missing | it.early != 0
 }
 
 pub fn add_launches(sum: &mut Launches, more: &Launches) {

@@ -1,8 +1,9 @@
 //! What the frames of one run add up to, in whatever order and however often they come.
 
 use super::calendar::Calendar;
-use super::folds::{Folds, Key};
+use super::folds::Folds;
 use super::histogram::Incomplete;
+use super::namesakes::{Key, Namesakes};
 use super::open::Listings;
 use super::row::{self, RowState};
 use super::row_map::RowMap;
@@ -14,8 +15,8 @@ use crate::input::Frame;
 use crate::text;
 use rangekeeper_core::frame::envelope::VERSION;
 use rangekeeper_core::frame::read::Skipped;
-use rangekeeper_core::frame::records::{self, Header, Record, end, space};
-use rangekeeper_core::model::{Configuration, Rule};
+use rangekeeper_core::frame::records::{self, Header, Record, end, fact, space};
+use rangekeeper_core::model::{Configuration, Rule, Timeouts};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -26,8 +27,9 @@ pub struct Run {
     pub description: Latest<records::Run>,
     pub rows: RowMap<RowState>,
     pub texts: Texts,
-    /// Worked out when they are asked for, from all that has come until then.
+    /// Both are worked out when they are asked for, from all that has come until then.
     folds: OnceLock<Folds>,
+    namesakes: OnceLock<Namesakes>,
     /// Names with `#` that other runs have.
     pub(super) folded_elsewhere: Vec<(Key, Vec<u8>)>,
     pub incomplete: Incomplete,
@@ -35,8 +37,11 @@ pub struct Run {
     health: BTreeMap<u16, [u64; 2]>,
     /// One of [`end`].
     pub end: Option<u8>,
+    /// It has finished, and did so in the span.
+    pub ends_in_order: bool,
 
     pub configuration: Option<Configuration>,
+    pub timeouts: Latest<Timeouts>,
     pub rules: BTreeMap<u16, Rule>,
     /// Every reason for which supervision has been degraded, as bits.
     pub degraded: u32,
@@ -65,20 +70,30 @@ impl Run {
     pub(super) fn fold_like(&mut self, names: Vec<(Key, Vec<u8>)>) {
         if !names.is_empty() {
             self.folded_elsewhere = names;
-            self.folds.take();
+            self.forget_names();
         }
     }
 
-    /// The row that stands for all those that are folded together with this one.
-    pub fn first_row(&self, row: u16) -> u16 {
-        self.folds().get(row).map_or(row, |fold| fold.first_row)
+    fn forget_names(&mut self) {
+        self.folds.take();
+        self.namesakes.take();
     }
 
-    /// A row, and those that are folded together with it.
+    /// The row that stands for all those of its name.
+    pub fn first_row(&self, row: u16) -> u16 {
+        self.namesakes.get_or_init(|| Namesakes::new(self)).first_row(row)
+    }
+
+    /// A row, and the others of its name.
     pub fn namesakes(&self, row: u16) -> impl Iterator<Item = &RowState> {
-        let first = self.first_row(row);
-        let others = self.folds().joined(first).iter().copied();
-        [first].into_iter().chain(others).filter_map(|id| self.rows.get(id))
+        let ids = self.namesakes.get_or_init(|| Namesakes::new(self)).of(row);
+        ids.filter_map(|id| self.rows.get(id))
+    }
+
+    /// The ages of a row's instances that were open when the log ended.
+    pub fn open_ages_ns(&self, row: u16) -> impl Iterator<Item = u64> {
+        let open = self.open.last().into_iter().flat_map(|listing| &listing.ranges);
+        open.filter(move |open| open.row == row).map(|open| open.instance.duration_ns)
     }
 
     /// Whether an open instance of this start/end row is likely to be a scope: its longest was one.
@@ -105,6 +120,14 @@ impl Run {
         labels
     }
 
+    /// What a configuration's `process` calls it: its label of that key, or else its executable's file name.
+    pub fn process(&self) -> Option<&[u8]> {
+        let labels = self.texts.of(space::LABEL);
+        let label = labels.filter_map(|label| label.bytes.strip_prefix(b"process=")).last();
+        let path = self.texts.get(space::FACT, fact::EXECUTABLE);
+        label.or_else(|| path?.bytes.rsplit(|byte| *byte == b'/').next())
+    }
+
     /// Whether its first frame is missing, which names its program and labels.
     pub fn began_unseen(&self) -> bool {
         self.sequence.seen.first_and_last().is_some_and(|(first, _)| first > 0)
@@ -126,7 +149,7 @@ impl Run {
         if !self.sequence.insert(frame) {
             return false;
         }
-        self.folds.take();
+        self.forget_names();
         let place =
             if span.is_all() { Place::Inside } else { span.place(header, self.started_ns(frame)) };
         self.sequence.place(header.sequence, place);
@@ -180,7 +203,11 @@ impl Run {
             Record::Text(slice, bytes) => self.texts.add(slice, bytes)?,
             Record::Configuration(configuration) => self.configuration = Some(configuration),
             Record::Rule(rule) => _ = self.rules.insert(rule.id, rule),
-            Record::End(reason @ (end::FINISHED | end::SIZE_CAP)) => self.end = Some(reason),
+            Record::Timeouts(timeouts) => self.timeouts.offer(header.sequence, timeouts),
+            Record::End(reason @ (end::FINISHED | end::SIZE_CAP)) => {
+                self.end = Some(reason);
+                self.ends_in_order = reason == end::FINISHED && is_inside;
+            }
             Record::End(_) => self.unknown_records += 1,
             Record::Health(counter) if is_inside || place == Place::Before => {
                 let value =
@@ -190,7 +217,7 @@ impl Run {
             Record::LifetimeFindings(id, findings) | Record::WindowFindings(id, findings)
                 if !is_inside =>
             {
-                self.rows.entry(id).rule = findings.rule;
+                self.rows.entry(id).take_rules(&findings);
             }
             _ if is_inside => return self.add_figures(header, record, is_whole_run),
             _ => {}
@@ -264,19 +291,11 @@ impl Run {
         match record {
             Record::WindowFindings(id, findings) => {
                 let row = rows.entry(id);
-                row.rule = findings.rule;
+                row.take_rules(&findings);
                 row.findings.get_or_insert_default().windows.merge(&findings);
             }
             Record::LifetimeFindings(id, findings) => {
-                let row = rows.entry(id);
-                row.rule = findings.rule;
-                row.activity.was_judged(header);
-                let totals = row.findings.get_or_insert_default();
-                // A window without findings has no record of its own to name the rule.
-                totals.windows.rule = findings.rule;
-                if is_whole_run {
-                    totals.lifetime.offer(sequence, findings);
-                }
+                rows.entry(id).add_lifetime(header, findings, is_whole_run);
             }
             Record::WindowPeriods(id, periods) => {
                 rows.entry(id).periods.get_or_insert_default().windows.merge(&periods);

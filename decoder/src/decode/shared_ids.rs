@@ -1,7 +1,7 @@
 //! A run that is too short to show an id goes by what the others show, so that their rows merge.
 
 use super::Run;
-use super::folds::Key;
+use super::namesakes::Key;
 use rangekeeper_core::frame::records::space;
 use rangekeeper_core::model::fields::{Choice, Fields, ID};
 use std::collections::{BTreeSet, HashMap};

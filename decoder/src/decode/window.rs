@@ -2,7 +2,7 @@
 
 use super::histogram::Incomplete;
 use super::row_map::RowMap;
-use super::{Distribution, times};
+use super::{Distribution, has_fault, times};
 use crate::input::Frame;
 use rangekeeper_core::frame::records::{Header, Record};
 use rangekeeper_core::model::{Findings, Values};
@@ -44,7 +44,8 @@ impl Window {
                 }
                 // Where nothing was found, only this says that there was a budget.
                 Record::LifetimeFindings(id, all) => {
-                    self.rows.entry(id).findings.get_or_insert_default().rule = all.rule;
+                    let found = self.rows.entry(id).findings.get_or_insert_default();
+                    (found.rule, found.value_rule) = (all.rule, all.value_rule);
                 }
                 _ => {}
             }
@@ -84,17 +85,24 @@ impl Figures {
     /// One of its sums, unless what is left of the row shows that their frame is lost.
     pub fn sum(&self, sum: u64) -> Option<u64> {
         let has_run = self.times.histogram.samples() > 0 || self.misses() > Some(0);
-        (self.times.timing.count > 0 || !has_run).then_some(sum)
+        (self.times.timing.count | self.values.count > 0 || !has_run).then_some(sum)
     }
 
-    /// Overruns and underruns, if the row had a budget.
+    /// Overruns and underruns, or values past their limits, if the row had a budget.
     pub fn misses(&self) -> Option<u64> {
         self.findings.map(|found| found.overruns.saturating_add(found.underruns))
     }
 
-    /// Whether supervision found anything.
+    /// The values past their limits, if it had any.
+    pub fn value_misses(&self) -> Option<u64> {
+        self.misses().filter(|_| self.findings.is_some_and(|found| found.value_rule != 0))
+    }
+
+    pub fn mean_value(&self) -> Option<f64> {
+        (self.values.valued > 0).then(|| self.values.sum / self.values.valued as f64)
+    }
+
     pub fn has_fault(&self) -> bool {
-        self.findings
-            .is_some_and(|it| it.overruns | it.underruns | it.stalls | it.late | it.missing != 0)
+        self.findings.as_ref().is_some_and(has_fault)
     }
 }

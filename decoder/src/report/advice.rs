@@ -162,6 +162,10 @@ counters! {
     OutOfMemory = "out_of_memory", Loss,
         "The library had no memory ready for a thread, a name or a sample, which is missing. Raise the \
          process's limit on address space or locked memory, or let the collector run sooner.";
+    ClockSteps = "clock_steps", Loss,
+        "The clock that times ranges jumped, as it does when the system suspends. The durations and \
+         periods that span a jump are wrong. Keep the system awake, or give the library a steady \
+         clock.";
 
     [decoder]
     DamagedFrames = "damaged_frames", Loss,

@@ -1,11 +1,16 @@
 //! The configuration in force, from a run's records or from a compiled file.
 
-use super::Name;
+use super::budget::set;
+use super::{Budget, Name};
 use crate::{decode, text};
 use rangekeeper_core::frame::records::space;
-use rangekeeper_core::model::{self, Settings, scope};
+use rangekeeper_core::model::{self, Settings, Timeouts, scope};
+use rangekeeper_core::rules::DEFAULT_STARTUP;
 use rangekeeper_core::rules::blob::{Blob, Entry};
 use serde::Serialize;
+
+const DEFAULTS: Timeouts =
+    Timeouts { startup_ns: DEFAULT_STARTUP.0, poll_gap_ns: 100_000_000, hold_ns: 1_000_000_000 };
 
 /// A setting that was left at its default is `None`.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -15,6 +20,7 @@ pub struct Configuration {
     pub window_ns: Option<u64>,
     pub startup_ns: Option<u64>,
     pub poll_gap_ns: Option<u64>,
+    pub hold_ns: Option<u64>,
     /// Whether the run began with recording on.
     pub recording: bool,
     pub kernels: Kernels,
@@ -47,20 +53,11 @@ pub struct Subject {
     pub domain: Option<Name>,
     pub name: Name,
     pub pattern: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-pub struct Budget {
-    pub max_ns: Option<u64>,
-    pub min_ns: Option<u64>,
-    pub period_ns: Option<u64>,
-    pub tolerance_ns: Option<u64>,
-    pub tolerated_misses: u8,
-    pub of_last: Option<u8>,
-}
-
-fn set(value: u64) -> Option<u64> {
-    (value != 0).then_some(value)
+    /// It is for their values, and not their times.
+    pub value: bool,
+    /// Only a file has this: a run logs the rules that it took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub process: Option<Name>,
 }
 
 impl Configuration {
@@ -72,10 +69,11 @@ impl Configuration {
     pub(super) fn of_run(run: &decode::Run) -> Option<Self> {
         let rules: Vec<_> = run.rules.values().map(|it| Rule::of_run(run, it)).collect();
         let Some(model::Configuration { checksum, kernels, settings }) = run.configuration else {
-            return (!rules.is_empty()).then(|| Self::new(None, &Settings::default(), b"", rules));
+            let settings = in_force(run, Settings::default());
+            return (!rules.is_empty()).then(|| Self::new(None, &settings, b"", rules));
         };
         let kernels = Name::optional(run, "text", space::STRING, kernels);
-        Some(Self::new(Some(checksum), &settings, &kernels.bytes(), rules))
+        Some(Self::new(Some(checksum), &in_force(run, settings), &kernels.bytes(), rules))
     }
 
     fn new(checksum: Option<u32>, settings: &Settings, kernels: &[u8], rules: Vec<Rule>) -> Self {
@@ -84,6 +82,7 @@ impl Configuration {
             window_ns: set(settings.window_ns),
             startup_ns: set(settings.startup_ns),
             poll_gap_ns: set(settings.poll_gap_ns),
+            hold_ns: set(settings.hold_ns),
             recording: !settings.starts_off,
             kernels: Kernels {
                 names: text::from_bytes(kernels).split_terminator(',').map(Into::into).collect(),
@@ -97,10 +96,24 @@ impl Configuration {
     }
 }
 
+/// A call may have set other times than the file did.
+fn in_force(run: &decode::Run, settings: Settings) -> Settings {
+    let Some(timeouts) = run.timeouts.get() else { return settings };
+    let time = |nanos, stated, default| if stated == 0 && nanos == default { 0 } else { nanos };
+    Settings {
+        startup_ns: time(timeouts.startup_ns, settings.startup_ns, DEFAULTS.startup_ns),
+        poll_gap_ns: time(timeouts.poll_gap_ns, settings.poll_gap_ns, DEFAULTS.poll_gap_ns),
+        hold_ns: time(timeouts.hold_ns, settings.hold_ns, DEFAULTS.hold_ns),
+        ..settings
+    }
+}
+
 impl Rule {
     pub fn of_entry(entry: &Entry<'_>) -> Self {
         let names = [entry.domain, entry.name].map(|text| Name::Known(text.into()));
-        Self::new(entry.scope, names, entry.is_pattern, &entry.budget)
+        let mut rule = Self::new(entry.scope, names, entry.is_pattern, &entry.budget);
+        rule.subject.process = Some(Name::Known(entry.process.into())).filter(|it| !it.is_empty());
+        rule
     }
 
     pub(super) fn of_run(run: &decode::Run, rule: &model::Rule) -> Self {
@@ -111,30 +124,8 @@ impl Rule {
 
     fn new(scope: u8, [domain, name]: [Name; 2], pattern: bool, budget: &model::Budget) -> Self {
         let (gpu, domain) = (scope == scope::GPU, (scope == scope::DOMAIN).then_some(domain));
+        let value = budget.limits_values();
         let budget = (!budget.is_ignored).then(|| Budget::new(budget));
-        Self { subject: Subject { gpu, domain, name, pattern }, budget }
-    }
-}
-
-impl Budget {
-    pub(super) fn new(budget: &model::Budget) -> Self {
-        Self {
-            max_ns: set(budget.max_ns),
-            min_ns: set(budget.min_ns),
-            period_ns: set(budget.period_ns),
-            tolerance_ns: (budget.period_ns != 0).then_some(budget.tolerance_ns),
-            tolerated_misses: budget.tolerated,
-            of_last: (budget.tolerated != 0).then_some(budget.of_last),
-        }
-    }
-
-    /// An entry without any only says where an id is.
-    pub fn has_limits(&self) -> bool {
-        self.max_ns.or(self.min_ns).or(self.period_ns).is_some()
-    }
-
-    /// The period and its tolerance.
-    pub(crate) fn longest_gap_ns(&self) -> Option<u64> {
-        Some(self.period_ns?.saturating_add(self.tolerance_ns.unwrap_or(0)))
+        Self { subject: Subject { gpu, domain, name, pattern, value, process: None }, budget }
     }
 }

@@ -4,7 +4,7 @@ use rangekeeper_core::model::status;
 use serde::{Serialize, Serializer};
 
 /// Each bit, its name, and what it means.
-const KNOWN: [(u32, &str, &str); 10] = [
+const KNOWN: [(u32, &str, &str); 14] = [
     (status::NOT_RUNNING, "not_running", "the collector was not running"),
     (status::NO_BUDGETS, "no_budgets", "no budget was in force"),
     (
@@ -19,6 +19,10 @@ const KNOWN: [(u32, &str, &str); 10] = [
     (status::CALL_LOST, "call_lost", "a call was lost"),
     (status::INCOMPLETE, "incomplete", "a period or a streak of misses was left unknown"),
     (status::GPU_TIME_LOST, "gpu_time_lost", "GPU work went untimed"),
+    (status::CLOCK_STEPPED, "clock_stepped", "the clock jumped"),
+    (status::CLOCK_STOPPED, "clock_stopped", "the application's clock stood still"),
+    (status::UNMATCHED_POP, "unmatched_pop", "a pop too many may have cut a range short"),
+    (status::HARVEST_LATE, "harvest_late", "GPU times were harvested late"),
 ];
 
 /// The number of a bit.

@@ -155,6 +155,8 @@ pub struct Series {
     pub mean: Number,
     #[serde(flatten)]
     pub supervision: Supervision,
+    #[serde(skip)]
+    pub values: Values,
 }
 
 impl Series {
@@ -164,7 +166,8 @@ impl Series {
             valued => Value::Float(values.sum / valued as f64),
         };
         let [last, min, max, mean] = [values.last, values.min, values.max, mean].map(Number);
-        Self { id, count: values.count, last, min, max, mean, supervision: supervised.finish() }
+        let supervision = supervised.finish();
+        Self { id, count: values.count, last, min, max, mean, supervision, values: *values }
     }
 }
 

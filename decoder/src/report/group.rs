@@ -1,6 +1,6 @@
 //! Which runs are reported together.
 
-use super::RunId;
+use super::{Name, RunId};
 use crate::decode;
 use rangekeeper_core::frame::records::fact;
 use serde::{Serialize, Serializer};
@@ -14,6 +14,8 @@ pub struct Grouping {
     /// Without any, all runs merge.
     pub keys: Vec<GroupKey>,
     pub merge_categories: bool,
+    /// The runs of each of these, as a configuration names them, are a group whatever the keys are.
+    pub processes: Vec<Name>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,6 +41,10 @@ pub struct Part {
 
 impl Grouping {
     pub(super) fn part(&self, run: &decode::Run) -> Part {
+        let process = run.process().map(|name| Name::Known(name.into()));
+        if let Some(process) = process.filter(|name| self.processes.contains(name)) {
+            return Part::of_process(&process);
+        }
         let values = self.keys.iter().filter_map(|key| match key {
             GroupKey::Run => None,
             GroupKey::Process => Some((key.clone(), run.fact(fact::EXECUTABLE))),
@@ -46,6 +52,13 @@ impl Grouping {
         });
         let group = Some(Group(values.collect())).filter(|group| !group.0.is_empty());
         Part { run: self.keys.contains(&GroupKey::Run).then_some(RunId(run.id)), group }
+    }
+}
+
+impl Part {
+    /// For one of [`Grouping::processes`].
+    pub fn of_process(name: &Name) -> Self {
+        Self { run: None, group: Some(Group([(GroupKey::Process, Some(name.text()))].into())) }
     }
 }
 

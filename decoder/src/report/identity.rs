@@ -17,7 +17,7 @@ pub struct Identity {
     pub cut: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     PushPop,
     StartEnd,
@@ -116,6 +116,24 @@ impl Identity {
     pub(super) fn merged(self, part: &Part, merge_categories: bool) -> Self {
         let category = if merge_categories { Name::EMPTY } else { self.category };
         Self { part: part.clone(), category, ..self }
+    }
+
+    /// Periods and streaks go by this: across categories, and across the kinds of the CPU.
+    pub fn whole_name(&self) -> (&Part, Option<Kind>, &Name, &Name) {
+        (&self.part, Some(self.kind).filter(|kind| kind.is_gpu_work()), &self.domain, &self.name)
+    }
+
+    /// What stands for some rows of one name: the first, without what they differ in.
+    pub fn of_all<'a>(first: &Self, others: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut id = first.clone();
+        for other in others.into_iter().filter(|it| it.kind.is_instant() == first.kind.is_instant())
+        {
+            id.kind = id.kind.min(other.kind);
+            if other.category != id.category {
+                id.category = Name::EMPTY;
+            }
+        }
+        id
     }
 
     /// Whether the log holds the description and all the names.

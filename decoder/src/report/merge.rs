@@ -32,19 +32,21 @@ impl Merger {
                 unclear.unknown_rows += 1;
                 continue;
             };
+            let has_times = row.timing().is_some() || row.launches().is_some();
             // A range that hangs the first time has findings, and nothing else.
-            let has_only_findings =
-                row.findings().is_some() && row.values().is_none() && !identity.kind.is_instant();
-            let is_timed = row.timing().is_some() || row.launches().is_some() || has_only_findings;
-            let shown = is_timed || row.values().is_some();
-            unclear.unnamed_rows += u64::from(shown && !identity.is_whole());
+            if !has_times && row.values().is_none() && row.findings().is_none() {
+                continue;
+            }
+            unclear.unnamed_rows += u64::from(!identity.is_whole());
+            let is_instant =
+                identity.kind.is_instant() || row.values().is_some() || row.value_rule != 0;
             let identity = identity.merged(part, merge_categories);
-            if is_timed {
+            if has_times || !is_instant {
                 add_row(self.timed.entry(identity).or_default(), run, id, row);
-            } else if let Some(values) = row.values() {
+            } else {
                 let (all, supervised) = self.series.entry(identity).or_default();
-                all.merge(values);
-                supervised.add(run, id, row);
+                all.merge(row.values().unwrap_or(&Values::EMPTY));
+                supervised.add_instant(run, row);
             }
         }
         unclear
@@ -72,7 +74,7 @@ impl Merger {
 }
 
 fn add_row(sums: &mut Sums, run: &Run, id: u16, row: &RowState) {
-    sums.supervised.add(run, id, row);
+    sums.supervised.add_timed(run, id, row);
     if let Some(launches) = row.launches() {
         decode::add_launches(&mut sums.launches, launches);
     }

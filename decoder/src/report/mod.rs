@@ -2,6 +2,7 @@
 
 mod absent;
 mod advice;
+mod budget;
 mod configuration;
 pub mod degraded;
 mod figures;
@@ -19,7 +20,8 @@ mod supervision;
 mod unmatched;
 
 pub use absent::{Presence, absent_runs};
-pub use configuration::{Budget, Configuration, Rule, Subject};
+pub use budget::Budget;
+pub use configuration::{Configuration, Rule, Subject};
 pub use figures::{Durations, Number, Range, Series, thread_name};
 pub use gpu::GpuWork;
 pub use group::{Group, GroupKey, Grouping, Part};

@@ -38,12 +38,25 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// For a column. A mark or a counter has none unless its values have a limit.
+    pub fn misses(self) -> Option<u64> {
+        let found = self.supervision();
+        found.misses.filter(|_| self.durations().is_some() || found.can_miss())
+    }
+
     pub fn durations(self) -> Option<&'a Durations> {
         match self {
             Self::Range(range) => Some(&range.durations),
             Self::Gpu(work) => Some(&work.durations),
             Self::Series(_) => None,
         }
+    }
+
+    /// Its totals, in the form of a window's.
+    pub fn figures(self) -> Figures {
+        let times = self.durations().map(|all| all.times.clone()).unwrap_or_default();
+        let values = if let Self::Series(series) = self { series.values } else { <_>::default() };
+        Figures { times, values, findings: None }
     }
 
     pub fn count(self) -> u64 {

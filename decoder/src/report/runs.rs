@@ -3,7 +3,7 @@
 use super::{Configuration, Group, Health, Part, degraded};
 use crate::decode;
 use rangekeeper_core::frame::records::{end, fact};
-use rangekeeper_core::model::clock;
+use rangekeeper_core::model::{Timeouts, clock};
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -55,6 +55,8 @@ pub struct RunSummary {
     pub longest_poll_gap_ns: Option<u64>,
     pub end: Option<End>,
     pub configuration: Option<Configuration>,
+    /// The last that were in force.
+    pub timeouts: Option<Timeouts>,
     pub degraded: Vec<degraded::Reason>,
     pub incidents: u64,
     /// Open when its log ended, and not in the report's list.
@@ -113,6 +115,7 @@ impl RunSummary {
             longest_poll_gap_ns: description.map(|run| run.longest_poll_gap_ns),
             end: run.end.map(|why| if why == end::SIZE_CAP { End::SizeCap } else { End::Finished }),
             configuration: Configuration::of_run(run),
+            timeouts: run.timeouts.get().copied(),
             degraded: degraded::reasons(run.degraded),
             incidents: run.incidents.count(),
             open_unlisted: listing.map_or(0, |it| {

@@ -6,7 +6,7 @@ use crate::{assert_says, column, fields, findings, json, report, unwrapped};
 use rangekeeper_core::frame::records::*;
 use rangekeeper_core::model::status;
 use rangekeeper_core::model::{
-    Budget, Configuration, Findings, Rule, Settings, Values, row_kind, scope,
+    Budget, Configuration, Findings, Rule, Settings, Timeouts, Values, row_kind, scope,
 };
 use serde_json::json;
 
@@ -21,7 +21,6 @@ fn periodic(incomplete: u64) -> Vec<u8> {
     let (min_ns, period_ns, tolerance_ns) = (2 * MS, 100 * MS, 5 * MS);
     let budget = Budget { min_ns, period_ns, tolerance_ns, tolerated: 1, of_last: 4, ..max(60) };
     let all = Findings {
-        rule: 1,
         overruns: 1,
         underruns: 1,
         breaches: 1,
@@ -29,6 +28,7 @@ fn periodic(incomplete: u64) -> Vec<u8> {
         late: 4,
         missing: 5,
         incomplete,
+        ..found(1)
     };
     let periods = Record::LifetimePeriods(1, timing(&[90 * MS, 100 * MS, 110 * MS]));
     plan(1, budget, all).record(periods).finish()
@@ -40,7 +40,7 @@ fn a_row_has_its_budget_misses_headroom_and_periods() {
     let range = &report["ranges"][0];
     let budget = json!({
         "max_ns": 60 * MS, "min_ns": 2 * MS, "period_ns": 100 * MS, "tolerance_ns": 5 * MS,
-        "tolerated_misses": 1, "of_last": 4,
+        "tolerated_misses": 1, "of_last": 4, "min_period_ns": null, "min_value": null, "max_value": null,
     });
     assert_eq!(fields(range, ["budget", "misses", "headroom_ns"]), json!([budget, 2, -30_000_000]));
     assert_eq!(fields(range, ["breaches", "stalls", "late", "missing"]), json!([1, 3, 4, 5]));
@@ -49,7 +49,7 @@ fn a_row_has_its_budget_misses_headroom_and_periods() {
     assert_eq!(findings(&report), json!({}));
 
     let cells = ",60000000,2000000,100000000,5000000,1,4,false,3,2,1,1,1,3,4,5,0,-30000000,\
-        3,100000000.0,90000000,110000000,10000000.0\n";
+        3,100000000.0,90000000,110000000,10000000.0,,,,3,0\n";
     let csv = crate::report(&periodic(0), &["-fcsv"]).out;
     assert!(csv.ends_with(cells), "{csv}");
 }
@@ -74,11 +74,8 @@ plan    100 ms  100 ms   90.0 ms   110 ms  10.0 ms     4        5
 #[test]
 fn what_tallies_left_unknown_is_marked_and_misses_are_not() {
     let out = unwrapped(&report(&periodic(1), &[]).out);
-    assert_says(
-        &out,
-        &["-30.0 ms 2 3 1 of 4 ?1 3", "?10.0 ms ?4 ?5", "? Tallies or a new budget left"],
-    );
-    assert_says(&report(&periodic(1), &["-fcsv"]).err, &["\"plan\": Tallies or a new budget left"]);
+    assert_says(&out, &["-30.0 ms 2 3 1 of 4 ?1 3", "?10.0 ms ?4 ?5", "? A burst, a switch"]);
+    assert_says(&report(&periodic(1), &["-fcsv"]).err, &["\"plan\": A burst, a switch"]);
 }
 
 #[test]
@@ -172,6 +169,29 @@ fn a_periodic_budget_that_one_run_of_a_program_never_used_names_that_run() {
     let outcome = report(&log.concat(), &["-fjson"]);
     assert_eq!(column(&outcome.json()["unmatched"], "absent_runs"), json!([["0000000000000002"]]));
     assert!(outcome.err.contains("matched nothing in run 0000000000000002"), "{}", outcome.err);
+}
+
+#[test]
+fn a_run_has_the_latest_timeouts_and_the_reasons_that_a_clock_gives() {
+    let timeouts = |startup_ns| Timeouts { startup_ns, poll_gap_ns: 100 * MS, hold_ns: 3000 * MS };
+    let degraded = status::CLOCK_STEPPED
+        | status::CLOCK_STOPPED
+        | status::UNMATCHED_POP
+        | status::HARVEST_LATE;
+    let mut log = plan(1, max(60), found(1));
+    log.record(Record::Timeouts(timeouts(MS)))
+        .next_window()
+        .record(Record::Timeouts(timeouts(7 * MS)));
+    log.record(Record::State(State { degraded, ..State::default() }));
+    let log =
+        logs::reversed(&log.record(Record::Health(Counter { number: 35, value: 2 })).finish());
+    let all = json(&log, &[]);
+    let run = &all["runs"][0];
+    let expected = json!({ "startup_ns": 7 * MS, "poll_gap_ns": 100 * MS, "hold_ns": 3000 * MS });
+    assert_eq!((&run["timeouts"], findings(&all)), (&expected, json!({ "clock_steps": 2 })));
+    let reasons = ["clock_stepped", "clock_stopped", "unmatched_pop", "harvest_late"];
+    assert_eq!(run["degraded"], json!(reasons));
+    assert_says(&report(&log, &[]).out, &["by calls: 1 budget\n  startup 7 ms, hold 3 s\n"]);
 }
 
 #[test]

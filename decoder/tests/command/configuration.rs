@@ -96,10 +96,61 @@ fn a_bad_value_gets_its_line_and_a_suggestion() {
         ("tolerate = 2\nmax = '1 s'", "\"2 of 10\""),
         ("tolerate = '5 of 5'\nmax = '1 s'", "every miss"),
         ("tolerate = '1 of 65'\nmax = '1 s'", "last 64"),
+        ("min_period = '2 s'\nperiod = '1 s'", "above `period` (1 s)"),
+        ("max_value = 5", "into a [[value]]"),
+        ("process = ''\nmax = '1 s'", "Leave it out for all processes"),
+        ("process = 'plan*'\nmax = '1 s'", "cannot be a pattern"),
     ];
     for (line, advice) in cases {
         assert_refused(format!("{PLAN}{line}"), 3, advice);
     }
+}
+
+#[test]
+fn a_limit_on_values_is_a_finite_number_that_a_float_holds() {
+    let of_depth = |line| format!("[[value]]\nname = 'depth'\n{line}");
+    for (line, advice) in [
+        ("max = nan", "must be finite"),
+        ("min = -inf", "must be finite"),
+        ("max = 1e999", "must be finite"),
+        ("max = '100'", "Write max = 100, without quotes"),
+        ("max = '5 ms'", "use [[range]]"),
+        ("max = '80 %'", "without quotes or a unit"),
+        ("max = 1,5", "as in max = -1000.5"),
+        ("max = 9007199254740992", "2^53"),
+        ("min = -9007199254740992", "2^53"),
+        ("min = 0.5\nmax = -1", "`min` (0.5) is above `max` (-1)"),
+        ("period = '1 s'", "into a [[range]]"),
+    ] {
+        assert_refused(of_depth(line), 3, advice);
+    }
+    assert_refused("[[value]]\nname = 'depth #'\ntolerate = '1 of 5'", 1, "Add `max` or `min`");
+    assert_eq!(compiled(of_depth("max = 100")), wire::hex_block(2));
+    for same in ["max = 1e2", "max = +1_00.0", "max = 0x64"] {
+        assert_eq!(compiled(of_depth(same)), wire::hex_block(2), "{same}");
+    }
+    let out = compile(of_depth("min = -9007199254740991\nmax = -0.0"), &[]).0.out;
+    assert!(out.ends_with("\"depth\": max 0, min -9,007,199,254,740,991\n"), "{out}");
+}
+
+#[test]
+fn entries_conflict_only_within_a_process_and_a_sort() {
+    let entry = |table, keys| format!("[[{table}]]\n{keys}\nname = 'a*'\n");
+    let range = |process: &str| entry("range", format!("max = '1 s'\n{process}"));
+    let (one, other) = (range("process = 'one'"), range("process = 'other'"));
+    let value = entry("value", "max = 1\n".into());
+    compiled(format!("{one}{other}{value}[[ignore]]\nname = 'ab*'\nprocess = 'third'"));
+    assert_refused(one.repeat(2), 5, "has an entry already, at line 1");
+    assert_refused(range("") + &other, 5, "in the same process, at line 1");
+    assert_refused(value.repeat(2), 5, "has an entry already, at line 1");
+}
+
+#[test]
+fn shutdown_stays_off_the_target_and_compile_says_so() {
+    let source = format!("shutdown = '5 s'\n{PLAN}max = '60 ms'");
+    let (outcome, file) = compile(source, &["--out=out"]);
+    assert_eq!(file, Some(wire::hex_block(1)));
+    assert!(outcome.err.contains("left out `shutdown`"), "{}", outcome.err);
 }
 
 #[test]
@@ -177,8 +228,9 @@ fn a_compiled_file_is_held_against_the_limits_of_the_target() {
     ];
     for (count, scope, is_pattern, cause) in cases {
         let names = names[..count].iter().map(String::as_bytes);
-        let entries: Vec<_> =
-            names.map(|name| Entry { scope, domain: name, name, is_pattern, budget }).collect();
+        let entries: Vec<_> = names
+            .map(|name| Entry { scope, domain: name, name, is_pattern, budget, process: b"" })
+            .collect();
         let mut buffer = vec![0; blob::LONGEST];
         let file = blob::write(Head::default(), &entries, &mut buffer).unwrap();
         compile(file, &[]).0.assert_refused(cause);

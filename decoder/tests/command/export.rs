@@ -9,7 +9,7 @@ use rangekeeper_core::model::Findings;
 use std::fs::{self, File};
 
 /// The rows, each as its fields in text.
-fn parquet(log: &[u8], options: &[&str], columns: &str) -> (Vec<String>, Outcome) {
+pub fn parquet(log: &[u8], options: &[&str], columns: &str) -> (Vec<String>, Outcome) {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut command = rangekeeper(&["export", "--to=parquet", "--out"]);
     let outcome = feed(command.arg(file.path()).args(options), log).succeeded();

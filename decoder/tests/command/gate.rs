@@ -234,6 +234,7 @@ fn each_loss_fails_until_it_is_allowed_by_name() {
         (counted(1), "calls_without_lane"),
         (counted(5), "pushes_evicted"),
         (counted(33), "switched_off"),
+        (counted(35), "clock_steps"),
         (counted(999), "counter_999"),
     ];
     for (log, name) in cases {
@@ -262,8 +263,8 @@ fn a_period_is_judged_where_the_target_measured_one() {
     let cases = [
         (recorded(found(1)), "110 ms", "passed"),
         (recorded(found(1)), "109 ms", "failed"),
-        (recorded(Findings { missing: 1, ..found(1) }), "110 ms", "failed"),
-        (recorded(Findings { missing: 1, ..found(1) }), "1 s", "undecided"),
+        (recorded(Findings { missing: 2, ..found(1) }), "110 ms", "failed"),
+        (recorded(Findings { missing: 2, ..found(1) }), "1 s", "undecided"),
         (recorded(Findings { incomplete: 1, ..found(1) }), "110 ms", "undecided"),
         (single(1, "plan", MS), "110 ms", "undecided"),
     ];

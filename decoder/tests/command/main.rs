@@ -14,12 +14,15 @@ mod figures;
 mod fleet;
 mod formats;
 mod gate;
+mod gate_periods;
+mod gate_processes;
 mod gate_streaks;
 mod gate_suggest;
 mod gpu;
 mod html;
 mod incidents;
 mod kernel_names;
+mod late_budgets;
 mod library;
 mod logs;
 mod losses;
@@ -32,6 +35,7 @@ mod supervised;
 mod table;
 mod target;
 mod time_base;
+mod values;
 mod watch;
 mod wire;
 
@@ -125,10 +129,13 @@ fn fields<const N: usize>(object: &Value, names: [&str; N]) -> Value {
 /// `row` with the fields of a row that has no budget.
 fn unsupervised(mut row: Value) -> Value {
     let counts = ["misses", "overruns", "underruns", "breaches", "stalls", "late", "missing"];
-    for name in counts.into_iter().chain(["incomplete", "budget", "headroom_ns", "periods"]) {
+    for name in
+        counts.into_iter().chain(["early", "incomplete", "budget", "headroom_ns", "periods"])
+    {
         row[name] = Value::Null;
     }
     (row["budgets_differ"], row["supervised_count"]) = (false.into(), 0.into());
+    row["judged_count"] = 0.into();
     row
 }
 

@@ -72,6 +72,9 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
         tolerated,
         of_last,
         is_ignored: b == 0,
+        min_period_ns: d,
+        min_value: min.to_f64(),
+        max_value: max.to_f64(),
     };
     let rule =
         Rule { id: row, scope: byte, domain: short, name: other, is_pattern: is_odd, budget };
@@ -85,10 +88,13 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
         late: g,
         missing: h,
         incomplete: e,
+        value_rule: other,
+        early: f,
+        overdue_ns: g,
     };
     let incident = Incident {
         number: g as u32,
-        kind: (h % 8 + c % 3) as u8,
+        kind: (h % 10 + c % 3) as u8,
         row,
         rule: short,
         limit_ns: d,

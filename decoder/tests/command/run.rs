@@ -146,3 +146,14 @@ fn nothing_runs_with_a_bad_configuration() {
     assert_eq!((outcome.status, outcome.out.as_str()), (Some(2), ""));
     assert!(outcome.err.contains("a.toml:1: "), "{}", outcome.err);
 }
+
+#[test]
+fn a_program_that_no_entry_with_a_process_is_for_gets_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    for (process, is_warned) in [("robot", false), ("robto", true)] {
+        let toml = format!("range = {{name = 'plan', max = '1 s', process = '{process}'}}");
+        fs::write(folder.path().join("a.toml"), toml).unwrap();
+        let err = run(folder.path(), &["--config=a.toml"], WRITE_LOG, &logs::robot()).err;
+        assert_eq!(err.contains("no entry with `process` is for \"robot\""), is_warned, "{err}");
+    }
+}

@@ -1,9 +1,9 @@
 //! Writes the records of supervision as the target does, and reads incidents.
 
-use crate::logs::Writer;
+use crate::logs::{SECOND, Writer};
 use crate::{Outcome, feed, rangekeeper};
 use rangekeeper_core::frame::records::*;
-use rangekeeper_core::model::{Budget, Findings, Instance, Rule, scope};
+use rangekeeper_core::model::{Budget, Findings, Instance, Rule, Timeouts, Value, Values, scope};
 
 pub const MS: u64 = 1_000_000;
 /// The texts of rules have ids from here on.
@@ -40,6 +40,30 @@ impl Writer {
 
     pub fn findings(&mut self, row: u16, all: Findings) -> &mut Self {
         self.record(Record::WindowFindings(row, all)).record(Record::LifetimeFindings(row, all))
+    }
+
+    /// The defaults, which each run with budgets has.
+    pub fn timeouts(&mut self) -> &mut Self {
+        let (startup_ns, poll_gap_ns, hold_ns) = (10 * SECOND, 100 * MS, SECOND);
+        self.record(Record::Timeouts(Timeouts { startup_ns, poll_gap_ns, hold_ns }))
+    }
+
+    /// A window's samples of a counter, or payloads of a mark.
+    pub fn values(&mut self, row: u16, each: &[i64]) -> &mut Self {
+        let mut all = Values::EMPTY;
+        for &value in each {
+            let [last, min, max] = [Value::Signed(value); 3];
+            all.merge(&Values {
+                count: 1,
+                valued: 1,
+                last_ns: 0,
+                last,
+                min,
+                max,
+                sum: value as f64,
+            });
+        }
+        self.record(Record::WindowValues(row, all))
     }
 
     /// Lists ranges as open, and says that there are `more`.

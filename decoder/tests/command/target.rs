@@ -16,6 +16,8 @@ use zeroed::Zeroed;
 /// None of the stored files is ever changed or removed.
 const STORED_SOURCE: &str = include_str!("../../../tests/configurations/version-1.toml");
 const STORED: &[u8] = include_bytes!("../../../tests/configurations/version-1.rkc");
+const SOURCE_2: &str = include_str!("../../../tests/configurations/version-2.toml");
+const STORED_2: &[u8] = include_bytes!("../../../tests/configurations/version-2.rkc");
 
 #[track_caller]
 fn assert_taken(compiled: &[u8], entries: usize) {
@@ -34,11 +36,40 @@ fn the_stored_configuration_is_taken_and_means_what_its_source_says() {
   "*" in domain "CCCL": left out
   "log": left out
 "#;
-    for file in [STORED, &compiled(STORED_SOURCE)] {
-        assert_taken(file, 6);
+    assert_eq!(compiled(STORED_SOURCE), STORED, "earlier targets take what it compiles to");
+    assert_taken(STORED, 6);
+    let out = compile(STORED, &[]).0.out;
+    assert_eq!(out.split_once(": 4 budgets\n").map(|(_, rest)| rest), Some(expected), "{out}");
+}
+
+#[test]
+fn the_stored_configuration_of_version_2_means_what_its_source_says() {
+    let expected = r#"  hold 2.5 s
+  "plan": period 100 ms, tolerance 10 ms, min_period 80 ms
+  "cycle" of process "planner": max 10 ms
+  "cycle" of process "camera": min_period 1 ms
+  values of "plan": max 85.5, min -40, tolerate 2 of 10
+  values of "depth *" in domain "queues" of process "planner": max 0
+  GPU work "debayer" of process "camera": max 2 ms
+  "log" of process "camera": left out
+"#;
+    for file in [STORED_2, &compiled(SOURCE_2)] {
+        assert_taken(file, 7);
         let out = compile(file, &[]).0.out;
-        assert_eq!(out.split_once(": 4 budgets\n").map(|(_, rest)| rest), Some(expected), "{out}");
+        assert_eq!(out.split_once(": 6 budgets\n").map(|(_, rest)| rest), Some(expected), "{out}");
     }
+}
+
+#[test]
+fn the_limits_are_those_of_each_process_with_the_entries_for_all() {
+    let entries = |count: usize, prefix: &str, keys: &str| -> String {
+        let entry = |index| format!("[[range]]\nname = '{prefix}{index}'\nmax = '1 s'\n{keys}\n");
+        (0..count).map(entry).collect()
+    };
+    let others = entries(56, "all", "") + &entries(200, "own", "process = 'a'");
+    compiled(others.clone() + &entries(200, "own", "process = 'b'"));
+    let advice = "in process \"b\", the target holds 256 entries";
+    assert_refused(others + &entries(201, "own", "process = 'b'"), 4 * 456 + 1, advice);
 }
 
 #[test]

@@ -213,3 +213,19 @@ fn sampled_gpu_work_has_all_its_launches() {
     let labels = r#"kind="kernel",domain="",category="",name="gemm",symbol="gemm""#;
     Watch::start(&file, &[]).wait_for(&format!("gpu_launches_total{{{labels}}} 20"));
 }
+
+#[test]
+fn a_counter_has_the_limits_of_its_values_and_their_misses() {
+    let file = file_with(crate::values::supervised(1));
+    let (watch, labels) =
+        (Watch::start(&file, &[]), r#"{kind="counter",domain="",category="",name="depth"}"#);
+    let page = watch.wait_for("runs{state=\"ended\"} 1");
+    for (metric, value) in [
+        ("value_budget_min", -1),
+        ("value_budget_max", 8),
+        ("range_misses_total", 3),
+        ("range_early_starts_total", 0),
+    ] {
+        assert_has(&page, &[&format!("{metric}{labels} {value}")]);
+    }
+}

@@ -25,8 +25,30 @@ pub fn check(entries: &[Placed<'_>], source: &str, problems: &Problems) {
     }
 }
 
-/// For each of the target's limits that is passed: the first entry too many, and what to do.
-pub fn passed_limits<'a>(entries: &[Entry<'a>]) -> impl Iterator<Item = (usize, String)> {
+/// For each of the target's limits that some process passes: the first entry too many, and what to do.
+pub fn passed_limits(entries: &[Entry<'_>]) -> Vec<(usize, String)> {
+    let of_process = |process: &[u8]| {
+        let (places, own): (Vec<_>, Vec<_>) =
+            entries.iter().enumerate().filter(|(_, it)| it.is_for(process)).unzip();
+        Vec::from_iter(passed_by(&own).map(|(index, message)| (places[index], message)))
+    };
+    let by_all = of_process(b"");
+    if !by_all.is_empty() {
+        return by_all;
+    }
+    let with_name = |process| {
+        let name = String::from_utf8_lossy(process);
+        let passed = of_process(process).into_iter();
+        passed.map(move |(index, message)| (index, format!("in process \"{name}\", {message}")))
+    };
+    BTreeSet::from_iter(entries.iter().map(|it| it.process))
+        .into_iter()
+        .flat_map(with_name)
+        .collect()
+}
+
+/// `entries` are those that one target takes.
+fn passed_by<'a>(entries: &[Entry<'a>]) -> impl Iterator<Item = (usize, String)> {
     let mut next = Position::default();
     let is_past_capacity = |it: &Entry<'_>| it.is_pattern && next.take(it.name).is_none();
     let mut domains = BTreeSet::from([&b""[..]]);
@@ -49,14 +71,24 @@ pub fn passed_limits<'a>(entries: &[Entry<'a>]) -> impl Iterator<Item = (usize, 
 
 fn conflict<'a>(earlier: &Placed<'a>, later: &Placed<'a>, source: &str) -> Option<String> {
     let (first, second) = (&earlier.entry, &later.entry);
+    let is_same_sort = first.budget.limits_values() == second.budget.limits_values();
+    let share_a_process = first.is_for(second.process) || second.is_for(first.process);
+    if !share_a_process || !(is_same_sort || second.budget.is_ignored) {
+        return None;
+    }
     let key = |it: &Entry<'a>| (it.scope, it.domain, it.name, it.is_pattern);
     let (name, line) = (String::from_utf8_lossy(second.name), || line_at(source, earlier.at).0);
     let is_repeated = key(first) == key(second);
     let is_rival = (earlier.has_budget() && later.has_budget())
         || earlier.percentiles.iter().any(|a| later.percentiles.iter().any(|b| a.key == b.key));
-    let is_hidden = is_rival && !first.budget.is_ignored && hides(first, second);
+    // A limit on values keeps no range from being left out.
+    let is_hidden = is_rival && is_same_sort && !first.budget.is_ignored && hides(first, second);
     let (fault, advice) = match (first.budget.is_ignored, second.budget.is_ignored) {
         (false, true) if is_repeated => ("is left out here, but has a budget at", "Keep one."),
+        _ if is_repeated && first.process != second.process => (
+            "has an entry that holds in the same process, at",
+            "Give each of the two a `process` of its own.",
+        ),
         _ if is_repeated => ("has an entry already, at", "Put all that it needs into one."),
         (_, true) if is_hidden => (
             "would never be left out: all that it matches gets the budget at",

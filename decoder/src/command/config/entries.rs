@@ -3,6 +3,7 @@
 use super::duration;
 use super::fields::{self, Fields};
 use super::percentiles::{self, Percentile};
+use crate::command::units;
 use rangekeeper_core::limits::NAME_BYTES;
 use rangekeeper_core::model::fields::ID;
 use rangekeeper_core::model::{Budget, scope};
@@ -36,8 +37,9 @@ impl Placed<'_> {
 /// that matches holds, and leaving names out must never switch a budget off.
 pub fn read<'a>(top: &Fields<'a>) -> Vec<Placed<'a>> {
     type Reader<'a> = fn(&Fields<'a>) -> Entry<'a>;
-    let kinds: [(_, _, Reader<'a>); 3] = [
+    let kinds: [(_, _, Reader<'a>); 4] = [
         ("range", &fields::RANGE, range),
+        ("value", &fields::VALUE, value),
         ("gpu", &fields::GPU, gpu),
         ("ignore", &fields::IGNORE, ignore),
     ];
@@ -54,7 +56,7 @@ pub fn read<'a>(top: &Fields<'a>) -> Vec<Placed<'a>> {
                 continue;
             }
             let placed = Placed { entry, at: table.start, percentiles };
-            match lack(&placed) {
+            match lack(&placed, key) {
                 Some(message) => top.problems.add(table.start, message),
                 None => entries.push(placed),
             }
@@ -63,14 +65,16 @@ pub fn read<'a>(top: &Fields<'a>) -> Vec<Placed<'a>> {
     entries
 }
 
-fn lack(placed: &Placed<'_>) -> Option<&'static str> {
+/// `key` is that of its kind of table.
+fn lack(placed: &Placed<'_>, key: &str) -> Option<&'static str> {
     let entry = &placed.entry;
     match (entry.name, entry.budget.is_ignored) {
         ([], true) => Some("this entry leaves nothing out. Add a `name`, a `domain` or both."),
         ([], false) => Some("this entry has no name. Add name = \"…\"; \"*\" stands for all."),
-        _ if placed.is_for_target() || !placed.percentiles.is_empty() => None,
-        _ if entry.scope == scope::GPU => Some("this entry has no limit. Add `max` or `min`."),
-        _ => Some("this entry has no limit. Add `max`, `min` or `period`."),
+        _ if placed.has_budget() || !placed.percentiles.is_empty() => None,
+        _ if placed.is_for_target() && key != "value" => None,
+        _ if key != "range" => Some("this entry has no limit. Add `max` or `min`."),
+        _ => Some("this entry has no limit. Add `max`, `min`, `period` or `min_period`."),
     }
 }
 
@@ -83,7 +87,27 @@ fn range<'a>(table: &Fields<'a>) -> Entry<'a> {
     let tolerance_ns = table
         .measure("tolerance", |text| duration::parse_share(text, period_ns))
         .unwrap_or(period_ns / TOLERANCES_IN_A_PERIOD);
-    in_domain(table, named(table, Budget { period_ns, tolerance_ns, ..limits(table) }))
+    let min_period_ns = table.duration("min_period").unwrap_or(0);
+    if period_ns != 0 && min_period_ns > period_ns {
+        let [min, period] = [min_period_ns, period_ns].map(duration::spell);
+        let fault = format!("`min_period` ({min}) is above `period` ({period}).");
+        table.refuse("min_period", format!("{fault} Swap them, or check their units."));
+    }
+    let budget = Budget { period_ns, tolerance_ns, min_period_ns, ..limits(table) };
+    in_domain(table, named(table, budget))
+}
+
+fn value<'a>(table: &Fields<'a>) -> Entry<'a> {
+    let [min_value, max_value] = ["min", "max"].map(|key| table.number(key));
+    if let Some((min, max)) = min_value.zip(max_value).filter(|(min, max)| min > max) {
+        let [min, max] = [min, max].map(units::exact);
+        table.refuse("min", format!("`min` ({min}) is above `max` ({max}). Swap them."));
+    }
+    let (tolerated, of_last) = table.get("tolerate", tolerated_misses).unwrap_or_default();
+    let limits = Budget { min_value, max_value, ..Budget::default() };
+    let budget =
+        if limits.limits_values() { Budget { tolerated, of_last, ..limits } } else { limits };
+    in_domain(table, named(table, budget))
 }
 
 fn gpu<'a>(table: &Fields<'a>) -> Entry<'a> {
@@ -118,8 +142,24 @@ fn named<'a>(table: &Fields<'a>, budget: Budget) -> Entry<'a> {
         name: name.as_bytes(),
         is_pattern,
         budget,
-        process: b"",
+        process: process(table, is_exact).as_bytes(),
     }
+}
+
+/// Empty for every process.
+fn process<'a>(table: &Fields<'a>, is_exact: bool) -> &'a str {
+    let Some(process) = table.text("process") else { return "" };
+    if process.is_empty() {
+        table.refuse("process", "`process` is empty. Leave it out for all processes.");
+    } else if process.len() > NAME_BYTES {
+        let message = format!("a process's name has {NAME_BYTES} bytes at most. Shorten it.");
+        table.refuse("process", message);
+    } else if process.contains(['*', '?']) && !is_exact {
+        let message = "a process cannot be a pattern. Leave it out for all processes, or add \
+            exact = true if this is its name.";
+        table.refuse("process", message);
+    }
+    process
 }
 
 fn in_domain<'a>(table: &Fields<'a>, entry: Entry<'a>) -> Entry<'a> {

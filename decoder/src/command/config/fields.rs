@@ -1,7 +1,7 @@
 //! Reads the values of one table by their types, and refuses the keys that it does not have.
 
-use super::duration;
 use super::problem::Problems;
+use super::{duration, number};
 use crate::text;
 use toml::de::{DeTable, DeValue};
 
@@ -24,20 +24,25 @@ impl Shape {
 
 pub const TOP: Shape = Shape {
     title: "the top level",
-    keys: "window, startup, poll_gap, recording, range, gpu, ignore, kernels",
+    keys: "window, startup, poll_gap, hold, shutdown, recording, range, value, gpu, ignore, kernels",
 };
 pub const RANGE: Shape = Shape {
     title: "[[range]]",
-    keys: "name, exact, domain, max, min, period, tolerance, tolerate, p50, p90, p95, p99, p999",
+    keys: "name, exact, domain, process, max, min, period, tolerance, min_period, tolerate, \
+        p50, p90, p95, p99, p999",
 };
-pub const GPU: Shape =
-    Shape { title: "[[gpu]]", keys: "name, exact, max, min, tolerate, p50, p90, p95, p99, p999" };
-pub const IGNORE: Shape = Shape { title: "[[ignore]]", keys: "name, exact, domain" };
+pub const VALUE: Shape =
+    Shape { title: "[[value]]", keys: "name, exact, domain, process, max, min, tolerate" };
+pub const GPU: Shape = Shape {
+    title: "[[gpu]]",
+    keys: "name, exact, process, max, min, tolerate, p50, p90, p95, p99, p999",
+};
+pub const IGNORE: Shape = Shape { title: "[[ignore]]", keys: "name, exact, domain, process" };
 pub const KERNELS: Shape =
     Shape { title: "[kernels]", keys: "names, skip, one_in, at_most, wait_for_profiler_start" };
 
 /// Words that people try, and the key that they mean.
-const SYNONYMS: [(&str, &str); 7] = [
+const SYNONYMS: [(&str, &str); 11] = [
     ("median", "p50"),
     ("budget", "max"),
     ("deadline", "max"),
@@ -45,6 +50,10 @@ const SYNONYMS: [(&str, &str); 7] = [
     ("pattern", "name"),
     ("jitter", "tolerance"),
     ("misses", "tolerate"),
+    ("program", "process"),
+    ("executable", "process"),
+    ("counter", "value"),
+    ("mark", "value"),
 ];
 
 /// A value, or what is wrong with it and what to write.
@@ -127,6 +136,11 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// A limit on values.
+    pub fn number(&self, key: &str) -> Option<f64> {
+        self.get(key, |value| number::read(key, value))
+    }
+
     /// The tables under `key`, whether there is one or a list.
     pub fn tables(&self, key: &str, shape: &Shape) -> Vec<Self> {
         let Some(value) = self.table.get(key) else { return Vec::new() };
@@ -159,6 +173,12 @@ fn advice(key: &str, shape: &Shape) -> String {
     match (meant, home) {
         _ if is_percentile && shape.has("p50") => {
             "The percentiles are p50, p90, p95, p99 and p999, which is the 99.9th.".into()
+        }
+        _ if shape.title == RANGE.title && lower.contains("value") => {
+            "Limits on values go into a [[value]], as `min` and `max`.".into()
+        }
+        _ if shape.title == VALUE.title && RANGE.has(key) => {
+            "Limits on times go into a [[range]], which may have the same name.".into()
         }
         _ if TOP.has(key) => "Move it above the first table.".into(),
         (_, Some(home)) if shape.title == TOP.title => format!("Put it below {}.", home.title),

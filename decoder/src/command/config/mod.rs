@@ -6,6 +6,7 @@ pub mod duration;
 pub mod encoding;
 mod entries;
 mod fields;
+mod number;
 mod percentiles;
 mod problem;
 mod settings;
@@ -30,8 +31,16 @@ const LONGEST_SOURCE: u64 = 4 << 20;
 
 pub struct Compiled {
     pub bytes: Vec<u8>,
-    /// The limits on percentiles, which it leaves out.
+    /// What it leaves out: the limits on percentiles, and `shutdown`.
     pub percentiles: usize,
+    pub has_shutdown: bool,
+}
+
+/// What a file in TOML says.
+struct Parsed<'a> {
+    head: Head<'a>,
+    entries: Vec<Placed<'a>>,
+    shutdown_ns: Option<u64>,
 }
 
 /// The compiled form of the file at `path`, which holds TOML or is compiled already.
@@ -46,24 +55,24 @@ pub fn of_bytes(name: &str, bytes: Vec<u8>) -> Result<Compiled> {
     }
     // One that came compiled has not been held against the limits yet.
     let entries: Vec<_> = open(&bytes).with_context(|| name.to_owned())?.entries().collect();
-    if let Some((index, message)) = conflicts::passed_limits(&entries).next() {
+    if let Some((index, message)) = conflicts::passed_limits(&entries).first() {
         bail!("{name}: entry {}: {message}", index + 1);
     }
-    Ok(Compiled { bytes, percentiles: 0 })
+    Ok(Compiled { bytes, percentiles: 0, has_shutdown: false })
 }
 
-/// What `each` makes of a file's entries and their percentiles. They need not fit a target.
+/// What `each` makes of a file's entries and their percentiles, and its `shutdown`. They need not fit a target.
 pub fn entries<T>(
     name: &str,
     bytes: &[u8],
     each: impl Fn(&Entry<'_>, Vec<Percentile>) -> T,
-) -> Result<Vec<T>> {
+) -> Result<(Vec<T>, Option<u64>)> {
     if is_compiled(bytes) {
         let blob = open(bytes).context(name.to_owned())?;
-        return Ok(blob.entries().map(|it| each(&it, Vec::new())).collect());
+        return Ok((blob.entries().map(|it| each(&it, Vec::new())).collect(), None));
     }
-    parse(name, bytes, |_, entries, _| {
-        entries.into_iter().map(|placed| each(&placed.entry, placed.percentiles)).collect()
+    parse(name, bytes, |Parsed { entries, shutdown_ns, .. }, _| {
+        (entries.into_iter().map(|it| each(&it.entry, it.percentiles)).collect(), shutdown_ns)
     })
 }
 
@@ -91,7 +100,7 @@ pub fn open(compiled: &[u8]) -> Result<Blob<'_>> {
 fn parse<T>(
     name: &str,
     bytes: &[u8],
-    finish: impl FnOnce(Head<'_>, Vec<Placed<'_>>, &Problems) -> T,
+    finish: impl FnOnce(Parsed<'_>, &Problems) -> T,
 ) -> Result<T> {
     ensure!(!bytes.starts_with(&envelope::MAGIC), "{name}: this is a log, not a configuration");
     ensure!(bytes.len() as u64 <= LONGEST_SOURCE, "{name}: too large for a configuration");
@@ -109,12 +118,16 @@ fn parse<T>(
     let (settings, kernels) = settings::read(&top);
     let entries = entries::read(&top);
     conflicts::check(&entries, &source, &problems);
-    let result =
-        finish(Head { settings, kernels: kernels.as_bytes(), entries: 0 }, entries, &problems);
+    let head = Head { settings, kernels: kernels.as_bytes(), entries: 0 };
+    let shutdown_ns = top.measure("shutdown", duration::parse);
+    let result = finish(Parsed { head, entries, shutdown_ns }, &problems);
     if problems.count() > 0 { Err(refuse(problems)) } else { Ok(result) }
 }
 
-fn compile(head: Head<'_>, mut all: Vec<Placed<'_>>, problems: &Problems) -> Compiled {
+fn compile(
+    Parsed { head, entries: mut all, shutdown_ns }: Parsed<'_>,
+    problems: &Problems,
+) -> Compiled {
     let percentiles = all.iter().map(|placed| placed.percentiles.len()).sum();
     all.retain(Placed::is_for_target);
     let entries: Vec<_> = all.iter().map(|placed| placed.entry).collect();
@@ -125,5 +138,5 @@ fn compile(head: Head<'_>, mut all: Vec<Placed<'_>>, problems: &Problems) -> Com
     if bytes.is_none() && problems.count() == 0 {
         problems.add(0, "this is too much for the target. Use fewer or shorter names.");
     }
-    Compiled { bytes: bytes.unwrap_or_default(), percentiles }
+    Compiled { bytes: bytes.unwrap_or_default(), percentiles, has_shutdown: shutdown_ns.is_some() }
 }

@@ -19,6 +19,7 @@ pub fn read(top: &Fields<'_>) -> (Settings, String) {
         window_ns: window_ns.unwrap_or(0),
         startup_ns: top.duration("startup").unwrap_or(0),
         poll_gap_ns: top.duration("poll_gap").unwrap_or(0),
+        hold_ns: top.duration("hold").unwrap_or(0),
         starts_off: top.flag("recording") == Some(false),
         ..Settings::default()
     };

@@ -31,6 +31,15 @@ fn advice(line: &str, error: &str) -> String {
         Some((key, value)) if ["true", "false"].contains(&value.to_lowercase().as_str()) => {
             format!("Write {key} = {}.", value.to_lowercase())
         }
+        Some((key @ ("min" | "max"), value))
+            if value.contains(|c: char| c.is_ascii_digit())
+                && value.chars().all(|c| c.is_ascii_digit() || "+-−., ".contains(c)) =>
+        {
+            format!(
+                "Write a number as in {key} = -1000.5, with a digit on each side of a point; or a \
+                 duration as in {key} = \"1.5 ms\"."
+            )
+        }
         Some((key, value)) if !value.is_empty() && !value.contains(['"', '\'', '[', '{']) => {
             format!("Write {key} = \"{value}\".")
         }

@@ -38,6 +38,12 @@ impl Origin<'_> {
         let rule = self.run.rules.get(&figures.findings?.rule)?;
         Some(rule.budget.max_ns).filter(|max_ns| *max_ns != 0)
     }
+
+    /// The `min` and the `max` that its values were held against.
+    fn value_limits(self, figures: &Figures) -> [Option<f64>; 2] {
+        let rule = figures.findings.and_then(|found| self.run.rules.get(&found.value_rule));
+        rule.map(|rule| [rule.budget.min_value, rule.budget.max_value]).unwrap_or_default()
+    }
 }
 
 /// One row in one window.

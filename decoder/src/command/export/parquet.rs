@@ -1,11 +1,13 @@
-//! A Parquet table with a row for each range and window. GPU work counts as a range.
+//! A Parquet table with a row for each range and window. GPU work counts as a range, and so does a mark
+//! or a counter that has a budget.
 
 use super::{Exporter, Origin, Sample, signed};
 use crate::command::incident::Incident;
 use crate::report::{Kind, RunId};
 use anyhow::{Context, Result};
 use parquet::basic::{Compression, ZstdLevel};
-use parquet::data_type::{ByteArray, ByteArrayType, Int64Type};
+use parquet::column::writer::ColumnWriter;
+use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
@@ -51,6 +53,11 @@ const SCHEMA: &str = "message rangekeeper {
             }
         }
     }
+    optional int64 early;
+    optional double last_value;
+    optional double min_value;
+    optional double mean_value;
+    optional double max_value;
 }";
 
 /// A row group is written when it has this many values, which take about 100 MB until then.
@@ -73,8 +80,9 @@ struct RunTexts {
 
 #[derive(Default)]
 struct Column {
-    /// One of the two is in use.
+    /// One of the three is in use.
     integers: Vec<i64>,
+    floats: Vec<f64>,
     texts: Vec<ByteArray>,
     /// For each value or hole: whether there is a value, and whether it continues a list.
     defined: Vec<i16>,
@@ -88,6 +96,12 @@ trait Cell {
 impl Cell for u64 {
     fn put(self, column: &mut Column) {
         column.integers.push(signed(self));
+    }
+}
+
+impl Cell for f64 {
+    fn put(self, column: &mut Column) {
+        column.floats.push(self);
     }
 }
 
@@ -132,11 +146,14 @@ impl<W: Write + Send> Table<W> {
     fn write_group(&mut self) -> Result<()> {
         let mut group = self.writer.next_row_group()?;
         for column in &mut self.columns {
-            let Column { integers, texts, defined, repeated } = &std::mem::take(column);
+            let Column { integers, floats, texts, defined, repeated } = &std::mem::take(column);
             let mut writer = group.next_column()?.context("a leaf too many")?;
             let (defined, repeated) = (Some(&defined[..]), Some(&repeated[..]));
             match writer.untyped() {
-                parquet::column::writer::ColumnWriter::Int64ColumnWriter(_) => {
+                ColumnWriter::DoubleColumnWriter(_) => {
+                    writer.typed::<DoubleType>().write_batch(floats, defined, repeated)?
+                }
+                ColumnWriter::Int64ColumnWriter(_) => {
                     writer.typed::<Int64Type>().write_batch(integers, defined, repeated)?
                 }
                 _ => writer.typed::<ByteArrayType>().write_batch(texts, defined, repeated)?,
@@ -151,7 +168,8 @@ impl<W: Write + Send> Table<W> {
 impl<W: Write + Send> Exporter for Table<W> {
     fn sample(&mut self, sample: &Sample<'_>) -> Result<()> {
         let Sample { origin, window, place, row, figures } = *sample;
-        if row.durations().is_none() {
+        let is_timed = row.durations().is_some();
+        if !is_timed && row.supervision().misses.is_none() {
             return Ok(());
         }
         let (id, header, timing) = (row.id(), &window.header, &figures.times.timing);
@@ -164,7 +182,8 @@ impl<W: Write + Send> Exporter for Table<W> {
             });
         let when = origin.run.calendar.when(header, header.monotonic_ns);
         let (buckets, found) = (figures.times.histogram.buckets(), figures.findings);
-        let sum = |sum| figures.sum(sum);
+        let (values, time) = (&figures.values, |sum| figures.sum(sum).filter(|_| is_timed));
+        let misses = if is_timed { figures.misses() } else { figures.value_misses() };
 
         let mut cursor = Cursor(self.columns.iter_mut());
         cursor.add([&run.id]).add(&run.executable).add(origin.summary.process_id.map(u64::from));
@@ -174,12 +193,15 @@ impl<W: Write + Send> Exporter for Table<W> {
         cursor.add(when.time_base_ns).add([header.monotonic_ns]).add([header.window_ns]);
         cursor.add([kind]).add([domain]).add([category]).add([name]);
         cursor.add((id.kind == Kind::Kernel).then_some(symbol));
-        cursor.add(sum(timing.count)).add(sum(timing.total_ns)).add(sum(timing.self_ns));
-        cursor.add(figures.times.min_ns()).add(figures.times.max_ns()).add(figures.misses());
-        cursor.add(found.map(|it| it.stalls)).add(found.map(|it| it.late));
+        cursor.add(figures.sum(timing.count.max(values.count)));
+        cursor.add(time(timing.total_ns)).add(time(timing.self_ns));
+        cursor.add(figures.times.min_ns()).add(figures.times.max_ns()).add(misses);
+        cursor.add(found.filter(|_| is_timed).map(|it| it.stalls)).add(found.map(|it| it.late));
         cursor.add(found.map(|it| it.missing));
         cursor.add(buckets.iter().map(|it| it.low_ns)).add(buckets.iter().map(|it| it.high_ns));
-        cursor.add(buckets.iter().map(|it| it.count));
+        cursor.add(buckets.iter().map(|it| it.count)).add(found.map(|it| it.early));
+        cursor.add(values.last.to_f64()).add(values.min.to_f64()).add(figures.mean_value());
+        cursor.add(values.max.to_f64());
 
         let values: usize = self.columns.iter().map(|column| column.defined.len()).sum();
         if values < GROUP_VALUES { Ok(()) } else { self.write_group() }

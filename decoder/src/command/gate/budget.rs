@@ -1,119 +1,106 @@
-//! Holds a row's durations against `max`, `min` and `tolerate`.
+//! Holds durations or values against `max`, `min` and `tolerate`.
 
 use super::streaks::ByWindows;
-use super::{Check, Outcome};
+use super::{Check, Outcome, misses};
 use crate::command::config::duration::spell;
-use crate::command::units::{self, nanos};
-use crate::decode::Distribution;
-use crate::report::{Budget, Durations, Row};
-use rangekeeper_core::model::Timing;
+use crate::command::units;
+use crate::decode::Figures;
+use crate::report::{Budget, Number, Row, Supervision};
 use std::ops::RangeInclusive;
-
-/// The least and the most instances that can have missed the budget.
-pub fn misses(times: &Distribution, budget: &Budget) -> RangeInclusive<u64> {
-    let Distribution { timing, histogram } = times;
-    let (least_ns, most_ns) = (budget.min_ns.unwrap_or(0), budget.max_ns.unwrap_or(u64::MAX));
-    let is_any = |low_ns, high_ns| low_ns < least_ns || high_ns > most_ns;
-    let is_each = |low_ns, high_ns| high_ns < least_ns || low_ns > most_ns;
-    let Timing { count, min_ns, max_ns, .. } = *timing;
-    if count == 0 || !is_any(min_ns, max_ns) {
-        return 0..=0;
-    }
-    if is_each(min_ns, max_ns) {
-        return count..=count;
-    }
-    let (mut sure, mut possible) = (0_u64, count.saturating_sub(histogram.samples()));
-    for bucket in histogram.buckets() {
-        let (low_ns, high_ns) = (bucket.low_ns.max(min_ns), bucket.high_ns.min(max_ns));
-        sure = sure.saturating_add(if is_each(low_ns, high_ns) { bucket.count } else { 0 });
-        possible = possible.saturating_add(if is_any(low_ns, high_ns) { bucket.count } else { 0 });
-    }
-    sure.max(1)..=possible.max(1)
-}
 
 /// The age at which the target takes an open range for stalled.
 pub fn stall_ns(budget: &Budget) -> Option<u64> {
     Some(budget.max_ns?.saturating_mul(u64::from(budget.tolerated_misses) + 1))
 }
 
-/// Whether the run's totals leave its `tolerate` undecided.
-pub fn needs_windows(row: Row<'_>, budget: &Budget) -> bool {
-    check(row, budget, ByWindows::UNREAD).iter().any(|check| check.outcome == Outcome::Undecided)
+/// Whether the row has what the budget limits: durations, or else values.
+pub fn can_miss(row: Row<'_>, budget: &Budget) -> bool {
+    let limits = budget.limits();
+    if row.durations().is_some() { limits.limits_durations() } else { limits.limits_values() }
 }
 
-pub fn check(row: Row<'_>, budget: &Budget, by_windows: ByWindows) -> Vec<Check> {
-    let Some(durations) = row.durations().filter(|durations| durations.count > 0) else {
-        return Vec::new();
-    };
-    let judge = Judge { row, durations };
-    if let Some(of_last) = budget.of_last {
-        return vec![judge.tolerate(budget, of_last, by_windows)];
-    }
-    let sides = [
-        ("max", budget.max_ns, durations.max_ns, Budget { min_ns: None, ..*budget }),
-        ("min", budget.min_ns, durations.min_ns, Budget { max_ns: None, ..*budget }),
-    ];
-    let side = |(key, limit_ns, observed_ns, alone): (_, Option<u64>, Option<u64>, _)| {
-        let (misses, limit) = (judge.misses(&alone), spell(limit_ns?));
-        let (extreme, beyond) =
-            if key == "max" { ("longest", "longer") } else { ("shortest", "shorter") };
-        let (share, observed) = (judge.share(&misses), nanos(observed_ns?));
-        let message = format!("{share} took {beyond} than {limit}. The {extreme} took {observed}.");
-        Some(Check::new(key, Outcome::of(*misses.end() == 0), message).with(limit_ns?, observed_ns))
-    };
-    sides.into_iter().filter_map(side).collect()
+#[derive(Clone, Copy)]
+enum Side {
+    Max,
+    Min,
 }
 
-struct Judge<'a> {
-    row: Row<'a>,
-    durations: &'a Durations,
-}
-
-impl Judge<'_> {
-    /// The budget that the target held every instance against.
-    fn recorded(&self) -> Option<Budget> {
-        let found = self.row.supervision();
-        let is_all = found.supervised_count == self.durations.count && !found.gaps.ran_unjudged;
-        found.budget.filter(|_| is_all)
+impl Side {
+    /// The budget without the other side's limit, if it has this one's.
+    fn alone(self, budget: &Budget) -> Option<Budget> {
+        let alone = match self {
+            Self::Max => Budget { min_ns: None, min_value: None, ..*budget },
+            Self::Min => Budget { max_ns: None, max_value: None, ..*budget },
+        };
+        alone.can_be_missed().then_some(alone)
     }
 
-    /// Exact where the target has counted them.
-    fn misses(&self, budget: &Budget) -> RangeInclusive<u64> {
-        let bounds = misses(&self.durations.times, budget);
-        let counted = self.recorded().and_then(|recorded| {
-            let side = |ours: Option<u64>, its, count: Option<u64>| {
-                ours.map_or(Some(0), |_| count.filter(|_| ours == its))
-            };
-            let found = self.row.supervision();
-            let overruns = side(budget.max_ns, recorded.max_ns, found.overruns)?;
-            overruns.checked_add(side(budget.min_ns, recorded.min_ns, found.underruns)?)
-        });
-        // The target has not judged what ran before the budget was set.
-        counted.filter(|counted| bounds.contains(counted)).map_or(bounds, |it| it..=it)
-    }
-
-    fn share(&self, misses: &RangeInclusive<u64>) -> String {
-        let [least, most] = [*misses.start(), *misses.end()].map(units::count);
-        let part = if least == most { least } else { format!("{least} to {most}") };
-        let all = units::count(self.durations.count);
-        match self.row {
-            Row::Gpu(work) if work.is_partly_timed() => {
-                format!("{part} of the {all} timed among {} launches", units::count(work.launches))
-            }
-            _ => format!("{part} of {all}"),
+    fn has_same_limit(self, one: &Budget, other: &Budget) -> bool {
+        match self {
+            Self::Max => (one.max_ns, one.max_value) == (other.max_ns, other.max_value),
+            Self::Min => (one.min_ns, one.min_value) == (other.min_ns, other.min_value),
         }
     }
+}
 
-    fn tolerate(&self, budget: &Budget, of_last: u8, by_windows: ByWindows) -> Check {
-        let (found, misses, tolerated) =
-            (self.row.supervision(), self.misses(budget), budget.tolerated_misses);
-        let terms = |it: &Budget| (it.max_ns, it.min_ns, it.tolerated_misses, it.of_last);
-        let was_judged = self.recorded().is_some_and(|recorded| terms(&recorded) == terms(budget))
+/// Some rows together, and a budget that they could miss.
+pub struct Judge<'a> {
+    first: Row<'a>,
+    budget: Budget,
+    figures: Figures,
+    found: Supervision,
+}
+
+impl<'a> Judge<'a> {
+    /// Unless none of the rows has anything that the budget limits.
+    pub fn new(rows: &[Row<'a>], budget: &Budget) -> Option<Self> {
+        let rows = Vec::from_iter(rows.iter().filter(|row| can_miss(**row, budget)));
+        let mut figures = Figures::default();
+        rows.iter().for_each(|row| figures.merge(&row.figures()));
+        let found = Supervision::of_all(rows.iter().map(|row| row.supervision()));
+        let judge = Self { first: **rows.first()?, budget: *budget, figures, found };
+        (judge.count() > 0).then_some(judge)
+    }
+
+    /// The instances that could miss.
+    pub fn count(&self) -> u64 {
+        misses::candidates(&self.figures)
+    }
+
+    /// A check for `max` and one for `min`, where the budget has them.
+    pub fn sides(&self) -> impl Iterator<Item = Check> {
+        [Side::Max, Side::Min].into_iter().filter_map(|side| {
+            let misses = self.misses(&side.alone(&self.budget)?);
+            let (key, words) = match (side, self.budget.limits().limits_values()) {
+                (Side::Max, false) => ("max", ["took longer than", "longest took"]),
+                (Side::Min, false) => ("min", ["took shorter than", "shortest took"]),
+                (Side::Max, true) => ("max", ["were above", "greatest was"]),
+                (Side::Min, true) => ("min", ["were below", "least was"]),
+            };
+            let check =
+                self.with_figures(Check::new(key, Outcome::of(*misses.end() == 0), ""), side);
+            let ([limit, observed], [beyond, extreme]) = (check.figures()?, words);
+            let share = self.share(&misses);
+            Some(Check {
+                message: format!("{share} {beyond} {limit}. The {extreme} {observed}."),
+                ..check
+            })
+        })
+    }
+
+    pub fn tolerate(&self, by_windows: ByWindows) -> Option<Check> {
+        let (Self { budget, found, .. }, misses) = (self, self.misses(&self.budget));
+        let (tolerated, of_last) = (budget.tolerated_misses, budget.of_last?);
+        let has_same_terms = |it: &Budget| {
+            [Side::Max, Side::Min].iter().all(|side| side.has_same_limit(it, budget))
+                && (it.tolerated_misses, it.of_last) == (tolerated, budget.of_last)
+        };
+        let was_judged = self.was_recorded_with(has_same_terms)
             && found.misses.is_some_and(|counted| counted >= *misses.start());
         // The target sees a stall only if it looks at the time. GPU work has none.
-        let is_too_long = stall_ns(budget).is_some_and(|it| self.durations.max_ns > Some(it));
+        let is_too_long = stall_ns(budget).is_some_and(|it| self.figures.times.max_ns() > Some(it));
         let has_stalled = (was_judged && found.stalls > Some(0))
-            || (is_too_long && matches!(self.row, Row::Range(_)));
+            || (is_too_long && matches!(self.first, Row::Range(_)));
         let outcome = if was_judged && found.breaches > Some(0) {
             Outcome::Failed
         } else if (was_judged && !found.is_incomplete()) || *misses.end() <= tolerated.into() {
@@ -133,9 +120,53 @@ impl Judge<'_> {
                 &format!(" One was open for more than {}, which is a stall.", spell(stall_ns));
         }
         let check = Check::new("tolerate", outcome.max(Outcome::of(!has_stalled)), message);
-        match (budget.max_ns, budget.min_ns) {
-            (None, Some(min_ns)) => check.with(min_ns, self.durations.min_ns),
-            (max_ns, _) => check.with(max_ns.unwrap_or(0), self.durations.max_ns),
+        // It shows `max`, unless only `min` is set or was missed.
+        let rank = |side: Side| side.alone(budget).map(|alone| *self.misses(&alone).end() > 0);
+        let side = if rank(Side::Min) > rank(Side::Max) { Side::Min } else { Side::Max };
+        Some(self.with_figures(check, side))
+    }
+
+    fn with_figures(&self, check: Check, side: Side) -> Check {
+        let (budget, Figures { times, values, .. }) = (&self.budget, &self.figures);
+        let (limit_ns, observed_ns, limit, observed) = match side {
+            Side::Max => (budget.max_ns, times.max_ns(), budget.max_value, values.max),
+            Side::Min => (budget.min_ns, times.min_ns(), budget.min_value, values.min),
+        };
+        let (limit_value, observed_value) = (limit.map(|it| it.0), limit.map(|_| Number(observed)));
+        Check { limit_ns, observed_ns, limit_value, observed_value, ..check }
+    }
+
+    /// Whether the target held every instance against a budget that passes this test.
+    fn was_recorded_with(&self, test: impl Fn(&Budget) -> bool) -> bool {
+        self.found.is_accounted_for()
+            && self.found.judged_count == self.count()
+            && self.found.budgets.iter().filter(|it| it.can_be_missed()).all(test)
+    }
+
+    /// Exact where the target has counted them.
+    fn misses(&self, budget: &Budget) -> RangeInclusive<u64> {
+        let bounds = misses::bounds(&self.figures, &budget.limits());
+        let side = |side: Side, count: Option<u64>| match side.alone(budget) {
+            Some(_) => {
+                count.filter(|_| self.was_recorded_with(|it| side.has_same_limit(it, budget)))
+            }
+            None => Some(0),
+        };
+        let sides = side(Side::Max, self.found.overruns).zip(side(Side::Min, self.found.underruns));
+        let counted = sides.and_then(|(overruns, underruns)| overruns.checked_add(underruns));
+        // Earlier targets did not judge what ran in the window before the budget was set.
+        counted.filter(|counted| bounds.contains(counted)).map_or(bounds, |it| it..=it)
+    }
+
+    fn share(&self, misses: &RangeInclusive<u64>) -> String {
+        let [least, most] = [*misses.start(), *misses.end()].map(units::count);
+        let part = if least == most { least } else { format!("{least} to {most}") };
+        let all = units::count(self.count());
+        match self.first {
+            Row::Gpu(work) if work.is_partly_timed() => {
+                format!("{part} of the {all} timed among {} launches", units::count(work.launches))
+            }
+            _ => format!("{part} of {all}"),
         }
     }
 }

@@ -1,20 +1,21 @@
 //! What merged rows hide from an entry: a run without its range, and names that have been folded.
 
-use super::matching::Found;
-use super::{Check, Entry, MISSING, Outcome};
+use super::{Check, Entry, MISSING, Matched, Outcome, misses};
 use crate::command::render::{labels, notes};
 use crate::decode::Log;
-use crate::report::{Name, Places, Presence, Report, Row, RunSummary, absent_runs};
+use crate::report::{Name, Places, Presence, Report, Row, RunSummary, Subject, absent_runs};
 use std::collections::HashSet;
-
-/// Each of the report's rows, with its entries.
-type Matched<'a> = [(Row<'a>, Found<'a>)];
 
 /// A run, and the places of the rows that came in it.
 type RunRows<'a> = (&'a RunSummary, Vec<usize>);
 
-pub fn check(log: &Log, report: &Report, entries: &[Entry], matched: &Matched<'_>) -> Vec<Check> {
-    let places = Places::new(log, report);
+pub fn check(
+    log: &Log,
+    report: &Report,
+    places: &Places,
+    entries: &[Entry],
+    matched: &Matched<'_>,
+) -> Vec<Check> {
     let rows_of = |id: u64| {
         let rows = log.runs[&id].rows.iter();
         let came = rows.filter(|(_, row)| row.timing().is_some() || row.values().is_some());
@@ -33,7 +34,8 @@ pub fn check(log: &Log, report: &Report, entries: &[Entry], matched: &Matched<'_
 
 fn absent(entry: &Entry, runs: &[RunRows<'_>], matched: &Matched<'_>) -> Option<Check> {
     let longest_gap_ns = entry.budget?.longest_gap_ns()?;
-    let runs = runs.iter().map(|run| (run.0, has(run, entry, matched)));
+    let runs = runs.iter().filter(|run| entry.is_for_part(&run.0.part));
+    let runs = runs.map(|run| (run.0, has(run, entry, matched)));
     let runs =
         Vec::from_iter(runs.map(|(run, has_range)| Presence { run, has_range, longest_gap_ns }));
     let message = notes::on_absent(&entry.subject, &absent_runs(&runs))?;
@@ -49,9 +51,10 @@ fn folded(
     matched: &Matched<'_>,
     recorded: &HashSet<(&Name, bool)>,
 ) -> Vec<Check> {
+    let as_logged = Subject { process: None, ..entry.subject.clone() };
     let may_have_folded = |run: &&RunRows<'_>| {
         let mut rules = run.0.configuration.iter().flat_map(|it| &it.rules);
-        !rules.any(|rule| rule.subject == entry.subject)
+        !rules.any(|rule| rule.subject == as_logged)
             && (entry.subject.pattern || !has(run, entry, matched))
     };
     let places: HashSet<_> = runs.iter().filter(may_have_folded).flat_map(|run| &run.1).collect();
@@ -70,7 +73,7 @@ fn folded(
         let advice = if is_taken(row) {
             "a name with `#` in place of that pattern"
         } else {
-            "a `max` for that entry"
+            if entry.subject.value { "that entry" } else { "a `max` for that entry" }
         };
         let message = format!(
             "Names have been folded into this row, which may hold instances for {}. Record with \
@@ -88,9 +91,9 @@ fn has((_, places): &RunRows<'_>, entry: &Entry, matched: &Matched<'_>) -> bool 
 
 /// Whether the entry holds, whichever of the row's instances are meant.
 fn is_kept_by_all(entry: &Entry, row: Row<'_>) -> bool {
-    let Some(all) = row.durations().filter(|_| !entry.has_period()) else { return false };
-    let upper = entry.percentiles.iter().map(|it| it.limit_ns);
-    let mut upper = upper.chain(entry.budget.and_then(|it| it.max_ns));
-    upper.all(|limit| all.max_ns <= Some(limit))
-        && all.min_ns >= entry.budget.and_then(|it| it.min_ns)
+    let budget = entry.budget.map(|it| it.limits()).unwrap_or_default();
+    let max_ns = row.durations().and_then(|all| all.max_ns);
+    !budget.limits_starts()
+        && *misses::bounds(&row.figures(), &budget).end() == 0
+        && entry.percentiles.iter().all(|it| max_ns <= Some(it.limit_ns))
 }

@@ -1,64 +1,78 @@
 //! Finds a row's entry. The core chooses it, as it does on the target.
 
 use crate::command::config::{self, Percentile};
-use crate::report::{Budget, Identity, Kind, Name, Rule, Subject};
+use crate::report::{Budget, Identity, Kind, Name, Part, Row, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::model;
 use rangekeeper_core::model::fields::{ID, match_ids};
 use rangekeeper_core::rules::{self, RuleSet, Visit, pattern};
 use std::collections::BTreeSet;
 
+/// What a file holds a log against.
+pub struct Limits {
+    /// In the order in which they take effect.
+    pub(super) entries: Vec<Entry>,
+    pub(super) shutdown_ns: Option<u64>,
+}
+
 pub struct Entry {
     pub subject: Subject,
     pub is_ignored: bool,
     pub budget: Option<Budget>,
     pub percentiles: Vec<Percentile>,
+    /// That of its process's runs, if it is for one.
+    part: Option<Part>,
     /// As the core ranks it. Its id is its place among the entries.
     rule: model::Rule,
     text: Vec<u8>,
 }
 
-/// The target knows nothing of percentiles, so each is looked for by itself, and so is the budget.
+/// The target knows nothing of percentiles, so each is looked for by itself, and so are the budgets
+/// for times and for values.
 #[derive(Default)]
 pub(super) struct Found<'a> {
     pub for_budget: Option<&'a Entry>,
+    pub for_values: Option<&'a Entry>,
     pub percentiles: Vec<(&'a Entry, Percentile)>,
     /// Those that the row is not left out by, and that it has figures for. A narrower one may hold instead.
     pub reached: Vec<&'a Entry>,
 }
 
-impl Entry {
-    /// In the order in which they take effect.
-    pub fn parse(name: &str, bytes: &[u8]) -> Result<Vec<Self>> {
-        let mut entries = config::entries(name, bytes, |entry, percentiles| {
+impl Limits {
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        let (mut entries, shutdown_ns) = config::entries(name, bytes, |entry, percentiles| {
             let Rule { subject, budget } = Rule::of_entry(entry);
             let budget = budget.filter(|_| entry.budget != model::Budget::default());
             let model::Budget { is_ignored, .. } = entry.budget;
             let (scope, is_pattern) = (entry.scope, entry.is_pattern);
             let rule =
                 model::Rule { id: 0, scope, domain: 0, name: 0, is_pattern, budget: entry.budget };
-            Self { subject, is_ignored, budget, percentiles, rule, text: entry.name.into() }
+            let part = subject.process.as_ref().map(Part::of_process);
+            Entry { subject, is_ignored, budget, percentiles, part, rule, text: entry.name.into() }
         })?;
         for (entry, id) in entries.iter_mut().zip(0..) {
             entry.rule.id = id;
         }
         ensure!(
-            entries.iter().any(Self::has_limits),
+            entries.iter().any(Entry::has_limits),
             "{name}: this has no limit to hold a log against. `gate --suggest` writes some"
         );
-        Ok(entries)
+        Ok(Self { entries, shutdown_ns })
     }
 
+    pub fn needs_windows(&self) -> bool {
+        self.entries.iter().flat_map(|entry| entry.budget).any(|budget| budget.of_last.is_some())
+    }
+}
+
+impl Entry {
     pub(super) fn has_limits(&self) -> bool {
         self.budget.is_some() || !self.percentiles.is_empty()
     }
 
-    pub fn needs_windows(&self) -> bool {
-        self.budget.is_some_and(|budget| budget.of_last.is_some())
-    }
-
-    pub(super) fn has_period(&self) -> bool {
-        self.budget.is_some_and(|budget| budget.period_ns.is_some())
+    /// Whether it holds in the runs of this part of the report.
+    pub(super) fn is_for_part(&self, part: &Part) -> bool {
+        self.part.as_ref().is_none_or(|own| own == part)
     }
 
     /// Whether a name that it matches could have become this one, which has `#` for its ids or
@@ -74,16 +88,21 @@ impl Entry {
         self.is_for(id) && id.kind != Kind::Kernel && may_be()
     }
 
-    fn limits_durations(&self) -> bool {
-        self.budget.is_some_and(|it| it.max_ns.or(it.min_ns).is_some())
-            || !self.percentiles.is_empty()
+    pub(super) fn limits_durations(&self) -> bool {
+        self.rule.budget.limits_durations() || !self.percentiles.is_empty()
     }
 
-    /// By its kind and its domain.
+    /// By its kind, its domain and its process.
     fn is_for(&self, id: &Identity) -> bool {
-        self.subject.gpu == id.kind.is_gpu_work()
-            && (!id.kind.is_instant() || self.has_period() || self.is_ignored)
+        let budget = &self.rule.budget;
+        let is_for_kind = match id.kind.is_instant() {
+            true => budget.limits_times_of(true) || budget.limits_values() || self.is_ignored,
+            false => !budget.limits_values(),
+        };
+        is_for_kind
+            && self.subject.gpu == id.kind.is_gpu_work()
             && self.subject.domain.as_ref().is_none_or(|domain| *domain == id.domain)
+            && self.is_for_part(&id.part)
     }
 }
 
@@ -184,6 +203,16 @@ impl RuleSet for Among<'_> {
     }
 }
 
+/// A mark without a payload gives an entry for values nothing to judge.
+pub(super) fn of_row<'a>(all: &'a [Entry], row: Row<'_>) -> Found<'a> {
+    let mut found = find(all, &row.logged_id());
+    if !matches!(row, Row::Series(series) if series.values.valued > 0) {
+        found.for_values = None;
+        found.reached.retain(|entry| !entry.subject.value);
+    }
+    found
+}
+
 /// `id` has a kernel's symbol.
 pub(super) fn find<'a>(all: &'a [Entry], id: &Identity) -> Found<'a> {
     let text = match (&id.name, id.kind) {
@@ -215,5 +244,10 @@ pub(super) fn find<'a>(all: &'a [Entry], id: &Identity) -> Found<'a> {
         Some((entry, limit(entry)?))
     }));
     reached.retain(|entry| !(id.kind.is_instant() && entry.limits_durations()));
-    Found { for_budget: holds(&own, &|entry| entry.budget.is_some()), percentiles, reached }
+    Found {
+        for_budget: holds(&own, &|entry| entry.rule.budget.limits_times_of(id.kind.is_instant())),
+        for_values: holds(&own, &|entry| entry.rule.budget.limits_values()),
+        percentiles,
+        reached,
+    }
 }

@@ -4,30 +4,47 @@ mod budget;
 mod hidden;
 pub mod junit;
 mod matching;
+mod misses;
+mod missing;
+mod named;
 mod open;
 mod percentile;
 mod period;
+mod processes;
+mod starts;
 mod streaks;
 pub mod suggest;
 pub mod table;
 mod verdict;
 mod whole;
 
-pub use matching::Entry;
+pub use matching::Limits;
 pub use verdict::Verdict;
 pub use whole::Unread;
 
-use crate::command::render::notes;
 use crate::decode::{Log, Reread};
-use crate::report::{self, Places, Report, Row};
+use crate::report::{Grouping, Places, Report, Row};
 use anyhow::Result;
-use std::collections::HashSet;
-use streaks::{ByWindows, Streaks};
+use budget::Judge;
+use matching::{Entry, Found};
 use verdict::{Check, Outcome};
 
 /// What `--allow` takes, besides the names of losses.
-pub const ALLOWANCES: [&str; 4] = [MISSING, "undecided", open::OPEN, whole::PASSED_OVER];
+pub const ALLOWANCES: [&str; 5] =
+    [MISSING, processes::MISSING_PROCESS, "undecided", open::OPEN, whole::PASSED_OVER];
 const MISSING: &str = "missing";
+
+/// Each of the report's rows, with its entries.
+type Matched<'a> = [(Row<'a>, Found<'a>)];
+
+/// How a log was chosen and read, and what the user lets pass.
+#[derive(Default)]
+pub struct Circumstances<'a> {
+    pub unread: Unread,
+    pub allowed: &'a [String],
+    /// The patterns of `--process`.
+    pub processes: &'a [String],
+}
 
 /// Where there was no log to hold against anything.
 pub fn without_log() -> Verdict {
@@ -40,70 +57,59 @@ pub fn without_configuration() -> Verdict {
     Verdict::new(vec![Check::new("configuration", Outcome::Failed, message)], &[])
 }
 
-/// `report` is that of `log`, merged. `replay` is called only if an entry [needs
-/// windows](Entry::needs_windows).
+/// The runs are merged, but those of each process that an entry names are kept apart. `replay` is called
+/// only if an entry [needs windows](Limits::needs_windows).
 pub fn evaluate(
     log: &Log,
-    report: &Report,
-    unread: Unread,
-    entries: &[Entry],
-    allowed: &[String],
+    Limits { entries, shutdown_ns }: &Limits,
+    circumstances: &Circumstances<'_>,
     replay: Reread<'_>,
 ) -> Result<Verdict> {
-    let matched: Vec<_> =
-        report.rows().map(|row| (row, matching::find(entries, &row.logged_id()))).collect();
-    let budgets = matched
-        .iter()
-        .map(|(row, found)| found.budget().filter(|it| budget::needs_windows(*row, it)));
-    let mut streaks = Streaks::new(budgets);
-    if streaks.is_wanted() {
-        let places = Places::new(log, report);
-        replay(&mut |window| {
-            places.of(window).for_each(|(place, row)| streaks.add(place, &window.header, &row));
-            Ok(())
-        })?;
-    }
+    let processes = processes::named(entries).into_iter().collect();
+    let report = &Report::new(log, Grouping { processes, ..Grouping::default() }, false);
+    let places = &Places::new(log, report);
+    let matched = Vec::from_iter(report.rows().map(|row| (row, matching::of_row(entries, row))));
+    let names = named::group(&matched);
 
-    let (mut checks, mut used) = (Vec::new(), HashSet::new());
-    for (place, (row, found)) in matched.iter().enumerate() {
-        used.extend(found.reached.iter().map(|entry| &entry.subject));
-        checks.extend(of_row(*row, found, streaks.outcome(place, row.count())));
+    let mut by_row = Vec::from_iter(matched.iter().map(|(row, found)| of_sides(*row, found)));
+    let tolerated = streaks::check(&names, places, replay)?;
+    for ((named, tolerate), runs) in
+        names.iter().zip(tolerated).zip(starts::of(&names, log, places))
+    {
+        let longest = period::longest(&runs, &named.budget, *shutdown_ns);
+        let checks = [tolerate, longest, period::shortest(&runs, &named.budget)];
+        let checks =
+            checks.into_iter().flatten().map(|it| it.about(Some(&named.id()), named.entry));
+        by_row[named.places[0]].extend(checks);
     }
-    checks.extend(hidden::check(log, report, entries, &matched));
+    let mut checks = Vec::new();
+    for ((row, found), own) in matched.iter().zip(by_row) {
+        checks.extend(own.into_iter().chain(of_percentiles(*row, found)));
+    }
+    checks.extend(missing::of_rows(&matched));
+    checks.extend(hidden::check(log, report, places, entries, &matched));
     checks.extend(open::check(report, entries));
-    let unused = entries.iter().filter(|it| it.has_limits() && !used.contains(&it.subject));
-    checks.extend(of_unused(log, unused.collect()));
-    checks.extend(whole::check(report, unread));
-    Ok(Verdict::new(checks, allowed))
+    checks.extend(missing::of_entries(log, report, entries, &matched));
+    checks.extend(processes::check(log, entries, circumstances.processes));
+    checks.extend(whole::check(report, circumstances.unread));
+    Ok(Verdict::new(checks, circumstances.allowed))
 }
 
-fn of_row(row: Row<'_>, found: &matching::Found<'_>, by_windows: ByWindows) -> Vec<Check> {
-    let mut all = Vec::new();
-    let mut add = |entry, checks: Vec<Check>| {
-        all.extend(checks.into_iter().map(|check| check.about(Some(row.id()), entry)));
-    };
-    if row.count() == 0 {
-        let message = "It is in the log, but no instance of it was measured.";
-        if let Some(entry) = found.for_budget.or(found.percentiles.first().map(|(entry, _)| *entry))
-        {
-            add(entry, vec![Check::new(MISSING, Outcome::Failed, message)]);
+/// `max` and `min`, where no miss is tolerated.
+fn of_sides(row: Row<'_>, found: &Found<'_>) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for entry in [found.for_budget, found.for_values].into_iter().flatten() {
+        let budget = entry.budget.filter(|budget| budget.of_last.is_none());
+        if let Some(judge) = budget.and_then(|budget| Judge::new(&[row], &budget)) {
+            checks.extend(judge.sides().map(|check| check.about(Some(row.id()), entry)));
         }
-        return all;
     }
-    if let Some((entry, budget)) = found.for_budget.zip(found.budget()) {
-        add(entry, budget::check(row, &budget, by_windows));
-        add(entry, Vec::from_iter(period::check(row.supervision(), row.count(), &budget)));
-    }
-    for (entry, limit) in &found.percentiles {
-        add(entry, Vec::from_iter(row.durations().map(|all| percentile::check(all, limit))));
-    }
-    all
+    checks
 }
 
-fn of_unused(log: &Log, entries: Vec<&Entry>) -> impl Iterator<Item = Check> {
-    let unmatched =
-        report::Unmatched::of(log, entries.iter().map(|it| it.subject.clone()).collect());
-    entries.into_iter().zip(unmatched).map(|(entry, unmatched)| {
-        Check::new(MISSING, Outcome::Failed, notes::on_unmatched(&unmatched)).about(None, entry)
+fn of_percentiles(row: Row<'_>, found: &Found<'_>) -> impl Iterator<Item = Check> {
+    found.percentiles.iter().filter_map(move |(entry, limit)| {
+        let all = row.durations().filter(|all| all.count > 0)?;
+        Some(percentile::check(all, limit).about(Some(row.id()), entry))
     })
 }

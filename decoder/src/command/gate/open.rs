@@ -3,20 +3,22 @@
 use super::{Check, Entry, Outcome, budget, matching};
 use crate::command::config::duration::spell;
 use crate::command::units;
-use crate::report::{OpenRange, Report};
+use crate::report::{Identity, OpenRange, Part, Report};
 
 pub const OPEN: &str = "open";
 
 pub fn check(report: &Report, entries: &[Entry]) -> Vec<Check> {
-    let overdue = report.open.iter().filter_map(|open| of_range(open, entries));
+    let overdue = report.runs.iter().flat_map(|run| {
+        report.open_in(run).iter().filter_map(|open| of_range(open, &run.part, entries))
+    });
     let unlisted = report.open_unlisted();
     let message =
         format!("It ends with {} that it does not list.", units::counted(unlisted, "open range"));
     overdue.chain((unlisted > 0).then(|| Check::new(OPEN, Outcome::Undecided, message))).collect()
 }
 
-fn of_range(open: &OpenRange, entries: &[Entry]) -> Option<Check> {
-    let found = matching::find(entries, &open.id);
+fn of_range(open: &OpenRange, part: &Part, entries: &[Entry]) -> Option<Check> {
+    let found = matching::find(entries, &Identity { part: part.clone(), ..open.id.clone() });
     let stall = found.for_budget.zip(found.budget().as_ref().and_then(budget::stall_ns));
     let (entry, limit_ns, outcome, advice) = match stall {
         Some((entry, limit_ns)) => (entry, limit_ns, Outcome::Failed, ""),

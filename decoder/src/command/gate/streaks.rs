@@ -1,16 +1,23 @@
 //! Judges `tolerate` after the fact. A log has no order of instances, but it has that of windows.
 
-use super::{Outcome, budget};
-use crate::decode::Figures;
-use crate::report::Budget;
-use rangekeeper_core::frame::records::Header;
+use super::budget::{Judge, can_miss};
+use super::named::Named;
+use super::{Check, Outcome, misses};
+use crate::decode::{Figures, Reread, Window};
+use crate::report::{Budget, Places};
+use anyhow::Result;
 use std::collections::{HashMap, VecDeque};
 use std::ops::{Range, RangeInclusive};
 
-/// By a row's place in the report.
-pub struct Streaks(Vec<Option<RowStreaks>>);
+#[derive(Default)]
+struct Streaks {
+    /// By a name's place among all.
+    names: HashMap<usize, NameStreaks>,
+    /// By a row's place in the report, its name's number.
+    numbers: HashMap<usize, usize>,
+}
 
-/// What a row's windows say of its `tolerate`.
+/// What a name's windows say of its `tolerate`.
 #[derive(Clone, Copy)]
 pub struct ByWindows {
     pub outcome: Outcome,
@@ -19,13 +26,13 @@ pub struct ByWindows {
 }
 
 impl ByWindows {
-    pub const UNREAD: Self = Self {
+    const UNREAD: Self = Self {
         outcome: Outcome::Undecided,
         advice: "The target knows their order: record with this budget from the start.",
     };
 }
 
-struct RowStreaks {
+struct NameStreaks {
     budget: Budget,
     runs: HashMap<u64, RunStreaks>,
 }
@@ -45,28 +52,66 @@ struct RunStreaks {
     recent: VecDeque<(Range<u64>, RangeInclusive<u64>)>,
 }
 
+/// Each name's `tolerate`. The windows are read only if the totals leave one undecided.
+pub fn check(
+    names: &[Named<'_>],
+    places: &Places,
+    replay: Reread<'_>,
+) -> Result<Vec<Option<Check>>> {
+    let judge = |named: &Named<'_>, by_windows: &dyn Fn(u64) -> ByWindows| {
+        let judge = named.budget.of_last.and_then(|_| Judge::new(&named.rows, &named.budget))?;
+        judge.tolerate(by_windows(judge.count()))
+    };
+    let mut streaks = Streaks::default();
+    for (number, named) in names.iter().enumerate() {
+        let by_totals = judge(named, &|_| ByWindows::UNREAD);
+        if by_totals.is_some_and(|check| check.outcome == Outcome::Undecided) {
+            let rows = named.places.iter().zip(&named.rows);
+            let own = rows.filter(|(_, row)| can_miss(**row, &named.budget));
+            streaks.want(number, own.map(|(place, _)| *place), named.budget);
+        }
+    }
+    if streaks.is_wanted() {
+        replay(&mut |window| {
+            streaks.add(window, places);
+            Ok(())
+        })?;
+    }
+    let each = names.iter().enumerate();
+    Ok(each.map(|(number, named)| judge(named, &|count| streaks.outcome(number, count))).collect())
+}
+
 impl Streaks {
-    /// Takes the budget of each row that is to be judged.
-    pub fn new(budgets: impl Iterator<Item = Option<Budget>>) -> Self {
-        let row = |budget| RowStreaks { budget, runs: HashMap::new() };
-        Self(budgets.map(|budget| budget.map(row)).collect())
+    /// Has the rows in these places judged together.
+    fn want(&mut self, number: usize, places: impl Iterator<Item = usize>, budget: Budget) {
+        self.names.insert(number, NameStreaks { budget, runs: HashMap::new() });
+        self.numbers.extend(places.map(|place| (place, number)));
     }
 
-    pub fn is_wanted(&self) -> bool {
-        self.0.iter().any(Option::is_some)
+    fn is_wanted(&self) -> bool {
+        !self.names.is_empty()
     }
 
-    pub fn add(&mut self, place: usize, header: &Header, figures: &Figures) {
-        if let Some(row) = &mut self.0[place] {
-            row.runs.entry(header.run).or_default().add(header.window, figures, &row.budget);
+    fn add(&mut self, window: &Window, places: &Places) {
+        let mut merged = HashMap::<_, Figures>::new();
+        for (place, figures) in places.of(window) {
+            if let Some(number) = self.numbers.get(&place) {
+                merged.entry(*number).or_default().merge(&figures);
+            }
+        }
+        for (number, figures) in merged {
+            if let Some(name) = self.names.get_mut(&number) {
+                let run = name.runs.entry(window.header.run).or_default();
+                run.add(window.header.window, &figures, &name.budget);
+            }
         }
     }
 
-    /// `count` is all of the row's instances. Any that are in no window may have missed.
-    pub fn outcome(&self, place: usize, count: u64) -> ByWindows {
-        let Some(row) = &self.0[place] else { return ByWindows::UNREAD };
-        let seen = row.runs.values().map(|run| run.instances).fold(0, u64::saturating_add);
-        let any = |test: fn(&RunStreaks) -> bool| row.runs.values().any(test);
+    /// `count` is all the instances that could miss. Any that are in no window may have.
+    fn outcome(&self, number: usize, count: u64) -> ByWindows {
+        let Some(name) = self.names.get(&number) else { return ByWindows::UNREAD };
+        let seen = name.runs.values().map(|run| run.instances).fold(0, u64::saturating_add);
+        let any = |test: fn(&RunStreaks) -> bool| name.runs.values().any(test);
         let is_whole = seen == count && !any(|run| run.is_disordered);
         let outcome = if any(|run| run.is_crowded) || (is_whole && any(|run| run.has_breach)) {
             Outcome::Failed
@@ -84,7 +129,8 @@ impl RunStreaks {
     fn add(&mut self, window: u64, figures: &Figures, budget: &Budget) {
         let (tolerated, length) =
             (u64::from(budget.tolerated_misses), u64::from(budget.of_last.unwrap_or(1)));
-        let (count, misses) = (figures.times.timing.count, budget::misses(&figures.times, budget));
+        let (count, misses) =
+            (misses::candidates(figures), misses::bounds(figures, &budget.limits()));
         if count == 0 {
             return;
         }

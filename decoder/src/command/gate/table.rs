@@ -1,10 +1,9 @@
 //! A verdict for people. What did not pass comes last, where a job's output is read first.
 
 use super::{Check, Outcome, Verdict};
-use crate::command::config::duration::spell;
 use crate::command::render::grid::{self, Column, Grid, Line};
 use crate::command::render::labels;
-use crate::command::units::{self, ABSENT};
+use crate::command::units;
 
 const COLUMNS: [Column; 4] = [
     Column::new("check", 3),
@@ -40,7 +39,7 @@ fn word(outcome: Outcome) -> String {
 }
 
 fn line(check: &Check) -> Option<Line> {
-    let observed = check.observed_ns.map_or(ABSENT.into(), units::nanos);
-    let cells = vec![check.check.clone(), spell(check.limit_ns?), observed, word(check.outcome)];
+    let [limit, observed] = check.figures()?;
+    let cells = vec![check.check.clone(), limit, observed, word(check.outcome)];
     Some(Line { indent: 0, name: labels::path(check.row.as_ref()?), cells })
 }

@@ -1,8 +1,10 @@
 //! The checks of a gate, and their outcomes.
 
 use super::Entry;
+use crate::command::config::duration::spell;
 use crate::command::render::labels;
-use crate::report::{Identity, Subject};
+use crate::command::units::{self, ABSENT};
+use crate::report::{Identity, Number, Subject};
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -25,7 +27,7 @@ pub struct Verdict {
 
 #[derive(Serialize)]
 pub struct Check {
-    /// A key of the configuration, `open`, `missing`, `complete`, or the name of a loss.
+    /// A key of the configuration, `open`, `missing`, `missing_process`, `complete`, or the name of a loss.
     pub check: String,
     pub outcome: Outcome,
     /// Both are `None` in a check of the log itself.
@@ -33,6 +35,9 @@ pub struct Check {
     pub entry: Option<Subject>,
     pub limit_ns: Option<u64>,
     pub observed_ns: Option<u64>,
+    /// In place of those two, in a check of values.
+    pub limit_value: Option<f64>,
+    pub observed_value: Option<Number>,
     pub message: String,
 }
 
@@ -53,9 +58,19 @@ impl Outcome {
 
 impl Check {
     pub(super) fn new(check: &str, outcome: Outcome, message: impl Into<String>) -> Self {
-        let (row, entry, limit_ns, observed_ns) = Default::default();
+        let (row, entry, limit_ns, observed_ns, limit_value, observed_value) = Default::default();
         let (check, message) = (check.into(), message.into());
-        Self { check, outcome, row, entry, limit_ns, observed_ns, message }
+        Self {
+            check,
+            outcome,
+            row,
+            entry,
+            limit_ns,
+            observed_ns,
+            limit_value,
+            observed_value,
+            message,
+        }
     }
 
     pub(super) fn with(self, limit_ns: u64, observed_ns: Option<u64>) -> Self {
@@ -64,6 +79,13 @@ impl Check {
 
     pub(super) fn about(self, row: Option<&Identity>, entry: &Entry) -> Self {
         Self { row: row.cloned(), entry: Some(entry.subject.clone()), ..self }
+    }
+
+    /// Its limit and what was observed, as text, if it has a limit.
+    pub(super) fn figures(&self) -> Option<[String; 2]> {
+        let limit = self.limit_ns.map(spell).or(self.limit_value.map(units::exact))?;
+        let observed = self.observed_value.map(units::exact_number);
+        Some([limit, observed.or(self.observed_ns.map(units::nanos)).unwrap_or(ABSENT.into())])
     }
 
     /// What was checked. It does not change with the result.

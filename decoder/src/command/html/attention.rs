@@ -15,6 +15,7 @@ enum Concern {
     Missed,
     Stalled,
     Late,
+    Early,
     Triggered,
     Lost,
     Unmatched,
@@ -63,11 +64,12 @@ fn of_row(row: Row<'_>) -> impl Iterator<Item = (Concern, String)> {
     let (name, found) = (labels::in_full(row.id()), row.supervision());
     let some = |count: Option<u64>| count.filter(|count| *count > 0);
     let missed = some(found.misses).map(|misses| {
-        let limit =
+        let of_times =
             found.budget.and_then(|it| it.max_ns).filter(|_| found.overruns == found.misses);
-        let limit = limit.map_or(String::new(), |max_ns| format!(" of {}", spell(max_ns)));
-        let (part, all) =
-            (units::count(misses), units::counted(found.supervised_count, "instance"));
+        let limit = of_times.map(spell).or(found.budget.as_ref().and_then(labels::value_limits));
+        let limit = limit.map_or(String::new(), |limit| format!(" of {limit}"));
+        let noun = if row.durations().is_some() { "instance" } else { "value" };
+        let (part, all) = (units::count(misses), units::counted(found.judged_count, noun));
         let mut text = format!("{name} missed its budget{limit} in {part} of {all}");
         if found.breaches != found.misses {
             let breaches = units::count(found.breaches.unwrap_or(0));
@@ -88,12 +90,20 @@ fn of_row(row: Row<'_>) -> impl Iterator<Item = (Concern, String)> {
         let times = units::counted(late, "time");
         format!("{name} was overdue {times}.{}", longest.unwrap_or_default())
     });
+    let early = some(found.early).map(|early| {
+        let shortest = found.periods.map(|periods| {
+            format!(" The shortest time between two starts was {}.", nanos(periods.min_ns))
+        });
+        let times = units::counted(early, "time");
+        format!("{name} began too soon {times}.{}", shortest.unwrap_or_default())
+    });
     let triggered = (row.id().kind == Kind::Trigger)
         .then(|| format!("The program raised {name} {}.", units::counted(row.count(), "time")));
     let all = [
         (Concern::Missed, missed),
         (Concern::Stalled, stalled),
         (Concern::Late, late),
+        (Concern::Early, early),
         (Concern::Triggered, triggered),
     ];
     all.into_iter().filter_map(|(concern, text)| Some((concern, text?)))

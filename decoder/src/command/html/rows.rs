@@ -6,6 +6,7 @@ use crate::command::units;
 use crate::decode::{Bucket, Reread, Stretch, Trend};
 use crate::report::{Budget, Durations, Places, Report, Row};
 use anyhow::Result;
+use indexmap::IndexSet;
 use serde::Serialize;
 use std::ops::RangeInclusive;
 
@@ -27,6 +28,8 @@ pub struct Shown<'a> {
     headroom_ns: Option<i64>,
     /// Of a mark or a counter: the last, the least, the mean and the greatest.
     values: Option<[String; 4]>,
+    /// The values that were no miss, by each budget that it had.
+    value_limits: IndexSet<String>,
     times: Option<Times>,
     notes: Vec<String>,
 }
@@ -104,9 +107,10 @@ impl<'a> Shown<'a> {
             group: labels::part(&id.part),
             count: row.count(),
             budgets: &found.budgets,
-            misses: found.misses,
+            misses: row.misses(),
             headroom_ns: found.headroom_ns,
             values,
+            value_limits: found.budgets.iter().filter_map(labels::value_limits).collect(),
             times: row.durations().map(|all| Times::new(all, trend.stretches(), time_line)),
             notes,
         }

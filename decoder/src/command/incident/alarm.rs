@@ -12,6 +12,9 @@ pub enum Alarm {
     Stall,
     Late,
     Missing,
+    Early,
+    Above,
+    Below,
     Trigger,
     /// A later version added it.
     #[value(skip)]
@@ -27,9 +30,21 @@ impl Alarm {
             alarm::STALL => Self::Stall,
             alarm::LATE => Self::Late,
             alarm::MISSING => Self::Missing,
+            alarm::EARLY => Self::Early,
+            alarm::ABOVE => Self::Above,
+            alarm::BELOW => Self::Below,
             alarm::TRIGGER => Self::Trigger,
             _ => Self::Unknown,
         }
+    }
+
+    pub fn is_of_value(self) -> bool {
+        matches!(self, Self::Above | Self::Below)
+    }
+
+    /// Whether it is about one moment, and its incident has the time before that.
+    pub fn looks_back(self) -> bool {
+        self.is_of_value() || self == Self::Trigger
     }
 
     pub fn noun(self) -> &'static str {
@@ -39,6 +54,9 @@ impl Alarm {
             Self::Stall => "stall",
             Self::Late => "late start",
             Self::Missing => "missing start",
+            Self::Early => "early start",
+            Self::Above => "high value",
+            Self::Below => "low value",
             Self::Trigger => "trigger",
             Self::Unknown => "unknown alarm",
         }

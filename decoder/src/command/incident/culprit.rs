@@ -76,7 +76,7 @@ pub fn find(
     let observed_ns = subject.map_or(summary.observed_ns, |at| spans[at].duration_ns) as f64;
     let (limit_ns, usual_ns) = (summary.limit_ns as f64, summary.usual_ns.map(|it| it as f64));
     let excess_ns = match summary.alarm {
-        Alarm::Trigger | Alarm::Unknown => 0.0,
+        Alarm::Above | Alarm::Below | Alarm::Trigger | Alarm::Unknown => 0.0,
         Alarm::Late | Alarm::Missing => observed_ns - limit_ns,
         _ => observed_ns - usual_ns.unwrap_or(limit_ns),
     };
@@ -84,6 +84,7 @@ pub fn find(
     let own_thread = |span: &Span| span.thread == summary.thread;
     let culprit = match (summary.alarm, subject) {
         _ if !still_open.is_empty() => hung(&case, still_open, catalog),
+        (Alarm::Early, _) => None,
         (Alarm::Underrun, Some(at)) => case.inside(at, -excess_ns, Why::Short),
         (Alarm::Overrun | Alarm::Stall, Some(at)) if spans[at].lane().is_some() => {
             let (weight, why) =
@@ -98,7 +99,7 @@ pub fn find(
     let is_elsewhere = |span: &Span| {
         (span.thread != thread || span.id.kind.is_gpu_work()) && Some(&span.id) != named
     };
-    let is_overdue = !is_usual && summary.alarm != Alarm::Underrun;
+    let is_overdue = !is_usual && !matches!(summary.alarm, Alarm::Underrun | Alarm::Early);
     let meanwhile = is_overdue.then(|| case.anywhere(excess_ns, is_elsewhere)).flatten();
     Diagnosis { culprit, meanwhile }
 }
@@ -135,8 +136,7 @@ impl Case<'_> {
     fn anywhere(&self, excess_ns: f64, admits: impl Fn(&Span) -> bool) -> Option<Suspect> {
         let (from_ns, to_ns) = self.summary.interval.clone().into_inner();
         let group = |(at, span): (usize, &Span)| {
-            let is_rare =
-                self.summary.alarm != Alarm::Trigger && span.count < self.summary.count / 2;
+            let is_rare = !self.summary.alarm.looks_back() && span.count < self.summary.count / 2;
             let is_background = span.duration_ns as f64 > (to_ns - from_ns) as f64 * BACKGROUND;
             let mut group = self.weigh(vec![at], (!is_rare).into(), Why::Slow);
             let is_plain = group.weight_ns < span.duration_ns as f64 / 2.0

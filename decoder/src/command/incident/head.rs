@@ -10,8 +10,8 @@ use serde::Serialize;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
-/// How far the target looks back from a trigger.
-const BEFORE_TRIGGER_NS: i64 = 200_000_000;
+/// How far the target looks back from a trigger or a value.
+const LOOK_BACK_NS: i64 = 200_000_000;
 /// Each window places times anew, by clocks that drift apart by less than one part in this.
 const DRIFT: u64 = 1000;
 
@@ -47,6 +47,8 @@ pub struct Summary {
     /// A duration, an age, or the time since the last start.
     pub observed_ns: u64,
     pub limit_ns: u64,
+    /// What the payload was above or below, if the log has its rule.
+    pub limit_value: Option<f64>,
     pub usual_ns: Option<u64>,
     /// How often the row has run in the whole log.
     pub count: u64,
@@ -88,7 +90,8 @@ impl<'a> Head<'a> {
         let (class, severity) = match self.alarm {
             _ if !self.still_open.is_empty() => (0, factor),
             Alarm::Trigger | Alarm::Unknown => (2, 0.0),
-            Alarm::Underrun => (3, factor.recip()),
+            Alarm::Underrun | Alarm::Early => (3, factor.recip()),
+            Alarm::Above | Alarm::Below => (1, self.value_factor().unwrap_or(1.0)),
             _ => (1, factor),
         };
         // Floats that are not negative order as their bits do.
@@ -143,10 +146,26 @@ impl<'a> Head<'a> {
             since_start_ns: started_ns.and_then(|started| instance.start_ns.checked_sub(started)),
             observed_ns: instance.duration_ns,
             limit_ns: self.record.limit_ns,
+            limit_value: self.limit_value(),
             usual_ns: usual.p50_ns,
             count: usual.count,
             interval: self.interval(instance.duration_ns),
         }
+    }
+
+    fn limit_value(&self) -> Option<f64> {
+        let budget = self.run.decoded.rules.get(&self.record.rule)?.budget;
+        match self.alarm {
+            Alarm::Above => budget.max_value,
+            Alarm::Below => budget.min_value,
+            _ => None,
+        }
+    }
+
+    /// 2 for a value that is as far past its limit as that is from zero. A limit of zero counts as 1.
+    fn value_factor(&self) -> Option<f64> {
+        let (value, limit) = self.record.instance.payload.to_f64().zip(self.limit_value())?;
+        Some(1.0 + ((value - limit) / if limit == 0.0 { 1.0 } else { limit }).abs())
     }
 
     fn length_ns(&self) -> u64 {
@@ -155,7 +174,7 @@ impl<'a> Head<'a> {
     }
 
     fn interval(&self, length_ns: u64) -> RangeInclusive<i64> {
-        if self.alarm == Alarm::Trigger { -BEFORE_TRIGGER_NS..=0 } else { 0..=signed(length_ns) }
+        if self.alarm.looks_back() { -LOOK_BACK_NS..=0 } else { 0..=signed(length_ns) }
     }
 }
 

@@ -33,7 +33,8 @@ pub fn of_runs(runs: &[RunSummary], columns: usize) -> Vec<String> {
 fn describe(configuration: &Configuration, share: &str, most: usize, columns: usize) -> String {
     let rules = &configuration.rules;
     let budgets =
-        rules.iter().filter(|rule| rule.budget.is_some_and(|it| it.has_limits())).count() as u64;
+        rules.iter().filter(|rule| rule.budget.is_some_and(|it| it.limits().has_limits())).count()
+            as u64;
     let origin = configuration.checksum.as_deref().unwrap_or("by calls");
     let title = format!("Configuration {origin}{share}: {}", units::counted(budgets, "budget"));
     let mut lines = settings(configuration);
@@ -48,9 +49,14 @@ fn describe(configuration: &Configuration, share: &str, most: usize, columns: us
 
 /// Those that differ from the defaults.
 fn settings(configuration: &Configuration) -> Vec<String> {
-    let Configuration { window_ns, startup_ns, poll_gap_ns, recording, kernels, .. } =
+    let Configuration { window_ns, startup_ns, poll_gap_ns, hold_ns, recording, kernels, .. } =
         configuration;
-    let times = [("window", window_ns), ("startup", startup_ns), ("poll_gap", poll_gap_ns)];
+    let times = [
+        ("window", window_ns),
+        ("startup", startup_ns),
+        ("poll_gap", poll_gap_ns),
+        ("hold", hold_ns),
+    ];
     let times =
         times.into_iter().filter_map(|(key, nanos)| Some(format!("{key} {}", spell((*nanos)?))));
     let general: Vec<_> =
@@ -74,15 +80,18 @@ fn rule(Rule { subject, budget }: &Rule) -> String {
         name += " (exact)";
     }
     let Some(budget) = budget else { return format!("{name}: left out") };
-    if !budget.has_limits() {
+    if !budget.limits().has_limits() {
         return format!("{name}: one row, without a limit");
     }
     let limits = [
         budget.max_ns.map(|nanos| format!("max {}", spell(nanos))),
         budget.min_ns.map(|nanos| format!("min {}", spell(nanos))),
+        budget.max_value.map(|limit| format!("max {}", units::exact(limit.0))),
+        budget.min_value.map(|limit| format!("min {}", units::exact(limit.0))),
         budget.of_last.map(|last| format!("tolerate {} of {last}", budget.tolerated_misses)),
         budget.period_ns.map(|nanos| format!("period {}", spell(nanos))),
         budget.tolerance_ns.map(|nanos| format!("tolerance {}", spell(nanos))),
+        budget.min_period_ns.map(|nanos| format!("min_period {}", spell(nanos))),
     ];
     format!("{name}: {}", limits.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }

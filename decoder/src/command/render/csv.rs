@@ -15,7 +15,8 @@ const GPU_WORK: &str = "symbol,launches,bytes,bytes_per_second";
 const SUPERVISION: &str = "budget_max_ns,budget_min_ns,budget_period_ns,budget_tolerance_ns,\
     budget_tolerated_misses,budget_of_last,budgets_differ,supervised_count,\
     misses,overruns,underruns,breaches,stalls,late,missing,incomplete,headroom_ns,\
-    periods_count,periods_mean_ns,periods_min_ns,periods_max_ns,periods_jitter_ns";
+    periods_count,periods_mean_ns,periods_min_ns,periods_max_ns,periods_jitter_ns,\
+    budget_min_period_ns,budget_min_value,budget_max_value,judged_count,early";
 
 /// All rows in one table, with the names of the JSON fields as columns.
 pub fn plain(report: &Report) -> Result<Vec<u8>> {
@@ -84,6 +85,8 @@ fn supervision(row: &Supervision) -> impl Serialize {
         (periods.map(|it| it.count), one_decimal(periods.and_then(|it| it.mean_ns))),
         (periods.map(|it| it.min_ns), periods.map(|it| it.max_ns)),
         one_decimal(periods.and_then(|it| it.jitter_ns)),
+        budget.map(|it| (it.min_period_ns, it.min_value, it.max_value)).unwrap_or_default(),
+        (row.misses.and(Some(row.judged_count)), row.early),
     )
 }
 

@@ -2,7 +2,7 @@
 
 use crate::command::incident::Span;
 use crate::command::units;
-use crate::report::{Identity, Kind, Name, Number, Part, Subject};
+use crate::report::{Budget, Identity, Kind, Name, Number, Part, Subject};
 use crate::text;
 
 /// A row's name, with its category.
@@ -69,10 +69,25 @@ pub fn domain(domain: &Name) -> String {
 /// What a rule is for.
 pub fn subject(subject: &Subject) -> String {
     let name = subject.name.printable();
-    match &subject.domain {
+    let rows = match &subject.domain {
         _ if subject.gpu => format!("GPU work \"{name}\""),
         None => format!("\"{name}\""),
         Some(name_of_domain) => format!("\"{name}\" in {}", domain(name_of_domain)),
+    };
+    let process = subject.process.as_ref().map(|it| format!(" of {}", process(it)));
+    let values = if subject.value { "values of " } else { "" };
+    format!("{values}{rows}{}", process.unwrap_or_default())
+}
+
+pub fn process(name: &Name) -> String {
+    format!("process \"{}\"", name.printable())
+}
+
+/// The values that are no miss, if it limits any.
+pub fn value_limits(budget: &Budget) -> Option<String> {
+    match [budget.min_value, budget.max_value].map(|limit| Some(units::exact(limit?.0))) {
+        [Some(min), Some(max)] => Some(format!("{min}…{max}")),
+        [min, max] => min.map(|min| format!("≥{min}")).or(max.map(|max| format!("≤{max}"))),
     }
 }
 

@@ -85,7 +85,8 @@ pub fn on_absent(subject: &Subject, runs: &[RunId]) -> Option<String> {
     ))
 }
 
-pub fn on_unmatched(Unmatched { subject, nearest, absent_runs, .. }: &Unmatched) -> String {
+pub fn on_unmatched(unmatched: &Unmatched) -> String {
+    let Unmatched { subject, nearest, absent_runs, .. } = unmatched;
     if let Some(note) = on_absent(subject, absent_runs) {
         return note;
     }
@@ -95,10 +96,24 @@ pub fn on_unmatched(Unmatched { subject, nearest, absent_runs, .. }: &Unmatched)
     if subject.domain.as_ref().is_some_and(|domain| *domain != nearest.domain) {
         name += &format!(" in {}", labels::domain(&nearest.domain));
     }
-    if nearest.matches {
+    if unmatched.is_of_wrong_kind() && subject.value {
+        format!(
+            "{budget} judges nothing: {name} is a range, and [[value]] is for marks and counters. \
+             To limit its duration, write a [[range]]."
+        )
+    } else if unmatched.is_of_wrong_kind() {
+        format!(
+            "A limit on the duration of {} judges nothing: {name} is a {}, which has none. To \
+             limit its values, write a [[value]]; to limit the time between two, `period` or \
+             `min_period`.",
+            labels::subject(subject),
+            nearest.kind.name()
+        )
+    } else if nearest.matches {
+        let lack = if subject.value { "had a value" } else { "was measured" };
         format!(
             "{budget} judged nothing in this log. It matches {name}, but that has another budget, \
-             or no instance of it was measured."
+             or no instance of it {lack}."
         )
     } else {
         format!("{budget} matched nothing in this log. The nearest name seen is {name}.")

@@ -92,15 +92,13 @@ impl Page {
 
     fn supervision(&mut self, report: &Report, section: &Section<'_>) {
         let (all, runs) = (&section.supervision, section.runs);
-        let those = |test: fn(&Supervision) -> bool| -> (Vec<_>, Vec<_>) {
-            all.iter().copied().filter(|(_, row)| test(row)).unzip()
-        };
-        let (ids, rows) = those(budget_columns::limits_duration);
-        let (columns, cells) = budget_columns::of_durations(&rows);
-        self.grid("Budget", &columns, lines(ids.into_iter().zip(cells)));
-        let (ids, rows) = those(budget_columns::has_period);
-        let (columns, cells) = budget_columns::of_periods(&rows);
-        self.grid("Period", &columns, lines(ids.into_iter().zip(cells)));
+        let can_miss = all.iter().copied().filter(|(_, row)| row.can_miss());
+        let (valued, timed): (Vec<_>, Vec<_>) = can_miss.partition(|(id, _)| id.kind.is_instant());
+        self.budgets("Budget", timed, budget_columns::of_durations);
+        self.budgets("Value budget", valued, budget_columns::of_values);
+        let periods = periods_by_name(all);
+        let periods = periods.iter().map(|(id, row)| (id, row));
+        self.budgets("Period", periods.collect(), budget_columns::of_periods);
         self.signs([
             (all.iter().any(|(_, row)| row.is_incomplete()), "? ", budget_columns::INCOMPLETE),
             (all.iter().any(|(_, row)| row.budgets_differ), "mixed: ", budget_columns::MIXED),
@@ -113,6 +111,17 @@ impl Page {
         let incidents = notes::on_incidents(runs).map(|note| self.prose("", &note));
         let block: String = warnings.chain(incidents).collect();
         self.blocks.extend(Some(block).filter(|block| !block.is_empty()));
+    }
+
+    fn budgets(
+        &mut self,
+        title: &'static str,
+        rows: Vec<(&Identity, &Supervision)>,
+        layout: impl Fn(&[&Supervision]) -> (Vec<Column>, Vec<Cells>),
+    ) {
+        let (ids, rows): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+        let (columns, cells) = layout(&rows);
+        self.grid(title, &columns, lines(ids.into_iter().zip(cells)));
     }
 
     fn grid(&mut self, title: &'static str, columns: &[Column], lines: Vec<Line>) {
@@ -184,6 +193,18 @@ impl Page {
             self.blocks.push(self.prose("", title) + &block);
         }
     }
+}
+
+/// A period is that of a name, and each of its rows has only the starts that fell to it.
+fn periods_by_name(all: &[(&Identity, &Supervision)]) -> Vec<(Identity, Supervision)> {
+    let mut names = IndexMap::<_, (Vec<_>, Vec<_>)>::new();
+    for &(id, row) in all.iter().filter(|(_, row)| budget_columns::has_period(row)) {
+        names.entry(id.whole_name()).or_default().extend([(id, row)]);
+    }
+    let merged = |(ids, rows): (Vec<&Identity>, Vec<_>)| {
+        (Identity::of_all(ids[0], ids.iter().copied()), Supervision::of_all(rows))
+    };
+    names.into_values().map(merged).collect()
 }
 
 fn gpu_lines(rows: &[&GpuWork], cells: Vec<Cells>) -> Vec<Line> {

@@ -31,8 +31,8 @@ pub struct Scope {
     /// Use only the run whose id begins so. May be repeated
     #[arg(long = "run", value_name = "ID", value_parser = run_id)]
     runs: Vec<String>,
-    /// Use only runs with this process id, or this name or path of the executable; * and ? are
-    /// wildcards. May be repeated
+    /// Use only runs with this process id, this name or path of the executable, or this label
+    /// `process`; * and ? are wildcards. May be repeated
     #[arg(long = "process", value_name = "PATTERN")]
     processes: Vec<String>,
     /// Use only runs with this label; the value may have wildcards. Repeat it for other values of
@@ -52,6 +52,11 @@ impl Scope {
 
     pub fn span(&self) -> Span {
         Span { from: self.from, to: self.to }
+    }
+
+    /// The patterns of `--process`.
+    pub fn processes(&self) -> &[String] {
+        &self.processes
     }
 
     pub fn jobs(&self) -> usize {
@@ -114,7 +119,8 @@ fn spellings(run: &Run) -> Vec<Name> {
     let path = run.fact(fact::EXECUTABLE);
     let file = path.as_ref().and_then(|path| path.rsplit('/').next()).map(String::from);
     let id = run.description.get().map(|run| run.process_id.to_string());
-    [path, file, id].into_iter().flatten().map(name).collect()
+    let labelled = run.process().map(|process| Name::Known(process.into()));
+    [path, file, id].into_iter().flatten().map(name).chain(labelled).collect()
 }
 
 fn run_id(text: &str) -> Result<String, &'static str> {

@@ -22,7 +22,7 @@ pub struct Arguments {
 }
 
 pub fn main(Arguments { file, out, c_array }: Arguments) -> Result<()> {
-    let config::Compiled { bytes: compiled, percentiles } = config::load(&file)?;
+    let config::Compiled { bytes: compiled, percentiles, has_shutdown } = config::load(&file)?;
     let bytes = match (c_array, &out) {
         (Some(name), _) => c_array::write(&name, &compiled).into_bytes(),
         (None, Some(_)) => compiled,
@@ -36,6 +36,9 @@ pub fn main(Arguments { file, out, c_array }: Arguments) -> Result<()> {
     if percentiles > 0 {
         let limits = units::counted(percentiles as u64, "percentile limit");
         super::warn(format_args!("left out {limits}, which only `gate` checks, from the TOML"));
+    }
+    if has_shutdown {
+        super::warn("left out `shutdown`, which only `gate` uses, from the TOML");
     }
     Ok(())
 }

@@ -117,8 +117,11 @@ fn measure(
             return Ok((rows, 0));
         }
     };
-    let mut report =
-        Report::new(&logs.log, Grouping { keys: Vec::new(), merge_categories: has_nsight }, false);
+    let mut report = Report::new(
+        &logs.log,
+        Grouping { merge_categories: has_nsight, ..Grouping::default() },
+        false,
+    );
     if has_nsight {
         report.gpu.clear();
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use rangekeeper_core::frame::read::{self, Skipped};
 use rangekeeper_core::frame::records::Record;
-use rangekeeper_core::model::{self, Timing, Values};
+use rangekeeper_core::model::{self, Budget, Findings, Rule, Timing, Values};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -75,9 +75,9 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         Ok(Record::WindowLaunches(row, all)) => ("window_launches", of_row(row, json!(all))),
         Ok(Record::LifetimeLaunches(row, all)) => ("lifetime_launches", of_row(row, json!(all))),
         Ok(Record::Configuration(it)) => ("configuration", json!(it)),
-        Ok(Record::Rule(it)) => ("rule", json!(it)),
-        Ok(Record::WindowFindings(row, all)) => ("window_findings", of_row(row, json!(all))),
-        Ok(Record::LifetimeFindings(row, all)) => ("lifetime_findings", of_row(row, json!(all))),
+        Ok(Record::Rule(it)) => ("rule", rule(&it)),
+        Ok(Record::WindowFindings(row, all)) => ("window_findings", findings(row, &all)),
+        Ok(Record::LifetimeFindings(row, all)) => ("lifetime_findings", findings(row, &all)),
         Ok(Record::WindowPeriods(row, all)) => ("window_periods", timing(row, &all)),
         Ok(Record::LifetimePeriods(row, all)) => ("lifetime_periods", timing(row, &all)),
         Ok(Record::Open(row, it)) => ("open", of_row(row, instance(&it))),
@@ -93,6 +93,19 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
 
 fn of_row(row: u16, fields: Value) -> Value {
     join(json!({ "row": row }), fields)
+}
+
+fn rule(rule: &Rule) -> Value {
+    let Budget { min_period_ns, min_value, max_value, .. } = rule.budget;
+    let tail =
+        json!({ "min_period_ns": min_period_ns, "min_value": min_value, "max_value": max_value });
+    join(json!(rule), json!({ "budget": join(json!(rule.budget), tail) }))
+}
+
+fn findings(row: u16, all: &Findings) -> Value {
+    let Findings { value_rule, early, overdue_ns, .. } = all;
+    let tail = json!({ "value_rule": value_rule, "early": early, "overdue_ns": overdue_ns });
+    of_row(row, join(json!(all), tail))
 }
 
 fn with_instance(fields: Value, it: &model::Instance) -> Value {

@@ -3,7 +3,7 @@
 use super::output::{self, medium};
 use super::{FAILED, UNUSABLE, explain, read, warn};
 use crate::command::config;
-use crate::command::gate::{self, Entry, Unread, Verdict, junit, suggest, table};
+use crate::command::gate::{self, Circumstances, Limits, Unread, Verdict, junit, suggest, table};
 use crate::command::render::{json, notes};
 use crate::command::select::Scope;
 use crate::input::Input;
@@ -33,7 +33,7 @@ pub struct Arguments {
     /// Also write the verdict to this file, as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
-    /// Report these without failing: a loss by its name (lost_frames, no_end, ...), missing or undecided
+    /// Report these without failing: a loss by its name (lost_frames, no_end, ...), missing, missing_process or undecided
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = allowance)]
     allow: Vec<String>,
     #[command(flatten)]
@@ -60,9 +60,9 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     output::check(out, &[config]).and(output::check(junit, &[config]))?;
 
     // Also without a configuration or a log, so that no earlier verdict is left in the files.
-    let (verdict, status) = match entries(config) {
+    let (verdict, status) = match limits(config) {
         Err(error) => (gate::without_configuration(), explain(&error)),
-        Ok(entries) => evaluate(&entries, arguments)
+        Ok(limits) => evaluate(&limits, arguments)
             .unwrap_or_else(|error| (gate::without_log(), explain(&error))),
     };
     if junit.is_some() {
@@ -77,30 +77,29 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     Ok(status.max(if verdict.passed { 0 } else { FAILED }))
 }
 
-fn entries(config: &Path) -> Result<Vec<Entry>> {
+fn limits(config: &Path) -> Result<Limits> {
     let (name, bytes) = (text::path(config), config::read(config)?);
-    let entries = Entry::parse(&name, &bytes)?;
+    let limits = Limits::parse(&name, &bytes)?;
     if config::is_compiled(&bytes) {
         warn(format_args!(
-            "{name} is compiled, so it has no percentile limits: give its TOML for those"
+            "{name} is compiled, so it has no percentile limits and no `shutdown`: give its TOML for those"
         ));
     }
-    Ok(entries)
+    Ok(limits)
 }
 
 /// Also returns the exit status of the reading.
-fn evaluate(entries: &[Entry], arguments: &Arguments) -> Result<(Verdict, u8)> {
+fn evaluate(limits: &Limits, arguments: &Arguments) -> Result<(Verdict, u8)> {
     let Arguments { logs, scope, allow, .. } = arguments;
-    let reads_twice = entries.iter().any(Entry::needs_windows);
+    let reads_twice = limits.needs_windows();
     let inputs =
         Input::each(logs).map(|input| if reads_twice { input?.rereadable() } else { input });
     let Some(logs) = read::read(inputs, scope, &|_| Ok(()))? else {
         return Ok((gate::without_log(), UNUSABLE));
     };
-    let report = Report::merged(&logs.log);
     let unread = Unread { has_failed: logs.status != 0, files: logs.frameless_files };
-    let verdict =
-        gate::evaluate(&logs.log, &report, unread, entries, allow, &|take| logs.replay(take))?;
+    let circumstances = Circumstances { unread, allowed: allow, processes: scope.processes() };
+    let verdict = gate::evaluate(&logs.log, limits, &circumstances, &|take| logs.replay(take))?;
     Ok((verdict, logs.status))
 }
 

@@ -129,7 +129,8 @@ impl View {
     fn report(&self, logs: &Logs) -> (Report, Vec<String>) {
         let is_nsys = self.format == Format::NsysCsv;
         let keys = self.group_by.iter().cloned().chain(self.split.then_some(GroupKey::Run));
-        let grouping = Grouping { keys: keys.collect(), merge_categories: is_nsys };
+        let grouping =
+            Grouping { keys: keys.collect(), merge_categories: is_nsys, ..Grouping::default() };
         let mut report = Report::new(&logs.log, grouping, self.full_names || is_nsys);
         let unmatched = self.selection.apply(&mut report);
         (report, unmatched)

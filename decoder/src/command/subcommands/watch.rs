@@ -39,7 +39,7 @@ pub fn main(Arguments { source, prometheus, sort, group_by, rows }: Arguments) -
         is_terminal || prometheus.is_some(),
         "standard output is no terminal: use `report` for a script, or --prometheus to serve without one"
     );
-    let live = Arc::new(Live::new(Grouping { keys: group_by, merge_categories: false }, rows));
+    let live = Arc::new(Live::new(Grouping { keys: group_by, ..Grouping::default() }, rows));
     let mut title = source::start(&source, &live)?;
     if let Some(address) = prometheus {
         title += &format!(", served at http://{}/metrics", prometheus::serve(address, &live)?);

@@ -29,14 +29,18 @@ pub fn all(snapshot: &Snapshot) -> Vec<String> {
     all.extend(alarms(|found| found.misses, ["miss", "misses"]));
     all.extend(alarms(|found| found.stalls, ["stall", "stalls"]));
     all.extend(alarms(|found| found.late.max(found.missing), ["late start", "late starts"]));
+    all.extend(alarms(|found| found.early, ["early start", "early starts"]));
 
     let is_degraded = report.runs.iter().any(|run| !run.degraded.is_empty());
     all.extend(is_degraded.then(|| "supervision was degraded".into()));
     let sampled = report.gpu.iter().filter(|work| work.is_partly_timed()).count() as u64;
     all.extend((sampled > 0).then(|| format!("{} sampled", units::counted(sampled, "GPU row"))));
-    let unmatched = report.unmatched.len() as u64;
+    let misplaced = report.unmatched.iter().filter(|it| it.is_of_wrong_kind()).count();
+    let unused = [(report.unmatched.len() - misplaced, "matched"), (misplaced, "can judge")];
     all.extend(
-        (unmatched > 0).then(|| format!("{} matched nothing", units::counted(unmatched, "budget"))),
+        unused.into_iter().filter(|(count, _)| *count > 0).map(|(count, verb)| {
+            format!("{} {verb} nothing", units::counted(count as u64, "budget"))
+        }),
     );
     all
 }

@@ -1,9 +1,13 @@
 //! The columns of the live table.
 
 use super::snapshot::Recent;
+use crate::command::render::labels;
 use crate::command::units::{self, ABSENT};
 use crate::report::Row;
 use clap::ValueEnum;
+
+/// The width of each, with the gap before it.
+pub const CELL: usize = 9;
 
 /// In the order of the table.
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -57,7 +61,7 @@ impl Key {
             Self::P99 => recent.times.percentile_ns(99),
             Self::Max => recent.times.max_ns(),
             Self::Budget => row.supervision().budget?.max_ns,
-            Self::Misses => row.supervision().misses,
+            Self::Misses => row.misses(),
             Self::Count => Some(row.count()),
             Self::Worst => row.durations()?.max_ns,
         };
@@ -65,6 +69,10 @@ impl Key {
     }
 
     pub(super) fn cell(self, row: Row<'_>, recent: &Recent) -> String {
+        let budget = row.supervision().budget.filter(|_| self == Self::Budget);
+        if let Some(limits) = budget.as_ref().and_then(labels::value_limits) {
+            return if limits.chars().count() < CELL { limits } else { "values".into() };
+        }
         let Some(figure) = self.figure(row, recent) else { return ABSENT.into() };
         match self {
             Self::Rate if figure < 99.95 => format!("{figure:.1}"),

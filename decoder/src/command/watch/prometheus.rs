@@ -19,7 +19,7 @@ const THREADS: usize = 4;
 /// A name without its prefix, its type, its help, and a row's value.
 type RowMetric = (&'static str, MetricType, &'static str, fn(Row<'_>, &Recent) -> Option<f64>);
 
-const OF_ROWS: [RowMetric; 11] = [
+const OF_ROWS: [RowMetric; 14] = [
     ("range_max_seconds", GAUGE, "The observed maximum since the log began.", |row, _| {
         seconds(row.durations()?.max_ns)
     }),
@@ -32,9 +32,12 @@ const OF_ROWS: [RowMetric; 11] = [
     ("range_budget_seconds", GAUGE, "The longest duration that is no miss.", |row, _| {
         seconds(row.supervision().budget?.max_ns)
     }),
-    ("range_misses_total", COUNTER, "Overruns and underruns.", |row, _| {
-        count(row.supervision().misses)
-    }),
+    (
+        "range_misses_total",
+        COUNTER,
+        "Overruns and underruns, or values past their limits.",
+        |row, _| count(row.misses()),
+    ),
     ("range_breaches_total", COUNTER, "Misses beyond those that are tolerated.", |row, _| {
         count(row.supervision().breaches)
     }),
@@ -46,6 +49,15 @@ const OF_ROWS: [RowMetric; 11] = [
     }),
     ("range_missing_starts_total", COUNTER, "Starts that were overdue.", |row, _| {
         count(row.supervision().missing)
+    }),
+    ("range_early_starts_total", COUNTER, "Starts that came too soon.", |row, _| {
+        count(row.supervision().early)
+    }),
+    ("value_budget_min", GAUGE, "The least value that is no miss.", |row, _| {
+        Some(row.supervision().budget?.min_value?.0)
+    }),
+    ("value_budget_max", GAUGE, "The greatest value that is no miss.", |row, _| {
+        Some(row.supervision().budget?.max_value?.0)
     }),
     ("gpu_launches_total", COUNTER, "Launches of GPU work, timed or not.", |row, _| match row {
         Row::Gpu(work) => count(Some(work.launches)),

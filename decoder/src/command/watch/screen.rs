@@ -2,7 +2,7 @@
 
 use super::alerts;
 use super::live::{HISTORY, RECENT_WINDOWS};
-use super::live_columns::Key;
+use super::live_columns::{CELL, Key};
 use super::snapshot::{Peak, Recent, Runs, Snapshot};
 use super::view::{HELP, View};
 use crate::command::units;
@@ -14,7 +14,6 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// The lines that are not rows: three above them, and one below.
 pub const FRAME_LINES: usize = 4;
-const CELL: usize = 9;
 /// Columns are given up to leave this much to the names, and to the sparklines.
 const LEAST_NAME: usize = 20;
 const LEAST_SPARKLINE: usize = SPARKLINE.len();

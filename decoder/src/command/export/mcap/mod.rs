@@ -12,7 +12,6 @@ use anyhow::{Context, Result, ensure};
 use mcap::records::{MessageHeader, Metadata};
 use mcap::write::NoSeek;
 use mcap::{Compression, WriteOptions, Writer};
-use rangekeeper_core::model::Value;
 use schemas::{INCIDENT, RANGE, Schema, VALUES};
 use serde_json::{Map, json};
 use std::collections::BTreeMap;
@@ -89,6 +88,7 @@ impl<W: Write> Exporter for Bag<W> {
         let mut message = Message::about(origin, row.id());
         message.add("window", header.window).add("window_ns", header.window_ns);
         message.add("late", found.map(|it| it.late)).add("missing", found.map(|it| it.missing));
+        message.add("early", found.map(|it| it.early));
         let schema = if row.durations().is_some() {
             let mean_ns = (timing.count > 0).then(|| timing.total_ns as f64 / timing.count as f64);
             message.add("count", figures.sum(timing.count));
@@ -102,11 +102,13 @@ impl<W: Write> Exporter for Bag<W> {
             message.add("stalls", found.map(|it| it.stalls));
             &RANGE
         } else {
-            let mean = Value::Float(values.sum / values.valued as f64);
-            let [last, min, mean, max] =
-                [values.last, values.min, mean, values.max].map(|it| json!(Number(it)));
-            message.add("count", values.count).add("last", last);
-            message.add("min", min).add("mean", mean).add("max", max);
+            let [last, min, max] =
+                [values.last, values.min, values.max].map(|it| json!(Number(it)));
+            message.add("count", figures.sum(values.count)).add("last", last);
+            message.add("min", min).add("mean", figures.mean_value()).add("max", max);
+            let [least, greatest] = origin.value_limits(figures);
+            message.add("budget_min", least).add("budget_max", greatest);
+            message.add("misses", figures.value_misses());
             &VALUES
         };
         let when = origin.run.calendar.when(header, header.monotonic_ns);
@@ -118,6 +120,9 @@ impl<W: Write> Exporter for Bag<W> {
         let mut message = Message::about(origin, &summary.id);
         message.add("number", summary.number).add("alarm", json!(summary.alarm));
         message.add("observed_ns", summary.observed_ns).add("limit_ns", summary.limit_ns);
+        if summary.alarm.is_of_value() {
+            message.add("value", json!(summary.payload)).add("limit_value", summary.limit_value);
+        }
         let diagnosis = words::diagnosis(incident).join(" ");
         message.add("message", format!("{}. {diagnosis}", words::event(summary)));
         let time = time(summary.when, summary.monotonic_ns);

@@ -19,6 +19,7 @@ const WINDOW: &[Field] = &[
     ("count", "integer", "Instances in the window"),
     ("late", "integer", "Starts that came late"),
     ("missing", "integer", "Starts that were overdue"),
+    ("early", "integer", "Starts that came too soon"),
 ];
 const OF_RANGE: &[Field] = &[
     ("total_ns", "integer", "The sum of their durations"),
@@ -38,12 +39,17 @@ const OF_VALUES: &[Field] = &[
     ("min", "number", "The least"),
     ("mean", "number", "The mean"),
     ("max", "number", "The greatest"),
+    ("budget_min", "number", "The least that is no miss"),
+    ("budget_max", "number", "The greatest that is no miss"),
+    ("misses", "integer", "Values below or above those"),
 ];
 const OF_INCIDENT: &[Field] = &[
     ("number", "integer", "The incident's number in its run. The message's time is its start"),
-    ("alarm", "string", "overrun, underrun, stall, late, missing or trigger"),
+    ("alarm", "string", "overrun, underrun, stall, late, missing, early, above, below or trigger"),
     ("observed_ns", "integer", "The duration, age or gap"),
     ("limit_ns", "integer", "Its limit"),
+    ("value", "number", "The value that was above or below its limit"),
+    ("limit_value", "number", "That limit"),
     ("message", "string", "What happened, and the likely culprit"),
 ];
 

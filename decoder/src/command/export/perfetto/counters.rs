@@ -9,7 +9,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 /// These fall to zero when their row is idle. The others keep their last value.
-const SUMS: [&str; 3] = ["count", "total", "misses"];
+const SUMS: [&str; 4] = ["count", "total", "misses", "early"];
 
 /// By run, and a row's place in the report.
 #[derive(Default)]
@@ -81,11 +81,22 @@ fn levels(&Sample { origin, row, figures, .. }: &Sample<'_>) -> Vec<Figure> {
         (name, Some(unit), value.map(|it| Level::Integer(signed(it))))
     };
     let (timing, values) = (&figures.times.timing, &figures.values);
+    let rule = figures.findings.and_then(|found| origin.run.rules.get(&found.rule));
+    let found = figures.findings.filter(|_| rule.is_some_and(|it| it.budget.min_period_ns != 0));
+    let early = integer("early", UNIT_COUNT, found.map(|it| it.early));
     if row.durations().is_none() {
-        let count = integer("count", UNIT_COUNT, Some(values.count));
-        let figures = [("last", values.last), ("min", values.min), ("max", values.max)];
-        let figures = figures.map(|(name, value)| (name, None, value.to_f64().map(Level::Float)));
-        return [count].into_iter().chain(figures).collect();
+        let float = |name, value: Option<f64>| (name, None, value.map(Level::Float));
+        let [least, greatest] = origin.value_limits(figures);
+        return vec![
+            integer("count", UNIT_COUNT, figures.sum(values.count)),
+            float("last", values.last.to_f64()),
+            float("min", values.min.to_f64()),
+            float("max", values.max.to_f64()),
+            float("budget min", least),
+            float("budget max", greatest),
+            integer("misses", UNIT_COUNT, figures.value_misses()),
+            early,
+        ];
     }
     vec![
         integer("count", UNIT_COUNT, figures.sum(timing.count)),
@@ -95,6 +106,7 @@ fn levels(&Sample { origin, row, figures, .. }: &Sample<'_>) -> Vec<Figure> {
         integer("max", UNIT_TIME_NS, figures.times.max_ns()),
         integer("budget", UNIT_TIME_NS, origin.budget_ns(figures)),
         integer("misses", UNIT_COUNT, figures.misses()),
+        early,
     ]
 }
 

@@ -46,6 +46,8 @@ impl Slices<'_, '_> {
             ("incident", Some(Value::Unsigned(summary.number.into()))),
             ("observed_ns", Some(Value::Unsigned(summary.observed_ns))),
             ("limit_ns", Some(Value::Unsigned(summary.limit_ns))),
+            ("value", payload(summary.payload.0).filter(|_| summary.alarm.is_of_value())),
+            ("limit_value", summary.limit_value.map(Value::Float)),
             ("explanation", Some(Value::Text(notes.collect::<Vec<_>>().join(" ")))),
         ]);
         let (name, categories) = (Some(words::event(summary)), vec!["incident".into()]);

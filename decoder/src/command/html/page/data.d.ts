@@ -33,6 +33,7 @@ interface Row {
   misses: number | null;
   headroom_ns: number | null;
   values: [last: string, min: string, mean: string, max: string] | null;
+  value_limits: string[];
   times: Times | null;
   notes: string[];
 }

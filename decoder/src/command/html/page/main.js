@@ -18,7 +18,7 @@ function listConcerns(data, openRow) {
     return [...all, more];
   });
   if (data.filter !== null) lines.push(line("filtered", "filtered", `This page has only the rows of ${data.filter}, and says nothing of the others.`));
-  const hasBudgets = data.rows.some((row) => row.misses !== null);
+  const hasBudgets = data.rows.some((row) => row.misses !== null || row.budgets.length > 0);
   const clear = hasBudgets ? "No budget was missed, and no data is lost." : "No data is lost. No range had a budget, so none could be missed.";
   byId("attention").replaceChildren(...(lines.length ? lines : [line("nothing", "clear", clear)]));
 }

@@ -3,6 +3,9 @@
 /** More rows than this make a page slow, so the rest wait for a search or another order. */
 const MOST_ROWS = 1500;
 
+/** @type {Column} */
+const MISSES = { title: "misses", key: (row) => row.misses, cell: (row) => count(row.misses), isBad: (row) => Boolean(row.misses) };
+
 class Table {
   /** @param {string} id
    * @param {Column[]} columns
@@ -122,7 +125,7 @@ function rangeColumns(rows) {
       cell: (row) => (limits(row, "max_ns").length > 1 ? "mixed" : duration(limits(row, "max_ns")[0])),
     },
     { ...time("headroom", (row) => row.headroom_ns), isBad: (row) => Number(row.headroom_ns) < 0 },
-    { title: "misses", key: (row) => row.misses, cell: (row) => count(row.misses), isBad: (row) => Boolean(row.misses) },
+    MISSES,
   ];
   return [
     ...nameColumns(rows),
@@ -146,5 +149,9 @@ function valueColumns(rows) {
     const key = (row) => (/\d/.test(cell(row)) ? Number(cell(row).replaceAll(",", "")) : null);
     return { title, key, cell };
   });
-  return [...nameColumns(rows), { title: "count", key: (row) => row.count, cell: (row) => count(row.count) }, ...values];
+  /** @type {(row: Row) => string | null} */
+  const budget = (row) => (row.value_limits.length > 1 ? "mixed" : (row.value_limits[0] ?? null));
+  /** @type {Column[]} */
+  const supervised = rows.some((row) => row.misses !== null) ? [{ title: "budget", key: budget, cell: (row) => budget(row) ?? ABSENT }, MISSES] : [];
+  return [...nameColumns(rows), { title: "count", key: (row) => row.count, cell: (row) => count(row.count) }, ...values, ...supervised];
 }

@@ -124,6 +124,9 @@ impl Tree<'_> {
         }
         match first.id.kind {
             kind if kind.is_gpu_work() => label.insert_str(0, "GPU: "),
+            Kind::Mark if first.is_subject => {
+                label += &format!(" (mark) = {}", units::number(first.payload))
+            }
             Kind::Counter if members.len() == 1 => {
                 label += &format!(" = {}", units::number(first.payload))
             }

@@ -43,9 +43,19 @@ pub fn event(summary: &Summary) -> String {
         Alarm::Missing => format!(
             "Missing: {name} had not begun {observed} after its last start, past its limit of {limit}"
         ),
+        Alarm::Early => format!(
+            "Early: {name} began {observed} after its last start, {by} short of its least of {limit}"
+        ),
+        Alarm::Above => format!("Above: {name} was {}", past_limit(summary, "over its maximum")),
+        Alarm::Below => format!("Below: {name} was {}", past_limit(summary, "under its minimum")),
         Alarm::Trigger => format!("Trigger: {name}"),
         Alarm::Unknown => format!("An alarm that a later version added: {name}"),
     }
+}
+
+fn past_limit(summary: &Summary, side: &str) -> String {
+    let limit = summary.limit_value.map(|limit| format!(" of {}", units::exact(limit)));
+    format!("{}, {side}{}", units::exact_number(summary.payload), limit.unwrap_or_default())
 }
 
 fn process(summary: &Summary) -> String {
@@ -143,7 +153,13 @@ fn without_culprit(summary: &Summary, has_stages: bool) -> String {
     const CAUSES: &str = "its own code, a wait, or pre-emption";
     let name = quoted(&summary.id);
     match summary.alarm {
-        Alarm::Trigger | Alarm::Unknown => "Nothing took much longer than usual.".into(),
+        Alarm::Above | Alarm::Below | Alarm::Trigger | Alarm::Unknown => {
+            "Nothing took much longer than usual.".into()
+        }
+        Alarm::Early => {
+            "Look at what starts it: a timer that catches up, a backlog of input, or a second caller."
+                .into()
+        }
         Alarm::Underrun => "No stage was much shorter than usual: look for one that was skipped.".into(),
         Alarm::Late | Alarm::Missing => {
             "No range on its thread explains the gap: the thread was waiting, pre-empted, ended, or \

@@ -7,6 +7,7 @@ mod reach;
 use super::report::View;
 use super::{explain, warn};
 use crate::command::config;
+use crate::decode::Log;
 use crate::input::Input;
 use crate::text;
 use anyhow::{Context, Result};
@@ -40,7 +41,8 @@ pub struct Arguments {
 /// Returns the program's exit status, whatever becomes of the report.
 pub fn main(Arguments { config, out, relinked_only, view, command }: Arguments) -> Result<u8> {
     view.check(None)?;
-    let compiled = config.as_deref().map(compile).transpose()?;
+    let bytes = config.as_deref().map(config::load).transpose()?.map(|it| it.bytes);
+    let compiled = bytes.as_deref().map(stored).transpose()?;
     let destination = Destination::new(out.as_deref())?;
     let (program, arguments) = command.split_first().context("no program to run")?;
     let name = text::path(Path::new(program));
@@ -50,21 +52,38 @@ pub fn main(Arguments { config, out, relinked_only, view, command }: Arguments) 
     command.envs(compiled.as_ref().map(|file| ("RANGEKEEPER_CONFIG", file.path())));
     command.envs(reach.variable());
     let status = child::run(&mut command).with_context(|| format!("cannot run {name}"))?;
-    if let Err(error) = report(&name, &destination, &view, reach) {
+    if let Err(error) = report(&name, &destination, &view, reach, bytes.as_deref()) {
         explain(&error);
     }
     Ok(status)
 }
 
 /// The file lasts as long as the value, and its path is absolute.
-fn compile(path: &Path) -> Result<NamedTempFile> {
-    let compiled = config::load(path)?.bytes;
+fn stored(compiled: &[u8]) -> Result<NamedTempFile> {
     let mut file = NamedTempFile::with_prefix("rangekeeper-").context("no temporary file")?;
-    file.write_all(&compiled).with_context(|| text::path(file.path()))?;
+    file.write_all(compiled).with_context(|| text::path(file.path()))?;
     Ok(file)
 }
 
-fn report(program: &str, destination: &Destination, view: &View, reach: Reach) -> Result<()> {
+/// A target skips the entries of other processes, and so its log cannot show a slip in a process's name.
+fn on_skipped(compiled: &[u8], log: &Log) -> Option<String> {
+    let named = config::open(compiled).ok()?.entries().map(|entry| entry.process);
+    let named = Vec::from_iter(named.filter(|process| !process.is_empty()));
+    let mut present = log.runs.values().filter_map(|run| run.process());
+    let first = text::printable(&text::from_bytes(present.clone().next()?));
+    let is_unused = !named.is_empty() && !present.any(|process| named.contains(&process));
+    is_unused.then(|| {
+        format!("no entry with `process` is for \"{first}\", so all of those were skipped")
+    })
+}
+
+fn report(
+    program: &str,
+    destination: &Destination,
+    view: &View,
+    reach: Reach,
+    compiled: Option<&[u8]>,
+) -> Result<()> {
     let files = destination.files()?;
     let grown = files.iter().filter(|file| file.grew());
     let inputs = grown.map(|file| Input::path(&file.path, file.offset()));
@@ -72,6 +91,9 @@ fn report(program: &str, destination: &Destination, view: &View, reach: Reach) -
         let has_incidents = logs.log.runs.values().any(|run| run.incidents.count() > 0);
         if destination.is_temporary() && has_incidents {
             warn("the log was temporary: keep it with --out LOG to see its incidents");
+        }
+        if let Some(note) = compiled.and_then(|compiled| on_skipped(compiled, &logs.log)) {
+            warn(note);
         }
         if let Some(shortfall) = reach.shortfall() {
             warn(shortfall);
