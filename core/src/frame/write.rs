@@ -2,6 +2,7 @@
 //!
 //! @relation(DATA-22, scope=file)
 
+use super::body::Body;
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
 use super::records::{
     Counter, Header, Histogram, Incident, Record, Row, Run, SLICE_BYTES, Span, State, Text, kind,
@@ -98,17 +99,17 @@ impl<const N: usize> Default for FrameBuilder<N> {
 
 /// Returns the record's kind and length.
 fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
-    let mut body = Body { out, length: 0 };
+    let mut body = Body::new(out);
     Some(match record {
         Record::Header(it) => body.put(it)?.of(kind::HEADER),
         Record::Run(it) => body.put(it)?.of(kind::RUN),
         Record::Health(it) => body.put(it)?.of(kind::HEALTH),
         Record::Row(it) => body.put(it)?.of(kind::ROW),
-        Record::Text(it, bytes) => body.put(it)?.put(bytes)?.of(kind::TEXT),
+        Record::Text(it, bytes) => body.put(it)?.put_bytes(bytes)?.of(kind::TEXT),
         Record::Window(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW),
         Record::Lifetime(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME),
         Record::Worst(row, it) => body.put(row)?.put(it)?.detail(it)?.of(kind::WORST),
-        Record::Histogram(it, counts) => body.put(it)?.put(counts)?.of(kind::HISTOGRAM),
+        Record::Histogram(it, counts) => body.put(it)?.put_bytes(counts)?.of(kind::HISTOGRAM),
         Record::WindowValues(row, it) => body.put(row)?.put(it)?.of(kind::WINDOW_VALUES),
         Record::LifetimeValues(row, it) => body.put(row)?.put(it)?.of(kind::LIFETIME_VALUES),
         Record::End(reason) => body.put(reason)?.of(kind::END),
@@ -129,20 +130,7 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
     })
 }
 
-/// A record's fields so far. Each is written by itself, so that records share the code for their parts.
-struct Body<'a> {
-    out: &'a mut [u8],
-    length: usize,
-}
-
 impl Body<'_> {
-    #[inline(never)]
-    fn put(&mut self, field: &impl Serialize) -> Option<&mut Self> {
-        let written = postcard::to_slice(field, self.out.get_mut(self.length..)?).ok()?.len();
-        self.length = self.length.wrapping_add(written);
-        Some(self)
-    }
-
     /// Fields at a record's end, which are left out if they say nothing.
     fn tail<T: Serialize + Default + PartialEq>(&mut self, tail: &T) -> Option<&mut Self> {
         if *tail == T::default() { Some(self) } else { self.put(tail) }

@@ -3,7 +3,7 @@
 //! @relation(DET-1, DET-4, DET-21, scope=file)
 
 use super::Recorder;
-use crate::limits::RULES;
+use crate::limits::{RULES, rolled};
 use crate::model::status::{self, state};
 use crate::model::{Rule, Sample, Value};
 use core::sync::atomic::Ordering::Relaxed;
@@ -45,8 +45,10 @@ impl Budgets {
     }
 
     pub(super) fn clear(&self) {
-        self.has_run.iter().for_each(|it| it.store(false, Relaxed));
-        self.states.iter().for_each(|it| it.store(0, Relaxed));
+        for (has_run, state) in self.has_run.iter().zip(&self.states).take(rolled(RULES)) {
+            has_run.store(false, Relaxed);
+            state.store(0, Relaxed);
+        }
     }
 }
 

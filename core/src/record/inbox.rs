@@ -12,7 +12,7 @@
 //!
 //! @relation(DET-1, DET-6, DET-20, TIME-3, scope=file)
 
-use crate::limits::{HAS_RULES, INBOX_SLOTS};
+use crate::limits::{HAS_RULES, INBOX_SLOTS, rolled};
 use crate::memory::{Array, zeroed};
 use crate::model::{Miss, RangeId, Sample};
 use crate::sync::AtomicU64;
@@ -141,11 +141,13 @@ impl Inbox {
     pub(super) unsafe fn clear(&self) {
         self.places.clear();
         self.overflowed.iter().for_each(|word| word.store(0, Relaxed));
-        for Slot(slot) in (0..INBOX_SLOTS).filter_map(|index| self.slots.get(index)) {
+        for Slot(slot) in (0..rolled(INBOX_SLOTS)).filter_map(|index| self.slots.get(index)) {
             // SAFETY: the caller promises that its holder is gone.
             unsafe { slot.take_back() };
         }
-        for Misses { count, worst } in (0..ROWS).filter_map(|row| self.misses.get(row)).flatten() {
+        for Misses { count, worst } in
+            (0..rolled(ROWS)).filter_map(|row| self.misses.get(row)).flatten()
+        {
             // SAFETY: as above.
             unsafe { worst.take_back() };
             if count.load(Relaxed) != 0 {

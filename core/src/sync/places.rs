@@ -9,6 +9,7 @@
 //!
 //! @relation(TIME-3, scope=file)
 
+use crate::limits::rolled;
 use crate::sync::{AtomicU64, Ordering};
 
 /// Races for a free place that a thread may lose and still search all the words.
@@ -85,8 +86,12 @@ impl<const WORDS: usize> Places<WORDS> {
 
     /// Frees every place, whoever has it, and says how many were taken.
     pub fn clear(&self) -> u64 {
-        self.sent.iter().for_each(|word| word.store(0, Ordering::Relaxed));
-        let taken = self.taken.iter().map(|word| word.swap(0, Ordering::Relaxed).count_ones());
+        self.sent.iter().take(rolled(WORDS)).for_each(|word| word.store(0, Ordering::Relaxed));
+        let taken = self
+            .taken
+            .iter()
+            .take(rolled(WORDS))
+            .map(|word| word.swap(0, Ordering::Relaxed).count_ones());
         taken.fold(0, |sum, count| sum.wrapping_add(count.into()))
     }
 }

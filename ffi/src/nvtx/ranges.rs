@@ -32,7 +32,7 @@ fn unless_off(call: impl FnOnce() -> c_int) -> c_int {
 
 /// `None` while recording is off. A range with a budget is then kept without its row, so that the status
 /// can tell that it is open and not supervised.
-#[inline(always)]
+#[inline(never)]
 fn resolve(
     event: impl Event,
     kind: Kind,
