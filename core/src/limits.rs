@@ -121,7 +121,7 @@ settable! {
 }
 
 /// Rows, and layouts of counters, that only names with a budget can have, however late that is set.
-pub const BUDGET_ROWS: usize = at_most(RULES, 64);
+pub const BUDGET_ROWS: usize = at_most(RULES, by_library(32, 256));
 /// The table of rows.
 pub const ROWS: usize = at_most(RANGES + BUDGET_ROWS, MOST_ROWS);
 /// The CUDA archive serves both libraries, so its tables have a place for each row of either.

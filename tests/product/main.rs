@@ -3,6 +3,7 @@
 //! A test runs a scenario of a program in `programs/`, which checks what the calls return, and
 //! then checks the report of its log.
 
+mod budgets;
 mod burst;
 mod capacity;
 mod check;

@@ -57,7 +57,7 @@ fn bad_budgets_are_refused_and_counted_and_recording_goes_on() {
     for launch in on_both("bad_budgets") {
         let report = launch.succeed().report();
         report.assert_ranges(&[(":work", 1)]);
-        report.assert_health(&[("configurations_refused", 9)]);
+        report.assert_health(&[("configurations_refused", 13)]);
     }
 }
 

@@ -24,7 +24,7 @@
 #endif
 
 /* The limits of the library that starts itself. */
-enum { MOST_LANES = 1088, MOST_ROWS = 16381, MOST_CATEGORIES = 8192, MOST_LAYOUTS = MOST_ROWS + 256 };
+enum { MOST_LANES = 1088, MOST_ROWS = 16381 - 256, MOST_CATEGORIES = 8192, MOST_LAYOUTS = 16381 + 256 };
 
 /* ---- Checks and output ---- */
 
@@ -50,7 +50,7 @@ static _Thread_local uint64_t virtual_now = 1000000000;
 static inline uint64_t read_virtual_clock(void) { return virtual_now; }
 
 static inline int try_clock(uint64_t (*read)(void), uint64_t ticks_per_second) {
-    rangekeeper_clock clock = {sizeof clock, RANGEKEEPER_CLOCK_APPLICATION, ticks_per_second, read};
+    rangekeeper_clock clock = {sizeof clock, RANGEKEEPER_CLOCK_SIMULATION, ticks_per_second, read};
     return rangekeeper_use_clock(&clock);
 }
 

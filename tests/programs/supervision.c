@@ -1,81 +1,8 @@
 /* Budgets, alarms, status, capture control and the crash flush, through the C API of either library. */
-#ifdef STRICT
-#include "strict_log.h"
-#else
-#include "log_file.h"
-#endif
+#include "supervised.h"
 
+#include <math.h>
 #include <signal.h>
-#include <stdatomic.h>
-
-static const uint64_t MS = 1000000;
-
-static _Atomic uint64_t now = 1000000000;
-static uint64_t read_now(void) { return now; }
-
-static rangekeeper_alarm alarms[64];
-static atomic_int alarm_count, polls;
-static _Atomic uint32_t last_status;
-
-static void on_alarm(void *context, const rangekeeper_alarm *alarm) {
-    CHECK(context == alarms && alarm->size == sizeof *alarm && alarm_count < 64);
-    alarms[alarm_count] = *alarm;
-    alarm_count++;
-    errno = EDOM;
-}
-
-static void on_poll(void *context, uint32_t status) {
-    CHECK(context == alarms || !context);
-    last_status = status;
-    polls++;
-}
-
-static void set(rangekeeper_budget budget) {
-    budget.size = sizeof budget;
-    CHECK_EQ(rangekeeper_set_budget(&budget), RANGEKEEPER_OK);
-}
-
-/* More than the rest of one round and all of the next take in these scenarios. */
-enum { ENOUGH_POLLS = 12 };
-
-/* Returns when a whole round has been made since the call. */
-static void collect(void) {
-#ifdef STRICT
-    poll_until_done();
-    rangekeeper_drain(SIZE_MAX);
-#else
-    for (int before = polls; polls < before + ENOUGH_POLLS;) sleep_ms(1);
-#endif
-}
-
-static void begin(void) {
-    CHECK_EQ(try_clock(read_now, 1000000000), RANGEKEEPER_OK);
-    CHECK_EQ(rangekeeper_set_handlers(&(rangekeeper_handlers){sizeof(rangekeeper_handlers), on_alarm, on_poll, alarms}), RANGEKEEPER_OK);
-#ifdef STRICT
-    init();
-#endif
-}
-
-static void end(void) {
-#ifdef STRICT
-    finish();
-#endif
-}
-
-static void timed(const char *name, uint64_t nanos) {
-    int level = nvtxRangePushA(name);
-    now += nanos;
-    CHECK_EQ(nvtxRangePop(), level);
-}
-
-static void expect(int index, uint32_t kind, const char *name, uint64_t observed_ms, uint64_t limit_ms) {
-    collect();
-    CHECK_EQ(alarm_count, index + 1);
-    CHECK_EQ(alarms[index].kind, kind);
-    CHECK(strcmp(alarms[index].name, name) == 0);
-    CHECK_EQ(alarms[index].observed_ns, observed_ms * MS);
-    CHECK_EQ(alarms[index].limit_ns, limit_ms * MS);
-}
 
 SCENARIO(every_alarm) {
     begin();
@@ -107,17 +34,13 @@ SCENARIO(every_alarm) {
     end();
 }
 
-static void expect_status(uint32_t status, const char *text) {
-    collect();
-    CHECK_EQ(last_status, status);
-    CHECK_EQ(rangekeeper_status(), status);
-    CHECK(strstr(rangekeeper_status_text(status), text));
-}
-
 static pthread_barrier_t together;
+static const char *name_with_budget;
 
 static void *take_a_lane(void *unused) {
     nvtxMarkA("here");
+    pthread_barrier_wait(&together);
+    if (name_with_budget) nvtxRangeEnd(nvtxRangeStartA(name_with_budget));
     pthread_barrier_wait(&together);
     return unused;
 }
@@ -141,6 +64,8 @@ SCENARIO(status) {
 #endif
     uint32_t lasting = RANGEKEEPER_DEGRADED_RANGE_EVICTED;
     for (int i = 0; i < 65; i++) nvtxRangePushA("leak");
+    expect_status(RANGEKEEPER_SUPERVISING, "supervising");
+    for (int i = 0; i < 65; i++) nvtxRangePushA("plan");
     expect_status(lasting, "evicted");
 #ifdef STRICT
     const int lanes = 128;
@@ -148,6 +73,9 @@ SCENARIO(status) {
     const int lanes = MOST_LANES;
 #endif
     pthread_barrier_init(&together, NULL, (unsigned)lanes);
+    run_threads(lanes, take_a_lane);
+    expect_status(lasting, "evicted");
+    name_with_budget = "plan";
     run_threads(lanes, take_a_lane);
     expect_status(lasting |= RANGEKEEPER_DEGRADED_THREAD_WITHOUT_LANE, "no lane");
     CHECK_EQ(rangekeeper_configure("[[range]]", 9), RANGEKEEPER_ERROR_ARGUMENT);
@@ -159,6 +87,8 @@ SCENARIO(not_started) {
     CHECK_EQ(rangekeeper_status(), RANGEKEEPER_DEGRADED_NOT_RUNNING);
     CHECK_EQ(rangekeeper_set_budget(&(rangekeeper_budget){.size = sizeof(rangekeeper_budget), .name = "a", .max_ns = 1}), RANGEKEEPER_ERROR_STATE);
     CHECK_EQ(rangekeeper_set_handlers(NULL), RANGEKEEPER_ERROR_STATE);
+    CHECK_EQ(rangekeeper_set_timeouts(&(rangekeeper_timeouts){.size = sizeof(rangekeeper_timeouts)}), RANGEKEEPER_ERROR_STATE);
+    CHECK_EQ(rangekeeper_state_of("a", NULL), RANGEKEEPER_ERROR_ARGUMENT);
     CHECK_EQ(rangekeeper_trigger("why"), RANGEKEEPER_ERROR_STATE);
     CHECK_EQ(rangekeeper_flush(), RANGEKEEPER_ERROR_STATE);
 }
@@ -169,9 +99,11 @@ SCENARIO(bad_budgets) {
     const rangekeeper_budget bad[] = {
         {.max_ns = 1}, {.name = "", .max_ns = 1}, {.name = memset(too_long, 'x', 256), .max_ns = 1}, {.name = "a"},
         {.name = "a", .max_ns = 1, .tolerated_misses = 257, .of_last = 258}, {.name = "a", .is_gpu = 1, .period_ns = 1},
-        {.name = "a", .is_gpu = 1, .domain = "", .max_ns = 1},
+        {.name = "a", .is_gpu = 1, .domain = "", .max_ns = 1}, {.name = "a", .period_ns = 1, .min_period_ns = 2},
+        {.name = "a", .period_ns = 1, .max_value = 5}, {.name = "a", .period_ns = 1, .value_limits = RANGEKEEPER_MIN_VALUE},
+        {.name = "a", .value_limits = RANGEKEEPER_MAX_VALUE, .max_value = NAN},
     };
-    for (int i = 0; i < 7; i++) {
+    for (int i = 0; i < 11; i++) {
         rangekeeper_budget budget = bad[i];
         budget.size = sizeof budget;
         CHECK_EQ(rangekeeper_set_budget(&budget), RANGEKEEPER_ERROR_ARGUMENT);
@@ -238,7 +170,7 @@ static void *take_turns(void *parity) {
         if (mine % 4 < 2) nvtxRangePushA("pushed"), nvtxRangePop(), nvtxRangeEnd(nvtxRangeStartA("started"));
         else nvtxRangeEnd(nvtxRangeStartA("started")), nvtxRangePushA("pushed"), nvtxRangePop();
         now += 1000;
-        /* So that nothing is tallied, however the threads are scheduled. */
+        /* So that the inbox never fills, however the threads are scheduled. */
         if (mine % 500 == 0)
             for (int before = polls; polls < before + ENOUGH_POLLS;) sched_yield();
         turn++;

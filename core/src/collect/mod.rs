@@ -29,8 +29,8 @@ use crate::memory::zeroed;
 use crate::model::{Alarm, Health, Moment, Name, Nanos, clock};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
-use crate::supervise::Context;
 use crate::supervise::flight::FlightRecorder;
+use crate::supervise::{Context, Turn};
 use core::num::NonZeroU8;
 use sweep::{Sweep, Work};
 use window::{Closing, FRAMES_PER_STEP, Ledger};
@@ -86,7 +86,8 @@ pub struct Collector {
     longest_poll_gap: Nanos,
     last_window_was_empty: bool,
     sweep: Sweep,
-    /// The turn under way has had its sweep.
+    /// A turn is under way, and it has had its sweep.
+    is_in_turn: bool,
     is_swept: bool,
     flight: FlightRecorder,
     writing: Writing,
@@ -118,6 +119,7 @@ impl Collector {
             longest_poll_gap: Nanos(0),
             last_window_was_empty: false,
             sweep: Sweep::NEW,
+            is_in_turn: false,
             is_swept: false,
             flight: FlightRecorder::NEW,
             writing: Writing::Nothing,
@@ -133,7 +135,7 @@ impl Collector {
         let Beginning { run, process_id, window, now, facts } = *beginning;
         self.ledger.begin_run(facts, recorder);
         self.sweep.clear();
-        self.is_swept = false;
+        (self.is_in_turn, self.is_swept) = (false, false);
         self.flight.clear();
         (self.writing, self.draft) = (Writing::Nothing, Draft::EMPTY);
         self.draft.header.run = run;
@@ -218,12 +220,13 @@ impl Collector {
         let (rate, now, flight) = (clock.rate, clock.ticks, &mut self.flight);
         let context = &mut Context { recorder, rate, now, flight, listener };
         let mut budget = SAMPLES_PER_POLL;
-        let is_judged = round.advance(&mut budget, is_last, context);
+        let is_judged =
+            round.advance(&mut budget, Turn { has_begun: self.is_in_turn, is_last }, context);
         // Supervision cannot starve the statistics.
         let work = &mut Work { rows, context, budget: budget.max(SAMPLES_PER_POLL / 4) };
         self.is_swept = self.is_swept || self.sweep.advance(work);
         let is_complete = self.is_swept && work.context.look_back(&mut work.budget) && is_judged;
-        self.is_swept &= !is_complete;
+        (self.is_in_turn, self.is_swept) = (!is_complete, self.is_swept && !is_complete);
         is_complete
     }
 

@@ -73,7 +73,9 @@ impl Recorder {
                 self.budgets.note_run(rule);
             }
         }
-        if (needs_order || miss.is_some()) && !self.inbox.post(sample, miss, needs_order) {
+        // Until the clock's rate is known, only the collector can tell a miss.
+        let is_wanted = needs_order || miss.is_some() || rules.rate().to_bits() == 0;
+        if is_wanted && !self.inbox.post(sample, miss, needs_order) {
             self.heartbeat.degrade(status::CALL_LOST);
         }
     }

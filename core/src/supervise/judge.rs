@@ -33,7 +33,7 @@ pub(super) struct Judge {
     order: Order,
     /// For each family of names that differ only in their numbers, the first start of its newest member.
     newest_members: Array<u64, { if HAS_RULES { FAMILIES + 1 } else { 0 } }, 16>,
-    /// Counts the rounds from 1.
+    /// Counts the rounds. Those of one tick count as one, since a flood of other calls can make more of them.
     round: u64,
     /// Rounds before this one lack instances of every watch.
     whole_from: u64,
@@ -71,7 +71,8 @@ impl Judge {
 
     /// @relation(DET-5, DET-23, scope=function)
     pub fn begin_round(&mut self, began: Ticks, is_blind: bool, has_stepped: bool) {
-        (self.round, self.began, self.is_blind) = (self.round.wrapping_add(1), began, is_blind);
+        self.round = self.round.wrapping_add((began != self.began).into());
+        (self.began, self.is_blind) = (began, is_blind);
         (self.has_lost, self.is_unsure) = (false, false);
         if has_stepped {
             self.whole_from = self.round.wrapping_add(2);
@@ -258,7 +259,9 @@ impl Judge {
         let gap =
             Sample { start: last, duration_ticks: sample.start.0.wrapping_sub(last.0), ..*sample };
         let (nanos, is_exact) = (gap.nanos(context.rate), before == LastStart::At(last));
-        if let Some(found) = self.findings.of(row).filter(|_| is_exact && is_whole) {
+        // Of several starts on one tick, not all can be told from the others.
+        let is_period = is_exact && is_whole && sample.start != last;
+        if let Some(found) = self.findings.of(row).filter(|_| is_period) {
             found.window_periods.merge(&Timing::of(nanos));
         }
         if is_exact && nanos < budget.min_period_ns {
@@ -288,13 +291,8 @@ impl Judge {
         if self.is_blind || !is_whole {
             watch.last_start = LastStart::By(self.began);
         }
-        self.is_unsure |= matches!(watch.last_start, LastStart::By(_))
-            && rule.budget.period_ns != 0
-            && !watch.is_missing;
+        let is_unsure = matches!(watch.last_start, LastStart::By(_)) && rule.budget.period_ns != 0;
         let seen = core::mem::replace(&mut watch.rules_seen, rules as u16).max(rule.id);
-        if !is_whole {
-            self.note_unknown(row);
-        }
         if usize::from(seen) < rules {
             *budget = budget.saturating_sub(TAKEOVER_COST);
             if let Some(closer) = names.closer_rule(row, rules) {
@@ -302,7 +300,12 @@ impl Judge {
                 return Some((self.take_over(id, rule, closer, context).min(next), None));
             }
         }
-        Some((next, self.is_missing(id, rule, self.began, context).then_some(rule)))
+        if !is_whole {
+            self.note_unknown(row);
+        }
+        let is_missing = self.is_missing(id, rule, self.began, context);
+        self.is_unsure |= is_unsure && !is_missing;
+        Some((next, is_missing.then_some(rule)))
     }
 
     /// A gap is the old rule's until the new one came, and the new one's from then on. Returns the id of the new

@@ -17,4 +17,4 @@ mod watch;
 
 pub(crate) use context::Context;
 pub(crate) use findings::AllFindings;
-pub(crate) use round::Round;
+pub(crate) use round::{Round, Turn};

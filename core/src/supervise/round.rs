@@ -39,6 +39,14 @@ enum Stage {
     End,
 }
 
+/// The collector's turn, which has more than one round if the statistics take it more than one poll.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    pub has_begun: bool,
+    /// It ends the run.
+    pub is_last: bool,
+}
+
 /// A new one is all zeros.
 pub(crate) struct Round {
     stage: Stage,
@@ -92,21 +100,16 @@ impl Round {
         &mut self.judge.findings
     }
 
-    /// Carries on, and says whether the round is complete. `is_last` says that it ends the run.
+    /// Carries on, and says whether the round is complete.
     #[inline(never)]
-    pub fn advance(
-        &mut self,
-        budget: &mut usize,
-        is_last: bool,
-        context: &mut Context<'_>,
-    ) -> bool {
+    pub fn advance(&mut self, budget: &mut usize, turn: Turn, context: &mut Context<'_>) -> bool {
         let recorder = context.recorder;
         // Each turn spends budget, or moves on to a later stage.
         loop {
             let (stage, cost) = match self.stage {
-                Stage::Between => (self.begin(context), 0),
+                Stage::Between => (self.begin(turn, context), 0),
                 Stage::End => {
-                    self.end(is_last, context);
+                    self.end(turn.is_last, context);
                     return true;
                 }
                 _ if *budget == 0 || !HAS_RULES => return false,
@@ -151,19 +154,24 @@ impl Round {
     }
 
     /// @relation(DET-11, DET-23, scope=function)
-    fn begin(&mut self, context: &Context<'_>) -> Stage {
+    fn begin(&mut self, turn: Turn, context: &Context<'_>) -> Stage {
         let (recorder, now) = (context.recorder, context.now);
         let rules = &recorder.names.rules;
         self.taken_over = recorder.heartbeat.passing_reasons();
         self.has_stepped = self.taken_over & status::CLOCK_STEPPED != 0
             || now.0 < self.began.0
             || has_stepped_back(self.latest, now, context.rate);
-        recorder.health.add(Health::ClockSteps, self.has_stepped.into());
+        // A counter that wraps costs the order of events too, but has not jumped.
+        let has_wrapped = now.0 < self.began.0 && now.since(self.began).is_some();
+        recorder.health.add(Health::ClockSteps, (self.has_stepped && !has_wrapped).into());
         self.held.1 =
             self.held.1.saturating_sub(context.rate.nanos(now.0.saturating_sub(self.began.0)));
         if self.held.1 == 0 {
             self.held.0 = 0;
         }
+        // A round that only other calls have brought about does not make up for a late one.
+        let was_late =
+            reason(turn.has_begun && now == self.began, self.reasons & status::COLLECTOR_LATE);
         (self.began, self.latest) = (now, now);
         // In this order, so that a round which has a budget in force looks at the open ranges.
         let count = rules.count();
@@ -176,7 +184,8 @@ impl Round {
         let is_blind = self.has_stepped || switches != self.switches || !recorder.switch.is_on();
         self.judge.begin_round(now, is_blind, self.has_stepped);
         self.states.begin_round(now, count, is_blind);
-        self.reasons = reason(recorder.is_collector_late(now), status::COLLECTOR_LATE)
+        self.reasons = was_late
+            | reason(recorder.is_collector_late(now), status::COLLECTOR_LATE)
             | reason(self.is_harvest_late(context), status::HARVEST_LATE);
         Stage::Open(0)
     }

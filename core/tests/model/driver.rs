@@ -12,6 +12,8 @@ pub struct Driver {
     reference: Reference,
     domains: [DomainId; DOMAINS.len()],
     ids: HashSet<u64>,
+    /// The clock at the last poll.
+    polled_at: u64,
 }
 
 impl Driver {
@@ -19,11 +21,14 @@ impl Driver {
         let rig = Rig::new();
         let domains =
             DOMAINS.map(|name| if name.is_empty() { DEFAULT } else { rig.add_domain(name) });
-        Self { rig, reference: Reference::default(), domains, ids: HashSet::new() }
+        Self { rig, reference: Reference::default(), domains, ids: HashSet::new(), polled_at: 0 }
     }
 
     pub fn apply(&mut self, call: &Call) {
         let now = self.rig.ticks;
+        if matches!(call, Call::Poll | Call::PollLate | Call::PollBackwards(_) | Call::Checkpoint) {
+            self.note_poll();
+        }
         match *call {
             Call::Push(site, payload) => {
                 let row = self.row(Kind::PushPop, site);
@@ -87,11 +92,18 @@ impl Driver {
     }
 
     pub fn finish(mut self) -> Log {
+        self.note_poll();
         let log = self.rig.finish();
         self.reference.finish();
         compare(&log, &self.reference);
         assert_eq!(log.end, Some(end::FINISHED));
         log
+    }
+
+    fn note_poll(&mut self) {
+        if self.rig.ticks < std::mem::replace(&mut self.polled_at, self.rig.ticks) {
+            self.reference.count(Health::ClockSteps, 1);
+        }
     }
 
     fn row(&mut self, kind: Kind, site: Site) -> RangeId {

@@ -1,8 +1,10 @@
 //! Short ways to write rules, and a rig that has them.
 
-use super::rig::Rig;
-use rangekeeper_core::model::{Budget, Settings, scope};
+use super::rig::{EXECUTABLE, Rig};
+use rangekeeper_core::model::{Budget, Settings, Ticks, scope};
 use rangekeeper_core::rules::blob::{self, Entry, Head, Refusal};
+
+pub const MS: u64 = 1_000_000;
 
 /// A rule for any domain, which is a pattern if it looks like one.
 pub fn rule(name: &str, budget: Budget) -> Entry<'_> {
@@ -46,6 +48,15 @@ pub fn every(period_ns: u64) -> Budget {
     Budget { period_ns, ..Budget::default() }
 }
 
+pub fn between(min: f64, max: f64) -> Budget {
+    Budget { min_value: Some(min), max_value: Some(max), ..Budget::default() }
+}
+
+/// A budget whose every sample goes to the inbox, and raises nothing.
+pub fn hog() -> Entry<'static> {
+    rule("hog", tolerating(1, 2, between(0.0, 1.0)))
+}
+
 /// So many misses are tolerated among the last `of_last` instances.
 pub fn tolerating(tolerated: u8, of_last: u8, budget: Budget) -> Budget {
     Budget { tolerated, of_last, ..budget }
@@ -64,14 +75,32 @@ impl Rig {
 
     pub fn configured(settings: Settings, entries: &[Entry<'_>]) -> Self {
         let mut rig = Self::with_window(0);
-        rig.recorder.configure(&compiled(settings, entries)).unwrap();
+        rig.take(&compiled(settings, entries)).unwrap();
         rig.settle();
         rig
     }
 
     /// Gives it these rules, with the default settings.
     pub fn configure(&self, entries: &[Entry<'_>]) -> Result<(), Refusal> {
-        self.recorder.configure(&compiled(Settings::default(), entries))
+        self.take(&compiled(Settings::default(), entries))
+    }
+
+    pub fn take(&self, compiled: &[u8]) -> Result<(), Refusal> {
+        self.recorder.configure(compiled, EXECUTABLE.as_bytes(), Ticks(self.ticks))
+    }
+
+    pub fn add_budget(&self, entry: &Entry<'_>) -> Result<(), Refusal> {
+        self.recorder.add_budget(entry, Ticks(self.ticks))
+    }
+
+    /// The state of the budget with this id.
+    pub fn state(&self, id: u16) -> u8 {
+        self.recorder.state(self.recorder.names.rules.get(id).unwrap(), self.status())
+    }
+
+    pub fn status_after_a_round(&mut self) -> u32 {
+        self.settle();
+        self.status()
     }
 
     /// The kinds of the alarms since the last call.

@@ -4,7 +4,7 @@ use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::frame::records::{Header, Incident, Record, Row, Run, Span, State, space};
 use rangekeeper_core::frame::{envelope, read};
 use rangekeeper_core::model::{
-    Configuration, Findings, Health, Instance, Kind, Launches, Rule, Timing, Values,
+    Configuration, Findings, Health, Instance, Kind, Launches, Rule, Timeouts, Timing, Values,
 };
 use std::collections::BTreeMap;
 
@@ -45,6 +45,7 @@ pub struct Log {
     pub health: BTreeMap<u16, u64>,
     pub configuration: Option<Configuration>,
     pub rules: BTreeMap<u16, Rule>,
+    pub timeouts: Option<Timeouts>,
     pub state: State,
     /// Of all windows.
     pub open: Vec<(u16, Instance)>,
@@ -84,6 +85,7 @@ impl Log {
     fn add(&mut self, record: Record<'_>) {
         assert_eq!(self.end, None, "{record:?} follows the end");
         match record {
+            Record::Timeouts(it) => self.timeouts = Some(it),
             Record::Header(_) => panic!("a second header"),
             Record::Run(run) => self.run = run,
             Record::WindowLaunches(row, window) => self.of(row).window_launches.push(window),
@@ -178,12 +180,17 @@ impl Log {
         found.expect("no such row").1
     }
 
-    /// The one row with this name.
-    pub fn row(&self, name: &str) -> &Figures {
+    /// The rows with this name, in the order of their ids.
+    pub fn namesakes(&self, name: &str) -> Vec<&Figures> {
         let named =
             self.figures.iter().filter(|(row, _)| self.text(space::ROW, **row) == Some(name));
-        match named.collect::<Vec<_>>()[..] {
-            [(_, figures)] => figures,
+        named.map(|(_, figures)| figures).collect()
+    }
+
+    /// The one row with this name.
+    pub fn row(&self, name: &str) -> &Figures {
+        match self.namesakes(name)[..] {
+            [figures] => figures,
             ref rows => panic!("{} rows are named {name:?}", rows.len()),
         }
     }

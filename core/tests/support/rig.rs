@@ -8,7 +8,7 @@ use rangekeeper_core::frame::records::Record;
 use rangekeeper_core::memory::StoredName;
 use rangekeeper_core::model::{
     Alarm, DomainId, Kind, Moment, Name, Named, Nanos, RangeId, Rate, Reading, RowKey, StringId,
-    Ticks, Value, clock,
+    Ticks, Value, alarm, clock,
 };
 use rangekeeper_core::names::Source;
 use rangekeeper_core::record::{Recorder, Text, Thread};
@@ -31,6 +31,8 @@ pub struct Rig {
     /// What the sink has taken.
     pub frames: Vec<Frame>,
     pub alarms: Vec<Alarm>,
+    /// The ids of the budgets that have recovered.
+    pub recovered: Vec<u16>,
     window_ns: u64,
     threads: BTreeMap<u32, Thread>,
     pub recorder: Zeroed<Recorder>,
@@ -54,6 +56,7 @@ impl Rig {
             sink_is_stuck: false,
             frames: Vec::new(),
             alarms: Vec::new(),
+            recovered: Vec::new(),
             threads: BTreeMap::new(),
             recorder: Zeroed::new(),
             collector: Zeroed::new(),
@@ -80,7 +83,9 @@ impl Rig {
     }
 
     pub fn add_domain(&self, name: &str) -> DomainId {
-        self.recorder.names.add_domain(&Name::new(name.as_bytes()), &self.recorder.health)
+        let Recorder { names, health, .. } = &*self.recorder;
+        let handle = names.create_domain(&Name::new(name.as_bytes()), health);
+        DomainId::from_handle(handle).or_else(|| names.domain_by_hash(handle)).unwrap()
     }
 
     pub fn add_string(&self, name: &str) -> StringId {
@@ -181,7 +186,10 @@ impl Rig {
             has_time_base: false,
             clock: self.rate.map(|rate| Reading { source: clock::APPLICATION, ticks, rate }),
         };
-        let mut on_alarm = |alarm: &Alarm| self.alarms.push(*alarm);
+        let mut on_alarm = |alarm: &Alarm| match alarm.kind {
+            alarm::RECOVERED => self.recovered.push(alarm.rule),
+            _ => self.alarms.push(*alarm),
+        };
         let progress = self.collector.poll(&now, &self.recorder, &self.queue, &mut on_alarm);
         while !self.sink_is_stuck && self.take_frame() {}
         progress

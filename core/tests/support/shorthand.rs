@@ -1,7 +1,7 @@
 //! The calls that most examples make: on one thread, in the default domain, without a payload.
 
 use super::rig::Rig;
-use rangekeeper_core::limits::QUEUE_SLOTS;
+use rangekeeper_core::limits::{INBOX_SLOTS, QUEUE_SLOTS};
 use rangekeeper_core::model::{DomainId, Kind, Named, RangeId, Ticks, Value, mix};
 use rangekeeper_core::record::{Origin, Recorder};
 
@@ -63,6 +63,10 @@ impl Rig {
     /// What the CUDA backend does at a launch.
     pub fn launch(&mut self, row: RangeId, bytes: u64) -> Origin {
         let (mut origin, now) = (Origin::EMPTY, Ticks(self.ticks));
+        let row = self.recorder.names.current_row(row, true, &self.recorder.health);
+        if self.recorder.names.rules.supervises(row) {
+            self.recorder.launches.await_time();
+        }
         self.recorder.launches.count(row, bytes);
         self.thread(MAIN).launched(row, bytes, now, &mut origin);
         origin
@@ -77,6 +81,12 @@ impl Rig {
     pub fn mark(&mut self, kind: Kind, name: &str) {
         let row = self.plain(kind, name);
         self.instant(MAIN, row, Value::None);
+    }
+
+    /// Until the next poll, no sample finds a slot in the inbox. It takes the budget [`hog`].
+    pub fn fill_inbox(&mut self) {
+        let row = self.plain(Kind::Counter, "hog");
+        (0..INBOX_SLOTS).for_each(|_| self.instant(MAIN, row, Value::Unsigned(0)));
     }
 
     /// Until the next poll, every sample of the main thread goes into a tally.

@@ -48,7 +48,7 @@ fn a_valid_checksum_does_not_vouch_for_the_version_the_count_or_the_length() {
     let whole = written(Head::default(), &[rule("plan", at_most(1))]);
     assert_eq!(changed(&whole, |_| {}), None);
     assert_eq!(changed(&whole, |bytes| bytes[0] = b'#'), Some(Refusal::Foreign));
-    assert_eq!(changed(&whole, |bytes| bytes[4] = 2), Some(Refusal::Newer));
+    assert_eq!(changed(&whole, |bytes| bytes[4] = 3), Some(Refusal::Newer));
     assert_eq!(changed(&whole, |bytes| _ = bytes.pop()), Some(Refusal::Damaged));
     assert_eq!(changed(&whole, |bytes| bytes.truncate(7)), Some(Refusal::Damaged));
     let padded = |length: usize| changed(&whole, |bytes| bytes.resize(length - 4, 0xFF));

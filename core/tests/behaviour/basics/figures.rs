@@ -50,6 +50,9 @@ fn values_of_any_type_merge_into_their_extremes_their_sum_and_the_latest() {
 #[test]
 fn findings_add_up_and_launches_subtract() {
     let findings = |rule, n: u64| Findings {
+        value_rule: rule,
+        early: 8 * n,
+        overdue_ns: rule.into(),
         rule,
         overruns: n,
         underruns: 2 * n,

@@ -22,6 +22,11 @@ fn each_status_has_its_own_bit_and_no_level_is_negative_one() {
         CALL_LOST,
         INCOMPLETE,
         GPU_TIME_LOST,
+        FAILING,
+        CLOCK_STEPPED,
+        CLOCK_STOPPED,
+        UNMATCHED_POP,
+        HARVEST_LATE,
     ];
     assert_eq!((bits, NO_LEVEL), (std::array::from_fn(|at| 1 << at), -1));
 }
@@ -29,7 +34,7 @@ fn each_status_has_its_own_bit_and_no_level_is_negative_one() {
 #[test]
 fn the_limits_that_follow_from_others_have_their_stated_values() {
     let limits = [STRINGS, WAITING_ALARMS, WINDOW_WORK_PER_POLL, blob::LONGEST];
-    assert_eq!(limits, [4864, 1536, 4096, 163_840]);
+    assert_eq!(limits, [6016, 1536, 4096, 163_840]);
     let limits = [SPARE_ENTRIES, CACHED_NAMES, EVICTION_CANDIDATES, BATCH_SAMPLES];
     assert_eq!(limits, [16, 1024, 16, 512]);
 }
@@ -37,9 +42,9 @@ fn the_limits_that_follow_from_others_have_their_stated_values() {
 /// @relation(MEM-8, scope=function)
 #[test]
 fn the_id_after_each_table_is_the_shared_one_and_no_later_one_is_a_handle() {
-    assert_eq!((RangeId::OVERFLOW.index(), RangeId::COUNT), (1025, 1026));
-    assert_eq!(StringId::OVERFLOW.0, 4865);
-    let domains = [0, 65, 66, 256].map(DomainId::from_handle);
+    assert_eq!((RangeId::OVERFLOW.index(), RangeId::COUNT), (1057, 1058));
+    assert_eq!(StringId::OVERFLOW.0, 6017);
+    let domains = [0, 129, 130, 256].map(DomainId::from_handle);
     assert_eq!(domains, [Some(DomainId::DEFAULT), Some(DomainId::OTHER), None, None]);
 }
 

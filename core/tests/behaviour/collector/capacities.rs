@@ -73,8 +73,6 @@ fn all_registered_strings_fit_beside_all_other_names_and_the_next_is_counted() {
     for number in 0..NAMED_THREADS {
         rig.name_thread(number as u32 + 1, &format!("T{}", word(number)));
     }
-    // In the place of the names of rules.
-    (0..RULES).for_each(|number| _ = rig.add_string(&format!("R{}", word(number))));
     let handles = Vec::from_iter((0..=REGISTERED_STRINGS).map(|at| rig.add_string(&word(at))));
     assert_eq!(rig.add_string(&word(0)), handles[0]);
     let key = rig.key(Kind::PushPop, DEFAULT, 0);
@@ -113,7 +111,7 @@ fn a_thread_past_the_last_lane_is_refused_until_another_exits() {
 #[test]
 fn a_category_or_a_thread_whose_name_finds_the_strings_full_stays_unnamed() {
     let mut rig = Rig::new();
-    (0..STRINGS).for_each(|number| _ = rig.add_string(&word(number)));
+    (0..COMMON_STRINGS).for_each(|number| _ = rig.add_string(&word(number)));
     rig.name_category(DEFAULT, 1, "left");
     rig.name_thread(MAIN, "planner");
     use Health::{CategoryTableFull, StringTableFull, ThreadNamesLost};

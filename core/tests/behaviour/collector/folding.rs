@@ -215,7 +215,7 @@ fn a_late_budget_with_ids_supervises_names_that_a_pattern_without_a_limit_had_fo
     let mut rig = Rig::with(&[rule("cam* frame #", Budget::default())]);
     rig.range("cam0 frame 7", 1);
     rig.settle();
-    rig.recorder.add_budget(&rule("cam# frame #", at_most(3))).unwrap();
+    rig.add_budget(&rule("cam# frame #", at_most(3))).unwrap();
     rig.range("cam0 frame 8", 9);
     assert_eq!(rig.finish().row("cam# frame #").findings.overruns, 1);
 }

@@ -24,7 +24,18 @@ fn a_miss_names_its_row_rule_limit_start_and_thread() {
         let (start, rule, count, thread) = (Ticks(rig.ticks), 2, 1, 9);
         rig.time(thread, row, observed_ns);
         if let Some((kind, limit_ns)) = miss {
-            expected.push(Alarm { kind, row, rule, count, observed_ns, limit_ns, start, thread });
+            let value = Value::None;
+            expected.push(Alarm {
+                kind,
+                row,
+                rule,
+                count,
+                observed_ns,
+                limit_ns,
+                start,
+                thread,
+                value,
+            });
         }
     }
     rig.settle();
@@ -110,6 +121,7 @@ fn a_start_is_missing_once_past_its_tolerance_and_late_when_it_comes() {
     rig.pop(9, DEFAULT);
     let log = rig.finish();
     let gap = |kind, observed_ns, thread| Alarm {
+        value: Value::None,
         kind,
         row,
         rule: 1,
@@ -126,7 +138,7 @@ fn a_start_is_missing_once_past_its_tolerance_and_late_when_it_comes() {
 
 /// @relation(DET-6, scope=function)
 #[test]
-fn a_tally_raises_one_alarm_for_its_overruns_and_one_for_its_underruns() {
+fn misses_that_find_the_inbox_full_raise_one_alarm_for_each_side() {
     let cases = [
         (&[7, 11, 12, 4, 3, 4][..], vec![(OVERRUN, 12, 10, 2), (UNDERRUN, 3, 5, 3)]),
         (&[11, 11], vec![(OVERRUN, 11, 10, 2)]),
@@ -135,8 +147,8 @@ fn a_tally_raises_one_alarm_for_its_overruns_and_one_for_its_underruns() {
         (&[5, 10], vec![]),
     ];
     for (durations, expected) in cases {
-        let mut rig = Rig::with(&[rule("plan", BETWEEN_5_AND_10)]);
-        rig.fill_queue();
+        let mut rig = Rig::with(&[rule("plan", BETWEEN_5_AND_10), hog()]);
+        rig.fill_inbox();
         durations.iter().for_each(|ticks| rig.range("plan", *ticks));
         rig.settle();
         let row = rig.plain(Kind::PushPop, "plan");
@@ -151,14 +163,14 @@ fn a_tally_raises_one_alarm_for_its_overruns_and_one_for_its_underruns() {
 
 /// @relation(DET-11, scope=function)
 #[test]
-fn tallied_misses_that_may_be_tolerated_are_counted_and_raise_nothing() {
-    let mut rig = Rig::with(&[rule("plan", tolerating(1, 9, BETWEEN_5_AND_10))]);
+fn overflowing_misses_that_may_be_tolerated_are_counted_and_raise_nothing() {
+    let mut rig = Rig::with(&[rule("plan", tolerating(1, 9, BETWEEN_5_AND_10)), hog()]);
     rig.range("plan", 11);
     rig.settle();
-    rig.fill_queue();
+    rig.fill_inbox();
     [11, 11, 4].iter().for_each(|ticks| rig.range("plan", *ticks));
     assert_eq!(alarms(&mut rig), []);
-    // This ends before the next round begins, and may have had tallied ones around it.
+    // This ends before the next round begins, and may have had lost ones around it.
     rig.range("plan", 12);
     rig.ticks += 1;
     assert_eq!(alarms(&mut rig), []);
@@ -169,7 +181,7 @@ fn tallied_misses_that_may_be_tolerated_are_counted_and_raise_nothing() {
 }
 
 #[test]
-fn gpu_misses_are_in_nanoseconds_and_are_tolerated_in_the_order_of_their_harvest() {
+fn gpu_misses_are_in_nanoseconds_and_are_tolerated_in_the_order_of_their_launch() {
     let budget = tolerating(1, 2, at_most(10));
     let mut rig =
         Rig::with(&[for_gpu(rule("gemm", budget)), for_gpu(rule("relu", BETWEEN_5_AND_10))]);
@@ -177,8 +189,7 @@ fn gpu_misses_are_in_nanoseconds_and_are_tolerated_in_the_order_of_their_harvest
     let [gemm, relu] = ["gemm", "relu"].map(|name| rig.kernel(name));
     let origins = [12, 11].map(|nanos| (rig.ticks += 1, rig.launch(gemm, 0), nanos));
     origins.iter().rev().for_each(|(_, origin, nanos)| rig.thread(MAIN).harvested(origin, *nanos));
-    assert_eq!(alarms(&mut rig), [(OVERRUN, 12, 10, 1)]);
-    rig.fill_queue();
+    assert_eq!(alarms(&mut rig), [(OVERRUN, 11, 10, 1)]);
     [4, 7].iter().for_each(|nanos| rig.run_on_gpu(relu, *nanos));
     assert_eq!(alarms(&mut rig), [(UNDERRUN, 4, 5, 1)]);
 }

@@ -61,27 +61,12 @@ fn the_rotation_repeats_the_findings_and_periods_of_idle_rows() {
     assert_eq!(periods.count(), 1);
 }
 
-/// @relation(DET-14, scope=function)
-#[test]
-fn a_closer_rule_takes_over_a_row_in_the_middle_of_a_window() {
-    for closer in [at_most(3), Budget { tolerance_ns: 1000, ..every(1) }] {
-        let mut rig = Rig::with(&[rule("p*", at_most(10))]);
-        rig.range("plan", 5);
-        rig.settle();
-        rig.recorder.add_budget(&rule("plan", closer)).unwrap();
-        rig.ranges("plan", 2, 5);
-        let log = rig.finish();
-        let plan = log.row("plan");
-        assert_eq!((plan.findings.rule, plan.findings.overruns + 2 * plan.periods.count), (2, 2));
-    }
-}
-
 #[test]
 fn a_row_whose_period_a_closer_rule_has_dropped_is_not_missing() {
     let mut rig = Rig::with(&[rule("c*", every(10))]);
     rig.range("cycle", 5);
     rig.settle();
-    rig.recorder.add_budget(&rule("cycle", at_most(10))).unwrap();
+    rig.add_budget(&rule("cycle", at_most(10))).unwrap();
     rig.ticks += 100;
     assert_eq!(rig.alarm_kinds(), []);
 }
@@ -109,14 +94,15 @@ fn more_ends_than_can_be_put_in_order_are_incomplete_once_a_round() {
 #[test]
 fn after_lost_starts_a_gap_counts_from_the_next_round_and_is_no_period() {
     for (gap, expected) in [(0, vec![]), (10, vec![]), (11, vec![alarm::LATE])] {
-        let mut rig = Rig::with(&[rule("cycle", every(10))]);
-        rig.fill_queue();
+        let mut rig = Rig::with(&[rule("cycle", every(10)), hog()]);
+        rig.fill_inbox();
         rig.range("cycle", 50);
         rig.settle();
+        rig.ticks += 1;
         rig.settle();
         rig.ticks += gap;
         rig.range("cycle", 1);
-        assert_eq!((rig.alarm_kinds(), rig.status()), (expected, status::SUPERVISING));
+        assert_eq!((rig.alarm_kinds(), rig.status()), (expected, status::INCOMPLETE));
         assert_eq!(rig.finish().row("cycle").periods.count, 0);
     }
 }
@@ -156,13 +142,14 @@ fn what_comes_at_any_poll_of_a_closing_window_is_counted_once_and_repeated_only_
         (0..200).for_each(|turn| _ = rig.push(2 + turn % 4, DEFAULT, open, Value::None));
         rig.monotonic_ns += WINDOW_NS;
         (0..polls).for_each(|_| _ = rig.poll());
-        rig.recorder.add_budget(&rule("plan", at_most(1))).unwrap();
+        rig.add_budget(&rule("plan", at_most(1))).unwrap();
         rig.range("plan", 2);
         rig.instant(MAIN, beat, Value::None);
         rig.time(MAIN, open, 1);
         rig.settle();
         let log = rig.finish();
-        let counts = (log.row("beat").lifetime_values.count, log.row("plan").findings.overruns);
+        let counts =
+            (log.row("beat").lifetime_values.count, log.namesakes("plan")[1].findings.overruns);
         assert_eq!(counts, (1, 1));
         for record in rig.records() {
             assert!(!matches!(record, Record::LifetimeFindings(_, Findings { rule: 0, .. })));

@@ -3,9 +3,13 @@
 mod alarms;
 mod findings;
 mod flight;
+mod isolation;
 mod late_budgets;
+mod periods;
 mod rules;
 mod settings;
 mod spans;
+mod states;
 mod status;
+mod values;
 mod work;

@@ -82,18 +82,6 @@ fn misses_of_a_new_name_are_exact_though_the_collector_has_never_run() {
     assert_eq!([findings.overruns, findings.underruns], expected);
 }
 
-/// @relation(DET-14, scope=function)
-#[test]
-fn a_budget_reaches_a_row_that_was_there_before_it() {
-    let mut rig = Rig::new();
-    rig.range("plan", 50);
-    rig.settle();
-    rig.recorder.add_budget(&rule("plan", at_most(10))).unwrap();
-    rig.fill_queue();
-    rig.ranges("plan", 3, 11);
-    assert_eq!(rig.finish().row("plan").findings.overruns, 3);
-}
-
 /// @relation(DET-15, FM-3, scope=function)
 #[test]
 fn configured_names_get_their_rows_however_late_they_come() {
@@ -101,9 +89,9 @@ fn configured_names_get_their_rows_however_late_they_come() {
     rig.distinct_ranges(RANGES);
     ["plan", "camera", "camshaft"].iter().for_each(|name| rig.range(name, 2));
     let log = rig.finish();
-    assert_eq!([log.row("plan"), log.row("camera")].map(|row| row.findings.overruns), [1, 1]);
+    assert_eq!(["plan", "camera", "camshaft"].map(|name| log.row(name).findings.overruns), [1; 3]);
     let counts = [Health::RangeTableFull, Health::BudgetsWithoutRow].map(|it| log.counter(it));
-    assert_eq!(counts, [3, 1]);
+    assert_eq!(counts, [2 + RANGES as u64 / 4, 0]);
 }
 
 /// @relation(DET-15, scope=function)
@@ -179,7 +167,7 @@ fn a_periodic_range_must_run_within_the_start_up_time_and_any_other_by_the_end()
         rule("x", IGNORED),
     ];
     let settings = Settings { startup_ns: 1000, ..Settings::default() };
-    rig.recorder.configure(&compiled(settings, &entries)).unwrap();
+    rig.take(&compiled(settings, &entries)).unwrap();
     rig.settle();
     rig.range("met", 1000);
     assert_eq!(rig.alarm_kinds(), []);
@@ -216,7 +204,7 @@ fn any_damage_refuses_the_whole_configuration() {
         bytes
     });
     for damaged in flipped.chain((0..whole.len()).map(|length| whole[..length].to_vec())) {
-        let outcome = rig.recorder.configure(&damaged);
+        let outcome = rig.take(&damaged);
         assert!(matches!(outcome, Err(Refusal::Damaged | Refusal::Foreign)));
     }
     rig.range("plan", 11);
@@ -251,10 +239,10 @@ fn contradictions_and_repeats_are_refused() {
         tolerating(1, 2, every(10)),
     ];
     for budget in senseless {
-        let outcome = rig.recorder.add_budget(&rule("other", budget));
+        let outcome = rig.add_budget(&rule("other", budget));
         assert_eq!(outcome, Err(Refusal::Senseless), "{budget:?}");
     }
-    assert_eq!(rig.recorder.add_budget(&rule("plan", at_most(5))), Err(Refusal::Repeated));
+    assert_eq!(rig.add_budget(&rule("plan", at_most(5))), Err(Refusal::Repeated));
     assert_eq!(rig.configure(&[]), Err(Refusal::Repeated));
 }
 
@@ -262,7 +250,7 @@ fn contradictions_and_repeats_are_refused() {
 fn the_start_up_time_of_a_late_budget_counts_from_its_setting() {
     let mut rig = Rig::with(&[rule("plan", at_most(10))]);
     rig.ticks += 20_000_000_000;
-    rig.recorder.add_budget(&rule("cycle", every(10))).unwrap();
+    rig.add_budget(&rule("cycle", every(10))).unwrap();
     assert_eq!(rig.alarm_kinds(), []);
 }
 
@@ -305,7 +293,7 @@ fn a_name_in_its_domain_beats_a_name_in_any_whichever_is_set_first() {
     for [first, second] in [[any, own], [own, any]] {
         let mut rig = Rig::with(&[first]);
         limit_of(&mut rig, DEFAULT, "plan");
-        rig.recorder.add_budget(&second).unwrap();
+        rig.add_budget(&second).unwrap();
         assert_eq!(limit_of(&mut rig, DEFAULT, "plan"), Some(2));
     }
 }

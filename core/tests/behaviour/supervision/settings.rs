@@ -19,7 +19,7 @@ fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
     // The rotation is then busy with rows for many windows.
     rig.distinct_ranges(100);
     rig.close_window();
-    rig.recorder.configure(bytes).unwrap();
+    rig.take(bytes).unwrap();
     rig.close_window();
     let at_once = rig.log();
     rig.frames.clear();
@@ -46,7 +46,7 @@ fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
 fn the_configured_window_holds_unless_the_application_has_chosen_one() {
     let settings = Settings { window_ns: WINDOW_NS / 4, ..Settings::default() };
     let chosen = Rig::new();
-    chosen.recorder.configure(&compiled(settings, &[])).unwrap();
+    chosen.take(&compiled(settings, &[])).unwrap();
     let cases = [(Rig::configured(settings, &[]), 8), (Rig::with(&[]), 2), (chosen, 2)];
     for (mut rig, windows) in cases {
         for _ in 0..8 {
@@ -95,12 +95,11 @@ fn a_configuration_can_start_with_recording_off_and_only_a_change_to_off_is_coun
 #[test]
 fn a_single_budget_is_refused_if_it_is_a_pattern_or_finds_a_table_full() {
     let rig = Rig::new();
-    let add = |entry| rig.recorder.add_budget(&entry);
+    let add = |entry: Entry<'_>| rig.add_budget(&entry);
     assert_eq!(add(rule("cam*", at_most(1))), Err(Refusal::Senseless));
-    (0..DOMAINS).for_each(|number| _ = rig.add_domain(&word(number)));
-    assert_eq!(add(in_domain("extra", rule("plan", at_most(1)))), Err(Refusal::Full));
-    (0..STRINGS).for_each(|number| _ = rig.add_string(&word(number)));
-    assert_eq!(add(rule("plan", at_most(1))), Err(Refusal::Full));
+    let domains = Vec::from_iter((0..=ALL_DOMAINS).map(word));
+    let added = domains.iter().map(|domain| add(in_domain(domain, rule("plan", at_most(1)))));
+    assert_eq!(Vec::from_iter(added.skip(ALL_DOMAINS - 1)), [Ok(()), Err(Refusal::Full)]);
 }
 
 #[test]
@@ -109,8 +108,8 @@ fn one_name_may_have_a_rule_in_each_scope_and_domain_and_a_pattern_may_spell_it(
     let plan = rule("plan", at_most(1));
     let entries =
         [plan, in_domain("", plan), in_domain("a", plan), in_domain("b", plan), for_gpu(plan)];
-    assert_eq!(entries.map(|entry| rig.recorder.add_budget(&entry)), [Ok(()); 5]);
-    assert_eq!(entries.map(|entry| rig.recorder.add_budget(&entry)), [Err(Refusal::Repeated); 5]);
+    assert_eq!(entries.map(|entry| rig.add_budget(&entry)), [Ok(()); 5]);
+    assert_eq!(entries.map(|entry| rig.add_budget(&entry)), [Err(Refusal::Repeated); 5]);
     assert_eq!(rig.configure(&[Entry { is_pattern: true, ..plan }]), Ok(()));
     assert_eq!(rig.finish().rules.len(), 6);
 }
@@ -125,4 +124,38 @@ fn the_last_rule_that_fits_is_in_force_and_is_reported_if_it_never_runs() {
     rig.range(&names[RULES - 1], 2);
     rig.settle();
     assert_eq!(usize::from(rig.alarms[0].rule), RULES);
+}
+
+/// @relation(DET-12, scope=function)
+#[test]
+fn a_process_takes_the_entries_for_its_label_or_else_for_its_file_name() {
+    let of =
+        |process: &'static str, name| Entry { process: process.as_bytes(), ..rule(name, every(1)) };
+    let entries = [of("", "all"), of("planner", "plan"), of("robot", "walk"), of("ner", "end")];
+    for (labels, expected) in [(&[][..], "plan"), (&["process=ner", "process=robot"], "walk")] {
+        let mut rig = Rig::new();
+        labels.iter().for_each(|label| assert!(rig.add_label(label)));
+        rig.configure(&entries).unwrap();
+        let log = rig.finish();
+        let names = log.rules.values().map(|rule| log.text(space::STRING, rule.name).unwrap());
+        assert_eq!(Vec::from_iter(names), ["all", expected]);
+    }
+}
+
+/// @relation(DET-4, DET-9, scope=function)
+#[test]
+fn timeouts_from_a_call_beat_those_of_the_configuration_and_reach_the_log() {
+    let settings = Settings { startup_ns: 1, poll_gap_ns: 2, hold_ns: 3, ..Settings::default() };
+    let mut rig = Rig::new();
+    rig.recorder.names.rules.set_timeouts(Timeouts { startup_ns: 40, ..Timeouts::default() });
+    rig.take(&compiled(settings, &[rule("cycle", every(10))])).unwrap();
+    rig.recorder.names.rules.set_timeouts(Timeouts { poll_gap_ns: 50, ..Timeouts::default() });
+    for (ticks, expected) in [(0, vec![]), (40, vec![]), (1, vec![alarm::NEVER_RAN])] {
+        rig.ticks += ticks;
+        assert_eq!(rig.alarm_kinds(), expected);
+    }
+    assert_eq!(
+        rig.finish().timeouts,
+        Some(Timeouts { startup_ns: 40, poll_gap_ns: 50, hold_ns: 3 })
+    );
 }

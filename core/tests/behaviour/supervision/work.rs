@@ -17,17 +17,6 @@ fn fill_four_queues(rig: &mut Rig, name: &str, ticks: u64) -> usize {
 
 /// @relation(TIME-5, scope=function)
 #[test]
-fn a_sample_costs_more_only_if_its_rule_must_see_it() {
-    let rules = [rule("quiet", at_most(10)), rule("noise", IGNORED), rule("missing", at_most(1))];
-    for (name, price) in [("plain", 1), ("quiet", 1), ("noise", 1), ("missing", 9)] {
-        let mut rig = Rig::with(&rules);
-        let samples = fill_four_queues(&mut rig, name, 5);
-        assert_price(&mut rig, samples, price);
-    }
-}
-
-/// @relation(TIME-5, scope=function)
-#[test]
 fn a_sample_costs_more_while_an_incident_may_want_it_and_most_if_it_does() {
     for (name, ticks, price) in [("plain", 5, 2), ("quiet", 5, 2), ("plain", 0, 6)] {
         let mut rig = Rig::with(&[rule("plan", at_most(1)), rule("quiet", at_most(10))]);
@@ -44,31 +33,6 @@ fn a_sample_costs_more_while_an_incident_may_want_it_and_most_if_it_does() {
 
 /// @relation(TIME-5, scope=function)
 #[test]
-fn an_open_range_costs_something_only_with_budgets_and_more_with_its_own() {
-    let [other, own] = ["other", "job"].map(|name| rule(name, at_most(1)));
-    for (rules, price) in [(&[][..], 0), (&[other], 4), (&[own], 8)] {
-        let mut rig = Rig::with(rules);
-        (0..OPEN_STARTS).for_each(|_| _ = rig.start_named("job"));
-        assert_price(&mut rig, OPEN_STARTS, price);
-    }
-}
-
-/// @relation(TIME-5, scope=function)
-#[test]
-fn a_tally_and_a_start_that_is_put_in_order_have_their_prices() {
-    for (rules, price) in [(&[][..], 8), (&[rule("*", at_most(10))], 15)] {
-        let mut rig = Rig::with(rules);
-        rig.fill_queue();
-        (1..RANGES).for_each(|number| rig.range(&word(number), 1));
-        assert_price(&mut rig, 1, QUEUED + (RANGES - 1) * price);
-    }
-    let mut rig = Rig::with(&[rule("cycle", every(10))]);
-    rig.ranges("cycle", QUEUED, 10);
-    assert_price(&mut rig, QUEUED, 9 + 8);
-}
-
-/// @relation(TIME-5, scope=function)
-#[test]
 fn looking_back_pays_for_each_open_range_and_each_span_that_it_keeps() {
     let mut rig = Rig::new();
     for _ in 0..4 {
@@ -79,4 +43,40 @@ fn looking_back_pays_for_each_open_range_and_each_span_that_it_keeps() {
     rig.mark(Kind::Trigger, "bump");
     assert_price(&mut rig, 1, 8 * OPEN_STARTS + 4 * FLIGHT_RING + FLIGHT_RING / 4);
     assert_eq!(rig.finish().incidents[&1].instance.thread, MAIN);
+}
+
+/// @relation(TIME-5, scope=function)
+#[test]
+fn a_sample_that_keeps_its_budget_costs_what_any_other_does() {
+    for name in ["plain", "quiet", "noise"] {
+        let mut rig = Rig::with(&[rule("quiet", at_most(10)), rule("noise", IGNORED)]);
+        let samples = fill_four_queues(&mut rig, name, 5);
+        assert_price(&mut rig, samples, 1);
+    }
+}
+
+/// @relation(TIME-5, DET-20, scope=function)
+#[test]
+fn an_open_range_costs_something_only_with_a_budget_of_its_own() {
+    let [other, own] = ["other", "job"].map(|name| rule(name, at_most(1)));
+    for (rules, price) in [(&[][..], 0), (&[other], 0), (&[own], 8)] {
+        let mut rig = Rig::with(rules);
+        (0..OPEN_STARTS).for_each(|_| _ = rig.start_named("job"));
+        assert_price(&mut rig, OPEN_STARTS, price);
+    }
+}
+
+/// @relation(TIME-5, scope=function)
+#[test]
+fn a_tally_a_miss_and_a_start_that_is_put_in_order_have_their_prices() {
+    let mut rig = Rig::new();
+    rig.fill_queue();
+    (1..RANGES).for_each(|number| rig.range(&word(number), 1));
+    assert_price(&mut rig, 1, QUEUED + (RANGES - 1) * 8);
+    // The lanes are swept meanwhile.
+    for (budget, price) in [(at_most(1), 8), (every(10), 8 + 8)] {
+        let mut rig = Rig::with(&[rule("cycle", budget)]);
+        rig.ranges("cycle", 2000, 10);
+        assert_price(&mut rig, 2000, price);
+    }
 }

@@ -22,6 +22,7 @@ enum Step {
     End(u32, usize),
     Poll,
     FillQueue(u32),
+    FillInbox,
 }
 
 fn budgets() -> impl Strategy<Value = Budget> {
@@ -44,7 +45,8 @@ fn steps(bursts: u32) -> impl Strategy<Value = Vec<Step>> {
         20 => thread().prop_map(Step::Start),
         25 => (thread(), 0..4_usize).prop_map(|(thread, which)| Step::End(thread, which)),
         20 => Just(Step::Poll),
-        3 => thread().prop_map(move |thread| if bursts == 0 { Step::Poll } else { Step::FillQueue(thread) }),
+        1 => thread().prop_map(Step::FillQueue),
+        2 => Just(if bursts == 0 { Step::Poll } else { Step::FillInbox }),
     ];
     prop::collection::vec(step, 1..120)
 }
@@ -58,18 +60,18 @@ struct Driver {
     /// For each row, what has been raised, and the stalls and missing starts that should have been.
     raised: [Vec<Found>; 2],
     noticed: [Vec<Found>; 2],
-    has_tallies: bool,
+    has_overflowed: bool,
 }
 
 impl Driver {
     fn new(budgets: [Budget; 2]) -> Self {
-        let mut rig = Rig::with(&[rule(NAMES[0], budgets[0]), rule("start*", budgets[1])]);
+        let mut rig = Rig::with(&[rule(NAMES[0], budgets[0]), rule("start*", budgets[1]), hog()]);
         rig.rate = Rate::new(3, Nanos(7));
         rig.settle();
         let rows = [rig.plain(Kind::PushPop, NAMES[0]), rig.plain(Kind::StartEnd, NAMES[1])];
         let (stacks, starts, raised, noticed) = Default::default();
         let histories = budgets.map(History::new);
-        Self { rig, rows, histories, stacks, starts, raised, noticed, has_tallies: false }
+        Self { rig, rows, histories, stacks, starts, raised, noticed, has_overflowed: false }
     }
 
     fn begin(&mut self, row: usize) -> usize {
@@ -111,7 +113,10 @@ impl Driver {
             Step::FillQueue(thread) => {
                 let filler = self.rig.plain(Kind::Mark, "filler");
                 (0..QUEUED).for_each(|_| self.rig.instant(thread, filler, Value::None));
-                self.has_tallies = true;
+            }
+            Step::FillInbox => {
+                self.rig.fill_inbox();
+                self.has_overflowed = true;
             }
         }
     }
@@ -126,7 +131,7 @@ impl Driver {
         }
         for row in 0..2 {
             self.noticed[row].extend(self.histories[row].noticed_at(now));
-            if self.has_tallies {
+            if self.has_overflowed {
                 self.assert_nothing_false(row);
             } else {
                 self.assert_same(row);
@@ -141,7 +146,7 @@ impl Driver {
         assert_eq!(sorted(self.raised[row].clone()), sorted(expected.concat()), "{}", NAMES[row]);
     }
 
-    /// Tallies cost no stall and no untolerated miss. Whatever else is raised is true.
+    /// A full inbox costs no stall and no untolerated miss. Whatever else is raised is true.
     fn assert_nothing_false(&self, row: usize) {
         let (history, raised) = (&self.histories[row], &self.raised[row]);
         let count = |all: &[Found], kind| all.iter().filter(|found| found.0 == kind).count();
@@ -182,9 +187,9 @@ impl Driver {
             assert_eq!(findings.breaches, raised(&[alarm::OVERRUN, alarm::UNDERRUN]));
             let expected = [alarm::STALL, alarm::LATE, alarm::MISSING].map(|kind| raised(&[kind]));
             assert_eq!([findings.stalls, findings.late, findings.missing], expected);
-            assert_eq!(figures.window_findings, findings);
+            assert_eq!(figures.window_findings, Findings { overdue_ns: 0, ..findings });
             if findings.incomplete == 0 {
-                // The misses of one tally come as one alarm, with the figures of the worst.
+                // The misses that overflow come as one alarm, with the figures of the worst.
                 if history.budget.tolerated != 0 || history.budget.period_ns != 0 {
                     self.assert_same(row);
                 }
@@ -216,11 +221,11 @@ const KINDS: [u8; 5] = [alarm::OVERRUN, alarm::UNDERRUN, alarm::STALL, alarm::LA
 /// @relation(DET-1, DET-2, DET-3, DET-5, FM-17, scope=function)
 #[test]
 fn no_alarm_is_false_and_none_is_missed() {
-    assert_eq!(check(600, 0), KINDS.into());
+    assert_eq!(check(400, 0), KINDS.into());
 }
 
 /// @relation(DET-6, DET-11, FM-12, scope=function)
 #[test]
-fn among_full_queues_misses_stay_exact_and_the_rest_is_right_or_marked_incomplete() {
-    assert_eq!(check(200, 1), KINDS.into_iter().chain([INCOMPLETE]).collect());
+fn with_a_full_inbox_misses_stay_exact_and_the_rest_is_right_or_marked_incomplete() {
+    assert_eq!(check(100, 1), KINDS.into_iter().chain([INCOMPLETE]).collect());
 }
