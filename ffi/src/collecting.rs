@@ -4,7 +4,7 @@ use crate::clock::Calibration;
 use heapless::Deque;
 use rangekeeper_core::collect::Collector;
 use rangekeeper_core::limits::{HAS_RULES, RULES, WAITING_ALARMS};
-use rangekeeper_core::memory::{Array, Bits};
+use rangekeeper_core::memory::{Array, Bits, Zeroed};
 use rangekeeper_core::model::{Alarm, Moment, alarm};
 use rangekeeper_core::sync::lease::Lease;
 
@@ -23,16 +23,34 @@ pub(crate) struct Collecting {
 }
 
 /// Alarms, each with its start on the monotonic time line. A `Deque` cannot be without space.
+struct Alarms(Deque<(Alarm, u64), { if HAS_RULES { WAITING_ALARMS } else { 1 } }>);
+
+// SAFETY: a `Deque` is two indices, a flag and values that may be anything. Zeros make an empty one.
+#[allow(unsafe_code)]
+unsafe impl Zeroed for Alarms {}
+
+/// What the application's handlers have yet to hear of.
 pub(crate) struct Waiting {
-    alarms: Deque<(Alarm, u64), { if HAS_RULES { WAITING_ALARMS } else { 1 } }>,
+    /// They are there once a run has begun.
+    alarms: Array<Alarms, 1, 1>,
     has_overflowed: bool,
     /// The ids of the budgets that have recovered.
     recovered: Bits<{ (RULES + 1).div_ceil(64) }>,
 }
 
 impl Waiting {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const EMPTY: Self =
-        Self { alarms: Deque::new(), has_overflowed: false, recovered: Bits::EMPTY };
+        Self { alarms: Array::new(), has_overflowed: false, recovered: Bits::EMPTY };
+
+    /// For a run that begins, also in a forked child. `None` if there is no memory.
+    ///
+    /// @relation(FLOW-7, scope=function)
+    pub fn begin(&mut self) -> Option<()> {
+        (self.has_overflowed, self.recovered) = (false, Bits::EMPTY);
+        self.alarms.map(0)?;
+        self.alarms.get_mut(0).map(|it| it.0.clear())
+    }
 
     /// The application knows of its own triggers.
     ///
@@ -42,7 +60,9 @@ impl Waiting {
             self.recovered.insert(alarm.rule.into());
         } else if alarm.kind != alarm::TRIGGER {
             let start_ns = now.monotonic_at(alarm.start);
-            self.has_overflowed |= self.alarms.push_back((*alarm, start_ns)).is_err();
+            let kept =
+                self.alarms.get_mut(0).and_then(|it| it.0.push_back((*alarm, start_ns)).ok());
+            self.has_overflowed |= kept.is_none();
         }
     }
 
@@ -55,17 +75,11 @@ impl Waiting {
 
     /// @relation(DET-7, scope=function)
     pub fn take(&mut self) -> Option<(Alarm, u64)> {
-        self.alarms.pop_front()
+        self.alarms.get_mut(0)?.0.pop_front()
     }
 
     /// @relation(DET-21, scope=function)
     pub fn take_recovered(&mut self) -> Option<usize> {
         self.recovered.next(0).inspect(|id| self.recovered.remove(*id))
-    }
-
-    /// @relation(FLOW-7, scope=function)
-    pub fn clear(&mut self) {
-        self.alarms.clear();
-        (self.has_overflowed, self.recovered) = (false, Bits::EMPTY);
     }
 }

@@ -108,7 +108,6 @@ unsafe fn forget_parent() {
     unsafe {
         RECORDER.restart();
         COLLECTING.give_back();
-        COLLECTING.try_with(|collecting| collecting.alarms.clear());
         HANDLERS.give_back();
         handlers::forget_parents();
         FRAMES.0.get().write_bytes(0, 1);

@@ -17,13 +17,14 @@ use rangekeeper_core::model::{Name, Nanos, mix};
 ///
 /// @relation(DATA-26, scope=function)
 pub fn begin(window: Nanos, time_line: TimeLine, boot_id: Name) -> Option<()> {
-    COLLECTING.try_with(|Collecting { collector, calibration, .. }| {
+    COLLECTING.try_with(|Collecting { collector, calibration, alarms }| {
         let (now, process_id) = (calibration.moment(time_line), platform::process_id());
         // A forked child has its parent's random word, and two plugins share their process.
         let parts = [process_id.into(), now.wall.0, platform::cycle_counter().0];
         let run = parts.into_iter().fold(mix(executable::random()), |run, part| mix(run ^ part));
         let facts = [rangekeeper_library_executable(), executable::build_id(), boot_id];
         collector.map(0)?;
+        alarms.begin()?;
         let beginning = Beginning { run, process_id, window, now: now.monotonic, facts };
         collector.get_mut(0).map(|collector| collector.begin(&beginning, &RECORDER))
     })?

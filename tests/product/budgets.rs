@@ -57,13 +57,7 @@ fn a_counter_with_a_budget_finds_space_after_a_flood_of_others() {
     strict("a_counter_comes_after_a_flood_of_others").succeed();
 }
 
-/// @relation(DET-10, DET-20, scope=function)
-#[test]
-fn a_call_that_interrupts_another_degrades_only_if_it_has_a_budget() {
-    strict("calls_interrupt_others").succeed().report().assert_health(&[("reentrant_calls", 4)]);
-}
-
-/// @relation(DET-23, FM-14, scope=function)
+/// @relation(DET-23, FM-15, scope=function)
 #[test]
 fn a_clock_that_freezes_degrades_unless_it_is_that_of_a_simulation() {
     for clock in ["application", "simulation"] {

@@ -40,7 +40,7 @@ mod threads;
 
 // The limits of the library that starts itself, as in `scenario.h`.
 const LANES: u64 = 1088;
-const ROWS: u64 = 16381;
+const ROWS: u64 = 16125;
 
 /// The name that `lettered` in `scenario.h` gives.
 fn lettered(number: usize) -> String {

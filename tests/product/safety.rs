@@ -26,10 +26,10 @@ fn what_a_flush_finds_reaches_the_handlers_only_in_the_next_poll() {
     assert_eq!(run("handlers_run_in_polls").report().range(":plan").misses, Some(1));
 }
 
-/// @relation(DET-10, FM-9, scope=function)
+/// @relation(DET-10, DET-20, FM-9, scope=function)
 #[test]
-fn a_call_inside_another_degrades_the_status_for_the_run() {
-    run("interrupted_call").report().assert_health(&[("reentrant_calls", 1)]);
+fn a_call_inside_another_degrades_the_status_for_the_run_if_it_has_a_budget() {
+    run("interrupted_call").report().assert_health(&[("reentrant_calls", 4)]);
 }
 
 /// @relation(DET-10, scope=function)
@@ -48,14 +48,6 @@ fn alarms_past_their_queue_degrade_the_status_for_the_run_and_are_still_counted(
 #[test]
 fn an_evicted_start_degrades_the_status_for_the_run() {
     run("evicted_start").report().assert_health(&[("starts_evicted", 1), ("open_at_end", 4096)]);
-}
-
-/// The safety manual admits this. If it ever fails, the manual can promise more.
-///
-/// @relation(FM-15, scope=function)
-#[test]
-fn a_stopped_clock_goes_unnoticed() {
-    assert_eq!(run("stopped_clock").report().range(":plan").max_ns, 0);
 }
 
 /// @relation(MEM-9, scope=function)
@@ -81,15 +73,19 @@ fn a_flush_returns_though_the_sink_is_stuck_and_loses_nothing() {
     run("flushes").report().assert_clean_ranges(&[(":plan", 300)]);
 }
 
-/// @relation(DATA-2, DET-9, FM-5, scope=function)
+/// @relation(DATA-2, DET-20, FM-5, scope=function)
 #[test]
-fn a_thread_that_is_stopped_inside_a_tally_holds_up_the_status_and_loses_nothing() {
+fn a_thread_that_is_stopped_inside_a_tally_holds_up_no_supervision_and_loses_nothing() {
     let outcome = run("collects_inside_a_tally");
     assert_eq!(outcome.report().count(":busy"), outcome.printed("ranges"));
 }
 
 #[test]
 fn a_run_that_ends_while_a_thread_is_stopped_inside_a_tally_says_so() {
-    let outcome = strict_scenario("safety.c", "collects_inside_a_tally").arg("finish").succeed();
-    assert_eq!(outcome.report().health["tallies_unread"], 1);
+    // Some of these instructions of the pop are inside the tally, and the first is not.
+    let unread = |step: usize| {
+        let launch = strict_scenario("safety.c", "collects_inside_a_tally").arg(step.to_string());
+        launch.succeed().report().health["tallies_unread"]
+    };
+    assert!(unread(1) == 0 && (20..300).step_by(20).any(|step| unread(step) == 1));
 }

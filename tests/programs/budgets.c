@@ -83,6 +83,7 @@ SCENARIO(threads_set_budgets_at_once) {
     begin();
     run_threads(4, set_many);
     expect_status(RANGEKEEPER_SUPERVISING, "supervising");
+    set_alarm_handler(NULL);
     end();
 }
 
@@ -125,32 +126,10 @@ SCENARIO(a_counter_comes_after_a_flood_of_others) {
     end();
 }
 
-/* The library reads this clock in the middle of a call, so a call from here interrupts that one. */
-static const char *interrupting_name;
-
-static uint64_t read_and_interrupt(void) {
-    const char *name = interrupting_name;
-    interrupting_name = NULL;
-    if (name) timed(name, 0);
-    return now;
-}
-
 static void begin_with(uint32_t source, uint64_t (*read)(void)) {
     CHECK_EQ(rangekeeper_use_clock(&(rangekeeper_clock){sizeof(rangekeeper_clock), source, 1000000000, read}), RANGEKEEPER_OK);
     set_alarm_handler(on_alarm);
     init();
-}
-
-SCENARIO(calls_interrupt_others) {
-    begin_with(RANGEKEEPER_CLOCK_SIMULATION, read_and_interrupt);
-    set((rangekeeper_budget){.name = "plan", .max_ns = MS});
-    interrupting_name = "other";
-    timed("plan", 0);
-    expect_status(RANGEKEEPER_SUPERVISING, "supervising");
-    interrupting_name = "plan";
-    timed("other", 0);
-    expect_status(RANGEKEEPER_DEGRADED_CALL_LOST, "lost");
-    end();
 }
 
 /* ---- A simulation of the system's clock, which the link puts in the place of the real one. ---- */

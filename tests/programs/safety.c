@@ -2,16 +2,18 @@
 #include "strict_log.h"
 
 #include <signal.h>
+#include <stddef.h>
 
-static int alarms, polls, clock_makes_a_call, clock_is_stopped;
+static int alarms, polls;
+/* The library reads the clock in the middle of a call, so a range from there interrupts that one. */
+static const char *range_in_clock;
 
 static uint64_t careless_clock(void) {
     errno = EDOM;
-    if (clock_makes_a_call) {
-        clock_makes_a_call = 0;
-        nvtxMarkA("nested");
-    }
-    return clock_is_stopped ? 1000000000 : virtual_now;
+    const char *name = range_in_clock;
+    range_in_clock = NULL;
+    if (name) range(name, 0);
+    return virtual_now;
 }
 
 static int careless_sink(void *path, const uint8_t *frame, size_t size) {
@@ -96,19 +98,22 @@ SCENARIO(handlers_run_in_polls) {
 
 SCENARIO(interrupted_call) {
     begin_supervising();
-    clock_makes_a_call = 1;
+    range_in_clock = "other";
     range("plan", 5);
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
+    range_in_clock = "plan";
+    range("other", 5);
     expect_lasting(RANGEKEEPER_DEGRADED_CALL_LOST);
 }
 
 SCENARIO(budget_without_row) {
     begin_supervising();
-    range("plan", 5);
-    for (int i = 0; i < 1023; i++) range(lettered(i), 1);
+    for (int i = 0; i < 1100; i++) range(lettered(i), 1);
+    /* The same budget has a row in each domain. 32 are kept for any budget, and one for each. */
+    for (int i = 0; i < 33; i++) range_of(nvtxDomainCreateA(lettered(i)), named("plan"), 1);
     poll_until_done();
     CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
-    /* The same budget, but a second row. */
-    nvtxRangeEnd(nvtxRangeStartA("plan"));
+    range("plan", 1);
     expect_lasting(RANGEKEEPER_DEGRADED_CALL_LOST);
 }
 
@@ -122,34 +127,26 @@ SCENARIO(too_many_waiting_alarms) {
 
 SCENARIO(evicted_start) {
     begin_supervising();
-    for (int i = 0; i < 4096; i++) nvtxRangeStartA("leak");
+    for (int i = 0; i < 4096; i++) nvtxRangeStartA("plan");
     CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
-    nvtxRangeStartA("leak");
+    nvtxRangeStartA("plan");
     expect_lasting(RANGEKEEPER_DEGRADED_RANGE_EVICTED);
-}
-
-SCENARIO(stopped_clock) {
-    begin_supervising();
-    clock_is_stopped = 1;
-    range("plan", 1000000000);
-    poll_until_done();
-    CHECK_EQ(alarms, 0);
-    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
-    finish();
 }
 
 /* Each struct is valid but for its size. */
 SCENARIO(short_structs) {
     rangekeeper_clock clock = {sizeof clock - 1, RANGEKEEPER_CLOCK_MONOTONIC, 0, NULL};
     rangekeeper_handlers handlers = {sizeof handlers - 1, on_alarm, on_poll, NULL};
-    rangekeeper_budget budget = {.size = sizeof budget - 1, .name = "plan", .max_ns = 10};
+    rangekeeper_budget budget = {.size = offsetof(rangekeeper_budget, min_period_ns) - 1, .name = "plan", .max_ns = 10};
+    rangekeeper_timeouts timeouts = {.size = sizeof timeouts - 1};
     rangekeeper_config config = {sizeof config - 1, 0, append_frame, "log.rkf"};
     for (int result = RANGEKEEPER_ERROR_ARGUMENT; result <= RANGEKEEPER_OK; result++) {
         CHECK_EQ(rangekeeper_use_clock(&clock), result);
         CHECK_EQ(rangekeeper_set_handlers(&handlers), result);
         CHECK_EQ(rangekeeper_set_budget(&budget), result);
+        CHECK_EQ(rangekeeper_set_timeouts(&timeouts), result);
         CHECK_EQ(rangekeeper_init(&config), result);
-        clock.size++, handlers.size++, budget.size++, config.size++;
+        timeouts.size++, clock.size++, handlers.size++, budget.size++, config.size++;
     }
     finish();
 }
@@ -205,7 +202,7 @@ SCENARIO(flushes) {
 
 #ifdef __x86_64__
 enum { TRAP_FLAG = 0x100 };
-static volatile int steps_left, rounds_held_up, finishes_there;
+static volatile int steps_left, finishes_there;
 
 static void on_step(int signal, siginfo_t *information, void *context) {
     (void)signal, (void)information;
@@ -214,9 +211,7 @@ static void on_step(int signal, siginfo_t *information, void *context) {
     /* Only a whole round ends the lateness. */
     virtual_now += 200000000;
     for (int round = 0; round < 3; round++) poll_until_done();
-    if (rangekeeper_status() == RANGEKEEPER_SUPERVISING) return;
-    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_DEGRADED_COLLECTOR_LATE);
-    rounds_held_up++;
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
     if (finishes_there) {
         finish();
         _exit(0);
@@ -225,11 +220,11 @@ static void on_step(int signal, siginfo_t *information, void *context) {
 
 /* The processor traps after each instruction of a pop whose queue is full. At one, the collector runs. */
 SCENARIO(collects_inside_a_tally) {
-    finishes_there = arguments[0] != NULL;
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO}, NULL);
     begin_supervising();
     uint64_t count = 0;
-    for (int steps = 1; steps_left <= 0; steps += 7, count += 4097) {
+    finishes_there = arguments[0] != NULL;
+    for (int steps = finishes_there ? atoi(arguments[0]) : 1; steps_left <= 0; steps += 7, count += 4097) {
         ranges("busy", 4096);
         nvtxRangePushA("busy");
         steps_left = steps;
@@ -238,7 +233,6 @@ SCENARIO(collects_inside_a_tally) {
         __asm__ volatile("pushf; andq %0, (%%rsp); popf" : : "i"(~TRAP_FLAG) : "memory", "cc");
         poll_until_done();
     }
-    CHECK(rounds_held_up > 0);
     print_number("ranges", count);
     finish();
 }

@@ -113,7 +113,9 @@ struct seen {
 static struct seen *seen;
 static int step;
 
-static void note(uint64_t word) { seen->steps[step] = (seen->steps[step] ^ word) * 0x100000001B3 + 1; }
+static uint64_t mixed(uint64_t hash, uint64_t word) { return (hash ^ hash >> 29 ^ word) * 0x100000001B3 + 1; }
+
+static void note(uint64_t word) { seen->steps[step] = mixed(seen->steps[step], word); }
 
 static void on_alarm(void *unused, const rangekeeper_alarm *alarm) {
     (void)unused;
@@ -123,7 +125,10 @@ static void on_alarm(void *unused, const rangekeeper_alarm *alarm) {
     raised[name][alarm->kind] += (int)alarm->count;
     seen->alarms[alarm->kind]++;
     const uint64_t words[] = {(uint64_t)name, alarm->kind, alarm->count, alarm->observed_ns, alarm->limit_ns, alarm->start_ns};
-    for (int i = 0; i < 6; i++) note(words[i]);
+    /* The alarms of one poll come in no particular order. */
+    uint64_t hash = 0;
+    for (int i = 0; i < 6; i++) hash = mixed(hash, words[i]);
+    seen->steps[step] += hash;
 }
 
 static void poll_and_check(int polls_once) {

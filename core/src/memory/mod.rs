@@ -17,7 +17,8 @@ pub use bits::Bits;
 pub(crate) use bits::RowSet;
 pub use map::Map;
 pub use table::{Added, Table, slots_for};
-pub(crate) use zeroed::{Zeroed, zeroed};
+pub use zeroed::Zeroed;
+pub(crate) use zeroed::zeroed;
 
 core::cfg_select! {
     all(feature = "starter", not(feature = "strict")) => {

@@ -26,9 +26,14 @@ pub const fn slots_for(entries: usize) -> usize {
 /// Ids run from 1 to `N`.
 pub struct Table<T, const N: usize, const SLOTS: usize> {
     slots: Array<AtomicU16, SLOTS, 16>,
+    ids: Ids,
+    entries: Array<Entry<T>, N, 512>,
+}
+
+/// Hands out the ids of entries. It is apart so that all tables share its code.
+struct Ids {
     spares: [AtomicU16; SPARE_ENTRIES],
     claimed: AtomicUsize,
-    entries: Array<Entry<T>, N, 512>,
 }
 
 struct Entry<T> {
@@ -67,8 +72,7 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
         const { assert!(SLOTS.is_power_of_two() && N <= u16::MAX as usize) };
         Self {
             slots: Array::new(),
-            spares: [const { AtomicU16::new(0) }; SPARE_ENTRIES],
-            claimed: AtomicUsize::new(0),
+            ids: Ids { spares: [const { AtomicU16::new(0) }; _], claimed: AtomicUsize::new(0) },
             entries: Array::new(),
         }
     }
@@ -84,7 +88,7 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
 
     /// The entries that have been claimed, spares included.
     pub fn claimed(&self) -> usize {
-        self.claimed.load(Ordering::Relaxed)
+        self.ids.claimed.load(Ordering::Relaxed)
     }
 
     pub fn find_by(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<NonZeroU16> {
@@ -128,7 +132,7 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
             }
         }
         if let Some(id) = own {
-            self.leave_spare(id);
+            self.ids.leave_spare(id);
         }
         found.map(|id| Added { id, is_new: false })
     }
@@ -166,24 +170,32 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
 
     /// Claims an entry and writes it.
     fn fill(&self, hash: u64, make: impl Fn() -> Option<T>) -> Option<NonZeroU16> {
-        let id = self.take_spare().or_else(|| self.take_unused())?;
+        let id = self.ids.take(N)?;
         let entry = self.entries.claim(usize::from(id.get()).wrapping_sub(1));
         let Some((entry, value)) = entry.and_then(|entry| Some((entry, make()?))) else {
-            self.leave_spare(id);
+            self.ids.leave_spare(id);
             return None;
         };
         // SAFETY: others could use the entry; it is in no slot, and each id has one claimant.
         entry.content.with_mut(|content| unsafe { (*content).write((hash, value)) });
         Some(id)
     }
+}
 
-    fn take_unused(&self) -> Option<NonZeroU16> {
+impl Ids {
+    /// A spare, or else an unused one up to `most`.
+    #[inline(never)]
+    fn take(&self, most: usize) -> Option<NonZeroU16> {
+        self.take_spare().or_else(|| self.take_unused(most))
+    }
+
+    fn take_unused(&self, most: usize) -> Option<NonZeroU16> {
         // The load keeps calls on a full table from counting `claimed` up until it wraps.
-        if self.claimed.load(Ordering::Relaxed) >= N {
+        if self.claimed.load(Ordering::Relaxed) >= most {
             return None;
         }
         let id =
-            self.claimed.fetch_add(1, Ordering::Relaxed).checked_add(1).filter(|id| *id <= N)?;
+            self.claimed.fetch_add(1, Ordering::Relaxed).checked_add(1).filter(|id| *id <= most)?;
         NonZeroU16::new(id as u16)
     }
 
@@ -197,6 +209,7 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
         filled.map(|spare| spare.swap(0, Ordering::Acquire)).find_map(NonZeroU16::new)
     }
 
+    #[inline(never)]
     fn leave_spare(&self, id: NonZeroU16) {
         for spare in self.spares() {
             // Sync "spare": pairs with the Acquire in `take_spare`.

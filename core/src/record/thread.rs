@@ -94,7 +94,7 @@ impl Thread {
     /// Returns the range's level in its domain, from 0.
     ///
     /// @relation(FLOW-12, DATA-17, scope=function)
-    #[inline(always)]
+    #[inline(never)]
     pub fn push(
         &mut self,
         domain: DomainId,

@@ -91,8 +91,9 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
         };
     }
     // The names of a group's fields are in its schema, which may be what has found the table full.
-    let may_lack_names =
-        layout.size == UNKNOWN && RECORDER.health.get(Health::SchemaTableFull) != 0;
+    let may_lack_names = counter.schema != 0
+        && layout.size == UNKNOWN
+        && RECORDER.health.get(Health::SchemaTableFull) != 0;
     let is_in_doubt = may_lack_names && RECORDER.names.rules.has_value_budgets();
     RECORDER.health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
     Item::Counter(layout).register(Namespace::Counters, domain, counter.id, has_budget(&layout))
