@@ -20,6 +20,8 @@ static void call_set_handlers(struct input *unused) {
     (void)unused, rangekeeper_set_handlers(&(rangekeeper_handlers){sizeof(rangekeeper_handlers), ignore_alarm, ignore_status, NULL});
 }
 static void call_use_time_base(struct input *unused) { (void)unused, rangekeeper_use_time_base(read_shared_clock); }
+static void call_set_recovery_handler(struct input *unused) { (void)unused, rangekeeper_set_recovery_handler(NULL, NULL); }
+static const struct entry recovery_entry = {"rangekeeper_set_recovery_handler", call_set_recovery_handler, OTHER, NO_TEXT};
 static const struct entry flush_entry = {"rangekeeper_flush", call_flush, OTHER, NO_TEXT},
                           configure_entry = {"rangekeeper_configure", call_configure, OTHER, NO_TEXT},
                           set_budget_entry = {"rangekeeper_set_budget", call_set_budget, OTHER, NO_TEXT},
@@ -47,6 +49,7 @@ SCENARIO(typical) {
     set_text(in, lettered(0));
     measure(&set_budget_entry, in);
     measure(&set_handlers_entry, in);
+    measure(&recovery_entry, in);
     measure(&time_base_entry, in);
     for (int round = 0; round < 4; round++) {
         for (int i = 0; i < 100; i++) timed(NULL, named(lettered(i % 10)), 100000 + 1000 * (uint64_t)i);
@@ -66,16 +69,23 @@ static void (*on_each_lane)(void);
 
 static void *hold_lane(void *unused) {
     attach();
-    if (on_each_lane) on_each_lane();
+    on_each_lane();
     pthread_barrier_wait(&all_attached);
+    pause();
     return unused;
 }
 
+/* Has so many threads do this, one after the other, and then stay. */
 static void open_lanes(int count, void (*work)(void)) {
     on_each_lane = work;
-    pthread_barrier_init(&all_attached, NULL, (unsigned)count);
-    run_threads(count, hold_lane);
+    pthread_barrier_init(&all_attached, NULL, 2);
+    for (int i = 0; i < count; i++) start_thread(hold_lane, NULL), pthread_barrier_wait(&all_attached);
 }
+
+static void do_nothing(void) {}
+
+/* Each round glances at every open range, whether it has a budget or not. */
+static void leak(void) { fill_stack(NULL); }
 
 /* What a closing window has to write. */
 enum rows { SHORT_ROWS, HUGE_VALUES, WIDEST_HISTOGRAMS, ROW_SORTS };
@@ -142,7 +152,7 @@ static void fill_lane(void) {
 
 /* Each poll passes every lane, takes its full share of samples, and writes its full share of a window.
  * The second window has an incident and a trigger to gather spans for, and the third to write.
- * The last poll begins a round after one in which every row was tallied. */
+ * The last poll begins a round after one that had a full inbox. */
 static void worst_polls(enum rows rows, enum samples samples) {
     for (int window = 0; window < 3; window++) {
         prepare_rows(rows);
@@ -154,7 +164,7 @@ static void worst_polls(enum rows rows, enum samples samples) {
             rangekeeper_drain(SIZE_MAX);
         }
     }
-    fill_lane();
+    fill_inbox();
     collect();
     shared_now += SECOND;
     feed(samples, SAMPLES_PER_POLL);
@@ -164,14 +174,10 @@ static void worst_polls(enum rows rows, enum samples samples) {
 /* Every stack and the table of starts are full of ranges with budgets, which stall one worse than the other. */
 static void leave_open(void) {
     for (int i = 0; i < OPEN_PUSHES; i++) shared_now -= 1, nvtxRangePushA(lettered(i));
-    pthread_barrier_wait(&all_attached);
-    pause();
 }
 
 static void worst_open_polls(void) {
-    on_each_lane = leave_open;
-    pthread_barrier_init(&all_attached, NULL, 2);
-    for (int i = 0; i < LANES - 1; i++) start_thread(hold_lane, NULL), pthread_barrier_wait(&all_attached);
+    open_lanes(LANES - 1, leave_open);
     for (int i = 0; i < OPEN_STARTS; i++) nvtxRangeStartA(lettered(i % BUDGETS));
     for (int window = 0; window < 2; window++) {
         shared_now += SECOND;
@@ -197,10 +203,14 @@ static void worst_drain(void) {
     measure(&drain_entry, in);
 }
 
-/* Every lane has a full queue, and a tally for each row. */
+static void fill_lane_and_leak(void) { fill_lane(), leak(); }
+
+/* Every lane has a full queue, a tally for each row and a full stack. The inbox and the table of starts are full. */
 static void worst_finish(void) {
-    open_lanes(LANES - 1, fill_lane);
-    fill_lane();
+    open_lanes(LANES - 1, fill_lane_and_leak);
+    fill_starts();
+    feed(ORDERED_MISSES, INBOX_SLOTS);
+    fill_lane_and_leak();
     IN_A_COPY(measure(&flush_entry, in));
     measure(&finish_entry, in);
 }
@@ -210,18 +220,9 @@ static void *attach_last(void *unused) {
     return unused;
 }
 
-static void *hold_until_the_end(void *unused) {
-    attach();
-    pthread_barrier_wait(&all_attached);
-    pause();
-    return unused;
-}
-
 /* The last lane, after trying all others. */
 static void worst_attach(void) {
-    pthread_barrier_init(&all_attached, NULL, LANES - 1);
-    for (int i = 0; i < LANES - 2; i++) start_thread(hold_until_the_end, NULL);
-    pthread_barrier_wait(&all_attached);
+    open_lanes(LANES - 2, do_nothing);
     join(start_thread(attach_last, NULL));
 }
 
@@ -231,6 +232,7 @@ static void worst_init(void) {
     for (int row = 0; row < RANGES; row++) nvtxMarkA(long_name(row));
     measure(&init_entry, in);
     measure(&set_handlers_entry, in);
+    measure(&recovery_entry, in);
     measure(&time_base_entry, in);
     CHECK(read_configuration());
     measure(&configure_entry, in);
@@ -248,7 +250,8 @@ SCENARIO(worst) {
     IN_A_COPY(worst_drain());
     IN_A_COPY(worst_attach());
     IN_A_COPY(worst_finish());
-    open_lanes(LANES - 1, NULL);
+    open_lanes(LANES - 1, leak);
+    fill_starts();
     for (enum rows rows = 0; rows < ROW_SORTS; rows++) {
         for (enum samples samples = 0; samples < SAMPLE_SORTS; samples++) {
             IN_A_COPY(worst_polls(rows, samples));

@@ -13,6 +13,7 @@ enum {
     NAME_BYTES = 255, QUEUE_SLOTS = 4096, OPEN_PUSHES = 64, OPEN_STARTS = 4096, LANES = 128, RANGES = 1024,
     EVENT_PAYLOADS = 8, SCHEMA_ENTRIES = 64, GROUP_COUNTERS = 16, BATCH_VALUES = 256, REGION_HANDLES = 1024,
     SAMPLES_PER_POLL = 2048, QUEUED_FRAMES = 256, PROBES = 16, HASHED_NAME_BYTES = 4096, OPEN_SCOPES = 32,
+    INBOX_SLOTS = 6144, RULES = 256,
 };
 
 enum { TEXT_UNITS = HASHED_NAME_BYTES + 8 };
@@ -96,11 +97,15 @@ enum form { NO_TEXT, PLAIN, EVENT, PAYLOADS };
     X(nvtxDomainResourceDestroy, OTHER, NO_TEXT, , NULL)                                                \
     X(rangekeeper_trigger, TRIGGER, PLAIN, , in->narrow)                                                \
     X(rangekeeper_status, OTHER, NO_TEXT, , )                                                           \
+    X(rangekeeper_state_of, OTHER, NO_TEXT, , in->narrow, in->label_key)                                \
+    X(rangekeeper_get_budget_state, OTHER, NO_TEXT, , in->number, &(rangekeeper_budget_state){.size = 24}) \
+    X(rangekeeper_set_timeouts, OTHER, NO_TEXT, , &usual_timeouts)                                      \
     X(rangekeeper_status_text, OTHER, NO_TEXT, , in->number)                                            \
     X(rangekeeper_set_recording, OTHER, NO_TEXT, , !in->switches_off)                                   \
     X(rangekeeper_set_label, OTHER, NO_TEXT, , in->label_key, in->label_value)
 
 static const nvtxTimeDomainAttr_t a_time_domain;
+static const rangekeeper_timeouts usual_timeouts = {sizeof usual_timeouts, 10000000000, 100000000, 1000000000};
 
 #define DEFINE_CALL(name, use, form, result, ...) \
     static void call_##name(struct input *in) { (void)in, result name(__VA_ARGS__); }

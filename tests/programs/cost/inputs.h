@@ -90,6 +90,11 @@ static inline void fill_queue(void) {
     for (int i = 0; i < QUEUE_SLOTS; i++) nvtxMarkA("filler");
 }
 
+/* After this, and until the next poll, no sample with a budget finds a slot. */
+static inline void fill_inbox(void) {
+    for (int i = 0; i < INBOX_SLOTS; i++) nvtxMarkA(lettered(1));
+}
+
 /* After these, the next push or start evicts. */
 static inline void fill_stack(nvtxDomainHandle_t domain) {
     for (int i = 0; i < OPEN_PUSHES; i++) push_in(domain, "filler");

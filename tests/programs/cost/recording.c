@@ -161,9 +161,9 @@ static void worst_folded_counter(const struct entry *entry) {
 
 static void nearly_fill_tables(void) {
 #ifdef SELF_STARTING
-    const int rows = MOST_ROWS, strings = 16384 + MOST_CATEGORIES + 2048 + 256;
+    const int rows = MOST_ROWS, strings = 16384 + MOST_CATEGORIES + 2048;
 #else
-    const int rows = RANGES, strings = 4096 + 3 * 256;
+    const int rows = RANGES, strings = 4096 + 2 * 256;
 #endif
     CALLGRIND_STOP_INSTRUMENTATION;
     for (int i = 0; i < rows / 8 * 7 - BUDGETS; i++) nvtxMarkA(filler_name((uint32_t)i, 0));
@@ -197,7 +197,7 @@ static void worst_named(const struct entry *entry) {
 static void worst_closing(const struct entry *open, const struct entry *close) {
     const int lengths_ms[] = {5, 20, 0, -1};
     for (int stray = 0; stray < 2; stray++, in->domain = (nvtxDomainHandle_t)999) {
-        set_text(in, lettered(2 * stray));
+        set_text(in, lettered(1 + 2 * stray));
         in->event = named(in->narrow);
         for (int i = 0; i < 4; i++) {
             open->call(in);
@@ -212,7 +212,7 @@ static void worst_closing(const struct entry *open, const struct entry *close) {
 /* Many scopes began inside the range that ends. */
 static void worst_among_scopes(const struct entry *close, int have_ended) {
     nvtxDomainHandle_t domain = domain_of(close);
-    push_in(domain, "outer");
+    push_in(domain, lettered(1));
     in->range = open_scopes(domain, have_ended);
     measure(close, in);
 }
@@ -222,7 +222,7 @@ static void worst_samples(uint64_t type, uint64_t earlier, size_t group) {
     static double values[2 * BATCH_VALUES];
     const double steps[] = {-1, 1, 0, 1000, -1000, __builtin_nan("")};
     in->domain = (nvtxDomainHandle_t)999;
-    block(IDS, id_hash(COUNTER_ROLE, HANDLE(65), STATIC_ID));
+    block(IDS, id_hash(COUNTER_ROLE, HANDLE(129), STATIC_ID));
     in->batch = (nvtxCounterBatch_t){.counters = values, .countersSize = sizeof values};
     for (int round = 0; round < 8; round++) {
         in->batch.counterId = counter_group(in->domain, "group", round < 2 ? earlier : type, group, STATIC_ID);
@@ -328,12 +328,30 @@ static void worst_label(void) {
     measure(ENTRY(rangekeeper_set_label), in);
 }
 
+/* As many budgets as fit, of which the last have one longest name in as many longest domains as fit. */
+static void worst_states(void) {
+    char domain[NAME_BYTES + 1];
+    long_text(MANY_WORDS, 'z');
+    rangekeeper_budget budget = {.size = sizeof budget, .name = in->narrow, .domain = domain, .max_ns = 1};
+    for (int i = 0; i < RULES - BUDGETS - 1; i++) {
+        strcpy(strcpy(domain, in->narrow) + NAME_BYTES - 3, lettered(i % 100));
+        budget.name = i < 100 ? in->narrow : domain;
+        CHECK_EQ(rangekeeper_set_budget(&budget), RANGEKEEPER_OK);
+    }
+    for (int has_domain = 0; has_domain < 2; has_domain++) {
+        in->label_key = has_domain ? domain : NULL;
+        measure(ENTRY(rangekeeper_state_of), in);
+    }
+    for (in->number = RULES - 1; in->number <= RULES; in->number++) measure(ENTRY(rangekeeper_get_budget_state), in);
+}
+
 static void begin_worst(void) {
     CALLGRIND_STOP_INSTRUMENTATION;
     find_fillers();
     begin(arguments[0]);
     typical_input(in);
     fill_queue();
+    fill_inbox();
     CALLGRIND_START_INSTRUMENTATION;
     measure_nothing();
 }
@@ -351,8 +369,10 @@ SCENARIO(worst_without_names) {
                               NVTX_PAYLOAD_ENTRY_TYPE_FLOAT, NVTX_PAYLOAD_ENTRY_TYPE_INT8};
     for (int i = 0; i < 30; i++) IN_A_COPY(worst_samples(types[i % 5], types[i / 5 % 3], i < 15 ? 1 : GROUP_COUNTERS));
     IN_A_COPY(worst_label());
+    IN_A_COPY(worst_states());
+    measure(ENTRY(rangekeeper_set_timeouts), in);
     for (in->number = 0; in->number < 2; in->number++) measure(ENTRY(rangekeeper_status_text), in);
-    in->number = RANGEKEEPER_DEGRADED_GPU_TIME_LOST;
+    in->number = RANGEKEEPER_DEGRADED_HARVEST_LATE;
     measure(ENTRY(rangekeeper_status_text), in);
     in->number = 1;
     measure(ENTRY(rangekeeper_status), in);
