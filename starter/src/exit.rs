@@ -2,8 +2,8 @@
 
 use crate::message::say;
 use crate::sink::Sink;
-use crate::sys;
 use crate::threads::{names, writer};
+use crate::{sys, watchdog};
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::collect::Progress;
@@ -54,6 +54,7 @@ pub fn flush_now() {
         names::read_all();
         writer::retry_sink();
         while platform::monotonic().saturating_sub(began) < PATIENCE && !writer::sink_is_down() {
+            watchdog::keep_last_status();
             let progress = run::finish().and_then(|()| writer::poll());
             is_written = progress == Some(Progress::Stopped) && process::frames().is_empty();
             if is_written && writer::sink_has_settled() {

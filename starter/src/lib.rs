@@ -1,4 +1,4 @@
-//! `-lrangekeeper`: starts itself when `RANGEKEEPER_OUT` is set, and sends frames to that sink.
+//! `-lrangekeeper`: starts itself when the environment names a sink or a watchdog, and serves them.
 //! A collector thread and a writer thread do the work, so that a stuck sink stops no collection.
 //!
 //! Only the three modules that say so below have `unsafe` code.
@@ -21,6 +21,7 @@ mod start;
 #[allow(unsafe_code, reason = "system calls")]
 mod sys;
 mod threads;
+mod watchdog;
 
 #[cfg(feature = "archive")]
 rangekeeper_ffi::forbid_panics!();

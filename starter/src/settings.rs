@@ -12,6 +12,9 @@ use rangekeeper_ffi::clock::{self, Choice};
 use rangekeeper_ffi::convention;
 use rangekeeper_ffi::labels::add_label;
 
+const OUT: &CStr = c"RANGEKEEPER_OUT";
+pub const WATCHDOG: &CStr = c"RANGEKEEPER_WATCHDOG";
+
 pub const PATH_BYTES: usize = 4096;
 const DEFAULT_MAX_SIZE: u64 = 1 << 30;
 const SMALLEST_MAX_SIZE: u64 = 4096;
@@ -35,7 +38,7 @@ pub struct Settings {
 impl Settings {
     pub const EMPTY: Self = Self {
         folder: Vec::new(),
-        destination: Destination::Path,
+        destination: Destination::Nowhere,
         out: Vec::new(),
         max_size: 0,
         syncs: false,
@@ -43,29 +46,15 @@ impl Settings {
         cpus: [0; _],
     };
 
-    /// Whether we are asked to record, and can.
+    /// Whether we are asked to start, and can.
     pub fn read(&mut self) -> bool {
-        let Some(out) = variable(c"RANGEKEEPER_OUT") else { return false };
-        message::remember_standard_error();
-        let (destination, path) = match destination::parse(out) {
-            Ok(parsed) => parsed,
-            Err(advice) => {
-                say(&[
-                    b"nothing is recorded: RANGEKEEPER_OUT is \"",
-                    out,
-                    b"\", but should be ",
-                    advice,
-                ]);
-                return false;
-            }
-        };
-        self.destination = destination;
-        if path.iter().any(|part| self.out.extend_from_slice(part).is_err()) {
-            say(&[b"RANGEKEEPER_OUT is too long for a path, so nothing is recorded"]);
+        if !is_wanted() {
             return false;
         }
-        if !self.out.starts_with(b"/") && !matches!(destination, Destination::Udp(_)) {
-            self.read_working_folder();
+        message::remember_standard_error();
+        // A slip in the log's setting must not have the service killed by its watchdog.
+        if !variable(OUT).is_some_and(|out| self.read_out(out)) && variable(WATCHDOG).is_none() {
+            return false;
         }
         // Labels and a configuration need it.
         if !reserve::begin() {
@@ -103,6 +92,31 @@ impl Settings {
         true
     }
 
+    /// Whether it can work. If not, the destination stays as it is.
+    fn read_out(&mut self, out: &[u8]) -> bool {
+        let (destination, path) = match destination::parse(out) {
+            Ok(parsed) => parsed,
+            Err(advice) => {
+                say(&[
+                    b"nothing is recorded: RANGEKEEPER_OUT is \"",
+                    out,
+                    b"\", but should be ",
+                    advice,
+                ]);
+                return false;
+            }
+        };
+        if path.iter().any(|part| self.out.extend_from_slice(part).is_err()) {
+            say(&[b"RANGEKEEPER_OUT is too long for a path, so nothing is recorded"]);
+            return false;
+        }
+        self.destination = destination;
+        if !self.out.starts_with(b"/") && !matches!(destination, Destination::Udp(_)) {
+            self.read_working_folder();
+        }
+        true
+    }
+
     /// Without one, the path stays relative.
     fn read_working_folder(&mut self) {
         if let Some(folder) = working_folder(&mut [0; PATH_BYTES - 1]) {
@@ -112,7 +126,12 @@ impl Settings {
     }
 }
 
-fn setting<T>(name: &CStr, expected: &[u8], parse: fn(&[u8]) -> Option<T>) -> Option<T> {
+/// Whether the environment asks the library to start.
+pub fn is_wanted() -> bool {
+    variable(OUT).or(variable(WATCHDOG)).is_some()
+}
+
+pub fn setting<T>(name: &CStr, expected: &[u8], parse: fn(&[u8]) -> Option<T>) -> Option<T> {
     let text = variable(name)?.trim_ascii();
     let value = parse(text);
     if value.is_none() {

@@ -4,7 +4,7 @@ use crate::loader::{forward, pin};
 use crate::settings::Settings;
 use crate::sys::descriptor::{self, Descriptor};
 use crate::threads::{collector, last_thread, writer};
-use crate::{exit, message};
+use crate::{exit, message, watchdog};
 use rangekeeper_core::model::{Name, Nanos};
 use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::clock::TimeLine;
@@ -36,6 +36,9 @@ fn start(settings: &Settings, forked: bool) -> bool {
     // Here and not on the writer: a descriptor that appears while the host runs could take a
     // number that the host expects to get.
     writer::SINK.try_with(|sink| sink.begin(settings));
+    if !forked {
+        watchdog::begin();
+    }
     last_thread::watch_this_thread();
     let started = collector::start_with_writer(settings);
     if started {

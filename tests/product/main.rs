@@ -36,6 +36,7 @@ mod surface;
 mod surroundings;
 mod tables;
 mod threads;
+mod watchdog;
 
 // The limits of the library that starts itself, as in `scenario.h`.
 const LANES: u64 = 1088;

@@ -13,7 +13,7 @@
 
 use super::modules::{self, Module, OWNER, RUNTIME};
 use super::pin;
-use crate::sys;
+use crate::settings;
 use core::ffi::{c_int, c_void};
 use core::ptr;
 use rangekeeper_ffi::platform::{self, executable};
@@ -93,7 +93,7 @@ fn hook<'a>(note: impl Fn(u32) -> Option<&'a [u8]>) -> Option<Entries> {
 /// The search ends at this module at the latest. So it meets none that another thread is loading.
 fn first_runtime() -> Option<(Entries, bool)> {
     // A runtime that does not record is not pinned, and might be unloaded under our call.
-    let is_wanted = sys::process::variable(c"RANGEKEEPER_OUT").is_some();
+    let is_wanted = settings::is_wanted();
     modules::find(|module| {
         if let Some(note) = module.note(SHARED_RUNTIME) {
             return Some((entries(note)?, true));

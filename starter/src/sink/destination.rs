@@ -8,6 +8,8 @@ use core::net::{Ipv4Addr, SocketAddr, SocketAddrV6};
 
 #[derive(Clone, Copy)]
 pub enum Destination {
+    /// There is no log.
+    Nowhere,
     /// A file, FIFO, device or folder.
     Path,
     Udp(SocketAddr),
@@ -36,6 +38,7 @@ pub fn parse(out: &[u8]) -> Result<Parsed<'_>, Advice> {
         rest if is(b"udp") => Ok((Destination::Udp(rest.and_then(udp).ok_or(UDP)?), [url, b""])),
         rest if is(b"dlt") => rest.and_then(dlt).ok_or(DLT),
         Some(_) if is_scheme => Err(ANY),
+        _ if url.eq_ignore_ascii_case(b"none") => Ok((Destination::Nowhere, [b""; 2])),
         _ => Ok((Destination::Path, [out, b""])),
     }
 }

@@ -6,6 +6,7 @@
 use super::fault::Fault;
 use super::held::{self, Held};
 use crate::sys::descriptor::{self, Descriptor};
+use crate::sys::socket::LocalAddress;
 use core::ffi::{CStr, c_int};
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::limits::FRAME_BYTES;
@@ -103,12 +104,5 @@ impl Dlt {
 }
 
 fn connect(path: &CStr) -> Result<Descriptor, c_int> {
-    let mut address = libc::sockaddr_un { sun_family: libc::AF_UNIX as _, sun_path: [0; _] };
-    if path.count_bytes() >= address.sun_path.len() {
-        return Err(libc::ENAMETOOLONG);
-    }
-    for (place, byte) in address.sun_path.iter_mut().zip(path.to_bytes()) {
-        *place = *byte as _;
-    }
-    Descriptor::connect(libc::AF_UNIX, libc::SOCK_STREAM, &address)
+    LocalAddress::of_path(path.to_bytes()).ok_or(libc::ENAMETOOLONG)?.connect(libc::SOCK_STREAM)
 }

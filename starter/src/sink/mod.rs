@@ -7,7 +7,7 @@ mod dlt;
 pub mod fault;
 mod file;
 mod folder;
-mod held;
+pub mod held;
 mod terminal;
 mod udp;
 
@@ -27,7 +27,7 @@ use udp::Udp;
 
 enum Kind {
     /// Takes frames, and drops them.
-    Ended,
+    Nowhere,
     File(File),
     Folder(Folder),
     Udp(Udp),
@@ -46,7 +46,7 @@ pub struct Sink {
 
 impl Sink {
     pub const NEW: Self = Self {
-        kind: Kind::Ended,
+        kind: Kind::Nowhere,
         path: Path::new(),
         max_size: 0,
         syncs: false,
@@ -67,6 +67,7 @@ impl Sink {
                 *kind = Kind::Folder(Folder::NEW)
             }
             (kind, Destination::Path) => *kind = Kind::File(File::NEW),
+            (kind, Destination::Nowhere) => *kind = Kind::Nowhere,
             (kind, Destination::Udp(address)) => *kind = Kind::Udp(Udp::new(address)),
             (kind, Destination::Dlt(ids)) => *kind = Kind::Dlt(Dlt::new(ids)),
         }
@@ -95,7 +96,7 @@ impl Sink {
         self.open()?;
         let path = c_path(&self.path)?;
         match &mut self.kind {
-            Kind::Ended => Ok(()),
+            Kind::Nowhere => Ok(()),
             Kind::File(file) => file.write(frame, path, self.max_size),
             Kind::Folder(folder) => folder.write(frame, self.max_size, self.syncs),
             Kind::Udp(udp) => udp.write(frame),
@@ -114,7 +115,7 @@ impl Sink {
             }
         }
         match &mut self.kind {
-            Kind::Ended | Kind::File(_) => Ok(()),
+            Kind::Nowhere | Kind::File(_) => Ok(()),
             Kind::Folder(folder) => folder.open(&mut self.path),
             Kind::Udp(udp) => udp.open(),
             Kind::Dlt(dlt) => dlt.open(c_path(&self.path)?),
@@ -149,7 +150,7 @@ impl Sink {
             return false;
         };
         line.discard_output();
-        self.kind = Kind::Ended;
+        self.kind = Kind::Nowhere;
         true
     }
 

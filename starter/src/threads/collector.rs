@@ -1,4 +1,4 @@
-//! The collector thread: it polls, and ends the process if ours are its last threads.
+//! The collector thread: it polls, feeds the watchdog, and ends the process if ours are its last threads.
 
 use super::last_thread::{Host, Watch};
 use super::spawn::{self, COLLECTOR_NAME, HOSTING_STACK_BYTES, OWN_STACK_BYTES, WRITER_NAME};
@@ -7,7 +7,7 @@ use super::{harvester, names};
 use crate::message::say;
 use crate::settings::Settings;
 use crate::sys::thread::{Argument, Body, Thread, set_own_name};
-use crate::{exit, sys};
+use crate::{exit, sys, watchdog};
 use core::ffi::c_void;
 use core::ptr;
 use rangekeeper_core::collect::Progress;
@@ -39,13 +39,22 @@ fn collect() {
     loop {
         let (is_idle, has_budgets) =
             (run::is_idle() == Some(true), RECORDER.names.rules.has_budgets());
-        if is_idle && has_budgets {
-            // The application has had a window's time to choose a clock, and supervision needs one.
+        if has_budgets && (is_idle || watchdog::is_overdue()) {
+            // The application has had its time to choose a clock, and supervision needs one.
             clock::choose_default();
         }
-        platform::sleep(if is_idle && !has_budgets { IDLE_PERIOD } else { PERIOD });
+        let unwatched = if is_idle && !has_budgets { IDLE_PERIOD } else { PERIOD };
+        let pause = watchdog::pause(PERIOD).unwrap_or(unwatched);
+        platform::sleep(pause);
         names.look();
-        while poll() == Some(Progress::More) {}
+        // Under a flood of samples, there may be more for longer than the watchdog waits.
+        loop {
+            let progress = poll();
+            watchdog::follow_status(pause);
+            if progress != Some(Progress::More) {
+                break;
+            }
+        }
         match watch.look() {
             Host::Running => {}
             Host::Gone => return exit_on_a_full_stack(),

@@ -3,6 +3,7 @@
 mod child;
 mod destination;
 mod reach;
+mod watchdog;
 
 use super::report::View;
 use super::{explain, warn};
@@ -17,7 +18,6 @@ use reach::Reach;
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use tempfile::NamedTempFile;
 
 #[derive(Args)]
@@ -47,7 +47,7 @@ pub fn main(Arguments { config, out, relinked_only, view, command }: Arguments) 
     let (program, arguments) = command.split_first().context("no program to run")?;
     let name = text::path(Path::new(program));
     let reach = Reach::new(program, relinked_only)?;
-    let mut command = Command::new(program);
+    let mut command = watchdog::command_for(program);
     command.args(arguments).env("RANGEKEEPER_OUT", destination.template());
     command.envs(compiled.as_ref().map(|file| ("RANGEKEEPER_CONFIG", file.path())));
     command.envs(reach.variable());
