@@ -11,7 +11,7 @@ use rangekeeper_ffi::convention::{ERROR_ARGUMENT, ERROR_BUSY, ERROR_FULL, MORE, 
 pub enum Error {
     /// A value is out of range, or a configuration is damaged.
     Argument,
-    /// It is too early or too late for this call, or `RANGEKEEPER_OUT` is not set.
+    /// It is too early or too late for this call, or the environment has not asked the library to start.
     State,
     /// A table is full.
     Full,

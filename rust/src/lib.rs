@@ -9,6 +9,7 @@
 //! ```
 //!
 //! On Linux it starts itself if `RANGEKEEPER_OUT` is set, and `rangekeeper report` reads the log.
+//! `RANGEKEEPER_WATCHDOG=systemd` starts it too, and has it feed the service's watchdog.
 //! With the feature `strict`, and on every other system, the application runs the life cycle of the
 //! module `strict` instead. Only the crate of the final program should choose that feature.
 //!
@@ -23,6 +24,7 @@ mod error;
 mod link;
 #[cfg(target_os = "none")]
 pub mod port;
+mod state;
 
 core::cfg_select! {
     any(feature = "strict", not(target_os = "linux")) => { pub mod strict; }
@@ -30,13 +32,14 @@ core::cfg_select! {
 }
 
 pub use error::Error;
+pub use state::{State, state_of};
 
 use core::marker::PhantomData;
 use rangekeeper_core::model;
 use rangekeeper_core::model::status::SUPERVISING;
 use rangekeeper_ffi::convention::OK;
 use rangekeeper_ffi::state::Refusal;
-use rangekeeper_ffi::{entry, labels, process, rust, supervision};
+use rangekeeper_ffi::{entry, labels, rust, supervision};
 
 /// An open range, which ends when it is dropped.
 ///
@@ -108,7 +111,7 @@ pub fn configure(compiled: &[u8]) -> Result<(), Error> {
     Error::check(supervision::change(&|| supervision::configure(compiled))).map(drop)
 }
 
-/// Whether a missed budget would be noticed now, and no range is stalled or missing.
+/// Whether a fault would be noticed now, and no budget is [failing](State). Feed a watchdog only while it holds.
 pub fn is_supervising() -> bool {
     supervision::status() == SUPERVISING
 }

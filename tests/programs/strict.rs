@@ -1,8 +1,15 @@
 //! The strict life cycle from Rust, with a sink that refuses every other frame: strict LOG BUDGETS.
 
 use rangekeeper_rt::strict::{self, Progress};
-use rangekeeper_rt::{Error, counter, range};
+use rangekeeper_rt::{Error, State, counter, range, state_of};
 use std::time::Duration;
+
+fn poll_until(name: &str, state: State) -> Result<(), Error> {
+    while state_of(name, Some("")) != Some(state) {
+        strict::poll()?;
+    }
+    Ok(())
+}
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, path, budgets] = &Vec::from_iter(std::env::args())[..] else { panic!("two arguments") };
@@ -23,6 +30,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     while !rangekeeper_rt::is_supervising() {
         strict::poll()?;
     }
+    assert_eq!(state_of("plan", None), Some(State::Waiting));
+    assert_eq!(state_of("no budget", None), None);
+    let hang = range("hang");
+    poll_until("hang", State::Stalled)?;
+    assert!(!rangekeeper_rt::is_supervising());
+    drop(hang);
+    poll_until("hang", State::Good)?;
     for _ in 0..10_000 {
         let _plan = range("plan");
         drop(range("ends\0here"));
