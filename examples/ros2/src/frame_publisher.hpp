@@ -21,11 +21,9 @@ public:
         config.sink = publish;
         config.context = this;
         if (rangekeeper_init(&config) != RANGEKEEPER_OK) throw std::runtime_error("cannot start recording");
-        timer_ = node.create_wall_timer(std::chrono::milliseconds(10), [] {
-            // A fixed amount of work. What is left waits for the next turn.
-            rangekeeper_poll();
-            rangekeeper_drain(8);
-        });
+        // A group of its own, so that a multi-threaded executor polls while another callback hangs.
+        group_ = node.create_callback_group(rclcpp::CallbackGroupType::MutuallyExclusive);
+        timer_ = node.create_wall_timer(std::chrono::milliseconds(10), [] { poll(); }, group_);
         // Once spin has returned, it is too late to publish the last window.
         at_shutdown_ = context_->add_pre_shutdown_callback([this] { finish(); });
     }
@@ -36,6 +34,13 @@ public:
 
 private:
     using Message = std_msgs::msg::UInt8MultiArray;
+
+    // Bounded, so that a flood of samples cannot keep the executor's thread. What is left waits for the next turn.
+    static void poll() {
+        for (int polls = 0; polls < 16 && rangekeeper_poll() == RANGEKEEPER_MORE; polls++) {
+        }
+        rangekeeper_drain(8);
+    }
 
     // A refused frame is offered again, so a recorder that starts late still gets the beginning.
     static int publish(void *self, const uint8_t *frame, size_t size) noexcept {
@@ -61,6 +66,7 @@ private:
 
     rclcpp::Context::SharedPtr context_;
     rclcpp::Publisher<Message>::SharedPtr publisher_;
+    rclcpp::CallbackGroup::SharedPtr group_;
     rclcpp::TimerBase::SharedPtr timer_;
     rclcpp::PreShutdownCallbackHandle at_shutdown_;
 };
