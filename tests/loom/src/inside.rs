@@ -4,12 +4,15 @@ use crate::collect::{Beginning, Progress};
 use crate::collecting::COLLECTING;
 use crate::frame::queue::Frame;
 use crate::model::clock::MONOTONIC;
-use crate::model::{Launches, Moment, Name, Nanos, RangeId, Rate, Reading, Sample, Ticks, Value};
+use crate::model::{
+    Launches, Miss, Moment, Name, Nanos, RangeId, Rate, Reading, Sample, Ticks, Value,
+};
 use crate::process::{self, frames};
+use crate::record::heartbeat::Beat;
 use crate::record::lane::Visit;
 use crate::record::tally::Tally;
-use crate::rules::RankedRule;
 use crate::state::RECORDER;
+use std::iter::successors;
 
 /// A range, open or ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +30,46 @@ fn seen(sample: Sample) -> Seen {
 
 pub fn open_ranges() -> Vec<Seen> {
     let next = |(place, _): &(usize, _)| RECORDER.next_open(place + 1);
-    std::iter::successors(RECORDER.next_open(0), next).filter_map(|(_, it)| it.map(seen)).collect()
+    successors(RECORDER.next_open(0), next).filter_map(|(_, it)| it.map(seen)).collect()
+}
+
+pub fn open_ranges_with_budgets() -> Vec<Seen> {
+    let next = |(place, _): &(usize, _)| RECORDER.next_open_with_budget(place + 1);
+    let all = successors(RECORDER.next_open_with_budget(0), next);
+    all.filter_map(|(_, it)| it.map(seen)).collect()
+}
+
+/// A row that has found the inbox full.
+#[derive(Debug, PartialEq)]
+pub struct Overflow {
+    pub row: RangeId,
+    /// The count of its overruns, and the duration of the worst that was kept.
+    pub overruns: Option<(u64, u64)>,
+    /// A thread was keeping an overrun, so they all wait.
+    pub is_put_off: bool,
+}
+
+pub fn take_overflows() -> Vec<Overflow> {
+    let (inbox, mut taken, mut from) = (&RECORDER.inbox, vec![], 0);
+    while let Some(row) = inbox.take_overflow(from) {
+        let misses = inbox.take_misses(row, Miss::Over);
+        let is_put_off = misses.is_err();
+        let overruns = misses.ok().flatten().map(|(count, worst)| (count, worst.duration_ticks));
+        taken.push(Overflow { row, overruns, is_put_off });
+        from = row.index() + 1;
+    }
+    taken
+}
+
+/// Loom's words are new in each execution, and this makes the plain memory beside them new too.
+pub fn forget_last_execution() {
+    fn zero<T>(place: *const T) {
+        // SAFETY: zeros could be invalid, or someone could be reading. Both statics begin as zeros, and no
+        // model has used them yet.
+        unsafe { place.cast_mut().write_bytes(0, 1) }
+    }
+    zero(&raw const RECORDER);
+    zero(&raw const COLLECTING);
 }
 
 fn visit_lanes(mut visitor: impl FnMut(&mut Visit<'_>)) {
@@ -60,6 +102,7 @@ pub fn take_tallied() -> u64 {
 }
 
 pub fn begin_run() {
+    forget_last_execution();
     assert!(process::prepare().is_ok());
     let facts = [Name::EMPTY; _];
     let beginning =
@@ -92,8 +135,11 @@ pub fn launches(row: RangeId) -> Option<Launches> {
     RECORDER.launches.next(row.index()).filter(|(found, _)| *found == row).map(|(_, it)| it)
 }
 
+/// The end of a round that took over the threads' passing reasons when it began.
 pub fn beat(began: Ticks, reasons: u32) {
-    RECORDER.heartbeat.beat(began, reasons);
+    let taken_over = RECORDER.heartbeat.passing_reasons();
+    let beat = Beat { reasons: reasons | taken_over, began, latest: began };
+    RECORDER.heartbeat.beat(&beat, taken_over);
 }
 
 pub fn stop_beating() {
@@ -104,22 +150,12 @@ pub fn rules_in_force() -> usize {
     RECORDER.names.rules.count()
 }
 
-pub fn rules_applied() -> usize {
-    RECORDER.names.rules.applied()
+/// The id of the row's budget for times, or 0.
+pub fn rule_of(row: RangeId) -> u16 {
+    RECORDER.names.rules.of_row(row).times()
 }
 
-/// `None` if the row has no rule, and otherwise whether its rule can be read.
-pub fn has_readable_rule(row: RangeId) -> Option<bool> {
-    let ranked = RECORDER.names.rules.of_row(row);
-    (!ranked.is_plain()).then(|| RECORDER.names.rules.rule(ranked).is_some())
-}
-
-/// A thread that finds such a row uses it without asking the rules.
-pub fn is_known_to_have_no_rule(row: RangeId) -> bool {
-    RECORDER.names.rules.of_row(row) == RankedRule::NONE
-}
-
-/// What a tally compares durations with budgets by.
+/// What a recording thread compares durations with budgets by.
 pub fn shared_rate() -> Rate {
     RECORDER.names.rules.rate()
 }

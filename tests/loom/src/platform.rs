@@ -25,6 +25,11 @@ fn rangekeeper_library_start(_forked: bool) -> bool {
 }
 
 #[unsafe(no_mangle)]
+fn rangekeeper_library_executable() -> crate::model::Name {
+    executable::path()
+}
+
+#[unsafe(no_mangle)]
 fn rangekeeper_library_calls_application() {}
 
 pub(crate) fn monotonic() -> Nanos {

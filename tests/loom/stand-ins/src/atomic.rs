@@ -38,6 +38,7 @@ integers! {
     AtomicU32 = u32,
     AtomicU64 = u64,
     AtomicUsize = usize,
+    AtomicIsize = isize,
 }
 
 pub type AtomicBool = Atomic<bool>;

@@ -19,7 +19,8 @@ fn a_clock_that_is_chosen_beside_a_first_call_holds_whole_or_is_refused() {
     }
     model(None, || {
         assert!(process::prepare().is_ok());
-        let choice = Choice::Application { read: ReadClock(read), ticks_per_second: 1000 };
+        let choice =
+            Choice::Application { read: ReadClock(read), ticks_per_second: 1000, may_pause: false };
         let (holds, ()) = race(|| choose(choice), attach);
         assert_eq!(shared_rate().ticks_per_second() == 1000, holds);
     });

@@ -1,6 +1,6 @@
 //! A simulation of a fork, at each step of another thread's call.
 
-use crate::shorthand::{budget, row};
+use crate::shorthand::{add_budget, budget, row};
 use rangekeeper_models::inside::launches;
 use rangekeeper_models::model::status::CONFIGURATION_REFUSED;
 use rangekeeper_models::model::{RangeId, Ticks};
@@ -21,11 +21,11 @@ fn a_child_has_a_budget_whole_or_not_at_all_or_says_that_it_was_refused() {
         let is_refused = RECORDER.status(|| Ticks(0)) & CONFIGURATION_REFUSED != 0;
         let rules = &RECORDER.names.rules;
         assert!(is_refused || rules.supervises(row("plan")) == rules.has_budgets());
-        assert_eq!(RECORDER.add_budget(&budget("scan")).err(), is_refused.then_some(Refusal::Busy));
+        assert_eq!(add_budget(budget("scan")).err(), is_refused.then_some(Refusal::Busy));
     }
     at_each_step(|step| {
         row("plan");
-        interrupted(step, child, || RECORDER.add_budget(&budget("plan")).unwrap());
+        interrupted(step, child, || add_budget(budget("plan")).unwrap());
     });
 }
 

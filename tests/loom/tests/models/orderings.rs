@@ -9,7 +9,7 @@ use std::{env, fs};
 const SCOPE: [&str; 3] = ["core/src", "ffi/src", "ffi/strict/src"];
 
 /// A source file, and the modules that model it.
-const MODELS: [(&str, &str); 20] = [
+const MODELS: [(&str, &str); 22] = [
     ("core/src/frame/queue.rs", "frames::"),
     ("core/src/memory/map.rs", "map::"),
     ("core/src/names/rows.rs", "rules::"),
@@ -17,6 +17,8 @@ const MODELS: [(&str, &str); 20] = [
     ("core/src/names/threads.rs", "threads::"),
     ("core/src/sync/handover.rs", "handover::"),
     ("core/src/sync/lease.rs", "lease::"),
+    ("core/src/sync/places.rs", "places::"),
+    ("core/src/record/inbox.rs", "inbox::"),
     ("core/src/memory/table.rs", "table::"),
     ("core/src/record/lane.rs", "lanes::"),
     ("core/src/record/thread.rs", "stack::"),

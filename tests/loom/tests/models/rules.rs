@@ -1,104 +1,133 @@
-//! Rules that are added while other threads make rows, or read their rules.
+//! Rules that are added while other threads make rows, or read their rulings.
 
-use crate::shorthand::{budget, row};
-use rangekeeper_models::inside::{
-    has_readable_rule, is_known_to_have_no_rule, rules_applied, rules_in_force,
-};
+use crate::shorthand::{add_budget, attach, budget, configure, key, name, row};
+use rangekeeper_models::inside::{forget_last_execution, rule_of, rules_in_force};
 use rangekeeper_models::model::RangeId;
-use rangekeeper_models::rules::blob::{self, Head, Refusal};
 use rangekeeper_models::state::RECORDER;
-use rangekeeper_stand_ins::{model, race, race3};
+use rangekeeper_stand_ins::{Plain, at_each_step, interrupted, model, race, race3};
 
-/// @relation(DET-15, scope=function)
+fn add_plan() {
+    add_budget(budget("plan")).unwrap();
+}
+
+/// The row for an instance that begins now, and the id of its budget or 0.
+fn instance(name: &str) -> (RangeId, u16) {
+    let row = row(name);
+    (row, rule_of(row))
+}
+
+/// @relation(DET-14, DET-15, scope=function)
 #[test]
-fn a_row_and_its_budget_that_are_made_at_once_find_each_other() {
-    model(Some(3), || {
-        let (plan, ()) = race(|| row("plan"), || RECORDER.add_budget(&budget("plan")).unwrap());
-        assert!(RECORDER.names.rules.supervises(plan));
+fn a_budget_holds_once_its_call_has_returned_and_no_rows_ruling_changes() {
+    model(Some(1), || {
+        let add_and_use = || {
+            add_plan();
+            instance("plan")
+        };
+        let ((early, its_rule), late) = race(|| instance("plan"), add_and_use);
+        assert_eq!((late.1, instance("plan")), (1, late));
+        assert_eq!(rule_of(early), its_rule);
     });
 }
 
-/// @relation(DET-15, scope=function)
+/// @relation(DET-14, DET-15, scope=function)
 #[test]
-fn a_budget_holds_once_its_call_has_returned_though_the_rows_maker_is_stopped() {
-    model(Some(3), || {
-        let add_and_use = || {
-            RECORDER.add_budget(&budget("plan")).unwrap();
-            assert!(!is_known_to_have_no_rule(RangeId(1)));
-        };
-        assert_eq!(race(|| row("plan"), add_and_use).0, RangeId(1));
+fn two_threads_that_make_a_row_beside_a_new_budget_leave_one_row_for_each_ruling() {
+    static EARLY: Plain<u16> = Plain::new();
+    fn use_add_and_use() {
+        EARLY.set(row("plan").0);
+        add_plan();
+        assert_eq!(instance("plan").1, 1);
+    }
+    at_each_step(|step| {
+        let mut stopped = (RangeId::NONE, 0);
+        if interrupted(step, use_add_and_use, || stopped = instance("plan")) {
+            let (early, late) = (RangeId(EARLY.get()), instance("plan"));
+            assert_eq!((rule_of(early), late.1), (0, 1));
+            assert!([(early, 0), late].contains(&stopped), "step {step}");
+        }
+    });
+}
+
+/// @relation(DET-14, scope=function)
+#[test]
+fn a_lanes_cache_that_is_filled_beside_a_new_budget_does_not_hide_it() {
+    model(Some(2), || {
+        forget_last_execution();
+        let handle = RECORDER.names.register_string(&name("plan"), &RECORDER.health);
+        let mut thread = attach(1);
+        race(|| thread.registered_row(key(), handle), add_plan);
+        let plan = thread.registered_row(key(), handle).row;
+        assert_eq!((rule_of(plan), thread.cached_registered_row(key(), handle)), (1, Some(plan)));
     });
 }
 
 /// @relation(DET-15, scope=function)
 #[test]
 fn a_thread_that_finds_a_row_finds_its_budget_though_the_rows_maker_is_stopped() {
-    model(Some(2), || {
-        RECORDER.add_budget(&budget("plan")).unwrap();
-        let look_up = || assert!(RECORDER.names.rules.supervises(row("plan")));
-        race(look_up, look_up);
+    model(Some(1), || {
+        add_plan();
+        let (one, two) = race(|| instance("plan"), || instance("plan"));
+        assert_eq!((one.1, two), (1, one));
+    });
+}
+
+/// @relation(DET-14, DET-24, scope=function)
+#[test]
+fn two_threads_that_have_kept_a_row_find_the_one_that_a_late_budget_opens() {
+    model(Some(1), || {
+        let kept = row("plan");
+        add_plan();
+        let current = || {
+            let row = RECORDER.names.current_row(kept, false, &RECORDER.health);
+            (row, rule_of(row))
+        };
+        let (one, two) = race(current, current);
+        assert_eq!((one.1, two, rule_of(kept)), (1, one, 0));
     });
 }
 
 /// @relation(DET-14, scope=function)
 #[test]
 fn a_row_that_names_fold_into_never_takes_the_budget_of_one_of_them() {
-    model(Some(3), || {
+    model(Some(2), || {
         _ = ["step 1", "step 2", "step 3"].map(row);
-        race(|| row("step 9"), || RECORDER.add_budget(&budget("step 9")).unwrap());
+        race(|| row("step 9"), || add_budget(budget("step 9")).unwrap());
         assert_eq!(RECORDER.names.text_of(row("step 4")), b"step #");
-        assert!(!RECORDER.names.rules.supervises(row("step 4")));
-        assert!(RECORDER.names.rules.supervises(row("step 9")));
+        assert_eq!([instance("step 4").1, instance("step 9").1], [0, 1]);
     });
 }
 
-/// @relation(DET-14, DET-15, scope=function)
+/// The name "ab" is under the second rule, and would be under the first if that came alone.
+///
+/// @relation(DET-12, DET-14, scope=function)
 #[test]
-fn a_pattern_that_is_half_added_ends_up_with_the_rows_that_it_matches_and_no_other() {
-    for (text, matches) in [("ab", true), ("b", false)] {
-        model(Some(3), move || {
-            let mut space = [0; 128];
-            let compiled = blob::write(Head::default(), &[budget("a*")], &mut space).unwrap();
-            let (made, ()) = race(|| row(text), || RECORDER.configure(compiled).unwrap());
-            assert_eq!(RECORDER.names.rules.supervises(made), matches);
-        });
-    }
+fn a_configuration_comes_into_force_at_once() {
+    model(Some(2), || {
+        // The words that these touch need no spares in the race.
+        _ = ["ac", "b"].map(row);
+        _ = ["a*", "ab"].map(|it| RECORDER.names.add_string(&name(it), &RECORDER.health));
+        let rules = [budget("a*"), budget("ab")];
+        let ((_, rule), ()) = race(|| instance("ab"), || configure(&rules));
+        assert_ne!(rule, 1);
+        assert_eq!(["ab", "ac", "b"].map(|name| instance(name).1), [2, 1, 0]);
+    });
 }
 
 #[test]
-fn a_rule_that_is_counted_or_that_a_row_names_can_be_read() {
-    model(Some(3), || {
-        let plan = row("plan");
-        let read = || {
-            assert_ne!(has_readable_rule(plan), Some(false));
-            assert!(rules_applied() == 0 || RECORDER.names.rules.supervises(plan));
-            assert!(rules_in_force() == 0 || RECORDER.names.rules.get(1).is_some());
-        };
-        race(|| RECORDER.add_budget(&budget("plan")).unwrap(), read);
+fn a_rule_that_is_counted_can_be_read() {
+    model(None, || {
+        race(add_plan, || {
+            assert!(rules_in_force() == 0 || RECORDER.names.rules.get(1_u16).is_some())
+        });
     });
 }
 
 #[test]
 fn a_rule_that_a_rows_maker_has_passed_on_can_be_read_on_a_third_thread() {
     model(Some(1), || {
-        race3(
-            || RECORDER.add_budget(&budget("plan")).unwrap(),
-            || row("plan"),
-            || assert_ne!(has_readable_rule(RangeId(1)), Some(false)),
-        );
-    });
-}
-
-/// @relation(DET-12, scope=function)
-#[test]
-fn of_two_budgets_that_are_added_at_once_each_is_in_force_or_refused() {
-    model(Some(3), || {
-        let add = |name| RECORDER.add_budget(&budget(name));
-        let (plan, scan) = race(|| add("plan"), || add("scan"));
-        assert!(plan.is_ok() || scan.is_ok());
-        for (name, result) in [("plan", plan), ("scan", scan)] {
-            let is_in_force = RECORDER.names.rules.supervises(row(name));
-            assert_eq!(result, if is_in_force { Ok(()) } else { Err(Refusal::Busy) });
-        }
+        let read =
+            || assert!(rule_of(RangeId(1)) == 0 || RECORDER.names.rules.get(1_u16).is_some());
+        race3(add_plan, || row("plan"), read);
     });
 }

@@ -5,7 +5,7 @@ use rangekeeper_models::model::{
     Budget, DomainId, Kind, Name, RangeId, RowKey, StringId, Ticks, Value, scope,
 };
 use rangekeeper_models::record::Thread;
-use rangekeeper_models::rules::blob::Entry;
+use rangekeeper_models::rules::blob::{self, Entry, Head, Refusal};
 use rangekeeper_models::state::RECORDER;
 
 pub fn attach(id: u32) -> Thread {
@@ -40,9 +40,27 @@ pub fn name(text: &str) -> Name {
     Name::new(text.as_bytes())
 }
 
+pub fn key() -> RowKey {
+    RowKey::new(Kind::PushPop, DomainId::DEFAULT, StringId::NONE)
+}
+
 pub fn row(text: &str) -> RangeId {
-    let key = RowKey::new(Kind::PushPop, DomainId::DEFAULT, StringId::NONE);
-    RECORDER.names.add_row(key, &name(text), &RECORDER.health).named.row
+    RECORDER.names.add_row(key(), &name(text), &RECORDER.health).named.row
+}
+
+pub fn time(thread: &mut Thread, row: RangeId, start: u64, end: u64) {
+    thread.push(DomainId::DEFAULT, row, Value::None, || Ticks(start));
+    thread.pop(DomainId::DEFAULT, Ticks(end));
+}
+
+pub fn add_budget(entry: Entry<'_>) -> Result<(), Refusal> {
+    RECORDER.add_budget(&entry, Ticks(0))
+}
+
+pub fn configure(entries: &[Entry<'_>]) {
+    let mut space = [0; 128];
+    let compiled = blob::write(Head::default(), entries, &mut space).unwrap();
+    RECORDER.configure(compiled, b"", Ticks(0)).unwrap();
 }
 
 /// A budget for any domain, which is a pattern if it has a star.
