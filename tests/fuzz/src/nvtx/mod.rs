@@ -3,6 +3,7 @@
 mod events;
 mod model;
 mod payloads;
+mod supervision;
 mod text;
 
 use crate::bytes::Bytes;
@@ -13,6 +14,7 @@ use model::{DEFAULT, Domain, Model, OTHER};
 use payloads::Ids;
 use rangekeeper_core::model::Name;
 use std::mem;
+use std::ops::Range;
 use text::Text;
 
 /// Enough steps to overflow a lane's queue, or the table of starts.
@@ -32,7 +34,10 @@ const CLOCKS: [Clock; 6] = [
     Clock::Virtual(1000 * NANOSECONDS),
 ];
 
-/// The first byte chooses a clock and a window, and the rest are steps.
+/// The first bytes that ask for the longer form of the steps of supervision.
+const LONG_FORM: Range<usize> = 128..224;
+
+/// The first byte chooses a clock, a window and a form, and the rest are steps.
 pub fn nvtx(bytes: &[u8]) {
     let mut bytes = Bytes(bytes);
     let first = usize::from(bytes.byte());
@@ -42,7 +47,8 @@ pub fn nvtx(bytes: &[u8]) {
         if let Some(window_ms) = [0, 1, u32::MAX].get(first / 8 % 4) {
             runtime::initialise(*window_ms);
         }
-        let mut application = Application::default();
+        let mut application =
+            Application { is_long_form: LONG_FORM.contains(&first), ..<_>::default() };
         application.perform(bytes, 0);
         application.model
     });
@@ -52,7 +58,10 @@ pub fn nvtx(bytes: &[u8]) {
 #[derive(Default)]
 struct Application {
     model: Model,
+    is_long_form: bool,
     steps: usize,
+    /// The budgets with a limit that the library has taken.
+    budgets: u32,
     /// Counts the turns of all repetitions.
     turn: usize,
     domains: [(usize, Domain); 4],
@@ -186,38 +195,6 @@ impl Application {
             }
             6 => runtime::set_sink_stuck(bytes.flag()),
             _ => runtime::initialise(bytes.number() as u32),
-        }
-    }
-
-    fn supervise(&mut self, bytes: &mut Bytes<'_>) {
-        match bytes.below(6) {
-            0..=2 => {
-                let [name, mut domain] = [(); 2].map(|()| Text::new(bytes, self.turn));
-                // A budget's domain takes a place in the table, but only if it is not refused first.
-                if !domain.narrow().is_null() {
-                    domain.is_wide = false;
-                    // SAFETY: the text outlives the call.
-                    unsafe { nvtxDomainCreateA(domain.narrow()) };
-                    self.model.create_domain(domain.name());
-                }
-                let budget = Budget {
-                    size: size_of::<Budget>() as u32,
-                    is_gpu: 0,
-                    name: name.narrow(),
-                    domain: domain.narrow(),
-                    limits_ns: [(); 4].map(|()| bytes.number()),
-                    tolerated_of_last: [(); 2].map(|()| bytes.number() as u32),
-                };
-                // SAFETY: the texts are null, or outlive the call.
-                unsafe { rangekeeper_set_budget(&budget) };
-            }
-            // SAFETY: the text is null, or outlives the call.
-            3 => _ = unsafe { rangekeeper_trigger(Text::new(bytes, self.turn).narrow()) },
-            4 => {
-                self.model.is_off = bytes.flag();
-                assert_eq!(rangekeeper_set_recording((!self.model.is_off).into()), 0);
-            }
-            _ => _ = rangekeeper_status(),
         }
     }
 }

@@ -3,6 +3,9 @@
 use libc::wchar_t;
 use std::ffi::{c_char, c_int};
 
+/// Unlike the application's clock it may stand still, so no input depends on the system's.
+pub const CLOCK_SIMULATION: u32 = 4;
+
 #[repr(C)]
 pub struct Config {
     pub size: u32,
@@ -43,6 +46,25 @@ pub struct Budget {
     /// Maximum, minimum, period and tolerance.
     pub limits_ns: [u64; 4],
     pub tolerated_of_last: [u32; 2],
+    pub min_period_ns: u64,
+    pub value_limits: u32,
+    /// Minimum and maximum.
+    pub values: [f64; 2],
+}
+
+#[repr(C)]
+pub struct Timeouts {
+    pub size: u32,
+    /// Start-up, poll gap and hold.
+    pub times_ns: [u64; 3],
+}
+
+#[repr(C)]
+pub struct BudgetState {
+    pub size: u32,
+    pub state: u32,
+    pub name: *const c_char,
+    pub domain: *const c_char,
 }
 
 /// `nvtxEventAttributes_t`.
@@ -75,6 +97,9 @@ unsafe extern "C" {
     pub safe fn rangekeeper_set_recording(on: c_int) -> c_int;
     pub fn rangekeeper_configure(bytes: *const u8, size: usize) -> c_int;
     pub fn rangekeeper_set_budget(budget: &Budget) -> c_int;
+    pub safe fn rangekeeper_set_timeouts(timeouts: &Timeouts) -> c_int;
+    pub fn rangekeeper_state_of(name: *const c_char, domain: *const c_char) -> c_int;
+    pub safe fn rangekeeper_get_budget_state(index: u32, state: &mut BudgetState) -> c_int;
     pub fn rangekeeper_set_label(key: *const c_char, value: *const c_char) -> c_int;
     pub fn rangekeeper_trigger(reason: *const c_char) -> c_int;
 

@@ -7,7 +7,7 @@ mod statics;
 pub use log::Log;
 
 use rangekeeper_core::limits::NAME_BYTES;
-use rangekeeper_core::model::clock::{APPLICATION, CYCLE_COUNTER};
+use rangekeeper_core::model::clock::CYCLE_COUNTER;
 use rangekeeper_strict as _;
 use statics::Statics;
 use std::ffi::{CStr, c_int};
@@ -60,7 +60,7 @@ pub fn on_new_thread<R: Send>(work: impl FnOnce() -> R + Send) -> R {
 
 fn prepare(clock: Clock) {
     let (source, ticks_per_second) = match clock {
-        Clock::Virtual(rate) => (APPLICATION.into(), rate),
+        Clock::Virtual(rate) => (abi::CLOCK_SIMULATION, rate),
         Clock::CycleCounter => (CYCLE_COUNTER.into(), 0),
     };
     let clock =
