@@ -13,9 +13,13 @@ use rangekeeper_cuda::pool::{Pair, Pool};
 
 use crate::check;
 
+/// An eighth is kept for work with a budget.
+const COMMON_PAIRS: usize = EVENT_PAIRS / 8 * 7;
+
 #[derive(Clone, Debug)]
 enum Step {
-    Take(usize),
+    /// So many pairs, for work that may or may not take the reserve.
+    Take(usize, bool),
     Free(Index),
     SendOff(usize),
     /// Pairs are done if their index is a multiple of the first number. The harvest fails once it
@@ -27,7 +31,7 @@ enum Step {
 fn steps() -> impl Strategy<Value = Vec<Step>> {
     let count = || prop_oneof![0..5_usize, 0..EVENT_PAIRS];
     let step = prop_oneof![
-        6 => count().prop_map(Step::Take),
+        6 => (count(), any::<bool>()).prop_map(|(count, may)| Step::Take(count, may)),
         3 => any::<Index>().prop_map(Step::Free),
         5 => count().prop_map(Step::SendOff),
         5 => (1..5_usize, 0..2 * EVENT_PAIRS).prop_map(|(done, limit)| Step::Land(done, limit)),
@@ -52,10 +56,14 @@ impl Reference {
         self.held.len() + self.in_flight.len()
     }
 
-    fn take(&mut self, pool: &Pool) {
-        let Some(index) = pool.take() else { return assert_eq!(self.taken(), EVENT_PAIRS) };
+    fn take(&mut self, pool: &Pool, may_take_reserve: bool) {
+        let within_reach = if may_take_reserve { EVENT_PAIRS } else { COMMON_PAIRS };
+        let Some(index) = pool.take(|| may_take_reserve) else {
+            let all = self.held.iter().chain(&self.in_flight);
+            return assert_eq!(all.filter(|index| **index < within_reach).count(), within_reach);
+        };
         let is_taken = self.held.contains(&index) || self.in_flight.contains(&index);
-        assert!(index < EVENT_PAIRS && !is_taken);
+        assert!(index < within_reach && !is_taken);
         self.held.push(index);
     }
 
@@ -77,7 +85,7 @@ impl Reference {
 
     fn apply(&mut self, pool: &Pool, step: &Step) {
         match *step {
-            Step::Take(count) => (0..count).for_each(|_| self.take(pool)),
+            Step::Take(count, may) => (0..count).for_each(|_| self.take(pool, may)),
             Step::Free(_) if self.held.is_empty() => {}
             Step::Free(which) => pool.free(self.held.swap_remove(which.index(self.held.len()))),
             Step::SendOff(count) => {
@@ -102,10 +110,26 @@ fn any_steps_lose_no_pair_and_give_none_twice() {
             reference.apply(&pool, step);
             was_emptied.set(was_emptied.get() || reference.taken() == EVENT_PAIRS);
         }
-        let left = std::iter::from_fn(|| pool.take()).count();
+        let left = std::iter::from_fn(|| pool.take(|| true)).count();
         assert_eq!(left + reference.taken(), EVENT_PAIRS);
     });
     assert!(was_emptied.get());
+}
+
+/// @relation(DET-20, scope=function)
+#[test]
+fn work_without_a_budget_leaves_an_eighth_of_the_pairs_to_work_with_one() {
+    let pool = Box::new(Pool::new());
+    let [common, reserve] =
+        [false, true].map(|may| Vec::from_iter(std::iter::from_fn(|| pool.take(|| may))));
+    assert_eq!((common.len(), reserve.len()), (COMMON_PAIRS, EVENT_PAIRS / 8));
+
+    // A pair of the reserve returns to the reserve, and that is drawn on last.
+    pool.free(reserve[0]);
+    assert_eq!(pool.take(|| false), None);
+    pool.free(common[0]);
+    assert_eq!(pool.take(|| unreachable!("a common pair is free")), Some(common[0]));
+    assert_eq!(pool.take(|| true), Some(reserve[0]));
 }
 
 #[test]
@@ -115,7 +139,7 @@ fn among_threads_each_pair_has_one_owner_and_each_launch_lands_once() {
         let owned: Vec<_> = (0..EVENT_PAIRS).map(|_| AtomicBool::new(false)).collect();
         let (sent, mut landed) = (AtomicUsize::new(0), 0);
         let launch = |count| {
-            for index in (0..count).filter_map(|_| pool.take()) {
+            for index in (0..count).filter_map(|_| pool.take(|| true)) {
                 assert!(!owned[index].swap(true, Relaxed));
                 sent.fetch_add(1, Relaxed);
                 pool.send_off(index);
