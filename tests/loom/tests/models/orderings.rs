@@ -8,12 +8,12 @@ use std::{env, fs};
 
 const SCOPE: [&str; 3] = ["core/src", "ffi/src", "ffi/strict/src"];
 
-/// A source file, and the modules that model it.
-const MODELS: [(&str, &str); 22] = [
+/// A source file, and how the names of its models begin. They are tried in this order, the quick ones first.
+const MODELS: &[(&str, &str)] = &[
     ("core/src/frame/queue.rs", "frames::"),
-    ("core/src/memory/map.rs", "map::"),
-    ("core/src/names/rows.rs", "rules::"),
-    ("core/src/rules/table.rs", "rules::"),
+    ("core/src/memory/map.rs", "map::a_value"),
+    ("core/src/names/rows.rs", "rules::two_threads_that_have_kept"),
+    ("core/src/rules/table.rs", "rules::a_rule_that"),
     ("core/src/names/threads.rs", "threads::"),
     ("core/src/sync/handover.rs", "handover::"),
     ("core/src/sync/lease.rs", "lease::"),
@@ -24,6 +24,8 @@ const MODELS: [(&str, &str); 22] = [
     ("core/src/record/thread.rs", "stack::"),
     ("core/src/record/one_bank.rs", "one_bank::"),
     ("core/src/record/stack.rs", "stack::"),
+    ("core/src/record/starts.rs", "starts::an_"),
+    ("core/src/record/starts.rs", "starts::a_slot"),
     ("core/src/record/starts.rs", "starts::"),
     ("core/src/record/heartbeat.rs", "heartbeat::"),
     ("core/src/model/time.rs", "wrap::"),
