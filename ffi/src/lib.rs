@@ -9,6 +9,7 @@
 #![no_std]
 #![deny(unsafe_code)]
 
+pub mod budgets;
 pub mod clock;
 mod collecting;
 #[allow(unsafe_code, reason = "errno, and structs that begin with their size")]
@@ -30,5 +31,6 @@ pub mod process;
 pub mod run;
 pub mod rust;
 pub mod state;
+pub mod status_text;
 pub mod supervision;
 pub mod thread_names;

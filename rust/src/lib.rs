@@ -39,7 +39,7 @@ use rangekeeper_core::model;
 use rangekeeper_core::model::status::SUPERVISING;
 use rangekeeper_ffi::convention::OK;
 use rangekeeper_ffi::state::Refusal;
-use rangekeeper_ffi::{entry, labels, rust, supervision};
+use rangekeeper_ffi::{budgets, entry, labels, rust, supervision};
 
 /// An open range, which ends when it is dropped.
 ///
@@ -108,7 +108,7 @@ pub fn set_label(key: &str, value: &str) -> Result<(), Error> {
 
 /// Puts budgets from `rangekeeper compile` into force: all of them, or none.
 pub fn configure(compiled: &[u8]) -> Result<(), Error> {
-    Error::check(supervision::change(&|| supervision::configure(compiled))).map(drop)
+    Error::check(budgets::change(&|| budgets::configure(compiled))).map(drop)
 }
 
 /// Whether a fault would be noticed now, and no budget is [failing](State). Feed a watchdog only while it holds.

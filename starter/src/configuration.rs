@@ -6,7 +6,7 @@ use crate::sys::memory::Mapping;
 use core::ffi::{CStr, c_int};
 use rangekeeper_core::rules::blob::{LONGEST, Refusal};
 use rangekeeper_ffi::state::RECORDER;
-use rangekeeper_ffi::{platform, supervision};
+use rangekeeper_ffi::{budgets, platform};
 
 /// One byte more shows that a file is too long.
 const BUFFER_BYTES: usize = LONGEST + 1;
@@ -14,7 +14,7 @@ const BUFFER_BYTES: usize = LONGEST + 1;
 /// A refusal is explained, and recording goes on without the configuration.
 pub fn load(path: &CStr) {
     let result = Mapping::new(BUFFER_BYTES)
-        .and_then(|mut buffer| read(path, buffer.bytes()).map(supervision::configure));
+        .and_then(|mut buffer| read(path, buffer.bytes()).map(budgets::configure));
     let cause: &[u8] = match result {
         Ok(Ok(())) => return,
         Err(error) => {

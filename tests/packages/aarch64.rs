@@ -49,7 +49,7 @@ fn the_archives_link_against_glibc_2_31_and_record() {
             .arg(headers())
             .args(["-I../include", "-L."]);
         cc.arg(xtask::root().join(source))
-            .args(["-Wl,--no-gc-sections", flag])
+            .args(["-Wl,--no-gc-sections,-z,now", flag])
             .args(inputs_of(library));
         run(cc.arg("-o").arg(&program));
         assert_for_glibc_2_31(&program);

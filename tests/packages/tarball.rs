@@ -74,7 +74,7 @@ fn each_pkg_config_module_links_a_program_that_records() {
     let command = prefix.path().join("bin/rangekeeper");
     check_main_job(&command, &link(xtask::cxx(), &["examples/pipeline.cpp"], &["rangekeeper"]));
 
-    let strict = link(xtask::cc(), &["examples/strict.c"], &["rangekeeper-strict"]);
+    let strict = link(xtask::cc(), &["examples/strict.c", "-Wl,-z,now"], &["rangekeeper-strict"]);
     assert_eq!(Launch::new(&strict).arg(LOG).succeed().report().count(":cycle"), 150);
     Launch::new(&command).args(["check", "--strict"]).arg(strict).succeed();
 

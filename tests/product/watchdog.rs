@@ -280,3 +280,15 @@ fn with_none_for_a_sink_it_supervises_and_neither_writes_nor_holds_back_a_frame(
     let launch = scenario("flushes").configured(LENIENT).env("RANGEKEEPER_OUT", "none");
     assert_eq!(launch.succeed().files(), ["budgets.rkc", "budgets.toml"]);
 }
+
+#[test]
+fn a_loss_is_held_for_the_watchdogs_timeout_unless_the_hold_is_set() {
+    for (setting, hold_ns) in [("", 7_000_000_000_u64), ("hold = '2 s'\n", 2_000_000_000)] {
+        let systemd = Systemd::new();
+        let launch =
+            systemd.unit(rangekeeper_tests::scenario("supervision.c", "straddling"), "7000000");
+        let outcome = launch.recording().configured(&format!("{setting}{LENIENT}")).succeed();
+        let report = rangekeeper_tests::parsed("report", outcome.path(rangekeeper_tests::LOG));
+        assert_eq!(report["runs"][0]["timeouts"]["hold_ns"], hold_ns);
+    }
+}

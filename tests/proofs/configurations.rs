@@ -13,6 +13,7 @@ fn compiled(names: &[String]) -> Vec<u8> {
         name,
         is_pattern: name.contains(&b'*'),
         budget,
+        process: b"",
     };
     let entries: Vec<_> = names.iter().map(|name| entry(name.as_bytes())).collect();
     blob::write(Head::default(), &entries, &mut vec![0; blob::LONGEST]).unwrap().to_vec()

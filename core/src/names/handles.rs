@@ -3,11 +3,11 @@
 //! A name that was folded, or found its table full, has no entry of its own. Its handle carries a hash of its
 //! text instead, by which a budget that is set later still finds it. That takes a wide pointer.
 //!
-//! @relation(DATA-12, DATA-30, DET-15, scope=file)
+//! @relation(DATA-12, DATA-13, DATA-30, DET-15, scope=file)
 
 use super::Names;
-use super::folding::Placed;
-use crate::limits::{HAS_IDS, HAS_RULES, RULES};
+use super::folding::{Keyed, Placed};
+use crate::limits::{DOMAINS, HAS_IDS, HAS_RULES, RULES};
 use crate::model::{Counters, DomainId, Health, Id, Name, RowKey, StringId};
 use crate::rules::Sort;
 use core::sync::atomic::Ordering::Relaxed;
@@ -106,6 +106,20 @@ impl Names {
     pub fn has_budget_for_string(&self, key: RowKey, handle: usize) -> bool {
         let Registered { string, is_in_doubt, .. } = self.registered(handle);
         is_in_doubt || self.string(string).is_some_and(|it| self.has_budget_for(key, &it.to_name()))
+    }
+
+    /// A rule's domain still has space when the others have none.
+    #[inline(never)]
+    pub(crate) fn add_domain(&self, name: &Name, is_for_rule: bool) -> Option<DomainId> {
+        let (hash, is_it) = (name.hash(0), |it: &Keyed| it.is(0, name));
+        let id = match is_for_rule || !HAS_RULES || self.domains.claimed() < DOMAINS {
+            true => self.domains.add_by(hash, is_it, || Keyed::new(0, name))?.id,
+            false => self.domains.find_by(hash, is_it)?,
+        };
+        if is_for_rule {
+            self.file_by_hash(Space::Domains, name, id.get());
+        }
+        Some(DomainId(id.get() as u8))
     }
 
     /// Returns the number of its handle.

@@ -2,13 +2,10 @@
 //! handles stay valid for good, also in a forked child.
 
 use super::folding::{FoldingTable, Keyed};
-use super::handles::Space;
 use super::long::LongName;
 use super::shared_id::RegisteredIds;
 use super::threads::ThreadNames;
-use crate::limits::{
-    ALL_DOMAINS, CATEGORIES, DOMAINS, HAS_RULES, LABELS, LONG_KERNEL_NAMES, ROWS, STRINGS,
-};
+use crate::limits::{ALL_DOMAINS, CATEGORIES, HAS_RULES, LABELS, LONG_KERNEL_NAMES, ROWS, STRINGS};
 use crate::memory::{Array, Map, StoredName, Table, slots_for};
 use crate::model::{Alarm, DomainId, Kind, Name, RangeId, RowKey, Rule, StringId};
 use crate::rules::{RuleMap, Rules};
@@ -30,7 +27,7 @@ pub struct Names {
     /// The entries of the rules' names and domains, by the hashes that handles carry.
     pub(super) by_hash: RuleMap,
     pub(super) has_lost_texts: AtomicBool,
-    domains: Table<Keyed, ALL_DOMAINS, { slots_for(ALL_DOMAINS) }>,
+    pub(super) domains: Table<Keyed, ALL_DOMAINS, { slots_for(ALL_DOMAINS) }>,
     pub(super) long_names: Table<LongName, LONG_KERNEL_NAMES, { slots_for(LONG_KERNEL_NAMES) }>,
     /// From a domain and a category's number to its name.
     pub(super) categories: Map<CATEGORIES, { slots_for(CATEGORIES) }>,
@@ -62,22 +59,6 @@ impl Names {
             labels_set: AtomicU32::new(0),
             threads: ThreadNames::new(),
         }
-    }
-
-    /// A rule's domain still has space when the others have none.
-    ///
-    /// @relation(DATA-12, DATA-13, DET-15, scope=function)
-    #[inline(never)]
-    pub(crate) fn add_domain(&self, name: &Name, is_for_rule: bool) -> Option<DomainId> {
-        let (hash, is_it) = (name.hash(0), |it: &Keyed| it.is(0, name));
-        let id = match is_for_rule || !HAS_RULES || self.domains.claimed() < DOMAINS {
-            true => self.domains.add_by(hash, is_it, || Keyed::new(0, name))?.id,
-            false => self.domains.find_by(hash, is_it)?,
-        };
-        if is_for_rule {
-            self.file_by_hash(Space::Domains, name, id.get());
-        }
-        Some(DomainId(id.get() as u8))
     }
 
     /// Its name stays until the place is needed.

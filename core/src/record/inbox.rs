@@ -6,7 +6,8 @@
 //!
 //! **States.** A sample is in a slot or in its row's overflow, until the collector takes it.
 //!
-//! **Invariant.** Each miss is counted once. A thread that is stopped here holds up nothing but its own sample.
+//! **Invariant.** Each miss is counted once. A thread that is stopped here holds up its own sample, and at most
+//! the misses of its row that have overflowed too.
 //!
 //! **Callers.** Any attached thread posts, and the collector takes.
 //!

@@ -15,6 +15,7 @@ mod scope_list;
 mod scopes;
 mod stack;
 mod starts;
+mod supervised;
 mod switch;
 pub(crate) mod tally;
 mod thread;

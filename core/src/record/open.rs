@@ -9,6 +9,8 @@ use super::Recorder;
 use crate::limits::{HAS_RULES, LANES, OPEN_STARTS};
 use crate::model::{Sample, Tag};
 use core::ops::Range;
+use core::sync::atomic::Ordering::Acquire;
+use core::sync::atomic::fence;
 
 /// Places below this are on stacks, 64 for each lane.
 pub(crate) const FIRST_START: usize = LANES * 64;
@@ -40,8 +42,10 @@ impl Recorder {
                 taken &= taken.wrapping_sub(1);
             }
             None
-        })?;
-        Some((place, self.look(place)))
+        });
+        // Sync "slot-reused": if a glance has met a later range, the sample of the one before is found.
+        fence(Acquire);
+        place.map(|place| (place, self.look(place)))
     }
 
     /// For an open range, also one that began while recording was off.

@@ -22,8 +22,8 @@ use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
 
 /// How long a periodic range may take to run for the first time, unless that is set.
 pub const DEFAULT_STARTUP: Nanos = Nanos(10_000_000_000);
-const DEFAULT_POLL_GAP: Nanos = Nanos(100_000_000);
-const DEFAULT_HOLD: Nanos = Nanos::SECOND;
+pub const DEFAULT_POLL_GAP: Nanos = Nanos(100_000_000);
+pub const DEFAULT_HOLD: Nanos = Nanos::SECOND;
 
 /// It has space for two keys of each rule.
 pub(crate) type RuleMap = Map<{ 2 * RULES }, { slots_for(2 * RULES) }>;
@@ -46,6 +46,7 @@ pub struct Rules {
     configuration: Table<Configuration, { HAS_RULES as usize }, 1>,
     /// Those that a call has set, or 0.
     timeouts: [AtomicU64; 3],
+    least_default_hold: AtomicU64,
     /// Each row's ruling, or 0 until it has one.
     rows: [AtomicU32; RangeId::COUNT],
     has_row: [AtomicBool; RULES],
@@ -91,6 +92,7 @@ impl Rules {
             last: [const { AtomicU16::new(0) }; _],
             configuration: Table::new(),
             timeouts: [const { AtomicU64::new(0) }; _],
+            least_default_hold: AtomicU64::new(0),
             rows: [const { AtomicU32::new(0) }; _],
             has_row: [const { AtomicBool::new(false) }; _],
             budget_count: AtomicUsize::new(0),
@@ -279,6 +281,10 @@ impl Rules {
         all.filter(|(_, time)| *time != 0).for_each(|(place, time)| place.store(time, Relaxed));
     }
 
+    pub fn lengthen_default_hold(&self, hold: Nanos) {
+        self.least_default_hold.store(hold.0, Relaxed);
+    }
+
     /// A call's come first, and then the configuration's.
     #[inline(never)]
     pub fn timeouts(&self) -> Timeouts {
@@ -287,10 +293,11 @@ impl Rules {
         let first = |called: &AtomicU64, configured, default: Nanos| {
             [called.load(Relaxed), configured].into_iter().find(|it| *it != 0).unwrap_or(default.0)
         };
+        let default_hold = DEFAULT_HOLD.max(Nanos(self.least_default_hold.load(Relaxed)));
         Timeouts {
             startup_ns: first(startup, settings.startup_ns, DEFAULT_STARTUP),
             poll_gap_ns: first(poll_gap, settings.poll_gap_ns, DEFAULT_POLL_GAP),
-            hold_ns: first(hold, settings.hold_ns, DEFAULT_HOLD),
+            hold_ns: first(hold, settings.hold_ns, default_hold),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::rules::blob::{Blob, Entry, Refusal};
 
 impl Recorder {
     /// A process takes one configuration. Of that, it takes the entries for the name in its label `process`,
-    /// or else for the file name of its `executable`.
+    /// or else for the file name of its `executable`. A process with neither cannot tell which are its own.
     ///
     /// @relation(DET-12, scope=function)
     pub fn configure(&self, bytes: &[u8], executable: &[u8], now: Ticks) -> Result<(), Refusal> {
@@ -26,6 +26,9 @@ impl Recorder {
             };
             let file_name = executable.rsplit(|byte| *byte == b'/').next();
             let process = self.names.value_of_label(b"process=").or(file_name).unwrap_or_default();
+            if process.is_empty() && blob.entries().any(|entry| !entry.is_for(process)) {
+                return Err(Refusal::Senseless);
+            }
             let entries = || blob.entries().filter(|entry| entry.is_for(process));
             self.add_rules([&mut entries(), &mut entries()], now)?;
             let settings = blob.head.settings;
@@ -61,7 +64,9 @@ impl Recorder {
         request: u64,
         change: &dyn Fn() -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
-        let change = |_: &mut ()| if HAS_RULES { change() } else { Err(Refusal::Full) };
+        let change = |_: &mut ()| {
+            if HAS_RULES { change().map(|()| self.put_into_force()) } else { Err(Refusal::Full) }
+        };
         let result = self.configuring.try_with(change).unwrap_or(Err(Refusal::Busy));
         match result {
             Ok(()) | Err(Refusal::Busy) => self.refusals.note(request, result.is_err()),
@@ -98,11 +103,14 @@ impl Recorder {
                 }
             }
         }
-        rules.put_into_force();
+        Ok(())
+    }
+
+    fn put_into_force(&self) {
+        self.names.rules.put_into_force();
         if self.names.has_lost_texts() {
             self.heartbeat.degrade(status::CALL_LOST);
         }
-        Ok(())
     }
 
     fn rule_of(&self, id: usize, entry: &Entry<'_>) -> Option<Rule> {

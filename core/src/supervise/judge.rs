@@ -38,6 +38,8 @@ pub(super) struct Judge {
     /// Rounds before this one lack instances of every watch.
     whole_from: u64,
     began: Ticks,
+    /// After a step, events may have times that lie far ahead. Otherwise this is `began`.
+    takes_until: Ticks,
     is_blind: bool,
     /// This round has lost instances.
     pub has_lost: bool,
@@ -56,6 +58,7 @@ impl Judge {
         round: 0,
         whole_from: 0,
         began: Ticks(0),
+        takes_until: Ticks(0),
         is_blind: false,
         has_lost: false,
         is_unsure: false,
@@ -74,12 +77,9 @@ impl Judge {
         self.round = self.round.wrapping_add((began != self.began).into());
         (self.began, self.is_blind) = (began, is_blind);
         (self.has_lost, self.is_unsure) = (false, false);
+        self.takes_until = if has_stepped { Ticks(u64::MAX) } else { began };
         if has_stepped {
             self.whole_from = self.round.wrapping_add(2);
-        }
-        // Events from before a step have times that may lie far ahead.
-        if self.round < self.whole_from {
-            self.order.clear();
         }
     }
 
@@ -191,7 +191,7 @@ impl Judge {
     ///
     /// @relation(DET-1, DET-3, DET-11, scope=function)
     pub fn take_event(&mut self, context: &mut Context<'_>) -> bool {
-        let Some(Event { edge, sample, .. }) = self.order.pop_until(self.began) else {
+        let Some(Event { edge, sample, .. }) = self.order.pop_until(self.takes_until) else {
             return false;
         };
         let (row, round, all_whole_from) = (sample.tag.row(), self.round, self.whole_from);
@@ -315,7 +315,9 @@ impl Judge {
     #[cold]
     fn take_over(&mut self, id: usize, old: &Rule, new: &Rule, context: &mut Context<'_>) -> usize {
         let (recorder, none) = (context.recorder, usize::MAX);
-        let at = Ticks(recorder.names.rules.added_at(new).0.min(self.began.0));
+        // The call that added it may have been stopped after it read the clock.
+        let last = self.watches.get(id).and_then(|it| it.last_start.time()).map_or(0, |it| it.0);
+        let at = Ticks(recorder.names.rules.added_at(new).0.max(last).min(self.began.0));
         let is_missing = self.is_missing(id, old, at, context);
         self.periodic.remove(id);
         let Some(watch) = self.watches.get(id) else { return none };

@@ -164,8 +164,8 @@ impl Round {
         // A counter that wraps costs the order of events too, but has not jumped.
         let has_wrapped = now.0 < self.began.0 && now.since(self.began).is_some();
         recorder.health.add(Health::ClockSteps, (self.has_stepped && !has_wrapped).into());
-        self.held.1 =
-            self.held.1.saturating_sub(context.rate.nanos(now.0.saturating_sub(self.began.0)));
+        let elapsed = now.0.saturating_sub(self.began.0);
+        self.held.1 = self.held.1.saturating_sub(context.rate.nanos(elapsed));
         if self.held.1 == 0 {
             self.held.0 = 0;
         }
@@ -175,7 +175,7 @@ impl Round {
         (self.began, self.latest) = (now, now);
         // In this order, so that a round which has a budget in force looks at the open ranges.
         let count = rules.count();
-        if !rules.has_budgets() {
+        if rules.budgets().next().is_none() {
             self.reasons = status::NO_BUDGETS;
             return Stage::End;
         }
@@ -183,7 +183,7 @@ impl Round {
         let switches = core::mem::replace(&mut self.switches, recorder.switch.count());
         let is_blind = self.has_stepped || switches != self.switches || !recorder.switch.is_on();
         self.judge.begin_round(now, is_blind, self.has_stepped);
-        self.states.begin_round(now, count, is_blind);
+        self.states.begin_round(count, if is_blind { 0 } else { elapsed });
         self.reasons = was_late
             | reason(recorder.is_collector_late(now), status::COLLECTOR_LATE)
             | reason(self.is_harvest_late(context), status::HARVEST_LATE);
@@ -239,13 +239,15 @@ impl Round {
         if open.is_stalled {
             self.states.fail(rule, state::STALLED);
         }
-        if open.spans_a_step {
-            self.hold(reason(rule.budget.limits_durations(), status::CLOCK_STEPPED), context);
-        } else {
+        let is_of_this_clock = !open.spans_a_step;
+        if is_of_this_clock {
             self.note_reading(range.start);
-            if age.duration_ticks != 0 {
-                self.judge.put_in_order(range, Edge::OpenStart, context);
-            }
+        } else {
+            self.hold(reason(rule.budget.limits_durations(), status::CLOCK_STEPPED), context);
+        }
+        // The round of a step takes any start, which may be the name's only one.
+        if self.has_stepped || (is_of_this_clock && age.duration_ticks != 0) {
+            self.judge.put_in_order(range, Edge::OpenStart, context);
         }
         self.judge.findings.add(row, is_new.into(), |it| &mut it.stalls);
         if is_new {

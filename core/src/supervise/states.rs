@@ -18,19 +18,20 @@ use crate::model::{Rule, Sample, Ticks, alarm};
 pub(super) struct States {
     /// Rules up to this id were in force when the round began.
     pub rules: usize,
-    /// Since when each has been able to run.
-    since: [Ticks; RULES],
+    /// For how many ticks each has been able to run.
+    waited: [u64; RULES],
     /// What this round has found, or 0.
     failures: [u8; RULES],
 }
 
 impl States {
-    pub const NEW: Self = Self { rules: 0, since: [Ticks(0); _], failures: [0; _] };
+    pub const NEW: Self = Self { rules: 0, waited: [0; _], failures: [0; _] };
 
-    /// After a blind round, each budget has its start-up time again.
-    pub fn begin_round(&mut self, began: Ticks, rules: usize, is_blind: bool) {
-        let first = if is_blind { 0 } else { self.rules };
-        self.since.get_mut(first..rules).unwrap_or_default().fill(began);
+    /// `ticks` have passed since the last round, in which a start would have been seen.
+    pub fn begin_round(&mut self, rules: usize, ticks: u64) {
+        for (place, waited) in self.waited.iter_mut().enumerate().take(rules) {
+            *waited = if place < self.rules { waited.saturating_add(ticks) } else { 0 };
+        }
         self.rules = rules;
         self.failures.fill(0);
     }
@@ -47,13 +48,13 @@ impl States {
     pub fn end_round(&self, began: Ticks, is_last: bool, context: &mut Context<'_>) -> bool {
         let (budgets, rules) = (&context.recorder.budgets, &context.recorder.names.rules);
         let (startup_ns, mut is_any_failing) = (rules.timeouts().startup_ns, false);
-        let all = (1..=self.rules).zip(self.since.iter().zip(&self.failures));
-        for (id, (&start, &failure)) in all {
+        let all = (1..=self.rules).zip(self.waited.iter().zip(&self.failures));
+        for (id, (&ticks, &failure)) in all {
             let Some(rule) = rules.get(id).filter(|rule| rule.budget.has_limits()) else {
                 continue;
             };
-            let waited =
-                Sample { start, duration_ticks: began.since(start).unwrap_or(0), ..Sample::EMPTY };
+            let start = Ticks(began.0.wrapping_sub(ticks));
+            let waited = Sample { start, duration_ticks: ticks, ..Sample::EMPTY };
             let is_due = || rule.budget.period_ns != 0 && waited.nanos(context.rate) > startup_ns;
             let before = budgets.state(rule);
             let now = match failure {

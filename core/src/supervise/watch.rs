@@ -174,7 +174,7 @@ impl Watch {
         self.is_due |= is_range || !budget.limits_durations() || before != LastStart::None;
         (self.last_start, self.row, self.thread) =
             (LastStart::At(sample.start), sample.tag.row().0, sample.thread);
-        (self.is_finished, self.is_missing) = (!is_open, false);
+        (self.is_finished, self.is_missing) = (!is_open, self.is_missing && is_same_tick);
         Some(before)
     }
 }

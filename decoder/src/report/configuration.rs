@@ -5,12 +5,15 @@ use super::{Budget, Name};
 use crate::{decode, text};
 use rangekeeper_core::frame::records::space;
 use rangekeeper_core::model::{self, Settings, Timeouts, scope};
-use rangekeeper_core::rules::DEFAULT_STARTUP;
 use rangekeeper_core::rules::blob::{Blob, Entry};
+use rangekeeper_core::rules::{DEFAULT_HOLD, DEFAULT_POLL_GAP, DEFAULT_STARTUP};
 use serde::Serialize;
 
-const DEFAULTS: Timeouts =
-    Timeouts { startup_ns: DEFAULT_STARTUP.0, poll_gap_ns: 100_000_000, hold_ns: 1_000_000_000 };
+const DEFAULTS: Timeouts = Timeouts {
+    startup_ns: DEFAULT_STARTUP.0,
+    poll_gap_ns: DEFAULT_POLL_GAP.0,
+    hold_ns: DEFAULT_HOLD.0,
+};
 
 /// A setting that was left at its default is `None`.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]

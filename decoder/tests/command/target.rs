@@ -22,7 +22,14 @@ const STORED_2: &[u8] = include_bytes!("../../../tests/configurations/version-2.
 #[track_caller]
 fn assert_taken(compiled: &[u8], entries: usize) {
     assert_eq!(Blob::open(compiled).map(|blob| blob.entries().count()), Ok(entries));
-    assert_eq!(Zeroed::<Recorder>::new().configure(compiled), Ok(()));
+    assert_eq!(
+        Zeroed::<Recorder>::new().configure(
+            compiled,
+            b"planner",
+            rangekeeper_core::model::Ticks(0)
+        ),
+        Ok(())
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The calls of rangekeeper.h that both libraries have. The header documents them.
 
+use crate::budgets::{self, GivenBudget};
 use crate::clock::{self, Choice, now};
 use crate::collecting::COLLECTING;
 use crate::convention::{ERROR_ARGUMENT, ERROR_FULL, ERROR_STATE, OK, Versioned, read_sized};
@@ -9,11 +10,9 @@ use crate::foreign::library::rangekeeper_library_calls_application;
 use crate::foreign::text::Narrow;
 use crate::handlers::{HANDLERS, when_free};
 use crate::state::{RECORDER, Refusal};
-use crate::supervision::{self, GivenBudget};
-use crate::{labels, process};
-use core::ffi::{CStr, c_char, c_int};
+use crate::{labels, process, status_text, supervision};
+use core::ffi::{c_char, c_int};
 use rangekeeper_core::limits::NAME_BYTES;
-use rangekeeper_core::model::status::{self, SUPERVISING};
 use rangekeeper_core::model::{
     DomainId, Kind, RangeId, RowKey, StringId, Timeouts, Value, clock as source,
 };
@@ -78,7 +77,7 @@ unsafe extern "C" fn rangekeeper_configure(bytes: *const u8, size: usize) -> c_i
     let is_readable = !bytes.is_null() && size <= blob::LONGEST;
     // SAFETY: the header asks for that many bytes.
     let bytes = if is_readable { unsafe { core::slice::from_raw_parts(bytes, size) } } else { &[] };
-    supervision::change(&|| supervision::configure(bytes))
+    budgets::change(&|| budgets::configure(bytes))
 }
 
 /// @relation(MEM-9, DET-13, scope=function)
@@ -86,7 +85,7 @@ unsafe extern "C" fn rangekeeper_configure(bytes: *const u8, size: usize) -> c_i
 unsafe extern "C" fn rangekeeper_set_budget(budget: *const GivenBudget) -> c_int {
     // SAFETY: the header asks for such a struct.
     let budget = unsafe { read_sized(budget) };
-    supervision::change(&|| supervision::set_budget(budget))
+    budgets::change(&|| budgets::set_budget(budget))
 }
 
 /// `rangekeeper_timeouts`.
@@ -175,33 +174,10 @@ extern "C" fn rangekeeper_status() -> u32 {
     supervision::status()
 }
 
-const STATUS_TEXTS: [(u32, &CStr); 15] = [
-    (status::CONFIGURATION_REFUSED, c"degraded: a configuration or a budget was refused"),
-    (status::NOT_RUNNING, c"degraded: the collector is not running"),
-    (status::NO_BUDGETS, c"degraded: no budget is set"),
-    (status::CLOCK_STEPPED, c"degraded: the clock has stepped"),
-    (status::CLOCK_STOPPED, c"degraded: the clock stands still"),
-    (status::FAILING, c"degraded: a budget is failing"),
-    (status::RECORDING_OFF, c"degraded: recording is off"),
-    (status::COLLECTOR_LATE, c"degraded: the collector is late"),
-    (status::THREAD_WITHOUT_LANE, c"degraded: a thread found no lane"),
-    (status::RANGE_EVICTED, c"degraded: an open range was evicted or abandoned"),
-    (status::CALL_LOST, c"degraded: a call or an alarm was lost"),
-    (status::INCOMPLETE, c"degraded: a period or a streak of misses is not known"),
-    (status::GPU_TIME_LOST, c"degraded: GPU work went untimed"),
-    (status::UNMATCHED_POP, c"degraded: a pop too many may have cut a range short"),
-    (status::HARVEST_LATE, c"degraded: GPU times are not being harvested"),
-];
-
 /// @relation(DET-8, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_status_text(status: u32) -> *const c_char {
-    let otherwise = if status == SUPERVISING { c"supervising" } else { c"degraded" };
-    STATUS_TEXTS
-        .iter()
-        .find(|(reason, _)| status & reason != 0)
-        .map_or(otherwise, |(_, text)| text)
-        .as_ptr()
+    status_text::of(status).as_ptr()
 }
 
 /// @relation(DET-16, scope=function)

@@ -5,7 +5,6 @@ mod folder;
 pub mod memory;
 pub mod process;
 pub mod socket;
-pub mod status_text;
 mod terminal;
 pub mod thread;
 pub mod wakeup;

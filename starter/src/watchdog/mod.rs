@@ -15,6 +15,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use rangekeeper_core::model::Nanos;
 use rangekeeper_core::model::status::SUPERVISING;
 use rangekeeper_core::sync::lease::Lease;
+use rangekeeper_ffi::state::RECORDER;
 use rangekeeper_ffi::{platform, supervision};
 use socket::Socket;
 use status_line::Line;
@@ -43,6 +44,8 @@ struct Watchdog {
 /// Does nothing unless `RANGEKEEPER_WATCHDOG` asks for it.
 pub fn begin() {
     let Some(Terms { address, timeout }) = Terms::read() else { return };
+    // A watchdog sees only what lasts for its whole timeout.
+    RECORDER.names.rules.lengthen_default_hold(timeout);
     let watchdog = Watchdog {
         socket: Socket::new(address),
         process_id: platform::process_id(),

@@ -1,11 +1,11 @@
 //! The `STATUS=` assignment, which `systemctl status` shows.
 
-use crate::sys::status_text::status_text;
 use heapless::Vec;
 use rangekeeper_core::model::status::FAILING;
 use rangekeeper_core::model::status::state::{MISSING, STALLED, is_failing};
 use rangekeeper_core::model::{Name, Rule, scope};
 use rangekeeper_ffi::state::RECORDER;
+use rangekeeper_ffi::status_text;
 
 /// It has space for a name, a domain and our own words.
 pub type Line = Vec<u8, { 2 * size_of::<Name>() + 128 }>;
@@ -20,7 +20,7 @@ pub fn of(status: u32) -> Line {
         .filter(|(_, state)| is_failing(*state));
     match failing.next() {
         Some((rule, state)) => add_failure(&mut line, rule, state, failing.count()),
-        None => add(&mut line, status_text(status)),
+        None => add(&mut line, status_text::of(status).to_bytes()),
     }
     line
 }

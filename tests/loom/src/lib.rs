@@ -37,6 +37,8 @@ pub mod sync {
     pub use rangekeeper_stand_ins::TrackedCell as UnsafeCell;
 }
 
+#[path = "../../../ffi/src/budgets.rs"]
+pub mod budgets;
 #[path = "../../../ffi/src/exports/calls.rs"]
 pub mod calls;
 #[path = "../../../ffi/src/clock/mod.rs"]
@@ -63,6 +65,8 @@ pub mod process;
 pub mod run;
 #[path = "../../../ffi/src/state.rs"]
 pub mod state;
+#[path = "../../../ffi/src/status_text.rs"]
+pub mod status_text;
 #[path = "../../../ffi/src/supervision.rs"]
 pub mod supervision;
 #[path = "../../../ffi/src/thread_names.rs"]

@@ -24,6 +24,7 @@ target_link_libraries(pipeline PRIVATE rangekeeper::rangekeeper)
 
 add_executable(strict "${examples}/strict.c")
 target_link_libraries(strict PRIVATE rangekeeper::strict)
+target_link_options(strict PRIVATE LINKER:-z,now)
 
 # Only a static library has annotations, and Rangekeeper is named before it.
 foreach(library rangekeeper shared)

@@ -172,7 +172,8 @@ fn a_string_that_was_folded_or_found_the_table_full_is_found_by_its_later_budget
 #[test]
 fn a_string_whose_text_is_gone_degrades_when_it_is_used_under_a_later_pattern() {
     let mut rig = Rig::new();
-    let last = (0..STRINGS).map(|number| rig.register(&word(number))).last().unwrap();
+    (1..STRINGS).for_each(|number| _ = rig.register(&word(number)));
+    let last = rig.register(&word(STRINGS));
     rig.configure(&[rule("brake*", at_most(10))]).unwrap();
     rig.registered_range(rig.register("after the pattern"), 20);
     assert_eq!(rig.status_after_a_round(), SUPERVISING);

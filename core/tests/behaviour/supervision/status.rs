@@ -149,7 +149,7 @@ fn a_range_that_began_unwatched_degrades_until_it_ends() {
 }
 
 #[test]
-fn the_start_up_time_begins_again_when_recording_does() {
+fn time_with_recording_off_does_not_count_as_start_up_time() {
     let mut rig = Rig::with(&[rule("cycle", every(10))]);
     for on in [false, true] {
         rig.recorder.set_recording(on);
@@ -297,4 +297,26 @@ fn a_harvest_is_late_only_while_work_with_a_budget_waits_for_it() {
     assert_eq!(statuses(&mut rig, |_| ()), [(10, SUPERVISING), (110, HARVEST_LATE)]);
     rig.thread(MAIN).harvested(&origin, 1);
     assert_eq!(rig.status_after_a_round(), SUPERVISING);
+}
+
+/// @relation(DET-3, DET-23, scope=function)
+#[test]
+fn a_range_that_is_open_at_a_step_and_is_its_names_only_start_makes_the_next_one_due() {
+    let mut rig = Rig::with(&[rule("cycle", every(50 * MS))]);
+    rig.push_in(DEFAULT, "cycle");
+    rig.ticks -= 3_600_000 * MS;
+    assert_eq!(statuses(&mut rig, |_| ()).last().unwrap().1, FAILING);
+    assert_eq!(rig.alarm_kinds(), [alarm::MISSING]);
+}
+
+/// @relation(DET-4, scope=function)
+#[test]
+fn switching_recording_again_and_again_does_not_put_the_start_up_time_off_for_ever() {
+    let mut rig = Rig::with(&[rule("cycle", every(10))]);
+    for expected in [vec![], vec![alarm::NEVER_RAN]] {
+        [false, true].into_iter().for_each(|on| rig.recorder.set_recording(on));
+        rig.settle();
+        rig.ticks += 6000 * MS;
+        assert_eq!(rig.alarm_kinds(), expected);
+    }
 }

@@ -20,6 +20,7 @@ const MODELS: &[(&str, &str)] = &[
     ("core/src/sync/places.rs", "places::"),
     ("core/src/record/inbox.rs", "inbox::"),
     ("core/src/memory/table.rs", "table::"),
+    ("core/src/record/open.rs", "rounds::a_push_whose_slot"),
     ("core/src/record/lane.rs", "lanes::"),
     ("core/src/record/thread.rs", "stack::"),
     ("core/src/record/one_bank.rs", "one_bank::"),

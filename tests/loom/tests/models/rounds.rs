@@ -1,9 +1,9 @@
 //! The real collector's rounds, beside a range that ends or a budget that is added.
 
 use crate::shorthand::{add_budget, attach, budget, row, time};
-use rangekeeper_models::inside::{begin_run, round_at};
-use rangekeeper_models::model::status::{NO_BUDGETS, SUPERVISING};
-use rangekeeper_models::model::{Budget, DomainId, Ticks, Value, alarm};
+use rangekeeper_models::inside::{begin_run, round_at, rules_in_force};
+use rangekeeper_models::model::status::{FAILING, NO_BUDGETS, SUPERVISING};
+use rangekeeper_models::model::{Budget, DomainId, Ticks, Timeouts, Value, alarm, scope};
 use rangekeeper_models::record::Thread;
 use rangekeeper_models::rules::blob::Entry;
 use rangekeeper_models::state::RECORDER;
@@ -45,6 +45,20 @@ fn a_start_that_is_ended_during_a_round_is_not_missing() {
         let mut thread = supervised();
         let id = thread.start(DomainId::DEFAULT, row("tick"), Value::None, || Ticks(200));
         race(|| thread.end(id, |_| Ticks(230), None), quiet_round::<230>);
+    });
+}
+
+/// @relation(DET-5, DET-20, scope=function)
+#[test]
+fn a_push_whose_slot_is_reused_without_a_budget_is_not_missing() {
+    model(Some(2), || {
+        let (mut thread, noise) = (supervised(), row("noise"));
+        thread.push(DomainId::DEFAULT, row("tick"), Value::None, || Ticks(200));
+        let reuse = || {
+            thread.pop(DomainId::DEFAULT, Ticks(230));
+            thread.push(DomainId::DEFAULT, noise, Value::None, || Ticks(230));
+        };
+        race(reuse, quiet_round::<230>);
     });
 }
 
@@ -104,5 +118,51 @@ fn a_round_without_budgets_leaves_no_heartbeat_that_a_first_budget_could_rely_on
         begin_run();
         quiet_round::<10>();
         interrupted(step, add_and_ask, quiet_round::<20>);
+    });
+}
+
+/// @relation(DET-8, scope=function)
+#[test]
+fn the_status_is_not_positive_before_the_first_budget_is_in_force() {
+    fn poll_and_ask() {
+        quiet_round::<20>();
+        assert!(rules_in_force() != 0 || RECORDER.status(|| Ticks(20)) != SUPERVISING);
+    }
+    at_each_step(|step| {
+        begin_run();
+        interrupted(step, poll_and_ask, add_tick);
+    });
+}
+
+/// @relation(DET-3, DET-23, scope=function)
+#[test]
+fn a_loop_whose_only_start_came_just_before_the_clock_stepped_back_is_missed() {
+    model(None, || {
+        const MS: u64 = 1_000_000;
+        begin_run();
+        add_tick();
+        RECORDER.names.rules.set_timeouts(Timeouts { hold_ns: MS, ..Timeouts::default() });
+        quiet_round::<{ 900 * MS }>();
+        time(&mut attach(1), row("tick"), 900 * MS + 1, 900 * MS + 2);
+        let alarms = Vec::from_iter((1..=9).flat_map(|turn| round_at(Ticks(turn * MS))));
+        assert_eq!((alarms, RECORDER.status(|| Ticks(9 * MS))), (vec![alarm::MISSING], FAILING));
+    });
+}
+
+/// The call reads the clock at 110, and is stopped until 510.
+///
+/// @relation(DET-5, DET-14, scope=function)
+#[test]
+fn a_loop_is_not_missing_because_the_call_that_gives_it_a_closer_budget_was_stopped() {
+    model(None, || {
+        let mut thread = supervised();
+        for start in [200, 300, 400, 500] {
+            time(&mut thread, row("tick"), start, start + 1);
+            assert_eq!(round_at(Ticks(start + 10)), []);
+        }
+        let limits = Budget { period_ns: 100, tolerance_ns: 20, ..Budget::default() };
+        let closer = Entry { scope: scope::DOMAIN, budget: limits, ..budget("tick") };
+        RECORDER.add_budget(&closer, Ticks(110)).unwrap();
+        quiet_round::<520>();
     });
 }
