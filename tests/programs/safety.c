@@ -127,6 +127,7 @@ SCENARIO(too_many_waiting_alarms) {
 
 SCENARIO(evicted_start) {
     begin_supervising();
+    nvtxRangeEnd(nvtxRangeStartA("plan"));
     for (int i = 0; i < 4096; i++) nvtxRangeStartA("plan");
     CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
     nvtxRangeStartA("plan");
