@@ -1,9 +1,9 @@
-//! Writes a record's fields as postcard does, but with one call for each. Postcard alone has a copy of its
-//! encoder for each field of each record, which is a tenth of the library.
+//! Writes a record's fields as postcard does, but with one call for each. Postcard's own encoder has a
+//! copy for each field of each record, which is a tenth of the library, and a bounds check that could panic.
 //!
 //! @relation(DATA-22, scope=file)
 
-use postcard::Error::{self, WontImplement};
+use postcard::Error::{self, SerializeBufferFull, WontImplement};
 use serde::ser::{Impossible, Serialize, SerializeStruct, SerializeTuple, Serializer};
 
 type Done = Result<(), Error>;
@@ -25,23 +25,42 @@ impl<'a> Body<'a> {
     }
 
     pub fn put_bytes(&mut self, bytes: &[u8]) -> Option<&mut Self> {
-        self.field(bytes).ok().map(|()| self)
+        self.varint(bytes.len() as u64).and_then(|()| self.raw(bytes)).ok().map(|()| self)
     }
 
     #[inline(never)]
-    fn field(&mut self, field: impl Serialize) -> Done {
-        let written =
-            postcard::to_slice(&field, self.out.get_mut(self.length..).unwrap_or_default())?;
-        self.length = self.length.wrapping_add(written.len());
+    fn raw(&mut self, bytes: &[u8]) -> Done {
+        let end = self.length.wrapping_add(bytes.len());
+        let space = self.out.get_mut(self.length..end).ok_or(SerializeBufferFull)?;
+        space.iter_mut().zip(bytes).for_each(|(place, byte)| *place = *byte);
+        self.length = end;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn byte(&mut self, byte: u8) -> Done {
+        *self.out.get_mut(self.length).ok_or(SerializeBufferFull)? = byte;
+        self.length = self.length.wrapping_add(1);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn varint(&mut self, mut value: u64) -> Done {
+        while value >= u64::from(MORE) {
+            self.byte(value as u8 | MORE)?;
+            value >>= 7;
+        }
+        self.byte(value as u8)
     }
 }
 
-/// Each has the encoding of the second type.
-macro_rules! numbers {
-    ($($method:ident($given:ty) as $written:ty;)*) => {$(
+/// The bit of a varint's byte that says that another follows.
+const MORE: u8 = 0x80;
+
+macro_rules! varints {
+    ($($method:ident($given:ty);)*) => {$(
         fn $method(self, value: $given) -> Done {
-            self.field(<$written>::from(value))
+            self.varint(value.into())
         }
     )*};
 }
@@ -68,15 +87,31 @@ impl Serializer for &mut Body<'_> {
     type SerializeMap = Never;
     type SerializeStructVariant = Never;
 
-    numbers! {
-        serialize_bool(bool) as u8;
-        serialize_u8(u8) as u8;
-        serialize_u16(u16) as u64;
-        serialize_u32(u32) as u64;
-        serialize_u64(u64) as u64;
-        serialize_u128(u128) as u128;
-        serialize_i64(i64) as i64;
-        serialize_f64(f64) as f64;
+    varints! {
+        serialize_bool(bool);
+        serialize_u16(u16);
+        serialize_u32(u32);
+        serialize_u64(u64);
+    }
+
+    fn serialize_u8(self, value: u8) -> Done {
+        self.raw(&[value])
+    }
+
+    fn serialize_u128(self, mut value: u128) -> Done {
+        while value > u64::MAX.into() {
+            self.byte(value as u8 | MORE)?;
+            value >>= 7;
+        }
+        self.varint(value as u64)
+    }
+
+    fn serialize_i64(self, value: i64) -> Done {
+        self.varint((value << 1 ^ value >> 63).cast_unsigned())
+    }
+
+    fn serialize_f64(self, value: f64) -> Done {
+        self.raw(&value.to_le_bytes())
     }
 
     unused! {
