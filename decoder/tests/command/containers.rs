@@ -85,6 +85,7 @@ fn every_container_gives_the_report_of_the_plain_log() {
             .flat_map(|frame| format!("0.25 INFO [1, 2] {frame:?}\r\n").into_bytes())
             .collect(),
         carried(b"DLT\x01"),
+        carried(b"DLT\x02"),
         carried(b"\xd4\xc3\xb2\xa1"),
         gzip(&carried(b"\x0a\x0d\x0d\x0a")),
     ];

@@ -31,7 +31,7 @@ pub(crate) fn unadjusted() -> Nanos {
 }
 
 /// @relation(DATA-11, scope=function)
-pub(crate) fn wall() -> Nanos {
+pub fn wall() -> Nanos {
     read(libc::CLOCK_REALTIME)
 }
 

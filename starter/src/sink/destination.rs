@@ -1,6 +1,6 @@
 //! What `RANGEKEEPER_OUT` names.
 
-use super::dlt::Ids;
+use super::dlt::{Level, Options, Sender, Version};
 use crate::parse::{number, split_once};
 use crate::sys::process::variable;
 use crate::sys::socket::octets;
@@ -13,7 +13,7 @@ pub enum Destination {
     /// A file, FIFO, device or folder.
     Path,
     Udp(SocketAddr),
-    Dlt(Ids),
+    Dlt(Options),
 }
 
 /// The destination, and its path in two parts.
@@ -24,8 +24,9 @@ type Advice = &'static [u8];
 const ANY: Advice = b"a path, udp://address:port or dlt://";
 const UDP: Advice = b"like udp://192.0.2.1:5000, udp://[::1]:5000 or udp://localhost:5000 \
     (names are not looked up, because that can block)";
-const DLT: Advice = b"like dlt:// or dlt:///run/dlt?app=RKPR&context=FRAM \
-    (a daemon on this machine, and ids of 1 to 4 characters)";
+const DLT: Advice = b"like dlt:// or dlt:///run/dlt?app=RKPR&context=FRAM&level=info&version=1 \
+    (a daemon on this machine; ids of 1 to 4 characters; fatal, error, warn, info, debug or verbose; \
+    version 1 or 2)";
 
 pub fn parse(out: &[u8]) -> Result<Parsed<'_>, Advice> {
     let url = out.trim_ascii();
@@ -60,16 +61,19 @@ fn udp(text: &[u8]) -> Option<SocketAddr> {
 
 fn dlt(text: &[u8]) -> Option<Parsed<'_>> {
     let (path, query) = split_once(text, b'?').unwrap_or((text, b""));
-    let mut ids = Ids { application: *b"RKPR", context: *b"FRAM" };
+    let mut sender = Sender { application: *b"RKPR", context: *b"FRAM", level: Level::INFO };
+    let mut version = None;
     for pair in query.split(|byte| *byte == b'&').filter(|pair| !pair.is_empty()) {
         let (key, value) = split_once(pair, b'=')?;
         let is = |name: &[u8]| key.trim_ascii().eq_ignore_ascii_case(name);
-        let place = match () {
-            () if is(b"app") || is(b"apid") => &mut ids.application,
-            () if is(b"context") || is(b"ctid") => &mut ids.context,
-            () => return None,
-        };
-        *place = id(value.trim_ascii())?;
+        match value.trim_ascii() {
+            value if is(b"app") || is(b"apid") => sender.application = id(value)?,
+            value if is(b"context") || is(b"ctid") => sender.context = id(value)?,
+            value if is(b"level") => sender.level = Level::named(value)?,
+            b"1" if is(b"version") => version = Some(Version::One),
+            b"2" if is(b"version") => version = Some(Version::Two),
+            _ => return None,
+        }
     }
     let path: [&[u8]; 2] = match path {
         // Where libdlt looks.
@@ -78,7 +82,7 @@ fn dlt(text: &[u8]) -> Option<Parsed<'_>> {
         [b'/', ..] => [path, b""],
         _ => return None,
     };
-    Some((Destination::Dlt(ids), path))
+    Some((Destination::Dlt(Options { sender, version }), path))
 }
 
 fn id(text: &[u8]) -> Option<[u8; 4]> {

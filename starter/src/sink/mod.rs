@@ -69,7 +69,7 @@ impl Sink {
             (kind, Destination::Path) => *kind = Kind::File(File::NEW),
             (kind, Destination::Nowhere) => *kind = Kind::Nowhere,
             (kind, Destination::Udp(address)) => *kind = Kind::Udp(Udp::new(address)),
-            (kind, Destination::Dlt(ids)) => *kind = Kind::Dlt(Dlt::new(ids)),
+            (kind, Destination::Dlt(options)) => *kind = Kind::Dlt(Dlt::new(options)),
         }
         (self.path, self.max_size, self.syncs) = (path, settings.max_size, settings.syncs);
         (self.is_unsynced, self.has_complained) = (false, false);
@@ -100,7 +100,7 @@ impl Sink {
             Kind::File(file) => file.write(frame, path, self.max_size),
             Kind::Folder(folder) => folder.write(frame, self.max_size, self.syncs),
             Kind::Udp(udp) => udp.write(frame),
-            Kind::Dlt(dlt) => dlt.write(frame),
+            Kind::Dlt(dlt) => dlt.write(frame, path),
         }?;
         self.is_unsynced = self.syncs;
         Ok(())
@@ -145,6 +145,9 @@ impl Sink {
     /// Closing a serial line waits until it has sent all, for up to 30 s, and exit must not. Says
     /// whether bytes were given up.
     pub fn give_up_sending(&mut self) -> bool {
+        if let Kind::Dlt(dlt) = &mut self.kind {
+            dlt.give_up_asking();
+        }
         let Kind::File(file) = &self.kind else { return false };
         let Some(line) = file.serial_line().filter(|it| it.is_sending()) else {
             return false;

@@ -44,6 +44,8 @@ fn a_sink_that_cannot_work_is_explained_and_makes_no_file() {
         ("dlt://?app=TOOLONG", "1 to 4 characters"),
         ("dlt://?context=", "1 to 4 characters"),
         ("dlt://?colour=RED", "app=RKPR&context=FRAM"),
+        ("dlt://?level=off", "fatal, error, warn, info, debug or verbose"),
+        ("dlt://?version=3", "version 1 or 2"),
     ];
     for (out, advice) in cases {
         let launch = scenario("sink.c", "runs_either_way").env("DLT_PIPE_DIR", "none");
