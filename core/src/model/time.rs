@@ -61,12 +61,30 @@ impl Nanos {
 const FRACTION_BITS: u32 = 40;
 const HALF: u128 = 1 << (FRACTION_BITS - 1);
 
-/// Apart, because a 32-bit processor needs hundreds of instructions for it.
+/// By hand, because Rust's precompiled 128-bit division has no control-flow protection. It is Knuth's
+/// algorithm D, with digits of 32 bits.
 ///
 /// @relation(DATA-6, scope=function)
 #[inline(never)]
-pub(crate) fn divide(dividend: u128, divisor: u64) -> Option<u128> {
-    dividend.checked_div(divisor.into())
+pub fn divide(dividend: u128, divisor: u64) -> Option<u128> {
+    let high = (dividend >> 64) as u64;
+    let mut quotient = u128::from(high.checked_div(divisor)?);
+    let rest = u128::from(high.checked_rem(divisor)?) << 64 | u128::from(dividend as u64);
+    // With the divisor's top bit set, a digit that is guessed from its upper half is at most 2 too great.
+    let shift = divisor.leading_zeros();
+    let (rest, divisor) = (rest.wrapping_shl(shift), divisor.wrapping_shl(shift));
+    let mut remainder = (rest >> 64) as u64;
+    for next in [(rest >> 32) as u32, rest as u32] {
+        let part = u128::from(remainder) << 32 | u128::from(next);
+        let mut digit = remainder.checked_div(divisor >> 32)?.min(u32::MAX.into());
+        for _ in 0..2 {
+            let is_too_great = u128::from(digit).wrapping_mul(divisor.into()) > part;
+            digit = digit.wrapping_sub(is_too_great.into());
+        }
+        remainder = (part as u64).wrapping_sub(digit.wrapping_mul(divisor));
+        quotient = quotient << 32 | u128::from(digit);
+    }
+    Some(quotient)
 }
 
 /// Nanoseconds a tick, in fixed point.

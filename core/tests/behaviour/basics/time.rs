@@ -1,6 +1,6 @@
 //! Converting ticks.
 
-use rangekeeper_core::model::{Moment, Nanos, Rate, Reading, Ticks};
+use rangekeeper_core::model::{Moment, Nanos, Rate, Reading, Ticks, divide};
 
 /// With a rate that 40 bits of fraction hold exactly, and with real ones.
 const RATES: [u64; 5] = [1000, 25_000_000, 1_000_000_000, 2_600_000_000, 4_000_000_000];
@@ -47,4 +47,19 @@ fn a_reading_is_placed_before_or_after_a_moment_also_across_a_wrap() {
     let places = [3, 1, 5, u64::MAX, u64::MAX - 99].map(|then| now.monotonic_at(Ticks(then)));
     assert_eq!(places, [1000, 920, 1080, 840, 0]);
     assert_eq!(Moment { clock: None, ..now }.monotonic_at(Ticks(3)), 0);
+}
+
+/// Digits near these make the first guess too great by one and by two.
+///
+/// @relation(DATA-6, scope=function)
+#[test]
+fn division_gives_what_the_language_gives() {
+    let digits = [0, 1, 3, 0x7FFF_FFFF, 0x8000_0000, 0x9E37_79B9, 0xFFFF_FFFE, 0xFFFF_FFFF_u64];
+    let words = || digits.into_iter().flat_map(|high| digits.map(|low| high << 32 | low));
+    for dividend in words().flat_map(|high| words().map(move |low| [high, low].map(u128::from))) {
+        let dividend = dividend[0] << 64 | dividend[1];
+        for divisor in words() {
+            assert_eq!(divide(dividend, divisor), dividend.checked_div(divisor.into()));
+        }
+    }
 }
