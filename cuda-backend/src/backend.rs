@@ -135,12 +135,26 @@ impl<R: Recording> Backend<R> {
     pub fn release(&self) -> Result<(), NoPool> {
         let context =
             (self.recording.is_on() && self.has_driver()).then(|| self.driver.current_context());
-        let context = context.flatten().ok_or(NoPool::Unusable)?;
+        self.release_context(context.flatten().ok_or(NoPool::Unusable)?)
+    }
+
+    /// The same for the context of a stream.
+    pub fn release_by_stream(&self, stream: Stream) -> Result<(), NoPool> {
+        self.release_context(self.locate(stream).ok().flatten().ok_or(NoPool::Unusable)?)
+    }
+
+    /// The same for any context that is alive.
+    pub fn release_context(&self, context: Context) -> Result<(), NoPool> {
         let released = self.with_control(PATIENCE, |control| {
             control.harvest();
             control.release(context);
         });
         released.ok_or(NoPool::Busy)
+    }
+
+    /// Whether any context has events that can be destroyed.
+    pub fn has_pools(&self) -> bool {
+        !self.has_ended.load(Ordering::Relaxed) && self.contexts.has_any()
     }
 
     /// Whether a harvest would have anything to ask the driver about.

@@ -60,6 +60,10 @@ impl Contexts {
         self.places.iter().position(|place| place.key() == Some((context, id)))
     }
 
+    pub fn has_any(&self) -> bool {
+        self.places.iter().any(|place| place.key().is_some())
+    }
+
     pub fn busy(&self) -> impl Iterator<Item = &Place> {
         self.places.iter().filter(|place| place.pool.has_any_in_flight())
     }

@@ -93,6 +93,13 @@ BEFORE(cuProfilerStop, int, rangekeeper_internal_cuda_profile(false), (void), ()
 /* ---- The end of a context, which takes its events with it ---- */
 
 TEAR_DOWN(cudaDeviceReset, NULL, 0, (void), ())
+TEAR_DOWN(cudaThreadExit, NULL, 0, (void), ())
 TEAR_DOWN(cuCtxDestroy_v2, context, context, (handle context), ((handle)argument))
 TEAR_DOWN(cuDevicePrimaryCtxReset_v2, NULL, device, (int device), ((int)argument))
 TEAR_DOWN(cuDevicePrimaryCtxRelease_v2, NULL, device, (int device), ((int)argument))
+
+/* ---- The events of a green context belong to its device, and a detached context may live on ---- */
+
+RELEASE_FIRST(cuGreenCtxDestroy, release_green_context)
+RELEASE_FIRST(cudaExecutionCtxDestroy, release_execution_context)
+RELEASE_FIRST(cuCtxDetach, rangekeeper_internal_cuda_release)

@@ -66,6 +66,8 @@ enum direction { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE,
 enum { HOST_MEMORY = 1, UNIFIED_MEMORY = 4 };
 /* CU_STREAM_PER_THREAD. */
 enum { PER_THREAD_STREAM = 2 };
+/* cudaStreamNonBlocking. */
+enum { NON_BLOCKING_STREAM = 1 };
 
 static inline enum direction direction_between(int source, int destination)
 {
@@ -82,6 +84,8 @@ static inline uint64_t bytes_of_3d(const struct runtime_copy_3d *copy)
 
 #ifndef RANGEKEEPER_TYPES_ONLY
 
+#define HIDDEN __attribute__((visibility("hidden")))
+
 #define HOST_KERNEL rangekeeper_internal_cuda_before_host_kernel
 #define DRIVER_KERNEL rangekeeper_internal_cuda_before_driver_kernel
 #define GRAPH rangekeeper_internal_cuda_before_graph
@@ -96,11 +100,15 @@ void rangekeeper_internal_cuda_alias(handle kernel, const void *original);
 void rangekeeper_internal_cuda_forget(handle graph);
 void rangekeeper_internal_cuda_profile(bool is_on);
 int rangekeeper_internal_cuda_tear_down(int (*call)(uintptr_t), uintptr_t argument, handle doomed);
-void rangekeeper_internal_cuda_leaving(void);
+bool rangekeeper_internal_cuda_has_pools(void);
+void rangekeeper_internal_cuda_release(handle context);
+void rangekeeper_internal_cuda_release_by_stream(handle stream);
 
-int atexit(void (*handler)(void));
 int cudaGetDevice(int *device);
 int cudaSetDevice(int device);
+int cuCtxFromGreenCtx(handle *context, handle green);
+int cudaExecutionCtxStreamCreate(handle *stream, handle context, unsigned flags, int priority);
+int cudaStreamDestroy(handle stream);
 
 /* The runtime gives a thread its context only in its first call, and the start event comes before
  * that. If either call fails, the launch fails in the same way. */
@@ -113,22 +121,33 @@ static inline void bind_context(void)
 #define BIND_RUNTIME bind_context
 #define BIND_DRIVER NULL
 
-/* One for each executable or shared library. */
-__attribute__((weak, visibility("hidden"))) bool rangekeeper_internal_cuda_has_handler;
+/* Of module.c. */
+extern HIDDEN bool rangekeeper_internal_cuda_has_handler;
+HIDDEN void rangekeeper_internal_cuda_add_handler(void);
 
-/* A runtime that is unloaded or exits can destroy its contexts, by no call that is wrapped. After a
- * launch it has registered its own exit handler, so ours runs first, also when this module is closed.
- * Before a launch has been timed there is nothing to harvest, and the handler's code may yet be unmapped. */
+/* Before any work has been timed there is nothing to harvest. */
 static inline void harvest_before_leaving(bool is_timed)
 {
-    bool *has_handler = &rangekeeper_internal_cuda_has_handler;
-    if (!__atomic_load_n(has_handler, __ATOMIC_RELAXED) && is_timed) {
-        __atomic_store_n(has_handler, true, __ATOMIC_RELAXED);
-        atexit(rangekeeper_internal_cuda_leaving);
+    if (!__atomic_load_n(&rangekeeper_internal_cuda_has_handler, __ATOMIC_RELAXED) && is_timed)
+        rangekeeper_internal_cuda_add_handler();
+}
+
+static inline void release_green_context(handle green)
+{
+    handle context;
+    if (cuCtxFromGreenCtx(&context, green) == 0)
+        rangekeeper_internal_cuda_release(context);
+}
+
+/* Only a stream leads from the runtime's handle to the driver's. */
+static inline void release_execution_context(handle context)
+{
+    handle stream;
+    if (cudaExecutionCtxStreamCreate(&stream, context, NON_BLOCKING_STREAM, 0) == 0) {
+        rangekeeper_internal_cuda_release_by_stream(stream);
+        cudaStreamDestroy(stream);
     }
 }
-#define LAUNCHED_RUNTIME harvest_before_leaving
-#define LAUNCHED_DRIVER (void)
 
 /* The runtime's own only jump to these, and some linkers wrap that jump too where the runtime is
  * static, which would count each launch twice. */
@@ -147,7 +166,7 @@ static inline void harvest_before_leaving(bool is_timed)
         uint64_t launch = work((uintptr_t)(what), its_stream, BIND_##api);                             \
         int error = __real_##name arguments;                                                           \
         uint64_t moved = error ? 0 : (bytes);                                                          \
-        LAUNCHED_##api(rangekeeper_internal_cuda_after(launch, its_stream, error, moved));             \
+        harvest_before_leaving(rangekeeper_internal_cuda_after(launch, its_stream, error, moved));     \
         return error;                                                                                  \
     }
 
@@ -173,8 +192,8 @@ static inline void harvest_before_leaving(bool is_timed)
         return __real_##name arguments;                        \
     }
 
-/* A call that may destroy contexts. `argument` stands for `value`, as a number. */
-#define TEAR_DOWN(name, doomed, value, parameters, arguments)                                    \
+/* A call that may destroy contexts, after a statement. `argument` stands for `value`, as a number. */
+#define ENDING(name, statement, doomed, value, parameters, arguments)                            \
     int __real_##name parameters;                                                                \
     static int call(uintptr_t argument)                                                          \
     {                                                                                            \
@@ -182,8 +201,15 @@ static inline void harvest_before_leaving(bool is_timed)
     }                                                                                            \
     WRAPPER(int, name, parameters)                                                               \
     {                                                                                            \
+        statement;                                                                               \
         return rangekeeper_internal_cuda_tear_down(call, (uintptr_t)(value), doomed);            \
     }
+
+#define TEAR_DOWN(name, ...) ENDING(name, , __VA_ARGS__)
+
+/* For a context that may leave its events behind, so that `release` must destroy them first. */
+#define RELEASE_FIRST(name, release) \
+    ENDING(name, if (rangekeeper_internal_cuda_has_pools()) release(context), NULL, context, (handle context), ((handle)argument))
 
 #endif
 #endif

@@ -67,6 +67,13 @@ fn rangekeeper_library_wake_harvester() {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_keep_loaded(here: *const core::ffi::c_void) {
+    if rangekeeper_ffi::state::is_ready() {
+        platform::unnoticed(|| pin::keep_loaded(here));
+    }
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_harvest_with(harvest: Harvest) {
     platform::unnoticed(|| {
         pin::keep_loaded(harvest as *const _);

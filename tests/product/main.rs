@@ -24,6 +24,7 @@ mod payloads;
 mod plugins;
 mod prebuilt;
 mod process;
+mod protection;
 mod safety;
 mod schemas;
 mod settings;

@@ -14,6 +14,7 @@ pub mod nsys_check;
 pub mod nvcc_check;
 mod old_glibc;
 pub mod pip;
+pub mod protection;
 pub mod simulation;
 pub mod target;
 pub mod thrust;

@@ -8,7 +8,7 @@ use std::{env, iter};
 use anyhow::{Result, ensure};
 use rangekeeper_core::limits::SETTABLE;
 
-use crate::{cargo, cc, cxx, old_glibc, run, target_dir};
+use crate::{WARNINGS, cargo, cc, cxx, old_glibc, protection, run, target_dir};
 
 const LIMIT_PREFIX: &str = "RANGEKEEPER_LIMIT_";
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
@@ -62,6 +62,11 @@ impl Target {
 
     pub fn is_linux(&self) -> bool {
         self.triple.is_none() || self.has("linux")
+    }
+
+    /// Whether its atomic updates use LSE if the processor turns out to have that.
+    pub fn chooses_atomics_at_load(&self) -> bool {
+        self.is_aarch64() && self.is_linux() && !self.lse
     }
 
     /// Whether the build has space for GPU work.
@@ -127,6 +132,13 @@ impl Target {
         }
     }
 
+    /// Makes an object to ship. `compiler` has been given the C source.
+    pub fn compile(&self, compiler: &mut Command, object: &Path) -> Result<()> {
+        compiler.args(WARNINGS).args(["-std=gnu99", "-O2", "-fPIC", protection::c_flag(self)]);
+        run(compiler.args(["-c", "-o"]).arg(object))?;
+        protection::mark(self, object)
+    }
+
     /// Builds the program of a package's own name.
     pub fn build_command(&self, package: &str, is_debug: bool) -> Result<PathBuf> {
         let mut cargo = self.cargo("build")?;
@@ -153,6 +165,13 @@ impl Target {
     pub fn build_archive(&self, package: &str, features: &str, profile: &str) -> Result<PathBuf> {
         let mut cargo = self.cargo("rustc")?;
         cargo.args(["--crate-type=staticlib", "--profile", profile, "--package", package]);
+        // For every target, or the procedural macros would be built again at each change of target.
+        cargo
+            .env("RUSTC_BOOTSTRAP", "1")
+            .args(["-Zprofile-rustflags", "--config=profile.ship.build-override.rustflags=[]"]);
+        // A profile's flags are added to the user's, wherever those are set.
+        let flag = protection::rust_flag(self);
+        cargo.args(flag.map(|flag| format!("--config=profile.ship.rustflags=['{flag}']")));
         run(cargo.args(["--features", features]))?;
         Ok(self.output(profile).join(format!("lib{}.a", package.replace('-', "_"))))
     }
@@ -163,13 +182,10 @@ impl Target {
         parts.fold(self.cargo_folder(), |path, part| path.join(part))
     }
 
-    /// Each choice of limits has its own, so that builds do not undo each other. So has QNX: its
-    /// `RUSTC_BOOTSTRAP` would have the procedural macros built again, and with them every other library.
+    /// Each choice of limits has its own, so that builds do not undo each other.
     fn cargo_folder(&self) -> PathBuf {
         if self.is_variant() {
             target_dir().join("variants").join(self.name())
-        } else if self.has("nto") {
-            target_dir().join("variants/qnx")
         } else {
             target_dir()
         }

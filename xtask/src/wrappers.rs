@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::root;
 use crate::target::Target;
-use crate::{WARNINGS, root, run};
 
 /// One wrapped function.
 pub struct Wrapper {
@@ -58,10 +58,10 @@ pub fn link_flags() -> Result<String> {
 }
 
 /// Each module must call the runtime that it was linked with, which may be a static one of its own.
-/// There is only one driver, and GNU ld refuses a hidden wrapper of a call that a shared library
-/// makes too. It does not see such calls of the runtime, whose symbols have versions.
+/// It must also come to its own exit handler. But GNU ld refuses a hidden wrapper of a driver call that
+/// a shared library makes too. It does not see such calls of the runtime, whose symbols have versions.
 fn visibility(symbol: &str) -> &'static str {
-    if symbol.contains("cuda") { "-fvisibility=hidden" } else { "-fvisibility=default" }
+    if symbol.contains("cuda") { "-fvisibility=hidden" } else { "-fvisibility=protected" }
 }
 
 /// Compiles what has changed since the last call, and returns every object.
@@ -75,8 +75,7 @@ pub fn compile(target: &Target, work: &Path) -> Result<Vec<PathBuf>> {
         if !object.exists() || fs::read_to_string(&source).is_ok_and(|old| old != text) {
             let _ = fs::remove_file(&object);
             fs::write(&source, text)?;
-            let flags = ["-std=gnu99", "-O2", "-fPIC", visibility(&symbol), "-c", "-o"];
-            run(target.cc().args(WARNINGS).args(flags).arg(&object).arg(&source))?;
+            target.compile(target.cc().arg(visibility(&symbol)).arg(&source), &object)?;
         }
         objects.push(object);
     }

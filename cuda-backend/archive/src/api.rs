@@ -49,8 +49,9 @@ extern "C" fn rangekeeper_cuda_harvest() -> c_int {
     }
 }
 
+/// `rangekeeper_cuda_begin_on`, in `wrap/module.c`, comes here.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rangekeeper_cuda_begin_on(name: *const c_char, stream: Stream) -> u64 {
+unsafe extern "C" fn rangekeeper_internal_cuda_begin(name: *const c_char, stream: Stream) -> u64 {
     // SAFETY: the header asks for a C string.
     let name = unsafe { c_text(name) };
     BACKEND.recording.count(Health::BadArguments, name.is_none().into());

@@ -3,7 +3,7 @@
 use crate::BACKEND;
 use crate::api::c_text;
 use crate::convention::keeping_errno;
-use core::ffi::{CStr, c_char};
+use core::ffi::{CStr, c_char, c_void};
 use core::sync::atomic::{AtomicBool, Ordering};
 use rangekeeper_core::model::{Health, Kind, RangeId};
 use rangekeeper_core::record::Origin;
@@ -13,7 +13,7 @@ use rangekeeper_cuda::selection::Choice;
 
 const DRIVER: &CStr = c"libcuda.so.1";
 
-// ffi/src/exports/gpu.rs defines all but the last, which is each library's own.
+// ffi/src/exports/gpu.rs defines all but the last two, which are each library's own.
 unsafe extern "C" {
     safe fn rangekeeper_internal_gpu_state() -> u8;
     safe fn rangekeeper_internal_gpu_selection(numbers: &mut [u64; 4]) -> *const c_char;
@@ -32,6 +32,25 @@ unsafe extern "C" {
     safe fn rangekeeper_internal_gpu_count(counter: Health, amount: u64);
     safe fn rangekeeper_internal_gpu_error(code: u32);
     safe fn rangekeeper_internal_gpu_harvest_with(harvest: extern "C" fn() -> bool);
+    safe fn rangekeeper_internal_gpu_keep_loaded(here: *const c_void);
+}
+
+/// Registers an exit handler of one module. Each has such a function, from `wrap/module.c`.
+pub type AtLeaving = extern "C" fn(handler: extern "C" fn());
+
+unsafe extern "C" {
+    /// That of the module which holds this code.
+    safe fn rangekeeper_internal_cuda_at_leaving(handler: extern "C" fn());
+}
+
+/// A module that times its work here has been loaded. If it holds this code too, a harvester's thread
+/// may come to run in it. It is pinned now, because the first launch may be in a destructor, when it is
+/// too late for that.
+pub fn loaded(module: AtLeaving) {
+    let here = rangekeeper_internal_cuda_at_leaving as *const c_void;
+    if module as *const c_void == here {
+        rangekeeper_internal_gpu_keep_loaded(here);
+    }
 }
 
 const IS_ON: u8 = 1;
@@ -124,11 +143,9 @@ impl Recording for Runtime {
             BACKEND.harvest();
             had_work
         }
-        // SAFETY: they only store the handlers.
-        unsafe {
-            libc::atexit(at_exit);
-            libc::pthread_atfork(None, None, Some(in_child));
-        }
+        rangekeeper_internal_cuda_at_leaving(at_exit);
+        // SAFETY: it only stores the handler.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
         rangekeeper_internal_gpu_harvest_with(harvest);
     }
 

@@ -1,8 +1,9 @@
-//! What the wrappers call. `wrap/wrap.h` declares these.
+//! What the wrappers call. `wrap/wrap.h` and `wrap/module.c` declare these.
 
 use crate::BACKEND;
 use crate::api::c_text;
 use crate::convention::keeping_errno;
+use crate::runtime::AtLeaving;
 use core::ffi::{c_char, c_int};
 use rangekeeper_core::model::{Kind, RangeId};
 use rangekeeper_cuda::backend::{Launch, Work};
@@ -80,6 +81,11 @@ extern "C" fn rangekeeper_internal_cuda_profile(is_on: bool) {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_loaded(module: AtLeaving) {
+    crate::runtime::loaded(module);
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_cuda_leaving() {
     keeping_errno(|| BACKEND.at_unloading());
 }
@@ -94,4 +100,20 @@ extern "C" fn rangekeeper_internal_cuda_tear_down(
         let error = call(argument);
         (error, error == 0)
     })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_has_pools() -> bool {
+    BACKEND.has_pools()
+}
+
+/// The application's call goes ahead whatever becomes of this one, or of the next.
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_release(context: Context) {
+    let _ = keeping_errno(|| BACKEND.release_context(context));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_cuda_release_by_stream(stream: Stream) {
+    let _ = keeping_errno(|| BACKEND.release_by_stream(stream));
 }

@@ -1,6 +1,6 @@
 //! The generic timer, the thread's word, and exported jumps.
 //!
-//! @relation(MEM-11, TIME-4, scope=file)
+//! @relation(MEM-11, TIME-4, FLOW-13, scope=file)
 
 use core::arch::asm;
 use rangekeeper_core::model::Ticks;
@@ -46,9 +46,10 @@ pub fn thread_word() -> &'static core::sync::atomic::AtomicPtr<()> {
     }
 }
 
+/// It begins with the landing pad `bti c`, which does nothing where none is enforced.
 macro_rules! jump {
     ($name:ident) => {
-        concat!(".balign 4\n", stringify!($name), ": b {}")
+        concat!(".balign 4\n", stringify!($name), ": hint #34\nb {}")
     };
 }
 pub(crate) use jump;

@@ -1,6 +1,6 @@
 //! The cycle counter, the thread's word, and exported jumps.
 //!
-//! @relation(MEM-11, TIME-4, scope=file)
+//! @relation(MEM-11, TIME-4, FLOW-13, scope=file)
 
 use core::arch::x86_64::{__cpuid, _mm_lfence, _rdtsc};
 use rangekeeper_core::model::Ticks;
@@ -51,9 +51,10 @@ pub fn thread_word() -> &'static core::sync::atomic::AtomicPtr<()> {
     }
 }
 
+/// It begins with a landing pad, which does nothing where none is enforced.
 macro_rules! jump {
     ($name:ident) => {
-        concat!(stringify!($name), ": jmp {}")
+        concat!(stringify!($name), ": endbr64\njmp {}")
     };
 }
 pub(crate) use jump;

@@ -54,6 +54,13 @@ fn rangekeeper_library_calls_application() {}
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_harvest_with(_: extern "C" fn() -> bool) {}
 
+/// No thread of ours runs in the module, so it may go.
+///
+/// @relation(FLOW-5, scope=function)
+#[cfg(target_os = "linux")]
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_internal_gpu_keep_loaded(_: *const core::ffi::c_void) {}
+
 /// @relation(FLOW-5, scope=function)
 #[unsafe(no_mangle)]
 fn rangekeeper_library_wake_harvester() {}

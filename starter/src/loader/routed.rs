@@ -4,18 +4,20 @@
 use rangekeeper_ffi::foreign::text::{Narrow, Wide};
 use rangekeeper_ffi::nvtx::{inert, naming, ranges};
 
-/// Jumps to the address at label 2. From label 3 on, it makes label 2 the fourth argument.
+/// Jumps to the address at label 2. From label 3 on, it makes label 2 the fourth argument. Both
+/// ways in begin with a landing pad.
 #[cfg(target_arch = "x86_64")]
 macro_rules! jump_by_route {
     () => {
-        "jmp qword ptr [rip + 2b]\n3: lea rcx, [rip + 2b]\njmp"
+        "endbr64\njmp qword ptr [rip + 2b]\n3: endbr64\nlea rcx, [rip + 2b]\njmp"
     };
 }
-/// As on x86-64. A call may change x16.
+/// As on x86-64. A call may change x16, and the pad `bti c` takes a jump through it.
 #[cfg(target_arch = "aarch64")]
 macro_rules! jump_by_route {
     () => {
-        "adrp x16, 2b\nldr x16, [x16, :lo12:2b]\nbr x16\n3: adrp x3, 2b\nadd x3, x3, :lo12:2b\nb"
+        "hint #34\nadrp x16, 2b\nldr x16, [x16, :lo12:2b]\nbr x16\n\
+         3: hint #34\nadrp x3, 2b\nadd x3, x3, :lo12:2b\nb"
     };
 }
 

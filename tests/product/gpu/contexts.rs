@@ -132,3 +132,18 @@ fn a_stream_whose_context_the_driver_withholds_costs_only_its_own_launch() {
 fn the_harvester_does_not_take_the_processor_of_a_pinned_launcher() {
     gpu::report("contexts.c", "pinned_launcher").assert_work(&[("work", 1, 1)]);
 }
+
+#[test]
+fn a_green_context_takes_its_own_events_along_and_loses_only_the_work_under_way() {
+    for api in ["driver", "runtime"] {
+        let report = gpu::scenario("green.c", "lives").arg(api).succeed().report();
+        report.assert_work(&[("done", 24, 24), ("under_way", 24, 0), ("neighbour", 1, 1)]);
+        report.assert_health(&[("gpu_times_lost", 24)]);
+    }
+}
+
+#[test]
+fn a_launch_on_the_stream_of_a_destroyed_green_context_leaves_the_current_one_timed() {
+    let outcome = gpu::scenario("green.c", "detached_stream").arg("driver").succeed();
+    outcome.report().assert_clean_work(&[("work", 3, 3)]);
+}

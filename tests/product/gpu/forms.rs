@@ -90,7 +90,8 @@ fn a_refused_call_keeps_its_result_and_last_error_and_is_not_counted() {
 
 #[test]
 fn the_test_programs_call_every_wrapped_function() {
-    let programs = ["forms.c", "selection.c", "contexts.c"].map(|name| gpu::program(name).output());
+    let programs =
+        ["forms.c", "selection.c", "contexts.c", "green.c"].map(|name| gpu::program(name).output());
     let symbols = must(xtask::run(target().tool("nm").arg("--just-symbols").args(programs)));
     let mut wrappers = must(xtask::wrappers::all());
     assert!(wrappers.len() > 50);

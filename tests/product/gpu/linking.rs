@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rangekeeper_tests::{Build, Library, gpu, must, target};
+use rangekeeper_tests::{Build, Launch, Library, gpu, must, target};
 
 use super::{EVENT_PAIRS, US};
 
@@ -104,6 +104,56 @@ fn a_plugin_that_has_timed_nothing_leaves_no_exit_handler_behind() {
     let host = gpu::program_without_rangekeeper("library_host.c").launch().on_simulation();
     let report = host.recording().arg("never_called").arg(plugin).succeed().report();
     report.assert_work(&[("plugin", 1, 0)]);
+}
+
+fn plugin_with(library: Library, flags: &[&str]) -> Build {
+    let plugin = Build::new("gpu/library.c").library(library);
+    plugin.args(["-shared", "-fPIC", "-DNAME=plugin"]).args(flags)
+}
+
+fn plugin_host(scenario: &str, plugin: Build) -> Launch {
+    // Whatever the plugin needs, CUDA's libraries stay loaded.
+    let host = Build::new("gpu/library_host.c").library(Library::None);
+    let host = gpu::with_simulation(host).args(["-Wl,--no-as-needed", "-lcudart", "-lcuda"]);
+    host.launch().on_simulation().arg(scenario).arg(gpu::with_simulation(plugin).output())
+}
+
+#[test]
+fn a_plugin_with_only_spans_or_driver_launches_is_harvested_before_it_takes_its_context_along() {
+    let flags = |kind| [kind, "-DWITH_OWN_RUNTIME", "-lrangekeeper_shared"];
+    let spans = plugin_with(Library::Shared, &flags("-DWITH_ONLY_SPANS"));
+    let launches = plugin_with(Library::Shared, &flags("-DWITH_DRIVER_LAUNCHES"));
+    for plugin in [spans.args(["-lrangekeeper_cuda"]), launches.args(gpu::wrap_flags())] {
+        let report = plugin_host("unloaded_at_once", plugin).recording().succeed().report();
+        report.assert_clean_work(&[("plugin", 12, 12)]);
+    }
+}
+
+/// A plugin stays loaded only if it has the pools, and so the harvester's code, while something is recorded.
+#[test]
+fn a_plugins_first_timed_launch_may_be_in_its_last_destructor() {
+    for (library, first, is_pinned) in [
+        (Library::Shared, None, true),
+        (Library::Shared, Some("-lrangekeeper_shared"), false),
+        (Library::SelfStarting, None, true),
+    ] {
+        println!("{library:?} after {first:?}");
+        let plugin = plugin_with(library, &["-DWITH_LATE_TIMED_LAUNCH"]).args(first);
+        let host =
+            || plugin_host("never_called_and_outlived", plugin.clone().args(gpu::wrap_flags()));
+        let outcome = host().recording().succeed();
+        outcome.report().assert_clean_work(&[("plugin", 1, 1)]);
+        assert_eq!(outcome.printed("is_loaded"), u64::from(is_pinned));
+        assert_eq!(host().succeed().printed("is_loaded"), 0);
+    }
+}
+
+#[test]
+fn a_strict_plugin_that_times_its_first_launch_in_a_destructor_leaves_nothing_behind() {
+    let plugin =
+        plugin_with(Library::Strict, &["-DWITH_LATE_TIMED_LAUNCH"]).args(gpu::wrap_flags());
+    let outcome = plugin_host("never_called_and_outlived", plugin).succeed();
+    assert_eq!((outcome.printed("is_loaded"), outcome.printed("recorded")), (0, 2));
 }
 
 #[test]

@@ -47,7 +47,7 @@ SCENARIO(device_reset) {
     for (int life = 0; life < LIVES; life++) {
         SUCCEEDS(cudaSetDevice(0));
         live();
-        SUCCEEDS(life % 2 ? cudaDeviceReset() : cuDevicePrimaryCtxReset_v2(0));
+        SUCCEEDS(life % 3 == 0 ? cudaDeviceReset() : life % 3 == 1 ? cudaThreadExit() : cuDevicePrimaryCtxReset_v2(0));
     }
 }
 
@@ -55,7 +55,7 @@ SCENARIO(destroyed_contexts) {
     for (int life = 0; life < LIVES; life++) {
         handle context = new_context();
         live();
-        SUCCEEDS(cuCtxDestroy_v2(context));
+        SUCCEEDS(life % 2 ? cuCtxDestroy_v2(context) : cuCtxDetach(context));
     }
 }
 

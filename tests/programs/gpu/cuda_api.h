@@ -10,6 +10,7 @@
 #define AFTER(name, statement, parameters, arguments) int name parameters;
 #define BEFORE(name, result, statement, parameters, arguments) result name parameters;
 #define TEAR_DOWN(name, doomed, value, parameters, arguments) int name parameters;
+#define RELEASE_FIRST(name, release) int name(handle context);
 #include "../../../cuda-backend/wrap/calls.inc"
 
 int cudaGetDevice(int *device);
@@ -22,9 +23,13 @@ int cudaStreamDestroy(handle stream);
 int cudaStreamBeginCapture(handle stream, int mode);
 int cudaStreamEndCapture(handle stream, handle *graph);
 int cudaGraphInstantiate(handle *executable, handle graph, unsigned long long flags);
+int cudaGreenCtxCreate(handle *green, handle resources, int device, unsigned flags);
+int cudaExecutionCtxStreamCreate(handle *stream, handle green, unsigned flags, int priority);
 
 int cuInit(unsigned flags);
 int cuCtxCreate_v2(handle *context, unsigned flags, int device);
+int cuGreenCtxCreate(handle *green, handle resources, int device, unsigned flags);
+int cuGreenCtxStreamCreate(handle *stream, handle green, unsigned flags, int priority);
 int cuCtxGetCurrent(handle *context);
 int cuCtxSetCurrent(handle context);
 int cuDevicePrimaryCtxRetain(handle *context, int device);
@@ -56,6 +61,7 @@ enum {
     CAPTURE_INVALIDATED = 901,
     CAPTURE_IMPLICIT = 906,
     CAPTURED_EVENT = 907,
+    STREAM_DETACHED = 917,
 };
 
 #endif

@@ -1,4 +1,5 @@
 // Holds what Rangekeeper declares for itself against NVIDIA's headers. It is only compiled.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <cuda.h>
 #include <cudaProfiler.h>
 #include <cuda_profiler_api.h>
@@ -9,6 +10,15 @@
 
 #include <string_view>
 #include <type_traits>
+
+// ---- What only one of the two releases has, and the other's pass therefore cannot check ----
+
+#if CUDA_VERSION < 13000
+enum { CUDA_ERROR_STREAM_DETACHED = 917 };
+int cudaExecutionCtxStreamCreate(handle *, handle, unsigned, int), cudaExecutionCtxDestroy(handle);
+#else
+int cudaThreadExit();
+#endif
 
 // ---- Whether our type can stand for theirs in a call ----
 
@@ -85,6 +95,7 @@ VALUE(HOST_TO_DEVICE, cudaMemcpyHostToDevice)
 VALUE(DEVICE_TO_HOST, cudaMemcpyDeviceToHost)
 VALUE(DEVICE_TO_DEVICE, cudaMemcpyDeviceToDevice)
 VALUE(INFERRED, cudaMemcpyDefault)
+VALUE(NON_BLOCKING_STREAM, cudaStreamNonBlocking)
 VALUE(HOST_MEMORY, CU_MEMORYTYPE_HOST)
 VALUE(UNIFIED_MEMORY, CU_MEMORYTYPE_UNIFIED)
 
@@ -95,6 +106,9 @@ static_assert(PER_THREAD_STREAM == 2 && std::string_view(EXPANDED(CU_STREAM_PER_
 
 FUNCTION(cudaGetDevice, "cudaGetDevice", int, (int *))
 FUNCTION(cudaSetDevice, "cudaSetDevice", int, (int))
+FUNCTION(cuCtxFromGreenCtx, "cuCtxFromGreenCtx", int, (handle *, handle))
+FUNCTION(cudaExecutionCtxStreamCreate, "cudaExecutionCtxStreamCreate", int, (handle *, handle, unsigned, int))
+FUNCTION(cudaStreamDestroy, "cudaStreamDestroy", int, (handle))
 
 // ---- calls.inc ----
 
@@ -109,6 +123,7 @@ FUNCTION(cudaSetDevice, "cudaSetDevice", int, (int))
 #define AFTER(name, statement, parameters, arguments) FUNCTION(name, #name, int, parameters)
 #define BEFORE(name, result, statement, parameters, arguments) FUNCTION(name, #name, result, parameters)
 #define TEAR_DOWN(name, doomed, value, parameters, arguments) FUNCTION(name, #name, int, parameters)
+#define RELEASE_FIRST(name, release) FUNCTION(name, #name, int, (handle))
 
 #include "calls.inc"
 

@@ -13,6 +13,9 @@ __attribute__((constructor)) static void register_kernel(void) {
 #ifdef WITH_OWN_RUNTIME
 #include <stdlib.h>
 
+#ifdef WITH_ONLY_SPANS
+#define __real_cudaDeviceReset cudaDeviceReset
+#endif
 int __real_cudaDeviceReset(void);
 
 static void shut_down(void) { __real_cudaDeviceReset(); }
@@ -34,6 +37,29 @@ __attribute__((destructor(200))) static void launch_untimed(void) {
 }
 #endif
 
+#ifdef WITH_LATE_TIMED_LAUNCH
+#include <simulation.h>
+
+int NAME(void);
+
+__attribute__((destructor(101))) static void launch_timed(void) {
+    NAME();
+    simulation_finish();
+}
+#endif
+
+#if defined(WITH_ONLY_SPANS)
+#include <rangekeeper_cuda.h>
+
+int NAME(void) { return rangekeeper_cuda_end(rangekeeper_cuda_begin(TEXT(NAME), NULL)); }
+#elif defined(WITH_DRIVER_LAUNCHES)
+int NAME(void) {
+    handle module, kernel;
+    return cuModuleLoadData(&module, "") || cuModuleGetFunction(&kernel, module, TEXT(NAME)) ||
+           cuLaunchKernel(kernel, 1000, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
+}
+#else
 int NAME(void) {
     return cudaLaunchKernel(&function, (struct dimensions){1000, 1, 1}, (struct dimensions){1, 1, 1}, NULL, 0, NULL);
 }
+#endif

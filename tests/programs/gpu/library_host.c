@@ -56,6 +56,19 @@ SCENARIO(never_called) {
     SUCCEEDS(dlclose(library));
 }
 
+/* Then come the moments at which code that is left behind would run: a harvest, a fork and the exit. */
+SCENARIO(never_called_and_outlived) {
+    void *library = dlopen(arguments[0], RTLD_NOW | RTLD_LOCAL);
+    CHECK(library);
+    SUCCEEDS(dlclose(library));
+    print_number("is_loaded", dlopen(arguments[0], RTLD_NOW | RTLD_NOLOAD) != NULL);
+    print_number("recorded", simulation_calls("cuEventRecord"));
+    sleep_ms(30);
+    pid_t child = fork();
+    if (child == 0) _exit(0);
+    wait_for_success(child);
+}
+
 /* No harvest is waited for. The last time, the plugin stays until the exit. */
 SCENARIO(unloaded_at_once) {
     void *library = NULL;

@@ -11,6 +11,9 @@ __attribute__((constructor)) static void construct(void) {
 }
 #endif
 
+#ifdef WITHOUT_PAD
+__attribute__((target("branch-protection=none")))
+#endif
 /* Returns the level of its range. */
 int NAME(void) {
     nvtxEventAttributes_t event = {.messageType = NVTX_MESSAGE_TYPE_ASCII, .message.ascii = "both"};

@@ -8,6 +8,7 @@ DRIVER(cuProfilerStop, (), current())
 
 DRIVER(cuCtxCreate_v2, (handle *context, unsigned, int device), this_thread().contexts.push_back(*context = create_context(device)))
 DRIVER(cuCtxDestroy_v2, (handle context), destroy_context(context))
+DRIVER(cuCtxDetach, (handle context), destroy_context(context))
 DRIVER(cuCtxGetCurrent, (handle *context), *context = current_or_null())
 DRIVER(cuCtxGetDevice, (int *device), *device = usable(current()).device)
 DRIVER(cuCtxSynchronize, (), wait_until(end_of_work(current())))

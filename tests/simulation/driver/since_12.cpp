@@ -25,3 +25,8 @@ static const char *name_of(handle function, bool must_have_context) {
 
 DRIVER(cuFuncGetName, (const char **name, handle function), *name = name_of(function, true))
 DRIVER(cuKernelGetName, (const char **name, handle kernel), *name = name_of(kernel, false))
+
+DRIVER(cuGreenCtxCreate, (handle *green, handle, int device, unsigned), *green = create_green_context(device))
+DRIVER(cuCtxFromGreenCtx, (handle *context, handle green), *context = context_of_green(green))
+DRIVER(cuGreenCtxStreamCreate, (handle *stream, handle green, unsigned flags, int), *stream = create_green_stream(green, flags))
+DRIVER(cuGreenCtxDestroy, (handle green), destroy_green_context(green))

@@ -44,6 +44,22 @@ void destroy_context(handle context) {
     if (current_or_null() == context) set_current(nullptr);
 }
 
+handle create_green_context(int device) { return gpu().green_contexts.add(create_context(device)); }
+
+handle context_of_green(handle green) { return gpu().green_contexts[green]; }
+
+void destroy_green_context(handle green) {
+    handle context = context_of_green(green);
+    for (auto &[_, stream] : gpu().streams.live) stream.is_detached |= stream.context == context;
+    gpu().contexts.remove(context);
+    gpu().green_contexts.remove(green);
+}
+
+handle create_green_stream(handle green, unsigned flags) {
+    require(flags == NON_BLOCKING_STREAM, INVALID_VALUE);
+    return gpu().streams.add({context_of_green(green), false, 0, true});
+}
+
 handle primary_context(int device) {
     require(device >= 0 && device < DEVICES, INVALID_DEVICE);
     handle &context = gpu().primary[device];

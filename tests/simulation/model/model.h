@@ -27,6 +27,7 @@ enum Status : int {
     CAPTURE_INVALIDATED = 901,
     CAPTURE_IMPLICIT = 906,
     CAPTURED_EVENT = 907,
+    STREAM_DETACHED = 917,
 };
 
 enum CaptureMode : int { GLOBAL, THREAD_LOCAL, RELAXED };
@@ -49,6 +50,7 @@ struct Stream {
     handle context;
     bool is_blocking;
     uint64_t busy_until = 0;
+    bool is_green = false, is_detached = false;
 };
 
 struct Context {
@@ -92,6 +94,7 @@ struct Gpu {
     Handles<Context> contexts{"context", 1, Reuse::AT_ONCE};
     Handles<Function> functions{"function", 2, Reuse::AT_ONCE};
     Handles<Graph> graphs{"graph", 3, Reuse::AT_ONCE};
+    Handles<handle> green_contexts{"green context", 7, Reuse::NEVER};
     Handles<Module> modules{"module", 4, Reuse::NEVER};
     Handles<Stream> streams{"stream", 5, Reuse::NEVER};
     Handles<Event> events{"event", 6, Reuse::NEVER};
@@ -126,6 +129,11 @@ Context &usable(handle context);
 handle current();
 handle create_context(int device);
 void destroy_context(handle context);
+// A green context's own handle is not that of its CUcontext. Its events and streams outlive it.
+handle create_green_context(int device);
+handle context_of_green(handle green);
+void destroy_green_context(handle green);
+handle create_green_stream(handle green, unsigned flags);
 handle primary_context(int device);
 // Each of these does nothing if it has been done.
 void activate(handle context);

@@ -17,6 +17,7 @@ handle resolve(handle stream) {
         handle &own = usable(current()).per_thread_streams[this_thread().id];
         return own ? own : own = create_stream(0);
     }
+    require(!gpu().streams[stream].is_detached, STREAM_DETACHED);
     usable(gpu().streams[stream].context);
     return stream;
 }
@@ -51,7 +52,8 @@ void launch(const std::string &kernel, const Launch &launch, handle stream) {
     auto volume = [](dimensions size) { return uint64_t{size.x} * size.y * size.z; };
     uint64_t threads = volume(launch.grid) * volume(launch.block);
     require(threads > 0 && volume(launch.block) <= 1024, INVALID_VALUE);
-    require(gpu().streams[resolve(stream)].context == current(), INVALID_HANDLE);
+    const Stream &it = gpu().streams[resolve(stream)];
+    require(it.is_green || it.context == current(), INVALID_HANDLE);
     auto known = gpu().kernels.find(kernel);
     enqueue(stream, known == gpu().kernels.end() ? threads : known->second(launch));
 }

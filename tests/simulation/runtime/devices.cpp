@@ -46,6 +46,11 @@ extern "C" const char *cudaGetErrorString(int status) { return status ? "simulat
 RUNTIME_UNBOUND(cudaGetDevice, (int *device), *device = current_device())
 RUNTIME_UNBOUND(cudaSetDevice, (int device), bind_primary(device); chosen_device = device)
 RUNTIME_UNBOUND(cudaDeviceReset, (), deactivate(primary_context(current_device())))
+RUNTIME_UNBOUND(cudaThreadExit, (), deactivate(primary_context(current_device())))
 RUNTIME(cudaDeviceSynchronize, (), wait_until(end_of_work(current())))
 RUNTIME(cudaProfilerStart, (), )
 RUNTIME(cudaProfilerStop, (), )
+
+RUNTIME_UNBOUND(cudaGreenCtxCreate, (handle *green, handle, int device, unsigned), *green = create_green_context(device))
+RUNTIME_UNBOUND(cudaExecutionCtxStreamCreate, (handle *stream, handle green, unsigned flags, int), *stream = create_green_stream(green, flags))
+RUNTIME_UNBOUND(cudaExecutionCtxDestroy, (handle green), destroy_green_context(green))

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::run;
 use crate::target::Target;
+use crate::{protection, root, run};
 
 /// The panic handler calls this, and nothing defines it.
 const PANIC_SYMBOL: &str = "rangekeeper_can_panic";
@@ -29,18 +29,22 @@ pub(super) fn extract_injectable(target: &Target, built: &Path, object: &Path) -
 fn extract(target: &Target, built: &Path, object: &Path, more: &[&str]) -> Result<()> {
     let mut public = public_symbols(target, built)?;
     public.extend(more.iter().copied().map(String::from));
+    let atomics = object.with_extension("atomics.o");
+    let atomics = target.chooses_atomics_at_load().then_some(&atomics);
+    if let Some(atomics) = atomics {
+        target.compile(target.cc().arg(root().join("ffi/link/atomics.c")), atomics)?;
+    }
     run(target
         .tool("ld")
         .args(["--relocatable", "--gc-sections", "--force-group-allocation"])
         .args(public.iter().map(|symbol| format!("--undefined={symbol}")))
+        .args(atomics)
         .arg(built)
         .arg("-o")
         .arg(object))?;
     run(target
         .tool("objcopy")
         .args(["--strip-debug", "--remove-section=.llvmbc", "--remove-section=.llvmcmd"])
-        // On aarch64 the precompiled 128-bit division names it, though it calls nothing that unwinds.
-        .arg("--weaken-symbol=rust_eh_personality")
         .args(public.iter().map(|symbol| format!("--keep-global-symbol={symbol}")))
         .arg(object))?;
     let undefined =
@@ -50,7 +54,7 @@ fn extract(target: &Target, built: &Path, object: &Path, more: &[&str]) -> Resul
         "{} can panic",
         built.display()
     );
-    Ok(())
+    protection::mark(target, object)
 }
 
 /// `readelf`, because `nm` would try to read the standard library's bitcode with an older plugin.

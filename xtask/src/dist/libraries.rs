@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::extract::{extract_injectable, extract_runtime};
 use super::prefix::Prefix;
 use crate::target::Target;
-use crate::{WARNINGS, root, run, work_dir, wrappers};
+use crate::{root, run, work_dir, wrappers};
 
 /// `rangekeeper check` and `run` know this name.
 const SHARED_RUNTIME: &str = "librangekeeper_shared_runtime.so.1";
@@ -29,11 +29,15 @@ pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
     if target.is_linux() {
         let built = build.library("rangekeeper", "rangekeeper-starter")?;
         let mut runtimes = build.injectable(&built)?;
+        let mut hooks = vec![build.compile("hook", "rangekeeper")?];
         if target.has_gpu() {
             headers.push(("cuda-backend", "rangekeeper_cuda.h"));
-            runtimes.push(build.cuda()?);
+            let module = build.cuda_module("rangekeeper_cuda", None)?;
+            runtimes.push(build.cuda(&module)?);
+            runtimes.push(build.cuda_module("shared_cuda", Some("-DSHARED_RUNTIME"))?);
+            hooks.push(module);
         }
-        build.shared_library(&runtimes)?;
+        build.shared_library(&runtimes, &hooks)?;
     }
     for (folder, header) in headers {
         let name = format!("include/{header}");
@@ -71,15 +75,18 @@ impl Build<'_> {
     }
 
     /// The GPU's runtime is in it too, so that plugins share their pools and their selection.
-    fn shared_library(&self, runtimes: &[PathBuf]) -> Result<()> {
-        let file = self.work.join(SHARED_RUNTIME);
+    /// `hooks` are what each plugin gets for itself.
+    fn shared_library(&self, runtimes: &[PathBuf], hooks: &[PathBuf]) -> Result<()> {
+        let (file, start) = (self.work.join(SHARED_RUNTIME), self.work.join("shared_start.o"));
+        let source = root().join("ffi/link/shared_start.c");
+        self.target.compile(self.target.shipping_cc()?.arg(source), &start)?;
         let mut link = self.target.shipping_cc()?;
-        link.args(["-shared", "-Wl,-z,nodelete,-z,now,-z,defs"]);
+        link.args(["-shared", "-nostartfiles", "-Wl,-z,nodelete,-z,now,-z,defs"]).arg(start);
         link.arg(format!("-Wl,-soname,{SHARED_RUNTIME}")).args(runtimes);
         run(link.args(["-lpthread", "-ldl", "-o"]).arg(&file))?;
         self.prefix.copy_stripped(self.target, &file, format!("lib/{SHARED_RUNTIME}"))?;
         let hook = "librangekeeper_shared_hook.a";
-        self.archive(hook, &[self.compile("hook", "rangekeeper")?])?;
+        self.archive(hook, hooks)?;
         self.script("rangekeeper_shared", &format!("{hook} {SHARED_RUNTIME}"))
     }
 
@@ -107,27 +114,28 @@ impl Build<'_> {
     }
 
     /// Returns the runtime's object.
-    fn cuda(&self) -> Result<PathBuf> {
+    fn cuda(&self, module: &Path) -> Result<PathBuf> {
         let runtime = self.runtime("rangekeeper-cuda-archive", "", "ship")?;
         let mut objects = wrappers::compile(self.target, &self.work)?;
-        objects.push(runtime.clone());
+        objects.extend([runtime.clone(), module.into()]);
         self.archive("librangekeeper_cuda.a", &objects)?;
         self.prefix.write("lib/rangekeeper_cuda.wrap", wrappers::link_flags()?)?;
         Ok(runtime)
     }
 
+    fn cuda_module(&self, library: &str, flag: Option<&str>) -> Result<PathBuf> {
+        let object = self.work.join(format!("{library}_module.o"));
+        let source = wrappers::folder().join("module.c");
+        self.target.compile(self.target.cc().args(flag).arg(source), &object)?;
+        Ok(object)
+    }
+
     /// Compiles a file of ffi/link for one of the libraries, and returns the object.
     fn compile(&self, name: &str, library: &str) -> Result<PathBuf> {
         let object = self.work.join(format!("{library}_{name}.o"));
-        run(self
-            .target
-            .cc()
-            .args(WARNINGS)
-            .args(["-std=c99", "-O2", "-fPIC", "-c"])
-            .args((library == "rangekeeper_strict").then_some("-DSTRICT_LIBRARY"))
-            .arg(root().join(format!("ffi/link/{name}.c")))
-            .arg("-o")
-            .arg(&object))?;
+        let mut compiler = self.target.cc();
+        compiler.args((library == "rangekeeper_strict").then_some("-DSTRICT_LIBRARY"));
+        self.target.compile(compiler.arg(root().join(format!("ffi/link/{name}.c"))), &object)?;
         Ok(object)
     }
 
