@@ -39,6 +39,12 @@ fn a_budget_from_an_earlier_header_has_none_of_the_later_limits() {
     strict("a_budget_from_the_first_header").succeed();
 }
 
+/// @relation(DET-10, DET-24, scope=function)
+#[test]
+fn values_that_a_batch_leaves_out_degrade_the_status() {
+    on_both("a_batch_has_more_values_than_are_read");
+}
+
 /// @relation(DET-24, DET-25, scope=function)
 #[test]
 fn values_and_early_starts_reach_the_handler_and_the_report() {

@@ -115,6 +115,20 @@ SCENARIO(values_and_early_starts) {
     end();
 }
 
+SCENARIO(a_batch_has_more_values_than_are_read) {
+    static int64_t values[257];
+    begin();
+    set((rangekeeper_budget){.name = "depth", .value_limits = RANGEKEEPER_MAX_VALUE, .max_value = 8});
+    uint64_t depth = new_counter("depth", NVTX_PAYLOAD_ENTRY_TYPE_INT64);
+    nvtxCounterBatch_t batch = {.counterId = depth, .counters = values, .countersSize = sizeof values - 8};
+    nvtxCounterBatchSubmit(NULL, &batch);
+    expect_status(RANGEKEEPER_SUPERVISING, "supervising");
+    batch.countersSize = sizeof values;
+    nvtxCounterBatchSubmit(NULL, &batch);
+    expect_status(RANGEKEEPER_DEGRADED_CALL_LOST, "lost");
+    end();
+}
+
 #ifdef STRICT
 SCENARIO(a_counter_comes_after_a_flood_of_others) {
     begin();

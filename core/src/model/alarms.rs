@@ -9,7 +9,7 @@ pub mod alarm {
     pub const STALL: u8 = 3;
     pub const LATE: u8 = 4;
     pub const MISSING: u8 = 5;
-    /// It has no row, and so no incident.
+    /// It has no row, and so no incident until the first start comes after all.
     pub const NEVER_RAN: u8 = 6;
     pub const TRIGGER: u8 = 7;
     pub const EARLY: u8 = 8;

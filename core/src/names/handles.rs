@@ -8,14 +8,16 @@
 use super::Names;
 use super::folding::{Keyed, Placed};
 use crate::limits::{DOMAINS, HAS_IDS, HAS_RULES, RULES};
-use crate::model::{Counters, DomainId, Health, Id, Name, RowKey, StringId};
+use crate::model::{Counters, DomainId, Health, Id, Name, RangeId, RowKey, Rule, scope};
 use crate::rules::Sort;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The top 16 bits of a handle with a hash are this, plus the number of rules that its name was held
 /// against. No difference of two addresses has them, and so no handle of another runtime.
 const WITH_HASH: u64 = 0x200;
-const _: () = assert!(RULES < WITH_HASH as usize);
+/// Added to that number if a budget in another domain is for the name.
+const ELSEWHERE: usize = 0x200;
+const _: () = assert!(RULES < ELSEWHERE);
 
 /// The two kinds of name are hashed apart.
 #[derive(Clone, Copy)]
@@ -35,19 +37,11 @@ fn key(space: Space, hash: u32) -> u64 {
 /// A handle's entry, hash and number of rules, if it has a hash.
 fn parts(handle: usize) -> Option<(usize, u32, usize)> {
     let count = (handle as u64 >> 48).wrapping_sub(WITH_HASH);
-    (HAS_IDS && count < WITH_HASH).then_some((
+    (HAS_IDS && count < 2 * ELSEWHERE as u64).then_some((
         handle & 0xFFFF,
         (handle as u64 >> 16) as u32,
         count as usize,
     ))
-}
-
-/// What a string's handle stands for.
-pub(crate) struct Registered {
-    pub string: usize,
-    pub id: Id,
-    /// Its text is gone, and was never held against a budget that may be for it.
-    pub is_in_doubt: bool,
 }
 
 impl Names {
@@ -56,7 +50,7 @@ impl Names {
             self.has_lost_texts.store(HAS_RULES, Relaxed);
             return entry;
         }
-        ((WITH_HASH | count as u64) << 48 | u64::from(hash) << 16) as usize | entry
+        (WITH_HASH.wrapping_add(count as u64) << 48 | u64::from(hash) << 16) as usize | entry
     }
 
     /// Whether a handle that is too narrow for a hash stands for a name that no rule can find.
@@ -74,38 +68,54 @@ impl Names {
     }
 
     /// Returns the number of its handle.
-    pub fn register_string(&self, name: &Name, health: &Counters) -> usize {
+    pub fn register_string(&self, domain: DomainId, name: &Name, health: &Counters) -> usize {
         let count = self.rules.count();
-        let placed @ Placed { entry, is_folded, .. } = self.place_string(name, true, count, health);
+        let [has_budget, has_any] = self.budgets_of_string(name, domain, count);
+        let placed @ Placed { entry, is_folded, .. } =
+            self.place_string(name, true, has_budget, health);
         if let Some(entry) = entry.filter(|_| !is_folded) {
             return entry.get().into();
         }
         let hash = hash(Space::Strings, name);
         self.registered_ids.add(hash, &placed.id);
-        self.with_hash(placed.string().0.into(), hash, count)
+        self.with_hash(
+            placed.string().0.into(),
+            hash,
+            if has_any && !has_budget { count | ELSEWHERE } else { count },
+        )
     }
 
-    pub(crate) fn registered(&self, handle: usize) -> Registered {
-        let whole = |string| Registered { string, id: Id::NONE, is_in_doubt: false };
-        let Some((string, hash, count)) = parts(handle) else { return whole(handle) };
-        if let Some(of_rule) = self.entry_by_hash(Space::Strings, hash) {
-            return whole(of_rule.into());
+    /// The string that a handle stands for, and the id that was folded out of it.
+    pub(crate) fn registered(&self, handle: usize) -> (usize, Id) {
+        let Some((string, hash, _)) = parts(handle) else { return (handle, Id::NONE) };
+        match self.entry_by_hash(Space::Strings, hash) {
+            Some(of_rule) => (of_rule.into(), Id::NONE),
+            None => (string, self.registered_ids.get(hash)),
         }
-        let fits_a_later_template = || match self.string(string) {
-            Some(folded) => {
-                self.rules.with_ids_like(folded.bytes()).any(|it| usize::from(it.id) > count)
-            }
-            None => string == usize::from(StringId::OVERFLOW.0),
+    }
+
+    /// Whether its text is gone, and was never held against a budget that may be for it. It has this row.
+    pub(crate) fn is_handle_in_doubt(&self, key: RowKey, handle: usize, row: RangeId) -> bool {
+        let Some((string, hash, count)) = parts(handle) else { return false };
+        let (is_elsewhere, count) = (count >= ELSEWHERE, count % ELSEWHERE);
+        let was_asked = |rule: &Rule| {
+            usize::from(rule.id) <= count && !(is_elsewhere && rule.scope == scope::DOMAIN)
         };
-        let is_in_doubt = self.rules.last(Sort::Pattern) > count
-            || (self.rules.last(Sort::Template) > count && fits_a_later_template());
-        Registered { string, id: self.registered_ids.get(hash), is_in_doubt }
+        let last = self.rules.last(Sort::Pattern).max(self.rules.last(Sort::Template));
+        (is_elsewhere || last > count)
+            && self.entry_by_hash(Space::Strings, hash).is_none()
+            && self.is_string_in_doubt(
+                (key, row),
+                self.string(string).map(|it| it.bytes()),
+                &was_asked,
+            )
     }
 
     /// Whether a budget may be for this string, for a call that cannot have a row.
     pub fn has_budget_for_string(&self, key: RowKey, handle: usize) -> bool {
-        let Registered { string, is_in_doubt, .. } = self.registered(handle);
-        is_in_doubt || self.string(string).is_some_and(|it| self.has_budget_for(key, &it.to_name()))
+        let text = self.string(self.registered(handle).0);
+        text.is_some_and(|it| self.has_budget_for(key, &it.to_name()))
+            || self.is_handle_in_doubt(key, handle, RangeId::NONE)
     }
 
     /// A rule's domain still has space when the others have none.

@@ -1,6 +1,7 @@
 //! From a name to its row: the tables of names, and the folding of those that carry an id.
 //! It runs on whichever thread first meets a name.
 
+mod doubt;
 mod families;
 mod folding;
 mod handles;
@@ -13,7 +14,6 @@ mod tables;
 mod threads;
 pub mod trend;
 
-pub(crate) use handles::Registered;
 pub use rows::Resolved;
 pub(crate) use shared_id::SharedId;
 pub use tables::{Names, UNNAMED};

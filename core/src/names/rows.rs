@@ -9,6 +9,7 @@ use super::long::LongName;
 use crate::limits::{
     BUDGET_ROWS, FAMILY_MEMBERS, HAS_RULES, IS_STARTER, LONG_KERNEL_NAMES, RANGES, ROWS,
 };
+use crate::model::fields::ID;
 use crate::model::{Counters, DomainId, Health, Kind, Name, Named, RangeId, RowKey, StringId};
 use crate::rules::{Ruling, Sort};
 use core::num::NonZeroU16;
@@ -35,6 +36,9 @@ impl Names {
         health.add(Health::BadArguments, made_up.into());
         let key = if known { key } else { key.in_domain(DomainId::OTHER) };
         let resolved = self.place(key, name, health);
+        if key.kind() == Kind::Counter as u8 && self.text_of(resolved.named.row) != name.bytes() {
+            self.note_lost(Some(name));
+        }
         Resolved { is_plain: resolved.is_plain && !made_up, ..resolved }
     }
 
@@ -101,14 +105,13 @@ impl Names {
     fn row_under(&self, row: RangeId, count: usize, is_gpu: bool, health: &Counters) -> RangeId {
         self.remembered(row, count).unwrap_or_else(|| {
             let Some((key, name)) = self.row(row) else {
-                // It has no name to hold against a budget that has come since.
-                let last = self.rules.last(if is_gpu { Sort::Gpu } else { Sort::Instants });
-                let is_in_doubt =
-                    (1..=last).contains(&self.full_before_rule.load(Ordering::Relaxed));
-                health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
+                health.add(Health::BudgetsWithoutRow, self.is_row_in_doubt(row, is_gpu).into());
                 return row;
             };
             let current = self.place(key, &name.to_name(), health).named.row;
+            let is_folded = !is_gpu && name.bytes().contains(&ID);
+            let is_in_doubt = is_folded && self.is_row_in_doubt(current, is_gpu);
+            health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
             self.remember(row, count, current);
             current
         })
@@ -161,6 +164,9 @@ impl Names {
     fn add_new(&self, key: RowKey, name: &Name, ruling: Ruling, health: &Counters) -> Resolved {
         let (is_ignored, has_budget) = (ruling == Ruling::IGNORED, ruling.has_budget());
         let own = [ruling.times(), ruling.values()];
+        // The domains that found their table full share their pops and their periods.
+        health
+            .add(Health::BudgetsWithoutRow, (has_budget && key.domain() == DomainId::OTHER).into());
         let may_fold = key.kind() != Kind::Kernel as u8
             && !is_ignored
             && own.iter().filter_map(|id| self.rules.get(*id)).all(|rule| rule.is_pattern);
@@ -172,6 +178,8 @@ impl Names {
         // Names that may have ids can take half of a large table, and a quarter of a small one.
         let free_for_each = if IS_STARTER { 1 } else { 3 };
         let table = Capacity { capacity: RANGES, free, members: FAMILY_MEMBERS, free_for_each };
+        // A counter keeps its row and not its name, so no later budget could find one that was folded.
+        let may_fold = may_fold && (key.kind() != Kind::Counter as u8 || free < RANGES / 2);
         let terms = Terms { has_budget, folding: may_fold.then_some(table), may_add };
         let stand_in = |name: &Name, folded: &Name| {
             let telling = || self.telling_pattern(name, folded, |rule| own.contains(&rule.id));
@@ -211,12 +219,5 @@ impl Names {
         health.add(Health::BudgetsWithoutRow, has_budget.into());
         self.note_full();
         RangeId::OVERFLOW
-    }
-
-    /// A name has found a table full.
-    pub fn note_full(&self) {
-        if HAS_RULES && self.full_before_rule.load(Ordering::Relaxed) == 0 {
-            self.full_before_rule.store(self.rules.count().wrapping_add(1), Ordering::Relaxed);
-        }
     }
 }

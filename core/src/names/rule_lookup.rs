@@ -4,7 +4,7 @@
 
 use super::Names;
 use super::long::LongName;
-use crate::model::{DomainId, Id, Kind, Name, RangeId, RowKey, Rule, StringId, scope};
+use crate::model::{DomainId, Id, Kind, Name, RangeId, RowKey, Rule, StringId, fields, scope};
 use crate::rules::{self, RankedRule, RuleSet, Ruling, Sort, Visit};
 
 /// What is asked of the rules.
@@ -14,8 +14,10 @@ enum Question {
     Values,
     /// Like `Times`, without the patterns.
     CloserTimes,
-    /// Whether a pattern or a name with `#` has a budget for it, as any kind in any domain.
+    /// Whether a pattern or a name with `#` has a budget for it, as any kind.
     AnyBudget,
+    /// The same in any domain.
+    AnyBudgetAnywhere,
 }
 
 /// The first `count` rules, for the rows of one kind and domain.
@@ -32,12 +34,29 @@ impl<'a> RulesFor<'a> {
     fn offer(&self, rule: &Rule, visit: Visit<'_>) {
         let is_its_domain = usize::from(rule.domain) == self.key.domain().handle()
             || rule.scope != scope::DOMAIN
-            || self.question == Question::AnyBudget;
+            || self.question == Question::AnyBudgetAnywhere;
         if (rule.scope == scope::GPU) == self.key.is_gpu()
             && is_its_domain
             && usize::from(rule.id) <= self.count
         {
             visit(rule);
+        }
+    }
+
+    /// The name has come, so an entry that it matches has not waited in vain, even if a closer one judges it.
+    #[inline(never)]
+    fn note_overruled(&self, name: &Name, chosen: RankedRule) {
+        let note = &mut |rule: &Rule| {
+            if self.asks(rule) && Some(rule.id.into()) != chosen.id() {
+                self.names.rules.note_overruled(rule);
+            }
+        };
+        if chosen != RankedRule::NONE {
+            self.named(name, note);
+            self.patterns(name.bytes(), note);
+            self.templates(name.bytes(), &mut |rule| {
+                fields::match_ids(self.text(rule), name.bytes()).inspect(|_| note(rule));
+            });
         }
     }
 
@@ -50,7 +69,7 @@ impl RuleSet for RulesFor<'_> {
     #[inline(never)]
     fn asks(&self, Rule { budget, .. }: &Rule) -> bool {
         match self.question {
-            Question::AnyBudget => budget.has_limits(),
+            Question::AnyBudget | Question::AnyBudgetAnywhere => budget.has_limits(),
             Question::Values => budget.is_ignored || budget.limits_values(),
             _ => budget.is_ignored || budget.limits_times_of(self.key.is_instant()),
         }
@@ -116,10 +135,12 @@ impl Names {
         } else {
             rules::choose(&rules, name)
         };
+        rules.note_overruled(name, times);
         let mut values = RankedRule::NONE;
         if key.is_instant() && self.rules.has_value_budgets() {
-            let (ranked, its_folding) =
-                rules::choose(&RulesFor { question: Question::Values, ..rules }, name);
+            let rules = RulesFor { question: Question::Values, ..rules };
+            let (ranked, its_folding) = rules::choose(&rules, name);
+            rules.note_overruled(name, ranked);
             values = ranked;
             // A name loses neither rule by folding.
             folded.take_if(|_| its_folding.is_none());
@@ -153,11 +174,28 @@ impl Names {
         rules::choose_for_kernel(&rules, name, symbol) != RankedRule::NONE
     }
 
-    /// For a string, which has no kind or domain yet. Those that a rule spells out are there already.
-    pub(super) fn may_get_budget(&self, name: &Name, count: usize) -> bool {
-        let rules = RulesFor { names: self, key: RowKey(0), count, question: Question::AnyBudget };
-        self.rules.last(Sort::Pattern) | self.rules.last(Sort::Template) != 0
-            && rules::choose(&rules, name).0 != RankedRule::NONE
+    /// For a string, which has no kind yet: whether a budget may be for it in its own domain, and whether in any.
+    /// Those that a rule spells out are there already.
+    pub(super) fn may_get_budget(&self, name: &Name, domain: DomainId, count: usize) -> [bool; 2] {
+        let key = RowKey(0).in_domain(domain);
+        let best = |question| {
+            let rules = RulesFor { names: self, key, count, question };
+            rules.rule(rules::choose(&rules, name).0)
+        };
+        let is_worth_it = self.rules.last(Sort::Pattern) | self.rules.last(Sort::Template) != 0;
+        match is_worth_it.then(|| best(Question::AnyBudgetAnywhere)).flatten() {
+            None => [false; 2],
+            Some(rule) if rule.scope != scope::DOMAIN => [true; 2],
+            Some(_) => [best(Question::AnyBudget).is_some(), true],
+        }
+    }
+
+    /// Whether the budget asks anything of rows of this kind and domain.
+    pub(super) fn is_for(&self, rule: &Rule, key: RowKey) -> bool {
+        let rules = RulesFor { names: self, key, count: usize::MAX, question: Question::Times };
+        let mut is_for = false;
+        rules.offer(rule, &mut |_| is_for = true);
+        is_for && (rules.asks(rule) || (key.is_instant() && rule.budget.limits_values()))
     }
 
     /// Names with different rules must not fold together. So if a pattern matches a name by what folding

@@ -14,12 +14,13 @@ use core::sync::atomic::Ordering;
 
 impl Names {
     pub fn add_string(&self, name: &Name, health: &Counters) -> StringId {
-        self.place_string(name, true, 0, health).string()
+        self.place_string(name, true, false, health).string()
     }
 
     /// It never folds, and may become the name of a row.
     pub fn add_whole_string(&self, name: &Name, health: &Counters) -> StringId {
-        self.place_string(name, false, self.rules.count(), health).string()
+        let [_, has_budget] = self.budgets_of_string(name, DomainId::DEFAULT, self.rules.count());
+        self.place_string(name, false, has_budget, health).string()
     }
 
     /// @relation(DATA-12, DATA-13, scope=function)
@@ -27,7 +28,7 @@ impl Names {
         // A category's first name never folds: each has its space among the strings.
         let is_first = self.category(domain, category) == StringId::NONE
             && self.categories.keys() < CATEGORIES;
-        let name = self.place_string(name, !is_first, 0, health).string();
+        let name = self.place_string(name, !is_first, false, health).string();
         if name == StringId::OVERFLOW
             || !self.categories.set(category_key(domain, category), name.0)
         {
@@ -59,23 +60,33 @@ impl Names {
         Some(StringId(entry.get()))
     }
 
-    /// The name is held against the first `count` rules. The table is more patient than that of rows, which
-    /// sees what becomes of the names and should be the one to decide.
+    /// As [`Names::may_get_budget`]. A string that has its entry needs none of the reserve.
+    #[inline(never)]
+    pub(super) fn budgets_of_string(
+        &self,
+        name: &Name,
+        domain: DomainId,
+        count: usize,
+    ) -> [bool; 2] {
+        let is_new = count != 0 && self.strings.find(0, name).is_none();
+        if is_new { self.may_get_budget(name, domain, count) } else { [false; 2] }
+    }
+
+    /// The table is more patient than that of rows, which sees what becomes of the names and should be the one
+    /// to decide.
     #[inline(never)]
     pub(super) fn place_string(
         &self,
         name: &Name,
         may_fold: bool,
-        count: usize,
+        has_budget: bool,
         health: &Counters,
     ) -> Placed {
-        let has_budget =
-            count != 0 && self.strings.find(0, name).is_none() && self.may_get_budget(name, count);
         let for_later_rules = RULES.saturating_sub(self.rules.count());
         let free = self.strings.free(has_budget, COMMON_STRINGS, 0, for_later_rules);
         let members = FAMILY_MEMBERS + FAMILY_MEMBERS / 8;
         let table = Capacity { capacity: COMMON_STRINGS, free, members, free_for_each: 1 };
-        // A string has no domain yet, so any rule's pattern counts.
+        // A string may be used in any domain, so any rule's pattern counts.
         let stand_in = |name: &Name, folded: &Name| {
             self.telling_pattern(name, folded, |rule| rule.scope != scope::GPU)
         };

@@ -1,6 +1,7 @@
 //! Every name in the process. Any thread may add one, without waiting; none is ever removed, so
 //! handles stay valid for good, also in a forked child.
 
+use super::doubt::LostCounters;
 use super::folding::{FoldingTable, Keyed};
 use super::long::LongName;
 use super::shared_id::RegisteredIds;
@@ -18,8 +19,7 @@ pub struct Names {
     pub(super) rows: FoldingTable<ROWS, { slots_for(ROWS) }>,
     /// For each row: a number of rules, and the row that its name has under them.
     pub(super) current_rows: Array<AtomicU32, { if HAS_RULES { ROWS } else { 0 } }, 16>,
-    /// The id of the first rule that came after a name had found the table full, or 0.
-    pub(super) full_before_rule: AtomicUsize,
+    pub(super) lost_counters: LostCounters,
     pub(super) ignored_rows: AtomicUsize,
     pub rules: Rules,
     pub(super) strings: FoldingTable<STRINGS, { slots_for(STRINGS) }>,
@@ -44,7 +44,7 @@ impl Names {
         Self {
             rows: FoldingTable::new(),
             current_rows: Array::new(),
-            full_before_rule: AtomicUsize::new(0),
+            lost_counters: LostCounters::new(),
             ignored_rows: AtomicUsize::new(0),
             rules: Rules::new(),
             strings: FoldingTable::new(),

@@ -5,7 +5,7 @@
 use crate::limits::{CACHED_NAMES, HAS_RULES};
 use crate::memory::StoredName;
 use crate::model::{Counters, Health, Name, Named, RangeId, RowKey, StringId};
-use crate::names::{Names, Registered, Resolved, UNNAMED};
+use crate::names::{Names, Resolved, UNNAMED};
 
 /// Text in the application's memory, valid for one call.
 pub trait Text: Copy {
@@ -65,11 +65,11 @@ impl Cache {
         health: &Counters,
     ) -> Named {
         self.catch_up(names);
-        let Registered { string, id, is_in_doubt } = names.registered(handle);
+        let (string, id) = names.registered(handle);
         let named = self.of_string(key, string, names, health);
         health.add(
             Health::BudgetsWithoutRow,
-            (is_in_doubt && !names.rules.supervises(named.row)).into(),
+            names.is_handle_in_doubt(key, handle, named.row).into(),
         );
         if named.id.is_none() { Named { id, ..named } } else { named }
     }

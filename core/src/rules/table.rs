@@ -50,6 +50,8 @@ pub struct Rules {
     /// Each row's ruling, or 0 until it has one.
     rows: [AtomicU32; RangeId::COUNT],
     has_row: [AtomicBool; RULES],
+    /// A name that it matches has come, and has a closer rule.
+    is_overruled: [AtomicBool; RULES],
     budget_count: AtomicUsize,
     /// The budgets that have no row yet. The table of rows keeps an entry back for each.
     waiting: AtomicUsize,
@@ -64,11 +66,11 @@ pub(crate) enum Sort {
     Template,
     Gpu,
     Values,
-    /// It can apply to a mark or a counter.
-    Instants,
+    /// It may be for a counter whose name is gone.
+    LostCounters,
 }
 
-const SORTS: usize = if HAS_RULES { Sort::Instants as usize + 1 } else { 0 };
+const SORTS: usize = if HAS_RULES { Sort::LostCounters as usize + 1 } else { 0 };
 
 /// What tells two rules that are no patterns apart.
 fn exact_key(scope: u8, domain: u16, name: u16, is_for_values: bool) -> u64 {
@@ -95,6 +97,7 @@ impl Rules {
             least_default_hold: AtomicU64::new(0),
             rows: [const { AtomicU32::new(0) }; _],
             has_row: [const { AtomicBool::new(false) }; _],
+            is_overruled: [const { AtomicBool::new(false) }; _],
             budget_count: AtomicUsize::new(0),
             waiting: AtomicUsize::new(0),
             rate: AtomicU64::new(0),
@@ -216,6 +219,16 @@ impl Rules {
         before.is_ok() || before == Err(ruling.0)
     }
 
+    pub(crate) fn is_overruled(&self, rule: &Rule) -> bool {
+        self.is_overruled.get(rule.place()).is_some_and(|it| it.load(Relaxed))
+    }
+
+    pub(crate) fn note_overruled(&self, rule: &Rule) {
+        if let Some(flag) = self.is_overruled.get(rule.place()).filter(|it| !it.load(Relaxed)) {
+            flag.store(true, Relaxed);
+        }
+    }
+
     /// The entries of the table of rows that a name with this ruling must leave to others.
     pub(crate) fn kept_back(&self, ruling: Ruling) -> usize {
         let is_first = self.row_flags(ruling).any(|has| !has.load(Relaxed));
@@ -223,7 +236,14 @@ impl Rules {
     }
 
     /// One thread at a time adds rules, with the next id. `pattern` has the place of a rule that is one.
-    pub(crate) fn add(&self, rule: &Rule, name: &[u8], pattern: Option<Position>, now: Ticks) {
+    /// `is_lost` says that a counter of that name may have been lost.
+    pub(crate) fn add(
+        &self,
+        rule: &Rule,
+        (name, is_lost): (&[u8], bool),
+        pattern: Option<Position>,
+        now: Ticks,
+    ) {
         let (budget, has_id) = (&rule.budget, name.contains(&ID));
         if let Some(place) = self.outlines.get(rule.place()).filter(|_| has_id) {
             place.store(outline(name), Relaxed);
@@ -242,7 +262,8 @@ impl Rules {
                 has_id && !rule.is_pattern,
                 rule.scope == scope::GPU,
                 budget.limits_values(),
-                budget.limits_values() || budget.limits_starts(),
+                (budget.limits_values() || budget.limits_starts())
+                    && (is_lost || has_id || rule.is_pattern),
             ];
             for (last, _) in self.last.iter().zip(sorts).filter(|(_, is_it)| *is_it) {
                 last.store(rule.id, Relaxed);

@@ -95,7 +95,12 @@ impl Recorder {
                     .transpose()?;
                 let is_for_values = rule.budget.limits_values();
                 if pass == 1 {
-                    rules.add(&rule, entry.name, at, now);
+                    rules.add(
+                        &rule,
+                        (entry.name, self.names.may_be_lost_counter(entry.name)),
+                        at,
+                        now,
+                    );
                 } else if !entry.is_pattern
                     && rules.exact(rule.scope, rule.domain, rule.name, is_for_values).is_some()
                 {

@@ -32,25 +32,29 @@ impl<'a> Context<'a> {
     /// The sample spans the time that was observed.
     #[inline(never)]
     pub fn raise(&mut self, kind: u8, limit: (u16, u64), sample: &Sample, count: u64) {
-        let alarm = self.tell(kind, limit, sample, count);
+        let alarm = self.alarm(kind, limit, sample, count);
+        (self.listener)(&alarm);
         self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
     }
 
     /// Tells the listener alone, of something that has no place in time for the flight recorder.
+    pub(super) fn tell(&mut self, kind: u8, limit: (u16, u64), sample: &Sample, count: u64) {
+        let alarm = self.alarm(kind, limit, sample, count);
+        (self.listener)(&alarm);
+    }
+
+    /// Tells the flight recorder alone, of something that the listener has heard of.
+    pub(super) fn keep(&mut self, kind: u8, limit: (u16, u64), sample: &Sample) {
+        let alarm = self.alarm(kind, limit, sample, 1);
+        self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
+    }
+
     #[inline(never)]
-    pub(super) fn tell(
-        &mut self,
-        kind: u8,
-        (rule, limit_ns): (u16, u64),
-        sample: &Sample,
-        count: u64,
-    ) -> Alarm {
+    fn alarm(&self, kind: u8, (rule, limit_ns): (u16, u64), sample: &Sample, count: u64) -> Alarm {
         let observed_ns = sample.nanos(self.rate);
         let (row, start, thread) = (sample.tag.row(), sample.start, sample.thread);
         let value = sample.value();
-        let alarm = Alarm { kind, row, rule, count, observed_ns, limit_ns, start, thread, value };
-        (self.listener)(&alarm);
-        alarm
+        Alarm { kind, row, rule, count, observed_ns, limit_ns, start, thread, value }
     }
 
     /// The sample is the worst of `count`.

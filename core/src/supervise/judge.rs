@@ -19,6 +19,7 @@ use super::watch::{LastStart, Streak, WATCHES, Watch, Watches};
 use super::{AllFindings, Context};
 use crate::limits::{FAMILIES, HAS_RULES};
 use crate::memory::{Array, Bits};
+use crate::model::status::state;
 use crate::model::{Miss, RangeId, Rule, Sample, Tag, Ticks, Timing, Value, alarm, status};
 
 /// What asking the rules whether one has taken a watch over costs, in samples.
@@ -241,7 +242,8 @@ impl Judge {
         let Some(watch) = self.watches.get(id) else { return };
         let last_row = RangeId(watch.row);
         let Some(before) = watch.started(sample, edge == Edge::OpenStart, budget) else { return };
-        if watch.is_due {
+        let is_due = watch.is_due;
+        if is_due {
             context.recorder.budgets.note_run(rule);
         }
         self.periodic.insert(id);
@@ -250,6 +252,9 @@ impl Judge {
             let family = context.recorder.names.family_of(row);
             if let Some(newest) = self.newest_members.claim_mut(family) {
                 *newest = sample.start.0;
+            }
+            if is_due && context.recorder.budgets.state(rule) == state::NEVER_RAN {
+                self.note_late_first_start(sample, rule, context);
             }
             return;
         };
@@ -271,6 +276,17 @@ impl Judge {
             self.findings.add(row, 1, |it| &mut it.late);
             context.raise(alarm::LATE, (rule.id, longest_gap_ns(rule)), &gap, 1);
         }
+    }
+
+    /// The alarm "never ran" had no row to be booked to. Now it has one.
+    ///
+    /// @relation(DET-4, scope=function)
+    #[cold]
+    fn note_late_first_start(&mut self, sample: &Sample, rule: &Rule, context: &mut Context<'_>) {
+        self.findings.add(sample.tag.row(), 1, |it| &mut it.missing);
+        self.findings.add(sample.tag.row(), 1, |it| &mut it.late);
+        let limit = (rule.id, context.recorder.names.rules.timeouts().startup_ns);
+        context.keep(alarm::NEVER_RAN, limit, &Sample { duration_ticks: 0, ..*sample });
     }
 
     /// Looks at the first periodic watch from `from` on, under the first `rules` rules. Returns the next to look

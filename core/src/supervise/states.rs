@@ -58,7 +58,7 @@ impl States {
             let is_due = || rule.budget.period_ns != 0 && waited.nanos(context.rate) > startup_ns;
             let before = budgets.state(rule);
             let now = match failure {
-                0 if budgets.has_run(rule) => GOOD,
+                0 if budgets.has_run(rule) || rules.is_overruled(rule) => GOOD,
                 0 if before == NEVER_RAN || is_last || is_due() => NEVER_RAN,
                 0 => WAITING,
                 _ => failure,

@@ -1,7 +1,7 @@
 MEMORY
 {
     FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 128K
-    RAM (rw)   : ORIGIN = 0x20000000, LENGTH = 64K
+    RAM (rw)   : ORIGIN = 0x20000000, LENGTH = 96K
 }
 
 ENTRY(reset)

@@ -5,7 +5,7 @@ use super::handle::Handle;
 use crate::lane::Call;
 use crate::state::{RECORDER, Refusal};
 use crate::{entry, platform, process};
-use rangekeeper_core::model::{Health, Name};
+use rangekeeper_core::model::{DomainId, Health, Name};
 use rangekeeper_core::names::{Source, UNNAMED};
 use rangekeeper_core::record::Text;
 
@@ -39,8 +39,14 @@ pub extern "C" fn create_domain<T: Text>(text: Option<T>) -> Handle {
 /// A string's handle is valid in every domain.
 ///
 /// @relation(DATA-12, scope=function)
-pub extern "C" fn register_string<T: Text>(_domain: Handle, text: Option<T>) -> Handle {
-    let add = || RECORDER.names.register_string(&name_of(text), &RECORDER.health);
+pub extern "C" fn register_string<T: Text>(domain: Handle, text: Option<T>) -> Handle {
+    let domain = || {
+        domain
+            .known_domain()
+            .or_else(|| RECORDER.names.domain_by_hash(domain.number()))
+            .unwrap_or(DomainId::OTHER)
+    };
+    let add = || RECORDER.names.register_string(domain(), &name_of(text), &RECORDER.health);
     if is_on() { Handle::of(add()) } else { Handle::NULL }
 }
 

@@ -19,7 +19,7 @@ static inline void system_call(size_t length) { (void)length, getppid(); }
 static inline void long_loop(size_t length) { spin(32 * (int)length); }
 
 /* For a length that no constructed case has. */
-static inline void rare_loop(size_t length) { spin(length == 9 ? 20000 : 0); }
+static inline void rare_loop(size_t length) { spin(length == 9 ? 80000 : 0); }
 
 __attribute__((noinline, unused)) static void deep_stack(size_t length) {
     volatile char frame[12000];

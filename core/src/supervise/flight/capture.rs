@@ -117,7 +117,11 @@ impl Capture {
         (self.kind, self.rule, self.limit_ns, self.observed_ns) =
             (alarm.kind, alarm.rule, alarm.limit_ns, alarm.observed_ns);
         let (before, until) = match sample.duration_ticks / 4 {
-            _ if matches!(alarm.kind, alarm::TRIGGER | alarm::ABOVE | alarm::BELOW) => {
+            _ if matches!(
+                alarm.kind,
+                alarm::NEVER_RAN | alarm::TRIGGER | alarm::ABOVE | alarm::BELOW
+            ) =>
+            {
                 (rate.ticks(BEFORE_TRIGGER), sample.start.0)
             }
             _ if sample.tag.is_in_nanos() => (rate.ticks(Nanos(alarm.observed_ns)), now.0),

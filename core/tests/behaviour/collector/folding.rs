@@ -155,7 +155,7 @@ fn a_registered_name_keeps_its_id_until_it_is_displaced_and_never_takes_another(
     let mut handles = Vec::new();
     for step in 0..2000 + 8 * REGISTERED_IDS {
         let (recorder, name) = (&rig.recorder, Name::new(format!("step {step}").as_bytes()));
-        handles.push(recorder.names.register_string(&name, &recorder.health));
+        handles.push(recorder.names.register_string(DomainId::DEFAULT, &name, &recorder.health));
         let named = rig.thread(MAIN).registered_row(key, handles[step]);
         assert!(step < 2000 || named.id == id(&step.to_string()));
     }

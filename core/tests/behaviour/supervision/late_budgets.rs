@@ -29,7 +29,11 @@ impl Rig {
 
     /// The number of a string's handle.
     pub fn register(&self, name: &str) -> usize {
-        self.recorder.names.register_string(&Name::new(name.as_bytes()), &self.recorder.health)
+        self.recorder.names.register_string(
+            DomainId::DEFAULT,
+            &Name::new(name.as_bytes()),
+            &self.recorder.health,
+        )
     }
 
     pub fn registered_range(&mut self, handle: usize, ticks: u64) {

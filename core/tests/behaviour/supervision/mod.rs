@@ -5,6 +5,7 @@ mod findings;
 mod flight;
 mod isolation;
 mod late_budgets;
+mod lost_names;
 mod periods;
 mod rules;
 mod settings;

@@ -66,3 +66,32 @@ fn a_budget_is_not_called_good_while_a_fault_would_go_unnoticed() {
     rig.fork(2);
     assert_eq!((rig.after(0), rig.state(2)), ((WAITING, SUPERVISING, false), WAITING));
 }
+
+/// @relation(DET-4, scope=function)
+#[test]
+fn an_entry_whose_names_all_have_a_closer_one_is_not_waited_for() {
+    let closer = in_domain("", rule("cam 1", at_most(9)));
+    for name in ["cam*", "cam #", "cam 1"] {
+        let settings = Settings { startup_ns: 50, ..Settings::default() };
+        let mut rig = Rig::configured(settings, &[rule(name, every(10)), closer]);
+        rig.range("cam 1", 1);
+        rig.ticks += 100;
+        assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], SUPERVISING), "{name}");
+    }
+}
+
+/// @relation(DET-4, scope=function)
+#[test]
+fn a_first_start_that_comes_after_its_alarm_leaves_an_incident_and_a_late_start() {
+    let settings = Settings { startup_ns: 50, ..Settings::default() };
+    let mut rig = Rig::configured(settings, &[rule("tick", every(10))]);
+    rig.ticks += 100;
+    assert_eq!(rig.alarm_kinds(), [alarm::NEVER_RAN]);
+    rig.range("tick", 1);
+    let log = rig.finish();
+    let found = log.namesakes("tick")[0].findings;
+    assert_eq!((found.missing, found.late), (1, 1));
+    let incidents =
+        Vec::from_iter(log.incidents.iter().map(|it| (it.1.kind, it.1.limit_ns)));
+    assert_eq!(incidents, [(alarm::NEVER_RAN, 50)]);
+}

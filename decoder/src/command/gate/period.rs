@@ -49,7 +49,10 @@ pub fn longest(runs: &[Starts], budget: &Budget, shutdown_ns: Option<u64>) -> Op
     let alarmed = runs.iter().filter(|run| run.found.late.max(run.missing_before()) > 0);
     let recorded = alarmed.filter_map(|run| recorded(run, Budget::longest_gap_ns).min()).max();
     if let Some(recorded_ns) = recorded.filter(|recorded_ns| *recorded_ns >= limit_ns) {
-        let message = format!("The target found it overdue by a limit of {}.", spell(recorded_ns));
+        let message = match doubt(runs) {
+            None => "Its first start came later than the target's `startup` allowed.".into(),
+            Some(_) => format!("The target found it overdue by a limit of {}.", spell(recorded_ns)),
+        };
         return check(Failed, message, None);
     }
     let is_unexplained = runs.iter().any(|run| run.missing_before() > run.found.late);
@@ -80,7 +83,9 @@ pub fn shortest(runs: &[Starts], budget: &Budget) -> Option<Check> {
     let (outcome, message) = match (shortest_ns, recorded, doubt(runs)) {
         (Some(gap_ns), ..) if gap_ns < limit_ns => (Failed, gap(gap_ns, "below")),
         (_, Some(recorded_ns), _) if recorded_ns <= limit_ns => {
-            (Failed, format!("The target found it early by a limit of {}.", spell(recorded_ns)))
+            let message =
+                format!("The target found it early by a limit of {}.", spell(recorded_ns));
+            return Some(Check::new("min_period", Failed, message).with(limit_ns, None));
         }
         (None, ..) if runs.iter().all(|run| run.count < 2) => (Passed, ONCE.into()),
         (Some(gap_ns), _, None) => (Passed, gap(gap_ns, "no less than")),

@@ -12,6 +12,7 @@ pub enum Alarm {
     Stall,
     Late,
     Missing,
+    NeverRan,
     Early,
     Above,
     Below,
@@ -30,6 +31,7 @@ impl Alarm {
             alarm::STALL => Self::Stall,
             alarm::LATE => Self::Late,
             alarm::MISSING => Self::Missing,
+            alarm::NEVER_RAN => Self::NeverRan,
             alarm::EARLY => Self::Early,
             alarm::ABOVE => Self::Above,
             alarm::BELOW => Self::Below,
@@ -44,7 +46,7 @@ impl Alarm {
 
     /// Whether it is about one moment, and its incident has the time before that.
     pub fn looks_back(self) -> bool {
-        self.is_of_value() || self == Self::Trigger
+        self.is_of_value() || matches!(self, Self::Trigger | Self::NeverRan)
     }
 
     pub fn noun(self) -> &'static str {
@@ -54,6 +56,7 @@ impl Alarm {
             Self::Stall => "stall",
             Self::Late => "late start",
             Self::Missing => "missing start",
+            Self::NeverRan => "late first start",
             Self::Early => "early start",
             Self::Above => "high value",
             Self::Below => "low value",

@@ -89,6 +89,7 @@ impl<'a> Head<'a> {
         let factor = self.length_ns() as f64 / self.record.limit_ns.max(1) as f64;
         let (class, severity) = match self.alarm {
             _ if !self.still_open.is_empty() => (0, factor),
+            Alarm::NeverRan => (1, 1.0),
             Alarm::Trigger | Alarm::Unknown => (2, 0.0),
             Alarm::Underrun | Alarm::Early => (3, factor.recip()),
             Alarm::Above | Alarm::Below => (1, self.value_factor().unwrap_or(1.0)),

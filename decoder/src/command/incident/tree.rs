@@ -124,7 +124,10 @@ pub fn build(
         .map(|(window, it)| span(it.row, &it.instance, it.is_open, origin_ns(window)))
         .collect();
     let records::Incident { row, instance, .. } = head.record;
-    if !matches!(head.alarm, Alarm::Late | Alarm::Missing | Alarm::Early | Alarm::Unknown) {
+    if !matches!(
+        head.alarm,
+        Alarm::Late | Alarm::Missing | Alarm::NeverRan | Alarm::Early | Alarm::Unknown
+    ) {
         let own = span(row, &instance, head.alarm == Alarm::Stall, instance.start_ns);
         add_subject(&mut spans, own);
     }

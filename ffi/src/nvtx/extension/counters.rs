@@ -15,7 +15,9 @@ use crate::nvtx::naming::{is_on, name_of};
 use crate::nvtx::rows::{add_row, add_string, skipped, string_row, text_of};
 use crate::state::RECORDER;
 use rangekeeper_core::limits::BATCH_VALUES;
-use rangekeeper_core::model::{DomainId, Health, Kind, Name, RangeId, RowKey, StringId, Value};
+use rangekeeper_core::model::{
+    DomainId, Health, Kind, Name, RangeId, RowKey, StringId, Value, status,
+};
 use rangekeeper_core::record::Thread;
 
 const SAMPLE_IS_ZERO: u8 = 0;
@@ -159,14 +161,16 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
     let served = samples.min(BATCH_VALUES.checked_div(fields.len()).unwrap_or(0));
     // Whatever is not recorded below is counted as skipped.
     let mut missing = samples.saturating_mul(layout.values().max(1).into());
+    // Where the stride is uncertain, there may be more than the one that is read.
+    let given_samples = samples.max(bytes.len().checked_div(layout.size as usize).unwrap_or(0));
     let now = now();
     for field in fields {
-        let row = match field.semantics.scope.category() {
-            Some(_) => Some(RangeId(field.id)),
-            None => late_row(field, domain, thread),
+        let rows = match field.semantics.scope.category() {
+            Some(_) => Some((RangeId(field.id), current(RangeId(field.id)))),
+            None => late_row(field, domain, thread).map(|row| (row, row)),
         };
-        let Some(row) = row else { continue };
-        let (mut samples, current) = (bytes.chunks(stride), current(row));
+        let Some((row, current)) = rows else { continue };
+        let (mut samples, before) = (bytes.chunks(stride), missing);
         for _ in 0..served {
             let sample = samples.next().unwrap_or_default();
             let scaled = |value| field.semantics.scaled(value, field.number);
@@ -182,6 +186,11 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
                 thread.instant(current, value, now);
                 missing = missing.saturating_sub(1);
             }
+        }
+        // A value that was left out may have been past its limits.
+        if before.wrapping_sub(missing) < given_samples && RECORDER.names.rules.supervises(current)
+        {
+            RECORDER.heartbeat.degrade_for_a_while(status::CALL_LOST);
         }
     }
     skipped(missing);

@@ -106,7 +106,7 @@ impl Item {
 fn count_loss(has_budget: bool) -> u16 {
     RECORDER.health.count(Health::SchemaTableFull);
     RECORDER.health.add(Health::BudgetsWithoutRow, has_budget.into());
-    RECORDER.names.note_full();
+    RECORDER.names.note_lost(None);
     0
 }
 

@@ -2,7 +2,7 @@
 
 use crate::shorthand::{add_budget, attach, budget, configure, key, name, row};
 use rangekeeper_models::inside::{forget_last_execution, rule_of, rules_in_force};
-use rangekeeper_models::model::RangeId;
+use rangekeeper_models::model::{DomainId, RangeId};
 use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{Plain, at_each_step, interrupted, model, race, race3};
 
@@ -54,7 +54,8 @@ fn two_threads_that_make_a_row_beside_a_new_budget_leave_one_row_for_each_ruling
 fn a_lanes_cache_that_is_filled_beside_a_new_budget_does_not_hide_it() {
     model(Some(2), || {
         forget_last_execution();
-        let handle = RECORDER.names.register_string(&name("plan"), &RECORDER.health);
+        let handle =
+            RECORDER.names.register_string(DomainId::DEFAULT, &name("plan"), &RECORDER.health);
         let mut thread = attach(1);
         race(|| thread.registered_row(key(), handle), add_plan);
         let plan = thread.registered_row(key(), handle).row;

@@ -45,7 +45,11 @@ const OF_VALUES: &[Field] = &[
 ];
 const OF_INCIDENT: &[Field] = &[
     ("number", "integer", "The incident's number in its run. The message's time is its start"),
-    ("alarm", "string", "overrun, underrun, stall, late, missing, early, above, below or trigger"),
+    (
+        "alarm",
+        "string",
+        "overrun, underrun, stall, late, missing, never_ran, early, above, below or trigger",
+    ),
     ("observed_ns", "integer", "The duration, age or gap"),
     ("limit_ns", "integer", "Its limit"),
     ("value", "number", "The value that was above or below its limit"),

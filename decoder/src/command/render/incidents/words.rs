@@ -43,6 +43,9 @@ pub fn event(summary: &Summary) -> String {
         Alarm::Missing => format!(
             "Missing: {name} had not begun {observed} after its last start, past its limit of {limit}"
         ),
+        Alarm::NeverRan => {
+            format!("Never ran: {name} first began later than the {limit} that `startup` allows")
+        }
         Alarm::Early => format!(
             "Early: {name} began {observed} after its last start, {by} short of its least of {limit}"
         ),
@@ -156,6 +159,7 @@ fn without_culprit(summary: &Summary, has_stages: bool) -> String {
         Alarm::Above | Alarm::Below | Alarm::Trigger | Alarm::Unknown => {
             "Nothing took much longer than usual.".into()
         }
+        Alarm::NeverRan => "Look at what it waits for as the program starts, or give it a longer `startup`.".into(),
         Alarm::Early => {
             "Look at what starts it: a timer that catches up, a backlog of input, or a second caller."
                 .into()
