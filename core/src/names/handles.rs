@@ -37,7 +37,7 @@ fn key(space: Space, hash: u32) -> u64 {
 /// A handle's entry, hash and number of rules, if it has a hash.
 fn parts(handle: usize) -> Option<(usize, u32, usize)> {
     let count = (handle as u64 >> 48).wrapping_sub(WITH_HASH);
-    (HAS_IDS && count < 2 * ELSEWHERE as u64).then_some((
+    (HAS_IDS && count < const { 2 * ELSEWHERE as u64 }).then_some((
         handle & 0xFFFF,
         (handle as u64 >> 16) as u32,
         count as usize,

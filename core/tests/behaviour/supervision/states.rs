@@ -91,7 +91,6 @@ fn a_first_start_that_comes_after_its_alarm_leaves_an_incident_and_a_late_start(
     let log = rig.finish();
     let found = log.namesakes("tick")[0].findings;
     assert_eq!((found.missing, found.late), (1, 1));
-    let incidents =
-        Vec::from_iter(log.incidents.iter().map(|it| (it.1.kind, it.1.limit_ns)));
+    let incidents = Vec::from_iter(log.incidents.iter().map(|it| (it.1.kind, it.1.limit_ns)));
     assert_eq!(incidents, [(alarm::NEVER_RAN, 50)]);
 }

@@ -98,12 +98,13 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
         && RECORDER.health.get(Health::SchemaTableFull) != 0;
     let is_in_doubt = may_lack_names && RECORDER.names.rules.has_value_budgets();
     RECORDER.health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
-    Item::Counter(layout).register(Namespace::Counters, domain, counter.id, has_budget(&layout))
+    let has_budget = has_budget(&layout, |row| row);
+    Item::Counter(layout).register(Namespace::Counters, domain, counter.id, has_budget)
 }
 
-/// A field whose row is not known yet may have any.
+/// `current` gives the row that a field has now. One whose row is not known yet may have any budget.
 #[inline(never)]
-fn has_budget(layout: &Layout) -> bool {
+fn has_budget(layout: &Layout, current: fn(RangeId) -> RangeId) -> bool {
     let rules = &RECORDER.names.rules;
     layout.fields.all().iter().any(|field| match field.semantics.scope.category() {
         Some(_) => rules.supervises(current(RangeId(field.id))),
@@ -220,7 +221,8 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
     });
     if let Err(refusal) = result {
         let item = || Item::find(Namespace::Counters, domain.domain(), id);
-        refusal.note(&|| matches!(item(), Some(Item::Counter(layout)) if has_budget(layout)));
+        refusal
+            .note(&|| matches!(item(), Some(Item::Counter(layout)) if has_budget(layout, current)));
     }
 }
 
