@@ -105,12 +105,13 @@ fn every_entry_point_has_a_bound() {
         must(xtask::run(Command::new("objdump").args(["-d", "--no-show-raw-insn"]).arg(&program)));
     let mut groups: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     let exported = symbols(&program, "--extern-only");
-    for (head, first) in code.lines().zip(code.lines().skip(1)) {
+    // An NVTX symbol is a landing pad and a jump.
+    for (head, jump) in code.lines().zip(code.lines().skip(2)) {
         let Some((_, name)) = head.strip_suffix(">:").and_then(|head| head.split_once(" <")) else {
             continue;
         };
         if name.starts_with("nvtx") {
-            groups.entry(first.split_once("jmp").unwrap().1).or_default().push(name);
+            groups.entry(jump.split_once("jmp").unwrap().1).or_default().push(name);
         } else if exported.contains(name)
             && name.starts_with("rangekeeper_")
             && !name.contains("_internal_")
