@@ -25,6 +25,7 @@ use rangekeeper_core::model::Name;
 use rangekeeper_ffi::platform;
 use udp::Udp;
 
+#[allow(clippy::large_enum_variant, reason = "there is only one, and no heap")]
 enum Kind {
     /// Takes frames, and drops them.
     Nowhere,
