@@ -27,6 +27,7 @@ mod input;
 mod library;
 mod limits;
 mod report;
+mod signal;
 mod text;
 
 pub use library::{Decoder, Error, Range, Report};

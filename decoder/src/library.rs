@@ -74,7 +74,7 @@ impl Decoder {
 
     /// Of all that has been read so far.
     pub fn report(&self) -> Report {
-        let mut report = report::Report::merged(&self.0);
+        let mut report = report::Report::merged(self.0.settled().as_ref().unwrap_or(&self.0));
         report.sort(|row| Some(row.durations()?.total_ns));
         Report(report)
     }

@@ -111,6 +111,16 @@ int rangekeeper_set_recording(int on);
  */
 int rangekeeper_flush(void);
 
+/**
+ * For a fatal or terminating signal: ends the run, and then has the signal take its default action. The log names
+ * the signal and the thread. Install it as the handler, or call it last in yours and then return. It is safe there,
+ * if your sink and clocks are, and it calls none of your handlers. It is not in firmware.
+ *
+ * If the signal has interrupted one of this library's calls, it returns first, and a timer sends the signal again.
+ * It gives up after about two seconds of a busy collector or a sink that refuses.
+ */
+void rangekeeper_end_by_signal(int signal);
+
 /* ---- Supervision: both libraries. It only reports, and never acts. ---- */
 
 /**

@@ -34,6 +34,8 @@ pub(crate) struct Waiting {
     /// They are there once a run has begun.
     alarms: Array<Alarms, 1, 1>,
     has_overflowed: bool,
+    /// How many have come, triggers too. It wraps.
+    pub raised: u32,
     /// The ids of the budgets that have recovered.
     recovered: Bits<{ (RULES + 1).div_ceil(64) }>,
 }
@@ -41,7 +43,7 @@ pub(crate) struct Waiting {
 impl Waiting {
     #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const EMPTY: Self =
-        Self { alarms: Array::new(), has_overflowed: false, recovered: Bits::EMPTY };
+        Self { alarms: Array::new(), has_overflowed: false, raised: 0, recovered: Bits::EMPTY };
 
     /// For a run that begins, also in a forked child. `None` if there is no memory.
     ///
@@ -55,7 +57,9 @@ impl Waiting {
     /// The application knows of its own triggers.
     ///
     /// @relation(FLOW-10, DET-7, DET-10, scope=function)
+    #[inline(never)]
     pub fn add(&mut self, alarm: &Alarm, now: &Moment) {
+        self.raised = self.raised.wrapping_add((alarm.kind != alarm::RECOVERED).into());
         if alarm.kind == alarm::RECOVERED {
             self.recovered.insert(alarm.rule.into());
         } else if alarm.kind != alarm::TRIGGER {

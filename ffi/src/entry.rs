@@ -1,5 +1,6 @@
 //! How a call gets its thread's lane. The thread's first call attaches it.
 
+use crate::foreign::library::rangekeeper_library_attached;
 use crate::lane::{self, Call};
 use crate::state::{RECORDER, Refusal};
 use crate::{clock, platform, process, thread_names};
@@ -41,6 +42,7 @@ fn take_lane() -> Result<Thread, Refusal> {
     let thread = thread.flatten().ok_or(Refusal::NoLane)?;
     report_exit();
     thread_names::note_own_name(thread.id());
+    rangekeeper_library_attached();
     Ok(thread)
 }
 

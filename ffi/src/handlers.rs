@@ -83,11 +83,16 @@ pub(crate) fn when_free<T>(lease: &Lease<T>, change: impl Fn(&mut T)) -> c_int {
     if is_done { OK } else { ERROR_BUSY }
 }
 
+/// @relation(FLOW-11, DATA-32, scope=function)
+pub(crate) fn fall_silent() {
+    IS_EXITING.store(true, Ordering::Relaxed);
+}
+
 /// For when the application's objects are about to be destroyed.
 ///
 /// @relation(FLOW-11, scope=function)
 pub fn stop_calling_the_application() {
-    IS_EXITING.store(true, Ordering::Relaxed);
+    fall_silent();
     if state::is_ready() {
         when_free(&HANDLERS, |_| ());
         when_free(&COLLECTING, |collecting| collecting.calibration.let_time_base_run_on());

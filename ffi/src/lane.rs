@@ -57,6 +57,20 @@ impl Drop for Call {
     }
 }
 
+/// Whether a signal handler has interrupted a call.
+///
+/// @relation(DATA-32, scope=function)
+pub(crate) fn is_busy() -> bool {
+    thread_word().load(Ordering::Relaxed) == BUSY
+}
+
+/// For a thread of the self-starter that must never take a lane.
+///
+/// @relation(FLOW-4, scope=function)
+pub fn keep_out() {
+    thread_word().store(OFF, Ordering::SeqCst);
+}
+
 /// Gives the calling thread the lane from `take_lane`, unless it has one.
 ///
 /// @relation(FLOW-4, FLOW-6, DATA-19, scope=function)

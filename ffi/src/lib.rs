@@ -14,15 +14,18 @@ pub mod clock;
 mod collecting;
 #[allow(unsafe_code, reason = "errno, and structs that begin with their size")]
 pub mod convention;
+#[cfg(unix)]
+pub mod ending;
 pub mod entry;
 #[allow(unsafe_code, reason = "symbols, and the arguments that come through them")]
 pub mod exports;
 #[allow(unsafe_code, reason = "the application's pointers and functions")]
 pub mod foreign;
 pub mod handlers;
+pub mod holder;
 pub mod labels;
 #[allow(unsafe_code, reason = "a thread's word holds its lane as a pointer")]
-mod lane;
+pub mod lane;
 pub mod nvtx;
 #[allow(unsafe_code, reason = "system calls and instructions")]
 pub mod platform;

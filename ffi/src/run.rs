@@ -5,13 +5,14 @@ use crate::clock::{self, TimeLine};
 use crate::collecting::{COLLECTING, Collecting};
 use crate::convention::{ERROR_BUSY, OK};
 use crate::foreign::library::rangekeeper_library_executable;
-use crate::handlers;
+use crate::holder::POLLING;
 use crate::platform::{self, executable};
 use crate::process::frames;
 use crate::state::RECORDER;
+use crate::{handlers, lane};
 use core::ffi::c_int;
 use rangekeeper_core::collect::{Beginning, Collector, Progress};
-use rangekeeper_core::model::{Name, Nanos, mix};
+use rangekeeper_core::model::{Moment, Name, Nanos, mix};
 
 /// A window of 0 has the configuration's length.
 ///
@@ -32,7 +33,8 @@ pub fn begin(window: Nanos, time_line: TimeLine, boot_id: Name) -> Option<()> {
 
 /// @relation(TIME-5, TIME-9, FLOW-10, scope=function)
 pub fn poll(time_line: TimeLine) -> Option<Progress> {
-    let progress = COLLECTING.try_with(|collecting| collecting.poll(time_line))?;
+    let progress =
+        COLLECTING.try_with(|collecting| POLLING.during(|| collecting.poll(time_line)))?;
     handlers::deliver();
     Some(progress)
 }
@@ -53,13 +55,52 @@ pub fn is_idle() -> Option<bool> {
     COLLECTING.try_with(|collecting| collecting.collector.get(0).map(Collector::is_idle))?
 }
 
-/// Has the next polls write the last window.
+/// Has the next polls write the last window. While it `is_patient`, that waits for threads that have been
+/// pre-empted inside a tally.
 ///
 /// @relation(TIME-9, DATA-28, scope=function)
-pub fn finish() -> Option<()> {
+pub fn finish(is_patient: bool) -> Option<()> {
     // The collector needs a clock, also if nothing was ever timed.
     clock::choose_default();
-    COLLECTING.try_with(|collecting| collecting.collector.get_mut(0).map(Collector::finish))?
+    COLLECTING.try_with(|collecting| {
+        collecting.collector.get_mut(0).map(|collector| {
+            // This thread cannot go on with a call that it has interrupted.
+            collector.wait_for_tallies(is_patient && !lane::is_busy());
+            collector.finish();
+        })
+    })?
+}
+
+/// @relation(DATA-32, scope=function)
+pub fn is_waiting_for_tallies() -> Option<bool> {
+    COLLECTING.try_with(|it| it.collector.get(0).map(|it| it.is_waiting_for_tallies(&RECORDER)))?
+}
+
+/// Like `finish`, for a run that a signal ends. None of the application's handlers is called from here on.
+///
+/// @relation(DATA-32, scope=function)
+pub fn finish_by_signal(time_line: TimeLine, signal: u8, thread: u32) -> Option<()> {
+    clock::choose_default();
+    handlers::fall_silent();
+    COLLECTING.try_with(|Collecting { collector, calibration, .. }| {
+        let now = calibration.moment(time_line);
+        collector.get_mut(0).map(|collector| {
+            collector.wait_for_tallies(true);
+            collector.finish_by_signal(signal, thread, &now);
+        })
+    })?
+}
+
+/// Lends the self-starter the collector, the clocks, and the number of alarms so far, for its previews.
+///
+/// @relation(DATA-33, scope=function)
+pub fn with_collector<R>(
+    work: impl FnOnce(&mut Collector, &mut dyn FnMut() -> Moment, u32) -> R,
+) -> Option<R> {
+    COLLECTING.try_with(|Collecting { collector, calibration, alarms }| {
+        let now = &mut || calibration.moment(TimeLine::System);
+        collector.get_mut(0).map(|collector| work(collector, now, alarms.raised))
+    })?
 }
 
 /// Closes the window now, and gives the result of `rangekeeper_flush`. It calls none of the
@@ -74,15 +115,17 @@ pub fn flush(time_line: TimeLine, mut drain: impl FnMut() -> c_int) -> c_int {
         }
         // It ends: the collector makes three rounds and writes two windows at most, and each turn either
         // advances that or, in a process's first 200 µs, waits for the clock's rate.
-        loop {
-            let progress = collecting.poll(time_line);
-            let drained = drain();
-            if !collecting.collector.get(0).is_some_and(Collector::is_flushing)
-                || (progress == Progress::Blocked && drained != OK)
-            {
-                return drained;
+        POLLING.during(|| {
+            loop {
+                let progress = collecting.poll(time_line);
+                let drained = drain();
+                if !collecting.collector.get(0).is_some_and(Collector::is_flushing)
+                    || (progress == Progress::Blocked && drained != OK)
+                {
+                    return drained;
+                }
             }
-        }
+        })
     });
     result.unwrap_or(ERROR_BUSY)
 }

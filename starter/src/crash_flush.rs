@@ -1,8 +1,7 @@
 //! `rangekeeper_flush`: the calling thread collects and writes, with calls that a signal handler may make.
 
 use crate::reserve;
-use crate::sink::fault::Fault;
-use crate::sys::thread::Signals;
+use crate::sys::descriptor::without_signals;
 use crate::threads::writer::{self, SINK};
 use core::ffi::c_int;
 use rangekeeper_core::limits::QUEUED_FRAMES;
@@ -18,12 +17,12 @@ pub fn flush() -> c_int {
     platform::unnoticed(|| run::flush(TimeLine::System, write_frames))
 }
 
-/// It comes between two polls.
-fn write_frames() -> c_int {
+/// It comes between two polls, or before the first.
+pub fn write_frames() -> c_int {
     reserve::refill();
     let written = SINK.try_with(|sink| {
         (0..=QUEUED_FRAMES)
-            .all(|_| frames().offer(|frame| without_signals(|| sink.write_quietly(frame))));
+            .all(|_| frames().offer(|frame| without_signals(|| sink.write_quietly(frame)).is_ok()));
     });
     // The writer syncs, and takes what the sink refused.
     writer::wake();
@@ -32,17 +31,4 @@ fn write_frames() -> c_int {
         Some(()) if frames().is_empty() => OK,
         Some(()) => MORE,
     }
-}
-
-/// Whether the write succeeded. One that fails may raise a signal, which is not the host's to get.
-fn without_signals(write: impl FnOnce() -> Result<(), Fault>) -> bool {
-    Signals::of(&[libc::SIGPIPE, libc::SIGXFSZ]).blocked_for(|| {
-        let result = write();
-        match result {
-            Err(Fault::System(libc::EPIPE)) => Signals::of(&[libc::SIGPIPE]).discard_one(),
-            Err(Fault::System(libc::EFBIG)) => Signals::of(&[libc::SIGXFSZ]).discard_one(),
-            _ => {}
-        }
-        result.is_ok()
-    })
 }

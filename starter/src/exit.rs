@@ -1,24 +1,37 @@
-//! The last window, written when the process exits.
+//! The last window, written when the process exits or a signal ends it.
 
 use crate::message::say;
 use crate::sink::Sink;
-use crate::threads::{names, writer};
-use crate::{sys, watchdog};
+use crate::threads::{names, spawn, writer};
+use crate::{catch, sys, watchdog};
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::collect::Progress;
 use rangekeeper_core::model::Nanos;
+use rangekeeper_ffi::clock::TimeLine;
 use rangekeeper_ffi::{handlers, platform, process, run};
 
-/// Exit is promised to wait 200 ms at most, and the last sleep may run over.
+/// Exit is promised to wait 200 ms at most for the sink, and the last sleep may run over.
 const PATIENCE: Nanos = Nanos(180_000_000);
+/// For a processor it waits longer, because busy threads may keep ours from one.
+const PATIENCE_UNDER_LOAD: Nanos = Nanos(3_000_000_000);
+/// Within that, for threads that have been pre-empted inside a tally.
+const PATIENCE_FOR_TALLIES: Nanos = Nanos(1_000_000_000);
+/// Most exits are over before this, and need not ask what our threads wait for.
+const USUAL: Nanos = Nanos(20_000_000);
 const PAUSE: Nanos = Nanos(100_000);
+const LONG_PAUSE: Nanos = Nanos(1_000_000);
+const LONGEST_PAUSE: Nanos = Nanos(5_000_000);
 
 /// The process whose threads are running. A forked child has none until its first call.
 static OWNER: AtomicU32 = AtomicU32::new(0);
 
-pub fn flush_this_process() {
-    OWNER.store(platform::process_id(), Ordering::Relaxed);
+pub fn flush_this_process(has_threads: bool) {
+    OWNER.store(if has_threads { platform::process_id() } else { 0 }, Ordering::Relaxed);
+}
+
+pub fn is_this_process() -> bool {
+    OWNER.load(Ordering::Relaxed) == platform::process_id()
 }
 
 /// Exit handlers run in reverse order, so this one comes before the destructors of all that the
@@ -35,33 +48,48 @@ pub fn stop_calling_the_application_first() {
 
 /// Other modules' destructors may still be to come, and may have ranges. So the flush waits for them.
 pub extern "C" fn at_exit() {
-    if OWNER.load(Ordering::Relaxed) == platform::process_id()
-        && !platform::keeping_errno(|| sys::process::after_all_modules(flush))
-    {
-        flush_now();
+    catch::wait_for_the_end();
+    if is_this_process() && !platform::keeping_errno(|| sys::process::after_all_modules(flush)) {
+        flush(core::ptr::null_mut());
     }
 }
 
 extern "C" fn flush(_: *mut c_void) {
     flush_now();
+    catch::wait_for_the_end();
+}
+
+/// An [`Attempt`](rangekeeper_ffi::ending::Attempt).
+pub fn by_signal(signal: u8, thread: u32) -> bool {
+    !is_this_process()
+        || run::finish_by_signal(TimeLine::System, signal, thread).map(|()| flush_now()).is_some()
 }
 
 /// The calling thread collects for itself, but leaves writing, which may block, to the writer.
 pub fn flush_now() {
     platform::unnoticed(|| {
-        let began = platform::monotonic();
-        let mut is_written = false;
+        let (began, mut waited, mut is_written) = (platform::monotonic(), Nanos(0), false);
+        let elapsed = || platform::monotonic().saturating_sub(began);
         names::read_all();
         writer::retry_sink();
-        while platform::monotonic().saturating_sub(began) < PATIENCE && !writer::sink_is_down() {
+        while waited < PATIENCE && elapsed() < PATIENCE_UNDER_LOAD && !writer::sink_is_down() {
+            let before = elapsed();
             watchdog::keep_last_status();
-            let progress = run::finish().and_then(|()| writer::poll());
+            let progress = run::finish(before < PATIENCE_FOR_TALLIES).and_then(|()| writer::poll());
             is_written = progress == Some(Progress::Stopped) && process::frames().is_empty();
             if is_written && writer::sink_has_settled() {
                 return;
             }
             if progress != Some(Progress::More) {
-                platform::sleep(PAUSE);
+                let awaited = if progress.is_none() { &spawn::COLLECTOR } else { &spawn::WRITER };
+                let is_for_tallies =
+                    progress == Some(Progress::Blocked) && process::frames().is_empty();
+                let counts = !is_for_tallies && (before < USUAL || !awaited.is_working());
+                let (pause, asleep) = (if before < USUAL { PAUSE } else { LONG_PAUSE }, elapsed());
+                platform::sleep(pause);
+                // Beyond the longest pause, it was this thread that had no processor.
+                let slept = elapsed().saturating_sub(asleep).min(LONGEST_PAUSE);
+                waited.0 = waited.0.saturating_add(if counts { slept.0 } else { 0 });
             }
         }
         let is_cut = writer::SINK.try_with(Sink::give_up_sending) == Some(true);

@@ -1,22 +1,24 @@
 //! The self-starter's own symbols: what the shared code, the core and the loader call.
 
 use crate::loader::pin;
-use crate::settings::Settings;
 use crate::start::{self, SETTINGS};
 use crate::threads::harvester::{self, Harvest};
-use crate::threads::writer::SINK;
-use crate::{crash_flush, exit, reserve};
+use crate::threads::writer::{PREVIEW, SINK};
+use crate::{catch, crash_flush, exit, reserve};
 use core::alloc::Layout;
 use core::ffi::c_int;
 use core::ptr::NonNull;
 use rangekeeper_core::model::Name;
-use rangekeeper_ffi::{platform, process};
+use rangekeeper_ffi::{ending, platform};
 
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_load() {
-    // A refusal says only that we are not wanted, or that a call has come first.
-    let _ = process::prepare();
+    start::load();
 }
+
+#[used]
+#[unsafe(link_section = ".init_array.00102")]
+static AT_LOAD: extern "C" fn() = start::constructed;
 
 #[used]
 #[unsafe(link_section = ".fini_array.00101")]
@@ -28,12 +30,23 @@ extern "C" fn rangekeeper_flush() -> c_int {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn rangekeeper_end_by_signal(signal: c_int) {
+    ending::end_and_pass_on(signal, rangekeeper_end_by_signal, exit::by_signal);
+}
+
+#[unsafe(no_mangle)]
+fn rangekeeper_library_attached() {
+    catch::on_this_thread();
+}
+
+#[unsafe(no_mangle)]
 fn rangekeeper_library_start(forked: bool) -> bool {
     if forked {
         // SAFETY: the holders would be the parent's threads, which are gone.
         unsafe {
             SETTINGS.give_back();
             SINK.give_back();
+            PREVIEW.give_back();
         }
     }
     start::if_wanted(forked)
@@ -77,8 +90,6 @@ extern "C" fn rangekeeper_internal_gpu_keep_loaded(here: *const core::ffi::c_voi
 extern "C" fn rangekeeper_internal_gpu_harvest_with(harvest: Harvest) {
     platform::unnoticed(|| {
         pin::keep_loaded(harvest as *const _);
-        if SETTINGS.try_with(|settings| harvester::start(harvest, settings)).is_none() {
-            harvester::start(harvest, &Settings::EMPTY);
-        }
+        harvester::start(harvest);
     });
 }

@@ -5,6 +5,7 @@
 #![no_std]
 #![deny(unsafe_code)]
 
+mod catch;
 mod configuration;
 mod crash_flush;
 mod exit;

@@ -31,9 +31,9 @@ pub fn say(parts: &[&[u8]]) {
         Identity { device: DEVICE.load(Ordering::Relaxed), inode: INODE.load(Ordering::Relaxed) };
     let is_same =
         descriptor::inspect(libc::STDERR_FILENO).is_some_and(|now| now.identity == at_load);
-    // A full pipe would block us, and a broken one would raise SIGPIPE.
+    // A full pipe would block us.
     if is_same && descriptor::takes_more(libc::STDERR_FILENO) {
-        let _ = descriptor::write(libc::STDERR_FILENO, &line);
+        let _ = descriptor::without_signals(|| descriptor::write(libc::STDERR_FILENO, &line));
     }
 }
 

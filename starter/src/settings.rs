@@ -5,7 +5,7 @@ use crate::parse::{number, split_once};
 use crate::sink::destination::{self, Destination};
 use crate::sys::process::{c_variable, variable, working_folder};
 use crate::sys::thread::{Cpus, own_cpus};
-use crate::{configuration, reserve};
+use crate::{catch, configuration, reserve};
 use core::ffi::CStr;
 use heapless::Vec;
 use rangekeeper_ffi::clock::{self, Choice};
@@ -67,6 +67,9 @@ impl Settings {
         )
         .unwrap_or(DEFAULT_MAX_SIZE);
         self.syncs = setting(c"RANGEKEEPER_SYNC", b"1 or 0; not syncing", switch).unwrap_or(false);
+        if setting(c"RANGEKEEPER_CATCH", b"1 or 0; catching no signal", switch) == Some(true) {
+            catch::begin();
+        }
         self.priority = setting(
             c"RANGEKEEPER_PRIORITY",
             b"a number from 1 to 99; using normal priority",

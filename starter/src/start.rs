@@ -1,30 +1,102 @@
 //! Starts to record, in a process and in each forked child.
+//!
+//! The first NVTX call may come anywhere: in an allocator that holds its lock, in the earliest initialiser, or in a
+//! signal handler. So it gets the run ready with system calls alone. What allocates waits for a constructor, unless
+//! the call is known to be in neither an allocator nor a handler.
 
-use crate::loader::{forward, pin};
+use crate::loader::{forward, modules, pin};
 use crate::settings::Settings;
 use crate::sys::descriptor::{self, Descriptor};
-use crate::threads::{collector, last_thread, writer};
-use crate::{exit, message, watchdog};
+use crate::sys::thread::Signals;
+use crate::threads::{last_thread, preview, spawn, writer};
+use crate::{crash_flush, message, watchdog};
+use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::SeqCst};
 use rangekeeper_core::model::{Name, Nanos};
 use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::clock::TimeLine;
-use rangekeeper_ffi::platform::executable;
-use rangekeeper_ffi::run;
+use rangekeeper_ffi::platform::{self, executable};
+use rangekeeper_ffi::{process, run};
 
 /// Read once: a forked child keeps them, whatever has become of its environment.
 pub static SETTINGS: Lease<Settings> = Lease::new(Settings::EMPTY);
 
+/// What is left for a constructor to do.
+static LEFT: AtomicU8 = AtomicU8::new(NOTHING);
+const NOTHING: u8 = 0;
+const THREADS: u8 = 1;
+const FORWARDING: u8 = 2;
+/// Only the shared runtime, which has no hook of its own, can start after that.
+static IS_CONSTRUCTED: AtomicBool = AtomicBool::new(false);
+/// A constructor has come, and will do what is left.
+static IS_LOADING: AtomicBool = AtomicBool::new(false);
+
 /// Says whether the library records.
 pub fn if_wanted(forked: bool) -> bool {
-    let on = SETTINGS.try_with(|settings| (forked || settings.read()) && start(settings, forked))
+    let on = SETTINGS.try_with(|settings| (forked || settings.read()) && begin(settings, forked))
         == Some(true);
-    if !on && !forked {
-        forward::pass_calls_on();
+    if forked {
+        if on && LEFT.load(SeqCst) == NOTHING {
+            spawn::in_child();
+        }
+        return on;
+    }
+    LEFT.store(if on { THREADS } else { FORWARDING }, SeqCst);
+    if IS_LOADING.load(SeqCst) && !IS_CONSTRUCTED.load(SeqCst) {
+        return on;
+    }
+    // A profiler's own loading is no safer, and it is to get every call.
+    if IS_CONSTRUCTED.load(SeqCst) || if on { may_allocate() } else { forward::has_profiler() } {
+        complete();
+    } else if on {
+        // If the process dies before a constructor, the log at least has a run without an end.
+        preview::announce_run();
+        crash_flush::write_frames();
     }
     on
 }
 
-fn start(settings: &Settings, forked: bool) -> bool {
+/// The C library's own allocator makes no NVTX call, and a handler blocks its signal.
+fn may_allocate() -> bool {
+    let allocator = (libc::malloc as *const ()).addr();
+    let is_the_c_librarys = |module: &modules::Module<'_>| {
+        let name = modules::file_name(module.path().to_bytes());
+        module.contains(allocator).then(|| name.starts_with(b"libc.so"))
+    };
+    !Signals::any_is_blocked() && modules::find(is_the_c_librarys) == Some(true)
+}
+
+/// The constructor of any relinked module.
+pub fn load() {
+    IS_LOADING.store(true, SeqCst);
+    // A refusal says only that we are not wanted, or that a call has come first.
+    let _ = process::prepare();
+    complete();
+}
+
+/// This module's own constructor.
+pub extern "C" fn constructed() {
+    IS_CONSTRUCTED.store(true, SeqCst);
+    pin::moment_passed();
+    complete();
+}
+
+fn complete() {
+    platform::unnoticed(|| match LEFT.swap(NOTHING, SeqCst) {
+        THREADS => {
+            spawn::hold_forks_back();
+            spawn::collector_and_writer();
+        }
+        FORWARDING => forward::pass_calls_on(),
+        _ => {}
+    });
+}
+
+/// Whether the loader may be entered yet.
+pub fn is_complete() -> bool {
+    LEFT.load(SeqCst) == NOTHING
+}
+
+fn begin(settings: &Settings, forked: bool) -> bool {
     if !forked {
         forward::keep_calls();
         pin::moment_passed();
@@ -35,16 +107,12 @@ fn start(settings: &Settings, forked: bool) -> bool {
     }
     // Here and not on the writer: a descriptor that appears while the host runs could take a
     // number that the host expects to get.
-    writer::SINK.try_with(|sink| sink.begin(settings));
+    writer::begin(settings);
     if !forked {
         watchdog::begin();
     }
     last_thread::watch_this_thread();
-    let started = collector::start_with_writer(settings);
-    if started {
-        exit::flush_this_process();
-    }
-    started
+    true
 }
 
 pub fn executable_path() -> Name {

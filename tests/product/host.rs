@@ -40,7 +40,7 @@ fn errno_is_zero_in_main_after_a_failed_start() {
 }
 
 #[test]
-fn the_log_has_one_appending_close_on_exec_descriptor() {
+fn the_log_has_one_descriptor_that_appends_and_one_for_its_tail_and_both_close_on_exec() {
     scenario(PROGRAM, "log_descriptor").succeed().report().assert_clean();
 }
 

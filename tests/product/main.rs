@@ -3,6 +3,7 @@
 //! A test runs a scenario of a program in `programs/`, which checks what the calls return, and
 //! then checks the report of its log.
 
+mod anywhere;
 mod budgets;
 mod burst;
 mod capacity;
@@ -10,6 +11,7 @@ mod check;
 mod clocks;
 mod command;
 mod counters;
+mod dying;
 mod examples;
 mod footprint;
 mod gate;

@@ -94,8 +94,7 @@ fn pthread_exit_ends_a_process_that_never_made_a_call() {
 fn exit_flushes_while_another_thread_keeps_recording() {
     on_both_routes(PROGRAM, "exit_while_recording", |report| {
         assert_eq!(report.count(":main"), 2);
-        let is_exact = report.count(":busy") >= 1000;
-        assert!(is_exact || report.health["tallies_unread"] > 0, "{report:#?}");
+        assert!(report.count(":busy") >= 1000, "{report:#?}");
         assert_eq!(report.run().end.as_deref(), Some("finished"));
     });
 }

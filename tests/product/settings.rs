@@ -41,7 +41,8 @@ fn a_run_names_its_executable_process_build_and_boot() {
     assert_eq!(run.process_id, Some(outcome.process_id));
     assert_eq!(run.build_id.as_deref(), Some("0123456789abcdef00ff"));
     assert_eq!(run.boot_id.as_deref(), Some(boot_id.trim()));
-    assert_eq!(run.frames * 1024, fs::metadata(outcome.path("log.rkf")).unwrap().len());
+    let log = fs::read(outcome.path("log.rkf")).unwrap();
+    assert_eq!(run.frames, log.chunks(1024).filter(|frame| frame[8] == 1).count() as u64);
 }
 
 #[test]

@@ -15,10 +15,11 @@ fn on_both(name: &str) -> [Launch; 2] {
     [strict.launch().arg(name), self_starting(name)]
 }
 
-/// The frames of the log.
+/// The frames of the log's windows.
 fn frames(outcome: &Outcome) -> Vec<Value> {
     let dump = rangekeeper(&["dump"]).arg(outcome.path(LOG)).succeed();
-    dump.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let all = dump.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    all.filter(|frame| frame["preview"].is_null()).collect()
 }
 
 fn records(outcome: &Outcome, kind: &str) -> Vec<Value> {

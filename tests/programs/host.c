@@ -76,16 +76,16 @@ SCENARIO(errno_at_start) { CHECK_EQ(errno, 0); }
 static void check_log_descriptor(void) {
     struct stat log, file;
     CHECK_EQ(stat(getenv("RANGEKEEPER_OUT"), &log), 0);
-    int descriptors[64], found = 0;
+    int descriptors[64], found = 0, appending = 0;
     for (int i = list_numbers("/proc/self/fd", descriptors); i-- > 0;) {
         int fd = descriptors[i];
         if (fstat(fd, &file) != 0 || file.st_dev != log.st_dev || file.st_ino != log.st_ino) continue;
         CHECK(fd > 2);
         CHECK(fcntl(fd, F_GETFD) & FD_CLOEXEC);
-        CHECK(fcntl(fd, F_GETFL) & O_APPEND);
+        appending += (fcntl(fd, F_GETFL) & O_APPEND) != 0;
         found++;
     }
-    CHECK_EQ(found, 1);
+    CHECK(found == 2 && appending == 1);
 }
 
 SCENARIO(log_descriptor) {

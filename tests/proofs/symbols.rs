@@ -15,6 +15,8 @@ const ALWAYS: &str =
 /// What only starting, attaching and unloading call.
 const SETTING_UP: &str = "getauxval getpid gettid nanosleep prctl pthread_atfork pthread_key_create \
     pthread_key_delete pthread_setcancelstate pthread_setspecific strlen";
+/// What only `rangekeeper_end_by_signal` calls.
+const ENDING: &str = "raise sigaction syscall";
 /// The linker's own.
 const LINKER: &str = "_GLOBAL_OFFSET_TABLE_";
 
@@ -29,7 +31,7 @@ fn symbols(file: &Path, which: &str) -> BTreeSet<String> {
 
 fn not_allowed(library: &Path) -> Vec<String> {
     let defined = symbols(library, "--defined-only");
-    let allowed = [ALWAYS, SETTING_UP, LINKER].join(" ");
+    let allowed = [ALWAYS, SETTING_UP, ENDING, LINKER].join(" ");
     let undefined = symbols(library, "--undefined-only").into_iter();
     undefined
         .filter(|it| !defined.contains(it) && !allowed.split(' ').any(|name| name == it))

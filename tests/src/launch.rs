@@ -165,6 +165,11 @@ impl Running {
         });
     }
 
+    /// A path in the working folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.launch.path(name)
+    }
+
     pub fn process_id(&self) -> u32 {
         self.child.0.id()
     }

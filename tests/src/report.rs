@@ -244,8 +244,16 @@ impl Report {
     /// out, because it depends on when the collector happened to run.
     #[track_caller]
     pub fn assert_health(&self, expected: &[(&str, u64)]) {
-        let counters = self.health.clone().into_iter().filter(|(key, _)| key != "samples_tallied");
-        assert_counts("health", counters, expected);
+        let mut counters = self.health.clone();
+        counters.remove("samples_tallied");
+        // The programs' virtual clock has a time for each thread. So it steps whenever the library's
+        // thread happens to poll after one of the program's has, or before it.
+        let is_by_thread =
+            |run: &Run| run.clock.as_deref() == Some("application") && run.boot_id.is_some();
+        if self.runs.iter().any(is_by_thread) && expected.iter().all(|it| it.0 != "clock_steps") {
+            counters.remove("clock_steps");
+        }
+        assert_counts("health", counters.into_iter(), expected);
     }
 
     /// Nothing was lost or misused, and every run reached its end.

@@ -15,7 +15,7 @@ pub const TARGET_VARIABLE: &str = "RANGEKEEPER_TEST_TARGET";
 pub const EMULATOR: [&str; 3] = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu"];
 
 /// The tests that qemu-user cannot serve, and why.
-const SKIPPED: [(&str, &str); 16] = [
+const SKIPPED: [(&str, &str); 21] = [
     ("the_process_ends_with_its_last_thread_when_main_has_left", OWN_THREAD),
     ("after_pthread_exit_in_main_the_process_ends_flushed_with_its_last_thread", OWN_THREAD),
     ("pthread_exit_ends_a_process_that_never_made_a_call", OWN_THREAD),
@@ -34,13 +34,20 @@ const SKIPPED: [(&str, &str); 16] = [
     ("the_names_of_real_stacks", MANY_ROWS),
     ("random_mixes_of_things_and_ids", MANY_ROWS),
     ("every_breach_raises_its_alarm", "it is the same logic, and its floods take qemu a minute"),
+    ("a_signal_is_named_with_its_thread", SIGNALS),
+    ("a_fault_in_an_alarms_handler", SIGNALS),
+    ("however_a_busy_program_dies", SIGNALS),
+    ("an_orderly_end_waits", BUSY_THREADS),
+    ("busy_threads_do_not_cost", BUSY_THREADS),
     ("burst::", "qemu has this machine's memory ordering, so they only repeat the native run"),
 ];
 const OWN_THREAD: &str = "qemu has a thread of its own, which outlives the program's last";
-const MANY_ROWS: &str = "qemu cannot write thousands of rows within the 200 ms that exit waits";
+const MANY_ROWS: &str = "qemu takes too long to write thousands of rows at exit";
+const SIGNALS: &str = "qemu prints a line at a crash, and aborts at some";
+const BUSY_THREADS: &str = "qemu's threads wait for each other's translations";
 const EXEC: &str = "the program executes itself, and qemu does not follow an exec";
 
-/// What the library says when exit has waited its 200 ms.
+/// What the library says when exit has waited long enough.
 const LATE_EXIT: &str = "the log took too long at exit";
 
 pub fn test_aarch64(arguments: &[String]) -> Result<ExitCode> {

@@ -52,7 +52,7 @@ impl Histogram {
         bucket.and_then(|count| count.checked_add(1).map(|more| *count = more)).is_some()
     }
 
-    /// Sends and empties the histogram of the samples in `window`.
+    /// Sends the histogram of the samples in `window`, and empties it unless that is for a preview.
     pub fn send(&mut self, row: RangeId, window: &Timing, out: &mut Outbox<'_>) {
         let (first, last) = (place_of(window.min_ns), place_of(window.max_ns));
         let places = first..last.wrapping_add(1);
@@ -63,7 +63,10 @@ impl Histogram {
             if slice.length > FULL_SLICE_BYTES {
                 slice.send(out);
             }
-            slice.add(place.wrapping_add(FIRST_BUCKET), core::mem::take(count));
+            slice.add(place.wrapping_add(FIRST_BUCKET), *count);
+            if !out.is_preview() {
+                *count = 0;
+            }
         }
         slice.send(out);
     }

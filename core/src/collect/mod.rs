@@ -19,14 +19,15 @@ mod rows;
 mod sweep;
 mod window;
 
-pub use window::FACTS;
+pub use crate::frame::outbox::TakePreview;
+pub use window::{Extent, FACTS};
 
 use crate::frame::outbox::{Draft, Outbox};
 use crate::frame::queue::FrameQueue;
-use crate::frame::records::{Header, Run};
-use crate::limits::{SAMPLES_PER_POLL, WINDOW_WORK_PER_POLL};
+use crate::frame::records::{Header, Run, end};
+use crate::limits::{IS_MICROCONTROLLER, SAMPLES_PER_POLL, WINDOW_WORK_PER_POLL};
 use crate::memory::zeroed;
-use crate::model::{Alarm, Health, Moment, Name, Nanos, clock};
+use crate::model::{Alarm, Health, Moment, Name, Nanos, Ticks, clock, mix};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
 use crate::supervise::flight::FlightRecorder;
@@ -55,7 +56,7 @@ pub enum Progress {
     /// Nothing, until the next period.
     Done,
     More,
-    /// A window waits for the sink to take frames.
+    /// A window waits for the sink to take frames, or the last one for a tally.
     Blocked,
     /// No run is under way.
     Stopped,
@@ -77,6 +78,10 @@ enum Phase {
 /// A new one is all zeros, like a new [`Recorder`].
 pub struct Collector {
     phase: Phase,
+    /// The signal that ends the run and its thread, or zeros.
+    signal: (u8, u32),
+    /// The last window waits for threads that are inside a tally.
+    is_patient: bool,
     process_id: u32,
     window_length: Nanos,
     started: Nanos,
@@ -110,6 +115,8 @@ impl Collector {
     pub const fn new() -> Self {
         Self {
             phase: Phase::Stopped,
+            signal: (0, 0),
+            is_patient: false,
             process_id: 0,
             window_length: Nanos(0),
             started: Nanos(0),
@@ -142,7 +149,7 @@ impl Collector {
         (self.phase, self.process_id, self.window_length) = (Phase::Running, process_id, window);
         (self.started, self.window_start, self.last_poll) = (now, now, now);
         (self.windows_closed, self.longest_poll_gap) = (0, Nanos(0));
-        self.last_window_was_empty = false;
+        (self.last_window_was_empty, self.signal, self.is_patient) = (false, (0, 0), false);
     }
 
     /// Has the next polls collect all that was recorded until now, write the last window, and stop.
@@ -152,6 +159,82 @@ impl Collector {
         if matches!(self.phase, Phase::Running | Phase::Flushing(_) | Phase::FlushedWindow) {
             self.phase = Phase::Finishing(FINAL_TURNS);
         }
+    }
+
+    /// Whether the last window is to wait for threads that are inside a tally. Otherwise their tallies are counted
+    /// as unread. Whoever asks for that decides how long.
+    ///
+    /// @relation(DATA-28, DATA-32, scope=function)
+    pub fn wait_for_tallies(&mut self, is_patient: bool) {
+        self.is_patient = is_patient;
+    }
+
+    /// @relation(DATA-28, DATA-32, scope=function)
+    #[inline(never)]
+    pub fn is_waiting_for_tallies(&self, recorder: &Recorder) -> bool {
+        !IS_MICROCONTROLLER
+            && self.is_patient
+            && self.phase == Phase::Finishing(NonZeroU8::MIN)
+            && sweep::held_up_lanes(recorder) != 0
+    }
+
+    /// Like `finish`, and the log says which signal it was, which thread it met, and what had just run. It does
+    /// nothing once the last window has closed, or another signal has come.
+    ///
+    /// @relation(DATA-32, scope=function)
+    pub fn finish_by_signal(&mut self, signal: u8, thread: u32, now: &Moment) {
+        let is_open = !matches!(self.phase, Phase::Stopped | Phase::LastWindow);
+        if is_open && self.signal.0 == 0 {
+            (self.signal, self.phase) = ((signal, thread), Phase::Finishing(FINAL_TURNS));
+            if let Some(clock) = now.clock {
+                self.flight.end(thread, clock.rate, clock.ticks);
+            }
+        }
+    }
+
+    /// Hands over the open window as it stands, and changes nothing. Says whether it could: only between two
+    /// turns, and between two windows. Unlike a poll's, its work grows with the rows. Its timeline ends now, or at
+    /// `quiet_since` if nothing has changed since then.
+    ///
+    /// @relation(DATA-33, scope=function)
+    pub fn preview(
+        &mut self,
+        (number, extent): (u64, Extent),
+        (now, quiet_since): (&Moment, Option<Ticks>),
+        (recorder, frames): (&Recorder, &FrameQueue),
+        take: TakePreview<'_>,
+    ) -> bool {
+        if self.phase != Phase::Running
+            || self.is_in_turn
+            || !matches!(self.writing, Writing::Nothing)
+        {
+            return false;
+        }
+        let clock = now.clock.filter(|_| extent == Extent::Whole);
+        let timeline = clock.map(|clock| (clock.rate, quiet_since.unwrap_or(clock.ticks)));
+        self.flight.preview(recorder, timeline, &mut self.ledger.incidents);
+        let (run, take) = (self.describe_window(now), &mut |frame: &_| take(frame));
+        let out = Outbox::new(&mut self.draft, frames, &recorder.health);
+        self.ledger.preview(extent, (run, now), recorder, &mut out.for_preview(number, take));
+        true
+    }
+
+    /// A number that changes with all that a preview shows, except alarms and the time. `None` while samples wait.
+    ///
+    /// @relation(DATA-33, scope=function)
+    pub fn fingerprint(&self, recorder: &Recorder) -> Option<u64> {
+        let health = recorder.health.non_zero().map(|(_, value)| value);
+        let launches = recorder.launches.all().map(|(_, totals)| totals.count);
+        let parts = recorder.taken_words().chain(health).chain(launches);
+        (!sweep::has_queued(recorder))
+            .then(|| parts.fold(mix(self.flight.samples()), |all, part| mix(all ^ part)))
+    }
+
+    /// Has the next window repeat every name and total, for a log that begins anew.
+    ///
+    /// @relation(DATA-25, scope=function)
+    pub fn repeat_all(&mut self) {
+        self.ledger.repeat_all();
     }
 
     /// Has the next polls collect all that was recorded until now and write a window, and then go on.
@@ -200,6 +283,9 @@ impl Collector {
             Progress::Done | Progress::Blocked if self.phase == Phase::Running && !caught_up => {
                 Progress::More
             }
+            Progress::Done if has_turned && self.is_waiting_for_tallies(recorder) => {
+                Progress::Blocked
+            }
             Progress::Done if self.phase != Phase::Running => Progress::More,
             progress => progress,
         }
@@ -224,7 +310,7 @@ impl Collector {
             round.advance(&mut budget, Turn { has_begun: self.is_in_turn, is_last }, context);
         // Supervision cannot starve the statistics.
         let work = &mut Work { rows, context, budget: budget.max(SAMPLES_PER_POLL / 4) };
-        self.is_swept = self.is_swept || self.sweep.advance(work);
+        self.is_swept = self.is_swept || self.sweep.advance(work, is_last);
         let is_complete = self.is_swept && work.context.look_back(&mut work.budget) && is_judged;
         (self.is_in_turn, self.is_swept) = (!is_complete, self.is_swept && !is_complete);
         is_complete
@@ -251,7 +337,9 @@ impl Collector {
             },
             Phase::Finishing(turns) if has_turned => match fewer(turns) {
                 Some(left) => self.phase = Phase::Finishing(left),
-                None if between_windows => self.close_last_window(now, recorder),
+                None if between_windows && !self.is_waiting_for_tallies(recorder) => {
+                    self.close_last_window(now, recorder)
+                }
                 None => {}
             },
             _ => {}
@@ -296,7 +384,8 @@ impl Collector {
         self.close_window(now);
     }
 
-    fn close_window(&mut self, now: &Moment) {
+    /// Sets the header of its frames.
+    fn describe_window(&mut self, now: &Moment) -> Run {
         self.draft.header = Header {
             window: self.windows_closed,
             monotonic_ns: now.monotonic.0,
@@ -304,23 +393,27 @@ impl Collector {
             window_ns: now.monotonic.saturating_sub(self.window_start).0,
             ..self.draft.header
         };
-        let run = Run {
+        Run {
             process_id: self.process_id,
             clock: now.clock.map_or(clock::NONE, |clock| clock.source),
             ticks_per_second: now.clock.map_or(0, |clock| clock.rate.ticks_per_second()),
             started_ns: self.started.0,
             longest_poll_gap_ns: self.longest_poll_gap.0,
+        }
+    }
+
+    fn close_window(&mut self, now: &Moment) {
+        let run = self.describe_window(now);
+        let ending = match self.signal {
+            _ if self.phase != Phase::LastWindow => (0, 0),
+            (signal @ 1.., thread) if !IS_MICROCONTROLLER => (end::SIGNAL | signal, thread),
+            _ => (end::FINISHED, 0),
         };
         self.last_window_was_empty = self.ledger.rows.active.next(0).is_none();
         self.windows_closed = self.windows_closed.wrapping_add(1);
         self.window_start = now.monotonic;
         self.flight.close_window(&mut self.ledger.incidents);
-        self.writing = Writing::Window(Closing::new(
-            *now,
-            run,
-            self.ledger.round.degraded,
-            self.phase == Phase::LastWindow,
-        ));
+        self.writing = Writing::Window(Closing::new(*now, run, self.ledger.round.degraded, ending));
     }
 
     /// A window waits for space in the frame queue until the next one is over. Then it drops frames

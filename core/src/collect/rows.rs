@@ -31,6 +31,7 @@ pub(super) struct RowStatistics {
 zeroed!(RowStatistics);
 
 /// A row is a range or an instant for good.
+#[derive(Clone)]
 #[repr(u8)]
 enum Figures {
     Empty = 0,
@@ -38,6 +39,7 @@ enum Figures {
     Instant { window: Values, lifetime: Values },
 }
 
+#[derive(Clone)]
 #[repr(C)]
 struct Times {
     window: Timing,
@@ -187,11 +189,27 @@ impl RowStatistics {
         None
     }
 
+    /// Sends what `close_window` would, and leaves the figures as they are.
+    pub fn preview(
+        &mut self,
+        id: RangeId,
+        now: &Moment,
+        names: &Names,
+        out: &mut Outbox<'_>,
+    ) -> Option<Instance> {
+        let figures = self.figures.clone();
+        let worst = self.close_window(id, now, names, out);
+        self.figures = figures;
+        worst
+    }
+
     pub fn close_launches(&mut self, id: RangeId, totals: &Launches, out: &mut Outbox<'_>) {
         if let Some(launches) = self.launches.first_mut().filter(|it| *it != totals) {
             out.send(&Record::WindowLaunches(id.0, totals.since(launches)));
             out.send(&Record::LifetimeLaunches(id.0, *totals));
-            *launches = *totals;
+            if !out.is_preview() {
+                *launches = *totals;
+            }
         }
     }
 

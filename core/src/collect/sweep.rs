@@ -16,7 +16,6 @@ use crate::record::lane::Visit;
 use crate::record::tally::Tally;
 use crate::rules::{Rules, Ruling};
 use crate::supervise::Context;
-use core::mem;
 use core::ops::Range;
 
 /// What a tally or a trigger costs, in samples.
@@ -56,16 +55,20 @@ impl Sweep {
         (self.lane, self.backlog, self.unread, self.has_left_over) = (0, None, 0..0, false);
     }
 
-    /// Carries on, and says whether the pass is complete.
-    pub fn advance(&mut self, work: &mut Work<'_, '_>) -> bool {
+    /// Carries on, and says whether the pass is complete. A run's last pass takes only the banks that were left:
+    /// any other has only what came after the end, and a thread could be inside that.
+    pub fn advance(&mut self, work: &mut Work<'_, '_>, is_last: bool) -> bool {
         let lanes = &work.context.recorder.lanes;
         for index in self.lane..lanes.in_use() {
             self.lane = index;
             let visit = |visit: &mut Visit<'_>| {
                 self.has_left_over |= visit.tallies_are_held_up();
                 self.take_queued(visit, work)
-                    && work.take_tallies(visit)
-                    && (!mem::take(&mut self.has_left_over) || work.take_tallies(visit))
+                    && (!self.has_left_over || work.take_tallies(visit))
+                    && {
+                        self.has_left_over = false;
+                        is_last || work.take_tallies(visit)
+                    }
             };
             if lanes.get(index).and_then(|lane| lane.visit(visit)) == Some(false) {
                 return false;
@@ -167,7 +170,13 @@ impl Work<'_, '_> {
     }
 }
 
+pub(super) fn has_queued(recorder: &Recorder) -> bool {
+    let mut lanes = (0..recorder.lanes.in_use()).filter_map(|index| recorder.lanes.get(index));
+    lanes.any(|lane| lane.visit(|visit| visit.queued()) != Some(0))
+}
+
 /// Lanes whose thread was stopped inside a tally when the last pass came by.
+#[inline(never)]
 pub(super) fn held_up_lanes(recorder: &Recorder) -> usize {
     let lanes = (0..recorder.lanes.in_use()).filter_map(|index| recorder.lanes.get(index));
     lanes.filter(|lane| lane.visit(|visit| visit.tallies_are_held_up()) == Some(true)).count()

@@ -2,10 +2,10 @@
 //!
 //! @relation(DATA-22, DATA-23, scope=file)
 
-use super::queue::FrameQueue;
-use super::records::{Header, Record, SLICE_BYTES, Text};
+use super::queue::{Frame, FrameQueue};
+use super::records::{Header, Preview, Record, SLICE_BYTES, Text};
 use super::write::FrameBuilder;
-use crate::limits::FRAME_BYTES;
+use crate::limits::{FRAME_BYTES, IS_MICROCONTROLLER};
 use crate::model::{Counters, Health};
 
 /// The frame in the making, which outlives a poll.
@@ -28,17 +28,31 @@ impl Draft {
     };
 }
 
+/// Takes the frames of a preview.
+pub type TakePreview<'a> = &'a mut dyn FnMut(&Frame);
+
 pub(crate) struct Outbox<'a> {
     draft: &'a mut Draft,
     queue: &'a FrameQueue,
     health: &'a Counters,
+    preview: Option<(Preview, TakePreview<'a>)>,
     /// Bytes written and buckets read in this poll.
     pub work: usize,
 }
 
 impl<'a> Outbox<'a> {
     pub fn new(draft: &'a mut Draft, queue: &'a FrameQueue, health: &'a Counters) -> Self {
-        Self { draft, queue, health, work: 0 }
+        Self { draft, queue, health, preview: None, work: 0 }
+    }
+
+    /// Its frames then take no place in the queue, and no sequence number.
+    pub fn for_preview(self, number: u64, take: TakePreview<'a>) -> Self {
+        Self { preview: Some((Preview { number, index: 0 }, take)), ..self }
+    }
+
+    /// Whether what is sent must also stay in the window.
+    pub fn is_preview(&self) -> bool {
+        !IS_MICROCONTROLLER && self.preview.is_some()
     }
 
     /// Frames that are sure to fit into the queue.
@@ -56,7 +70,10 @@ impl<'a> Outbox<'a> {
         let length = fitted.or_else(|| {
             // Any record fits beside a header: `frame::write` asserts it.
             self.flush();
-            self.draft.frame.push(&Record::Header(self.draft.header));
+            self.draft.frame.push(&match self.preview {
+                Some((preview, _)) => Record::Preview(self.draft.header, preview),
+                None => Record::Header(self.draft.header),
+            });
             self.draft.frame.push(record)
         });
         self.spend(length.unwrap_or(0));
@@ -75,8 +92,15 @@ impl<'a> Outbox<'a> {
     /// Completes the frame. A dropped frame keeps its sequence number, so the gap shows in the log.
     #[inline(never)]
     pub fn flush(&mut self) {
-        if !self.draft.frame.is_empty() {
-            let queued = self.queue.push(self.draft.frame.finish());
+        if self.draft.frame.is_empty() {
+            return;
+        }
+        let frame = self.draft.frame.finish();
+        if let Some((preview, take)) = self.preview.as_mut().filter(|_| !IS_MICROCONTROLLER) {
+            take(frame);
+            preview.index = preview.index.wrapping_add(1);
+        } else {
+            let queued = self.queue.push(frame);
             self.health.add(Health::FramesDropped, (!queued).into());
             self.draft.header.sequence = self.draft.header.sequence.wrapping_add(1);
         }

@@ -36,8 +36,8 @@ impl FrameQueue {
         QUEUED_FRAMES.saturating_sub(self.waiting.load(Ordering::Acquire))
     }
 
-    /// Whether there was space.
-    pub(crate) fn push(&self, frame: &Frame) -> bool {
+    /// Whether there was space. Only the holder of the collector calls it.
+    pub fn push(&self, frame: &Frame) -> bool {
         let Ok(mut grant) = self.bytes.stream_producer().grant_exact(FRAME_BYTES) else {
             return false;
         };

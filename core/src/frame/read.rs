@@ -87,6 +87,7 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         kind::SPAN => detailed(body, |it: &mut Span| &mut it.instance).map(Record::Span),
         kind::REPEATING_IDS => fields(body).map(Record::RepeatingIds),
         kind::TIMEOUTS => fields(body).map(Record::Timeouts),
+        kind::PREVIEW => fields(body).map(|(header, it)| Record::Preview(header, it)),
         _ => return Err(Skipped::Unknown(kind)),
     };
     record.ok_or(Skipped::Malformed(kind))

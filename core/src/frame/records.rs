@@ -37,6 +37,7 @@ pub mod kind {
     pub const SPAN: u8 = 24;
     pub const REPEATING_IDS: u8 = 25;
     pub const TIMEOUTS: u8 = 26;
+    pub const PREVIEW: u8 = 27;
 }
 
 /// A record of a kind that this build knows.
@@ -57,7 +58,7 @@ pub enum Record<'a> {
     WindowValues(u16, Values),
     /// A mark's or counter's figures for the run so far.
     LifetimeValues(u16, Values),
-    /// The run writes no more: [`end::FINISHED`] or [`end::SIZE_CAP`].
+    /// The run, or the preview, writes no more. One of [`end`].
     End(u8),
     /// A GPU row's or a range's launches in the frame's window.
     WindowLaunches(u16, Launches),
@@ -82,9 +83,21 @@ pub enum Record<'a> {
     RepeatingIds(u16),
     /// Those in force, in a run with budgets.
     Timeouts(Timeouts),
+    /// In the place of a Header.
+    Preview(Header, Preview),
 }
 
-/// The first record of every frame.
+/// Marks a frame of a window that is still open, as that stood at one moment. A later preview, or the window
+/// itself, supersedes it. Its header has the sequence number of the run's next frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct Preview {
+    /// Counts the run's previews from 1.
+    pub number: u64,
+    /// Counts this one's frames from 0.
+    pub index: u32,
+}
+
+/// The first record of every frame of a window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
 pub struct Header {
     pub run: u64,
@@ -180,6 +193,11 @@ pub struct Histogram {
 pub mod end {
     pub const FINISHED: u8 = 1;
     pub const SIZE_CAP: u8 = 2;
+    /// These two end a preview: of every row, or of those that had an alarm.
+    pub const WHOLE_PREVIEW: u8 = 3;
+    pub const BRIEF_PREVIEW: u8 = 4;
+    /// Plus the number that the signal has on Linux.
+    pub const SIGNAL: u8 = 128;
 }
 
 /// Sent in every window, after its [`Record::Open`] records.
@@ -197,7 +215,7 @@ pub struct State {
 /// What the flight recorder kept an account of.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, MaxSize)]
 pub struct Incident {
-    /// Counts the run's kept incidents from 1.
+    /// Counts the run's kept incidents from 1. That of its end is 0.
     pub number: u32,
     /// One of [`alarm`].
     pub kind: u8,

@@ -5,9 +5,10 @@
 use super::body::Body;
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
 use super::records::{
-    Counter, Header, Histogram, Incident, Record, Row, Run, SLICE_BYTES, Span, State, Text, kind,
+    Counter, Header, Histogram, Incident, Preview, Record, Row, Run, SLICE_BYTES, Span, State,
+    Text, kind,
 };
-use crate::limits::{HAS_IDS, HAS_SCOPES};
+use crate::limits::{HAS_IDS, HAS_SCOPES, IS_MICROCONTROLLER};
 use crate::model::{Configuration, Detail, Findings, Instance, Launches, Rule, Timing, Values};
 use postcard::experimental::max_size::MaxSize;
 use serde::Serialize;
@@ -48,6 +49,8 @@ const _: () = {
     assert!(Incident::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(Span::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(<(u16, Values)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    // A slice is the longest record, and a preview's header is longer than any other.
+    assert!(SLICE_RECORD_BYTES + Preview::POSTCARD_MAX_SIZE <= RECORD_BYTES);
 };
 
 /// A frame of `N` bytes that is being filled.
@@ -127,6 +130,8 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
         Record::Span(it) => body.put(it)?.detail(&it.instance)?.of(kind::SPAN),
         Record::RepeatingIds(row) => body.put(row)?.of(kind::REPEATING_IDS),
         Record::Timeouts(it) => body.put(it)?.of(kind::TIMEOUTS),
+        Record::Preview(_, _) if IS_MICROCONTROLLER => return None,
+        Record::Preview(header, it) => body.put(header)?.put(it)?.of(kind::PREVIEW),
     })
 }
 

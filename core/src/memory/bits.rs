@@ -7,6 +7,7 @@ use crate::model::RangeId;
 pub(crate) type RowSet = Bits<{ RangeId::COUNT.div_ceil(64) }>;
 
 /// Holds the numbers below 64 times `WORDS`.
+#[derive(Clone)]
 pub struct Bits<const WORDS: usize>([u64; WORDS]);
 
 impl<const WORDS: usize> Bits<WORDS> {

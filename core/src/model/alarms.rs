@@ -16,6 +16,8 @@ pub mod alarm {
     // These two have no times. The value is their instance's payload, and the limit is their rule's.
     pub const ABOVE: u8 = 9;
     pub const BELOW: u8 = 10;
+    /// No alarm, but an incident: the last moments of a run that did not finish.
+    pub const END: u8 = 11;
     /// No alarm, and in no log: a budget that was failing is no longer.
     pub const RECOVERED: u8 = u8::MAX;
 }

@@ -265,3 +265,9 @@ pub fn match_ids(template: &[u8], name: &[u8]) -> Option<Range<usize>> {
     }
     (at == name.len()).then_some(first)
 }
+
+/// Whether a row's name, or a configuration's, has [`ID`] in it.
+#[inline(never)]
+pub(crate) fn has_id(text: &[u8]) -> bool {
+    text.contains(&ID)
+}

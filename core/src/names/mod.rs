@@ -6,6 +6,7 @@ mod families;
 mod folding;
 mod handles;
 mod long;
+mod lost;
 mod rows;
 mod rule_lookup;
 mod shared_id;

@@ -9,7 +9,7 @@ use super::long::LongName;
 use crate::limits::{
     BUDGET_ROWS, FAMILY_MEMBERS, HAS_RULES, IS_STARTER, LONG_KERNEL_NAMES, RANGES, ROWS,
 };
-use crate::model::fields::ID;
+use crate::model::fields;
 use crate::model::{Counters, DomainId, Health, Kind, Name, Named, RangeId, RowKey, StringId};
 use crate::rules::{Ruling, Sort};
 use core::num::NonZeroU16;
@@ -109,7 +109,7 @@ impl Names {
                 return row;
             };
             let current = self.place(key, &name.to_name(), health).named.row;
-            let is_folded = !is_gpu && name.bytes().contains(&ID);
+            let is_folded = !is_gpu && fields::has_id(name.bytes());
             let is_in_doubt = is_folded && self.is_row_in_doubt(current, is_gpu);
             health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
             self.remember(row, count, current);

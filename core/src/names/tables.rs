@@ -1,9 +1,9 @@
 //! Every name in the process. Any thread may add one, without waiting; none is ever removed, so
 //! handles stay valid for good, also in a forked child.
 
-use super::doubt::LostCounters;
 use super::folding::{FoldingTable, Keyed};
 use super::long::LongName;
+use super::lost::LostCounters;
 use super::shared_id::RegisteredIds;
 use super::threads::ThreadNames;
 use crate::limits::{ALL_DOMAINS, CATEGORIES, HAS_RULES, LABELS, LONG_KERNEL_NAMES, ROWS, STRINGS};

@@ -138,6 +138,10 @@ impl LaunchCounts {
         Some((RangeId(index as u16), Launches { count, bytes, timed, timed_ns }))
     }
 
+    pub(crate) fn all(&self) -> impl Iterator<Item = (RangeId, Launches)> {
+        core::iter::successors(self.next(0), |(row, _)| self.next(row.index().wrapping_add(1)))
+    }
+
     /// While no other thread is here. A fork may have come between a row's count and its bit, so all
     /// rows are read. Pages that were never used are not written.
     pub(super) fn clear(&self) {

@@ -67,6 +67,15 @@ impl Recorder {
         self.taken_places(places).fold(0, |open, (_, taken)| open.wrapping_add(taken.count_ones()))
     }
 
+    /// Whether any range is open.
+    pub fn has_open(&self) -> bool {
+        self.count_open(0..PLACES) != 0
+    }
+
+    pub(crate) fn taken_words(&self) -> impl Iterator<Item = u64> {
+        self.taken_places(0..PLACES).map(|(_, taken)| taken)
+    }
+
     /// Each word of 64 places, with a bit for each that is taken.
     #[inline(always)]
     fn taken_places(&self, places: Range<usize>) -> impl Iterator<Item = (usize, u64)> {

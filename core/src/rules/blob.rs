@@ -4,7 +4,7 @@
 //! @relation(DET-12, scope=file)
 
 use crate::limits::NAME_BYTES;
-use crate::model::fields::ID;
+use crate::model::fields;
 use crate::model::{Budget, BudgetTail, Settings, checksum, scope};
 use serde::{Deserialize, Serialize};
 
@@ -80,7 +80,7 @@ impl<'a> Entry<'a> {
             && (1..=NAME_BYTES).contains(&self.name.len())
             && self.domain.len() <= NAME_BYTES
             && !(is_ignored && budget.has_limits())
-            && (is_ignored || budget.has_limits() || self.name.contains(&ID))
+            && (is_ignored || budget.has_limits() || fields::has_id(self.name))
             && (max_ns == 0 || min_ns <= max_ns)
             && (period_ns != 0 || tolerance_ns == 0)
             && (period_ns == 0 || budget.min_period_ns <= period_ns)

@@ -62,7 +62,7 @@ pub fn choose(rules: &impl RuleSet, name: &Name) -> (RankedRule, Option<(Name, I
 
 /// The rule of a row that exists, whose name may have been folded already.
 pub fn choose_for_row(rules: &impl RuleSet, name: &Name) -> RankedRule {
-    if name.bytes().contains(&ID) { survey(rules, name).0 } else { choose(rules, name).0 }
+    if fields::has_id(name.bytes()) { survey(rules, name).0 } else { choose(rules, name).0 }
 }
 
 /// A kernel goes by its name, and by each identifier in its whole symbol. It never folds.
@@ -117,7 +117,7 @@ fn survey(rules: &impl RuleSet, name: &Name) -> (RankedRule, Option<(Name, Id)>)
         for each in name.fields().foldings() {
             let mut fits = false;
             rules.patterns(each.0.bytes(), &mut |rule| {
-                if rules.text(rule).contains(&ID) {
+                if fields::has_id(rules.text(rule)) {
                     fits = true;
                     let its = merit(RankedRule::of(rule, PATTERN), 0);
                     best = if has_budget(rule) { best.max(its) } else { best };

@@ -14,7 +14,7 @@ use super::automaton::Automaton;
 use super::{Position, Ruling};
 use crate::limits::{HAS_RULES, RULES};
 use crate::memory::{Map, Table, slots_for};
-use crate::model::fields::{ID, outline};
+use crate::model::fields::{self, outline};
 use crate::model::{Configuration, Nanos, RangeId, Rate, Rule, Ticks, Timeouts, mix, scope};
 use crate::sync::AtomicU64;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
@@ -244,7 +244,7 @@ impl Rules {
         pattern: Option<Position>,
         now: Ticks,
     ) {
-        let (budget, has_id) = (&rule.budget, name.contains(&ID));
+        let (budget, has_id) = (&rule.budget, fields::has_id(name));
         if let Some(place) = self.outlines.get(rule.place()).filter(|_| has_id) {
             place.store(outline(name), Relaxed);
             self.has_names_with_ids.fetch_or(!rule.is_pattern, Relaxed);

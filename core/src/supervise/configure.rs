@@ -50,11 +50,14 @@ impl Recorder {
     pub fn add_budget(&self, entry: &Entry<'_>, now: Ticks) -> Result<(), Refusal> {
         let sort = u64::from(entry.scope) << 1 | u64::from(entry.budget.limits_values());
         let request = mix(hash_of(entry.name) ^ sort) ^ hash_of(entry.domain);
-        self.changing_rules(request, &|| {
-            let entry = Some(*entry).filter(|entry| entry.makes_sense() && !entry.is_pattern);
-            entry.ok_or(Refusal::Senseless)?;
-            self.add_rules([&mut entry.into_iter(), &mut entry.into_iter()], now)
-        })
+        self.changing_rules(request, &|| self.add_exact(entry, now))
+    }
+
+    #[inline(never)]
+    fn add_exact(&self, entry: &Entry<'_>, now: Ticks) -> Result<(), Refusal> {
+        let entry = Some(*entry).filter(|entry| entry.makes_sense() && !entry.is_pattern);
+        entry.ok_or(Refusal::Senseless)?;
+        self.add_rules([&mut entry.into_iter(), &mut entry.into_iter()], now)
     }
 
     /// `request` is the same when a caller that was told "busy" asks again.

@@ -17,7 +17,7 @@ pub(crate) struct AllFindings {
     pub changed: RowSet,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct RowFindings {
     pub window: Findings,
     lifetime: Findings,
@@ -64,23 +64,20 @@ impl AllFindings {
         }
     }
 
+    /// Whether the open window has found anything in the row.
+    pub fn has_news(&self, id: RangeId) -> bool {
+        self.rows.get(id.index()).is_some_and(|row| row.window != Findings::EMPTY)
+    }
+
     pub fn close_window(&mut self, id: RangeId, rules: &Rules, out: &mut Outbox<'_>) {
         self.changed.remove(id.index());
-        let (Some(row), ruling) = (self.rows.get_mut(id.index()), rules.of_row(id)) else { return };
-        let counts = core::mem::take(&mut row.window);
-        let window = Findings { rule: ruling.times(), value_rule: ruling.values(), ..counts };
-        if counts != Findings::EMPTY {
-            out.send(&Record::WindowFindings(id.0, window));
+        if let Some(row) = self.rows.get_mut(id.index()) {
+            row.close_window(id, rules, out);
         }
-        // In every window, so that a lost frame cannot hide a miss.
-        row.lifetime.merge(&Findings { overdue_ns: row.lifetime.overdue_ns, ..window });
-        out.send(&Record::LifetimeFindings(id.0, row.lifetime));
-        let periods = core::mem::take(&mut row.window_periods);
-        if periods.count != 0 {
-            row.lifetime_periods.merge(&periods);
-            out.send(&Record::WindowPeriods(id.0, periods));
-            out.send(&Record::LifetimePeriods(id.0, row.lifetime_periods));
-        }
+    }
+
+    pub fn preview(&self, id: RangeId, rules: &Rules, out: &mut Outbox<'_>) {
+        self.rows.get(id.index()).cloned().unwrap_or_default().close_window(id, rules, out);
     }
 
     pub fn repeat(&self, id: RangeId, out: &mut Outbox<'_>) {
@@ -91,6 +88,26 @@ impl AllFindings {
         }
         if lifetime_periods.count != 0 {
             out.send(&Record::LifetimePeriods(id.0, *lifetime_periods));
+        }
+    }
+}
+
+impl RowFindings {
+    fn close_window(&mut self, id: RangeId, rules: &Rules, out: &mut Outbox<'_>) {
+        let ruling = rules.of_row(id);
+        let counts = core::mem::take(&mut self.window);
+        let window = Findings { rule: ruling.times(), value_rule: ruling.values(), ..counts };
+        if counts != Findings::EMPTY {
+            out.send(&Record::WindowFindings(id.0, window));
+        }
+        // In every window, so that a lost frame cannot hide a miss.
+        self.lifetime.merge(&Findings { overdue_ns: self.lifetime.overdue_ns, ..window });
+        out.send(&Record::LifetimeFindings(id.0, self.lifetime));
+        let periods = core::mem::take(&mut self.window_periods);
+        if periods.count != 0 {
+            self.lifetime_periods.merge(&periods);
+            out.send(&Record::WindowPeriods(id.0, periods));
+            out.send(&Record::LifetimePeriods(id.0, self.lifetime_periods));
         }
     }
 }

@@ -75,7 +75,9 @@ impl Log {
         let mut log = Self::default();
         for frame in frames {
             let mut records = records(frame);
-            let Some(Record::Header(header)) = records.next() else { panic!("no header") };
+            let Some(Record::Header(header) | Record::Preview(header, _)) = records.next() else {
+                panic!("no header")
+            };
             log.headers.push(header);
             records.for_each(|record| log.add(record));
         }
@@ -86,7 +88,7 @@ impl Log {
         assert_eq!(self.end, None, "{record:?} follows the end");
         match record {
             Record::Timeouts(it) => self.timeouts = Some(it),
-            Record::Header(_) => panic!("a second header"),
+            Record::Header(_) | Record::Preview(..) => panic!("a second header"),
             Record::Run(run) => self.run = run,
             Record::WindowLaunches(row, window) => self.of(row).window_launches.push(window),
             Record::LifetimeLaunches(row, all) => self.of(row).launches = all,

@@ -179,13 +179,7 @@ impl Rig {
 
     /// One poll, after which the sink takes all that it can.
     pub fn poll(&mut self) -> Progress {
-        let ticks = Ticks(self.ticks);
-        let now = Moment {
-            monotonic: Nanos(self.monotonic_ns),
-            wall: Nanos(self.monotonic_ns + WALL_OFFSET_NS),
-            has_time_base: false,
-            clock: self.rate.map(|rate| Reading { source: clock::APPLICATION, ticks, rate }),
-        };
+        let now = self.now();
         let mut on_alarm = |alarm: &Alarm| match alarm.kind {
             alarm::RECOVERED => self.recovered.push(alarm.rule),
             _ => self.alarms.push(*alarm),
@@ -207,6 +201,16 @@ impl Rig {
     pub fn settle(&mut self) -> Progress {
         let mut polls = (0..MOST_POLLS).map(|_| self.poll());
         polls.find(|progress| *progress != Progress::More).expect("the collector never settles")
+    }
+
+    pub fn now(&self) -> Moment {
+        let ticks = Ticks(self.ticks);
+        Moment {
+            monotonic: Nanos(self.monotonic_ns),
+            wall: Nanos(self.monotonic_ns + WALL_OFFSET_NS),
+            has_time_base: false,
+            clock: self.rate.map(|rate| Reading { source: clock::APPLICATION, ticks, rate }),
+        }
     }
 
     pub fn close_window(&mut self) -> Progress {

@@ -57,6 +57,7 @@ fn with_log(
     let mut add = |frame: &Frame<'_>| if log.add(frame)? { spool.add(frame) } else { Ok(()) };
     let result = read_stream("bytes", bytes, &mut add).and_then(|reading| {
         log.damage = reading.damage;
+        log.settle(&mut |frame| spool.add(frame))?;
         work(&log, &spool, &mut outputs)
     });
     outputs.extend(result.err().map(|error| Output::Text(format!("{error:#}"))));

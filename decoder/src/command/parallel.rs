@@ -52,6 +52,7 @@ pub fn decode(
     let mut runs: Vec<_> = shards.into_iter().flat_map(Mutex::into_inner).collect();
     runs.sort_unstable_by_key(|(_, (first, _))| *first);
     log.runs = runs.into_iter().map(|(id, (_, run))| (id, run)).collect();
+    log.settle(&mut |frame| observe(frame))?;
     share_ids(log.runs.values_mut());
     Ok((log, results))
 }

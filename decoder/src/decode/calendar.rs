@@ -24,7 +24,7 @@ impl When {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Calendar {
     /// By window, for those whose State has come.
     has_time_base: RangeInclusiveMap<u64, bool>,

@@ -29,12 +29,13 @@ const WRAPPING_MEMBERS: usize = 64;
 const FOLDINGS: usize = 8;
 
 /// Where a row has gone.
+#[derive(Clone)]
 pub struct Fold {
     pub name: Vec<u8>,
     pub id: Vec<u8>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Folds(HashMap<u16, Fold>);
 
 /// The rows that have one name by now.

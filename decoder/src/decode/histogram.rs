@@ -84,7 +84,7 @@ impl Histogram {
 
 /// By row and window: the histograms that still lack a slice. One joins its row's sum only when it
 /// is whole, because a part holds only the short or only the long durations.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Incomplete(BTreeMap<(u16, u64), Histogram>);
 
 impl Incomplete {

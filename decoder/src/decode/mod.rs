@@ -6,6 +6,7 @@ mod folds;
 mod histogram;
 mod namesakes;
 mod open;
+mod preview;
 mod replay;
 mod row;
 mod row_map;
@@ -33,8 +34,9 @@ pub use span::{Span, Time};
 pub use trend::{Stretch, Trend};
 pub use window::{Figures, Window};
 
-use crate::input::{Damage, Frame};
+use crate::input::{Damage, Frame, Take};
 use crate::limits::PastLimit;
+use anyhow::Result;
 use indexmap::IndexMap;
 use usage::Usage;
 
@@ -50,7 +52,20 @@ pub struct Log {
 }
 
 impl Log {
-    /// Says whether the frame is new, and in the span.
+    /// For when all has been read: takes from each run's last preview what its windows lack, and shows that to `take`.
+    pub fn settle(&mut self, take: Take<'_>) -> Result<()> {
+        self.runs.values_mut().try_for_each(|run| run.settle(&self.span, take))
+    }
+
+    /// The same for a log to which more may be added. `None` if there is nothing to take.
+    pub fn settled(&self) -> Option<Self> {
+        self.runs.values().any(|run| run.previews.frames() != 0).then(|| {
+            let mut log = Self { runs: self.runs.clone(), usage: Usage::default(), ..*self };
+            log.settle(&mut |_| Ok(())).map(|()| log).ok()
+        })?
+    }
+
+    /// Says whether the frame is new, and in the span. A preview's is not, until the log is settled.
     pub fn add(&mut self, frame: &Frame<'_>) -> Result<bool, PastLimit> {
         self.usage.add(self.runs.entry(frame.header.run).or_default(), frame, &self.span)
     }
@@ -60,6 +75,7 @@ impl Log {
 struct Malformed;
 
 /// The value that came in the frame with the highest sequence number.
+#[derive(Clone)]
 pub struct Latest<T>(Option<(u64, T)>);
 
 impl<T> Latest<T> {

@@ -13,7 +13,7 @@ pub(super) type Key = (u8, u16, u16);
 pub(super) type ByName<'a> = IndexMap<(Key, &'a [u8]), Vec<u16>>;
 
 /// A row that shares its name with no other is in neither map.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Namesakes {
     first_rows: HashMap<u16, u16>,
     /// By the first row of a name, the others.

@@ -17,7 +17,7 @@ pub struct Open {
     pub header: Header,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Listing {
     pub ranges: Vec<Open>,
     /// How many were open, if the window's State has come.
@@ -25,7 +25,7 @@ pub struct Listing {
 }
 
 /// By window. No window is kept before the last that has its State.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Listings(BTreeMap<u64, Listing>);
 
 impl Listings {
@@ -40,6 +40,16 @@ impl Listings {
             listing.count = Some(count);
             self.0.retain(|other, _| *other >= window);
         }
+    }
+
+    /// Whether the list of this window, or of a later one, is whole.
+    pub(super) fn reaches(&self, window: u64) -> bool {
+        self.0.range(window..).any(|(_, listing)| listing.count.is_some())
+    }
+
+    /// Forgets the part of a list that has come.
+    pub(super) fn begin_again(&mut self, window: u64) {
+        self.0.remove(&window);
     }
 
     pub(super) fn count(&self) -> usize {

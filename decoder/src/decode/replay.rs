@@ -40,7 +40,7 @@ impl<'a> Replay<'a> {
         let (header, sequence) = (frame.header, frame.header.sequence);
         let Some((index, _, unread)) = self.runs.get_full_mut(&header.run) else { return Ok(()) };
         let (run, Unread { frames, windows }) = (&self.log.runs[index], unread);
-        if !frames.remove(sequence) {
+        if frame.preview.is_some() || !frames.remove(sequence) {
             return Ok(());
         }
         if run.windows.contains(header.window) {
@@ -60,6 +60,13 @@ impl<'a> Replay<'a> {
     pub fn finish(self, take: TakeWindow<'_>) -> Result<bool> {
         let mut left = self.runs.values().flat_map(|run| run.windows.values());
         left.try_for_each(|(_, window)| take(window))?;
+        for frames in self.log.runs.values().map(|run| &run.last_window) {
+            if let Some(mut window) = frames.first().map(|first| Window::new(first.frame().header))
+            {
+                frames.iter().for_each(|settled| window.add(&settled.frame()));
+                take(&window)?;
+            }
+        }
         Ok(self.runs.values().all(|run| run.frames.intervals() == 0))
     }
 }

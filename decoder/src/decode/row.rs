@@ -8,7 +8,7 @@ use rangekeeper_core::model::{Findings, Instance, Launches, Timing, Values, row_
 use std::cmp::Reverse;
 
 /// A fleet has millions, so what few of them need is boxed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RowState {
     pub description: Option<records::Row>,
     pub histogram: Histogram,
@@ -29,6 +29,7 @@ pub struct RowState {
 }
 
 /// When a row ran, by the times at which windows closed, on the monotonic clock.
+#[derive(Clone)]
 pub struct Activity {
     first_ns: u64,
     first_judged_ns: u64,
@@ -65,7 +66,7 @@ pub struct Overdue {
     pub seen_ns: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Totals<T> {
     pub lifetime: Latest<T>,
     /// Their sum, which stands in while no lifetime record has been taken.

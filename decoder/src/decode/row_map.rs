@@ -1,6 +1,6 @@
 //! Something for each row of a run, in the order of their ids.
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct RowMap<T> {
     /// Each id, and its place in `rows`.
     places: Vec<(u16, u16)>,

@@ -5,13 +5,15 @@ use super::folds::Folds;
 use super::histogram::Incomplete;
 use super::namesakes::{Key, Namesakes};
 use super::open::Listings;
+use super::preview::{Previews, Settled, Wanted};
 use super::row::{self, RowState};
 use super::row_map::RowMap;
 use super::sequence::{Numbers, Sequence};
 use super::span::{Place, Span};
 use super::texts::Texts;
 use super::{Latest, Malformed, times};
-use crate::input::Frame;
+use crate::input::{Frame, Take};
+use crate::signal::Signal;
 use crate::text;
 use rangekeeper_core::frame::envelope::VERSION;
 use rangekeeper_core::frame::read::Skipped;
@@ -20,8 +22,11 @@ use rangekeeper_core::model::{Configuration, Rule, Timeouts};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+/// What keeping a preview's frame counts as.
+const NAMES_IN_A_FRAME: usize = 4;
+
 /// Names and descriptions are from all its frames, and figures from those in the span.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Run {
     pub id: u64,
     pub description: Latest<records::Run>,
@@ -35,10 +40,18 @@ pub struct Run {
     pub incomplete: Incomplete,
     /// The target's counters by number: before the span, and at its end.
     health: BTreeMap<u16, [u64; 2]>,
-    /// One of [`end`].
-    pub end: Option<u8>,
-    /// It has finished, and did so in the span.
-    pub ends_in_order: bool,
+    /// The reason in its last End, the number of that frame, and whether that is in the span.
+    last_end: Option<(u64, u8, bool)>,
+    /// It has reached the size cap, and may have gone on later.
+    pub was_capped: bool,
+    /// The incident of its last moments.
+    pub ending: Option<(Header, records::Incident)>,
+    /// Until the log is settled.
+    pub previews: Previews,
+    /// The preview that was taken, and whether it was from a log's tail.
+    pub preview: Option<(Header, bool)>,
+    /// The frames of that one, if it stands in for a window.
+    pub(super) last_window: Vec<Settled>,
 
     pub configuration: Option<Configuration>,
     pub timeouts: Latest<Timeouts>,
@@ -52,6 +65,8 @@ pub struct Run {
     pub frames: u64,
     pub sequence: Sequence,
     pub windows: Numbers,
+    /// Also outside the span.
+    newest_window: Option<u64>,
     /// The summed length of the windows.
     pub covered_ns: u64,
     pub calendar: Calendar,
@@ -63,6 +78,26 @@ pub struct Run {
 }
 
 impl Run {
+    /// Why it writes no more: one of [`end`].
+    pub fn end(&self) -> Option<u8> {
+        let (sequence, reason, _) = self.last_end?;
+        let has_gone_on = || self.sequence.seen.first_and_last().is_some_and(|it| it.1 > sequence);
+        Some(reason).filter(|reason| *reason != end::SIZE_CAP || !has_gone_on())
+    }
+
+    /// It has finished, or was asked to stop, and did so in the span.
+    pub fn ends_in_order(&self) -> bool {
+        self.last_end.is_some_and(|(_, reason, is_inside)| {
+            is_inside
+                && (reason == end::FINISHED || Signal::of(reason).is_some_and(Signal::is_orderly))
+        })
+    }
+
+    /// Whether the span leaves out its last window.
+    pub fn goes_past_span(&self) -> bool {
+        self.newest_window > self.windows.first_and_last().map(|(_, last)| last)
+    }
+
     pub fn folds(&self) -> &Folds {
         self.folds.get_or_init(|| Folds::new(self))
     }
@@ -139,21 +174,67 @@ impl Run {
         let intervals =
             [&self.sequence.seen, &self.windows, &self.incidents].map(Numbers::intervals);
         let gaps = self.incomplete.count() + self.calendar.intervals();
-        [intervals[0].min(1), names + self.open.count(), gaps + intervals.iter().sum::<usize>()]
+        let (runs, names) = (
+            (intervals[0] + self.previews.frames()).min(1),
+            names + NAMES_IN_A_FRAME * self.previews.frames(),
+        );
+        [runs, names + self.open.count(), gaps + intervals.iter().sum::<usize>()]
     }
 
     /// Says whether the frame is new, and in the span.
     pub(super) fn add(&mut self, frame: &Frame<'_>, span: &Span) -> bool {
         let header = &frame.header;
         self.id = header.run;
+        if let Some(preview) = frame.preview {
+            if self.end().is_none_or(|reason| reason == end::SIZE_CAP) {
+                self.previews.add(frame, preview);
+            }
+            return false;
+        }
         if !self.sequence.insert(frame) {
             return false;
         }
+        let place = self.add_records(frame, span, true);
+        self.sequence.place(header.sequence, place);
+        self.frames += u64::from(place == Place::Inside);
+        place == Place::Inside
+    }
+
+    pub(super) fn settle(&mut self, span: &Span, take: Take<'_>) -> anyhow::Result<()> {
+        let Some(parts) = self.previews.take_whole().filter(|_| self.end().is_none()) else {
+            return Ok(());
+        };
+        let (window, has_all_rows) = (parts.header.window, parts.has_all_rows());
+        let wanted = Wanted {
+            window: has_all_rows && self.newest_window.is_none_or(|newest| newest < window),
+            state: !self.open.reaches(window),
+            ending: self.ending.is_none(),
+        };
+        if wanted.state {
+            self.open.begin_again(window);
+        }
+        let frames = parts.settle(wanted);
+        for frame in frames.iter().map(Settled::frame) {
+            if self.add_records(&frame, span, wanted.window) == Place::Inside {
+                take(&frame)?;
+                self.frames += 1;
+                self.preview = Some((parts.header, has_all_rows));
+            }
+        }
+        if wanted.window && self.windows.contains(window) {
+            self.last_window = frames;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_records(&mut self, frame: &Frame<'_>, span: &Span, is_of_window: bool) -> Place {
+        // A preview lies between the frame whose number it has and the one before.
+        let sequence = frame.header.sequence.saturating_mul(2) | u64::from(frame.preview.is_none());
+        let header = &Header { sequence, ..frame.header };
         self.forget_names();
         let place =
             if span.is_all() { Place::Inside } else { span.place(header, self.started_ns(frame)) };
-        self.sequence.place(header.sequence, place);
-        self.frames += u64::from(place == Place::Inside);
         self.unplaced_frames += u64::from(place == Place::Unknown);
         self.newer_frames += u64::from(frame.version > VERSION);
         let mut has_window = false;
@@ -166,11 +247,13 @@ impl Run {
                 Ok(Err(Malformed)) | Err(Skipped::Malformed(_)) => self.malformed_records += 1,
             }
         }
+        has_window &= is_of_window;
+        self.newest_window = self.newest_window.max(has_window.then_some(header.window));
         if place == Place::Inside && has_window && self.windows.insert(header.window) {
             self.covered_ns = self.covered_ns.saturating_add(header.window_ns);
             self.calendar.add_window(header);
         }
-        place == Place::Inside
+        place
     }
 
     fn started_ns(&self, frame: &Frame<'_>) -> Option<u64> {
@@ -196,7 +279,7 @@ impl Run {
             self.note_count(&record);
         }
         match record {
-            Record::Header(_) => return Err(Malformed),
+            Record::Header(_) | Record::Preview(..) => return Err(Malformed),
             Record::Run(run) => self.description.offer(header.sequence, run),
             Record::Row(row) => self.rows.entry(row.row).description = Some(row),
             Record::RepeatingIds(id) => self.rows.entry(id).has_repeating_ids = true,
@@ -204,9 +287,12 @@ impl Run {
             Record::Configuration(configuration) => self.configuration = Some(configuration),
             Record::Rule(rule) => _ = self.rules.insert(rule.id, rule),
             Record::Timeouts(timeouts) => self.timeouts.offer(header.sequence, timeouts),
-            Record::End(reason @ (end::FINISHED | end::SIZE_CAP)) => {
-                self.end = Some(reason);
-                self.ends_in_order = reason == end::FINISHED && is_inside;
+            Record::End(reason @ (end::FINISHED | end::SIZE_CAP | end::SIGNAL..)) => {
+                self.last_end = self.last_end.max(Some((header.sequence / 2, reason, is_inside)));
+                self.was_capped |= reason == end::SIZE_CAP;
+                if reason != end::SIZE_CAP {
+                    self.previews = Previews::default();
+                }
             }
             Record::End(_) => self.unknown_records += 1,
             Record::Health(counter) if is_inside || place == Place::Before => {
@@ -308,6 +394,9 @@ impl Run {
                 self.degraded |= state.degraded;
                 self.open.close(header.window, state.open);
                 self.calendar.add_state(header, state.has_time_base);
+            }
+            Record::Incident(incident) if incident.number == 0 => {
+                self.ending = Some((*header, incident))
             }
             Record::Incident(incident) => _ = self.incidents.insert(incident.number.into()),
             _ => {}

@@ -59,7 +59,7 @@ impl Numbers {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sequence {
     pub seen: Numbers,
     /// The checksums of frames 0, 1, 2, 4, 8 and so on: few, and enough to tell two runs with one id apart.

@@ -4,6 +4,7 @@ use super::Malformed;
 use rangekeeper_core::frame::records::Text as Slice;
 use std::collections::BTreeMap;
 
+#[derive(Clone)]
 pub struct Text {
     pub bytes: Vec<u8>,
     /// Whether the original was longer.
@@ -11,7 +12,7 @@ pub struct Text {
 }
 
 /// Texts by space and id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Texts {
     whole: BTreeMap<(u8, u16), Text>,
     partial: BTreeMap<(u8, u16), Partial>,
@@ -19,7 +20,7 @@ pub struct Texts {
     pub(super) slices: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Partial {
     /// The text up to its first hole.
     bytes: Vec<u8>,

@@ -6,11 +6,11 @@ use super::scan::{Between, Frame, Scanner};
 use crate::limits::PastLimit;
 use crate::text;
 use anyhow::{Context, Result, ensure};
-use rangekeeper_core::frame::envelope::LARGEST_FRAME;
+use rangekeeper_core::frame::envelope::{CHECKSUM_BYTES, LARGEST_FRAME};
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -21,6 +21,8 @@ type TakeAged<'a> = &'a mut dyn FnMut(&Frame<'_>, Duration) -> Result<()>;
 pub struct Follower {
     path: PathBuf,
     files: HashMap<PathBuf, Mark>,
+    /// A single file is kept open, for what is written to it just before it is rotated away.
+    kept: Option<File>,
     /// What it takes for damage is most often a frame that is still being written. True damage shows
     /// as lost frames.
     scanner: Scanner,
@@ -29,8 +31,8 @@ pub struct Follower {
 /// How far a file has been read.
 #[derive(Default)]
 struct Mark {
-    /// A file that no longer begins so has been begun anew.
-    opening: Vec<u8>,
+    /// The place and the checksum of the last frame that can never change. A file without it has been begun anew.
+    last: Option<(u64, [u8; CHECKSUM_BYTES])>,
     length: u64,
     /// No frame that is still to come begins before this.
     offset: u64,
@@ -38,7 +40,7 @@ struct Mark {
 
 impl Follower {
     pub fn new(path: &Path) -> Self {
-        Self { path: path.into(), files: HashMap::new(), scanner: Scanner::default() }
+        Self { path: path.into(), files: HashMap::new(), kept: None, scanner: Scanner::default() }
     }
 
     /// Hands over the frames that have come since the last call. Returns why some may not have.
@@ -51,10 +53,16 @@ impl Follower {
         let mut marks = std::mem::take(&mut self.files);
         for path in files {
             let (mut mark, name) = (marks.remove(&path).unwrap_or_default(), || text::path(&path));
-            let is_plain = match File::open(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                file => file.map_err(Into::into).and_then(|it| self.read(it, &mut mark, take)),
+            let is_plain = match (File::open(&path), self.kept.take()) {
+                (Err(error), None) if error.kind() == ErrorKind::NotFound => continue,
+                (Err(error), Some(old)) if error.kind() == ErrorKind::NotFound => {
+                    self.follow(old, None, &mut mark, take)
+                }
+                (file, old) => {
+                    file.map_err(Into::into).and_then(|it| self.follow(it, old, &mut mark, take))
+                }
             };
+            self.kept.take_if(|_| is_folder);
             match is_plain.with_context(name) {
                 Ok(is_plain) => ensure!(
                     is_plain || is_folder,
@@ -83,13 +91,34 @@ impl Follower {
         Some(cause.into())
     }
 
+    /// Finishes the file that had this one's path, if that was another.
+    fn follow(
+        &mut self,
+        file: File,
+        old: Option<File>,
+        mark: &mut Mark,
+        take: TakeAged<'_>,
+    ) -> Result<bool> {
+        let identity = |file: &File| file.metadata().map(|it| (it.dev(), it.ino())).ok();
+        if let Some(old) = old.filter(|old| identity(old) != identity(&file)) {
+            self.read(&old, &mut std::mem::take(mark), take)?;
+        }
+        let is_plain = self.read(&file, mark, take);
+        self.kept = Some(file);
+        is_plain
+    }
+
     /// Says whether the file is of a kind that holds frames as they are.
-    fn read(&mut self, mut file: File, mark: &mut Mark, take: TakeAged<'_>) -> Result<bool> {
-        let (length, opening) = (file.metadata()?.len(), opening(&file)?);
+    fn read(&mut self, mut file: &File, mark: &mut Mark, take: TakeAged<'_>) -> Result<bool> {
+        let (length, opening) = (file.metadata()?.len(), opening(file)?);
         if !matches!(Format::of(&opening), Format::Plain | Format::Carrier) {
             return Ok(false);
         }
-        if length < mark.length || !opening.starts_with(&mark.opening) {
+        let is_gone = |(place, checksum)| {
+            let mut found = [0; CHECKSUM_BYTES];
+            file.read_exact_at(&mut found, place).is_err() || found != checksum
+        };
+        if length < mark.length || mark.last.is_some_and(is_gone) {
             *mark = Mark::default();
         }
         if length > mark.length {
@@ -99,10 +128,14 @@ impl Follower {
             let (start, scanned) = (mark.offset, self.scanner.offset);
             let mut offset = start.max(length.saturating_sub(LARGEST_FRAME as u64));
             self.scanner.scan(&mut file.take(length - start), Between::Carrier, &mut |frame| {
-                offset = offset.max(start + (frame.offset - scanned) + frame.bytes.len() as u64);
+                let end = start + (frame.offset - scanned) + frame.bytes.len() as u64;
+                offset = offset.max(end);
+                if frame.preview.is_none() {
+                    mark.last = Some((end - CHECKSUM_BYTES as u64, frame.checksum.to_le_bytes()));
+                }
                 take(frame, age.unwrap_or_default())
             })?;
-            *mark = Mark { opening, length, offset };
+            (mark.length, mark.offset) = (length, offset);
         }
         Ok(true)
     }

@@ -57,8 +57,7 @@ fn cause(head: &[u8], is_empty: bool, damage: Damage) -> &'static str {
     if damage.containers > 0 {
         "it is damaged or cut short before any whole Rangekeeper frame"
     } else if is_empty {
-        "the log is empty: its program ended within the first window without a normal exit, or has \
-         only just started"
+        "the log is empty: it has only just been begun, or its program died within its first 50 ms"
     } else if is_nsight_report(head) {
         "this is an Nsight Systems report, not a Rangekeeper log: read it with `nsys stats`"
     } else if is_nsight_export(head) {

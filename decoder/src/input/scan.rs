@@ -4,7 +4,7 @@ use anyhow::Result;
 use memchr::memmem::Finder;
 use rangekeeper_core::frame::envelope::{self, CHECKSUM_BYTES, LARGEST_FRAME, MAGIC, PREFIX_BYTES};
 use rangekeeper_core::frame::read::{self, Skipped};
-use rangekeeper_core::frame::records::{Header, Record, kind};
+use rangekeeper_core::frame::records::{Header, Preview, Record, kind};
 use std::io::{ErrorKind, Read};
 use std::ops::AddAssign;
 
@@ -16,6 +16,8 @@ pub struct Frame<'a> {
     pub offset: u64,
     pub version: u16,
     pub header: Header,
+    /// It is of a window that was still open.
+    pub preview: Option<Preview>,
     pub checksum: u32,
     pub bytes: &'a [u8],
 }
@@ -27,15 +29,19 @@ impl<'a> Frame<'a> {
     /// The frame that `bytes` begin with. The header is looked at first, because it costs less.
     fn at(bytes: &'a [u8], offset: u64) -> Option<Self> {
         let (version, size) = envelope::prefix(bytes)?;
-        let bytes = bytes.get(..size).filter(|bytes| bytes[PREFIX_BYTES] == kind::HEADER)?;
+        let bytes = bytes.get(..size)?;
+        let bytes =
+            Some(bytes).filter(|it| [kind::HEADER, kind::PREVIEW].contains(&it[PREFIX_BYTES]))?;
         let (covered, stated) = bytes.split_last_chunk()?;
-        let Ok(Record::Header(header)) = read::records(&covered[PREFIX_BYTES..]).next()? else {
-            return None;
+        let (header, preview) = match read::records(&covered[PREFIX_BYTES..]).next()?.ok()? {
+            Record::Header(header) => (header, None),
+            Record::Preview(header, preview) => (header, Some(preview)),
+            _ => return None,
         };
         // The host's CRC is several times the core's speed.
         let checksum = crc32fast::hash(covered);
         let is_whole = checksum == u32::from_le_bytes(*stated);
-        is_whole.then_some(Self { offset, version, header, checksum, bytes })
+        is_whole.then_some(Self { offset, version, header, preview, checksum, bytes })
     }
 
     /// The records after the header.
@@ -133,6 +139,17 @@ impl Scanner {
                 (self.frames, self.last_size) = (self.frames + 1, frame.bytes.len());
                 self.close_gap(between);
                 self.last_size
+            } else if let Some(size) =
+                stated.filter(|_| unread.get(PREFIX_BYTES) == Some(&kind::PREVIEW))
+                && unread
+                    .get(size..)
+                    .is_some_and(|next| next.iter().zip(MAGIC).all(|(a, b)| *a == b))
+            {
+                // A tail is overwritten in place, so a reader or a kill can meet a frame that is half of each.
+                if !is_last && unread.len() < size + MAGIC.len() {
+                    break;
+                }
+                size
             } else {
                 let is_torn = self.gap.bytes == 0 && MAGIC.starts_with(unread);
                 // Among other programs' data, four bytes alone may be chance.

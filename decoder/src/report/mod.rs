@@ -5,6 +5,7 @@ mod advice;
 mod budget;
 mod configuration;
 pub mod degraded;
+mod ending;
 mod figures;
 mod gpu;
 mod group;
@@ -22,6 +23,7 @@ mod unmatched;
 pub use absent::{Presence, absent_runs};
 pub use budget::Budget;
 pub use configuration::{Configuration, Rule, Subject};
+pub use ending::Ending;
 pub use figures::{Durations, Number, Range, Series, thread_name};
 pub use gpu::GpuWork;
 pub use group::{Group, GroupKey, Grouping, Part};
@@ -30,7 +32,7 @@ pub use id::{id_text, instance_id};
 pub use identity::{Identity, Kind, Name};
 pub use open::OpenRange;
 pub use row::{Places, Row};
-pub use runs::{Clock, End, RunId, RunSummary};
+pub use runs::{Clock, RunId, RunSummary};
 pub use section::Section;
 pub use supervision::Supervision;
 pub use unmatched::Unmatched;
@@ -102,7 +104,8 @@ impl Report {
         report.runs.sort_by(|a, b| a.group.cmp(&b.group));
         rows.finish(&mut report, full_names);
         let is_empty = report.rows().next().is_none() && report.open.is_empty();
-        report.nothing_recorded = is_empty && !report.is_of_span && !report.runs.is_empty();
+        report.nothing_recorded =
+            is_empty && !report.is_of_span && report.runs.iter().any(|run| run.windows > 0);
         report
     }
 }

@@ -1,6 +1,6 @@
 //! What a report says about each run.
 
-use super::{Configuration, Group, Health, Part, degraded};
+use super::{Configuration, Ending, Group, Health, Part, degraded};
 use crate::decode;
 use rangekeeper_core::frame::records::{end, fact};
 use rangekeeper_core::model::{Timeouts, clock};
@@ -54,6 +54,10 @@ pub struct RunSummary {
     pub to_time_base_ns: Option<u64>,
     pub longest_poll_gap_ns: Option<u64>,
     pub end: Option<End>,
+    pub ending: Option<Ending>,
+    /// Also if it went on later.
+    #[serde(skip)]
+    pub was_capped: bool,
     pub configuration: Option<Configuration>,
     /// The last that were in force.
     pub timeouts: Option<Timeouts>,
@@ -78,6 +82,7 @@ pub enum Clock {
 pub enum End {
     Finished,
     SizeCap,
+    Signal,
 }
 
 impl RunSummary {
@@ -113,7 +118,13 @@ impl RunSummary {
             from_time_base_ns: from.time_base_ns,
             to_time_base_ns: to.time_base_ns,
             longest_poll_gap_ns: description.map(|run| run.longest_poll_gap_ns),
-            end: run.end.map(|why| if why == end::SIZE_CAP { End::SizeCap } else { End::Finished }),
+            end: run.end().map(|why| match why {
+                end::FINISHED => End::Finished,
+                end::SIZE_CAP => End::SizeCap,
+                _ => End::Signal,
+            }),
+            ending: Ending::of(run),
+            was_capped: run.was_capped,
             configuration: Configuration::of_run(run),
             timeouts: run.timeouts.get().copied(),
             degraded: degraded::reasons(run.degraded),

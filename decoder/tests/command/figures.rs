@@ -105,7 +105,7 @@ fn marks_counters_and_the_run_are_described() {
         "boot_id": null, "clock": "cycle_counter", "ticks_per_second": 2_500_000_000_u64,
         "labels": { "unit": "7" }, "frames": 1, "windows": 1, "first_window": 0, "lost_windows": 0, "covered_ns": SECOND,
         "from_wall_ns": BOOT, "to_wall_ns": BOOT + SECOND, "longest_poll_gap_ns": 7,
-        "end": "finished", "from_time_base_ns": null, "to_time_base_ns": null,
+        "end": "finished", "ending": null, "from_time_base_ns": null, "to_time_base_ns": null,
         "configuration": null, "timeouts": null, "degraded": [], "incidents": 0, "open_unlisted": 0,
     });
     assert_eq!(json!(run), expected);

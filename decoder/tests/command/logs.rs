@@ -14,6 +14,7 @@ pub const BOOT: u64 = 1_700_000_000 * SECOND;
 pub struct Writer {
     pub precision: u8,
     pub header: Header,
+    preview: Option<Preview>,
     frame: FrameBuilder<FRAME>,
     bytes: Vec<u8>,
     lifetimes: BTreeMap<u16, Timing>,
@@ -24,12 +25,15 @@ impl Writer {
         let (monotonic_ns, wall_ns, window_ns) = (SECOND, BOOT + SECOND, SECOND);
         let header = Header { run, sequence: 0, window: 0, monotonic_ns, wall_ns, window_ns };
         let (frame, bytes, lifetimes) = Default::default();
-        Self { precision: 4, header, frame, bytes, lifetimes }
+        Self { precision: 4, header, preview: None, frame, bytes, lifetimes }
     }
 
     pub fn record(&mut self, record: Record<'_>) -> &mut Self {
         if self.frame.is_empty() {
-            self.frame.push(&Record::Header(self.header)).unwrap();
+            let first = self
+                .preview
+                .map_or(Record::Header(self.header), |it| Record::Preview(self.header, it));
+            self.frame.push(&first).unwrap();
         }
         match self.frame.push(&record) {
             Some(_) => self,
@@ -40,7 +44,10 @@ impl Writer {
     pub fn next_frame(&mut self) -> &mut Self {
         if !self.frame.is_empty() {
             self.bytes.extend(self.frame.finish());
-            self.header.sequence += 1;
+            match &mut self.preview {
+                Some(preview) => preview.index += 1,
+                None => self.header.sequence += 1,
+            }
         }
         self
     }
@@ -106,6 +113,15 @@ impl Writer {
     pub fn work(&mut self, row: Row, name: &str, count: u64, timed: &[u64]) -> &mut Self {
         self.describe(row, name).launches(row.row, Launches { count, ..Launches::EMPTY });
         if timed.is_empty() { self } else { self.samples(row.row, timed) }
+    }
+
+    /// The frames that `write` would add next, as those of a preview with this reason in its End.
+    pub fn preview(&self, number: u64, reason: u8, write: impl FnOnce(&mut Self)) -> Vec<u8> {
+        let (header, lifetimes) = (self.header, self.lifetimes.clone());
+        let mut copy =
+            Self { header, lifetimes, preview: Some(Preview { number, index: 0 }), ..Self::new(0) };
+        write(&mut copy);
+        copy.record(Record::End(reason)).kill()
     }
 
     pub fn finish(&mut self) -> Vec<u8> {

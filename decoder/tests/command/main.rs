@@ -27,6 +27,7 @@ mod library;
 mod logs;
 mod losses;
 mod open_ranges;
+mod previews;
 mod properties;
 mod record;
 mod run;

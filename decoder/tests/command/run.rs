@@ -96,7 +96,7 @@ fn the_link_line_names_the_libraries_beside_the_command() {
 fn an_empty_log_means_an_early_and_abnormal_end() {
     let outcome = run_anywhere(&format!("{WRITE_LOG}; kill -KILL $$"), b"");
     assert_eq!(outcome.status, Some(137));
-    assert!(outcome.err.contains("within its first second"), "{}", outcome.err);
+    assert!(outcome.err.contains("within its first 50 ms"), "{}", outcome.err);
     assert!(!outcome.err.contains("not relinked"), "{}", outcome.err);
 }
 
@@ -111,7 +111,8 @@ fn a_log_without_rows_gets_the_likely_causes() {
 #[test]
 fn nothing_runs_when_the_log_has_no_place() {
     let folder = tempfile::tempdir().unwrap();
-    for out in ["missing/a.rkf", "%p/a.rkf", "%p/", "dlt://"] {
+    std::fs::write(folder.path().join("b.toml"), "window = '1 s'").unwrap();
+    for out in ["missing/a.rkf", "%p/a.rkf", "%p/", "dlt://", "b.toml"] {
         let outcome = run(folder.path(), &["--out", out], "echo ran", b"");
         assert_eq!((outcome.status, outcome.out.as_str()), (Some(2), ""));
         assert!(outcome.err.starts_with(&format!("rangekeeper: {out}: ")), "{}", outcome.err);

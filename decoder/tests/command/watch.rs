@@ -113,6 +113,30 @@ fn a_file_is_followed_from_before_it_exists_through_torn_writes_and_a_new_beginn
 }
 
 #[test]
+fn a_file_is_followed_through_its_rotation_its_cap_and_a_tail_that_changes() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, old, mut log) =
+        (folder.path().join("log"), folder.path().join("old"), Writer::new(1));
+    let tail = [1, 2]
+        .map(|number| log.preview(number, end::WHOLE_PREVIEW, |it| _ = it.usual(1, "plan", 9, 1)));
+    (0..2).for_each(|_| _ = log.range(1, "plan").samples(1, &[MS]).next_window());
+    log.record(Record::End(end::SIZE_CAP)).next_window();
+    let (log, watch) = (log.samples(1, &[MS]).kill(), Watch::start(&path, &[]));
+    append(&path, &[&tail[0], &log[..FRAME]].concat());
+    watch.wait_for(&count(1));
+    File::options().write(true).open(&path).unwrap().write_all(&tail[1]).unwrap();
+    fs::rename(&path, &old).unwrap();
+    append(&old, &log[FRAME..3 * FRAME]);
+    append(&path, b"");
+    assert!(has(&watch.wait_for("runs{state=\"capped\"} 1"), &count(2)));
+    append(&path, &log[3 * FRAME..]);
+    assert_has(
+        &watch.wait_for(&count(3)),
+        &["runs{state=\"capped\"} 0", "health{counter=\"lost_frames\"} 0"],
+    );
+}
+
+#[test]
 fn a_folder_is_followed_into_new_files() {
     let folder = tempfile::tempdir().unwrap();
     let (watch, log) = (Watch::start(&folder, &[]), in_windows(1, "plan", &vec![vec![MS]; 4]));

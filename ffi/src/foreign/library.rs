@@ -8,6 +8,8 @@ use rangekeeper_core::model::Name;
 unsafe extern "Rust" {
     /// Runs once in a process, and once more in each forked child that makes a call. Says whether to record.
     pub(crate) safe fn rangekeeper_library_start(forked: bool) -> bool;
+    /// The calling thread has taken a lane.
+    pub(crate) safe fn rangekeeper_library_attached();
     /// Its path, as the log has it.
     pub(crate) safe fn rangekeeper_library_executable() -> Name;
     /// The application has given us a function.

@@ -12,6 +12,8 @@ core::cfg_select! {
         pub mod executable;
         mod linux;
         mod posix;
+        #[path = "linux_signals.rs"]
+        pub mod signals;
         pub use {linux::*, posix::*};
     }
     target_os = "nto" => {
@@ -19,6 +21,8 @@ core::cfg_select! {
         pub(crate) mod libc;
         mod posix;
         mod qnx;
+        #[path = "qnx_signals.rs"]
+        pub mod signals;
         mod words;
         pub use {posix::*, qnx::*};
     }

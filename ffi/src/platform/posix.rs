@@ -55,6 +55,7 @@ pub fn timespec(time: Nanos) -> libc::timespec {
 /// A signal may cut it short.
 ///
 /// @relation(DATA-7, scope=function)
+#[inline(never)]
 pub fn sleep(time: Nanos) {
     // SAFETY: it reads only the given time.
     unsafe { libc::nanosleep(&timespec(time), ptr::null_mut()) };

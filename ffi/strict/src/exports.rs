@@ -30,6 +30,10 @@ fn rangekeeper_library_start(forked: bool) -> bool {
     true
 }
 
+/// @relation(FLOW-5, scope=function)
+#[unsafe(no_mangle)]
+fn rangekeeper_library_attached() {}
+
 /// @relation(DATA-26, scope=function)
 #[unsafe(no_mangle)]
 fn rangekeeper_library_executable() -> Name {
@@ -109,4 +113,15 @@ extern "C" fn rangekeeper_flush() -> c_int {
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_finish() -> c_int {
     life_cycle::finish(|| rangekeeper_drain(usize::MAX))
+}
+
+/// @relation(DATA-32, scope=function)
+#[cfg(unix)]
+#[unsafe(no_mangle)]
+extern "C" fn rangekeeper_end_by_signal(signal: c_int) {
+    rangekeeper_ffi::ending::end_and_pass_on(
+        signal,
+        rangekeeper_end_by_signal,
+        |signal, thread| life_cycle::finish_by_signal(signal, thread, || rangekeeper_finish()),
+    );
 }

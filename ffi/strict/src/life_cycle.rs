@@ -18,7 +18,7 @@ use rangekeeper_ffi::clock::{self, TimeLine};
 use rangekeeper_ffi::convention::{ERROR_BUSY, ERROR_STATE, MORE, OK};
 use rangekeeper_ffi::foreign::callbacks::Sink;
 use rangekeeper_ffi::platform;
-use rangekeeper_ffi::{process, run, state};
+use rangekeeper_ffi::{holder, process, run, state};
 
 /// Whether it took the frame.
 pub type Take<'a> = &'a mut dyn FnMut(&[u8]) -> bool;
@@ -77,11 +77,8 @@ pub fn drain(max_frames: usize, mut take: Option<Take<'_>>) -> c_int {
             (Some(take), _) => take(frame),
             (None, sink) => sink.is_some_and(|sink| sink.takes(frame)),
         };
-        for _ in 0..max_frames.min(QUEUED_FRAMES + 1) {
-            if !frames.offer(&mut offer) {
-                break;
-            }
-        }
+        let mut turns = 0..max_frames.min(QUEUED_FRAMES + 1);
+        holder::DRAINING.during(|| turns.all(|_| frames.offer(&mut offer)));
         if frames.is_empty() { OK } else { MORE }
     });
     drained.unwrap_or(ERROR_BUSY)
@@ -100,7 +97,8 @@ pub fn finish(mut drain: impl FnMut() -> c_int) -> c_int {
     // It ends: the collector makes three rounds and writes two windows at most, and
     // each round either advances that or, in a process's first 200 µs, waits for the clock's rate.
     loop {
-        let Some(progress) = run::finish().and_then(|()| run::poll(TimeLine::Application)) else {
+        let Some(progress) = run::finish(false).and_then(|()| run::poll(TimeLine::Application))
+        else {
             return ERROR_BUSY;
         };
         let drained = drain();
@@ -108,4 +106,30 @@ pub fn finish(mut drain: impl FnMut() -> c_int) -> c_int {
             return drained;
         }
     }
+}
+
+/// Says whether nothing is left to write.
+///
+/// @relation(DATA-32, scope=function)
+#[cfg(unix)]
+pub fn finish_by_signal(signal: u8, thread: u32, finish: fn() -> c_int) -> bool {
+    /// So many pauses it waits for threads that have been pre-empted inside a tally.
+    const PAUSES: u32 = 500;
+    const PAUSE: Nanos = Nanos(1_000_000);
+    // It is not begun during a drain, so that the application's own polls do not find the run over.
+    let begin =
+        || DRAINING.try_with(|_| run::finish_by_signal(TimeLine::Application, signal, thread));
+    if !is_initialised() || begin().flatten().is_none() {
+        return !is_initialised();
+    }
+    for _ in 0..PAUSES {
+        while run::finish(true).and_then(|()| run::poll(TimeLine::Application))
+            == Some(Progress::More)
+        {}
+        if run::is_waiting_for_tallies() != Some(true) {
+            break;
+        }
+        platform::sleep(PAUSE);
+    }
+    finish() == OK
 }

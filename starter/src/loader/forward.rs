@@ -4,9 +4,9 @@
 //! Every call of `dlsym` spoils the host's `dlerror`. So all symbols are looked up together: at our
 //! start, and once more if NVIDIA's library is loaded later.
 
-use super::modules::{self, Module};
+use super::modules::{self, Module, file_name};
 use super::pin;
-use crate::sys;
+use crate::{start, sys};
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 use core::{iter, mem, ptr};
@@ -95,7 +95,10 @@ fn forward_to(library: *mut c_void, takes: impl Fn(*mut c_void) -> bool) {
 /// A call that comes before our start, or the first of a symbol for which that found no other.
 #[unsafe(export_name = "rangekeeper_library_undecided_call")]
 unsafe extern "C" fn undecided_call(a: usize, b: usize, c: usize, route: &Route) -> usize {
-    if process::prepare() == Err(Refusal::Off) && route.target() == route.undecided {
+    if process::prepare() == Err(Refusal::Off)
+        && start::is_complete()
+        && route.target() == route.undecided
+    {
         platform::unnoticed(|| decide(route));
     }
     let target = Some(route.target()).filter(|it| *it != route.undecided).unwrap_or(route.ours);
@@ -134,11 +137,7 @@ fn look_for_nvidias() -> bool {
     IS_FOUND.load(Ordering::Acquire)
 }
 
-fn has_profiler() -> bool {
+pub fn has_profiler() -> bool {
     sys::process::variable(c"NVTX_INJECTION64_PATH")
         .is_some_and(|path| !file_name(path).starts_with(b"librangekeeper"))
-}
-
-fn file_name(path: &[u8]) -> &[u8] {
-    path.rsplit(|byte| *byte == b'/').next().unwrap_or(path)
 }

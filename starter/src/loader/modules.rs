@@ -36,6 +36,10 @@ pub fn is_in_a_runtime(address: usize) -> bool {
     find(|module| module.contains(address).then(|| has_one(module))) == Some(true)
 }
 
+pub fn file_name(path: &[u8]) -> &[u8] {
+    path.rsplit(|byte| *byte == b'/').next().unwrap_or(path)
+}
+
 impl Module<'_> {
     /// Empty for the executable.
     pub fn path(&self) -> &CStr {

@@ -14,12 +14,8 @@ type Open = unsafe extern "C" fn(*const c_char, c_int) -> *mut c_void;
 
 static ONE_MOMENT_HAS_PASSED: AtomicBool = AtomicBool::new(false);
 
-#[used]
-#[unsafe(link_section = ".init_array.00102")]
-static AT_LOAD: extern "C" fn() = moment_passed;
-
 /// Called once for each of the two moments.
-pub extern "C" fn moment_passed() {
+pub fn moment_passed() {
     if ONE_MOMENT_HAS_PASSED.swap(true, Ordering::Relaxed) {
         platform::unnoticed(|| keep_loaded(moment_passed as *const c_void));
     }

@@ -8,7 +8,7 @@ use rangekeeper_ffi::platform;
 
 pub struct Held {
     descriptor: ManuallyDrop<Descriptor>,
-    identity: Identity,
+    pub identity: Identity,
     had_name: bool,
     /// The `S_IFMT` bits.
     pub file_type: libc::mode_t,

@@ -8,6 +8,7 @@ pub mod fault;
 mod file;
 mod folder;
 pub mod held;
+mod log;
 mod terminal;
 mod udp;
 
@@ -20,10 +21,15 @@ use dlt::Dlt;
 use fault::{Fault, c_path};
 use file::File;
 use folder::Folder;
+use log::{FRAME, Log, Part};
+use rangekeeper_core::collect::Extent;
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::model::Name;
 use rangekeeper_ffi::platform;
 use udp::Udp;
+
+/// A tail may take this share of the size cap or the quota.
+const TAILS_IN_SPACE: u64 = 8;
 
 #[allow(clippy::large_enum_variant, reason = "there is only one, and no heap")]
 enum Kind {
@@ -43,6 +49,7 @@ pub struct Sink {
     syncs: bool,
     is_unsynced: bool,
     has_complained: bool,
+    is_tail_too_large: bool,
 }
 
 impl Sink {
@@ -53,6 +60,7 @@ impl Sink {
         syncs: false,
         is_unsynced: false,
         has_complained: false,
+        is_tail_too_large: false,
     };
 
     /// Opens this process's sink. A forked child whose file is its parent's keeps the descriptor,
@@ -73,7 +81,7 @@ impl Sink {
             (kind, Destination::Dlt(options)) => *kind = Kind::Dlt(Dlt::new(options)),
         }
         (self.path, self.max_size, self.syncs) = (path, settings.max_size, settings.syncs);
-        (self.is_unsynced, self.has_complained) = (false, false);
+        (self.is_unsynced, self.has_complained, self.is_tail_too_large) = (false, false, false);
         if let Err(fault) = self.open() {
             self.complain(fault);
         }
@@ -95,16 +103,71 @@ impl Sink {
     /// It does not look up an error's text, which a signal handler may not.
     pub fn write_quietly(&mut self, frame: &Frame) -> Result<(), Fault> {
         self.open()?;
+        self.append(frame, Part::Body)?;
+        self.is_unsynced = self.syncs;
+        Ok(())
+    }
+
+    fn append(&mut self, frame: &Frame, part: Part) -> Result<(), Fault> {
         let path = c_path(&self.path)?;
         match &mut self.kind {
             Kind::Nowhere => Ok(()),
-            Kind::File(file) => file.write(frame, path, self.max_size),
-            Kind::Folder(folder) => folder.write(frame, self.max_size, self.syncs),
+            Kind::File(file) => file.write(frame, part, path, self.max_size),
+            Kind::Folder(folder) => folder.write(frame, part, self.max_size, self.syncs),
             Kind::Udp(udp) => udp.write(frame),
             Kind::Dlt(dlt) => dlt.write(frame, path),
-        }?;
-        self.is_unsynced = self.syncs;
-        Ok(())
+        }
+    }
+
+    /// The previews that it takes: whole ones into its tail, or brief ones among its frames.
+    pub fn extent(&self) -> Option<Extent> {
+        let has_tail = match &self.kind {
+            Kind::Nowhere => return None,
+            Kind::File(file) => file.log.as_ref().is_some_and(Log::has_tail),
+            Kind::Folder(folder) => folder.log.as_ref().is_none_or(Log::has_tail),
+            Kind::Udp(_) | Kind::Dlt(_) => false,
+        };
+        Some(if has_tail && !self.is_tail_too_large { Extent::Whole } else { Extent::Brief })
+    }
+
+    /// Says whether it is done with this preview. What goes wrong is explained with the next window.
+    pub fn rewrite_tail(&mut self, preview: &[Frame]) -> bool {
+        let bytes = (preview.len() as u64).saturating_mul(2 * FRAME);
+        if bytes > self.max_size / TAILS_IN_SPACE {
+            self.is_tail_too_large = true;
+        }
+        let mut rewrite = || {
+            self.open()?;
+            let is_capped = matches!(&self.kind, Kind::File(file) if file.is_capped());
+            if self.extent() == Some(Extent::Whole) && !is_capped {
+                let rest = self.log().map_or(Ok(preview), |log| log.overwrite(preview))?;
+                rest.iter().try_for_each(|frame| self.append(frame, Part::Tail))?;
+                self.log().into_iter().for_each(Log::turn);
+            }
+            Ok::<_, Fault>(())
+        };
+        rewrite().is_ok()
+    }
+
+    fn log(&mut self) -> Option<&mut Log> {
+        match &mut self.kind {
+            Kind::File(file) => file.log.as_mut(),
+            Kind::Folder(folder) => folder.usable_log(),
+            _ => None,
+        }
+    }
+
+    /// Whether the log has lost what was written so far, since the last call.
+    pub fn take_new_beginning(&mut self) -> bool {
+        let Kind::File(file) = &mut self.kind else { return false };
+        core::mem::take(&mut file.has_begun_anew)
+    }
+
+    /// For when no frame waits.
+    pub fn tidy(&mut self) {
+        if let Kind::Folder(folder) = &mut self.kind {
+            folder.tidy(self.max_size);
+        }
     }
 
     /// Does nothing to a sink that is open.
@@ -132,7 +195,7 @@ impl Sink {
     pub fn take_unsynced(&mut self) -> [Option<c_int>; 2] {
         let is_due = core::mem::take(&mut self.is_unsynced);
         match &self.kind {
-            Kind::File(file) if is_due => [file.regular_number(), None],
+            Kind::File(file) if is_due => [file.log.as_ref().map(|it| it.appending.0), None],
             Kind::Folder(folder) if is_due => folder.numbers(),
             _ => [None; 2],
         }

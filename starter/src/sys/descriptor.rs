@@ -1,5 +1,6 @@
 //! File descriptors, in a process that does not know that we have any.
 
+use super::thread::Signals;
 use core::ffi::{CStr, c_int};
 use core::mem::MaybeUninit;
 use rangekeeper_ffi::platform::errno;
@@ -62,6 +63,22 @@ pub fn write(number: c_int, bytes: &[u8]) -> Result<usize, c_int> {
         .map_err(|_| errno())
 }
 
+/// For a write on a thread of the host. One that fails may raise a signal, which is not the host's to get.
+pub fn without_signals<E: PartialEq + From<c_int>, R>(
+    write: impl FnOnce() -> Result<R, E>,
+) -> Result<R, E> {
+    // With SIGTTOU blocked, a terminal lets a background process write, and does not stop it.
+    Signals::of(&[libc::SIGPIPE, libc::SIGXFSZ, libc::SIGTTOU]).blocked_for(|| {
+        write().inspect_err(|error| {
+            for (cause, signal) in [(libc::EPIPE, libc::SIGPIPE), (libc::EFBIG, libc::SIGXFSZ)] {
+                if *error == cause.into() {
+                    Signals::of(&[signal]).discard_one();
+                }
+            }
+        })
+    })
+}
+
 /// Whether a write would neither wait nor meet a reader that has gone.
 pub fn takes_more(number: c_int) -> bool {
     let mut wish = libc::pollfd { fd: number, events: libc::POLLOUT, revents: 0 };
@@ -105,6 +122,22 @@ impl Descriptor {
         // SAFETY: it writes only `buffer`.
         let length = unsafe { libc::read(self.0, buffer.as_mut_ptr().cast(), buffer.len()) };
         buffer.get(..usize::try_from(length).ok()?)
+    }
+
+    pub fn read_at<'a>(&self, offset: u64, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+        let (place, offset) = (buffer.as_mut_ptr().cast(), offset.cast_signed());
+        // SAFETY: it writes only `buffer`.
+        let length = unsafe { libc::pread(self.0, place, buffer.len(), offset) };
+        buffer.get(..usize::try_from(length).ok()?)
+    }
+
+    /// Whether all the bytes were written.
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> bool {
+        // SAFETY: it reads only `bytes`.
+        let length = unsafe {
+            libc::pwrite(self.0, bytes.as_ptr().cast(), bytes.len(), offset.cast_signed())
+        };
+        usize::try_from(length) == Ok(bytes.len())
     }
 }
 

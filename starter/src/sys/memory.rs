@@ -1,6 +1,7 @@
 //! Anonymous mappings.
 
 use core::ffi::c_int;
+use core::marker::PhantomData;
 use core::ptr::{self, NonNull};
 use rangekeeper_ffi::platform;
 
@@ -14,6 +15,14 @@ impl Mapping {
         // SAFETY: it changes no contents.
         unsafe { libc::madvise(mapping.0.as_ptr().cast(), bytes, libc::MADV_NOHUGEPAGE) };
         Ok(mapping)
+    }
+
+    /// With a page at its beginning that may not be touched.
+    pub fn for_stack(bytes: usize) -> Result<Self, c_int> {
+        let stack = Self::new(bytes)?;
+        // SAFETY: nothing uses the page yet.
+        unsafe { libc::mprotect(stack.0.as_ptr().cast(), 1, libc::PROT_NONE) };
+        Ok(stack)
     }
 
     /// Whether the process's limits allow so many bytes more.
@@ -38,6 +47,12 @@ impl Mapping {
         unsafe { core::slice::from_raw_parts_mut(self.0.as_ptr(), self.1) }
     }
 
+    /// # Safety
+    /// They are the address and the size of one that was leaked, and is no longer in use.
+    pub unsafe fn take_back(first: NonNull<u8>, bytes: usize) -> Self {
+        Self(first, bytes)
+    }
+
     /// It stays for good.
     pub fn leak(self) -> NonNull<u8> {
         core::mem::ManuallyDrop::new(self).0
@@ -48,5 +63,49 @@ impl Drop for Mapping {
     fn drop(&mut self) {
         // SAFETY: it could still be in use; whoever keeps its address calls `leak`.
         unsafe { libc::munmap(self.0.as_ptr().cast(), self.1) };
+    }
+}
+
+// SAFETY: it is the one owner of its memory.
+unsafe impl Send for Mapping {}
+
+/// A list that grows without the host's allocator.
+pub struct List<T> {
+    memory: Option<Mapping>,
+    length: usize,
+    items: PhantomData<T>,
+}
+
+impl<T: Copy> List<T> {
+    pub const EMPTY: Self = Self { memory: None, length: 0, items: PhantomData };
+
+    pub fn items(&self) -> &[T] {
+        let first = self.memory.as_ref().map_or(NonNull::dangling(), |it| it.0.cast());
+        // SAFETY: `push` has written that many, from the beginning of a page on.
+        unsafe { core::slice::from_raw_parts(first.as_ptr(), self.length) }
+    }
+
+    pub fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    pub fn push(&mut self, item: &T) -> Result<(), c_int> {
+        const LEAST_BYTES: usize = 4096;
+        let needed = size_of_val(self.items()).saturating_add(size_of::<T>());
+        let memory = match &self.memory {
+            Some(memory) if memory.1 >= needed => memory.0,
+            _ => {
+                let larger = Mapping::new(needed.saturating_mul(2).max(LEAST_BYTES))?;
+                // SAFETY: the new mapping is another, and larger.
+                unsafe {
+                    larger.0.cast::<T>().as_ptr().copy_from(self.items().as_ptr(), self.length)
+                };
+                self.memory.insert(larger).0
+            }
+        };
+        // SAFETY: the mapping has space for one more.
+        unsafe { memory.cast::<T>().add(self.length).write(*item) };
+        self.length = self.length.wrapping_add(1);
+        Ok(())
     }
 }

@@ -13,8 +13,32 @@ pub fn c_variable(name: &CStr) -> Option<&'static CStr> {
         fn secure_getenv(name: *const c_char) -> *const c_char;
     }
     // SAFETY: the result is null or a C string, and is used up before the host can change it.
-    let value = unsafe { CStr::from_ptr(secure_getenv(name.as_ptr()).as_ref()?) };
-    Some(value).filter(|value| !value.is_empty())
+    let value = unsafe { secure_getenv(name.as_ptr()).as_ref().map(|it| CStr::from_ptr(it)) };
+    value.or_else(|| early_variable(name)).filter(|value| !value.is_empty())
+}
+
+/// In the earliest initialisers the C library has neither the environment nor the program's name yet. Both are on
+/// the first stack: the number of arguments, the arguments and a null, the variables and a null.
+fn early_variable(name: &CStr) -> Option<&'static CStr> {
+    unsafe extern "C" {
+        static environ: *const *const c_char;
+        static program_invocation_name: *const c_char;
+        static __libc_stack_end: *const usize;
+    }
+    // SAFETY: the loader has set the last of these before any initialiser, and the kernel has laid the stack out.
+    unsafe {
+        let is_early = environ.is_null() && program_invocation_name.as_ref() == Some(&0);
+        if !is_early || libc::getauxval(libc::AT_SECURE) != 0 {
+            return None;
+        }
+        let first = __libc_stack_end.add(*__libc_stack_end).add(2).cast::<*const c_char>();
+        let places = core::iter::successors(Some(first), |place| Some(place.wrapping_add(1)));
+        places.map_while(|place| (*place).as_ref()).find_map(|variable| {
+            let rest =
+                CStr::from_ptr(variable).to_bytes_with_nul().strip_prefix(name.to_bytes())?;
+            CStr::from_bytes_with_nul(rest.strip_prefix(b"=")?).ok()
+        })
+    }
 }
 
 pub fn working_folder(buffer: &mut [u8]) -> Option<&CStr> {
@@ -52,4 +76,9 @@ pub fn after_all_modules(handler: extern "C" fn(*mut c_void)) -> bool {
 pub fn exit() -> ! {
     // SAFETY: it could race with another thread's; there is none.
     unsafe { libc::exit(0) }
+}
+
+pub fn before_fork(handler: extern "C" fn()) {
+    // SAFETY: it only keeps the function, and the C library drops it if our module is unloaded.
+    unsafe { libc::pthread_atfork(Some(handler), None, None) };
 }

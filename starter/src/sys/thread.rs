@@ -2,7 +2,7 @@
 
 use core::ffi::{CStr, c_int, c_void};
 use core::mem::MaybeUninit;
-use core::ptr;
+use core::ptr::{self, NonNull};
 use rangekeeper_core::model::Nanos;
 use rangekeeper_ffi::platform;
 
@@ -14,37 +14,62 @@ pub type Body = extern "C" fn(Argument) -> *mut c_void;
 /// A function for it to call.
 pub type Argument = Option<extern "C" fn() -> bool>;
 
+#[derive(Clone, Copy)]
+pub enum Stack {
+    Default,
+    Bytes(usize),
+    /// Memory that is never used for anything else.
+    Ours(NonNull<u8>, usize),
+}
+
 /// One of ours. It is never joined or detached, so its handle stays valid.
 #[derive(Clone, Copy)]
 pub struct Thread(libc::pthread_t);
 
 impl Thread {
-    /// Without a size, or if the C library needs more for itself, the stack has the default size.
-    pub fn spawn(
-        body: Body,
-        argument: Argument,
-        stack_bytes: Option<usize>,
-    ) -> Result<Self, c_int> {
+    /// If the C library needs more for itself, the stack has the default size. Says whether it is the one asked for.
+    pub fn spawn(body: Body, argument: Argument, stack: Stack) -> Result<(Self, bool), c_int> {
         type Begin = extern "C" fn(*mut c_void) -> *mut c_void;
         // SAFETY: the two could be called differently; an optional function is passed as a pointer.
         let body = unsafe { core::mem::transmute::<Body, Begin>(body) };
         let argument = argument.map_or(ptr::null_mut(), |it| it as *mut c_void);
         let (mut thread, mut attributes) = (0, MaybeUninit::uninit());
         let attributes = attributes.as_mut_ptr();
-        // SAFETY: they write only the attributes, which are set up first, and `thread`.
+        // SAFETY: they write only the attributes, which are set up first, and `thread`. A stack of ours is leaked.
         let error = unsafe {
             libc::pthread_attr_init(attributes);
-            if let Some(bytes) = stack_bytes {
-                libc::pthread_attr_setstacksize(attributes, bytes);
-            }
+            match stack {
+                Stack::Default => 0,
+                Stack::Bytes(bytes) => libc::pthread_attr_setstacksize(attributes, bytes),
+                Stack::Ours(at, bytes) => {
+                    libc::pthread_attr_setstack(attributes, at.as_ptr().cast(), bytes)
+                }
+            };
             let error = libc::pthread_create(&raw mut thread, attributes, body, argument);
             libc::pthread_attr_destroy(attributes);
-            match error {
-                libc::EINVAL => libc::pthread_create(&raw mut thread, ptr::null(), body, argument),
-                error => error,
-            }
+            error
         };
-        checked(error).map(|()| Self(thread))
+        if error == libc::EINVAL {
+            // SAFETY: it writes only `thread`.
+            let error =
+                unsafe { libc::pthread_create(&raw mut thread, ptr::null(), body, argument) };
+            return checked(error).map(|()| (Self(thread), false));
+        }
+        checked(error).map(|()| (Self(thread), true))
+    }
+
+    /// What the processor's thread register holds on it.
+    pub(super) fn thread_pointer(self) -> usize {
+        let own: usize;
+        // SAFETY: it only reads the calling thread's own, as the ABI says.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            core::arch::asm!("mov {}, fs:0", out(reg) own, options(nostack, readonly));
+            #[cfg(target_arch = "aarch64")]
+            core::arch::asm!("mrs {}, tpidr_el0", out(reg) own, options(nostack, nomem));
+            // A handle is an address, at the same distance on every thread.
+            own.wrapping_sub(libc::pthread_self() as usize).wrapping_add(self.0 as usize)
+        }
     }
 
     pub fn set_policy(self, policy: c_int, priority: u8) -> Result<(), c_int> {
@@ -63,6 +88,12 @@ impl Thread {
 
 fn checked(error: c_int) -> Result<(), c_int> {
     if error == 0 { Ok(()) } else { Err(error) }
+}
+
+/// The kernel lets such a thread start no other.
+pub fn has_deadline_policy() -> bool {
+    // SAFETY: it touches no memory.
+    unsafe { libc::sched_getscheduler(0) == libc::SCHED_DEADLINE }
 }
 
 pub fn own_cpus() -> Cpus {
@@ -99,6 +130,16 @@ impl Signals {
         }
     }
 
+    /// On the calling thread.
+    pub fn any_is_blocked() -> bool {
+        let mut blocked = Self::of(&[]);
+        // SAFETY: the first call writes only the set, and the others read it.
+        unsafe {
+            libc::pthread_sigmask(libc::SIG_BLOCK, ptr::null(), &raw mut blocked.0);
+            (1..=64).any(|signal| libc::sigismember(&raw const blocked.0, signal) == 1)
+        }
+    }
+
     /// Runs `work` with these blocked on the calling thread.
     pub fn blocked_for<R>(&self, work: impl FnOnce() -> R) -> R {
         let mut before = Self::of(&[]);
@@ -108,6 +149,11 @@ impl Signals {
         // SAFETY: it only reads the set.
         unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &raw const before.0, ptr::null_mut()) };
         result
+    }
+
+    pub fn unblock(&self) {
+        // SAFETY: it only reads the set.
+        unsafe { libc::pthread_sigmask(libc::SIG_UNBLOCK, &raw const self.0, ptr::null_mut()) };
     }
 
     /// Takes one that is pending, without waiting.

@@ -1,15 +1,13 @@
 //! The collector thread: it polls, feeds the watchdog, and ends the process if ours are its last threads.
 
 use super::last_thread::{Host, Watch};
-use super::spawn::{self, COLLECTOR_NAME, HOSTING_STACK_BYTES, OWN_STACK_BYTES, WRITER_NAME};
+use super::preview::Previews;
 use super::writer::{self, poll};
 use super::{harvester, names};
 use crate::message::say;
-use crate::settings::Settings;
-use crate::sys::thread::{Argument, Body, Thread, set_own_name};
-use crate::{exit, sys, watchdog};
+use crate::sys::thread::{Argument, Stack, Thread};
+use crate::{catch, exit, sys, watchdog};
 use core::ffi::c_void;
-use core::ptr;
 use rangekeeper_core::collect::Progress;
 use rangekeeper_core::model::Nanos;
 use rangekeeper_ffi::state::RECORDER;
@@ -17,25 +15,12 @@ use rangekeeper_ffi::{clock, platform, run};
 
 const PERIOD: Nanos = Nanos(10_000_000);
 /// Waking costs more than an empty poll. A burst that ends the quiet may be tallied.
-const IDLE_PERIOD: Nanos = Nanos(125_000_000);
-/// Whether both threads run.
-pub fn start_with_writer(settings: &Settings) -> bool {
-    extern "C" fn writing(_: Argument) -> *mut c_void {
-        set_own_name(WRITER_NAME);
-        writer::write();
-        ptr::null_mut()
-    }
-    extern "C" fn collecting(_: Argument) -> *mut c_void {
-        set_own_name(COLLECTOR_NAME);
-        collect();
-        ptr::null_mut()
-    }
-    let both = [(writing as Body, OWN_STACK_BYTES), (collecting, HOSTING_STACK_BYTES)];
-    spawn::start(both, None, settings, b"nothing is recorded: ")
-}
+const IDLE_PERIOD: Nanos = Nanos(140_000_000);
 
-fn collect() {
-    let (mut watch, mut names) = (Watch::NEW, names::Watch::NEW);
+pub fn collect() {
+    let (mut watch, mut names, mut previews) = (Watch::NEW, names::Watch::NEW, Previews::NEW);
+    let began = platform::monotonic();
+    catch::allow_faults();
     loop {
         let (is_idle, has_budgets) =
             (run::is_idle() == Some(true), RECORDER.names.rules.has_budgets());
@@ -45,7 +30,10 @@ fn collect() {
         }
         let unwatched = if is_idle && !has_budgets { IDLE_PERIOD } else { PERIOD };
         let pause = watchdog::pause(PERIOD).unwrap_or(unwatched);
-        platform::sleep(pause);
+        previews.sleep(pause);
+        if platform::monotonic().saturating_sub(began) > Nanos::SECOND {
+            catch::install();
+        }
         names.look();
         // Under a flood of samples, there may be more for longer than the watchdog waits.
         loop {
@@ -55,6 +43,7 @@ fn collect() {
                 break;
             }
         }
+        previews.take_if_due();
         match watch.look() {
             Host::Running => {}
             Host::Gone => return exit_on_a_full_stack(),
@@ -69,7 +58,7 @@ fn exit_on_a_full_stack() {
     extern "C" fn exiting(_: Argument) -> *mut c_void {
         sys::process::exit()
     }
-    if Thread::spawn(exiting, None, None).is_err() {
+    if Thread::spawn(exiting, None, Stack::Default).is_err() {
         sys::process::exit();
     }
 }

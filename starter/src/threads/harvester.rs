@@ -1,8 +1,7 @@
 //! The harvester thread. The GPU's times get one of their own, because a driver call may take any time.
 
-use super::spawn::{self, HARVESTER_NAME, HOSTING_STACK_BYTES};
+use super::spawn::{self, HARVESTER_NAME};
 use super::writer::is_retired;
-use crate::settings::Settings;
 use crate::sys::thread::{Argument, set_own_name};
 use crate::sys::wakeup::Wakeup;
 use core::ffi::c_void;
@@ -20,7 +19,7 @@ const PERIOD: Nanos = Nanos(10_000_000);
 
 pub static LAUNCHED: Wakeup = Wakeup::new();
 
-pub fn start(harvest: Harvest, settings: &Settings) {
+pub fn start(harvest: Harvest) {
     extern "C" fn body(argument: Argument) -> *mut c_void {
         set_own_name(HARVESTER_NAME);
         if let Some(harvest) = argument {
@@ -28,12 +27,7 @@ pub fn start(harvest: Harvest, settings: &Settings) {
         }
         ptr::null_mut()
     }
-    spawn::start(
-        [(body, HOSTING_STACK_BYTES)],
-        Some(harvest),
-        settings,
-        b"GPU times are not harvested: ",
-    );
+    spawn::harvester(body, Some(harvest));
 }
 
 /// After a second without work it sleeps long, until a launch wakes it.

@@ -4,5 +4,6 @@ pub mod collector;
 pub mod harvester;
 pub mod last_thread;
 pub mod names;
-mod spawn;
+pub mod preview;
+pub mod spawn;
 pub mod writer;

@@ -43,11 +43,15 @@ pub fn read_all() {
 }
 
 fn read(thread: u32) {
-    let (mut path, mut buffer) = (Name::numbered(b"/proc/self/task/", thread), [0; 32]);
-    path.append(b"/comm\0");
-    let path = CStr::from_bytes_until_nul(path.bytes()).ok();
-    let file = path.and_then(|path| Descriptor::open(libc::AT_FDCWD, path, libc::O_RDONLY).ok());
-    if let Some([name @ .., b'\n']) = file.and_then(|file| file.read(&mut buffer)) {
+    if let Some([name @ .., b'\n']) = read_file(thread, b"/comm\0", &mut [0; 32]) {
         note_system_name(thread, name);
     }
+}
+
+/// The beginning of one of a thread's files in /proc.
+pub fn read_file<'a>(thread: u32, file: &[u8], buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+    let mut path = Name::numbered(b"/proc/self/task/", thread);
+    path.append(file);
+    let path = CStr::from_bytes_until_nul(path.bytes()).ok()?;
+    Descriptor::open(libc::AT_FDCWD, path, libc::O_RDONLY).ok()?.read(buffer)
 }

@@ -1,12 +1,15 @@
 //! The writer thread: it takes frames from the queue to the sink, so that a stuck sink stops no collection.
 
 use crate::reserve;
+use crate::settings::Settings;
 use crate::sink::Sink;
 use crate::sink::fault::Fault;
 use crate::sys::descriptor;
+use crate::sys::memory::List;
 use crate::sys::wakeup::Wakeup;
-use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use rangekeeper_core::collect::Progress;
+use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering};
+use rangekeeper_core::collect::{Extent, Progress};
+use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::model::Nanos;
 use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::clock::TimeLine;
@@ -24,6 +27,11 @@ const BURST_PAUSE: Nanos = Nanos(3_000_000);
 const FOR_EVER: Nanos = Nanos(3_600_000_000_000);
 
 pub static SINK: Lease<Sink> = Lease::new(Sink::NEW);
+/// The frames for the log's tail.
+pub static PREVIEW: Lease<List<Frame>> = Lease::new(List::EMPTY);
+/// What the sink has last said of itself: one more than the extent of the previews that it takes, or 0.
+static EXTENT: AtomicU8 = AtomicU8::new(0);
+static HAS_BEGUN_ANEW: AtomicBool = AtomicBool::new(false);
 static FRAMES_WAITING: Wakeup = Wakeup::new();
 static RETRY_NOW: Wakeup = Wakeup::new();
 /// The process whose threads have been told to end.
@@ -32,6 +40,41 @@ static RETIRED: AtomicU32 = AtomicU32::new(0);
 static SINK_IS_DOWN: AtomicBool = AtomicBool::new(false);
 /// The writer has nothing to write or to sync.
 static WRITER_IS_IDLE: AtomicBool = AtomicBool::new(false);
+
+/// Opens the sink of this process.
+pub fn begin(settings: &Settings) {
+    PREVIEW.try_with(List::clear);
+    with_sink(|sink| sink.begin(settings));
+}
+
+fn with_sink<R>(work: impl FnOnce(&mut Sink) -> R) -> Option<R> {
+    SINK.try_with(|sink| {
+        let result = work(sink);
+        EXTENT.store(sink.extent().map_or(0, |it| (it as u8).wrapping_add(1)), Ordering::Relaxed);
+        HAS_BEGUN_ANEW.fetch_or(sink.take_new_beginning(), Ordering::Relaxed);
+        result
+    })
+}
+
+pub fn extent() -> Option<Extent> {
+    let index = EXTENT.load(Ordering::Relaxed).checked_sub(1)?;
+    Some(if index == Extent::Whole as u8 { Extent::Whole } else { Extent::Brief })
+}
+
+/// Whether the log has been rotated or emptied since the last call.
+pub fn take_new_beginning() -> bool {
+    HAS_BEGUN_ANEW.swap(false, Ordering::Relaxed)
+}
+
+/// A preview rests on the names in the windows before it, so it waits for those.
+fn write_preview() {
+    PREVIEW.try_with(|all| {
+        let is_due = !all.items().is_empty() && frames().is_empty();
+        if is_due && with_sink(|sink| sink.rewrite_tail(all.items())) == Some(true) {
+            all.clear();
+        }
+    });
+}
 
 /// Polls the collector, and wakes the writer if that left it work.
 pub fn poll() -> Option<Progress> {
@@ -56,7 +99,7 @@ pub fn write() {
                 result.is_ok()
             })
         };
-        if SINK.try_with(take) == Some(true) {
+        if with_sink(take) == Some(true) {
             SINK_IS_DOWN.store(false, Ordering::Relaxed);
             (burst, retry) = (burst.wrapping_add(1), RETRY_SOON);
             if is_paced && burst.is_multiple_of(BURST_FRAMES) {
@@ -64,6 +107,8 @@ pub fn write() {
             }
             continue;
         }
+        write_preview();
+        with_sink(Sink::tidy);
         // A sync can be slow, and a flush from a signal handler must find the sink free meanwhile.
         let unsynced = SINK.try_with(Sink::take_unsynced).unwrap_or_default();
         unsynced.into_iter().flatten().for_each(descriptor::sync);

@@ -53,6 +53,8 @@ pub mod entry;
 pub mod foreign;
 #[path = "../../../ffi/src/handlers.rs"]
 pub mod handlers;
+#[path = "../../../ffi/src/holder.rs"]
+pub mod holder;
 #[path = "../../../ffi/src/labels.rs"]
 pub mod labels;
 #[path = "../../../ffi/src/lane.rs"]

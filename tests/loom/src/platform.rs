@@ -32,6 +32,9 @@ fn rangekeeper_library_executable() -> crate::model::Name {
 #[unsafe(no_mangle)]
 fn rangekeeper_library_calls_application() {}
 
+#[unsafe(no_mangle)]
+fn rangekeeper_library_attached() {}
+
 pub(crate) fn monotonic() -> Nanos {
     Nanos(NOW.get())
 }

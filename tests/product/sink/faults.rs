@@ -124,7 +124,8 @@ fn with_a_fifth_of_the_frames_lost_the_rest_is_exact_and_the_loss_is_counted() {
     let (whole, lossy) = (fs::read(outcome.path(LOG)).unwrap(), outcome.path("lossy"));
     for seed in 0..10 {
         let mut random = random(seed);
-        let kept: Vec<_> = whole.chunks(FRAME).enumerate().filter(|_| random(5) != 0).collect();
+        let of_windows = whole.chunks(FRAME).filter(|frame| frame[8] == 1);
+        let kept: Vec<_> = of_windows.enumerate().filter(|_| random(5) != 0).collect();
         fs::write(&lossy, kept.iter().map(|it| it.1).collect::<Vec<_>>().concat()).unwrap();
         let report = steady::assert_exact_as_far_as_written(&lossy);
         // Only a frame between two others is certain to be missed.

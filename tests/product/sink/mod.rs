@@ -4,6 +4,7 @@ mod dlt;
 mod faults;
 mod file;
 mod folder;
+mod going_on;
 mod serial;
 mod udp;
 

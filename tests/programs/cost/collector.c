@@ -2,12 +2,16 @@
 #include "inputs.h"
 #include "meter.h"
 
+#include <signal.h>
+
 static struct input input, *const in = &input;
 static const uint64_t SECOND = 1000000000;
 
 static void call_use_clock(struct input *unused) { (void)unused, try_clock(read_shared_clock, 999999937); }
 static void call_attach(struct input *unused) { (void)unused, rangekeeper_attach_thread(); }
 static void call_finish(struct input *unused) { (void)unused, rangekeeper_finish(); }
+/* This signal's default action is none. */
+static void call_end(struct input *unused) { (void)unused, rangekeeper_end_by_signal(SIGURG); }
 static void call_init(struct input *unused) {
     (void)unused, rangekeeper_init(&(rangekeeper_config){sizeof(rangekeeper_config), 0, discard, NULL});
 }
@@ -30,6 +34,7 @@ static const struct entry flush_entry = {"rangekeeper_flush", call_flush, OTHER,
 static const struct entry use_clock_entry = {"rangekeeper_use_clock", call_use_clock, OTHER, NO_TEXT},
                           attach_entry = {"rangekeeper_attach_thread", call_attach, OTHER, NO_TEXT},
                           finish_entry = {"rangekeeper_finish", call_finish, OTHER, NO_TEXT},
+                          end_entry = {"rangekeeper_end_by_signal", call_end, OTHER, NO_TEXT},
                           init_entry = {"rangekeeper_init", call_init, OTHER, NO_TEXT};
 
 static void timed(nvtxDomainHandle_t domain, nvtxEventAttributes_t event, uint64_t ticks) {
@@ -59,6 +64,7 @@ SCENARIO(typical) {
     }
     measure(&drain_entry, in);
     measure(&flush_entry, in);
+    IN_A_COPY(measure(&end_entry, in));
     measure(&finish_entry, in);
 }
 
@@ -212,6 +218,7 @@ static void worst_finish(void) {
     feed(ORDERED_MISSES, INBOX_SLOTS);
     fill_lane_and_leak();
     IN_A_COPY(measure(&flush_entry, in));
+    IN_A_COPY(measure(&end_entry, in));
     measure(&finish_entry, in);
 }
 

@@ -17,6 +17,7 @@ pub const FACTS: usize = 3;
 pub(super) const RUN_ITEMS: usize = CONFIGURATION + 2 + RULES;
 const CONFIGURATION: usize = FACTS + LABELS;
 
+#[derive(Clone)]
 pub(super) struct Catalog {
     /// Every row that the log has spoken of.
     pub rows: RowSet,

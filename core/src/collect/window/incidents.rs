@@ -19,14 +19,26 @@ pub(super) fn write_next(
     out: &mut Outbox<'_>,
 ) -> bool {
     let Some(item) = outgoing.pop() else { return false };
-    let (Item::Incident { span, .. } | Item::Span { span, .. }) = item;
-    if !has_space {
+    if has_space {
+        write(item, now, recorder, catalog, out);
+    } else {
         recorder.health.add(
             Health::IncidentsNotKept,
             matches!(item, Item::Incident { is_new: true, .. }).into(),
         );
-        return true;
     }
+    true
+}
+
+#[inline(always)]
+pub(super) fn write(
+    item: Item,
+    now: &Moment,
+    recorder: &Recorder,
+    catalog: &mut Catalog,
+    out: &mut Outbox<'_>,
+) {
+    let (Item::Incident { span, .. } | Item::Span { span, .. }) = item;
     let (row, instance) =
         (span.sample.tag.row(), span.sample.instance(span.nanos, now, &recorder.names));
     catalog.introduce(row, &recorder.names, out);
@@ -51,5 +63,4 @@ pub(super) fn write_next(
             Record::Span(Span { incident, row: row.0, is_open: span.is_open, instance })
         }
     });
-    true
 }

@@ -4,8 +4,8 @@
 
 use super::catalog::Catalog;
 use crate::frame::outbox::Outbox;
-use crate::frame::records::Record;
-use crate::limits::{LISTED_PUSHES, LISTED_STARTS};
+use crate::frame::records::{Record, State};
+use crate::limits::{IS_MICROCONTROLLER, LISTED_PUSHES, LISTED_STARTS};
 use crate::model::Moment;
 use crate::record::Recorder;
 use crate::record::open::{FIRST_START, PLACES};
@@ -18,18 +18,17 @@ pub(super) struct Listing {
     /// Each style has its own, so that leaked starts cannot hide where a thread hangs.
     pushes_left: usize,
     starts_left: usize,
-    pub open: u32,
-    pub listed: u32,
+    /// The thread that a signal has ended, or 0. Its pushes are listed whatever space is left.
+    ended: u32,
+    open: u32,
+    listed: u32,
 }
 
 impl Listing {
-    pub const NEW: Self = Self {
-        next_place: 0,
-        pushes_left: LISTED_PUSHES,
-        starts_left: LISTED_STARTS,
-        open: 0,
-        listed: 0,
-    };
+    pub fn new(ended: u32) -> Self {
+        let (pushes_left, starts_left) = (LISTED_PUSHES, LISTED_STARTS);
+        Self { next_place: 0, pushes_left, starts_left, ended, open: 0, listed: 0 }
+    }
 
     /// Lists one range, and says whether there was one.
     #[inline(never)]
@@ -45,12 +44,14 @@ impl Listing {
             return false;
         };
         let (space, end) = if place < FIRST_START {
-            (&mut self.pushes_left, FIRST_START)
+            // The rest of one lane.
+            (&mut self.pushes_left, (place | 63).wrapping_add(1))
         } else {
             (&mut self.starts_left, PLACES)
         };
         out.spend(SEARCH_WORK);
-        if *space == 0 {
+        let has_ended = place < FIRST_START && self.ended != 0 && !IS_MICROCONTROLLER;
+        if *space == 0 && !(has_ended && open.is_some_and(|open| open.thread == self.ended)) {
             (self.open, self.next_place) =
                 (self.open.saturating_add(recorder.count_open(place..end)), end);
             return true;
@@ -66,9 +67,15 @@ impl Listing {
             catalog.introduce(open.tag.row(), names, out);
             catalog.explain(&instance, names, out);
             out.send(&Record::Open(open.tag.row().0, instance));
-            (*space, self.open, self.listed) =
-                (space.wrapping_sub(1), self.open.saturating_add(1), self.listed.saturating_add(1));
+            *space = space.saturating_sub(1);
+            (self.open, self.listed) = (self.open.saturating_add(1), self.listed.saturating_add(1));
         }
         true
+    }
+
+    /// The record that ends the list.
+    pub fn state(&self, degraded: u32, now: &Moment) -> Record<'static> {
+        let Self { open, listed, .. } = *self;
+        Record::State(State { degraded, has_time_base: now.has_time_base, open, listed })
     }
 }

@@ -13,14 +13,16 @@ mod capacity;
 mod catalog;
 mod incidents;
 mod listing;
+mod preview;
 mod rotation;
 
 pub(super) use capacity::FRAMES_PER_STEP;
 pub use catalog::FACTS;
+pub use preview::Extent;
 
 use super::rows::AllStatistics;
 use crate::frame::outbox::Outbox;
-use crate::frame::records::{Counter, Record, Run, State, end};
+use crate::frame::records::{Counter, Record, Run};
 use crate::limits::QUEUED_FRAMES;
 use crate::model::{Moment, Name, RangeId};
 use crate::names::Names;
@@ -40,7 +42,8 @@ pub(super) struct Closing {
     run: Run,
     degraded: u32,
     listing: Listing,
-    is_last: bool,
+    /// Why no window follows this one, or 0.
+    end: u8,
     stage: Stage,
 }
 
@@ -84,9 +87,13 @@ impl Ledger {
         (self.catalog, self.rotation) = (Catalog::new(facts), Rotation::NEW);
     }
 
-    fn rotate(&mut self, is_last: bool, now: &Moment, names: &Names, out: &mut Outbox<'_>) -> bool {
+    pub fn repeat_all(&mut self) {
+        self.rotation.is_all_wanted = true;
+    }
+
+    fn rotate(&mut self, now: &Moment, names: &Names, out: &mut Outbox<'_>) -> bool {
         let Self { rows, round, catalog, rotation, .. } = self;
-        rotation.step(is_last, names, catalog, out, |id, catalog, out| {
+        rotation.step(names, catalog, out, |id, catalog, out| {
             if let Some(worst) = rows.get(id).and_then(|row| row.repeat(id, now, out)) {
                 catalog.explain(&worst, names, out);
             }
@@ -96,15 +103,15 @@ impl Ledger {
 }
 
 impl Closing {
-    pub fn new(moment: Moment, run: Run, degraded: u32, is_last: bool) -> Self {
-        Self { moment, run, degraded, listing: Listing::NEW, is_last, stage: Stage::Run }
+    pub fn new(moment: Moment, run: Run, degraded: u32, (end, thread): (u8, u32)) -> Self {
+        Self { moment, run, degraded, listing: Listing::new(thread), end, stage: Stage::Run }
     }
 
     /// Takes one step, and says whether it was the window's last.
     pub fn step(&mut self, ledger: &mut Ledger, recorder: &Recorder, out: &mut Outbox<'_>) -> bool {
         let (names, now) = (&recorder.names, &self.moment);
         // Incidents leave half of the frame queue to statistics.
-        let has_space = self.is_last || out.space() > QUEUED_FRAMES / 2;
+        let has_space = self.end != 0 || out.space() > QUEUED_FRAMES / 2;
         out.spend(STEP_WORK);
         self.stage = match self.stage {
             Stage::Run => {
@@ -128,14 +135,8 @@ impl Closing {
                 Stage::Open
             }
             Stage::Open => {
-                let Listing { open, listed, .. } = self.listing;
-                out.send(&Record::State(State {
-                    degraded: self.degraded,
-                    has_time_base: now.has_time_base,
-                    open,
-                    listed,
-                }));
-                ledger.rotation.begin_window(self.is_last);
+                out.send(&self.listing.state(self.degraded, now));
+                ledger.rotation.begin_window(self.end != 0);
                 Stage::Incidents
             }
             Stage::Incidents
@@ -151,21 +152,26 @@ impl Closing {
                 Stage::Incidents
             }
             Stage::Incidents => Stage::Rotation,
-            Stage::Rotation if ledger.rotate(self.is_last, now, names, out) => Stage::Rotation,
+            Stage::Rotation if ledger.rotate(now, names, out) => Stage::Rotation,
             Stage::Rotation => Stage::Health,
             Stage::Health => {
-                for (number, value) in recorder.health.non_zero() {
-                    out.send(&Record::Health(Counter { number, value }));
-                }
-                if self.is_last {
-                    out.send(&Record::End(end::FINISHED));
-                }
-                out.flush();
+                conclude(self.end, recorder, out);
                 return true;
             }
         };
         false
     }
+}
+
+/// `end` is 0 if more is to follow.
+fn conclude(end: u8, recorder: &Recorder, out: &mut Outbox<'_>) {
+    for (number, value) in recorder.health.non_zero() {
+        out.send(&Record::Health(Counter { number, value }));
+    }
+    if end != 0 {
+        out.send(&Record::End(end));
+    }
+    out.flush();
 }
 
 /// Each writes the first row from `from` on that has something to write, and returns the next.

@@ -20,15 +20,26 @@ pub(super) struct Rotation {
     /// The last row of one instance that has been repeated, and how many this round has.
     last_one_off: u16,
     one_offs: u8,
+    /// The next window is to repeat all, and the present one does.
+    pub is_all_wanted: bool,
+    repeats_all: bool,
 }
 
 impl Rotation {
-    pub const NEW: Self = Self { position: 0, debt: 0, last_one_off: 0, one_offs: 0 };
+    pub const NEW: Self = Self {
+        position: 0,
+        debt: 0,
+        last_one_off: 0,
+        one_offs: 0,
+        is_all_wanted: false,
+        repeats_all: false,
+    };
 
     /// A window repeats what its allowance pays for, and one round at most. The last one repeats all.
     pub fn begin_window(&mut self, is_last: bool) {
         self.debt = self.debt.saturating_sub(ROTATION_BYTES);
-        if is_last {
+        self.repeats_all = core::mem::take(&mut self.is_all_wanted) || is_last;
+        if self.repeats_all {
             self.position = 0;
         }
     }
@@ -51,13 +62,12 @@ impl Rotation {
     /// Repeats one item, and says whether the window may repeat another.
     pub fn step(
         &mut self,
-        is_last: bool,
         names: &Names,
         catalog: &mut Catalog,
         out: &mut Outbox<'_>,
         repeat_totals: impl FnOnce(RangeId, &mut Catalog, &mut Outbox<'_>),
     ) -> bool {
-        if self.debt >= ROTATION_BYTES && !is_last {
+        if self.debt >= ROTATION_BYTES && !self.repeats_all {
             return false;
         }
         if self.position == 0 {
@@ -71,7 +81,7 @@ impl Rotation {
             };
             let id = RangeId(index as u16);
             self.position = index.wrapping_add(RUN_ITEMS).wrapping_add(1);
-            if !is_last && names.may_be_one_off(id) && !self.is_turn_of_one_off(id) {
+            if !self.repeats_all && names.may_be_one_off(id) && !self.is_turn_of_one_off(id) {
                 return true;
             }
             catalog.describe(id, names, out);
@@ -79,7 +89,9 @@ impl Rotation {
         } else {
             self.position = catalog.run_item(self.position, true, names, out);
         }
-        self.debt = self.debt.saturating_add(out.work.saturating_sub(before));
+        if !self.repeats_all {
+            self.debt = self.debt.saturating_add(out.work.saturating_sub(before));
+        }
         true
     }
 }

@@ -18,7 +18,7 @@ use heapless::binary_heap::{BinaryHeap, Min};
 
 /// What keeping a span costs, in samples.
 pub(super) const KEEPING_COST: usize = 4;
-/// How far a trigger looks back.
+/// How far a trigger, a value or the end of a run looks back.
 const BEFORE_TRIGGER: Nanos = Nanos(200_000_000);
 
 pub(super) struct Capture {
@@ -119,7 +119,7 @@ impl Capture {
         let (before, until) = match sample.duration_ticks / 4 {
             _ if matches!(
                 alarm.kind,
-                alarm::NEVER_RAN | alarm::TRIGGER | alarm::ABOVE | alarm::BELOW
+                alarm::NEVER_RAN | alarm::TRIGGER | alarm::ABOVE..=alarm::END
             ) =>
             {
                 (rate.ticks(BEFORE_TRIGGER), sample.start.0)
@@ -139,21 +139,34 @@ impl Capture {
             && sample.end().0 >= self.from.0
             && self.stage != Stage::Unused;
         if belongs {
-            self.keep(KeptSpan { nanos: sample.nanos(rate), is_open, sample: *sample });
+            self.keep(sample, is_open, rate);
         }
         belongs
     }
 
-    fn keep(&mut self, span: KeptSpan) {
-        if self.spans.len() >= self.space {
-            self.left_out = self.left_out.saturating_add(1);
-            if self.spans.peek().is_none_or(|shortest| span <= *shortest) {
-                return;
-            }
-            self.spans.pop();
+    /// At the end of a run the last moments matter most. So a span ranks by its duration over its distance from
+    /// the end, which never puts it before the range around it.
+    fn rank(&self, sample: &Sample, is_open: bool) -> u32 {
+        let least = self.until.0.wrapping_sub(self.from.0) / 4096;
+        let distance = self.until.0.saturating_sub(sample.end().0).saturating_add(least);
+        let weight = sample.duration_ticks.saturating_add(least).saturating_mul(1 << 16);
+        let rank = weight.checked_div(distance).filter(|_| !is_open);
+        rank.and_then(|rank| rank.try_into().ok()).unwrap_or(u32::MAX)
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, sample: &Sample, is_open: bool, rate: Rate) {
+        let rank = if self.kind == alarm::END { self.rank(sample, is_open) } else { 0 };
+        let span = KeptSpan { nanos: sample.nanos(rate), rank, is_open, sample: *sample };
+        if self.spans.len() < self.space {
+            // The space is never more than the capacity.
+            let _ = self.spans.push(span);
+            return;
         }
-        // The space is never more than the capacity.
-        let _ = self.spans.push(span);
+        self.left_out = self.left_out.saturating_add(1);
+        if self.spans.peek().is_some_and(|least| span > *least) {
+            self.spans.peek_mut().into_iter().for_each(|mut least| *least = span);
+        }
     }
 
     /// Returns its cost, in samples.
@@ -188,25 +201,36 @@ impl Capture {
             (Stage::Waiting, lost_until.0 == 0 || lost_until.0 < self.from.0);
     }
 
-    /// Hands over what it holds. A new incident then takes `late_capacity` more spans, for one window.
+    /// Hands over what it holds, and gives its number and its spans so far. `numbered` counts the run's incidents.
     #[inline(never)]
-    pub fn close_window(&mut self, sent: &mut u32, late_capacity: usize, outgoing: &mut Outgoing) {
+    pub fn hand_over(&self, numbered: &mut u32, outgoing: &mut Outgoing) -> (u32, u16) {
         let is_new = self.stage == Stage::Waiting;
-        if is_new {
-            *sent = sent.wrapping_add(1);
-            (self.number, self.sent) = (*sent, 0);
-        }
+        let (number, sent) = match self.kind {
+            _ if !is_new => (self.number, self.sent),
+            alarm::END => (0, 0),
+            _ => {
+                *numbered = numbered.wrapping_add(1);
+                (*numbered, 0)
+            }
+        };
+        let spans = sent.saturating_add(self.spans.len() as u16);
         if is_new || !self.spans.is_empty() {
-            self.sent = self.sent.saturating_add(self.spans.len() as u16);
-            let Self { number, kind, rule, limit_ns, sent: spans, left_out, is_complete, .. } =
-                *self;
+            let Self { kind, rule, limit_ns, left_out, is_complete, sample, .. } = *self;
             self.spans
                 .iter()
                 .for_each(|span| outgoing.push(Item::Span { incident: number, span: *span }));
             let head = Head { number, kind, rule, limit_ns, spans, left_out, is_complete };
-            let span = KeptSpan { nanos: self.observed_ns, is_open: false, sample: self.sample };
+            let span = KeptSpan { nanos: self.observed_ns, rank: 0, is_open: false, sample };
             outgoing.push(Item::Incident { head, span, is_new });
         }
+        (number, spans)
+    }
+
+    /// A new incident then takes `late_capacity` more spans, for one window.
+    #[inline(never)]
+    pub fn close_window(&mut self, numbered: &mut u32, late_capacity: usize, out: &mut Outgoing) {
+        let is_new = self.stage == Stage::Waiting;
+        (self.number, self.sent) = self.hand_over(numbered, out);
         self.clear();
         if is_new {
             (self.stage, self.space) = (Stage::Sent, late_capacity);

@@ -2,6 +2,7 @@
 //!
 //! A window keeps three incidents at most: the worst fault that is over, the first that is not, and the
 //! first trigger. A stall is noticed just past its limit, so by its size a hang would lose to any overrun.
+//! One more has the end of a run: that by a signal, or the one that a preview allows for.
 //!
 //! @relation(DET-17, scope=file)
 
@@ -11,10 +12,10 @@ mod outgoing;
 pub(crate) use outgoing::{Head, Item, Outgoing};
 
 use crate::limits::{FLIGHT_RING, HAS_FLIGHT_RECORDER, INCIDENT_SPANS, rolled};
-use crate::model::{Alarm, Counters, Health, Nanos, Rate, Sample, Ticks, alarm};
+use crate::model::{Alarm, Counters, Health, Nanos, RangeId, Rate, Sample, Ticks, Value, alarm};
 use crate::record::Recorder;
 use capture::{Capture, KEEPING_COST, Stage};
-use outgoing::CAPTURES;
+use outgoing::{CAPTURES, ENDINGS};
 
 /// A window of a second or more may send `INCIDENT_SPANS`, and a shorter one its share, but this many.
 const FEWEST_SPANS: usize = if INCIDENT_SPANS < 32 { INCIDENT_SPANS } else { 32 };
@@ -25,6 +26,8 @@ const LOOKS_PER_UNIT: usize = 4;
 const OVER: usize = 0;
 const ONGOING: usize = 1;
 const TRIGGERED: usize = 2;
+/// After those of both windows.
+const ENDING: usize = 2 * CAPTURES;
 
 /// A new one is all zeros.
 pub(crate) struct FlightRecorder {
@@ -34,7 +37,7 @@ pub(crate) struct FlightRecorder {
     /// Samples up to this time may be missing from the ring, because they were tallied.
     tallied_until: Ticks,
     /// This window's incidents, and the last window's, which still take late spans.
-    captures: [Capture; 2 * CAPTURES],
+    captures: [Capture; ENDING + ENDINGS],
     is_capturing: bool,
     /// Where this window's half of `captures` begins.
     half: usize,
@@ -74,6 +77,11 @@ impl FlightRecorder {
         self.written = self.written.wrapping_add(1);
     }
 
+    /// How many it has been given.
+    pub fn samples(&self) -> u64 {
+        self.written
+    }
+
     /// Whether an incident may want the samples that come now.
     #[inline(always)]
     pub fn is_capturing(&self) -> bool {
@@ -85,7 +93,7 @@ impl FlightRecorder {
         let kept = self
             .captures
             .iter_mut()
-            .take(rolled(2 * CAPTURES))
+            .take(rolled(ENDING + ENDINGS))
             .filter_map(|capture| capture.offer(sample, false, rate).then_some(()));
         kept.count().wrapping_mul(KEEPING_COST).wrapping_add(2)
     }
@@ -125,6 +133,35 @@ impl FlightRecorder {
         }
     }
 
+    /// Begins the incident of the run's end, which `thread` has met.
+    #[inline(never)]
+    pub fn end(&mut self, thread: u32, rate: Rate, now: Ticks) {
+        let Some(capture) = self.captures.get_mut(ENDING) else { return };
+        let (kind, row, value) = (alarm::END, RangeId::NONE, Value::None);
+        let (rule, count, observed_ns, limit_ns, start) = (0, 1, 0, 0, now);
+        let alarm = Alarm { kind, row, rule, count, observed_ns, limit_ns, start, thread, value };
+        let sample = Sample { thread, ..Sample::instant(row, now) };
+        capture.begin(&alarm, &sample, (rate, now), self.written, INCIDENT_SPANS);
+        self.is_capturing = true;
+    }
+
+    /// Hands over what `close_window` would, and with a `timeline` what a run that ended now would leave.
+    pub fn preview(
+        &mut self,
+        recorder: &Recorder,
+        timeline: Option<(Rate, Ticks)>,
+        outgoing: &mut Outgoing,
+    ) {
+        let (was_capturing, mut numbered) = (self.is_capturing, self.incidents_sent);
+        if let Some((rate, now)) = timeline {
+            self.end(0, rate, now);
+            self.look_back(recorder, (rate, now), &mut { usize::MAX });
+        }
+        self.captures.iter().for_each(|capture| _ = capture.hand_over(&mut numbered, outgoing));
+        self.captures.iter_mut().skip(ENDING).for_each(Capture::clear);
+        self.is_capturing = was_capturing;
+    }
+
     /// Gives new incidents the open ranges and those in the ring. Says whether that is done.
     pub fn look_back(
         &mut self,
@@ -134,7 +171,7 @@ impl FlightRecorder {
     ) -> bool {
         let oldest = self.written.saturating_sub(FLIGHT_RING as u64);
         let entry = |number: u64| self.ring.get(place_in_ring(number));
-        for capture in self.captures.iter_mut().take(rolled(2 * CAPTURES)) {
+        for capture in self.captures.iter_mut().take(rolled(ENDING + ENDINGS)) {
             loop {
                 let cost = match capture.stage {
                     Stage::Open { .. } | Stage::Ring { .. } if *budget == 0 => return false,

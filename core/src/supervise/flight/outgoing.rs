@@ -9,19 +9,24 @@ use heapless::Vec;
 
 /// The incidents that a window keeps.
 pub(super) const CAPTURES: usize = if HAS_FLIGHT_RECORDER { 3 } else { 0 };
-/// This window's incidents, and a quarter as many late spans for each of the last window's.
-const ITEMS: usize = CAPTURES * (INCIDENT_SPANS + INCIDENT_SPANS / 4 + 2);
+/// That of the run's end.
+pub(super) const ENDINGS: usize = HAS_FLIGHT_RECORDER as usize;
+/// Those, and a quarter as many late spans for each of the last window's.
+const ITEMS: usize =
+    (CAPTURES + ENDINGS) * (INCIDENT_SPANS + 1) + CAPTURES * (INCIDENT_SPANS / 4 + 1);
 
 #[derive(Clone, Copy)]
 pub(crate) struct KeptSpan {
     pub nanos: u64,
+    /// Where there is no space, the least is left out.
+    pub rank: u32,
     pub is_open: bool,
     pub sample: Sample,
 }
 
 impl Ord for KeptSpan {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.nanos.cmp(&other.nanos)
+        (self.rank, self.nanos).cmp(&(other.rank, other.nanos))
     }
 }
 
@@ -33,7 +38,7 @@ impl PartialOrd for KeptSpan {
 
 impl PartialEq for KeptSpan {
     fn eq(&self, other: &Self) -> bool {
-        self.nanos == other.nanos
+        self.cmp(other).is_eq()
     }
 }
 
@@ -81,9 +86,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn spans_are_equal_and_ordered_by_their_duration_alone() {
-        let span = |nanos, is_open| KeptSpan { nanos, is_open, sample: Sample::EMPTY };
-        assert!(span(1, true) == span(1, false) && span(1, true) != span(2, true));
-        assert!(span(1, true) < span(2, false));
+    fn spans_are_equal_and_ordered_by_their_rank_and_then_their_duration() {
+        let span = |rank, nanos, is_open| KeptSpan { nanos, rank, is_open, sample: Sample::EMPTY };
+        assert!(span(0, 1, true) == span(0, 1, false) && span(0, 1, true) != span(0, 2, true));
+        assert!(span(0, 1, true) < span(0, 2, false) && span(0, 2, true) < span(1, 1, true));
     }
 }

@@ -2,6 +2,7 @@
 
 mod caching;
 mod capacities;
+mod endings;
 mod figures;
 mod flushing;
 mod folding;

@@ -66,6 +66,15 @@ pub struct CheckedModule {
 }
 
 impl Checker {
+    /// Whether the program is relinked, has a `malloc` of its own, and links no file that needs the variable.
+    /// NVIDIA's header loads what that names in the first NVTX call, which hangs if the allocator makes it.
+    pub fn is_safer_without_injection(&self, path: &Path) -> bool {
+        let process = Process::load(path, &self.search, Depth::Linkage).ok();
+        let is_at_risk = |elf: &elf::Elf| elf.hook.is_some() && elf.dynamic.has_allocator;
+        process.is_some_and(|it| it.modules.iter().filter_map(|it| it.elf()).any(is_at_risk))
+            && self.check(path).is_ok_and(|checked| checked.awaiting_injection().is_empty())
+    }
+
     pub fn check(&self, path: &Path) -> Result<Checked> {
         let process = Process::load(path, &self.search, Depth::Annotations)
             .with_context(|| text::path(path))?;

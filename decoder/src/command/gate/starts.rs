@@ -79,7 +79,7 @@ impl Starts {
         let overdue = overdue.filter(|it| it.seen_ns >= active_ns).map(|it| it.last_start_ns).max();
         let silence_ns = run.calendar.closed_ns().saturating_sub(overdue.unwrap_or(active_ns));
         all.last_gap_ns = silence_ns.min(age_ns.unwrap_or(u64::MAX));
-        all.ends_in_order = run.ends_in_order;
+        all.ends_in_order = run.ends_in_order();
         all.ends_overdue = (overdue.is_some() && all.last_gap_ns == silence_ns)
             || (is_earlier && all.ends_in_order && all.found.missing > all.found.late);
         (all.count > 0 || age_ns.is_some() || overdue.is_some() || all.found.missing > 0)

@@ -33,7 +33,7 @@ pub fn check(report: &Report, unread: Unread) -> Vec<Check> {
     }
     if unread.has_failed {
         checks.push(unreadable());
-    } else if report.runs.iter().all(|run| run.windows == 0) {
+    } else if report.runs.iter().all(|run| run.frames == 0) {
         checks.push(failed(COMPLETE, "No window of any run was chosen.".into()));
     } else if checks.is_empty() {
         let message = format!("No run lacks anything: {}.", notes::coverage(&report.runs));

@@ -1,7 +1,7 @@
 //! The page's incidents: the worst, each with its spans by thread.
 
 use super::time_line::TimeLine;
-use crate::command::incident::{self, Choice, Incident, Span};
+use crate::command::incident::{self, Alarm, Choice, Incident, Span};
 use crate::command::render::incidents::words;
 use crate::command::render::labels;
 use crate::command::source::Source;
@@ -31,6 +31,8 @@ pub struct Shown {
     /// Where the limit lay, and the end of the time that it is about, from the incident's start.
     limit_ns: Option<u64>,
     observed_ns: u64,
+    /// It is a run's end, which has no culprit.
+    is_ending: bool,
     sentences: Vec<String>,
     /// The names of its threads, and other lanes.
     lanes: IndexSet<String>,
@@ -51,9 +53,13 @@ pub fn section(source: &Source<'_>, places: &Places, time_line: &TimeLine<'_>) -
     let merged = Report::merged(log);
     let all = incident::explain(log, &merged, spool, &Choice::worst(MOST, patterns))?;
     let mut names = IndexSet::new();
-    let incidents: Vec<_> =
-        all.incidents.iter().map(|it| Shown::new(it, places, time_line, &mut names)).collect();
-    let (shown, past) = (incidents.len() as u64, all.left_out.values().sum::<u64>());
+    let incidents: Vec<_> = all
+        .endings
+        .iter()
+        .chain(&all.incidents)
+        .map(|it| Shown::new(it, places, time_line, &mut names))
+        .collect();
+    let (shown, past) = (all.incidents.len() as u64, all.left_out.values().sum::<u64>());
     let mut note = match (shown, past) {
         (0, _) => "None.".into(),
         (_, 0) => format!("{}, the worst first.", units::counted(shown, "incident")),
@@ -62,6 +68,12 @@ pub fn section(source: &Source<'_>, places: &Places, time_line: &TimeLine<'_>) -
             units::count(shown + past)
         ),
     };
+    if !all.endings.is_empty() {
+        note += &format!(
+            " Listed first: how {} ended.",
+            units::counted(all.endings.len() as u64, "run")
+        );
+    }
     if let Some(others) = all.total.checked_sub(shown + past).filter(|others| *others > 0) {
         note += &format!(" Other rows have {}.", units::count(others));
     }
@@ -106,6 +118,7 @@ impl Shown {
             row: places.of_row(summary.run.0, summary.row),
             limit_ns: Some(summary.limit_ns).filter(|limit_ns| *limit_ns > 0),
             observed_ns: summary.observed_ns,
+            is_ending: summary.alarm == Alarm::End,
             sentences,
             lanes,
             spans,

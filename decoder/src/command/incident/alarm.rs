@@ -17,6 +17,8 @@ pub enum Alarm {
     Above,
     Below,
     Trigger,
+    // The last moments of a run that did not finish.
+    End,
     /// A later version added it.
     #[value(skip)]
     Unknown,
@@ -36,6 +38,7 @@ impl Alarm {
             alarm::ABOVE => Self::Above,
             alarm::BELOW => Self::Below,
             alarm::TRIGGER => Self::Trigger,
+            alarm::END => Self::End,
             _ => Self::Unknown,
         }
     }
@@ -46,7 +49,7 @@ impl Alarm {
 
     /// Whether it is about one moment, and its incident has the time before that.
     pub fn looks_back(self) -> bool {
-        self.is_of_value() || matches!(self, Self::Trigger | Self::NeverRan)
+        self.is_of_value() || matches!(self, Self::Trigger | Self::NeverRan | Self::End)
     }
 
     pub fn noun(self) -> &'static str {
@@ -61,6 +64,7 @@ impl Alarm {
             Self::Above => "high value",
             Self::Below => "low value",
             Self::Trigger => "trigger",
+            Self::End => "ending",
             Self::Unknown => "unknown alarm",
         }
     }

@@ -67,6 +67,9 @@ impl<'a> Catalog<'a> {
     /// With a kernel's name demangled.
     pub fn describe(&self, run: RunId, row: u16) -> (Identity, Usual) {
         let mut id = Identity::of_any(self.run(run.0).decoded, row);
+        if row == 0 {
+            id.name = Name::EMPTY;
+        }
         let usual = self.usual.get(&id).copied().unwrap_or_default();
         if let Some(short) = self.spellings(&id).into_iter().next() {
             id.name = short;

@@ -38,6 +38,7 @@ enum Order {
 pub(super) struct NameFilter<'a> {
     catalog: &'a Catalog<'a>,
     filters: [Filter; 2],
+    admits_all: bool,
     /// By run and row.
     admitted: HashMap<(u64, u16), bool>,
 }
@@ -63,11 +64,19 @@ impl Choice {
 
 impl<'a> NameFilter<'a> {
     pub fn new(patterns: &Patterns, catalog: &'a Catalog<'a>) -> Self {
-        Self { catalog, filters: patterns.filters(), admitted: HashMap::new() }
+        Self {
+            catalog,
+            filters: patterns.filters(),
+            admits_all: patterns.is_empty(),
+            admitted: HashMap::new(),
+        }
     }
 
     pub fn admits(&mut self, head: &Head<'_>) -> bool {
         let [names, domains] = &mut self.filters;
+        if head.alarm == Alarm::End {
+            return self.admits_all;
+        }
         *self.admitted.entry((head.header.run, head.record.row)).or_insert_with(|| {
             let id = Identity::of_any(head.run.decoded, head.record.row);
             names.admits(&id.name, &self.catalog.spellings(&id)) & domains.admits(&id.domain, &[])

@@ -76,7 +76,12 @@ pub fn find(
     let observed_ns = subject.map_or(summary.observed_ns, |at| spans[at].duration_ns) as f64;
     let (limit_ns, usual_ns) = (summary.limit_ns as f64, summary.usual_ns.map(|it| it as f64));
     let excess_ns = match summary.alarm {
-        Alarm::Above | Alarm::Below | Alarm::Trigger | Alarm::NeverRan | Alarm::Unknown => 0.0,
+        Alarm::Above
+        | Alarm::Below
+        | Alarm::Trigger
+        | Alarm::NeverRan
+        | Alarm::End
+        | Alarm::Unknown => 0.0,
         Alarm::Late | Alarm::Missing => observed_ns - limit_ns,
         _ => observed_ns - usual_ns.unwrap_or(limit_ns),
     };

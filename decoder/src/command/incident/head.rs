@@ -3,7 +3,7 @@
 use super::catalog::{Catalog, RunContext};
 use super::{Alarm, signed};
 use crate::decode::When;
-use crate::report::{Identity, Number, OpenRange, RunId, instance_id, thread_name};
+use crate::report::{Ending, Identity, Number, OpenRange, RunId, instance_id, thread_name};
 use rangekeeper_core::frame::records::{self, Header};
 use rangekeeper_core::model;
 use serde::Serialize;
@@ -52,6 +52,9 @@ pub struct Summary {
     pub usual_ns: Option<u64>,
     /// How often the row has run in the whole log.
     pub count: u64,
+    /// For the incident of a run's end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ending: Option<Ending>,
     /// The time that it is about, from its start.
     #[serde(skip)]
     pub interval: RangeInclusive<i64>,
@@ -89,6 +92,9 @@ impl<'a> Head<'a> {
         let factor = self.length_ns() as f64 / self.record.limit_ns.max(1) as f64;
         let (class, severity) = match self.alarm {
             _ if !self.still_open.is_empty() => (0, factor),
+            Alarm::End => {
+                (self.run.summary.ending.as_ref().is_some_and(Ending::is_orderly).into(), 0.0)
+            }
             Alarm::NeverRan => (1, 1.0),
             Alarm::Trigger | Alarm::Unknown => (2, 0.0),
             Alarm::Underrun | Alarm::Early => (3, factor.recip()),
@@ -150,6 +156,7 @@ impl<'a> Head<'a> {
             limit_value: self.limit_value(),
             usual_ns: usual.p50_ns,
             count: usual.count,
+            ending: run.ending.clone().filter(|_| self.alarm == Alarm::End),
             interval: self.interval(instance.duration_ns),
         }
     }

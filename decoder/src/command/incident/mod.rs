@@ -38,6 +38,9 @@ const MOST_SPANS: usize = 4096;
 #[derive(Serialize)]
 pub struct Incidents {
     pub incidents: Vec<Incident>,
+    /// The last moments of the runs that did not finish. They have a limit of their own, and are in no count below.
+    pub endings: Vec<Incident>,
+    pub endings_left_out: u64,
     /// Those in the log, chosen or not.
     pub total: u64,
     /// Those that passed the filters, and not the limit.
@@ -94,19 +97,25 @@ struct Gathered<'a> {
 pub fn explain(log: &Log, report: &Report, spool: &Spool, choice: &Choice) -> Result<Incidents> {
     let catalog = Catalog::new(log, report);
     let (mut chooser, mut seen) = (choice.chooser(&catalog), Seen::default());
+    let mut endings = choice.chooser(&catalog);
     spool.replay(|header, item| {
         if let Item::Incident(record) = item
             && catalog.has(header.run)
             && seen.entry(header.run).or_default().insert(record.number.into())
         {
-            chooser.offer(Head::new(&catalog, header, record));
+            let head = Head::new(&catalog, header, record);
+            if head.alarm == Alarm::End { &mut endings } else { &mut chooser }.offer(head);
         }
         Ok(())
     })?;
     let (chosen, left_out, warnings) = chooser.finish();
-    let incidents = gather(chosen, &catalog, spool)?.map(|all| all.explain(&catalog)).collect();
+    let (ends, ends_left_out, _) = endings.finish();
+    let all = gather(chosen.into_iter().chain(ends).collect(), &catalog, spool)?;
+    let (endings, incidents) =
+        all.map(|all| all.explain(&catalog)).partition(|it| it.summary.alarm == Alarm::End);
+    let (endings_left_out, not_kept) = (ends_left_out.values().sum(), report.health.not_kept());
     let total = report.runs.iter().map(|run| run.incidents).sum();
-    Ok(Incidents { incidents, total, left_out, not_kept: report.health.not_kept(), warnings })
+    Ok(Incidents { incidents, endings, endings_left_out, total, left_out, not_kept, warnings })
 }
 
 /// Hands over every incident of these rows, one at a time and without those of other processes.

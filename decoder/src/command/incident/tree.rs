@@ -126,7 +126,7 @@ pub fn build(
     let records::Incident { row, instance, .. } = head.record;
     if !matches!(
         head.alarm,
-        Alarm::Late | Alarm::Missing | Alarm::NeverRan | Alarm::Early | Alarm::Unknown
+        Alarm::Late | Alarm::Missing | Alarm::NeverRan | Alarm::Early | Alarm::End | Alarm::Unknown
     ) {
         let own = span(row, &instance, head.alarm == Alarm::Stall, instance.start_ns);
         add_subject(&mut spans, own);

@@ -4,6 +4,7 @@ mod budget_columns;
 mod columns;
 pub mod configuration;
 mod csv;
+pub mod ending;
 pub mod grid;
 pub mod incidents;
 pub mod json;

@@ -3,7 +3,7 @@
 use super::{budget_columns, labels};
 use crate::command::units;
 use crate::report::{
-    Clock, Durations, End, Finding, GpuWork, Identity, Range, Report, RunId, RunSummary, Subject,
+    Clock, Durations, Finding, GpuWork, Identity, Range, Report, RunId, RunSummary, Subject,
     Supervision, Unmatched,
 };
 use crate::text;
@@ -158,7 +158,7 @@ pub fn on_losses_by_name(report: &Report) -> Vec<(String, String)> {
 }
 
 /// The names in [`on_losses_by_name`] that are no health counters.
-pub const MISSING_PARTS: [&str; 3] = ["no_beginning", "size_cap", "no_end"];
+pub const MISSING_PARTS: [&str; 4] = ["no_beginning", "size_cap", "no_end", "signal"];
 
 fn on_missing_by_name(report: &Report, runs: &[RunSummary]) -> Vec<(&'static str, String)> {
     let subject = |test: fn(&&RunSummary) -> bool| match runs.iter().filter(test).count() {
@@ -166,18 +166,28 @@ fn on_missing_by_name(report: &Report, runs: &[RunSummary]) -> Vec<(&'static str
         _ if runs.len() == 1 => Some("The run".to_owned()),
         some => Some(format!("{some} of {} runs", runs.len())),
     };
-    let capped = subject(|run| run.end == Some(End::SizeCap)).map(|subject| {
+    let capped = subject(|run| run.was_capped).map(|subject| {
         format!(
-            "{subject} reached the log's size cap, and what came later is missing. Raise \
+            "{subject} reached the log's size cap, and what came while it was full is missing. Raise \
              RANGEKEEPER_MAX_SIZE (1 GiB unless set), or begin a new file."
         )
     });
     let open = subject(|run| run.end.is_none()).map(|subject| {
+        let lag = |run: &RunSummary| run.ending.as_ref()?.lacks_at_most_ns;
+        let lacks_tail = runs.iter().any(|run| run.end.is_none() && lag(run).is_none());
         format!(
             "{subject} left no end marker (still running, killed, crashed, replaced by exec, or too \
-             slow a log at exit), so figures reach to the last window written."
+             slow a log at exit), so figures reach to the last {} written.",
+            if lacks_tail { "window" } else { "moment" }
         )
     });
+    let crash = |run: &RunSummary| run.ending.as_ref()?.signal.filter(|it| !it.is_orderly());
+    let signals: BTreeSet<_> = runs.iter().filter_map(crash).collect();
+    let signals: Vec<_> = signals.iter().map(ToString::to_string).collect();
+    let crashed = subject(|run| {
+        run.ending.as_ref().is_some_and(|it| it.signal.is_some() && !it.is_orderly())
+    })
+    .map(|subject| format!("{subject} died of {}.", signals.join(" or ")));
     let late = subject(|run| run.first_window > Some(0)).filter(|_| !report.is_of_span).map(|subject| {
         format!(
             "{subject} began before this log does. Totals include that time, except those of rows \
@@ -192,9 +202,15 @@ fn on_missing_by_name(report: &Report, runs: &[RunSummary]) -> Vec<(&'static str
          the missing frames held."
             .into()
     });
-    let ([no_beginning, size_cap, no_end], lost) = (MISSING_PARTS, "lost_frames");
-    let all =
-        [(no_beginning, late), (lost, holes), (lost, short), (size_cap, capped), (no_end, open)];
+    let ([no_beginning, size_cap, no_end, signal], lost) = (MISSING_PARTS, "lost_frames");
+    let all = [
+        (no_beginning, late),
+        (lost, holes),
+        (lost, short),
+        (size_cap, capped),
+        (no_end, open),
+        (signal, crashed),
+    ];
     all.into_iter().filter_map(|(name, note)| Some((name, note?))).collect()
 }
 

@@ -103,6 +103,7 @@ impl Page {
             (all.iter().any(|(_, row)| row.is_incomplete()), "? ", budget_columns::INCOMPLETE),
             (all.iter().any(|(_, row)| row.budgets_differ), "mixed: ", budget_columns::MIXED),
         ]);
+        self.blocks.extend(super::ending::render(report, runs, self.columns));
         self.blocks.extend(open::render(report, runs, self.columns));
         self.blocks.extend(configuration::of_runs(runs, self.columns));
         let unmatched = section.unmatched.iter().copied().map(notes::on_unmatched);

@@ -63,6 +63,10 @@ impl Patterns {
     }
 
     /// For names, and for domains.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.domains.is_empty()
+    }
+
     pub fn filters(&self) -> [Filter; 2] {
         [Filter::new("--name", &self.names), Filter::new("--domain", &self.domains)]
     }

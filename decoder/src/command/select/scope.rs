@@ -103,7 +103,10 @@ impl Scope {
         let had_runs = !log.runs.is_empty();
         log.runs.retain(|_, run| run.frames + run.unplaced_frames > 0 || run.sequence.lost() > 0);
         if had_runs && log.runs.is_empty() {
-            let warning = "no window is between --from and --to; a date without an offset is UTC";
+            let warning = match log.span.is_all() {
+                true => "the log has only parts of a preview, and no window",
+                false => "no window is between --from and --to; a date without an offset is UTC",
+            };
             warnings.push(warning.into());
         }
         warnings

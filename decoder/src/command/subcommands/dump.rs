@@ -48,6 +48,9 @@ fn line(frame: &Frame<'_>) -> Value {
         json!({ "offset": frame.offset, "version": frame.version, "size": frame.bytes.len() });
     let mut line = join(place, json!(frame.header));
     line["run"] = json!(RunId(frame.header.run));
+    if let Some(preview) = frame.preview {
+        line["preview"] = json!(preview);
+    }
     line["records"] = frame.records().map(record).collect();
     line
 }
@@ -57,6 +60,7 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         Err(Skipped::Unknown(kind)) => ("unknown", json!({ "kind": kind })),
         Err(Skipped::Malformed(kind)) => ("malformed", json!({ "kind": kind })),
         Ok(Record::Header(header)) => ("header", json!(header)),
+        Ok(Record::Preview(header, preview)) => ("preview", join(json!(header), json!(preview))),
         Ok(Record::Run(run)) => ("run", json!(run)),
         Ok(Record::Health(counter)) => ("health", json!(counter)),
         Ok(Record::Row(row)) => ("row", json!(row)),

@@ -52,7 +52,8 @@ impl Live {
 
     pub(super) fn add(&self, frame: &Frame<'_>, age: Duration) -> Result<()> {
         let State { log, by_run, .. } = &mut *self.state.lock();
-        if !log.add(frame)? {
+        // Its window is yet to come.
+        if frame.preview.is_some() || !log.add(frame)? {
             return Ok(());
         }
         let heard = (Instant::now(), age);
@@ -89,7 +90,7 @@ impl Live {
         let remarks = remark.iter().cloned().chain(unmatched).collect();
         let now = Instant::now();
         let is_live = |id: &u64, run: &RecentWindows| {
-            log.runs[id].end.is_none() && run.silence(now) < run.quiet_after()
+            log.runs[id].end().is_none() && run.silence(now) < run.quiet_after()
         };
         let mut sources: Vec<_> =
             by_run.iter().map(|(id, run)| (is_live(id, run), *id, run)).collect();
@@ -108,8 +109,9 @@ impl Live {
             }
         }
         let live = sources.iter().filter(|(is_live, ..)| *is_live).count();
-        let ended_by = |why| log.runs.values().filter(|run| run.end == Some(why)).count();
-        let (capped, ended) = (ended_by(end::SIZE_CAP), ended_by(end::FINISHED));
+        let ends = log.runs.values().filter_map(|run| run.end());
+        let capped = ends.clone().filter(|why| *why == end::SIZE_CAP).count();
+        let ended = ends.count() - capped;
         let current: HashSet<_> =
             sources.iter().take(live.max(1)).map(|(_, id, _)| RunId(*id)).collect();
         let is_hung = |open: &OpenRange| {

@@ -98,14 +98,17 @@ impl Survey {
     }
 }
 
-pub fn highest_number(folder: &Descriptor) -> Result<u64, c_int> {
-    let mut highest = 0;
+/// By their names alone.
+pub fn highest_and_count(folder: &Descriptor) -> Result<(u64, u64), c_int> {
+    let (mut highest, mut count) = (0, 0_u64);
     let visit = |name: &CStr| {
-        highest = name::number_in(name).unwrap_or(0).max(highest);
+        if let Some(number) = name::number_in(name) {
+            (highest, count) = (number.max(highest), count.saturating_add(1));
+        }
         Some(true)
     };
     folder.all_entries(visit).ok_or_else(platform::errno)?;
-    Ok(highest)
+    Ok((highest, count))
 }
 
 /// Whether the log is gone. Another process may have been quicker.

@@ -19,7 +19,7 @@ type Interrupt = (usize, fn());
 
 /// Loom takes making an object for a write that every use must come after. So these many are made before
 /// a race, for what is first used in it.
-const SPARE_WORDS: usize = 64;
+const SPARE_WORDS: usize = 72;
 const SPARE_TRACKERS: usize = 12;
 /// So that a model whose states explode fails, and does not seem to hang.
 const MOST_EXECUTIONS: usize = 100_000;

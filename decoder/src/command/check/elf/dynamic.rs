@@ -32,6 +32,8 @@ pub struct Dynamic {
     /// or not, and those that it can bind others to.
     pub imports: BTreeSet<&'static str>,
     pub exports: BTreeSet<&'static str>,
+    /// It defines `malloc`.
+    pub has_allocator: bool,
     /// Where the names of its symbols are in the file.
     pub strings: Range<u64>,
 }
@@ -66,9 +68,11 @@ impl Dynamic {
         let symbols: &[H::Sym] =
             tables.array(elf::DT_SYMTAB, count * size_of::<H::Sym>() as u64)?;
         let (mut imports, mut exports) = (BTreeSet::new(), BTreeSet::new());
+        let mut has_allocator = false;
         let watched: Vec<_> = RECORDING.split(' ').chain([INJECT]).collect();
         for (index, symbol) in (0..).zip(symbols) {
             let name = string(symbol.st_name(endian).into())?;
+            has_allocator |= name == "malloc" && !symbol.is_undefined(endian);
             let name = watched.iter().copied().find(|it| name == *it);
             imports.extend(name.filter(|_| bound.contains(&index)));
             exports.extend(name.filter(|_| !symbol.is_undefined(endian) && !symbol.is_local()));
@@ -86,6 +90,7 @@ impl Dynamic {
             is_executable: flags & elf::DF_1_PIE.0 != 0 || tables.values(elf::DT_DEBUG).count() > 0,
             imports,
             exports,
+            has_allocator,
             strings: start..start + strings.len() as u64,
         })
     }

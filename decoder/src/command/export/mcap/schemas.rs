@@ -48,7 +48,7 @@ const OF_INCIDENT: &[Field] = &[
     (
         "alarm",
         "string",
-        "overrun, underrun, stall, late, missing, never_ran, early, above, below or trigger",
+        "overrun, underrun, stall, late, missing, never_ran, early, above, below, trigger or end",
     ),
     ("observed_ns", "integer", "The duration, age or gap"),
     ("limit_ns", "integer", "Its limit"),

@@ -62,6 +62,7 @@ interface Incident {
   row: number | null;
   limit_ns: number | null;
   observed_ns: number;
+  is_ending: boolean;
   sentences: string[];
   lanes: string[];
   spans: Span[];

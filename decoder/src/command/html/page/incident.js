@@ -47,7 +47,7 @@ function drawIncident(data, incident) {
     return { label, role, line: lines[place], start: offset / unit, length: took / unit, about: `${label}<br>at ${duration(offset)}${time}` };
   });
   /** @type {[name: string, fill: string][]} */
-  const roles = [["other", "span"], ["the instance", "subject"], ["likely culprit", "culprit"]];
+  const roles = [["other", "span"], ["the instance", "subject"], [incident.is_ending ? "unusual" : "likely culprit", "culprit"]];
   /** @type {object[]} */
   const traces = roles.map(([name, fill], role) => {
     const own = spans.filter((span) => span.role === role && span.length > 0);

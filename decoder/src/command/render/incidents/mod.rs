@@ -17,12 +17,13 @@ pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<us
     let columns = columns.unwrap_or(DEFAULT_COLUMNS);
     let prose = |text: &str| grid::prose("", text, columns);
     let mut blocks = Vec::new();
-    for (incident, place) in all.incidents.iter().zip(1..) {
-        if place > 1 {
+    let numbered = all.incidents.iter().zip(1..).map(|(it, place)| (it, format!("{place}. ")));
+    for (incident, number) in numbered.chain(all.endings.iter().map(|it| (it, String::new()))) {
+        if !blocks.is_empty() {
             blocks.push(String::new());
         }
         let (what, when) = words::heading(incident);
-        blocks.push(grid::prose(&format!("{place}. "), &format!("{what}\n{when}"), columns));
+        blocks.push(grid::prose(&number, &format!("{what}\n{when}"), columns));
         blocks.extend(tree::render(incident, expand, columns));
         blocks.extend(overlaps(incident, columns));
         let sentences = words::gaps(incident).into_iter().chain(words::diagnosis(incident));
@@ -83,7 +84,11 @@ fn ending(all: &Incidents, report: &Report) -> Vec<String> {
         );
     }
     let mut sentences = vec![count];
+    if all.endings_left_out > 0 {
+        let runs = units::counted(all.endings_left_out, "more run");
+        sentences.push(format!("Past --limit: how {runs} ended. Choose one with --run."));
+    }
     sentences.extend(report.unmatched.iter().map(notes::on_unmatched));
-    sentences.extend((shown > 0).then(|| PRE_EMPTION.into()));
+    sentences.extend((shown > 0 || !all.endings.is_empty()).then(|| PRE_EMPTION.into()));
     sentences
 }

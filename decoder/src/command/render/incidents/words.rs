@@ -2,9 +2,13 @@
 
 use crate::command::config::duration::spell;
 use crate::command::incident::{Alarm, Basis, Incident, Overlap, Summary, Suspect, Why};
+use crate::command::render::ending;
 use crate::command::render::labels::{self, quoted};
 use crate::command::units::{self, nanos};
 use crate::text;
+
+/// A shorter silence is no more than the time between two previews.
+const LEAST_QUIET_NS: u64 = 50_000_000;
 
 /// What happened; then when and where.
 pub fn heading(Incident { summary, spans, .. }: &Incident) -> (String, String) {
@@ -51,6 +55,7 @@ pub fn event(summary: &Summary) -> String {
         ),
         Alarm::Above => format!("Above: {name} was {}", past_limit(summary, "over its maximum")),
         Alarm::Below => format!("Below: {name} was {}", past_limit(summary, "under its minimum")),
+        Alarm::End => ending::heading(summary.ending.as_ref()),
         Alarm::Trigger => format!("Trigger: {name}"),
         Alarm::Unknown => format!("An alarm that a later version added: {name}"),
     }
@@ -83,8 +88,10 @@ pub fn overlap(Overlap { summary, offset_ns, compared_by }: &Overlap) -> String 
 pub fn gaps(incident: &Incident) -> Option<String> {
     let spans = |count: u64| units::counted(count, "span");
     let (left_out, lost) = (incident.spans_left_out.into(), incident.spans_lost);
+    let which =
+        if incident.summary.alarm == Alarm::End { "shortest and oldest" } else { "shortest" };
     let gaps = [
-        (left_out > 0).then(|| format!("the shortest {}, for lack of room", spans(left_out))),
+        (left_out > 0).then(|| format!("the {which} {}, for lack of room", spans(left_out))),
         (lost > 0).then(|| format!("{} that did not reach this log", spans(lost))),
         (!incident.is_complete).then(|| "samples that were tallied or had left the ring".into()),
     ];
@@ -94,7 +101,23 @@ pub fn gaps(incident: &Incident) -> Option<String> {
 
 /// It ends with the culprit.
 pub fn diagnosis(Incident { summary, diagnosis, spans, .. }: &Incident) -> Vec<String> {
-    let mut sentences = Vec::new();
+    let loss = summary.ending.as_ref().map(ending::loss);
+    let mut sentences = Vec::from_iter(loss.filter(|loss| !loss.is_empty()));
+    if summary.alarm == Alarm::End {
+        let quiet_ns = summary.ending.as_ref().map_or(0, |it| it.quiet_ns);
+        if (LEAST_QUIET_NS..ending::IDLE_NS).contains(&quiet_ns) {
+            let quiet = nanos(quiet_ns);
+            sentences.insert(
+                0,
+                format!("It then ran for another {quiet}, in which no range began or ended."),
+            );
+        }
+        // What was slow need not be what ended it.
+        let slow = diagnosis.culprit.iter().chain(&diagnosis.meanwhile);
+        sentences
+            .extend(slow.map(|it| format!("Unusual just before: {}. {}", path(it), finding(it))));
+        return sentences;
+    }
     if let Some(other) = &diagnosis.meanwhile {
         let thread = labels::thread(other.thread, other.thread_name.as_deref());
         let place = if other.id.kind.is_gpu_work() { "the GPU".into() } else { thread };
@@ -156,7 +179,7 @@ fn without_culprit(summary: &Summary, has_stages: bool) -> String {
     const CAUSES: &str = "its own code, a wait, or pre-emption";
     let name = quoted(&summary.id);
     match summary.alarm {
-        Alarm::Above | Alarm::Below | Alarm::Trigger | Alarm::Unknown => {
+        Alarm::Above | Alarm::Below | Alarm::Trigger | Alarm::End | Alarm::Unknown => {
             "Nothing took much longer than usual.".into()
         }
         Alarm::NeverRan => "Look at what it waits for as the program starts, or give it a longer `startup`.".into(),

@@ -1,5 +1,6 @@
 //! Where `run` sends the program's log, and which part of what is there is the program's.
 
+use crate::input::Input;
 use crate::text;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
@@ -64,6 +65,10 @@ impl Destination {
         let files = destination.files()?;
         for file in &files {
             ensure!(file.path.is_file(), "not a regular file, so it cannot be read back");
+            ensure!(
+                destination.pattern().len() > 1 || Input::is_plain_log(&file.path)?,
+                "this is not a plain Rangekeeper log, so nothing is appended to it"
+            );
         }
         match (&files[..], destination.pattern().len()) {
             ([file], 1) => drop(fs::File::options().append(true).open(&file.path)?),

@@ -20,6 +20,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
+const CATCH: &str = "RANGEKEEPER_CATCH";
+
 #[derive(Args)]
 pub struct Arguments {
     /// Supervise the program by this configuration, in TOML or compiled
@@ -51,6 +53,9 @@ pub fn main(Arguments { config, out, relinked_only, view, command }: Arguments) 
     command.args(arguments).env("RANGEKEEPER_OUT", destination.template());
     command.envs(compiled.as_ref().map(|file| ("RANGEKEEPER_CONFIG", file.path())));
     command.envs(reach.variable());
+    if std::env::var_os(CATCH).is_none_or(|value| value.is_empty()) {
+        command.env(CATCH, "1");
+    }
     let status = child::run(&mut command).with_context(|| format!("cannot run {name}"))?;
     if let Err(error) = report(&name, &destination, &view, reach, bytes.as_deref()) {
         explain(&error);
@@ -104,12 +109,12 @@ fn report(
         warn(format_args!("{program} wrote no log. {}", reach.cause_of_silence()));
     } else if files.iter().any(|file| file.is_new()) {
         warn(format_args!(
-            "{program} began a log, but wrote no frame: it ended within its first second without \
-             a normal exit (a signal, a crash, _exit or exec)"
+            "{program} began a log, but wrote no frame: it ended within its first 50 ms without \
+             a normal exit (SIGKILL, _exit or exec)"
         ));
     } else if !files.iter().any(|file| file.grew()) {
         warn(format_args!(
-            "{program} added nothing to the log. It ended within its first second without a \
+            "{program} added nothing to the log. It ended within its first 50 ms without a \
              normal exit, or the log is at its size cap. Or else: {}",
             reach.cause_of_silence()
         ));

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub struct Reach {
     /// `None` if it is not found, which starting it will report.
     program: Option<PathBuf>,
-    search: Search,
+    checker: Checker,
     way: Way,
 }
 
@@ -21,20 +21,31 @@ enum Way {
     /// The variable was set already, to this.
     Inherited(OsString),
     Declined,
+    /// For the sake of the program's own allocator.
+    Withheld,
     Blocked(Obstacle),
 }
 
 impl Reach {
     pub fn new(program: &OsStr, relinked_only: bool) -> Result<Self> {
         let search = Search::new(Root::new("/".as_ref())?, env::var_os("LD_LIBRARY_PATH"));
+        let checker = Checker { search, mode: Mode::Plain, allowed: Vec::new() };
         let program = locate(program);
         let way = match env::var_os(VARIABLE) {
             Some(value) => Way::Inherited(value),
             None if relinked_only => Way::Declined,
-            None => injection::runtime_for(program.as_deref(), &search)
-                .map_or_else(Way::Blocked, Way::Injected),
+            None => match injection::runtime_for(program.as_deref(), &checker.search) {
+                Ok(_)
+                    if program
+                        .as_ref()
+                        .is_some_and(|it| checker.is_safer_without_injection(it)) =>
+                {
+                    Way::Withheld
+                }
+                runtime => runtime.map_or_else(Way::Blocked, Way::Injected),
+            },
         };
-        Ok(Self { program, search, way })
+        Ok(Self { program, checker, way })
     }
 
     pub fn variable(&self) -> Option<(&str, &Path)> {
@@ -47,12 +58,14 @@ impl Reach {
         match &self.way {
             Way::Inherited(value) if !is_shared_runtime(value) => Some(taken_by(value)),
             Way::Blocked(obstacle @ (Obstacle::NoRuntime | Obstacle::OtherTarget)) => {
-                let checker =
-                    Checker { search: self.search, mode: Mode::Plain, allowed: Vec::new() };
-                let checked = checker.check(&self.program?).ok()?;
+                let checked = self.checker.check(&self.program?).ok()?;
                 let names = checked.awaiting_injection().join(", ");
                 (!names.is_empty()).then(|| format!("the log lacks {names}, because {obstacle}"))
             }
+            Way::Withheld => Some(format!(
+                "the program has its own malloc, where loading a library may hang, so {VARIABLE} was \
+                 left unset. Set it yourself to record plugins that were not relinked"
+            )),
             _ => None,
         }
     }
@@ -64,7 +77,7 @@ impl Reach {
         };
         match &self.way {
             Way::Inherited(value) if !is_shared_runtime(value) => format!("{}.", taken_by(value)),
-            Way::Injected(_) | Way::Inherited(_) => format!(
+            Way::Injected(_) | Way::Inherited(_) | Way::Withheld => format!(
                 "No NVTX call reached Rangekeeper. The code has no annotations, they are switched \
                  off (by NVTX_DISABLE, or a setting of its own), or the process that has them is \
                  static or was started without RANGEKEEPER_OUT and {VARIABLE}. `rangekeeper check` \

@@ -1,0 +1,112 @@
+//! `RANGEKEEPER_CATCH`: ends the run when a signal ends the process, and passes the signal on unchanged.
+//!
+//! Some hosts install a handler only where they find the default, and do so as they start. So ours come as late as
+//! can be: when a thread first records, or after a second.
+
+use crate::exit;
+use crate::loader::modules;
+use crate::sys::signals::{self, Cause, Given};
+use crate::sys::thread::Signals;
+use core::ffi::c_int;
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use libc::{SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGIO, SIGPIPE, SIGPWR};
+use libc::{SIGQUIT, SIGSEGV, SIGSYS, SIGTERM, SIGTRAP, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+use rangekeeper_core::model::Nanos;
+use rangekeeper_core::sync::lease::Lease;
+use rangekeeper_ffi::ending;
+use rangekeeper_ffi::platform::{self, ExitKey, executable};
+
+const FAULTS: [c_int; 4] = [SIGILL, SIGBUS, SIGFPE, SIGSEGV];
+/// Not the profilers' timers or the real-time signals, among which libraries look for one that is free.
+const OTHERS: [c_int; 15] = [
+    SIGHUP, SIGINT, SIGQUIT, SIGTRAP, SIGABRT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM,
+    SIGXCPU, SIGXFSZ, SIGIO, SIGPWR, SIGSYS,
+];
+/// An exit on another thread waits this long for the signal to end the process.
+const PATIENCE: Nanos = Nanos(5_000_000_000);
+
+static IS_WANTED: AtomicBool = AtomicBool::new(false);
+static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
+static HAS_PYTHON: AtomicBool = AtomicBool::new(false);
+/// One more than the key of the threads' stacks, or 0.
+static STACKS: AtomicU32 = AtomicU32::new(0);
+/// The process that a signal is ending.
+static ENDING: AtomicU32 = AtomicU32::new(0);
+/// A signal that was put off comes again from a timer, and is passed on as it first came.
+static PUT_OFF: Lease<Option<(c_int, Cause)>> = Lease::new(None);
+
+/// Not in a forked child, where the loader may be locked for ever.
+pub fn begin() {
+    HAS_PYTHON.store(has_python(), Relaxed);
+    STACKS.store(signals::key_of_stacks().map_or(0, |key| key.0.wrapping_add(1)), Relaxed);
+    IS_WANTED.store(true, Relaxed);
+}
+
+/// On a thread that has attached.
+pub fn on_this_thread() {
+    if let Some(key) = STACKS.load(Relaxed).checked_sub(1) {
+        signals::give_stack(ExitKey(key));
+    }
+    install();
+}
+
+/// For our threads that call the application, whose faults would otherwise end the process at once.
+pub fn allow_faults() {
+    if IS_WANTED.load(Relaxed) {
+        Signals::of(&FAULTS).unblock();
+    }
+}
+
+pub fn install() {
+    // The first process of a container never gets a signal that it leaves at the default.
+    if IS_WANTED.load(Relaxed) && !IS_INSTALLED.swap(true, Relaxed) && platform::process_id() != 1 {
+        let wanted = FAULTS
+            .into_iter()
+            .chain(OTHERS)
+            .filter(|it| *it != SIGINT || !HAS_PYTHON.load(Relaxed));
+        wanted.for_each(|signal| signals::handle_if_default(signal, handle));
+    }
+}
+
+/// It may start at any time, and has no `KeyboardInterrupt` unless it then finds the default.
+fn has_python() -> bool {
+    let is_named = |path: &[u8], name: &[u8]| modules::file_name(path).starts_with(name);
+    is_named(executable::path().bytes(), b"python")
+        || modules::find(|it| is_named(it.path().to_bytes(), b"libpython").then_some(())).is_some()
+}
+
+extern "C" fn handle(
+    signal: c_int,
+    cause: Given<libc::siginfo_t>,
+    context: Given<libc::ucontext_t>,
+) {
+    platform::keeping_errno(|| {
+        let arrival = signals::arrival(signal, handle, (cause, context));
+        // A handler of the host's has called the one before it, which it would not do with the default.
+        if arrival.is_chained && !ending::is_crash(signal as u8) {
+            return;
+        }
+        // The host may have put ours back with `signal`, which in strict ISO C holds only once.
+        signals::handle_if_default(signal, handle);
+        if exit::is_this_process() {
+            ENDING.store(platform::process_id(), Relaxed);
+            let was_sent = arrival.cause.is_some_and(Cause::was_sent);
+            if !ending::end_run(signal, was_sent, exit::by_signal) {
+                PUT_OFF.try_with(|first| *first = first.or(arrival.cause.map(|it| (signal, it))));
+                return;
+            }
+        }
+        let first = PUT_OFF.try_with(|first| first.filter(|it| it.0 == signal)).flatten();
+        arrival.pass_on(signal, first.map(|it| it.1));
+    });
+}
+
+/// Without us the signal would have ended the process by now, and an exit must not give it another status.
+pub fn wait_for_the_end() {
+    let began = platform::monotonic();
+    while ENDING.load(Relaxed) == platform::process_id()
+        && platform::monotonic().saturating_sub(began) < PATIENCE
+    {
+        platform::sleep(PATIENCE);
+    }
+}
