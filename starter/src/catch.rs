@@ -11,7 +11,6 @@ use core::ffi::c_int;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use libc::{SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGIO, SIGPIPE, SIGPWR};
 use libc::{SIGQUIT, SIGSEGV, SIGSYS, SIGTERM, SIGTRAP, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
-use rangekeeper_core::model::Nanos;
 use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::ending;
 use rangekeeper_ffi::platform::{self, ExitKey, executable};
@@ -22,16 +21,12 @@ const OTHERS: [c_int; 15] = [
     SIGHUP, SIGINT, SIGQUIT, SIGTRAP, SIGABRT, SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM,
     SIGXCPU, SIGXFSZ, SIGIO, SIGPWR, SIGSYS,
 ];
-/// An exit on another thread waits this long for the signal to end the process.
-const PATIENCE: Nanos = Nanos(5_000_000_000);
 
 static IS_WANTED: AtomicBool = AtomicBool::new(false);
 static IS_INSTALLED: AtomicBool = AtomicBool::new(false);
 static HAS_PYTHON: AtomicBool = AtomicBool::new(false);
 /// One more than the key of the threads' stacks, or 0.
 static STACKS: AtomicU32 = AtomicU32::new(0);
-/// The process that a signal is ending.
-static ENDING: AtomicU32 = AtomicU32::new(0);
 /// A signal that was put off comes again from a timer, and is passed on as it first came.
 static PUT_OFF: Lease<Option<(c_int, Cause)>> = Lease::new(None);
 
@@ -89,7 +84,7 @@ extern "C" fn handle(
         // The host may have put ours back with `signal`, which in strict ISO C holds only once.
         signals::handle_if_default(signal, handle);
         if exit::is_this_process() {
-            ENDING.store(platform::process_id(), Relaxed);
+            exit::leave_the_end_to_a_signal();
             let was_sent = arrival.cause.is_some_and(Cause::was_sent);
             if !ending::end_run(signal, was_sent, exit::by_signal) {
                 PUT_OFF.try_with(|first| *first = first.or(arrival.cause.map(|it| (signal, it))));
@@ -99,14 +94,4 @@ extern "C" fn handle(
         let first = PUT_OFF.try_with(|first| first.filter(|it| it.0 == signal)).flatten();
         arrival.pass_on(signal, first.map(|it| it.1));
     });
-}
-
-/// Without us the signal would have ended the process by now, and an exit must not give it another status.
-pub fn wait_for_the_end() {
-    let began = platform::monotonic();
-    while ENDING.load(Relaxed) == platform::process_id()
-        && platform::monotonic().saturating_sub(began) < PATIENCE
-    {
-        platform::sleep(PATIENCE);
-    }
 }

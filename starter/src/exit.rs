@@ -3,7 +3,7 @@
 use crate::message::say;
 use crate::sink::Sink;
 use crate::threads::{names, spawn, writer};
-use crate::{catch, sys, watchdog};
+use crate::{sys, watchdog};
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::collect::Progress;
@@ -17,6 +17,8 @@ const PATIENCE: Nanos = Nanos(180_000_000);
 const PATIENCE_UNDER_LOAD: Nanos = Nanos(3_000_000_000);
 /// Within that, for threads that have been pre-empted inside a tally.
 const PATIENCE_FOR_TALLIES: Nanos = Nanos(1_000_000_000);
+/// For a signal that another thread has caught to end the process.
+const PATIENCE_FOR_A_SIGNAL: Nanos = Nanos(5_000_000_000);
 /// Most exits are over before this, and need not ask what our threads wait for.
 const USUAL: Nanos = Nanos(20_000_000);
 const PAUSE: Nanos = Nanos(100_000);
@@ -25,6 +27,8 @@ const LONGEST_PAUSE: Nanos = Nanos(5_000_000);
 
 /// The process whose threads are running. A forked child has none until its first call.
 static OWNER: AtomicU32 = AtomicU32::new(0);
+/// The process that a signal is ending.
+static ENDING: AtomicU32 = AtomicU32::new(0);
 
 pub fn flush_this_process(has_threads: bool) {
     OWNER.store(if has_threads { platform::process_id() } else { 0 }, Ordering::Relaxed);
@@ -48,7 +52,7 @@ pub fn stop_calling_the_application_first() {
 
 /// Other modules' destructors may still be to come, and may have ranges. So the flush waits for them.
 pub extern "C" fn at_exit() {
-    catch::wait_for_the_end();
+    wait_for_a_signal();
     if is_this_process() && !platform::keeping_errno(|| sys::process::after_all_modules(flush)) {
         flush(core::ptr::null_mut());
     }
@@ -56,7 +60,7 @@ pub extern "C" fn at_exit() {
 
 extern "C" fn flush(_: *mut c_void) {
     flush_now();
-    catch::wait_for_the_end();
+    wait_for_a_signal();
 }
 
 /// An [`Attempt`](rangekeeper_ffi::ending::Attempt).
@@ -98,4 +102,18 @@ pub fn flush_now() {
             say(&[b"the log took too long at exit, and lacks the run's last frames"]);
         }
     });
+}
+
+pub fn leave_the_end_to_a_signal() {
+    ENDING.store(platform::process_id(), Ordering::Relaxed);
+}
+
+/// Without us the signal would have ended the process by now, and an exit must not give it another status.
+fn wait_for_a_signal() {
+    let began = platform::monotonic();
+    while ENDING.load(Ordering::Relaxed) == platform::process_id()
+        && platform::monotonic().saturating_sub(began) < PATIENCE_FOR_A_SIGNAL
+    {
+        platform::sleep(PATIENCE_FOR_A_SIGNAL);
+    }
 }

@@ -1,10 +1,10 @@
 //! The self-starter's own symbols: what the shared code, the core and the loader call.
 
 use crate::loader::pin;
-use crate::start::{self, SETTINGS};
+use crate::settings::SETTINGS;
 use crate::threads::harvester::{self, Harvest};
 use crate::threads::writer::{PREVIEW, SINK};
-use crate::{catch, crash_flush, exit, reserve};
+use crate::{catch, crash_flush, exit, reserve, start};
 use core::alloc::Layout;
 use core::ffi::c_int;
 use core::ptr::NonNull;

@@ -5,9 +5,10 @@ use crate::parse::{number, split_once};
 use crate::sink::destination::{self, Destination};
 use crate::sys::process::{c_variable, variable, working_folder};
 use crate::sys::thread::{Cpus, own_cpus};
-use crate::{catch, configuration, reserve};
+use crate::{configuration, reserve};
 use core::ffi::CStr;
 use heapless::Vec;
+use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::clock::{self, Choice};
 use rangekeeper_ffi::convention;
 use rangekeeper_ffi::labels::add_label;
@@ -21,6 +22,9 @@ const SMALLEST_MAX_SIZE: u64 = 4096;
 
 pub type Path = Vec<u8, PATH_BYTES>;
 
+/// Read once: a forked child keeps them, whatever has become of its environment.
+pub static SETTINGS: Lease<Settings> = Lease::new(Settings::EMPTY);
+
 pub struct Settings {
     /// The working folder at load, with its slash, if `out` is relative.
     pub folder: Path,
@@ -29,6 +33,7 @@ pub struct Settings {
     pub out: Path,
     pub max_size: u64,
     pub syncs: bool,
+    pub catches: bool,
     /// For `SCHED_FIFO`, or 0 for normal priority.
     pub priority: u8,
     /// All zeros leaves them as they are.
@@ -42,6 +47,7 @@ impl Settings {
         out: Vec::new(),
         max_size: 0,
         syncs: false,
+        catches: false,
         priority: 0,
         cpus: [0; _],
     };
@@ -67,9 +73,8 @@ impl Settings {
         )
         .unwrap_or(DEFAULT_MAX_SIZE);
         self.syncs = setting(c"RANGEKEEPER_SYNC", b"1 or 0; not syncing", switch).unwrap_or(false);
-        if setting(c"RANGEKEEPER_CATCH", b"1 or 0; catching no signal", switch) == Some(true) {
-            catch::begin();
-        }
+        self.catches =
+            setting(c"RANGEKEEPER_CATCH", b"1 or 0; catching no signal", switch).unwrap_or(false);
         self.priority = setting(
             c"RANGEKEEPER_PRIORITY",
             b"a number from 1 to 99; using normal priority",

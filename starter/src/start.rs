@@ -5,20 +5,16 @@
 //! the call is known to be in neither an allocator nor a handler.
 
 use crate::loader::{forward, modules, pin};
-use crate::settings::Settings;
+use crate::settings::{SETTINGS, Settings};
 use crate::sys::descriptor::{self, Descriptor};
 use crate::sys::thread::Signals;
-use crate::threads::{last_thread, preview, spawn, writer};
-use crate::{crash_flush, message, watchdog};
+use crate::threads::{last_thread, pair, preview, writer};
+use crate::{catch, crash_flush, message, watchdog};
 use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::SeqCst};
 use rangekeeper_core::model::{Name, Nanos};
-use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::clock::TimeLine;
 use rangekeeper_ffi::platform::{self, executable};
 use rangekeeper_ffi::{process, run};
-
-/// Read once: a forked child keeps them, whatever has become of its environment.
-pub static SETTINGS: Lease<Settings> = Lease::new(Settings::EMPTY);
 
 /// What is left for a constructor to do.
 static LEFT: AtomicU8 = AtomicU8::new(NOTHING);
@@ -36,7 +32,7 @@ pub fn if_wanted(forked: bool) -> bool {
         == Some(true);
     if forked {
         if on && LEFT.load(SeqCst) == NOTHING {
-            spawn::in_child();
+            pair::in_child();
         }
         return on;
     }
@@ -83,17 +79,12 @@ pub extern "C" fn constructed() {
 fn complete() {
     platform::unnoticed(|| match LEFT.swap(NOTHING, SeqCst) {
         THREADS => {
-            spawn::hold_forks_back();
-            spawn::collector_and_writer();
+            pair::hold_forks_back();
+            pair::collector_and_writer();
         }
         FORWARDING => forward::pass_calls_on(),
         _ => {}
     });
-}
-
-/// Whether the loader may be entered yet.
-pub fn is_complete() -> bool {
-    LEFT.load(SeqCst) == NOTHING
 }
 
 fn begin(settings: &Settings, forked: bool) -> bool {
@@ -110,6 +101,9 @@ fn begin(settings: &Settings, forked: bool) -> bool {
     writer::begin(settings);
     if !forked {
         watchdog::begin();
+        if settings.catches {
+            catch::begin();
+        }
     }
     last_thread::watch_this_thread();
     true

@@ -6,7 +6,7 @@
 
 use super::modules::{self, Module, file_name};
 use super::pin;
-use crate::{start, sys};
+use crate::sys;
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 use core::{iter, mem, ptr};
@@ -17,6 +17,9 @@ use rangekeeper_ffi::state::Refusal;
 
 /// How their files' names begin. A Python wheel puts a hash after that.
 const NVIDIAS: [&[u8]; 2] = [b"libnvToolsExt", b"libnvtx3interop"];
+
+/// Not in a call that comes before the constructors, which may be inside an allocator.
+static MAY_ENTER_THE_LOADER: AtomicBool = AtomicBool::new(false);
 
 /// Stands for each of the calls: none has more arguments, and all pass them as integers.
 type Call = unsafe extern "C" fn(usize, usize, usize) -> usize;
@@ -67,6 +70,7 @@ pub fn keep_calls() {
 
 /// We will never record.
 pub fn pass_calls_on() {
+    MAY_ENTER_THE_LOADER.store(true, Ordering::Relaxed);
     routes().for_each(|route| route.lead_to(route.undecided));
     forward_to(libc::RTLD_NEXT, |next| {
         // Another runtime does not record either. NVIDIA's library behind it is found by its name.
@@ -96,7 +100,7 @@ fn forward_to(library: *mut c_void, takes: impl Fn(*mut c_void) -> bool) {
 #[unsafe(export_name = "rangekeeper_library_undecided_call")]
 unsafe extern "C" fn undecided_call(a: usize, b: usize, c: usize, route: &Route) -> usize {
     if process::prepare() == Err(Refusal::Off)
-        && start::is_complete()
+        && MAY_ENTER_THE_LOADER.load(Ordering::Relaxed)
         && route.target() == route.undecided
     {
         platform::unnoticed(|| decide(route));

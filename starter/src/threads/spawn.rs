@@ -1,37 +1,21 @@
 //! Starts our threads, so that the host notices them as little as can be.
 
-use super::{collector, names, writer};
-use crate::exit;
+use super::names;
 use crate::loader::modules;
 use crate::message::{say, say_error};
-use crate::settings::Settings;
-use crate::start::SETTINGS;
-use crate::sys::memory::Mapping;
+use crate::settings::{SETTINGS, Settings};
 use crate::sys::thread::{self, Argument, Body, Signals, Stack, Thread};
-use crate::sys::wakeup::Wakeup;
-use crate::sys::{process, stand_in};
-use core::ffi::{CStr, c_int, c_void};
-use core::ptr;
+use core::ffi::{CStr, c_int};
 use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
-use rangekeeper_core::model::Nanos;
-use rangekeeper_ffi::{lane, platform};
+use rangekeeper_ffi::platform;
 
 pub const COLLECTOR_NAME: &CStr = c"rk-collect";
 pub const WRITER_NAME: &CStr = c"rk-write";
 pub const HARVESTER_NAME: &CStr = c"rk-harvest";
 
-// Under `mlockall` all of a stack is resident, so its size must not follow `ulimit -s`.
-const OWN_STACK_BYTES: usize = stand_in::STACK_BYTES + 64 * 1024;
-/// For a thread that calls the application's handlers, or the GPU's driver.
+/// For a thread that calls the application's handlers, or the GPU's driver. Under `mlockall` all of a stack is
+/// resident, so its size must not follow `ulimit -s`.
 const HOSTING_STACK_BYTES: usize = 1024 * 1024;
-/// A child's first call waits this long for its threads, which take longer only if that call holds a lock.
-const PATIENCE: Nanos = Nanos(20_000_000);
-/// A fork waits this long for them.
-const PATIENCE_OF_A_FORK: Nanos = Nanos(200_000_000);
-const PAUSE: Nanos = Nanos(100_000);
-
-/// The process whose threads are being started behind its back.
-static STARTING: AtomicU32 = AtomicU32::new(0);
 
 /// The id of one of our threads, once it has run.
 pub struct Id(AtomicU32);
@@ -40,7 +24,12 @@ pub static COLLECTOR: Id = Id(AtomicU32::new(0));
 pub static WRITER: Id = Id(AtomicU32::new(0));
 
 impl Id {
-    fn begin(&self, name: &CStr) {
+    /// In a forked child.
+    pub fn forget(&self) {
+        self.0.store(0, Relaxed);
+    }
+
+    pub fn begin(&self, name: &CStr) {
         thread::set_own_name(name);
         self.0.store(platform::thread_id(), Relaxed);
     }
@@ -58,82 +47,17 @@ impl Id {
     }
 }
 
-/// Where it is safe to allocate.
-pub fn collector_and_writer() {
-    extern "C" fn writing(_: Argument) -> *mut c_void {
-        WRITER.begin(WRITER_NAME);
-        writer::write();
-        ptr::null_mut()
-    }
-    extern "C" fn collecting(_: Argument) -> *mut c_void {
-        COLLECTOR.begin(COLLECTOR_NAME);
-        collector::collect();
-        ptr::null_mut()
-    }
-    let both = || {
-        let bytes = OWN_STACK_BYTES.saturating_add(local_bytes()) | 0xfff;
-        let stack = Mapping::for_stack(bytes)?.leak();
-        let (writer, has_it) = Thread::spawn(writing, None, Stack::Ours(stack, bytes & !0xfff))?;
-        if has_it {
-            stand_in::bequeath(writer, stack);
-        }
-        Ok([writer, spawn_hosting(collecting, None)?])
-    };
-    exit::flush_this_process(true);
-    if !start(both, b"nothing is recorded: ") {
-        exit::flush_this_process(false);
-    }
-}
-
-/// Once in a process and its children. Starting a thread allocates, and a host that knows of no other thread may
-/// have an allocator whose lock a fork would then leave held.
-pub fn hold_forks_back() {
-    extern "C" fn wait() {
-        let is_starting = || STARTING.load(Relaxed) == platform::process_id();
-        let began = platform::monotonic();
-        while is_starting() && platform::monotonic().saturating_sub(began) < PATIENCE_OF_A_FORK {
-            platform::unnoticed(|| platform::sleep(PAUSE));
-        }
-    }
-    process::before_fork(wait);
-}
-
-/// In a forked child's first call, which may come anywhere.
-pub fn in_child() {
-    static STARTED: Wakeup = Wakeup::new();
-    extern "C" fn starting(_: *mut c_void) -> c_int {
-        lane::keep_out();
-        collector_and_writer();
-        STARTING.store(0, Relaxed);
-        STARTED.notify();
-        0
-    }
-    STARTED.wait(Nanos(0));
-    [&COLLECTOR, &WRITER].into_iter().for_each(|thread| thread.0.store(0, Relaxed));
-    exit::flush_this_process(true);
-    Signals::all().blocked_for(|| {
-        STARTING.store(platform::process_id(), Relaxed);
-        if stand_in::start(starting) {
-            // Only then does the C library know of them, and has them follow a `setuid`.
-            STARTED.wait(PATIENCE);
-        } else {
-            STARTING.store(0, Relaxed);
-            collector_and_writer();
-        }
-    });
-}
-
 pub fn harvester(body: Body, argument: Argument) {
     start(|| Ok([spawn_hosting(body, argument)?]), b"GPU times are not harvested: ");
 }
 
-fn spawn_hosting(body: Body, argument: Argument) -> Result<Thread, c_int> {
+pub fn spawn_hosting(body: Body, argument: Argument) -> Result<Thread, c_int> {
     let stack = Stack::Bytes(HOSTING_STACK_BYTES.saturating_add(local_bytes()));
     Thread::spawn(body, argument, stack).map(|(thread, _)| thread)
 }
 
 /// Says whether they all run. They block every signal from birth, so the host's signals stay with the host.
-fn start<const N: usize>(
+pub fn start<const N: usize>(
     spawn: impl FnOnce() -> Result<[Thread; N], c_int>,
     otherwise: &[u8],
 ) -> bool {
@@ -156,7 +80,7 @@ fn start<const N: usize>(
 
 /// The host's thread-local storage, which is taken out of each stack.
 /// It is summed once: a forked child may find the loader locked for ever, and later modules take no more.
-fn local_bytes() -> usize {
+pub fn local_bytes() -> usize {
     static SUM: AtomicUsize = AtomicUsize::new(0);
     if SUM.load(Relaxed) == 0 {
         let mut sum = 0_usize;

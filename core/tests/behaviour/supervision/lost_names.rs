@@ -36,7 +36,7 @@ fn strings_of_another_domain_neither_fold_a_budgets_names_nor_take_its_reserve()
     let (mine, other) = (rig.create("mine"), rig.create("other"));
     let foreign =
         (0..2 * FAMILY_MEMBERS).map(|at| rig.register_in(other, &format!("camera {at}0")));
-    let foreign = foreign.last().unwrap();
+    let foreign = Vec::from_iter(foreign).pop().unwrap();
     (0..STRINGS).for_each(|at| _ = rig.register_in(other, &format!("camera {}", word(at + 666))));
     let cameras = ["camera 1", "camera 2"].map(|name| rig.register_in(mine, name));
     for round in 0..4 {
@@ -67,7 +67,7 @@ fn a_late_pattern_doubts_only_the_folded_strings_that_it_may_be_for() {
     for (entry, status) in cases {
         let mut rig = Rig::new();
         let handles = (0..2 * FAMILY_MEMBERS).map(|at| rig.register(&format!("frame {at} x")));
-        let last = handles.last().unwrap();
+        let last = Vec::from_iter(handles).pop().unwrap();
         const { assert!(2 * FAMILY_MEMBERS < COMMON_STRINGS) };
         rig.configure(&[entry]).unwrap();
         rig.registered_range(last, 1);
@@ -104,7 +104,7 @@ fn a_counter_without_a_row_troubles_only_a_budget_of_its_name() {
 #[test]
 fn a_budgets_range_in_a_domain_that_found_its_table_full_degrades_the_status() {
     let mut rig = Rig::with(&[rule("tick", at_most(9))]);
-    let last = (0..=DOMAINS).map(|at| rig.create(&word(at))).last().unwrap();
+    let last = Vec::from_iter((0..=DOMAINS).map(|at| rig.create(&word(at)))).pop().unwrap();
     rig.range_in(last, "other", 1);
     assert_eq!(rig.status_after_a_round(), SUPERVISING);
     rig.range_in(last, "tick", 1);
