@@ -29,6 +29,7 @@ pub mod state {
     pub const MISSING: u8 = 4;
     pub const NEVER_RAN: u8 = 5;
 
+    /// @relation(DET-21, scope=function)
     pub fn is_failing(state: u8) -> bool {
         state > GOOD
     }

@@ -147,6 +147,8 @@ impl Judge {
     }
 
     /// A start is dropped if its row has no limit on starts.
+    ///
+    /// @relation(DET-3, DET-11, scope=function)
     #[inline(never)]
     pub fn put_in_order(&mut self, sample: &Sample, edge: Edge, context: &Context<'_>) {
         let is_needed = |rule: &&Rule| matches!(edge, Edge::End(_)) || rule.budget.limits_starts();

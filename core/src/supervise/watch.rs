@@ -81,6 +81,8 @@ impl Watches {
     pub const NEW: Self = Self { keys: Table::new(), watches: Array::new(), of_rows: Array::new() };
 
     /// They keep their ids.
+    ///
+    /// @relation(DET-3, scope=function)
     pub fn clear(&mut self) {
         for id in 1..=self.keys.claimed() {
             if let Some(watch) = self.get(id) {
@@ -89,6 +91,7 @@ impl Watches {
         }
     }
 
+    /// @relation(DET-3, scope=function)
     pub fn get(&mut self, id: usize) -> Option<&mut Watch> {
         self.watches.claim_mut(id.wrapping_sub(1))
     }
@@ -112,6 +115,7 @@ impl Watches {
 }
 
 impl LastStart {
+    /// @relation(DET-3, scope=function)
     pub fn time(self) -> Option<Ticks> {
         match self {
             Self::None => None,
