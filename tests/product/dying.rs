@@ -49,9 +49,14 @@ fn assert_says((_, text): &(bool, String), parts: &[&str]) {
 fn a_killed_run_has_its_totals_its_open_ranges_its_incident_and_its_last_moments() {
     let running = dying("inside").arg("wait").configured(&[LONG_WINDOWS, BUDGET].concat()).spawn();
     let log = running.path(LOG);
+    // A preview may have caught the thread between any two of its calls.
+    let is_settled = |it: serde_json::Value| {
+        it["open"][1].is_object()
+            && it["ranges"][0]["count"] == 3
+            && it["runs"][0]["incidents"] == 1
+    };
     wait_until("the tail", || {
-        fs::metadata(&log).is_ok_and(|it| it.len() > 0)
-            && parsed("report", &log)["open"][1].is_object()
+        fs::metadata(&log).is_ok_and(|it| it.len() > 0) && is_settled(parsed("report", &log))
     });
     let outcome = running.kill();
     let report = outcome.report();
