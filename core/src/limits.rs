@@ -101,6 +101,11 @@ settable! {
     /// Spans that are kept around an incident.
     INCIDENT_SPANS = 256, 8, 4..=1024;
 
+    /// Distinct pairs of a range and the range around it. Without any, there is no call tree and no outlier.
+    CALLS = by_library(1536, 32768), 0, 0..=32768;
+    /// Instances of chains' stages that wait for their window. Without any, a configuration can have no chain.
+    STAGE_INSTANCES = if RULES == 0 { 0 } else { by_library(2048, 8192) }, 0, 0..=8192;
+
     /// CUDA contexts alive at one time. Without any, GPU work has no place in a row.
     GPU_CONTEXTS = 8, 0, 0..=64;
     /// A context's launches that are timed and not yet harvested.
@@ -167,6 +172,8 @@ pub const REGISTERED_IDS: usize = if HAS_IDS { REGISTERED_STRINGS / by_library(1
 // What is not asked for costs neither memory nor code.
 pub const HAS_RULES: bool = RULES != 0;
 pub const HAS_FLIGHT_RECORDER: bool = FLIGHT_RING != 0;
+pub const HAS_CALLS: bool = CALLS != 0;
+pub const HAS_CHAINS: bool = STAGE_INSTANCES != 0;
 pub const HAS_GPU: bool = GPU_CONTEXTS != 0;
 pub const HAS_SCOPES: bool = OPEN_SCOPES != 0;
 /// A string's handle carries its id, in bits that a narrow pointer lacks.
@@ -181,6 +188,11 @@ pub const WAITING_ALARMS: usize = if HAS_RULES { SAMPLES_PER_POLL / 2 + 2 * RULE
 /// Open push/pop and start/end ranges that a window lists.
 pub const LISTED_PUSHES: usize = 224;
 pub const LISTED_STARTS: usize = 32;
+/// The stages of all chains, and the bytes that describe those.
+pub const CHAIN_STAGES: usize = 64;
+pub const CHAIN_BYTES: usize = 4096;
+/// Readings of its thread that go with an incident. Only the library that starts itself takes any.
+pub const INCIDENT_READINGS: usize = by_library(0, 96);
 /// Distinct kernel patterns that are ever selected.
 pub const KERNEL_PATTERNS: usize = 64;
 
@@ -212,6 +224,10 @@ const _: () = {
     assert!(STRINGS < u16::MAX as usize, "a string is two bytes");
     assert!(OPEN_STARTS.is_power_of_two(), "OPEN_STARTS is a power of two");
     assert!(EVENT_PAIRS.is_power_of_two(), "EVENT_PAIRS is a power of two");
+    assert!(
+        !HAS_CHAINS || STAGE_INSTANCES.is_power_of_two(),
+        "STAGE_INSTANCES is 0 or a power of two"
+    );
     assert!(!HAS_GPU || GPU_CONTEXTS.is_power_of_two(), "GPU_CONTEXTS is 0 or a power of two");
 };
 

@@ -202,6 +202,8 @@ int rangekeeper_set_timeouts(const rangekeeper_timeouts *timeouts);
 /** A value was above max_value, or below min_value. */
 #define RANGEKEEPER_ALARM_ABOVE 9
 #define RANGEKEEPER_ALARM_BELOW 10
+/** When a range ended, the timestamp in its id or payload was older than the configuration's max_age. */
+#define RANGEKEEPER_ALARM_STALE 13
 
 typedef struct rangekeeper_alarm {
     /** sizeof(rangekeeper_alarm) in the library. */

@@ -8,7 +8,7 @@ use crate::process;
 use crate::state::{RECORDER, Refusal};
 use core::ffi::c_int;
 use core::mem::offset_of;
-use rangekeeper_core::model::{Budget, Name, scope};
+use rangekeeper_core::model::{AgeLimit, Budget, Name, scope};
 use rangekeeper_core::record::Text;
 use rangekeeper_core::rules::blob::{self, Entry};
 
@@ -94,6 +94,7 @@ impl GivenBudget {
             min_period_ns,
             min_value: limit(MIN_VALUE, self.min_value)?,
             max_value: limit(MAX_VALUE, self.max_value)?,
+            age: AgeLimit::default(),
         };
         let (domain, name) = (domain.bytes(), name.bytes());
         let entry = Entry { scope, domain, name, is_pattern: false, budget, process: b"" };

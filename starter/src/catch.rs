@@ -4,7 +4,7 @@
 //! can be: when a thread first records, or after a second.
 
 use crate::exit;
-use crate::loader::modules;
+use crate::loader::python;
 use crate::sys::signals::{self, Cause, Given};
 use crate::sys::thread::Signals;
 use core::ffi::c_int;
@@ -13,7 +13,7 @@ use libc::{SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGIO, SIGP
 use libc::{SIGQUIT, SIGSEGV, SIGSYS, SIGTERM, SIGTRAP, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 use rangekeeper_core::sync::lease::Lease;
 use rangekeeper_ffi::ending;
-use rangekeeper_ffi::platform::{self, ExitKey, executable};
+use rangekeeper_ffi::platform::{self, ExitKey};
 
 const FAULTS: [c_int; 4] = [SIGILL, SIGBUS, SIGFPE, SIGSEGV];
 /// Not the profilers' timers or the real-time signals, among which libraries look for one that is free.
@@ -32,7 +32,7 @@ static PUT_OFF: Lease<Option<(c_int, Cause)>> = Lease::new(None);
 
 /// Not in a forked child, where the loader may be locked for ever.
 pub fn begin() {
-    HAS_PYTHON.store(has_python(), Relaxed);
+    HAS_PYTHON.store(python::is_there(), Relaxed);
     STACKS.store(signals::key_of_stacks().map_or(0, |key| key.0.wrapping_add(1)), Relaxed);
     IS_WANTED.store(true, Relaxed);
 }
@@ -63,11 +63,12 @@ pub fn install() {
     }
 }
 
-/// It may start at any time, and has no `KeyboardInterrupt` unless it then finds the default.
-fn has_python() -> bool {
-    let is_named = |path: &[u8], name: &[u8]| modules::file_name(path).starts_with(name);
-    is_named(executable::path().bytes(), b"python")
-        || modules::find(|it| is_named(it.path().to_bytes(), b"libpython").then_some(())).is_some()
+/// After a `KeyboardInterrupt` that nothing has caught, Python shuts down in order, and then ends itself past
+/// every handler. Where it is safe to allocate.
+pub fn follow_python() {
+    if HAS_PYTHON.load(Relaxed) {
+        python::after_its_end(exit::provisionally);
+    }
 }
 
 extern "C" fn handle(

@@ -1,14 +1,15 @@
 //! The last window, written when the process exits or a signal ends it.
 
+use crate::causes::sampler;
 use crate::message::say;
 use crate::sink::Sink;
-use crate::threads::{names, spawn, writer};
+use crate::threads::{names, preview, spawn, writer};
 use crate::{sys, watchdog};
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::collect::Progress;
 use rangekeeper_core::model::Nanos;
-use rangekeeper_ffi::clock::TimeLine;
+use rangekeeper_ffi::clock::{self, TimeLine};
 use rangekeeper_ffi::{handlers, platform, process, run};
 
 /// Exit is promised to wait 200 ms at most for the sink, and the last sleep may run over.
@@ -69,17 +70,42 @@ pub fn by_signal(signal: u8, thread: u32) -> bool {
         || run::finish_by_signal(TimeLine::System, signal, thread).map(|()| flush_now()).is_some()
 }
 
-/// The calling thread collects for itself, but leaves writing, which may block, to the writer.
 pub fn flush_now() {
+    write_out(&mut |elapsed| {
+        run::finish(elapsed < PATIENCE_FOR_TALLIES).and_then(|()| writer::poll())
+    });
+}
+
+/// For a process that may be about to end past its exit handlers, and may go on.
+pub extern "C" fn provisionally() {
+    if !is_this_process() {
+        return;
+    }
+    let mut is_asked = false;
+    preview::hold_back(PATIENCE_UNDER_LOAD);
+    clock::choose_default();
+    write_out(&mut |_| {
+        is_asked = is_asked || run::with_collector(|it, _, _| it.flush_as_end()).is_some();
+        let progress = is_asked.then(writer::poll)??;
+        let is_flushing = run::with_collector(|it, _, _| it.is_flushing())?;
+        Some(if is_flushing { progress } else { Progress::Stopped })
+    });
+    preview::hold_back(USUAL);
+}
+
+/// The calling thread collects for itself until `poll` says that it has stopped. It leaves writing, which may block,
+/// to the writer.
+fn write_out(poll: &mut dyn FnMut(Nanos) -> Option<Progress>) {
     platform::unnoticed(|| {
         let (began, mut waited, mut is_written) = (platform::monotonic(), Nanos(0), false);
         let elapsed = || platform::monotonic().saturating_sub(began);
         names::read_all();
+        sampler::read_once_more();
         writer::retry_sink();
         while waited < PATIENCE && elapsed() < PATIENCE_UNDER_LOAD && !writer::sink_is_down() {
             let before = elapsed();
             watchdog::keep_last_status();
-            let progress = run::finish(before < PATIENCE_FOR_TALLIES).and_then(|()| writer::poll());
+            let progress = poll(before);
             is_written = progress == Some(Progress::Stopped) && process::frames().is_empty();
             if is_written && writer::sink_has_settled() {
                 return;

@@ -1,5 +1,6 @@
 //! The self-starter's own symbols: what the shared code, the core and the loader call.
 
+use crate::causes::HISTORIES;
 use crate::loader::pin;
 use crate::settings::SETTINGS;
 use crate::threads::harvester::{self, Harvest};
@@ -47,6 +48,7 @@ fn rangekeeper_library_start(forked: bool) -> bool {
             SETTINGS.give_back();
             SINK.give_back();
             PREVIEW.give_back();
+            HISTORIES.give_back();
         }
     }
     start::if_wanted(forked)

@@ -1,11 +1,12 @@
 //! `-lrangekeeper`: starts itself when the environment names a sink or a watchdog, and serves them.
-//! A collector thread and a writer thread do the work, so that a stuck sink stops no collection.
+//! A collector thread and a writer thread do the work, so that a stuck sink stops no collection. A third reads /proc.
 //!
 //! Only the three modules that say so below have `unsafe` code.
 #![no_std]
 #![deny(unsafe_code)]
 
 mod catch;
+mod causes;
 mod configuration;
 mod crash_flush;
 mod exit;

@@ -4,11 +4,12 @@
 //! signal handler. So it gets the run ready with system calls alone. What allocates waits for a constructor, unless
 //! the call is known to be in neither an allocator nor a handler.
 
+use crate::causes::{self, sampler};
 use crate::loader::{forward, modules, pin};
 use crate::settings::{SETTINGS, Settings};
 use crate::sys::descriptor::{self, Descriptor};
 use crate::sys::thread::Signals;
-use crate::threads::{last_thread, pair, preview, writer};
+use crate::threads::{last_thread, preview, team, writer};
 use crate::{catch, crash_flush, message, watchdog};
 use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::SeqCst};
 use rangekeeper_core::model::{Name, Nanos};
@@ -32,7 +33,7 @@ pub fn if_wanted(forked: bool) -> bool {
         == Some(true);
     if forked {
         if on && LEFT.load(SeqCst) == NOTHING {
-            pair::in_child();
+            team::in_child();
         }
         return on;
     }
@@ -79,8 +80,9 @@ pub extern "C" fn constructed() {
 fn complete() {
     platform::unnoticed(|| match LEFT.swap(NOTHING, SeqCst) {
         THREADS => {
-            pair::hold_forks_back();
-            pair::collector_and_writer();
+            team::hold_forks_back();
+            team::start_all();
+            catch::follow_python();
         }
         FORWARDING => forward::pass_calls_on(),
         _ => {}
@@ -96,6 +98,8 @@ fn begin(settings: &Settings, forked: bool) -> bool {
         message::say(&[b"nothing is recorded: there is no memory for the collector"]);
         return false;
     }
+    run::with_collector(|collector, _, _| collector.read_threads_with(causes::readings_of));
+    sampler::begin();
     // Here and not on the writer: a descriptor that appears while the host runs could take a
     // number that the host expects to get.
     writer::begin(settings);

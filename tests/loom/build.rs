@@ -1,6 +1,6 @@
 //! Small capacities, so that a few operations fill a table or wrap a queue.
 
-const LIMITS: [(&str, usize); 18] = [
+const LIMITS: [(&str, usize); 20] = [
     ("LANES", 3),
     ("QUEUE_SLOTS", 3),
     ("OPEN_PUSHES", 2),
@@ -16,6 +16,8 @@ const LIMITS: [(&str, usize); 18] = [
     ("RULES", 2),
     ("PATTERN_WORDS", 1),
     ("FLIGHT_RING", 0),
+    ("CALLS", 0),
+    ("STAGE_INSTANCES", 0),
     ("LONG_KERNEL_NAMES", 0),
     ("HISTOGRAM_PRECISION", 0),
     ("QUEUED_FRAMES", 2),

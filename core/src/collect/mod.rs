@@ -13,19 +13,22 @@
 //!
 //! **Callers.** One thread at a time, which holds the collector's lease. Never a recording call.
 
+mod calls;
 mod histogram;
 mod instance;
 mod rows;
+mod stages;
 mod sweep;
 mod window;
 
 pub use crate::frame::outbox::TakePreview;
-pub use window::{Extent, FACTS};
+pub use crate::supervise::flight::Subject;
+pub use window::{Extent, FACTS, ReadThread};
 
 use crate::frame::outbox::{Draft, Outbox};
 use crate::frame::queue::FrameQueue;
 use crate::frame::records::{Header, Run, end};
-use crate::limits::{IS_MICROCONTROLLER, SAMPLES_PER_POLL, WINDOW_WORK_PER_POLL};
+use crate::limits::{IS_MICROCONTROLLER, IS_STARTER, SAMPLES_PER_POLL, WINDOW_WORK_PER_POLL};
 use crate::memory::zeroed;
 use crate::model::{Alarm, Health, Moment, Name, Nanos, Ticks, clock, mix};
 use crate::record::Recorder;
@@ -82,6 +85,8 @@ pub struct Collector {
     signal: (u8, u32),
     /// The last window waits for threads that are inside a tally.
     is_patient: bool,
+    /// The window that is being flushed may be the last.
+    may_end: bool,
     process_id: u32,
     window_length: Nanos,
     started: Nanos,
@@ -117,6 +122,7 @@ impl Collector {
             phase: Phase::Stopped,
             signal: (0, 0),
             is_patient: false,
+            may_end: false,
             process_id: 0,
             window_length: Nanos(0),
             started: Nanos(0),
@@ -150,6 +156,7 @@ impl Collector {
         (self.started, self.window_start, self.last_poll) = (now, now, now);
         (self.windows_closed, self.longest_poll_gap) = (0, Nanos(0));
         (self.last_window_was_empty, self.signal, self.is_patient) = (false, (0, 0), false);
+        self.may_end = false;
     }
 
     /// Has the next polls collect all that was recorded until now, write the last window, and stop.
@@ -246,6 +253,29 @@ impl Collector {
         }
     }
 
+    /// Like `flush`, for a process that is about to end without another word. Unless more follows, the log then
+    /// counts the run as finished.
+    ///
+    /// @relation(DATA-32, scope=function)
+    pub fn flush_as_end(&mut self) {
+        self.flush();
+        self.may_end = true;
+    }
+
+    /// From now on, each incident comes with what `read` knows of its thread.
+    ///
+    /// @relation(DATA-36, scope=function)
+    pub fn read_threads_with(&mut self, read: ReadThread) {
+        self.ledger.read_thread = Some(read);
+    }
+
+    /// What the open window's incidents are about, whose readings will be asked for.
+    ///
+    /// @relation(DATA-36, scope=function)
+    pub fn subjects(&self, now: &Moment) -> [Option<Subject>; 2] {
+        self.flight.subjects(now)
+    }
+
     /// Whether a flush or a finish has yet to put its window into the frame queue.
     ///
     /// @relation(DATA-28, scope=function)
@@ -294,22 +324,23 @@ impl Collector {
     /// Whether a turn has been completed.
     fn advance_turn(
         &mut self,
-        now: &Moment,
+        moment: &Moment,
         recorder: &Recorder,
         listener: &mut dyn FnMut(&Alarm),
     ) -> bool {
-        let Some(clock) = now.clock else { return false };
+        let Some(clock) = moment.clock else { return false };
         recorder.names.rules.set_rate(clock.rate);
         self.flight.set_window(self.window_length(recorder));
-        let Ledger { rows, round, .. } = &mut self.ledger;
+        let Ledger { rows, calls, stages, round, .. } = &mut self.ledger;
         let is_last = self.phase == Phase::Finishing(NonZeroU8::MIN);
         let (rate, now, flight) = (clock.rate, clock.ticks, &mut self.flight);
-        let context = &mut Context { recorder, rate, now, flight, listener };
+        let context = &mut Context { recorder, moment, rate, now, flight, listener };
         let mut budget = SAMPLES_PER_POLL;
         let is_judged =
             round.advance(&mut budget, Turn { has_begun: self.is_in_turn, is_last }, context);
         // Supervision cannot starve the statistics.
-        let work = &mut Work { rows, context, budget: budget.max(SAMPLES_PER_POLL / 4) };
+        let work =
+            &mut Work { rows, calls, stages, context, budget: budget.max(SAMPLES_PER_POLL / 4) };
         self.is_swept = self.is_swept || self.sweep.advance(work, is_last);
         let is_complete = self.is_swept && work.context.look_back(&mut work.budget) && is_judged;
         (self.is_in_turn, self.is_swept) = (!is_complete, self.is_swept && !is_complete);
@@ -323,7 +354,8 @@ impl Collector {
             Phase::Running
                 if (has_turned || now.clock.is_none())
                     && between_windows
-                    && self.window_is_over(now, recorder) =>
+                    && (self.window_is_over(now, recorder)
+                        || self.ledger.stages.are_piling_up()) =>
             {
                 self.close_window(now);
             }
@@ -405,6 +437,12 @@ impl Collector {
     fn close_window(&mut self, now: &Moment) {
         let run = self.describe_window(now);
         let ending = match self.signal {
+            _ if IS_STARTER
+                && self.phase == Phase::FlushedWindow
+                && core::mem::take(&mut self.may_end) =>
+            {
+                (end::PROVISIONAL, 0)
+            }
             _ if self.phase != Phase::LastWindow => (0, 0),
             (signal @ 1.., thread) if !IS_MICROCONTROLLER => (end::SIGNAL | signal, thread),
             _ => (end::FINISHED, 0),
@@ -412,6 +450,7 @@ impl Collector {
         self.last_window_was_empty = self.ledger.rows.active.next(0).is_none();
         self.windows_closed = self.windows_closed.wrapping_add(1);
         self.window_start = now.monotonic;
+        self.ledger.stages.close_window();
         self.flight.close_window(&mut self.ledger.incidents);
         self.writing = Writing::Window(Closing::new(*now, run, self.ledger.round.degraded, ending));
     }

@@ -56,6 +56,17 @@ impl AllStatistics {
         self.rows.claim_mut(row.place())
     }
 
+    /// The row's samples in the run so far.
+    pub fn count(&self, row: RangeId) -> u64 {
+        match self.rows.get(row.place()).map(|row| &row.figures) {
+            Some(Figures::Range(it)) => it.lifetime.count.wrapping_add(it.window.count),
+            Some(Figures::Instant { window, lifetime }) => {
+                lifetime.count.wrapping_add(window.count)
+            }
+            _ => 0,
+        }
+    }
+
     #[inline(always)]
     pub fn add_sample(&mut self, sample: &Sample, nanos: u64, rate: Rate) {
         let id = sample.tag.row();

@@ -8,9 +8,12 @@
 //!
 //! @relation(TIME-5, DATA-2, scope=file)
 
+use super::calls::AllCalls;
 use super::rows::AllStatistics;
-use crate::limits::BATCH_SAMPLES;
-use crate::model::{Health, RangeId, Rate, Sample, Ticks, alarm};
+use super::stages::Stages;
+use crate::frame::records::Pair;
+use crate::limits::{BATCH_SAMPLES, HAS_CALLS};
+use crate::model::{Health, RangeId, Rate, Sample, Tag, Ticks, alarm};
 use crate::record::Recorder;
 use crate::record::lane::Visit;
 use crate::record::tally::Tally;
@@ -38,6 +41,8 @@ pub(super) struct Sweep {
 /// What a poll works on, and how many more samples it may take.
 pub(super) struct Work<'a, 'b> {
     pub rows: &'a mut AllStatistics,
+    pub calls: &'a mut AllCalls,
+    pub stages: &'a mut Stages,
     pub context: &'a mut Context<'b>,
     pub budget: usize,
 }
@@ -111,12 +116,34 @@ impl Work<'_, '_> {
         if !rules.of_row(row).is_usual()
             || row == RangeId::NONE
             || self.context.flight.is_capturing()
+            || rules.chains.are_set()
         {
             return self.take_unusual(sample, nanos);
         }
         self.rows.add_sample(&sample, nanos, rate);
         self.context.flight.remember(sample);
-        1
+        self.add_call(&sample, nanos, rules)
+    }
+
+    /// For a sample that the flight recorder has had. Returns its cost.
+    ///
+    /// @relation(DATA-34, DET-28, scope=function)
+    #[inline(always)]
+    fn add_call(&mut self, sample: &Sample, nanos: u64, rules: &Rules) -> usize {
+        let (row, parent) = (sample.tag.row(), sample.tag.parent());
+        if !HAS_CALLS || sample.tag.is_instant() || sample.tag.is_in_nanos() {
+            return 1;
+        }
+        let is_outermost = parent == Tag::OUTERMOST || rules.leaves_out(parent);
+        let pair = Pair { row: row.0, parent: if is_outermost { 0 } else { parent.0 } };
+        let Some(usual_ns) = self.calls.add(pair, nanos) else { return 1 };
+        core::hint::cold_path();
+        // A budget says what is too long, and the overflow row is of many names.
+        let has_max = rules.get(rules.of_row(row).times()).is_some_and(|it| it.budget.max_ns != 0);
+        if !has_max && row != RangeId::OVERFLOW {
+            self.context.keep(alarm::OUTLIER, (0, usual_ns), sample);
+        }
+        TALLY_COST
     }
 
     #[cold]
@@ -126,9 +153,15 @@ impl Work<'_, '_> {
         if rules.leaves_out(sample.tag.row()) {
             return 1;
         }
+        let mut cost = 0;
+        if rules.chains.are_set() {
+            let (before, names) = (self.rows.count(sample.tag.row()), &self.context.recorder.names);
+            cost = self.stages.add(&sample, (nanos, before), self.context.moment, names);
+        }
         self.rows.add_sample(&sample, nanos, rate);
         self.context.flight.remember(sample);
-        let cost = self.context.flight.offer(&sample, rate);
+        cost = cost.wrapping_add(self.context.flight.offer(&sample, rate));
+        cost = cost.wrapping_add(self.add_call(&sample, nanos, rules));
         if rules.of_row(sample.tag.row()) != Ruling::TRIGGER {
             return cost;
         }

@@ -7,4 +7,5 @@ pub(crate) mod outbox;
 pub mod queue;
 pub mod read;
 pub mod records;
+pub mod stages;
 pub mod write;

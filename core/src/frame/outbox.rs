@@ -55,6 +55,10 @@ impl<'a> Outbox<'a> {
         !IS_MICROCONTROLLER && self.preview.is_some()
     }
 
+    pub fn header(&self) -> &Header {
+        &self.draft.header
+    }
+
     /// Frames that are sure to fit into the queue.
     pub fn space(&self) -> usize {
         self.queue.space()

@@ -88,6 +88,11 @@ fn decode(kind: u8, body: &[u8]) -> Result<Record<'_>, Skipped> {
         kind::REPEATING_IDS => fields(body).map(Record::RepeatingIds),
         kind::TIMEOUTS => fields(body).map(Record::Timeouts),
         kind::PREVIEW => fields(body).map(|(header, it)| Record::Preview(header, it)),
+        kind::WINDOW_CALLS => fields(body).map(|(pair, it)| Record::WindowCalls(pair, it)),
+        kind::LIFETIME_CALLS => fields(body).map(|(pair, it)| Record::LifetimeCalls(pair, it)),
+        kind::STAGES => fields(body).map(Record::Stages),
+        kind::EARLIER => fields(body).map(Record::Earlier),
+        kind::READING => fields(body).map(|(incident, it)| Record::Reading(incident, it)),
         _ => return Err(Skipped::Unknown(kind)),
     };
     record.ok_or(Skipped::Malformed(kind))

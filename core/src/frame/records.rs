@@ -38,6 +38,11 @@ pub mod kind {
     pub const REPEATING_IDS: u8 = 25;
     pub const TIMEOUTS: u8 = 26;
     pub const PREVIEW: u8 = 27;
+    pub const WINDOW_CALLS: u8 = 28;
+    pub const LIFETIME_CALLS: u8 = 29;
+    pub const STAGES: u8 = 30;
+    pub const EARLIER: u8 = 31;
+    pub const READING: u8 = 32;
 }
 
 /// A record of a kind that this build knows.
@@ -85,6 +90,73 @@ pub enum Record<'a> {
     Timeouts(Timeouts),
     /// In the place of a Header.
     Preview(Header, Preview),
+    /// A range's instances directly inside another, in the frame's window.
+    WindowCalls(Pair, Calls),
+    /// The same for the run so far.
+    LifetimeCalls(Pair, Calls),
+    /// Instances of chains' stages, as [`super::stages`] packs them.
+    Stages(&'a [u8]),
+    Earlier(Earlier),
+    /// Of the thread of the incident with this number.
+    Reading(u32, ThreadReading),
+}
+
+/// A row, and that of the range around it or 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, MaxSize)]
+pub struct Pair {
+    pub row: u16,
+    pub parent: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct Calls {
+    pub count: u64,
+    pub total_ns: u64,
+    pub max_ns: u64,
+}
+
+impl Calls {
+    #[inline(always)]
+    pub fn merge(&mut self, other: &Self) {
+        self.count = self.count.saturating_add(other.count);
+        self.total_ns = self.total_ns.saturating_add(other.total_ns);
+        self.max_ns = self.max_ns.max(other.max_ns);
+    }
+}
+
+/// What came before an incident.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct Earlier {
+    pub incident: u32,
+    /// An incident that an earlier window has kept of the same late cycle, or 0.
+    pub replaced: u32,
+    /// How much earlier its thread began the last instance of the same row, and how long that took; or zeros.
+    pub ago_ns: u64,
+    pub duration_ns: u64,
+}
+
+/// What the system had counted of a thread at one moment. Only the differences between two mean anything.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct ThreadReading {
+    pub monotonic_ns: u64,
+    pub running_ns: u64,
+    /// It costs more, so few readings have it.
+    pub scheduling: Option<Scheduling>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct Scheduling {
+    /// Ready, but without a processor. A wait counts once it is over.
+    pub waiting_ns: u64,
+    /// Of the running time. It is sampled by the system's tick.
+    pub user_ns: u64,
+    /// These three wrap.
+    pub minor_faults: u32,
+    pub major_faults: u32,
+    /// The periods in which its cgroups were throttled, if that is known.
+    pub throttles: Option<u32>,
+    /// It was seen running or ready. Most readings do not look.
+    pub is_ready: bool,
 }
 
 /// Marks a frame of a window that is still open, as that stood at one moment. A later preview, or the window
@@ -167,6 +239,8 @@ pub mod space {
     pub const LABEL: u8 = 4;
     /// Its ids are those of [`super::fact`].
     pub const FACT: u8 = 5;
+    /// It has the id 1 alone, which holds [`crate::rules::chains`].
+    pub const CHAINS: u8 = 6;
 }
 
 /// Texts about the process.
@@ -196,6 +270,8 @@ pub mod end {
     /// These two end a preview: of every row, or of those that had an alarm.
     pub const WHOLE_PREVIEW: u8 = 3;
     pub const BRIEF_PREVIEW: u8 = 4;
+    /// As `FINISHED`, unless more follows.
+    pub const PROVISIONAL: u8 = 5;
     /// Plus the number that the signal has on Linux.
     pub const SIGNAL: u8 = 128;
 }

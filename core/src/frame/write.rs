@@ -6,9 +6,11 @@ use super::body::Body;
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
 use super::records::{
     Counter, Header, Histogram, Incident, Preview, Record, Row, Run, SLICE_BYTES, Span, State,
-    Text, kind,
+    Text, ThreadReading, kind,
 };
-use crate::limits::{HAS_IDS, HAS_SCOPES, IS_MICROCONTROLLER};
+use crate::limits::{
+    HAS_CALLS, HAS_CHAINS, HAS_FLIGHT_RECORDER, HAS_IDS, HAS_SCOPES, IS_MICROCONTROLLER,
+};
 use crate::model::{Configuration, Detail, Findings, Instance, Launches, Rule, Timing, Values};
 use postcard::experimental::max_size::MaxSize;
 use serde::Serialize;
@@ -45,6 +47,7 @@ const _: () = {
     assert!(Configuration::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(Rule::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(<(u16, Findings)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
+    assert!(<(u32, ThreadReading)>::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(State::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(Incident::POSTCARD_MAX_SIZE <= BODY_BYTES);
     assert!(Span::POSTCARD_MAX_SIZE <= BODY_BYTES);
@@ -132,6 +135,14 @@ fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
         Record::Timeouts(it) => body.put(it)?.of(kind::TIMEOUTS),
         Record::Preview(_, _) if IS_MICROCONTROLLER => return None,
         Record::Preview(header, it) => body.put(header)?.put(it)?.of(kind::PREVIEW),
+        Record::WindowCalls(..) | Record::LifetimeCalls(..) if !HAS_CALLS => return None,
+        Record::WindowCalls(pair, it) => body.put(pair)?.put(it)?.of(kind::WINDOW_CALLS),
+        Record::LifetimeCalls(pair, it) => body.put(pair)?.put(it)?.of(kind::LIFETIME_CALLS),
+        Record::Stages(_) if !HAS_CHAINS => return None,
+        Record::Stages(bytes) => body.put_bytes(bytes)?.of(kind::STAGES),
+        Record::Earlier(_) | Record::Reading(..) if !HAS_FLIGHT_RECORDER => return None,
+        Record::Earlier(it) => body.put(it)?.of(kind::EARLIER),
+        Record::Reading(incident, it) => body.put(incident)?.put(it)?.of(kind::READING),
     })
 }
 

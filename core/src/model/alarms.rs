@@ -18,6 +18,9 @@ pub mod alarm {
     pub const BELOW: u8 = 10;
     /// No alarm, but an incident: the last moments of a run that did not finish.
     pub const END: u8 = 11;
+    /// No alarm, but an incident: an instance far beyond its usual time, which stands in for the limit.
+    pub const OUTLIER: u8 = 12;
+    pub const STALE: u8 = 13;
     /// No alarm, and in no log: a budget that was failing is no longer.
     pub const RECOVERED: u8 = u8::MAX;
 }

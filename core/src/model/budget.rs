@@ -28,22 +28,40 @@ pub struct Budget {
     pub min_value: Option<f64>,
     #[serde(skip)]
     pub max_value: Option<f64>,
+    #[serde(skip)]
+    pub age: AgeLimit,
 }
 
-/// A budget's `min_period_ns`, `min_value` and `max_value`.
-pub type BudgetTail = (u64, Option<f64>, Option<f64>);
+/// How old the timestamp in an instance's id or payload may be when the instance ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
+pub struct AgeLimit {
+    pub max_ns: u64,
+    /// One of [`stamp_clock`], and what a timestamp of 1 stands for.
+    pub clock: u8,
+    pub unit_ns: u32,
+}
+
+/// The clocks that a timestamp can be on.
+pub mod stamp_clock {
+    pub const MONOTONIC: u8 = 1;
+    pub const REALTIME: u8 = 2;
+    pub const TIME_BASE: u8 = 3;
+}
+
+/// A budget's `min_period_ns`, `min_value`, `max_value` and `age`.
+pub type BudgetTail = (u64, Option<f64>, Option<f64>, AgeLimit);
 
 impl Budget {
     pub fn tail(&self) -> BudgetTail {
-        (self.min_period_ns, self.min_value, self.max_value)
+        (self.min_period_ns, self.min_value, self.max_value, self.age)
     }
 
-    pub fn with_tail(self, (min_period_ns, min_value, max_value): BudgetTail) -> Self {
-        Self { min_period_ns, min_value, max_value, ..self }
+    pub fn with_tail(self, (min_period_ns, min_value, max_value, age): BudgetTail) -> Self {
+        Self { min_period_ns, min_value, max_value, age, ..self }
     }
 
     pub fn has_limits(&self) -> bool {
-        self.limits_durations() || self.limits_starts() || self.limits_values()
+        self.limits_times_of(false) || self.limits_values()
     }
 
     pub fn limits_durations(&self) -> bool {
@@ -54,13 +72,22 @@ impl Budget {
         self.period_ns | self.min_period_ns != 0
     }
 
+    pub fn limits_age(&self) -> bool {
+        self.age.max_ns != 0
+    }
+
+    /// Whether supervision must see every instance, and not only the misses.
+    pub fn needs_every_instance(&self) -> bool {
+        self.limits_starts() || self.limits_age() || self.tolerated != 0
+    }
+
     pub fn limits_values(&self) -> bool {
         self.min_value.is_some() || self.max_value.is_some()
     }
 
     /// Whether it has a limit for the times of a range, or else of a mark or counter, which has no duration.
     pub fn limits_times_of(&self, is_instant: bool) -> bool {
-        self.limits_starts() || (self.limits_durations() && !is_instant)
+        self.limits_starts() || self.limits_age() || (self.limits_durations() && !is_instant)
     }
 
     pub fn is_above(&self, value: f64) -> bool {
@@ -162,7 +189,7 @@ pub struct Findings {
     pub stalls: u64,
     pub late: u64,
     pub missing: u64,
-    /// How often the order of instances was lost. `breaches`, `late` and the periods then lack some.
+    /// How often the order of instances was lost, or a timestamp was unusable. The other counts may then lack some.
     pub incomplete: u64,
     /// That for the row's values, or 0.
     #[serde(skip)]
@@ -173,10 +200,15 @@ pub struct Findings {
     /// The time since the last start, if that was this row's and the next is missing now. It is no sum.
     #[serde(skip)]
     pub overdue_ns: u64,
+    /// Instances whose timestamp was older than its limit, and the greatest age of any.
+    #[serde(skip)]
+    pub stale: u64,
+    #[serde(skip)]
+    pub oldest_ns: u64,
 }
 
-/// The findings' `value_rule`, `early` and `overdue_ns`.
-pub type FindingsTail = (u16, u64, u64);
+/// The findings' `value_rule`, `early`, `overdue_ns`, `stale` and `oldest_ns`.
+pub type FindingsTail = (u16, u64, u64, u64, u64);
 
 impl Findings {
     pub const EMPTY: Self = Self {
@@ -191,14 +223,19 @@ impl Findings {
         value_rule: 0,
         early: 0,
         overdue_ns: 0,
+        stale: 0,
+        oldest_ns: 0,
     };
 
     pub fn tail(&self) -> FindingsTail {
-        (self.value_rule, self.early, self.overdue_ns)
+        (self.value_rule, self.early, self.overdue_ns, self.stale, self.oldest_ns)
     }
 
-    pub fn with_tail(self, (value_rule, early, overdue_ns): FindingsTail) -> Self {
-        Self { value_rule, early, overdue_ns, ..self }
+    pub fn with_tail(
+        self,
+        (value_rule, early, overdue_ns, stale, oldest_ns): FindingsTail,
+    ) -> Self {
+        Self { value_rule, early, overdue_ns, stale, oldest_ns, ..self }
     }
 
     /// Adds the counts of `other`, and takes the rest from it.
@@ -212,6 +249,8 @@ impl Findings {
             missing: self.missing.saturating_add(other.missing),
             incomplete: self.incomplete.saturating_add(other.incomplete),
             early: self.early.saturating_add(other.early),
+            stale: self.stale.saturating_add(other.stale),
+            oldest_ns: self.oldest_ns.max(other.oldest_ns),
             ..*other
         };
     }

@@ -68,6 +68,25 @@ impl Id {
         Self(core::array::from_fn(|index| words.get(index).copied().unwrap_or(0)))
     }
 
+    /// Its digits as one number, and what that is to be divided by for the digits after its point. `None` unless
+    /// it is a plain decimal number, or a hexadecimal one with `0x`, that fits.
+    #[inline(never)]
+    pub fn to_number(self) -> Option<(u64, u64)> {
+        let (&form, words) = self.0.split_first()?;
+        let base = if form & id_form::HAS_PREFIX == 0 { 10 } else { 16 };
+        let (digits, point) = (form & id_form::DIGITS, form >> id_form::FIRST_SEPARATOR);
+        let is_plain = point == 0 || (point < digits && form & id_form::HAS_POINT != 0);
+        if digits == 0 || !is_plain || form & id_form::IS_CUT != 0 {
+            return None;
+        }
+        (0..digits).try_fold((0_u64, 1_u64), |(number, divisor), place| {
+            let digit = u64::from(words.get(place as usize / 8)? >> ((place % 8) << 2) & 15);
+            let number = number.checked_mul(base)?.checked_add(digit).filter(|_| digit < base)?;
+            let is_whole = point == 0 || place < point;
+            Some((number, if is_whole { divisor } else { divisor.checked_mul(base)? }))
+        })
+    }
+
     #[inline(always)]
     pub fn is_none(&self) -> bool {
         self.0.first().is_none_or(|form| *form == 0)

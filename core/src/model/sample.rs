@@ -2,7 +2,7 @@
 //!
 //! @relation(DATA-1, scope=file)
 
-use super::{Budget, Id, Named, RangeId, Rate, Ticks, Value, Values};
+use super::{Budget, Id, Named, RangeId, Rate, Ticks, Value, Values, mix};
 use crate::limits::HAS_IDS;
 
 /// The payload of a range without a row, which has a budget but began while recording was off.
@@ -115,6 +115,26 @@ impl Sample {
             3 => Value::Float(f64::from_bits(self.payload)),
             _ => Value::None,
         }
+    }
+
+    /// What joins it to the other stages of a chain: the id in its name, or else an integer payload.
+    ///
+    /// @relation(DATA-35, scope=function)
+    pub fn key(&self) -> Option<u64> {
+        let hash = || self.id.0.iter().fold(0, |all, word| mix(all ^ u64::from(*word)));
+        match self.value() {
+            _ if !self.id.is_none() => Some(self.id.to_number().map_or_else(hash, |it| it.0)),
+            Value::Unsigned(_) | Value::Signed(_) => Some(self.payload),
+            Value::Float(_) | Value::None => None,
+        }
+    }
+
+    /// The id in its name, or else its payload, as a number. That is good to 256 ns for a time since 1970.
+    ///
+    /// @relation(DET-27, scope=function)
+    pub fn timestamp(&self) -> Option<f64> {
+        let of_id = self.id.to_number().map(|(number, divisor)| number as f64 / divisor as f64);
+        of_id.or_else(|| self.value().to_f64())
     }
 
     /// The statistics of this instant alone. `last_ns` holds ticks until a window closes, so that

@@ -158,6 +158,8 @@ pub struct Moment {
     /// Since the Unix epoch, or 0; or else on the application's own time base.
     pub wall: Nanos,
     pub has_time_base: bool,
+    /// Since the Unix epoch, or 0, also beside a time base.
+    pub realtime: Nanos,
     /// `None` until a clock has been chosen and its rate is known. Samples wait until then.
     pub clock: Option<Reading>,
 }

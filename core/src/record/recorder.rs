@@ -59,6 +59,13 @@ impl Recorder {
         lanes.map(|lane| Some(lane?.stack.thread.load(Ordering::Relaxed)))
     }
 
+    /// Whether the thread in this lane has pushed a range that it has not popped.
+    ///
+    /// @relation(DATA-36, scope=function)
+    pub fn has_pushed(&self, lane: usize) -> bool {
+        self.lanes.get(lane).is_some_and(|lane| lane.stack.taken() != 0)
+    }
+
     /// @relation(DET-16, scope=function)
     pub fn set_recording(&self, on: bool) {
         self.health.add(Health::SwitchedOff, (self.switch.set(on) && !on).into());
@@ -84,6 +91,7 @@ impl Recorder {
         unsafe {
             self.lanes.clear();
             self.inbox.clear();
+            self.names.rules.chains.text.take_back();
         }
         self.budgets.clear();
         self.heartbeat.restart();

@@ -19,7 +19,7 @@ impl Recorder {
             (miss, needs_order) =
                 (sample.miss(&rule.budget, rules.rate()), rule.budget.tolerated != 0);
         }
-        if let Some(rule) = rules.get(ruling.times()).filter(|rule| rule.budget.limits_starts()) {
+        if let Some(rule) = rules.get(ruling.times()).filter(|it| it.budget.limits_times_of(true)) {
             needs_order = true;
             // A budget with a limit on durations may still be waiting for a range of this name.
             if !rule.budget.limits_durations() {

@@ -3,9 +3,10 @@
 //!
 //! @relation(DET-12, scope=file)
 
+use super::chains;
 use crate::limits::NAME_BYTES;
 use crate::model::fields;
-use crate::model::{Budget, BudgetTail, Settings, checksum, scope};
+use crate::model::{Budget, BudgetTail, Settings, checksum, scope, stamp_clock};
 use serde::{Deserialize, Serialize};
 
 pub const MAGIC: [u8; 4] = [0x89, b'R', b'K', b'C'];
@@ -21,6 +22,9 @@ pub struct Head<'a> {
     /// Patterns with commas between, or nothing for all kernels.
     pub kernels: &'a [u8],
     pub entries: u16,
+    /// As [`chains`] reads them.
+    #[serde(skip)]
+    pub chains: &'a [u8],
 }
 
 /// A rule, with its texts.
@@ -84,6 +88,10 @@ impl<'a> Entry<'a> {
             && (max_ns == 0 || min_ns <= max_ns)
             && (period_ns != 0 || tolerance_ns == 0)
             && (period_ns == 0 || budget.min_period_ns <= period_ns)
+            && (!budget.limits_age()
+                || (!is_for_gpu
+                    && budget.age.unit_ns != 0
+                    && (stamp_clock::MONOTONIC..=stamp_clock::TIME_BASE).contains(&budget.age.clock)))
             && f64::MIN <= least && least <= greatest && greatest <= f64::MAX
             && !(budget.limits_values() && budget.limits_times_of(false))
             && (tolerated == 0 || (has_misses && tolerated < of_last && of_last <= LONGEST_HISTORY))
@@ -118,15 +126,16 @@ impl<'a> Blob<'a> {
             VERSION => true,
             _ => return Err(Refusal::Newer),
         };
-        let (mut head, hold_ns, entries): (Head<'_>, _, _) =
+        let (mut head, tail, entries): (Head<'_>, _, _) =
             take(body, has_tails).ok_or(Refusal::Damaged)?;
-        head.settings.hold_ns = hold_ns;
+        (head.settings.hold_ns, head.chains) = tail;
         let blob = Self { checksum, head, entries, has_tails };
         if blob.entries().count() != usize::from(head.entries) {
             return Err(Refusal::Damaged);
         }
-        let makes_sense =
-            head.kernels.len() <= NAME_BYTES && blob.entries().all(|entry| entry.makes_sense());
+        let makes_sense = head.kernels.len() <= NAME_BYTES
+            && chains::are_whole(head.chains)
+            && blob.entries().all(|entry| entry.makes_sense());
         makes_sense.then_some(blob).ok_or(Refusal::Senseless)
     }
 
@@ -158,12 +167,13 @@ fn take<'a, T: Deserialize<'a>, Tail: Deserialize<'a> + Default>(
 /// It is of version 1 if that can say it, so that earlier targets take it too.
 pub fn write<'a>(head: Head<'_>, entries: &[Entry<'_>], space: &'a mut [u8]) -> Option<&'a [u8]> {
     let head = Head { entries: entries.len().try_into().ok()?, ..head };
+    let tail = (head.settings.hold_ns, head.chains);
     let has_tails =
-        head.settings.hold_ns != 0 || entries.iter().any(|it| it.tail() != EntryTail::default());
+        tail != Default::default() || entries.iter().any(|it| it.tail() != EntryTail::default());
     let version = if has_tails { VERSION } else { 1 };
     let mut used = postcard::to_slice(&(MAGIC, version.to_le_bytes(), head), space).ok()?.len();
     if has_tails {
-        used = append(&head.settings.hold_ns, space, used)?;
+        used = append(&tail, space, used)?;
     }
     for entry in entries {
         used = append(entry, space, used)?;

@@ -2,6 +2,7 @@
 
 mod automaton;
 pub mod blob;
+pub mod chains;
 mod choice;
 pub mod pattern;
 mod ruling;

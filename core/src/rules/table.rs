@@ -11,6 +11,7 @@
 //! @relation(DET-14, DET-15, scope=file)
 
 use super::automaton::Automaton;
+use super::chains::Chains;
 use super::{Position, Ruling};
 use crate::limits::{HAS_RULES, RULES};
 use crate::memory::{Map, Table, slots_for};
@@ -44,6 +45,7 @@ pub struct Rules {
     /// For each [`Sort`], the id of its last budget, or 0.
     last: [AtomicU16; SORTS],
     configuration: Table<Configuration, { HAS_RULES as usize }, 1>,
+    pub(crate) chains: Chains,
     /// Those that a call has set, or 0.
     timeouts: [AtomicU64; 3],
     least_default_hold: AtomicU64,
@@ -93,6 +95,7 @@ impl Rules {
             has_patterns_with_ids: AtomicBool::new(false),
             last: [const { AtomicU16::new(0) }; _],
             configuration: Table::new(),
+            chains: Chains::new(),
             timeouts: [const { AtomicU64::new(0) }; _],
             least_default_hold: AtomicU64::new(0),
             rows: [const { AtomicU32::new(0) }; _],
@@ -262,7 +265,7 @@ impl Rules {
                 has_id && !rule.is_pattern,
                 rule.scope == scope::GPU,
                 budget.limits_values(),
-                (budget.limits_values() || budget.limits_starts())
+                (budget.limits_values() || budget.limits_times_of(true))
                     && (is_lost || has_id || rule.is_pattern),
             ];
             for (last, _) in self.last.iter().zip(sorts).filter(|(_, is_it)| *is_it) {

@@ -1,12 +1,12 @@
 //! Putting a configuration or a single budget into force: whole, or not at all.
 
-use crate::limits::{HAS_RULES, RULES, rolled};
+use crate::limits::{HAS_CHAINS, HAS_RULES, RULES, rolled};
 use crate::model::{
     Configuration, DomainId, Name, Rule, StringId, Ticks, hash_of, mix, scope, status,
 };
 use crate::record::Recorder;
-use crate::rules::Position;
 use crate::rules::blob::{Blob, Entry, Refusal};
+use crate::rules::{Position, chains};
 
 impl Recorder {
     /// A process takes one configuration. Of that, it takes the entries for the name in its label `process`,
@@ -26,11 +26,18 @@ impl Recorder {
             };
             let file_name = executable.rsplit(|byte| *byte == b'/').next();
             let process = self.names.value_of_label(b"process=").or(file_name).unwrap_or_default();
-            if process.is_empty() && blob.entries().any(|entry| !entry.is_for(process)) {
+            let is_all_for_it = || {
+                blob.entries().all(|entry| entry.is_for(process))
+                    && chains::stages(blob.head.chains).all(|stage| stage.is_in(process))
+            };
+            if process.is_empty() && !is_all_for_it() {
                 return Err(Refusal::Senseless);
+            } else if !HAS_CHAINS && !blob.head.chains.is_empty() {
+                return Err(Refusal::Full);
             }
             let entries = || blob.entries().filter(|entry| entry.is_for(process));
             self.add_rules([&mut entries(), &mut entries()], now)?;
+            self.names.rules.chains.set(blob.head.chains, process);
             let settings = blob.head.settings;
             self.names.rules.set_configuration(&Configuration {
                 checksum: blob.checksum,

@@ -4,11 +4,13 @@
 
 use super::flight::FlightRecorder;
 use super::order::Edge;
-use crate::model::{Alarm, Miss, Rate, Rule, Sample, Ticks, alarm};
+use crate::model::{Alarm, Miss, Moment, Nanos, Rate, Rule, Sample, Ticks, alarm};
 use crate::record::Recorder;
 
 pub(crate) struct Context<'a> {
     pub recorder: &'a Recorder,
+    pub moment: &'a Moment,
+    /// These two are of its clock.
     pub rate: Rate,
     pub now: Ticks,
     pub flight: &'a mut FlightRecorder,
@@ -32,9 +34,21 @@ impl<'a> Context<'a> {
     /// The sample spans the time that was observed.
     #[inline(never)]
     pub fn raise(&mut self, kind: u8, limit: (u16, u64), sample: &Sample, count: u64) {
-        let alarm = self.alarm(kind, limit, sample, count);
-        (self.listener)(&alarm);
-        self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
+        self.announce(&self.alarm(kind, limit, sample, count), sample);
+    }
+
+    /// The time that was observed runs from the timestamp to the instance's end.
+    pub(super) fn raise_stale(&mut self, rule: &Rule, instance: &Sample, observed_ns: u64) {
+        let duration_ticks = self.rate.ticks(Nanos(observed_ns)).min(instance.end().0);
+        let start = Ticks(instance.end().0.wrapping_sub(duration_ticks));
+        let sample = Sample { start, duration_ticks, ..*instance };
+        let alarm = self.alarm(alarm::STALE, (rule.id, rule.budget.age.max_ns), &sample, 1);
+        self.announce(&Alarm { observed_ns, ..alarm }, &sample);
+    }
+
+    fn announce(&mut self, alarm: &Alarm, sample: &Sample) {
+        (self.listener)(alarm);
+        self.flight.consider(alarm, sample, self.rate, self.now, &self.recorder.health);
     }
 
     /// Tells the listener alone, of something that has no place in time for the flight recorder.
@@ -43,8 +57,8 @@ impl<'a> Context<'a> {
         (self.listener)(&alarm);
     }
 
-    /// Tells the flight recorder alone, of something that the listener has heard of.
-    pub(super) fn keep(&mut self, kind: u8, limit: (u16, u64), sample: &Sample) {
+    /// Tells the flight recorder alone: of an outlier, or of something that the listener has heard of.
+    pub fn keep(&mut self, kind: u8, limit: (u16, u64), sample: &Sample) {
         let alarm = self.alarm(kind, limit, sample, 1);
         self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
     }

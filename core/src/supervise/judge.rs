@@ -14,6 +14,7 @@
 //! **Callers.** The round, in this order: `begin_round`; `put_in_order` for the open ranges; `see_sample`;
 //! `see_overflow`; `take_event`; and `check_period`.
 
+use super::age::age_ns;
 use super::order::{Edge, Event, Order};
 use super::watch::{LastStart, Streak, WATCHES, Watch, Watches};
 use super::{AllFindings, Context};
@@ -100,6 +101,26 @@ impl Judge {
             }
         }
         self.put_in_order(sample, Edge::Start, context);
+        if let Some(rule) = context.rule_of(sample, Edge::Start).filter(|it| it.budget.limits_age())
+        {
+            self.judge_age(sample, rule, context);
+        }
+    }
+
+    /// @relation(DET-27, scope=function)
+    #[inline(never)]
+    fn judge_age(&mut self, sample: &Sample, rule: &Rule, context: &mut Context<'_>) {
+        let (row, limit) = (sample.tag.row(), &rule.budget.age);
+        let Some(age_ns) = age_ns(sample, limit, context.moment) else {
+            return self.note_unknown(row);
+        };
+        if let Some(found) = self.findings.of(row) {
+            found.window.oldest_ns = found.window.oldest_ns.max(age_ns);
+        }
+        if age_ns > limit.max_ns {
+            self.findings.add(row, 1, |it| &mut it.stale);
+            context.raise_stale(rule, sample, age_ns);
+        }
     }
 
     #[inline(never)]
@@ -140,7 +161,7 @@ impl Judge {
             }
         }
         for rule in [ruling.times(), ruling.values()].into_iter().filter_map(|id| rules.get(id)) {
-            if rule.budget.limits_starts() || rule.budget.tolerated != 0 {
+            if rule.budget.needs_every_instance() {
                 self.lose(row, rule, context);
             }
         }

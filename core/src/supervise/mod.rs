@@ -3,6 +3,7 @@
 //! `configure.rs` and `status.rs` serve any thread. The rest runs inside the collector's poll, and begins
 //! in `round.rs`. It reads no lane's queue or tally, so calls without a budget cannot hold it up.
 
+mod age;
 mod configure;
 mod context;
 mod findings;

@@ -208,6 +208,7 @@ impl Rig {
         Moment {
             monotonic: Nanos(self.monotonic_ns),
             wall: Nanos(self.monotonic_ns + WALL_OFFSET_NS),
+            realtime: Nanos(self.monotonic_ns + WALL_OFFSET_NS),
             has_time_base: false,
             clock: self.rate.map(|rate| Reading { source: clock::APPLICATION, ticks, rate }),
         }

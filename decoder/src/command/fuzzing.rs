@@ -94,7 +94,7 @@ fn reports(log: &Log, outputs: &mut Vec<Output>) -> Result<()> {
 
 fn explain_incidents(log: &Log, spool: &Spool, outputs: &mut Vec<Output>) -> Result<()> {
     let report = Report::merged(log);
-    let all = incident::explain(log, &report, spool, &CHOICE)?;
+    let all = incident::explain(log, &report, spool, &CHOICE, None)?;
     for (expand, columns) in [(false, NARROW), (true, None)] {
         outputs.push(Output::Text(incidents::render(&all, &report, expand, columns)));
     }

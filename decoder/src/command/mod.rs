@@ -5,6 +5,7 @@
 //! `watch` build on those, on `config` and on `source`, and `subcommands` has the arguments and the
 //! output of each.
 
+mod chain;
 mod check;
 mod config;
 mod diff;

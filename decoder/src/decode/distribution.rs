@@ -16,6 +16,11 @@ impl Distribution {
         self.histogram.merge(&other.histogram);
     }
 
+    pub fn add(&mut self, nanos: u64) {
+        self.timing.merge(&Timing::of(nanos));
+        self.histogram.add_one(nanos);
+    }
+
     pub fn min_ns(&self) -> Option<u64> {
         (self.timing.count > 0).then_some(self.timing.min_ns)
     }

@@ -35,6 +35,15 @@ impl Histogram {
         self.add(&other.buckets, other.samples);
     }
 
+    /// For a duration that the host has worked out.
+    pub(super) fn add_one(&mut self, nanos: u64) {
+        const PRECISION: u8 = 6;
+        self.add(
+            &[(usize::from(PRECISION) << INDEX_BITS | buckets::index(nanos, PRECISION), 1)],
+            1,
+        );
+    }
+
     /// Those that are not empty, by their midpoints. Buckets of two precisions may overlap.
     pub fn buckets(&self) -> Vec<Bucket> {
         let bucket = |&(key, count): &Entry| {

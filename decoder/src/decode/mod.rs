@@ -1,6 +1,8 @@
 //! Folds frames into the state of each run. Memory follows runs, names and gaps.
 
 mod calendar;
+mod callers;
+pub mod chain;
 mod distribution;
 mod folds;
 mod histogram;
@@ -21,6 +23,7 @@ mod usage;
 mod window;
 
 pub use calendar::When;
+pub use callers::Caller;
 pub use distribution::Distribution;
 pub use histogram::{Bucket, Histogram};
 pub use open::Open;
@@ -49,6 +52,8 @@ pub struct Log {
     pub damage: Damage,
     pub span: Span,
     pub usage: Usage,
+    /// They take a pass of their own over the instances of their stages.
+    pub chains: Vec<chain::Joined>,
 }
 
 impl Log {
@@ -60,7 +65,12 @@ impl Log {
     /// The same for a log to which more may be added. `None` if there is nothing to take.
     pub fn settled(&self) -> Option<Self> {
         self.runs.values().any(|run| run.previews.frames() != 0).then(|| {
-            let mut log = Self { runs: self.runs.clone(), usage: Usage::default(), ..*self };
+            let mut log = Self {
+                runs: self.runs.clone(),
+                chains: self.chains.clone(),
+                usage: Usage::default(),
+                ..*self
+            };
             log.settle(&mut |_| Ok(())).map(|()| log).ok()
         })?
     }

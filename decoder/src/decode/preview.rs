@@ -69,6 +69,11 @@ impl Previews {
         std::mem::take(&mut self.0).into_values().next().filter(Parts::is_whole)
     }
 
+    /// Whether one is from after the frame of this number.
+    pub(super) fn has_any_after(&self, sequence: u64) -> bool {
+        self.0.values().any(|parts| parts.header.sequence > sequence)
+    }
+
     pub fn frames(&self) -> usize {
         self.0.values().map(|parts| parts.frames.len()).sum()
     }
@@ -112,13 +117,18 @@ impl Wanted {
             | Record::Histogram(..)
             | Record::WindowValues(..)
             | Record::WindowLaunches(..)
+            | Record::WindowCalls(..)
+            | Record::Stages(_)
             | Record::WindowFindings(..)
             | Record::WindowPeriods(..) => self.window,
             Record::Incident(incident) if incident.number == 0 => self.ending,
             Record::Span(span) if span.incident == 0 => self.ending,
-            Record::Open(..) | Record::State(_) | Record::Incident(_) | Record::Span(_) => {
-                self.state
-            }
+            Record::Open(..)
+            | Record::State(_)
+            | Record::Incident(_)
+            | Record::Span(_)
+            | Record::Earlier(_)
+            | Record::Reading(..) => self.state,
             Record::End(_) => false,
             _ => true,
         }

@@ -1,6 +1,7 @@
 //! What a run has said about one of its rows.
 
 use super::Latest;
+use super::callers::Callers;
 use super::histogram::Histogram;
 use super::times::{opened_ns, wall_ns};
 use rangekeeper_core::frame::records::{self, Header};
@@ -13,6 +14,7 @@ pub struct RowState {
     pub description: Option<records::Row>,
     pub histogram: Histogram,
     pub worst: Option<Worst>,
+    pub callers: Callers,
     /// The rules for its times and for its values, or 0.
     pub rule: u16,
     pub value_rule: u16,
@@ -169,7 +171,7 @@ impl RowState {
 
 /// Whether supervision found anything.
 pub fn has_fault(it: &Findings) -> bool {
-    it.overruns | it.underruns | it.stalls | it.late | it.missing | it.early != 0
+    it.overruns | it.underruns | it.stalls | it.late | it.missing | it.early | it.stale != 0
 }
 
 pub fn add_launches(sum: &mut Launches, more: &Launches) {

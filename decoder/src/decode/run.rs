@@ -11,14 +11,14 @@ use super::row_map::RowMap;
 use super::sequence::{Numbers, Sequence};
 use super::span::{Place, Span};
 use super::texts::Texts;
-use super::{Latest, Malformed, times};
+use super::{Caller, Latest, Malformed, times};
 use crate::input::{Frame, Take};
 use crate::signal::Signal;
 use crate::text;
 use rangekeeper_core::frame::envelope::VERSION;
 use rangekeeper_core::frame::read::Skipped;
 use rangekeeper_core::frame::records::{self, Header, Record, end, fact, space};
-use rangekeeper_core::model::{Configuration, Rule, Timeouts};
+use rangekeeper_core::model::{Configuration, Rule, Timeouts, alarm, clock};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -60,7 +60,13 @@ pub struct Run {
     pub degraded: u32,
     pub open: Listings,
     /// Their numbers alone: a log may hold any amount of them.
-    pub incidents: Numbers,
+    incidents: Numbers,
+    /// Those that a later one is about too, each with that one's number.
+    replaced: BTreeMap<u32, u32>,
+    /// One of its incidents is more than an outlier.
+    pub has_alarms: bool,
+    /// How many callers its rows have.
+    pairs: usize,
 
     pub frames: u64,
     pub sequence: Sequence,
@@ -82,15 +88,36 @@ impl Run {
     pub fn end(&self) -> Option<u8> {
         let (sequence, reason, _) = self.last_end?;
         let has_gone_on = || self.sequence.seen.first_and_last().is_some_and(|it| it.1 > sequence);
-        Some(reason).filter(|reason| *reason != end::SIZE_CAP || !has_gone_on())
+        match reason {
+            end::SIZE_CAP | end::PROVISIONAL if has_gone_on() => None,
+            end::PROVISIONAL if self.previews.has_any_after(sequence) => None,
+            end::PROVISIONAL => Some(end::FINISHED),
+            _ => Some(reason),
+        }
+    }
+
+    /// Whether it has an End after which nothing can follow.
+    fn is_over(&self) -> bool {
+        self.last_end
+            .is_some_and(|(_, reason, _)| !matches!(reason, end::SIZE_CAP | end::PROVISIONAL))
+    }
+
+    /// Whether the log has a later incident about the same late cycle.
+    pub fn is_replaced(&self, incident: u32) -> bool {
+        self.replaced.get(&incident).is_some_and(|later| self.incidents.contains((*later).into()))
+    }
+
+    pub fn incident_count(&self) -> u64 {
+        let is_gone = |it: &&u32| self.is_replaced(**it) && self.incidents.contains((**it).into());
+        self.incidents.count() - self.replaced.keys().filter(is_gone).count() as u64
     }
 
     /// It has finished, or was asked to stop, and did so in the span.
     pub fn ends_in_order(&self) -> bool {
-        self.last_end.is_some_and(|(_, reason, is_inside)| {
-            is_inside
-                && (reason == end::FINISHED || Signal::of(reason).is_some_and(Signal::is_orderly))
-        })
+        let is_orderly =
+            |end| end == end::FINISHED || Signal::of(end).is_some_and(Signal::is_orderly);
+        self.end().is_some_and(is_orderly)
+            && self.last_end.is_some_and(|(_, _, is_inside)| is_inside)
     }
 
     /// Whether the span leaves out its last window.
@@ -145,6 +172,12 @@ impl Run {
         self.texts.get(space::FACT, id).map(|fact| text::from_bytes(&fact.bytes))
     }
 
+    /// Runs of one boot share their monotonic clock, unless the application may have given its own.
+    pub fn boot(&self) -> Option<&[u8]> {
+        let is_own = self.description.get().is_some_and(|run| run.clock == clock::APPLICATION);
+        self.texts.get(space::FACT, fact::BOOT_ID).filter(|_| !is_own).map(|it| &it.bytes[..])
+    }
+
     pub fn labels(&self) -> BTreeMap<String, String> {
         let mut labels = BTreeMap::new();
         for label in self.texts.of(space::LABEL) {
@@ -170,10 +203,14 @@ impl Run {
 
     /// Its share of the limits on runs, on names and on gaps.
     pub(super) fn size(&self) -> [usize; 3] {
-        let names = self.rows.count() + self.texts.slices + self.rules.len() + self.health.len();
+        let names = self.rows.count()
+            + self.texts.slices
+            + self.rules.len()
+            + self.health.len()
+            + self.pairs;
         let intervals =
             [&self.sequence.seen, &self.windows, &self.incidents].map(Numbers::intervals);
-        let gaps = self.incomplete.count() + self.calendar.intervals();
+        let gaps = self.incomplete.count() + self.calendar.intervals() + self.replaced.len();
         let (runs, names) = (
             (intervals[0] + self.previews.frames()).min(1),
             names + NAMES_IN_A_FRAME * self.previews.frames(),
@@ -186,7 +223,7 @@ impl Run {
         let header = &frame.header;
         self.id = header.run;
         if let Some(preview) = frame.preview {
-            if self.end().is_none_or(|reason| reason == end::SIZE_CAP) {
+            if !self.is_over() {
                 self.previews.add(frame, preview);
             }
             return false;
@@ -201,6 +238,9 @@ impl Run {
     }
 
     pub(super) fn settle(&mut self, span: &Span, take: Take<'_>) -> anyhow::Result<()> {
+        if self.end().is_none() {
+            self.last_end.take_if(|(_, reason, _)| *reason == end::PROVISIONAL);
+        }
         let Some(parts) = self.previews.take_whole().filter(|_| self.end().is_none()) else {
             return Ok(());
         };
@@ -287,10 +327,12 @@ impl Run {
             Record::Configuration(configuration) => self.configuration = Some(configuration),
             Record::Rule(rule) => _ = self.rules.insert(rule.id, rule),
             Record::Timeouts(timeouts) => self.timeouts.offer(header.sequence, timeouts),
-            Record::End(reason @ (end::FINISHED | end::SIZE_CAP | end::SIGNAL..)) => {
+            Record::End(
+                reason @ (end::FINISHED | end::SIZE_CAP | end::PROVISIONAL | end::SIGNAL..),
+            ) => {
                 self.last_end = self.last_end.max(Some((header.sequence / 2, reason, is_inside)));
                 self.was_capped |= reason == end::SIZE_CAP;
-                if reason != end::SIZE_CAP {
+                if self.is_over() {
                     self.previews = Previews::default();
                 }
             }
@@ -366,9 +408,19 @@ impl Run {
             Record::LifetimeLaunches(id, launches) if is_whole_run => {
                 rows.entry(id).launches.get_or_insert_default().lifetime.offer(sequence, launches);
             }
+            Record::WindowCalls(pair, calls) => self.caller(pair).add_window(&calls),
+            Record::LifetimeCalls(pair, calls) if is_whole_run => {
+                self.caller(pair).add_lifetime(calls)
+            }
             _ => self.add_supervision(header, record, is_whole_run),
         }
         Ok(())
+    }
+
+    fn caller(&mut self, pair: records::Pair) -> &mut Caller {
+        let (caller, is_new) = self.rows.entry(pair.row).callers.entry(pair.parent);
+        self.pairs += usize::from(is_new);
+        caller
     }
 
     #[inline(always)]
@@ -398,7 +450,13 @@ impl Run {
             Record::Incident(incident) if incident.number == 0 => {
                 self.ending = Some((*header, incident))
             }
-            Record::Incident(incident) => _ = self.incidents.insert(incident.number.into()),
+            Record::Incident(incident) => {
+                self.incidents.insert(incident.number.into());
+                self.has_alarms |= incident.kind != alarm::OUTLIER;
+            }
+            Record::Earlier(it) if it.replaced != 0 && it.replaced < it.incident => {
+                self.replaced.insert(it.replaced, it.incident);
+            }
             _ => {}
         }
     }

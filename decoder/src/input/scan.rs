@@ -48,6 +48,18 @@ impl<'a> Frame<'a> {
     pub fn records(&self) -> impl Iterator<Item = Result<Record<'a>, Skipped>> + use<'a> {
         read::records(&self.bytes[PREFIX_BYTES..self.bytes.len() - CHECKSUM_BYTES]).skip(1)
     }
+
+    /// Whether it has a record of this kind. That is far quicker than to decode them all.
+    pub fn has_kind(&self, wanted: u8) -> bool {
+        let mut rest = &self.bytes[PREFIX_BYTES..self.bytes.len() - CHECKSUM_BYTES];
+        while let [kind @ 1..=u8::MAX, length, later @ ..] = rest {
+            if *kind == wanted {
+                return true;
+            }
+            rest = later.get(usize::from(*length)..).unwrap_or_default();
+        }
+        false
+    }
 }
 
 /// What was passed over.

@@ -15,6 +15,10 @@ pub struct Budget {
     pub min_period_ns: Option<u64>,
     pub min_value: Option<Limit>,
     pub max_value: Option<Limit>,
+    pub max_age_ns: Option<u64>,
+    /// The clock and the unit of the timestamp, as the log numbers them.
+    #[serde(skip)]
+    pub stamp: (u8, u32),
 }
 
 /// The least or the greatest value that is no miss. A log may hold any float, so two are equal by their bits.
@@ -52,13 +56,15 @@ impl Budget {
             min_period_ns: set(budget.min_period_ns),
             min_value: budget.min_value.map(Limit),
             max_value: budget.max_value.map(Limit),
+            max_age_ns: set(budget.age.max_ns),
+            stamp: (budget.age.clock, budget.age.unit_ns),
         }
     }
 
     /// What a mark or a counter is held to by its two rules. It has no duration.
     pub(super) fn of_instant(for_times: &model::Budget, for_values: &model::Budget) -> Self {
-        let model::Budget { period_ns, tolerance_ns, min_period_ns, .. } = *for_times;
-        Self::new(&model::Budget { period_ns, tolerance_ns, min_period_ns, ..*for_values })
+        let model::Budget { period_ns, tolerance_ns, min_period_ns, age, .. } = *for_times;
+        Self::new(&model::Budget { period_ns, tolerance_ns, min_period_ns, age, ..*for_values })
     }
 
     /// As the core has it, which says what it limits.
@@ -74,6 +80,11 @@ impl Budget {
             min_period_ns: self.min_period_ns.unwrap_or(0),
             min_value: self.min_value.map(|limit| limit.0),
             max_value: self.max_value.map(|limit| limit.0),
+            age: model::AgeLimit {
+                max_ns: self.max_age_ns.unwrap_or(0),
+                clock: self.stamp.0,
+                unit_ns: self.stamp.1,
+            },
         }
     }
 

@@ -128,7 +128,7 @@ impl RunSummary {
             configuration: Configuration::of_run(run),
             timeouts: run.timeouts.get().copied(),
             degraded: degraded::reasons(run.degraded),
-            incidents: run.incidents.count(),
+            incidents: run.incident_count(),
             open_unlisted: listing.map_or(0, |it| {
                 u64::from(it.count.unwrap_or(0)).saturating_sub(it.ranges.len() as u64)
             }),

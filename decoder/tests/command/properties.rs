@@ -65,6 +65,7 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
     let launches = Launches { count: b, bytes: c, timed: d, timed_ns: e };
     let (is_odd, tolerated, of_last) = (h % 2 == 1, g as u8, h as u8);
     let budget = Budget {
+        age: rangekeeper_core::model::AgeLimit { max_ns: b, clock: 1, unit_ns: 1 },
         max_ns: e,
         min_ns: f,
         period_ns: g,
@@ -80,6 +81,8 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
         Rule { id: row, scope: byte, domain: short, name: other, is_pattern: is_odd, budget };
     let settings = Settings { window_ns: b, skip: c, starts_off: is_odd, ..Settings::default() };
     let found = Findings {
+        stale: a,
+        oldest_ns: b,
         rule: short,
         overruns: b,
         underruns: d,

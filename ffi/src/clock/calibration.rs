@@ -86,12 +86,9 @@ impl Calibration {
                 Some(Reading { ticks, rate, .. }) => Nanos(rate.nanos(ticks.0)),
                 None => platform::monotonic(),
             };
-        Moment {
-            monotonic,
-            wall: self.wall(),
-            has_time_base: !matches!(self.time_base, TimeBase::Wall),
-            clock,
-        }
+        let (wall, has_time_base) = (self.wall(), !matches!(self.time_base, TimeBase::Wall));
+        let realtime = if has_time_base { platform::wall() } else { wall };
+        Moment { monotonic, wall, has_time_base, realtime, clock }
     }
 
     /// `None` if a step has spoiled the rate, which is then measured anew.

@@ -5,4 +5,5 @@ pub mod forward;
 mod injection;
 pub mod modules;
 pub mod pin;
+pub mod python;
 mod routed;

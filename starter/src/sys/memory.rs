@@ -85,6 +85,12 @@ impl<T: Copy> List<T> {
         unsafe { core::slice::from_raw_parts(first.as_ptr(), self.length) }
     }
 
+    pub fn items_mut(&mut self) -> &mut [T] {
+        let first = self.memory.as_ref().map_or(NonNull::dangling(), |it| it.0.cast());
+        // SAFETY: as in `items`.
+        unsafe { core::slice::from_raw_parts_mut(first.as_ptr(), self.length) }
+    }
+
     pub fn clear(&mut self) {
         self.length = 0;
     }

@@ -4,6 +4,7 @@ use super::last_thread::{Host, Watch};
 use super::preview::Previews;
 use super::writer::{self, poll};
 use super::{harvester, names};
+use crate::causes::{Clocks, sampler};
 use crate::message::say;
 use crate::sys::thread::{Argument, Stack, Thread};
 use crate::{catch, exit, sys, watchdog};
@@ -19,7 +20,7 @@ const IDLE_PERIOD: Nanos = Nanos(140_000_000);
 
 pub fn collect() {
     let (mut watch, mut names, mut previews) = (Watch::NEW, names::Watch::NEW, Previews::NEW);
-    let began = platform::monotonic();
+    let (began, mut clocks) = (platform::monotonic(), Clocks::NEW);
     catch::allow_faults();
     loop {
         let (is_idle, has_budgets) =
@@ -43,6 +44,8 @@ pub fn collect() {
                 break;
             }
         }
+        // A new process is not idle yet, so its first ranges have a reading before them.
+        clocks.read(run::is_idle() == Some(true) && !has_budgets);
         previews.take_if_due();
         match watch.look() {
             Host::Running => {}
@@ -70,5 +73,6 @@ fn retire() {
     ]);
     exit::flush_now();
     writer::retire();
+    sampler::retire();
     harvester::LAUNCHED.notify();
 }

@@ -1,7 +1,7 @@
 //! A process ends with its last thread, and ours would keep it alive. This notices when `main` has
 //! left by `pthread_exit` and the host's other threads have followed.
 
-use super::spawn::{COLLECTOR_NAME, HARVESTER_NAME, WRITER_NAME};
+use super::spawn::{COLLECTOR_NAME, HARVESTER_NAME, SAMPLER_NAME, WRITER_NAME};
 use crate::parse::number;
 use crate::sys::descriptor::{self, Descriptor};
 use core::ffi::{CStr, c_void};
@@ -82,5 +82,8 @@ fn defers_to_us(folder: &Descriptor, entry: &CStr, id: u64) -> Option<bool> {
         Descriptor::open(thread.0, c"comm", libc::O_RDONLY).ok()?.read(&mut buffer)?.trim_ascii();
     let is_later_collector =
         name == COLLECTOR_NAME.to_bytes() && id >= platform::thread_id().into();
-    Some(name == WRITER_NAME.to_bytes() || name == HARVESTER_NAME.to_bytes() || is_later_collector)
+    Some(
+        is_later_collector
+            || [WRITER_NAME, SAMPLER_NAME, HARVESTER_NAME].iter().any(|it| name == it.to_bytes()),
+    )
 }

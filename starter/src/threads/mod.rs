@@ -4,7 +4,7 @@ pub mod collector;
 pub mod harvester;
 pub mod last_thread;
 pub mod names;
-pub mod pair;
 pub mod preview;
 pub mod spawn;
+pub mod team;
 pub mod writer;

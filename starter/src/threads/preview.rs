@@ -4,6 +4,7 @@
 //! gets a brief one at the beginning and after each alarm.
 
 use super::writer::{self, PREVIEW};
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rangekeeper_core::collect::{Collector, Extent};
 use rangekeeper_core::model::{Moment, Nanos, Ticks};
 use rangekeeper_ffi::process::frames;
@@ -16,6 +17,13 @@ const SPACING: Nanos = Nanos(25_000_000);
 const GLANCE: Nanos = Nanos(47_000_000);
 /// So long after the last change, the ages of open ranges are still renewed. Then the process counts as idle.
 const AGEING: Nanos = Nanos::SECOND;
+
+static HELD_UNTIL_NS: AtomicU64 = AtomicU64::new(0);
+
+/// A preview after a provisional end would say that the run has gone on.
+pub fn hold_back(time: Nanos) {
+    HELD_UNTIL_NS.store(platform::monotonic().0.saturating_add(time.0), Relaxed);
+}
 
 /// Queues a preview that comes before all others.
 pub fn announce_run() {
@@ -68,7 +76,8 @@ impl Previews {
     /// After a poll.
     pub fn take_if_due(&mut self) {
         let Some(extent) = writer::extent() else { return };
-        if platform::monotonic().saturating_sub(self.taken) >= SPACING {
+        let now = platform::monotonic();
+        if now.saturating_sub(self.taken) >= SPACING && now.0 >= HELD_UNTIL_NS.load(Relaxed) {
             run::with_collector(|collector, now, alarms| self.take(extent, collector, now, alarms));
         }
     }

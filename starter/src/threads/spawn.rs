@@ -6,11 +6,12 @@ use crate::message::{say, say_error};
 use crate::settings::{SETTINGS, Settings};
 use crate::sys::thread::{self, Argument, Body, Signals, Stack, Thread};
 use core::ffi::{CStr, c_int};
-use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use rangekeeper_ffi::platform;
 
 pub const COLLECTOR_NAME: &CStr = c"rk-collect";
 pub const WRITER_NAME: &CStr = c"rk-write";
+pub const SAMPLER_NAME: &CStr = c"rk-sample";
 pub const HARVESTER_NAME: &CStr = c"rk-harvest";
 
 /// For a thread that calls the application's handlers, or the GPU's driver. Under `mlockall` all of a stack is
@@ -20,10 +21,14 @@ const HOSTING_STACK_BYTES: usize = 1024 * 1024;
 /// The id of one of our threads, once it has run.
 pub struct Id(AtomicU32);
 
-pub static COLLECTOR: Id = Id(AtomicU32::new(0));
-pub static WRITER: Id = Id(AtomicU32::new(0));
+pub static COLLECTOR: Id = Id::new();
+pub static WRITER: Id = Id::new();
 
 impl Id {
+    pub const fn new() -> Self {
+        Self(AtomicU32::new(0))
+    }
+
     /// In a forked child.
     pub fn forget(&self) {
         self.0.store(0, Relaxed);
@@ -104,6 +109,11 @@ fn schedule(threads: &[Thread], settings: &Settings) {
         if settings.cpus.iter().any(|word| *word != 0) {
             cpus = cpus.and(thread.set_cpus(&settings.cpus));
         }
+    }
+    // Each thread would meet the same refusal.
+    static HAS_COMPLAINED: AtomicBool = AtomicBool::new(false);
+    if priority.and(cpus).is_ok() || HAS_COMPLAINED.swap(true, Relaxed) {
+        return;
     }
     if let Err(error) = priority {
         say_error([b"using normal priority: ", b"cannot set RANGEKEEPER_PRIORITY"], error);

@@ -115,7 +115,13 @@ pub fn begin_run() {
 /// A round of the real collector, on a clock that counts nanoseconds. Returns the kinds of its alarms.
 pub fn round_at(ticks: Ticks) -> Vec<u8> {
     let clock = Some(Reading { source: MONOTONIC, ticks, rate: Rate::ONE });
-    let now = Moment { monotonic: Nanos(ticks.0), wall: Nanos(0), has_time_base: false, clock };
+    let now = Moment {
+        monotonic: Nanos(ticks.0),
+        wall: Nanos(0),
+        has_time_base: false,
+        realtime: Nanos(0),
+        clock,
+    };
     let mut kinds = vec![];
     let progress = COLLECTING.try_with(|it| {
         it.collector

@@ -3,7 +3,7 @@
 //! @relation(TIME-6, scope=file)
 
 use crate::collect::histogram::{FULL_SLICE_BYTES, MOST_BYTES};
-use crate::frame::records::{Counter, Row, SLICE_BYTES, Text};
+use crate::frame::records::{Counter, Row, SLICE_BYTES, Text, ThreadReading};
 use crate::frame::write::{FrameBuilder, HEADER_BYTES, SLICE_RECORD_BYTES, record_bytes};
 use crate::limits::*;
 use crate::model::{Health, Instance, Timing};
@@ -26,6 +26,10 @@ const REPETITION: Packing = {
     described.explanation().records(2, TIMING)
 };
 
+const CHAINS: Packing = Packing::FULL.text(if HAS_CHAINS { CHAIN_BYTES } else { 0 });
+const READINGS: Packing =
+    Packing::FULL.records(INCIDENT_READINGS, record_bytes::<(u32, ThreadReading)>());
+
 /// Every counter and the End, after which the frame is completed.
 const HEALTH_FRAMES: usize = {
     const COUNTER: usize = record_bytes::<Counter>();
@@ -33,8 +37,10 @@ const HEALTH_FRAMES: usize = {
 };
 
 /// The most frames that one step completes. Shorter records never take more frames.
-pub(crate) const FRAMES_PER_STEP: usize =
-    greater(greater(FIGURES.completed, REPETITION.completed), HEALTH_FRAMES);
+pub(crate) const FRAMES_PER_STEP: usize = greater(
+    greater(greater(FIGURES.completed, REPETITION.completed), HEALTH_FRAMES),
+    greater(CHAINS.completed, READINGS.completed),
+);
 
 const fn greater(a: usize, b: usize) -> usize {
     if a > b { a } else { b }

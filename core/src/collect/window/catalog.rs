@@ -13,8 +13,8 @@ const OVERFLOW_ROW: &[u8] = b"(other ranges)";
 const OTHER_DOMAIN: &[u8] = b"(other)";
 /// The number of texts in [`crate::frame::records::fact`].
 pub const FACTS: usize = 3;
-/// What belongs to the whole run: facts, labels, the configuration, the timeouts, and last the rules.
-pub(super) const RUN_ITEMS: usize = CONFIGURATION + 2 + RULES;
+/// What belongs to the whole run: facts, labels, the configuration, the timeouts, the chains, and last the rules.
+pub(super) const RUN_ITEMS: usize = CONFIGURATION + 3 + RULES;
 const CONFIGURATION: usize = FACTS + LABELS;
 
 #[derive(Clone)]
@@ -119,8 +119,15 @@ impl Catalog {
                     out.send(&Record::Timeouts(names.rules.timeouts()));
                 }
             }
+            Some(2) => {
+                if names.rules.chains.are_set() {
+                    names.rules.chains.text.try_with(|text| {
+                        is_due().then(|| out.send_text(space::CHAINS, 1, text.bytes(), false))
+                    });
+                }
+            }
             Some(next) => {
-                let Some(rule) = names.rules.get(next.wrapping_sub(1)) else { return RUN_ITEMS };
+                let Some(rule) = names.rules.get(next.wrapping_sub(2)) else { return RUN_ITEMS };
                 if is_due() {
                     out.send(&Record::Rule(*rule));
                     self.domain(

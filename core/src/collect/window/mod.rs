@@ -18,12 +18,15 @@ mod rotation;
 
 pub(super) use capacity::FRAMES_PER_STEP;
 pub use catalog::FACTS;
+pub use incidents::ReadThread;
 pub use preview::Extent;
 
+use super::calls::AllCalls;
 use super::rows::AllStatistics;
+use super::stages::Stages;
 use crate::frame::outbox::Outbox;
-use crate::frame::records::{Counter, Record, Run};
-use crate::limits::QUEUED_FRAMES;
+use crate::frame::records::{Counter, Record, Run, end};
+use crate::limits::{HAS_CALLS, QUEUED_FRAMES};
 use crate::model::{Moment, Name, RangeId};
 use crate::names::Names;
 use crate::record::Recorder;
@@ -53,6 +56,8 @@ enum Stage {
     Run,
     NewRunItems(usize),
     Rows(usize),
+    Calls(usize),
+    Passages,
     Launches(usize),
     Findings(usize),
     Open,
@@ -64,8 +69,11 @@ enum Stage {
 /// What a closing window works on.
 pub(super) struct Ledger {
     pub rows: AllStatistics,
+    pub calls: AllCalls,
+    pub stages: Stages,
     pub round: Round,
     pub incidents: Outgoing,
+    pub read_thread: Option<ReadThread>,
     catalog: Catalog,
     rotation: Rotation,
 }
@@ -74,14 +82,19 @@ impl Ledger {
     #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const NEW: Self = Self {
         rows: AllStatistics::EMPTY,
+        calls: AllCalls::EMPTY,
+        stages: Stages::EMPTY,
         round: Round::NEW,
         incidents: Outgoing::EMPTY,
+        read_thread: None,
         catalog: Catalog::new([Name::EMPTY; FACTS]),
         rotation: Rotation::NEW,
     };
 
     pub fn begin_run(&mut self, facts: [Name; FACTS], recorder: &Recorder) {
         self.rows.clear(&recorder.names);
+        self.calls.clear();
+        self.stages.clear();
         self.round.clear(recorder);
         self.incidents.clear();
         (self.catalog, self.rotation) = (Catalog::new(facts), Rotation::NEW);
@@ -123,8 +136,18 @@ impl Closing {
                 Stage::NewRunItems(ledger.catalog.run_item(index, false, names, out))
             }
             Stage::Rows(from) => {
-                ledger.close_row(from, now, recorder, out).map_or(Stage::Launches(0), Stage::Rows)
+                ledger.close_row(from, now, recorder, out).map_or(Stage::Calls(0), Stage::Rows)
             }
+            Stage::Calls(from) => Ledger::send_calls(
+                &mut ledger.calls,
+                &mut ledger.catalog,
+                (from, self.end != 0),
+                names,
+                out,
+            )
+            .map_or(Stage::Passages, Stage::Calls),
+            Stage::Passages if ledger.stages.send_next(out) => Stage::Passages,
+            Stage::Passages => Stage::Launches(0),
             Stage::Launches(from) => ledger
                 .close_launches(from, recorder, out)
                 .map_or(Stage::Findings(0), Stage::Launches),
@@ -136,14 +159,14 @@ impl Closing {
             }
             Stage::Open => {
                 out.send(&self.listing.state(self.degraded, now));
-                ledger.rotation.begin_window(self.end != 0);
+                ledger.rotation.begin_window(!matches!(self.end, 0 | end::PROVISIONAL));
                 Stage::Incidents
             }
             Stage::Incidents
                 if incidents::write_next(
                     &mut ledger.incidents,
                     has_space,
-                    now,
+                    (now, ledger.read_thread),
                     recorder,
                     &mut ledger.catalog,
                     out,
@@ -197,6 +220,22 @@ impl Ledger {
             self.catalog.explain(&worst, names, out);
         }
         Some(id.index().wrapping_add(1))
+    }
+
+    /// A parent may have no figures yet, and so be unknown to the log.
+    fn send_calls(
+        calls: &mut AllCalls,
+        catalog: &mut Catalog,
+        (from, is_last): (usize, bool),
+        names: &Names,
+        out: &mut Outbox<'_>,
+    ) -> Option<usize> {
+        let (place, pair) = HAS_CALLS.then(|| calls.next(from, is_last))??;
+        if calls.has_figures(place) {
+            catalog.introduce(RangeId(pair.parent), names, out);
+            calls.send(place, is_last, out);
+        }
+        Some(place.wrapping_add(1))
     }
 
     fn close_launches(

@@ -53,6 +53,14 @@ impl Ledger {
             }
         }
 
+        let mut calls = is_whole.then_some(0);
+        while let Some(from) = calls {
+            calls = Self::send_calls(&mut self.calls, catalog, (from, false), names, out);
+        }
+        if is_whole {
+            self.stages.preview(out);
+        }
+
         for (id, totals) in recorder.launches.all().take_while(|_| is_whole) {
             if let Some(row) = self.rows.get(id).filter(|_| !names.rules.leaves_out(id)) {
                 catalog.introduce(id, names, out);
@@ -65,7 +73,7 @@ impl Ledger {
         out.send(&listing.state(degraded, now));
         while let Some(item) = self.incidents.pop() {
             if is_whole || matches!(item, Item::Incident { is_new: true, .. }) {
-                incidents::write(item, now, recorder, catalog, out);
+                incidents::write(item, (now, self.read_thread), recorder, catalog, out);
             }
         }
         conclude(if is_whole { end::WHOLE_PREVIEW } else { end::BRIEF_PREVIEW }, recorder, out);

@@ -10,9 +10,11 @@
 //!
 //! @relation(DET-17, scope=file)
 
-use super::outgoing::{Head, Item, KeptSpan, Outgoing};
-use crate::limits::INCIDENT_SPANS;
-use crate::model::{Alarm, Nanos, Rate, Sample, Ticks, alarm};
+use super::fault::Fault;
+use super::outgoing::{Head, Item, KeptSpan, Outgoing, Subject};
+use crate::frame::records::Earlier;
+use crate::limits::{INCIDENT_READINGS, INCIDENT_SPANS};
+use crate::model::{Alarm, Moment, Nanos, Rate, Sample, Ticks, alarm};
 use crate::record::Recorder;
 use heapless::binary_heap::{BinaryHeap, Min};
 
@@ -23,13 +25,12 @@ const BEFORE_TRIGGER: Nanos = Nanos(200_000_000);
 
 pub(super) struct Capture {
     pub stage: Stage,
-    number: u32,
+    pub number: u32,
     /// Spans that have been handed over.
     sent: u16,
-    kind: u8,
+    pub fault: Fault,
+    pub earlier: Earlier,
     rule: u16,
-    limit_ns: u64,
-    observed_ns: u64,
     sample: Sample,
     /// A span is kept if it overlaps this time.
     from: Ticks,
@@ -63,10 +64,9 @@ impl Capture {
         stage: Stage::Unused,
         sent: 0,
         number: 0,
-        kind: 0,
+        fault: Fault::NONE,
+        earlier: Earlier { incident: 0, replaced: 0, ago_ns: 0, duration_ns: 0 },
         rule: 0,
-        limit_ns: 0,
-        observed_ns: 0,
         sample: Sample::EMPTY,
         from: Ticks(0),
         until: Ticks(0),
@@ -77,30 +77,39 @@ impl Capture {
     };
 
     pub fn clear(&mut self) {
-        self.stage = Stage::Unused;
+        (self.stage, self.fault.kind) = (Stage::Unused, 0);
         self.spans.clear();
     }
 
-    /// The worse incident is the one that passes its limit by the greater factor. An underrun or an early
-    /// start is less bad than the others, since nothing ran in it that could explain anything. So is a value,
-    /// which has no factor.
-    pub fn is_outranked_by(&self, new: &Alarm) -> bool {
-        let product = |a: u64, b: u64| u128::from(a).wrapping_mul(b.into());
-        let (ours, its) =
-            (product(self.observed_ns, new.limit_ns), product(new.observed_ns, self.limit_ns));
-        match [self.kind, new.kind].map(|kind| kind == alarm::UNDERRUN || kind >= alarm::EARLY) {
-            [false, false] => its > ours,
-            [true, true] => its < ours,
-            [ours_is_lesser, _] => ours_is_lesser,
-        }
+    /// @relation(DATA-36, scope=function)
+    pub fn subject(&self, now: &Moment) -> Option<Subject> {
+        self.has_readings().then(|| Subject::new(&self.sample, self.earlier.ago_ns, now))
     }
 
-    /// Whether this is the stall of that overrun, or the missing start that has now come late.
-    pub fn is_ended_by(&self, new: &Alarm) -> bool {
-        matches!(
-            (self.kind, new.kind),
-            (alarm::STALL, alarm::OVERRUN) | (alarm::MISSING, alarm::LATE)
-        ) && (self.sample.tag.row(), self.sample.start) == (new.row, new.start)
+    /// Whether it is about the time of a thread.
+    fn has_readings(&self) -> bool {
+        INCIDENT_READINGS != 0
+            && self.stage != Stage::Unused
+            && !self.sample.tag.is_in_nanos()
+            && matches!(
+                self.fault.kind,
+                alarm::OVERRUN | alarm::STALL..=alarm::MISSING | alarm::OUTLIER
+            )
+    }
+
+    /// The host compares how the thread spent its time with how it did in the instance before.
+    #[inline(always)]
+    pub fn note_earlier(&mut self, sample: &Sample, rate: Rate) {
+        let own = &self.sample;
+        if INCIDENT_READINGS != 0
+            && (sample.tag.row(), sample.thread) == (own.tag.row(), own.thread)
+            && sample.end().0 <= own.start.0
+        {
+            let ago_ns = rate.nanos(own.start.0.wrapping_sub(sample.start.0));
+            if self.earlier.ago_ns == 0 || ago_ns < self.earlier.ago_ns {
+                (self.earlier.ago_ns, self.earlier.duration_ns) = (ago_ns, sample.nanos(rate));
+            }
+        }
     }
 
     /// The time kept is the incident's own, and a quarter of it more on each side.
@@ -114,8 +123,8 @@ impl Capture {
         space: usize,
     ) {
         self.clear();
-        (self.kind, self.rule, self.limit_ns, self.observed_ns) =
-            (alarm.kind, alarm.rule, alarm.limit_ns, alarm.observed_ns);
+        (self.fault, self.rule, self.earlier) =
+            (Fault::new(alarm, sample), alarm.rule, Earlier::default());
         let (before, until) = match sample.duration_ticks / 4 {
             _ if matches!(
                 alarm.kind,
@@ -156,7 +165,7 @@ impl Capture {
 
     #[inline(never)]
     fn keep(&mut self, sample: &Sample, is_open: bool, rate: Rate) {
-        let rank = if self.kind == alarm::END { self.rank(sample, is_open) } else { 0 };
+        let rank = if self.fault.kind == alarm::END { self.rank(sample, is_open) } else { 0 };
         let span = KeptSpan { nanos: sample.nanos(rate), rank, is_open, sample: *sample };
         if self.spans.len() < self.space {
             // The space is never more than the capacity.
@@ -205,7 +214,7 @@ impl Capture {
     #[inline(never)]
     pub fn hand_over(&self, numbered: &mut u32, outgoing: &mut Outgoing) -> (u32, u16) {
         let is_new = self.stage == Stage::Waiting;
-        let (number, sent) = match self.kind {
+        let (number, sent) = match self.fault.kind {
             _ if !is_new => (self.number, self.sent),
             alarm::END => (0, 0),
             _ => {
@@ -214,13 +223,23 @@ impl Capture {
             }
         };
         let spans = sent.saturating_add(self.spans.len() as u16);
+        let Self { fault: Fault { kind, limit_ns, observed_ns, .. }, earlier, sample, .. } = *self;
+        if self.has_readings() {
+            // The reading after its end may come too late for its own window.
+            let end = Sample { start: sample.end(), duration_ticks: 0, ..sample };
+            let (sample, ago_ns) = if is_new { (sample, earlier.ago_ns) } else { (end, 0) };
+            outgoing.push(Item::Readings { incident: number, sample, ago_ns });
+        }
+        if is_new && (earlier.replaced != 0 || (self.has_readings() && earlier.ago_ns != 0)) {
+            outgoing.push(Item::Earlier(Earlier { incident: number, ..earlier }));
+        }
         if is_new || !self.spans.is_empty() {
-            let Self { kind, rule, limit_ns, left_out, is_complete, sample, .. } = *self;
+            let Self { rule, left_out, is_complete, .. } = *self;
             self.spans
                 .iter()
                 .for_each(|span| outgoing.push(Item::Span { incident: number, span: *span }));
             let head = Head { number, kind, rule, limit_ns, spans, left_out, is_complete };
-            let span = KeptSpan { nanos: self.observed_ns, rank: 0, is_open: false, sample };
+            let span = KeptSpan { nanos: observed_ns, rank: 0, is_open: false, sample };
             outgoing.push(Item::Incident { head, span, is_new });
         }
         (number, spans)
@@ -231,9 +250,10 @@ impl Capture {
     pub fn close_window(&mut self, numbered: &mut u32, late_capacity: usize, out: &mut Outgoing) {
         let is_new = self.stage == Stage::Waiting;
         (self.number, self.sent) = self.hand_over(numbered, out);
-        self.clear();
-        if is_new {
-            (self.stage, self.space) = (Stage::Sent, late_capacity);
+        self.spans.clear();
+        (self.stage, self.space) = (Stage::Sent, late_capacity);
+        if !is_new {
+            self.clear();
         }
     }
 }

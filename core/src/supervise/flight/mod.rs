@@ -1,20 +1,25 @@
 //! The flight recorder: a ring of the latest samples of all threads, and what is kept of it.
 //!
-//! A window keeps three incidents at most: the worst fault that is over, the first that is not, and the
+//! A window keeps three incidents at most: the worst fault or outlier that is over, the first fault that is not, and the
 //! first trigger. A stall is noticed just past its limit, so by its size a hang would lose to any overrun.
 //! One more has the end of a run: that by a signal, or the one that a preview allows for.
 //!
 //! @relation(DET-17, scope=file)
 
 mod capture;
+mod fault;
 mod outgoing;
 
-pub(crate) use outgoing::{Head, Item, Outgoing};
+pub use outgoing::Subject;
+pub(crate) use outgoing::{Head, Item, KeptSpan, Outgoing};
 
 use crate::limits::{FLIGHT_RING, HAS_FLIGHT_RECORDER, INCIDENT_SPANS, rolled};
-use crate::model::{Alarm, Counters, Health, Nanos, RangeId, Rate, Sample, Ticks, Value, alarm};
+use crate::model::{
+    Alarm, Counters, Health, Moment, Nanos, RangeId, Rate, Sample, Ticks, Value, alarm,
+};
 use crate::record::Recorder;
 use capture::{Capture, KEEPING_COST, Stage};
+use fault::Fault;
 use outgoing::{CAPTURES, ENDINGS};
 
 /// A window of a second or more may send `INCIDENT_SPANS`, and a shorter one its share, but this many.
@@ -43,6 +48,8 @@ pub(crate) struct FlightRecorder {
     half: usize,
     spans: usize,
     incidents_sent: u32,
+    /// The last fault that was over and the last that was not, which a window has sent, with their numbers.
+    sent: [(u32, Fault); if HAS_FLIGHT_RECORDER { 2 } else { 0 }],
 }
 
 impl FlightRecorder {
@@ -55,12 +62,14 @@ impl FlightRecorder {
         half: 0,
         spans: 0,
         incidents_sent: 0,
+        sent: [(0, Fault::NONE); _],
     };
 
     pub fn clear(&mut self) {
         self.captures.iter_mut().for_each(Capture::clear);
         (self.written, self.tallied_until, self.is_capturing, self.incidents_sent) =
             (0, Ticks(0), false, 0);
+        self.sent = [(0, Fault::NONE); _];
     }
 
     pub fn set_window(&mut self, length: Nanos) {
@@ -117,20 +126,37 @@ impl FlightRecorder {
             alarm::STALL | alarm::MISSING => ONGOING,
             _ => OVER,
         };
-        // A fault that has ended is one incident, and not two.
-        let ongoing = self.captures.get_mut(self.half.wrapping_add(ONGOING));
-        if let Some(ongoing) = ongoing.filter(|ongoing| ongoing.is_ended_by(alarm)) {
-            ongoing.clear();
-        }
-        let Some(capture) = self.captures.get_mut(self.half.wrapping_add(class)) else {
-            return health.add(Health::IncidentsNotKept, alarm.count);
+        let (fault, is_alarm) = (Fault::new(alarm, sample), alarm.kind != alarm::OUTLIER);
+        let not_kept =
+            |count: u64| health.add(Health::IncidentsNotKept, if is_alarm { count } else { 0 });
+        let Some(own) = self.captures.get_mut(self.half..).and_then(|it| it.get_mut(..TRIGGERED))
+        else {
+            return not_kept(alarm.count);
         };
-        let was_in_use = capture.stage != Stage::Unused;
-        health.add(Health::IncidentsNotKept, alarm.count.saturating_sub((!was_in_use).into()));
-        if !was_in_use || (class == OVER && capture.is_outranked_by(alarm)) {
-            capture.begin(alarm, sample, (rate, now), self.written, self.spans);
-            self.is_capturing = true;
+        let mut known = own.iter().map(|it| &it.fault).chain(self.sent.iter().map(|it| &it.1));
+        if known.any(|known| known.covers(&fault)) {
+            return not_kept(alarm.count);
         }
+        // One late cycle is one incident, also if a window has closed in it.
+        let mut replaced = self.sent.iter().find(|it| fault.covers(&it.1)).map_or(0, |it| it.0);
+        for capture in own.iter_mut().filter(|it| fault.covers(&it.fault)) {
+            replaced = replaced.max(capture.earlier.replaced);
+            capture.clear();
+        }
+        let Some(capture) = self.captures.get_mut(self.half.wrapping_add(class)) else { return };
+        let was_alarm = !matches!(capture.fault.kind, 0 | alarm::OUTLIER);
+        not_kept(alarm.count.saturating_sub((!was_alarm).into()));
+        if capture.stage == Stage::Unused || (class == OVER && fault.outranks(&capture.fault)) {
+            capture.begin(alarm, sample, (rate, now), self.written, self.spans);
+            (capture.earlier.replaced, self.is_capturing) = (replaced, true);
+        }
+    }
+
+    /// Of the open window's faults.
+    ///
+    /// @relation(DATA-36, scope=function)
+    pub fn subjects(&self, now: &Moment) -> [Option<Subject>; 2] {
+        [OVER, ONGOING].map(|class| self.captures.get(self.half.wrapping_add(class))?.subject(now))
     }
 
     /// Begins the incident of the run's end, which `thread` has met.
@@ -188,9 +214,10 @@ impl FlightRecorder {
                     Stage::Ring { newest } => {
                         let until = newest.saturating_sub(LOOKS_PER_UNIT as u64).max(oldest);
                         capture.stage = Stage::Ring { newest: until };
-                        let kept = (until..newest)
-                            .filter_map(entry)
-                            .filter(|sample| capture.offer(sample, false, rate));
+                        let kept = (until..newest).filter_map(entry).filter(|sample| {
+                            capture.note_earlier(sample, rate);
+                            capture.offer(sample, false, rate)
+                        });
                         kept.count().wrapping_mul(KEEPING_COST).wrapping_add(1)
                     }
                     _ => break,
@@ -205,6 +232,11 @@ impl FlightRecorder {
     pub fn close_window(&mut self, outgoing: &mut Outgoing) {
         for capture in &mut self.captures {
             capture.close_window(&mut self.incidents_sent, self.spans / 4, outgoing);
+        }
+        for (sent, capture) in self.sent.iter_mut().zip(self.captures.iter().skip(self.half)) {
+            if capture.stage == Stage::Sent {
+                *sent = (capture.number, capture.fault);
+            }
         }
         self.is_capturing = self.captures.iter().any(|capture| capture.stage != Stage::Unused);
         self.half ^= CAPTURES;

@@ -2,8 +2,9 @@
 //!
 //! @relation(DET-17, scope=file)
 
+use crate::frame::records::Earlier;
 use crate::limits::{HAS_FLIGHT_RECORDER, INCIDENT_SPANS};
-use crate::model::Sample;
+use crate::model::{Moment, Sample, alarm};
 use core::cmp::Ordering;
 use heapless::Vec;
 
@@ -11,9 +12,9 @@ use heapless::Vec;
 pub(super) const CAPTURES: usize = if HAS_FLIGHT_RECORDER { 3 } else { 0 };
 /// That of the run's end.
 pub(super) const ENDINGS: usize = HAS_FLIGHT_RECORDER as usize;
-/// Those, and a quarter as many late spans for each of the last window's.
+/// Those, and a quarter as many late spans for each of the last window's. Each has up to three other items.
 const ITEMS: usize =
-    (CAPTURES + ENDINGS) * (INCIDENT_SPANS + 1) + CAPTURES * (INCIDENT_SPANS / 4 + 1);
+    (CAPTURES + ENDINGS) * (INCIDENT_SPANS + 3) + CAPTURES * (INCIDENT_SPANS / 4 + 3);
 
 #[derive(Clone, Copy)]
 pub(crate) struct KeptSpan {
@@ -55,10 +56,52 @@ pub(crate) struct Head {
     pub is_complete: bool,
 }
 
-/// An incident with its own instance, or one of its spans.
+impl Head {
+    pub fn is_of_alarm(&self) -> bool {
+        self.kind != alarm::OUTLIER
+    }
+}
+
+/// A thread, and the time of it that an incident is about, on the monotonic time line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subject {
+    pub thread: u32,
+    /// When the instance before began, or else `start_ns`.
+    pub earlier_ns: u64,
+    pub start_ns: u64,
+    pub end_ns: u64,
+}
+
+impl Subject {
+    pub(crate) fn new(sample: &Sample, ago_ns: u64, now: &Moment) -> Self {
+        let [start_ns, end_ns] = [sample.start, sample.end()].map(|it| now.monotonic_at(it));
+        Self {
+            thread: sample.thread,
+            earlier_ns: start_ns.saturating_sub(ago_ns),
+            start_ns,
+            end_ns,
+        }
+    }
+}
+
+/// An incident with its own instance, or a part of it.
 pub(crate) enum Item {
-    Incident { head: Head, span: KeptSpan, is_new: bool },
-    Span { incident: u32, span: KeptSpan },
+    Incident {
+        head: Head,
+        span: KeptSpan,
+        is_new: bool,
+    },
+    Span {
+        incident: u32,
+        span: KeptSpan,
+    },
+    Earlier(Earlier),
+    /// Those of the sample's thread, from `ago_ns` before it.
+    Readings {
+        incident: u32,
+        sample: Sample,
+        ago_ns: u64,
+    },
 }
 
 /// Written from the end.

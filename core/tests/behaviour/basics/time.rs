@@ -42,8 +42,13 @@ fn a_rate_that_cannot_be_held_is_refused() {
 #[test]
 fn a_reading_is_placed_before_or_after_a_moment_also_across_a_wrap() {
     let clock = Reading { source: 1, ticks: Ticks(3), rate: rate(25_000_000) };
-    let now =
-        Moment { monotonic: Nanos(1000), wall: Nanos(0), has_time_base: false, clock: Some(clock) };
+    let now = Moment {
+        monotonic: Nanos(1000),
+        wall: Nanos(0),
+        has_time_base: false,
+        realtime: Nanos(0),
+        clock: Some(clock),
+    };
     let places = [3, 1, 5, u64::MAX, u64::MAX - 99].map(|then| now.monotonic_at(Ticks(then)));
     assert_eq!(places, [1000, 920, 1080, 840, 0]);
     assert_eq!(Moment { clock: None, ..now }.monotonic_at(Ticks(3)), 0);

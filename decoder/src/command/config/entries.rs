@@ -1,8 +1,8 @@
 //! The budgets of a configuration, and the names that it leaves out.
 
-use super::duration;
 use super::fields::{self, Fields};
 use super::percentiles::{self, Percentile};
+use super::{age, duration};
 use crate::command::units;
 use rangekeeper_core::limits::NAME_BYTES;
 use rangekeeper_core::model::fields::ID;
@@ -93,7 +93,8 @@ fn range<'a>(table: &Fields<'a>) -> Entry<'a> {
         let fault = format!("`min_period` ({min}) is above `period` ({period}).");
         table.refuse("min_period", format!("{fault} Swap them, or check their units."));
     }
-    let budget = Budget { period_ns, tolerance_ns, min_period_ns, ..limits(table) };
+    let age = age::read(table);
+    let budget = Budget { period_ns, tolerance_ns, min_period_ns, age, ..limits(table) };
     in_domain(table, named(table, budget))
 }
 

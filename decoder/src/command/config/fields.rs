@@ -24,12 +24,12 @@ impl Shape {
 
 pub const TOP: Shape = Shape {
     title: "the top level",
-    keys: "window, startup, poll_gap, hold, shutdown, recording, range, value, gpu, ignore, kernels",
+    keys: "window, startup, poll_gap, hold, shutdown, recording, range, value, gpu, chain, ignore, kernels",
 };
 pub const RANGE: Shape = Shape {
     title: "[[range]]",
     keys: "name, exact, domain, process, max, min, period, tolerance, min_period, tolerate, \
-        p50, p90, p95, p99, p999",
+        max_age, clock, unit, p50, p90, p95, p99, p999",
 };
 pub const VALUE: Shape =
     Shape { title: "[[value]]", keys: "name, exact, domain, process, max, min, tolerate" };
@@ -37,13 +37,18 @@ pub const GPU: Shape = Shape {
     title: "[[gpu]]",
     keys: "name, exact, process, max, min, tolerate, p50, p90, p95, p99, p999",
 };
+pub const CHAIN: Shape = Shape { title: "[[chain]]", keys: "name, stages, max" };
+pub const STAGE: Shape = Shape { title: "a stage", keys: "name, exact, domain, process" };
 pub const IGNORE: Shape = Shape { title: "[[ignore]]", keys: "name, exact, domain, process" };
 pub const KERNELS: Shape =
     Shape { title: "[kernels]", keys: "names, skip, one_in, at_most, wait_for_profiler_start" };
 
 /// Words that people try, and the key that they mean.
-const SYNONYMS: [(&str, &str); 11] = [
+const SYNONYMS: [(&str, &str); 14] = [
     ("median", "p50"),
+    ("age", "max_age"),
+    ("latency", "max"),
+    ("steps", "stages"),
     ("budget", "max"),
     ("deadline", "max"),
     ("limit", "max"),

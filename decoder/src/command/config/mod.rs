@@ -1,6 +1,8 @@
 //! Compiles the configuration that people write into the bytes that the target takes.
 
+mod age;
 pub mod c_array;
+mod chains;
 mod conflicts;
 pub mod duration;
 pub mod encoding;
@@ -15,8 +17,10 @@ mod syntax;
 pub use conflicts::MOST_ENTRIES;
 pub use percentiles::Percentile;
 
+use crate::decode::chain::Chain;
 use crate::text;
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use chains::PlacedChain;
 use entries::Placed;
 use fields::Fields;
 use problem::{Problem, Problems};
@@ -40,6 +44,7 @@ pub struct Compiled {
 struct Parsed<'a> {
     head: Head<'a>,
     entries: Vec<Placed<'a>>,
+    chains: &'a [PlacedChain],
     shutdown_ns: Option<u64>,
 }
 
@@ -61,18 +66,27 @@ pub fn of_bytes(name: &str, bytes: Vec<u8>) -> Result<Compiled> {
     Ok(Compiled { bytes, percentiles: 0, has_shutdown: false })
 }
 
-/// What `each` makes of a file's entries and their percentiles, and its `shutdown`. They need not fit a target.
+/// What `each` makes of a file's entries and their percentiles, its `shutdown` and its chains. They need not fit a target.
 pub fn entries<T>(
     name: &str,
     bytes: &[u8],
     each: impl Fn(&Entry<'_>, Vec<Percentile>) -> T,
-) -> Result<(Vec<T>, Option<u64>)> {
+) -> Result<(Vec<T>, Option<u64>, Vec<Chain>)> {
     if is_compiled(bytes) {
         let blob = open(bytes).context(name.to_owned())?;
-        return Ok((blob.entries().map(|it| each(&it, Vec::new())).collect(), None));
+        return Ok((
+            blob.entries().map(|it| each(&it, Vec::new())).collect(),
+            None,
+            Chain::all(blob.head.chains),
+        ));
     }
-    parse(name, bytes, |Parsed { entries, shutdown_ns, .. }, _| {
-        (entries.into_iter().map(|it| each(&it.entry, it.percentiles)).collect(), shutdown_ns)
+    parse(name, bytes, |Parsed { entries, chains, shutdown_ns, .. }, _| {
+        let chains = chains.iter().map(|it| it.chain.clone()).collect();
+        (
+            entries.into_iter().map(|it| each(&it.entry, it.percentiles)).collect(),
+            shutdown_ns,
+            chains,
+        )
     })
 }
 
@@ -118,18 +132,22 @@ fn parse<T>(
     let (settings, kernels) = settings::read(&top);
     let entries = entries::read(&top);
     conflicts::check(&entries, &source, &problems);
-    let head = Head { settings, kernels: kernels.as_bytes(), entries: 0 };
+    let chains = &chains::read(&top, &entries);
+    let compiled = chains::compiled(chains.iter().map(|it| &it.chain));
+    let head = Head { settings, kernels: kernels.as_bytes(), entries: 0, chains: &compiled };
     let shutdown_ns = top.measure("shutdown", duration::parse);
-    let result = finish(Parsed { head, entries, shutdown_ns }, &problems);
+    let result = finish(Parsed { head, entries, chains, shutdown_ns }, &problems);
     if problems.count() > 0 { Err(refuse(problems)) } else { Ok(result) }
 }
 
 fn compile(
-    Parsed { head, entries: mut all, shutdown_ns }: Parsed<'_>,
+    Parsed { head, entries: mut all, chains, shutdown_ns }: Parsed<'_>,
     problems: &Problems,
 ) -> Compiled {
     let percentiles = all.iter().map(|placed| placed.percentiles.len()).sum();
     all.retain(Placed::is_for_target);
+    // First, so that an entry with a budget for the same name holds.
+    let all: Vec<_> = chains::places_of_ids(chains, &all).into_iter().chain(all).collect();
     let entries: Vec<_> = all.iter().map(|placed| placed.entry).collect();
     for (index, message) in conflicts::passed_limits(&entries) {
         problems.add(all[index].at, message);

@@ -40,7 +40,7 @@ pub(super) struct Found<'a> {
 
 impl Limits {
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
-        let (mut entries, shutdown_ns) = config::entries(name, bytes, |entry, percentiles| {
+        let (mut entries, shutdown_ns, _) = config::entries(name, bytes, |entry, percentiles| {
             let Rule { subject, budget } = Rule::of_entry(entry);
             let budget = budget.filter(|_| entry.budget != model::Budget::default());
             let model::Budget { is_ignored, .. } = entry.budget;

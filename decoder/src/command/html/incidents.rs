@@ -51,7 +51,7 @@ enum Role {
 pub fn section(source: &Source<'_>, places: &Places, time_line: &TimeLine<'_>) -> Result<Section> {
     let Source { log, incidents: spool, rows: patterns, .. } = source;
     let merged = Report::merged(log);
-    let all = incident::explain(log, &merged, spool, &Choice::worst(MOST, patterns))?;
+    let all = incident::explain(log, &merged, spool, &Choice::worst(MOST, patterns), None)?;
     let mut names = IndexSet::new();
     let incidents: Vec<_> = all
         .endings

@@ -16,7 +16,10 @@ pub enum Alarm {
     Early,
     Above,
     Below,
+    Stale,
     Trigger,
+    // No alarm: an instance far beyond its usual time.
+    Outlier,
     // The last moments of a run that did not finish.
     End,
     /// A later version added it.
@@ -39,6 +42,8 @@ impl Alarm {
             alarm::BELOW => Self::Below,
             alarm::TRIGGER => Self::Trigger,
             alarm::END => Self::End,
+            alarm::OUTLIER => Self::Outlier,
+            alarm::STALE => Self::Stale,
             _ => Self::Unknown,
         }
     }
@@ -65,6 +70,8 @@ impl Alarm {
             Self::Below => "low value",
             Self::Trigger => "trigger",
             Self::End => "ending",
+            Self::Stale => "stale input",
+            Self::Outlier => "outlier",
             Self::Unknown => "unknown alarm",
         }
     }

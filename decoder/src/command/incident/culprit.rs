@@ -2,20 +2,16 @@
 //! the stage around it took beyond the usual.
 
 use super::catalog::Catalog;
-use super::{Alarm, Span, Summary};
+use super::usual::Usual;
+use super::{Span, Summary};
 use crate::report::{Identity, OpenRange};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// A range that is this many times longer than the incident is its background.
 const BACKGROUND: f64 = 4.0;
-
-#[derive(Default, Serialize)]
-pub struct Diagnosis {
-    pub culprit: Option<Suspect>,
-    /// What was unusually long at the same time, on another thread or on the GPU.
-    pub meanwhile: Option<Suspect>,
-}
+/// What runs more often than this in a second is not rare, however often the incident's own row runs.
+const RARE_RATE: f64 = 2.0;
 
 #[derive(Serialize)]
 pub struct Suspect {
@@ -32,7 +28,7 @@ pub struct Suspect {
     pub usual_instances: u64,
     /// Of one instance.
     pub usual_ns: Option<u64>,
-    /// How often it has run in the whole log.
+    /// How often it has run in this program's runs.
     pub count: u64,
     /// Places in the incident's list.
     pub spans: Vec<usize>,
@@ -60,93 +56,61 @@ struct Group {
     weight_ns: f64,
 }
 
-struct Case<'a> {
-    summary: &'a Summary,
-    spans: &'a [Span],
-}
-
-pub fn find(
-    summary: &Summary,
-    spans: &[Span],
-    still_open: &[OpenRange],
-    catalog: &Catalog<'_>,
-) -> Diagnosis {
-    let case = Case { summary, spans };
-    let subject = spans.iter().position(|span| span.is_subject);
-    let observed_ns = subject.map_or(summary.observed_ns, |at| spans[at].duration_ns) as f64;
-    let (limit_ns, usual_ns) = (summary.limit_ns as f64, summary.usual_ns.map(|it| it as f64));
-    let excess_ns = match summary.alarm {
-        Alarm::Above
-        | Alarm::Below
-        | Alarm::Trigger
-        | Alarm::NeverRan
-        | Alarm::End
-        | Alarm::Unknown => 0.0,
-        Alarm::Late | Alarm::Missing => observed_ns - limit_ns,
-        _ => observed_ns - usual_ns.unwrap_or(limit_ns),
-    };
-    let is_usual = summary.is_usual() && excess_ns < observed_ns / 4.0;
-    let own_thread = |span: &Span| span.thread == summary.thread;
-    let culprit = match (summary.alarm, subject) {
-        _ if !still_open.is_empty() => hung(&case, still_open, catalog),
-        (Alarm::Early, _) => None,
-        (Alarm::Underrun, Some(at)) => case.inside(at, -excess_ns, Why::Short),
-        (Alarm::Overrun | Alarm::Stall, Some(at)) if spans[at].lane().is_some() => {
-            let (weight, why) =
-                if is_usual { (observed_ns, Why::Largest) } else { (excess_ns, Why::Slow) };
-            case.inside(at, weight, why)
-        }
-        (Alarm::Late | Alarm::Missing, _) => case.anywhere(excess_ns, own_thread),
-        _ => case.anywhere(excess_ns, |_| true),
-    };
-    let thread = culprit.as_ref().map_or(summary.thread, |it| it.thread);
-    let named = culprit.as_ref().map(|it| &it.id);
-    let is_elsewhere = |span: &Span| {
-        (span.thread != thread || span.id.kind.is_gpu_work()) && Some(&span.id) != named
-    };
-    let is_overdue = !is_usual && !matches!(summary.alarm, Alarm::Underrun | Alarm::Early);
-    let meanwhile = is_overdue.then(|| case.anywhere(excess_ns, is_elsewhere)).flatten();
-    Diagnosis { culprit, meanwhile }
-}
-
-/// The innermost that has been open for half of the time: one further in may be part of a loop.
-fn hung(case: &Case<'_>, open: &[OpenRange], catalog: &Catalog<'_>) -> Option<Suspect> {
-    let Case { summary, spans } = case;
-    let at = open.iter().rposition(|range| range.age_ns >= open[0].age_ns / 2)?;
-    let (range, (id, usual)) = (&open[at], catalog.describe(summary.run, open[at].row));
-    let row = catalog.run(summary.run.0).decoded.first_row(range.row);
-    let is_it = |span: &Span| span.is_open && (span.row, span.thread) == (row, range.thread);
-    Some(Suspect {
-        id,
-        why: Why::Hung,
-        thread: range.thread,
-        thread_name: range.thread_name.clone(),
-        inside: open[..at].iter().map(|outer| outer.id.name.text()).collect(),
-        instances: 1,
-        duration_ns: range.age_ns,
-        usual_instances: 1,
-        usual_ns: usual.p50_ns,
-        count: usual.count,
-        spans: spans.iter().rposition(is_it).into_iter().collect(),
-    })
+pub struct Case<'a> {
+    pub summary: &'a Summary,
+    pub spans: &'a [Span],
 }
 
 impl Case<'_> {
-    fn inside(&self, subject: usize, weight_ns: f64, why: Why) -> Option<Suspect> {
+    /// The innermost that has been open for half of the time: one further in may be part of a loop.
+    pub fn hung(&self, open: &[OpenRange], catalog: &Catalog<'_>) -> Option<Suspect> {
+        let Case { summary, spans } = self;
+        let at = open.iter().rposition(|range| range.age_ns >= open[0].age_ns / 2)?;
+        let parent = at.checked_sub(1).map(|outer| open[outer].row);
+        let (range, (id, usual)) = (&open[at], catalog.describe(summary.run, open[at].row, parent));
+        let row = catalog.run(summary.run.0).decoded.first_row(range.row);
+        let is_it = |span: &Span| span.is_open && (span.row, span.thread) == (row, range.thread);
+        Some(Suspect {
+            id,
+            why: Why::Hung,
+            thread: range.thread,
+            thread_name: range.thread_name.clone(),
+            inside: open[..at].iter().map(|outer| outer.id.name.text()).collect(),
+            instances: 1,
+            duration_ns: range.age_ns,
+            usual_instances: 1,
+            usual_ns: usual.duration_ns,
+            count: usual.count,
+            spans: spans.iter().rposition(is_it).into_iter().collect(),
+        })
+    }
+
+    /// A span's time outside the ranges in it.
+    pub fn own_ns(&self, at: usize) -> f64 {
+        let inner = self.spans[at].children.iter().map(|at| &self.spans[*at]);
+        let inner_ns: f64 =
+            inner.filter(|it| !it.id.kind.is_gpu_work()).map(|it| it.duration_ns as f64).sum();
+        self.spans[at].duration_ns as f64 - inner_ns
+    }
+
+    pub fn inside(&self, subject: usize, weight_ns: f64, why: Why) -> Option<Suspect> {
         let whole = Group { members: vec![subject], usual_instances: 1, weight_ns };
         Some(self.descend(self.heaviest_part(&whole, why)?, why))
     }
 
     /// Among the spans that ran during the incident, wherever they are in the tree.
-    fn anywhere(&self, excess_ns: f64, admits: impl Fn(&Span) -> bool) -> Option<Suspect> {
+    pub fn anywhere(&self, excess_ns: f64, admits: impl Fn(&Span) -> bool) -> Option<Suspect> {
         let (from_ns, to_ns) = self.summary.interval.clone().into_inner();
         let group = |(at, span): (usize, &Span)| {
-            let is_rare = !self.summary.alarm.looks_back() && span.count < self.summary.count / 2;
+            let Usual { count, rate, .. } = span.usual;
+            let is_rare = !self.summary.alarm.looks_back()
+                && count < self.summary.count / 2
+                && rate <= RARE_RATE;
             let is_background = span.duration_ns as f64 > (to_ns - from_ns) as f64 * BACKGROUND;
             let mut group = self.weigh(vec![at], (!is_rare).into(), Why::Slow);
             let is_plain = group.weight_ns < span.duration_ns as f64 / 2.0
-                || (span.count <= 1 || is_rare) && is_background
-                || span.count == 0 && span.offset_ns < from_ns;
+                || (count <= 1 || is_rare) && is_background
+                || count == 0 && span.offset_ns < from_ns;
             let shared_ns = span.end_ns().min(to_ns) - span.offset_ns.max(from_ns);
             group.weight_ns = group.weight_ns.min(shared_ns as f64);
             (!is_plain && span.lane().is_some() && !span.is_subject && admits(span))
@@ -165,10 +129,14 @@ impl Case<'_> {
         let mut inside: Vec<_> = outer.map(|at| self.spans[at].id.name.text()).collect();
         inside.reverse();
         let durations = group.members.iter().map(|at| self.spans[*at].duration_ns);
+        let duration_ns = durations.fold(0, u64::saturating_add);
+        let is_slow =
+            first.usual_ns.is_some_and(|it| it.saturating_mul(instances) < duration_ns / 2);
         Suspect {
             id: first.id.clone(),
             why: match group.usual_instances {
-                _ if why != Why::Slow || first.count == 0 => why,
+                _ if why != Why::Slow || first.usual.count == 0 => why,
+                0 if is_slow => Why::Slow,
                 0 => Why::Rare,
                 usual if usual <= instances / 2 => Why::Repeated,
                 _ => Why::Slow,
@@ -177,10 +145,10 @@ impl Case<'_> {
             thread_name: first.thread_name.clone(),
             inside,
             instances,
-            duration_ns: durations.fold(0, u64::saturating_add),
+            duration_ns,
             usual_instances: group.usual_instances,
             usual_ns: first.usual_ns,
-            count: first.count,
+            count: first.usual.count,
             spans: group.members,
         }
     }
@@ -191,10 +159,11 @@ impl Case<'_> {
         for &child in whole.members.iter().flat_map(|at| &self.spans[*at].children) {
             by_row.entry(self.spans[child].row).or_default().push(child);
         }
-        let wholes = self.spans[whole.members[0]].count as f64;
+        let wholes = self.spans[whole.members[0]].usual.count as f64;
         let groups = by_row.into_values().map(|members| {
-            // A stage that also runs elsewhere seems more usual than it is, and never less.
-            let in_each = self.spans[members[0]].count as f64 / wholes;
+            // Without a call tree, a stage that also runs elsewhere seems more usual than it is, and never less.
+            let Usual { count, count_there, .. } = self.spans[members[0]].usual;
+            let in_each = count_there.unwrap_or(count) as f64 / wholes;
             let usual =
                 if in_each.is_finite() { in_each * whole.members.len() as f64 } else { f64::MAX };
             self.weigh(members, usual.round() as u64, why)
@@ -213,7 +182,7 @@ impl Case<'_> {
         let total_ns: f64 = members.iter().map(|at| self.spans[*at].duration_ns as f64).sum();
         let usual_ns = match first.usual_ns {
             Some(each_ns) => each_ns as f64 * usual_instances as f64,
-            None if first.count == 0 || usual_instances == 0 => 0.0,
+            None if first.usual.count == 0 || usual_instances == 0 => 0.0,
             None => total_ns,
         };
         let weight_ns = match why {

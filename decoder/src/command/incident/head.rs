@@ -3,6 +3,7 @@
 use super::catalog::{Catalog, RunContext};
 use super::{Alarm, signed};
 use crate::decode::When;
+use crate::decode::chain::Basis;
 use crate::report::{Ending, Identity, Number, OpenRange, RunId, instance_id, thread_name};
 use rangekeeper_core::frame::records::{self, Header};
 use rangekeeper_core::model;
@@ -14,15 +15,6 @@ use std::ops::RangeInclusive;
 const LOOK_BACK_NS: i64 = 200_000_000;
 /// Each window places times anew, by clocks that drift apart by less than one part in this.
 const DRIFT: u64 = 1000;
-
-/// The time line on which two processes are compared.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Basis {
-    Monotonic,
-    Wall,
-    TimeBase,
-}
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -50,7 +42,9 @@ pub struct Summary {
     /// What the payload was above or below, if the log has its rule.
     pub limit_value: Option<f64>,
     pub usual_ns: Option<u64>,
-    /// How often the row has run in the whole log.
+    #[serde(skip)]
+    pub period_ns: u64,
+    /// How often the row has run in this program's runs.
     pub count: u64,
     /// For the incident of a run's end.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,7 +91,8 @@ impl<'a> Head<'a> {
             }
             Alarm::NeverRan => (1, 1.0),
             Alarm::Trigger | Alarm::Unknown => (2, 0.0),
-            Alarm::Underrun | Alarm::Early => (3, factor.recip()),
+            Alarm::Outlier => (3, self.length_ns().saturating_sub(self.record.limit_ns) as f64),
+            Alarm::Underrun | Alarm::Early => (4, factor.recip()),
             Alarm::Above | Alarm::Below => (1, self.value_factor().unwrap_or(1.0)),
             _ => (1, factor),
         };
@@ -134,7 +129,12 @@ impl<'a> Head<'a> {
 
     pub fn summary(&self, catalog: &Catalog<'_>) -> Summary {
         let (run, instance) = (self.run.summary, &self.record.instance);
-        let (id, usual) = catalog.describe(run.id, self.record.row);
+        // The observed time of the others is no instance's.
+        let is_instance =
+            matches!(self.alarm, Alarm::Overrun | Alarm::Underrun | Alarm::Stall | Alarm::Outlier);
+        let (id, usual) =
+            catalog.describe(run.id, self.record.row, is_instance.then_some(instance.parent));
+        let is_outlier = self.alarm == Alarm::Outlier;
         let started_ns = self.run.decoded.description.get().map(|run| run.started_ns);
         Summary {
             run: run.id,
@@ -152,9 +152,20 @@ impl<'a> Head<'a> {
             when: self.when,
             since_start_ns: started_ns.and_then(|started| instance.start_ns.checked_sub(started)),
             observed_ns: instance.duration_ns,
-            limit_ns: self.record.limit_ns,
+            limit_ns: if is_outlier { 0 } else { self.record.limit_ns },
             limit_value: self.limit_value(),
-            usual_ns: usual.p50_ns,
+            // What the target has gone by, if the run as a whole has no quicker usual time.
+            usual_ns: if is_outlier {
+                Some(usual.duration_ns.unwrap_or(u64::MAX).min(self.record.limit_ns))
+            } else {
+                usual.duration_ns
+            },
+            period_ns: self
+                .run
+                .decoded
+                .rules
+                .get(&self.record.rule)
+                .map_or(0, |it| it.budget.period_ns),
             count: usual.count,
             ending: run.ending.clone().filter(|_| self.alarm == Alarm::End),
             interval: self.interval(instance.duration_ns),

@@ -4,25 +4,35 @@
 
 mod alarm;
 mod catalog;
+mod cause;
 mod choice;
 mod culprit;
+mod diagnosis;
+mod elsewhere;
 mod head;
+mod readings;
 mod spool;
 mod tree;
+mod usual;
 
 pub use alarm::Alarm;
+pub use cause::{Cause, TimeSpent};
 pub use choice::Choice;
-pub use culprit::{Diagnosis, Suspect, Why};
-pub use head::{Basis, Summary};
+pub use culprit::{Suspect, Why};
+pub use diagnosis::Diagnosis;
+pub use elsewhere::{Elsewhere, Frames};
+pub use head::Summary;
 pub use spool::Spool;
 pub use tree::Span;
 
 use crate::command::select::Patterns;
+use crate::decode::chain::Basis;
 use crate::decode::{Log, Numbers};
 use crate::report::Report;
 use anyhow::Result;
 use catalog::Catalog;
 use choice::NameFilter;
+use diagnosis::Evidence;
 use head::Head;
 use indexmap::IndexMap;
 use rangekeeper_core::frame::records;
@@ -68,6 +78,7 @@ pub struct Incident {
     pub is_complete: bool,
     pub overlapping: Vec<Overlap>,
     pub overlapping_unlisted: u64,
+    pub elsewhere: Vec<Elsewhere>,
 }
 
 /// An incident of another process at the same time.
@@ -89,18 +100,26 @@ struct Gathered<'a> {
     /// By window.
     heads: BTreeMap<u64, records::Incident>,
     spans: Vec<(u64, records::Span)>,
+    readings: Vec<records::ThreadReading>,
+    earlier: records::Earlier,
     overlaps: Vec<(Head<'a>, i64, Basis)>,
     overlap_count: u64,
 }
 
-/// `report` is that of `log`, merged and unfiltered.
-pub fn explain(log: &Log, report: &Report, spool: &Spool, choice: &Choice) -> Result<Incidents> {
+/// `report` is that of `log`, merged and unfiltered. With `frames`, each incident gets what other processes did.
+pub fn explain(
+    log: &Log,
+    report: &Report,
+    spool: &Spool,
+    choice: &Choice,
+    frames: Option<Frames<'_>>,
+) -> Result<Incidents> {
     let catalog = Catalog::new(log, report);
     let (mut chooser, mut seen) = (choice.chooser(&catalog), Seen::default());
     let mut endings = choice.chooser(&catalog);
     spool.replay(|header, item| {
         if let Item::Incident(record) = item
-            && catalog.has(header.run)
+            && catalog.shows(header.run, record.number)
             && seen.entry(header.run).or_default().insert(record.number.into())
         {
             let head = Head::new(&catalog, header, record);
@@ -111,8 +130,11 @@ pub fn explain(log: &Log, report: &Report, spool: &Spool, choice: &Choice) -> Re
     let (chosen, left_out, warnings) = chooser.finish();
     let (ends, ends_left_out, _) = endings.finish();
     let all = gather(chosen.into_iter().chain(ends).collect(), &catalog, spool)?;
-    let (endings, incidents) =
-        all.map(|all| all.explain(&catalog)).partition(|it| it.summary.alarm == Alarm::End);
+    let mut all = Vec::from_iter(all.map(|all| all.explain(&catalog)));
+    if let Some(frames) = frames.filter(|_| log.runs.len() > 1 && !all.is_empty()) {
+        elsewhere::add(&mut all, &catalog, frames)?;
+    }
+    let (endings, incidents) = all.into_iter().partition(|it| it.summary.alarm == Alarm::End);
     let (endings_left_out, not_kept) = (ends_left_out.values().sum(), report.health.not_kept());
     let total = report.runs.iter().map(|run| run.incidents).sum();
     Ok(Incidents { incidents, endings, endings_left_out, total, left_out, not_kept, warnings })
@@ -130,7 +152,8 @@ pub fn each(
         *to_come.entry((header.run, item.number())).or_default() += 1;
         Ok(())
     })?;
-    to_come.retain(|(run, _), _| log.runs.contains_key(run));
+    to_come
+        .retain(|(run, number), _| log.runs.get(run).is_some_and(|run| !run.is_replaced(*number)));
     if to_come.is_empty() {
         return Ok(());
     }
@@ -149,7 +172,7 @@ pub fn each(
         let Some(items) = (*left == 0).then(|| begun.remove(&key)).flatten() else { return Ok(()) };
         let head = items.iter().find_map(|(header, item)| match item {
             Item::Incident(record) => Some(Head::new(&catalog, *header, *record)),
-            Item::Span(_) => None,
+            _ => None,
         });
         // Spans whose incident is lost cannot be placed.
         let Some(mut gathered) = head.filter(|head| filter.admits(head)).map(Gathered::new) else {
@@ -173,7 +196,7 @@ fn gather<'a>(
             own.add(catalog, header, &item);
         }
         if let Item::Incident(record) = item
-            && catalog.has(header.run)
+            && catalog.shows(header.run, record.number)
             && seen.entry(header.run).or_default().insert(record.number.into())
         {
             let head = Head::new(catalog, header, record);
@@ -186,8 +209,8 @@ fn gather<'a>(
 
 impl<'a> Gathered<'a> {
     fn new(head: Head<'a>) -> Self {
-        let (heads, spans, overlaps, overlap_count) = Default::default();
-        Self { head, heads, spans, overlaps, overlap_count }
+        let (heads, spans, readings, earlier, overlaps, overlap_count) = Default::default();
+        Self { head, heads, spans, readings, earlier, overlaps, overlap_count }
     }
 
     fn add(&mut self, catalog: &'a Catalog<'a>, header: records::Header, item: &Item) {
@@ -195,7 +218,11 @@ impl<'a> Gathered<'a> {
             Item::Span(span) if self.spans.len() < MOST_SPANS => {
                 self.spans.push((header.window, span))
             }
-            Item::Span(_) => {}
+            Item::Reading(_, reading) if self.readings.len() < MOST_SPANS => {
+                self.readings.push(reading)
+            }
+            Item::Span(_) | Item::Reading(..) => {}
+            Item::Earlier(earlier) => self.earlier = earlier,
             Item::Incident(record) => {
                 self.heads.insert(header.window, record);
                 let head = Head::new(catalog, header, record);
@@ -222,8 +249,10 @@ impl<'a> Gathered<'a> {
             offset_ns,
             compared_by,
         };
+        let evidence = Evidence { readings: &self.readings, earlier: self.earlier };
         Incident {
-            diagnosis: culprit::find(&summary, &spans, self.head.still_open, catalog),
+            diagnosis: diagnosis::find(&self.head, &summary, &spans, &evidence, catalog),
+            elsewhere: Vec::new(),
             summary,
             spans,
             spans_left_out: latest.left_out,

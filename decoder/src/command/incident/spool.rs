@@ -4,7 +4,7 @@
 use crate::input::Frame;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use rangekeeper_core::frame::records::{Header, Incident, Record, Span};
+use rangekeeper_core::frame::records::{Earlier, Header, Incident, Record, Span, ThreadReading};
 use rangekeeper_core::model::Detail;
 use serde::{Deserialize, Serialize};
 use std::io::{BufReader, BufWriter, Read, Seek, Write};
@@ -20,14 +20,17 @@ const FAILURE: &str = "cannot keep the incidents in a temporary file (see TMPDIR
 pub(super) enum Item {
     Incident(Incident),
     Span(Span),
+    Earlier(Earlier),
+    Reading(u32, ThreadReading),
 }
 
 impl Item {
     /// It is not serialised with the rest.
-    fn detail(&mut self) -> &mut Detail {
+    fn detail(&mut self) -> Option<&mut Detail> {
         match self {
-            Self::Incident(incident) => &mut incident.instance.detail,
-            Self::Span(span) => &mut span.instance.detail,
+            Self::Incident(incident) => Some(&mut incident.instance.detail),
+            Self::Span(span) => Some(&mut span.instance.detail),
+            Self::Earlier(_) | Self::Reading(..) => None,
         }
     }
 
@@ -36,6 +39,8 @@ impl Item {
         match self {
             Self::Incident(incident) => incident.number,
             Self::Span(span) => span.incident,
+            Self::Earlier(earlier) => earlier.incident,
+            Self::Reading(incident, _) => *incident,
         }
     }
 }
@@ -61,11 +66,16 @@ impl Spool {
             let mut item = match record {
                 Record::Incident(incident) => Item::Incident(incident),
                 Record::Span(span) => Item::Span(span),
+                Record::Earlier(earlier) => Item::Earlier(earlier),
+                Record::Reading(incident, reading) => Item::Reading(incident, reading),
                 _ => continue,
             };
             let mut entry = [0; 1 + LONGEST_ENTRY];
-            let length =
-                postcard::to_slice(&(frame.header, *item.detail(), &item), &mut entry[1..])?.len();
+            let length = postcard::to_slice(
+                &(frame.header, item.detail().copied(), &item),
+                &mut entry[1..],
+            )?
+            .len();
             entry[0] = length as u8;
             let mut entries = self.0.lock();
             entries.file.write_all(&entry[..=length]).context(FAILURE)?;
@@ -84,8 +94,11 @@ impl Spool {
             file.read_exact(&mut length).context(FAILURE)?;
             let entry = &mut buffer[..length[0].into()];
             file.read_exact(entry).context(FAILURE)?;
-            let (header, detail, mut item): (_, _, Item) = postcard::from_bytes(entry)?;
-            *item.detail() = detail;
+            let (header, detail, mut item): (_, Option<Detail>, Item) =
+                postcard::from_bytes(entry)?;
+            if let Some((place, detail)) = item.detail().zip(detail) {
+                *place = detail;
+            }
             take(header, item)?;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Puts an incident's spans in order, each inside the range that held it.
 
 use super::catalog::Catalog;
+use super::usual::Usual;
 use super::{Alarm, Head, signed};
 use crate::report::{Identity, Kind, Number, instance_id, thread_name};
 use rangekeeper_core::frame::records;
@@ -38,9 +39,8 @@ pub struct Span {
     /// Rows that are folded together have one.
     #[serde(skip)]
     pub row: u16,
-    /// How often its row has run in the whole log.
     #[serde(skip)]
-    pub count: u64,
+    pub usual: Usual,
     /// Places in the incident's list.
     #[serde(skip)]
     pub parent: Option<usize>,
@@ -94,7 +94,7 @@ pub fn build(
     let parents: HashSet<_> =
         records.iter().map(|(_, it)| (it.instance.parent, it.instance.thread)).collect();
     let span = |row, instance: &Instance, is_open, origin_ns: u64| {
-        let (id, usual) = catalog.describe(head.run.summary.id, row);
+        let (id, usual) = catalog.describe(head.run.summary.id, row, Some(instance.parent));
         let seems_scope = || run.nests(row) || parents.contains(&(row, instance.thread));
         Span {
             is_scope: id.kind == Kind::StartEnd
@@ -105,13 +105,13 @@ pub fn build(
             depth: 0,
             offset_ns: signed(i128::from(instance.start_ns) - i128::from(origin_ns)),
             duration_ns: instance.duration_ns,
-            usual_ns: usual.p50_ns,
+            usual_ns: usual.duration_ns,
             is_open,
             is_subject: false,
             payload: Number(instance.payload),
             instance_id: instance_id(run, row, instance),
             row: run.first_row(row),
-            count: usual.count,
+            usual,
             parent: None,
             children: Vec::new(),
             parent_row: run.first_row(instance.parent),
@@ -126,7 +126,13 @@ pub fn build(
     let records::Incident { row, instance, .. } = head.record;
     if !matches!(
         head.alarm,
-        Alarm::Late | Alarm::Missing | Alarm::NeverRan | Alarm::Early | Alarm::End | Alarm::Unknown
+        Alarm::Late
+            | Alarm::Missing
+            | Alarm::NeverRan
+            | Alarm::Early
+            | Alarm::Stale
+            | Alarm::End
+            | Alarm::Unknown
     ) {
         let own = span(row, &instance, head.alarm == Alarm::Stall, instance.start_ns);
         add_subject(&mut spans, own);

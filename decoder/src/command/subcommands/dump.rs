@@ -8,7 +8,8 @@ use crate::text;
 use anyhow::{Context, Result};
 use clap::Args;
 use rangekeeper_core::frame::read::{self, Skipped};
-use rangekeeper_core::frame::records::Record;
+use rangekeeper_core::frame::records::{Header, Record};
+use rangekeeper_core::frame::stages::{self, Passage};
 use rangekeeper_core::model::{self, Budget, Findings, Rule, Timing, Values};
 use serde_json::{Value, json};
 use std::io::{self, Write};
@@ -51,11 +52,11 @@ fn line(frame: &Frame<'_>) -> Value {
     if let Some(preview) = frame.preview {
         line["preview"] = json!(preview);
     }
-    line["records"] = frame.records().map(record).collect();
+    line["records"] = frame.records().map(|it| record(&frame.header, it)).collect();
     line
 }
 
-fn record(record: Result<Record<'_>, Skipped>) -> Value {
+fn record(header: &Header, record: Result<Record<'_>, Skipped>) -> Value {
     let (name, fields) = match record {
         Err(Skipped::Unknown(kind)) => ("unknown", json!({ "kind": kind })),
         Err(Skipped::Malformed(kind)) => ("malformed", json!({ "kind": kind })),
@@ -90,6 +91,20 @@ fn record(record: Result<Record<'_>, Skipped>) -> Value {
         Ok(Record::Incident(it)) => ("incident", with_instance(json!(it), &it.instance)),
         Ok(Record::Span(it)) => ("span", with_instance(json!(it), &it.instance)),
         Ok(Record::RepeatingIds(row)) => ("repeating_ids", json!({ "row": row })),
+        Ok(Record::WindowCalls(pair, all)) => ("window_calls", join(json!(pair), json!(all))),
+        Ok(Record::LifetimeCalls(pair, all)) => ("lifetime_calls", join(json!(pair), json!(all))),
+        Ok(Record::Stages(bytes)) => {
+            let each = stages::unpack(header.monotonic_ns, bytes).map(|it| {
+                let Passage { row, number, has_id, end_ns, duration_ns, id } = it;
+                let times = json!({ "end_ns": end_ns, "duration_ns": duration_ns });
+                join(json!({ "row": row, "number": number, "id": has_id.then_some(id) }), times)
+            });
+            ("stages", json!({ "instances": Vec::from_iter(each) }))
+        }
+        Ok(Record::Earlier(it)) => ("earlier", json!(it)),
+        Ok(Record::Reading(number, it)) => {
+            ("reading", join(json!({ "incident": number }), json!(it)))
+        }
         Ok(Record::End(reason)) => ("end", json!({ "reason": reason })),
     };
     join(json!({ "record": name }), fields)
@@ -100,16 +115,15 @@ fn of_row(row: u16, fields: Value) -> Value {
 }
 
 fn rule(rule: &Rule) -> Value {
-    let Budget { min_period_ns, min_value, max_value, .. } = rule.budget;
-    let tail =
-        json!({ "min_period_ns": min_period_ns, "min_value": min_value, "max_value": max_value });
+    let Budget { min_period_ns, min_value, max_value, age, .. } = rule.budget;
+    let tail = json!({ "min_period_ns": min_period_ns, "min_value": min_value, "max_value": max_value, "age": age });
     join(json!(rule), json!({ "budget": join(json!(rule.budget), tail) }))
 }
 
 fn findings(row: u16, all: &Findings) -> Value {
-    let Findings { value_rule, early, overdue_ns, .. } = all;
+    let Findings { value_rule, early, overdue_ns, stale, oldest_ns, .. } = all;
     let tail = json!({ "value_rule": value_rule, "early": early, "overdue_ns": overdue_ns });
-    of_row(row, join(json!(all), tail))
+    of_row(row, join(join(json!(all), tail), json!({ "stale": stale, "oldest_ns": oldest_ns })))
 }
 
 fn with_instance(fields: Value, it: &model::Instance) -> Value {

@@ -1,11 +1,11 @@
 //! `rangekeeper incidents`.
 
 use super::output::{self, Format, medium};
-use super::{read, warn};
+use super::read::{self, Logs};
+use super::warn;
 use crate::command::incident::{self, Choice, Spool};
 use crate::command::render::{incidents, json};
 use crate::command::select::Scope;
-use crate::decode::Log;
 use crate::input::Input;
 use crate::report::Report;
 use anyhow::Result;
@@ -33,13 +33,20 @@ pub struct Arguments {
 pub fn main(arguments: &Arguments) -> Result<u8> {
     arguments.scope.check()?;
     let spool = Spool::default();
-    let logs = read::read(Input::each(&arguments.logs), &arguments.scope, &|it| spool.add(it))?;
-    read::then(logs, |logs| show(&logs.log, &spool, arguments))
+    let inputs = Input::each(&arguments.logs).map(|input| input?.rereadable());
+    let logs = read::read(inputs, &arguments.scope, &|it| spool.add(it))?;
+    read::then(logs, |logs| show(logs, &spool, arguments))
 }
 
-fn show(log: &Log, spool: &Spool, arguments: &Arguments) -> Result<()> {
-    let report = Report::merged(log);
-    let all = incident::explain(log, &report, spool, &arguments.choice)?;
+fn show(logs: &Logs, spool: &Spool, arguments: &Arguments) -> Result<()> {
+    let report = Report::merged(&logs.log);
+    let all = incident::explain(
+        &logs.log,
+        &report,
+        spool,
+        &arguments.choice,
+        Some(&|take| logs.frames(take)),
+    )?;
     let (text, caveats) = match arguments.format {
         Format::Table => {
             (incidents::render(&all, &report, arguments.expand, medium(None).columns), Vec::new())

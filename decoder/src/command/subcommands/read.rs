@@ -1,10 +1,11 @@
 //! Reads the logs that a command was given, with a progress bar on a terminal.
 
 use super::{UNUSABLE, explain, warn};
+use crate::command::chain;
 use crate::command::parallel::{self, Observe};
 use crate::command::select::Scope;
 use crate::decode::{Log, Replay, TakeWindow};
-use crate::input::{Input, Reading};
+use crate::input::{Input, Reading, Take};
 use crate::limits::PastLimit;
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -16,6 +17,8 @@ const QUIET_START: Duration = Duration::from_millis(300);
 pub struct Logs {
     /// The chosen runs.
     pub log: Log,
+    /// The instances of their chains' stages, for a command that needs more than `log.chains`.
+    pub stages: chain::Spool,
     inputs: Vec<Input>,
     /// One unusable log does not keep the others from being read, but shows in the exit status.
     pub status: u8,
@@ -38,6 +41,8 @@ pub fn read(
     }
     let parts: Vec<_> = inputs.iter().flat_map(Input::parts).collect();
     let progress = progress("reading", &inputs)?;
+    let stages = chain::Spool::default();
+    let observe: Observe<'_> = &|frame| stages.add(frame).and_then(|()| observe(frame));
     let (mut log, results) =
         parallel::decode(&parts, scope.span(), scope.jobs(), &progress, observe)?;
     drop(progress);
@@ -58,7 +63,8 @@ pub fn read(
         return Ok(None);
     }
     scope.apply(&mut log).into_iter().for_each(warn);
-    Ok(Some(Logs { log, inputs, status, frameless_files }))
+    log.chains = chain::join(&log, &stages, &chain::logged(&log), &mut |_, _| Ok(()))?;
+    Ok(Some(Logs { log, stages, inputs, status, frameless_files }))
 }
 
 /// The exit status of a command that works on what was read.
@@ -69,18 +75,24 @@ pub fn then(logs: Option<Logs>, work: impl FnOnce(&Logs) -> Result<()>) -> Resul
 impl Logs {
     /// Reads them again, for each of their windows. A stream must be [rereadable](Input::rereadable).
     pub fn replay(&self, take: TakeWindow<'_>) -> Result<()> {
-        let (mut replay, mut failure) = (Replay::new(&self.log), None);
-        let progress = progress("reading again", &self.inputs)?;
+        let mut replay = Replay::new(&self.log);
+        self.frames(&mut |frame| replay.add(frame, take))?;
+        if !replay.finish(take)? {
+            bail!("a log was deleted or rewritten while it was being read: copy it, and try again");
+        }
+        Ok(())
+    }
+
+    /// The same for each frame, repeated ones too.
+    pub fn frames(&self, take: Take<'_>) -> Result<()> {
+        let (progress, mut failure) = (progress("reading again", &self.inputs)?, None);
         for part in self.inputs.iter().flat_map(Input::parts) {
             // What is wrong with the part itself has been said, or else costs frames.
             let _ = part.read(&progress, &mut |frame| {
-                failure = replay.add(frame, take).err();
+                failure = take(frame).err();
                 if failure.is_some() { bail!("stopped") } else { Ok(()) }
             });
             failure.take().map_or(Ok(()), Err)?;
-        }
-        if !replay.finish(take)? {
-            bail!("a log was deleted or rewritten while it was being read: copy it, and try again");
         }
         Ok(())
     }

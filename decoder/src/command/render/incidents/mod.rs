@@ -1,5 +1,6 @@
 //! Incidents for people.
 
+mod cause;
 mod tree;
 pub mod words;
 
@@ -10,8 +11,8 @@ use crate::report::{OpenRange, Report, RunSummary};
 
 /// Where nothing limits the width, as in a file.
 const DEFAULT_COLUMNS: usize = 100;
-const PRE_EMPTION: &str = "Times include waiting and pre-emption. \"usual\" is the median over the \
-    whole log.";
+const PRE_EMPTION: &str = "Times include waiting and pre-emption. \"usual\" is the time in that \
+    program, inside the same range.";
 
 pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<usize>) -> String {
     let columns = columns.unwrap_or(DEFAULT_COLUMNS);

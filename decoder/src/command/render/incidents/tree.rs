@@ -1,6 +1,7 @@
 //! An incident's spans as a tree, each beside its usual time and its place in the incident.
 
-use crate::command::incident::{Incident, Span};
+use super::words;
+use crate::command::incident::{Elsewhere, Incident, Span};
 use crate::command::render::grid::{Column, GAP, Grid, Line};
 use crate::command::render::labels;
 use crate::command::units::{self, ABSENT, nanos};
@@ -27,8 +28,14 @@ struct Tree<'a> {
     /// Ordinary spans from just before and after the incident are not.
     is_shown: Vec<bool>,
     culprits: &'a [usize],
-    /// Each line, and the spans that it stands for.
-    lines: Vec<(Line, Vec<usize>)>,
+    /// Each line, and what its timeline shows.
+    lines: Vec<(Line, Vec<Stroke>)>,
+}
+
+struct Stroke {
+    start_ns: i64,
+    duration_ns: u64,
+    kind: Kind,
 }
 
 pub fn render(incident: &Incident, expand: bool, columns: usize) -> Option<String> {
@@ -59,10 +66,10 @@ pub fn render(incident: &Incident, expand: bool, columns: usize) -> Option<Strin
         tree.lines.push((Line { indent: 0, name, cells: Vec::new() }, Vec::new()));
         tree.add(lane, "", FOLDED);
     }
+    incident.elsewhere.iter().for_each(|process| tree.add_process(process));
     let bar_width = columns.saturating_sub(width(&tree.lines)?).clamp(*BAR.start(), *BAR.end());
-    let lines = tree.lines.into_iter().map(|(mut line, members)| {
-        let members: Vec<_> = members.iter().map(|at| &spans[*at]).collect();
-        line.cells.extend((!members.is_empty()).then(|| bar(&members, &interval, bar_width)));
+    let lines = tree.lines.into_iter().map(|(mut line, strokes)| {
+        line.cells.extend((!strokes.is_empty()).then(|| bar(&strokes, &interval, bar_width)));
         line
     });
     Grid { title: "What ran", columns: &COLUMNS, lines: lines.collect() }.render(columns)
@@ -76,7 +83,8 @@ fn notable(Incident { spans, diagnosis, .. }: &Incident, length_ns: i64) -> Vec<
     };
     let mut notable: Vec<_> =
         spans.iter().map(|it| it.is_subject || it.is_open || is_slow(it)).collect();
-    for suspect in diagnosis.culprit.iter().chain(&diagnosis.meanwhile) {
+    for suspect in diagnosis.culprit.iter().chain(&diagnosis.waited_in).chain(&diagnosis.meanwhile)
+    {
         suspect.spans.iter().for_each(|at| notable[*at] |= suspect.spans.len() < FOLDED);
     }
     for (at, span) in spans.iter().enumerate().rev() {
@@ -95,10 +103,39 @@ impl Tree<'_> {
             let (branch, trunk) = if is_last { ("└ ", "  ") } else { ("├ ", "│ ") };
             let name = format!("{prefix}{branch}{}", self.label(members));
             let cells = self.cells(members);
-            self.lines.push((Line { indent: 0, name, cells }, members.clone()));
+            let stroke = |it: &Span| Stroke {
+                start_ns: it.offset_ns,
+                duration_ns: it.duration_ns,
+                kind: it.id.kind,
+            };
+            let strokes = members.iter().map(|at| stroke(&self.spans[*at])).collect();
+            self.lines.push((Line { indent: 0, name, cells }, strokes));
             let inner = members.iter().flat_map(|at| &self.spans[*at].children).copied();
             let folded = if members.len() > 1 { 2 } else { FOLDED };
             self.add(&Vec::from_iter(inner), &format!("{prefix}{trunk}"), folded);
+        }
+    }
+
+    fn add_process(&mut self, process: &Elsewhere) {
+        let name = words::program(process.executable.as_deref(), process.process_id);
+        let name = format!("in {name}{}", words::by_clock(process.compared_by));
+        self.lines.push((Line { indent: 0, name, cells: Vec::new() }, Vec::new()));
+        for (place, span) in process.spans.iter().enumerate() {
+            let branch = if place + 1 == process.spans.len() { "└ " } else { "├ " };
+            let took =
+                format!("{}{}", if span.is_open { "open " } else { "" }, nanos(span.duration_ns));
+            let times = [took, span.usual_ns.map_or(ABSENT.into(), nanos)];
+            let times = if span.id.kind.is_instant() { Default::default() } else { times };
+            let cells = [units::signed(span.offset_ns)].into_iter().chain(times).collect();
+            let stroke = Stroke {
+                start_ns: span.offset_ns,
+                duration_ns: span.duration_ns,
+                kind: span.id.kind,
+            };
+            self.lines.push((
+                Line { indent: 0, name: format!("{branch}{}", labels::row(&span.id)), cells },
+                vec![stroke],
+            ));
         }
     }
 
@@ -166,7 +203,7 @@ impl Tree<'_> {
 }
 
 /// What the lines take without the timeline, if there are any.
-fn width(lines: &[(Line, Vec<usize>)]) -> Option<usize> {
+fn width(lines: &[(Line, Vec<Stroke>)]) -> Option<usize> {
     let rows = || lines.iter().map(|(line, _)| line).filter(|line| !line.cells.is_empty());
     let column = |at: usize| {
         rows().map(|it| it.cells[at].width()).fold(COLUMNS[at].heading.len(), usize::max)
@@ -176,14 +213,15 @@ fn width(lines: &[(Line, Vec<usize>)]) -> Option<usize> {
 }
 
 /// Where in the incident's time the spans ran.
-fn bar(spans: &[&Span], interval: &RangeInclusive<i64>, width: usize) -> String {
+fn bar(strokes: &[Stroke], interval: &RangeInclusive<i64>, width: usize) -> String {
     let (from_ns, to_ns) = (*interval.start(), *interval.end());
     let place = |at_ns: i64| (at_ns - from_ns) as f64 / (to_ns - from_ns) as f64 * width as f64;
     let mut cells = vec!['·'; width];
-    for span in spans.iter().filter(|span| span.offset_ns <= to_ns && span.end_ns() >= from_ns) {
-        let (start, end) = (place(span.offset_ns).max(0.0), place(span.end_ns()).min(width as f64));
+    let end_ns = |it: &Stroke| it.start_ns + it.duration_ns.min(1 << 60).cast_signed();
+    for it in strokes.iter().filter(|it| it.start_ns <= to_ns && end_ns(it) >= from_ns) {
+        let (start, end) = (place(it.start_ns).max(0.0), place(end_ns(it)).min(width as f64));
         if end - start >= 1.0 {
-            let stroke = if span.id.kind.is_gpu_work() { '═' } else { '━' };
+            let stroke = if it.kind.is_gpu_work() { '═' } else { '━' };
             cells[start.round() as usize..end.round() as usize].fill(stroke);
         } else if let cell @ '·' = &mut cells[(start as usize).min(width - 1)] {
             *cell = '•';

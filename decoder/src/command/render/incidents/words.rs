@@ -1,10 +1,12 @@
 //! The sentences about one incident.
 
+use super::cause;
 use crate::command::config::duration::spell;
-use crate::command::incident::{Alarm, Basis, Incident, Overlap, Summary, Suspect, Why};
+use crate::command::incident::{Alarm, Cause, Diagnosis, Incident, Overlap, Summary, Suspect, Why};
 use crate::command::render::ending;
 use crate::command::render::labels::{self, quoted};
 use crate::command::units::{self, nanos};
+use crate::decode::chain::Basis;
 use crate::text;
 
 /// A shorter silence is no more than the time between two previews.
@@ -55,6 +57,15 @@ pub fn event(summary: &Summary) -> String {
         ),
         Alarm::Above => format!("Above: {name} was {}", past_limit(summary, "over its maximum")),
         Alarm::Below => format!("Below: {name} was {}", past_limit(summary, "under its minimum")),
+        Alarm::Stale => {
+            format!("Stale: the data of {name} was {observed} old, {by} past its limit of {limit}")
+        }
+        Alarm::Outlier => {
+            format!(
+                "Outlier: {name} took {observed}, and usually takes {}",
+                nanos(summary.usual_ns.unwrap_or(0))
+            )
+        }
         Alarm::End => ending::heading(summary.ending.as_ref()),
         Alarm::Trigger => format!("Trigger: {name}"),
         Alarm::Unknown => format!("An alarm that a later version added: {name}"),
@@ -67,21 +78,28 @@ fn past_limit(summary: &Summary, side: &str) -> String {
 }
 
 fn process(summary: &Summary) -> String {
-    let path = summary.executable.as_deref().unwrap_or("an unnamed program");
+    program(summary.executable.as_deref(), summary.process_id)
+}
+
+pub fn program(executable: Option<&str>, process_id: Option<u32>) -> String {
+    let path = executable.unwrap_or("an unnamed program");
     let name = text::printable(path.rsplit('/').next().unwrap_or(path));
-    let id = summary.process_id.filter(|id| *id != 0);
+    let id = process_id.filter(|id| *id != 0);
     id.map(|id| format!("{name} (process {id})")).unwrap_or(name)
 }
 
 pub fn overlap(Overlap { summary, offset_ns, compared_by }: &Overlap) -> String {
     let side = if *offset_ns < 0 { "earlier" } else { "later" };
-    let basis = match compared_by {
+    let (offset, basis) = (nanos(offset_ns.unsigned_abs()), by_clock(*compared_by));
+    format!("{}, from {offset} {side}{basis}. {}.", process(summary), event(summary))
+}
+
+pub fn by_clock(basis: Basis) -> &'static str {
+    match basis {
         Basis::Monotonic => "",
         Basis::Wall => " by the wall clock",
         Basis::TimeBase => " by the time base",
-    };
-    let offset = nanos(offset_ns.unsigned_abs());
-    format!("{}, from {offset} {side}{basis}. {}.", process(summary), event(summary))
+    }
 }
 
 /// What the tree lacks.
@@ -100,7 +118,7 @@ pub fn gaps(incident: &Incident) -> Option<String> {
 }
 
 /// It ends with the culprit.
-pub fn diagnosis(Incident { summary, diagnosis, spans, .. }: &Incident) -> Vec<String> {
+pub fn diagnosis(Incident { summary, diagnosis, .. }: &Incident) -> Vec<String> {
     let loss = summary.ending.as_ref().map(ending::loss);
     let mut sentences = Vec::from_iter(loss.filter(|loss| !loss.is_empty()));
     if summary.alarm == Alarm::End {
@@ -118,21 +136,30 @@ pub fn diagnosis(Incident { summary, diagnosis, spans, .. }: &Incident) -> Vec<S
             .extend(slow.map(|it| format!("Unusual just before: {}. {}", path(it), finding(it))));
         return sentences;
     }
+    sentences.extend(cause::sentence(&diagnosis.spent));
     if let Some(other) = &diagnosis.meanwhile {
         let thread = labels::thread(other.thread, other.thread_name.as_deref());
         let place = if other.id.kind.is_gpu_work() { "the GPU".into() } else { thread };
         sentences.push(format!("Meanwhile on {place}: {}. {}", path(other), finding(other)));
     }
-    let has_stages = spans.iter().any(|span| span.is_subject && !span.children.is_empty());
     sentences.push(match &diagnosis.culprit {
-        None => without_culprit(summary, has_stages),
+        None => without_culprit(summary, diagnosis),
         Some(culprit) if culprit.why == Why::Largest => {
             let took = nanos(culprit.duration_ns);
             format!("{} Its largest part is {}: {took}.", as_usual(summary), path(culprit))
         }
         Some(culprit) if culprit.thread != summary.thread => {
             let thread = labels::thread(culprit.thread, culprit.thread_name.as_deref());
-            format!("Likely culprit: {}, on {thread}. {}", path(culprit), finding(culprit))
+            let waiter = diagnosis
+                .waited_in
+                .as_ref()
+                .map(|it| format!(", which {} waited for", quoted(&it.id)));
+            format!(
+                "Likely culprit: {}, on {thread}{}. {}",
+                path(culprit),
+                waiter.unwrap_or_default(),
+                finding(culprit)
+            )
         }
         Some(culprit) => format!("Likely culprit: {}. {}", path(culprit), finding(culprit)),
     });
@@ -175,10 +202,14 @@ fn as_usual(summary: &Summary) -> String {
     }
 }
 
-fn without_culprit(summary: &Summary, has_stages: bool) -> String {
-    const CAUSES: &str = "its own code, a wait, or pre-emption";
-    let name = quoted(&summary.id);
+fn without_culprit(summary: &Summary, diagnosis: &Diagnosis) -> String {
+    let (name, cause) = (quoted(&summary.id), diagnosis.spent.cause);
     match summary.alarm {
+        _ if cause == Some(Cause::Preempted) => {
+            "No stage is to blame. Look at what else ran on its processors, and at its priority.".into()
+        }
+        Alarm::Stale => "Nothing here took much longer than usual. Look for a queue that fills, or join the stages in a [[chain]].".into(),
+        Alarm::Late | Alarm::Missing if cause.is_some() => "No range on its thread explains the gap.".into(),
         Alarm::Above | Alarm::Below | Alarm::Trigger | Alarm::End | Alarm::Unknown => {
             "Nothing took much longer than usual.".into()
         }
@@ -197,9 +228,8 @@ fn without_culprit(summary: &Summary, has_stages: bool) -> String {
         _ if summary.id.kind.is_gpu_work() => {
             format!("Likely culprit: {name} itself, or other work that shared the GPU with it.")
         }
-        _ if has_stages => {
-            format!("No one stage explains it. Likely culprit: {name} itself, that is {CAUSES}.")
-        }
-        _ => format!("Likely culprit: {name} itself, that is {CAUSES}."),
+        _ if !diagnosis.is_its_own => "No one stage explains it: several took longer than usual.".into(),
+        _ if cause.is_some() => format!("Likely culprit: {name} itself, outside any range in it."),
+        _ => format!("Likely culprit: {name} itself, that is its own code, a wait, or pre-emption."),
     }
 }

@@ -93,7 +93,7 @@ fn report(
     let grown = files.iter().filter(|file| file.grew());
     let inputs = grown.map(|file| Input::path(&file.path, file.offset()));
     if let Some(logs) = view.show(inputs, None)? {
-        let has_incidents = logs.log.runs.values().any(|run| run.incidents.count() > 0);
+        let has_incidents = logs.log.runs.values().any(|run| run.has_alarms);
         if destination.is_temporary() && has_incidents {
             warn("the log was temporary: keep it with --out LOG to see its incidents");
         }

@@ -1,0 +1,20 @@
+//! How old the data of an instance was.
+
+use crate::model::{AgeLimit, Moment, Sample, stamp_clock};
+
+/// From its timestamp to its end. `None` without a timestamp or without its clock, and for a timestamp that lies
+/// further ahead than its limit: that is on another clock or in another unit, and would pass for ever.
+///
+/// @relation(DET-27, scope=function)
+pub(super) fn age_ns(sample: &Sample, limit: &AgeLimit, now: &Moment) -> Option<u64> {
+    let on_its_clock = match limit.clock {
+        stamp_clock::MONOTONIC => now.monotonic,
+        stamp_clock::REALTIME if now.realtime.0 != 0 => now.realtime,
+        stamp_clock::TIME_BASE if now.has_time_base => now.wall,
+        _ => return None,
+    };
+    let lead_ns = on_its_clock.0.wrapping_sub(now.monotonic.0);
+    let end_ns = now.monotonic_at(sample.end()).wrapping_add(lead_ns).cast_signed();
+    let age_ns = end_ns as f64 - sample.timestamp()? * f64::from(limit.unit_ns);
+    (age_ns >= -(limit.max_ns as f64)).then_some(age_ns as u64)
+}

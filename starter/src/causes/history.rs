@@ -1,0 +1,142 @@
+//! Each lane's readings: all of the last seconds, and ever fewer of those before.
+
+use crate::sys::memory::List;
+use rangekeeper_core::collect::Subject;
+use rangekeeper_core::frame::records::ThreadReading;
+use rangekeeper_core::limits::INCIDENT_READINGS;
+use rangekeeper_core::sync::lease::Lease;
+
+const CAPACITY: usize = 256;
+/// Thinning begins here, and spares the newest.
+const NEARLY_FULL: usize = CAPACITY - 16;
+const SPARED: usize = 128;
+/// It also spares what is this close to the start or the end of an incident whose window is still open.
+const EDGE_NS: u64 = 110_000_000;
+/// An earlier instance is compared only if it began within this.
+const LONGEST_LOOK_BACK_NS: u64 = 1_000_000_000;
+
+/// By lane. Whoever finds them taken does without.
+pub static HISTORIES: Lease<List<History>> = Lease::new(List::EMPTY);
+
+/// A lane outlives its threads, so each reading says whose it is.
+#[derive(Clone, Copy)]
+pub struct History {
+    readings: [(u32, ThreadReading); CAPACITY],
+    length: usize,
+    /// How many readings in a row have found that the thread had not run.
+    pub still_for: u8,
+}
+
+impl History {
+    const EMPTY: Self = {
+        let none = ThreadReading { monotonic_ns: 0, running_ns: 0, scheduling: None };
+        Self { readings: [(0, none); _], length: 0, still_for: 0 }
+    };
+
+    /// Makes it if need be.
+    pub fn of_lane(all: &mut List<Self>, lane: usize) -> Option<&mut Self> {
+        while all.items().len() <= lane {
+            all.push(&Self::EMPTY).ok()?;
+        }
+        all.items_mut().get_mut(lane)
+    }
+
+    fn readings(&self) -> &[(u32, ThreadReading)] {
+        self.readings.get(..self.length).unwrap_or_default()
+    }
+
+    /// Whether its last reading is of this thread.
+    pub fn is_of(&self, thread: u32) -> bool {
+        self.readings().last().is_some_and(|it| it.0 == thread)
+    }
+
+    pub fn add(&mut self, thread: u32, reading: ThreadReading) {
+        let is_same =
+            |it: &(u32, ThreadReading)| it.0 == thread && it.1.running_ns == reading.running_ns;
+        let has_run = !self.readings().last().is_some_and(is_same);
+        self.still_for = if has_run { 0 } else { self.still_for.saturating_add(1) };
+        // Between two others of a thread that has not run, a reading says nothing.
+        if let [.., before, last] = self.readings()
+            && is_same(before)
+            && (last.1.scheduling.is_none()
+                || (before.1.scheduling.is_some() && reading.scheduling.is_some()))
+        {
+            self.length = self.length.wrapping_sub(1);
+        } else if self.length == CAPACITY {
+            self.thin(&[]);
+        }
+        if let Some(place) = self.readings.get_mut(self.length) {
+            (*place, self.length) = ((thread, reading), self.length.wrapping_add(1));
+        }
+    }
+
+    pub fn make_space(&mut self, subjects: &[Option<Subject>]) {
+        if self.length >= NEARLY_FULL {
+            self.thin(subjects);
+        }
+    }
+
+    /// Of two neighbours, it keeps the one that says more.
+    fn thin(&mut self, subjects: &[Option<Subject>]) {
+        let is_needed = |(thread, it): &(u32, ThreadReading)| {
+            let own = subjects.iter().flatten().filter(|subject| subject.thread == *thread);
+            own.flat_map(|it| [it.start_ns, it.end_ns])
+                .any(|edge| edge.abs_diff(it.monotonic_ns) < EDGE_NS)
+        };
+        let (old, mut kept) = (self.length.saturating_sub(SPARED) & !1, 0_usize);
+        for place in 0..self.length {
+            let Some((it, other)) =
+                self.readings.get(place).copied().zip(self.readings.get(place ^ 1))
+            else {
+                continue;
+            };
+            let worth = |it: &ThreadReading, place: usize| {
+                (it.scheduling.is_some(), place.is_multiple_of(2))
+            };
+            let is_kept =
+                place >= old || is_needed(&it) || worth(&it.1, place) > worth(&other.1, place ^ 1);
+            if let Some(to) = self.readings.get_mut(kept).filter(|_| is_kept) {
+                (*to, kept) = (it, kept.wrapping_add(1));
+            }
+        }
+        self.length = kept;
+    }
+
+    /// From the third full reading before the subject to the first after it. The first two of those show what is usual.
+    fn give(&self, subject: &Subject, take: &mut dyn FnMut(&ThreadReading)) {
+        let own = || self.readings().iter().filter(|it| it.0 == subject.thread).map(|it| &it.1);
+        let full = || own().filter(|it| it.scheduling.is_some()).map(|it| it.monotonic_ns);
+        let Subject { earlier_ns, start_ns, end_ns, .. } = *subject;
+        let (is_moment, is_near) =
+            (start_ns == end_ns, start_ns.wrapping_sub(earlier_ns) < LONGEST_LOOK_BACK_NS);
+        let first_ns = if is_near { earlier_ns } else { start_ns };
+        let from_ns = own().map(|it| it.monotonic_ns).rfind(|it| *it <= first_ns).unwrap_or(0);
+        let full_from_ns =
+            full().rev().filter(|it| *it <= start_ns).take(3).last().filter(|_| !is_moment);
+        let from_ns = from_ns.min(full_from_ns.unwrap_or(u64::MAX));
+        let until_ns = full().find(|it| *it >= end_ns).unwrap_or(u64::MAX);
+        let wanted = || own().filter(|it| (from_ns..=until_ns).contains(&it.monotonic_ns));
+        let is_at_edge = |it: &ThreadReading| {
+            [start_ns, end_ns].iter().any(|edge| edge.abs_diff(it.monotonic_ns) < EDGE_NS / 2)
+        };
+        let (count, stride) = (wanted().count(), wanted().count().div_ceil(INCIDENT_READINGS / 2));
+        let is_chosen = |(place, it): &(usize, &ThreadReading)| {
+            let is_full_outside =
+                it.scheduling.is_some() && !(start_ns..end_ns).contains(&it.monotonic_ns);
+            count <= INCIDENT_READINGS
+                || place.is_multiple_of(stride)
+                || is_at_edge(it)
+                || is_full_outside
+        };
+        wanted().enumerate().filter(is_chosen).take(INCIDENT_READINGS).for_each(|(_, it)| take(it));
+    }
+}
+
+/// A [`ReadThread`](rangekeeper_core::collect::ReadThread).
+pub fn readings_of(subject: &Subject, take: &mut dyn FnMut(&ThreadReading)) {
+    HISTORIES.try_with(|all| {
+        let has_it =
+            |history: &&History| history.readings().iter().any(|it| it.0 == subject.thread);
+        all.items().iter().find(has_it).inspect(|history| history.give(subject, take));
+    });
+}
