@@ -1,5 +1,5 @@
 // Three seconds of a robot's pipeline: a camera feeds perception, perception feeds a planner, and
-// a controller runs beside them at 100 Hz. Now and then the route is blocked and planning is slow.
+// a controller follows the newest plan at 100 Hz. Now and then the route is blocked and planning is slow.
 //
 // Nothing here knows of Rangekeeper. `cargo xtask demo` does this:
 //
@@ -85,7 +85,10 @@ void run_camera(Channel &images) {
     for (int number = 0; number < frames; number++) {
         std::this_thread::sleep_until(start + number * 33333us);
         const auto latency = nvtx3::start_range_in<camera>("frame to plan", nvtx3::payload{number});
-        stage<camera>("capture", 400us);
+        {
+            nvtx3::scoped_range_in<camera> range{"capture", nvtx3::payload{number}};
+            compute(400us);
+        }
         images.send({number, 0, latency});
     }
 }

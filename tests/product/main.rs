@@ -7,6 +7,8 @@ mod anywhere;
 mod budgets;
 mod burst;
 mod capacity;
+mod causes;
+mod chains;
 mod check;
 mod clocks;
 mod command;

@@ -24,9 +24,8 @@ fn allowed_cpus() -> String {
 /// What the scenario `scheduling` prints when the library's threads are scheduled so.
 fn scheduling(policy: &str, cpus: &str) -> String {
     let all = allowed_cpus();
-    format!(
-        "main: normal 0 on {all}\nrk-collect: {policy} on {cpus}\nrk-write: {policy} on {cpus}\n"
-    )
+    let ours = ["collect", "write", "sample"].map(|it| format!("rk-{it}: {policy} on {cpus}\n"));
+    format!("main: normal 0 on {all}\n{}", ours.concat())
 }
 
 /// @relation(DATA-26, scope=function)

@@ -67,6 +67,8 @@ static void in_children(void (*first_call)(void)) {
         pid_t child = fork();
         if (child) return wait_for_success(child);
         first_call();
+        /* The emulator leaves a lock of its own held if a fork meets the end of a thread, here our starting one. */
+        if (EMULATOR_THREADS) sleep_ms(300);
     }
 }
 

@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-static const char *const library_threads[] = {"rk-collect", "rk-write"};
+static const char *const library_threads[] = {"rk-collect", "rk-write", "rk-sample"};
 
 SCENARIO(signal_state) {
     nvtxMarkA("attaches");
@@ -20,7 +20,7 @@ SCENARIO(signal_state) {
 }
 
 SCENARIO(library_threads_block_signals) {
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 3; i++) {
         const char *mask = thread_status(thread_named(library_threads[i]), "SigBlk");
         uint64_t blocked = strtoull(mask, NULL, 16);
         for (int number = 1; number <= SIGRTMAX; number++) {
@@ -125,7 +125,7 @@ SCENARIO(switched_off) {
 }
 
 SCENARIO(started_at_load) {
-    CHECK_EQ(count_threads(), 3);
+    CHECK_EQ(count_threads(), 4);
     CHECK_EQ(access(getenv("RANGEKEEPER_OUT"), F_OK), 0);
 }
 
@@ -140,7 +140,7 @@ static void print_scheduling(const char *key, int thread) {
 SCENARIO(scheduling) {
     wait_for_frame();
     print_scheduling("main", getpid());
-    for (int i = 0; i < 2; i++) print_scheduling(library_threads[i], thread_named(library_threads[i]));
+    for (int i = 0; i < 3; i++) print_scheduling(library_threads[i], thread_named(library_threads[i]));
 }
 
 SCENARIO(may_use_fifo) {

@@ -17,7 +17,9 @@ use crate::Report;
 pub const LOG: &str = "log.rkf";
 
 /// Far above any test's time on a loaded machine: it tells a hang from slowness.
-const TIME_LIMIT: Duration = Duration::from_secs(400);
+fn time_limit() -> Duration {
+    Duration::from_secs(if crate::target().triple.is_some() { 90 } else { 400 })
+}
 
 /// Returns once `is_done` holds.
 #[track_caller]
@@ -32,7 +34,7 @@ fn poll<T>(what: impl Debug, period: Duration, mut attempt: impl FnMut() -> Opti
         if let Some(value) = attempt() {
             return value;
         }
-        assert!(start.elapsed() < TIME_LIMIT, "timed out waiting for {what:?}");
+        assert!(start.elapsed() < time_limit(), "timed out waiting for {what:?}");
         thread::sleep(period);
     }
 }

@@ -15,7 +15,7 @@ pub const TARGET_VARIABLE: &str = "RANGEKEEPER_TEST_TARGET";
 pub const EMULATOR: [&str; 3] = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu"];
 
 /// The tests that qemu-user cannot serve, and why.
-const SKIPPED: [(&str, &str); 21] = [
+const SKIPPED: [(&str, &str); 22] = [
     ("the_process_ends_with_its_last_thread_when_main_has_left", OWN_THREAD),
     ("after_pthread_exit_in_main_the_process_ends_flushed_with_its_last_thread", OWN_THREAD),
     ("pthread_exit_ends_a_process_that_never_made_a_call", OWN_THREAD),
@@ -39,6 +39,7 @@ const SKIPPED: [(&str, &str); 21] = [
     ("however_a_busy_program_dies", SIGNALS),
     ("an_orderly_end_waits", BUSY_THREADS),
     ("busy_threads_do_not_cost", BUSY_THREADS),
+    ("causes::", "the times and the descriptors would be qemu's"),
     ("burst::", "qemu has this machine's memory ordering, so they only repeat the native run"),
 ];
 const OWN_THREAD: &str = "qemu has a thread of its own, which outlives the program's last";
@@ -49,6 +50,8 @@ const EXEC: &str = "the program executes itself, and qemu does not follow an exe
 
 /// What the library says when exit has waited long enough.
 const LATE_EXIT: &str = "the log took too long at exit";
+/// What the tests say of a hang. A fork under qemu 7 can leave one of qemu's own locks held, if another thread has it.
+const HANG: &str = "timed out waiting for";
 
 pub fn test_aarch64(arguments: &[String]) -> Result<ExitCode> {
     let mut arguments = arguments.to_vec();
@@ -59,7 +62,7 @@ pub fn test_aarch64(arguments: &[String]) -> Result<ExitCode> {
     let Some(printed) = failure_of(&arguments)? else { return Ok(ExitCode::SUCCESS) };
     // On a busy machine, translating the code of the last flush can take qemu that long.
     let Some(mut late) = only_late_exits(&printed) else { return Ok(ExitCode::FAILURE) };
-    eprintln!("These only ran out of time at exit, and run once more, one at a time");
+    eprintln!("These only ran out of time, and run once more, one at a time");
     late.extend(["--exact", "--test-threads=1"].map(String::from));
     Ok(failure_of(&late)?.map_or(ExitCode::SUCCESS, |_| ExitCode::FAILURE))
 }
@@ -79,10 +82,16 @@ fn failure_of(arguments: &[String]) -> Result<Option<String>> {
     Ok((!child.wait()?.success()).then_some(printed))
 }
 
-/// The names of the failed tests, if each of them has [`LATE_EXIT`] in its output.
+/// The names of the failed tests, if each of them has [`LATE_EXIT`] or [`HANG`] in its output.
 pub(crate) fn only_late_exits(printed: &str) -> Option<Vec<String>> {
     let late = |failure: &str| {
-        Some(failure.split_once(' ').filter(|it| it.1.contains(LATE_EXIT))?.0.into())
+        Some(
+            failure
+                .split_once(' ')
+                .filter(|it| it.1.contains(LATE_EXIT) || it.1.contains(HANG))?
+                .0
+                .into(),
+        )
     };
     let names: Vec<_> = printed.split("\n---- ").skip(1).map(late).collect::<Option<_>>()?;
     (!names.is_empty() && printed.contains(&format!(" {} failed;", names.len()))).then_some(names)

@@ -122,21 +122,21 @@ impl Work<'_, '_> {
         }
         self.rows.add_sample(&sample, nanos, rate);
         self.context.flight.remember(sample);
-        self.add_call(&sample, nanos, rules)
+        self.add_call(&sample, nanos, rules).wrapping_add(1)
     }
 
-    /// For a sample that the flight recorder has had. Returns its cost.
+    /// For a sample that the flight recorder has had. Returns what it costs beyond the usual.
     ///
     /// @relation(DATA-34, DET-28, scope=function)
     #[inline(always)]
     fn add_call(&mut self, sample: &Sample, nanos: u64, rules: &Rules) -> usize {
         let (row, parent) = (sample.tag.row(), sample.tag.parent());
         if !HAS_CALLS || sample.tag.is_instant() || sample.tag.is_in_nanos() {
-            return 1;
+            return 0;
         }
         let is_outermost = parent == Tag::OUTERMOST || rules.leaves_out(parent);
         let pair = Pair { row: row.0, parent: if is_outermost { 0 } else { parent.0 } };
-        let Some(usual_ns) = self.calls.add(pair, nanos) else { return 1 };
+        let Some(usual_ns) = self.calls.add(pair, nanos) else { return 0 };
         core::hint::cold_path();
         // A budget says what is too long, and the overflow row is of many names.
         let has_max = rules.get(rules.of_row(row).times()).is_some_and(|it| it.budget.max_ns != 0);

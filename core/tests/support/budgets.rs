@@ -1,7 +1,7 @@
 //! Short ways to write rules, and a rig that has them.
 
 use super::rig::{EXECUTABLE, Rig};
-use rangekeeper_core::model::{Budget, Settings, Ticks, scope};
+use rangekeeper_core::model::{AgeLimit, Budget, Settings, Ticks, scope};
 use rangekeeper_core::rules::blob::{self, Entry, Head, Refusal};
 
 pub const MS: u64 = 1_000_000;
@@ -30,6 +30,7 @@ pub const IGNORED: Budget = Budget {
     min_period_ns: 0,
     min_value: None,
     max_value: None,
+    age: AgeLimit { max_ns: 0, clock: 0, unit_ns: 0 },
 };
 
 pub fn in_domain<'a>(domain: &'a str, entry: Entry<'a>) -> Entry<'a> {

@@ -1,7 +1,10 @@
 //! Reads one run's frames, and puts names in the place of ids.
 
 use rangekeeper_core::frame::queue::Frame;
-use rangekeeper_core::frame::records::{Header, Incident, Record, Row, Run, Span, State, space};
+use rangekeeper_core::frame::records::{
+    Calls, Earlier, Header, Incident, Pair, Record, Row, Run, Span, State, space,
+};
+use rangekeeper_core::frame::stages::{self, Passage};
 use rangekeeper_core::frame::{envelope, read};
 use rangekeeper_core::model::{
     Configuration, Findings, Health, Instance, Kind, Launches, Rule, Timeouts, Timing, Values,
@@ -51,6 +54,10 @@ pub struct Log {
     pub open: Vec<(u16, Instance)>,
     pub incidents: BTreeMap<u32, Incident>,
     pub spans: Vec<Span>,
+    /// The sum of the windows, and the last totals.
+    pub calls: BTreeMap<Pair, [Calls; 2]>,
+    pub passages: Vec<Passage>,
+    pub earlier: Vec<Earlier>,
     descriptions: BTreeMap<u16, Row>,
     figures: BTreeMap<u16, Figures>,
     /// Whole texts by space and id, and whether they were cut.
@@ -105,6 +112,13 @@ impl Log {
             Record::LifetimePeriods(row, all) => self.of(row).periods = all,
             Record::Incident(incident) => _ = self.incidents.insert(incident.number, incident),
             Record::Span(span) => self.spans.push(span),
+            Record::WindowCalls(pair, it) => self.calls.entry(pair).or_default()[0].merge(&it),
+            Record::LifetimeCalls(pair, it) => self.calls.entry(pair).or_default()[1] = it,
+            Record::Stages(bytes) => self
+                .passages
+                .extend(stages::unpack(self.headers.last().unwrap().monotonic_ns, bytes)),
+            Record::Earlier(it) => self.earlier.push(it),
+            Record::Reading(..) => panic!("only the self-starting library takes readings"),
             Record::End(reason) => self.end = Some(reason),
             Record::Health(counter) => _ = self.health.insert(counter.number, counter.value),
             Record::Row(row) => _ = self.descriptions.insert(row.row, row),
@@ -112,8 +126,8 @@ impl Log {
                 self.partial_text.truncate(text.offset.into());
                 self.partial_text.extend(bytes);
                 if self.partial_text.len() == text.total.into() {
-                    let whole = String::from_utf8(std::mem::take(&mut self.partial_text));
-                    self.texts.insert((text.space, text.id), (whole.unwrap(), text.cut));
+                    let whole = String::from_utf8_lossy(&self.partial_text).into_owned();
+                    self.texts.insert((text.space, text.id), (whole, text.cut));
                 }
             }
             Record::Window(row, timing) => self.of(row).windows.push(timing),

@@ -214,6 +214,12 @@ impl Rig {
         }
     }
 
+    /// Both clocks go on.
+    pub fn pass(&mut self, nanos: u64) {
+        self.ticks += nanos;
+        self.monotonic_ns += nanos;
+    }
+
     pub fn close_window(&mut self) -> Progress {
         self.monotonic_ns += WINDOW_NS;
         self.settle()

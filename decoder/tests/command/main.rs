@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod budgets;
+mod causes;
 mod configuration;
 mod containers;
 mod culprits;
@@ -21,6 +22,7 @@ mod gate_suggest;
 mod gpu;
 mod html;
 mod incidents;
+mod joining;
 mod kernel_names;
 mod late_budgets;
 mod library;

@@ -32,7 +32,7 @@ type Makings = (u8, [u64; 8], Vec<u8>);
 
 fn makings() -> impl Strategy<Value = Makings> {
     let slice = prop_oneof![vec(0..3_u8, 0..4), vec(any::<u8>(), 0..=SLICE_BYTES)];
-    (kind::RUN..=kind::SPAN, proptest::array::uniform8(number()), slice)
+    (kind::RUN..=kind::READING, proptest::array::uniform8(number()), slice)
 }
 
 fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
@@ -97,7 +97,7 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
     };
     let incident = Incident {
         number: g as u32,
-        kind: (h % 10 + c % 3) as u8,
+        kind: (h % 12 + c % 3) as u8,
         row,
         rule: short,
         limit_ns: d,
@@ -108,6 +108,7 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
     };
     let state = State { degraded: a as u32, has_time_base: is_odd, open: thread, listed: 0 };
     let description = Row { row, kind: byte.wrapping_add(e as u8), domain: short, category: other };
+    let (pair, calls) = (Pair { row, parent: short }, Calls { count: b, total_ns: d, max_ns: e });
     match *kind {
         kind::CONFIGURATION => {
             Record::Configuration(Configuration { checksum: thread, kernels: row, settings })
@@ -135,6 +136,28 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
         kind::LIFETIME_VALUES => Record::LifetimeValues(row, values),
         kind::WINDOW_LAUNCHES => Record::WindowLaunches(row, launches),
         kind::LIFETIME_LAUNCHES => Record::LifetimeLaunches(row, launches),
+        kind::WINDOW_CALLS => Record::WindowCalls(pair, calls),
+        kind::LIFETIME_CALLS => Record::LifetimeCalls(pair, calls),
+        kind::STAGES => Record::Stages(bytes),
+        kind::EARLIER => Record::Earlier(Earlier {
+            incident: g as u32,
+            replaced: thread,
+            ago_ns: b,
+            duration_ns: c,
+        }),
+        kind::READING => {
+            let (minor_faults, major_faults, throttles) = (thread, b as u32, Some(c as u32));
+            let all = Scheduling {
+                waiting_ns: d,
+                user_ns: e,
+                minor_faults,
+                major_faults,
+                throttles,
+                is_ready: is_odd,
+            };
+            let scheduling = (f != 0).then_some(all);
+            Record::Reading(g as u32, ThreadReading { monotonic_ns: a, running_ns: b, scheduling })
+        }
         _ => Record::End(byte),
     }
 }

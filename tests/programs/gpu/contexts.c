@@ -181,5 +181,5 @@ SCENARIO(pinned_launcher) {
         CHECK(sched_getaffinity(id, sizeof its, &its) == 0 && CPU_EQUAL(&its, &at_load));
         others++;
     }
-    CHECK_EQ(others, 3 + EMULATOR_THREADS);
+    CHECK_EQ(others, 4 + EMULATOR_THREADS);
 }

@@ -1,11 +1,10 @@
 """A Holoscan application that needs no GPU: lanes of a camera, a detector and a planner."""
 
 import argparse
-import contextlib
 import time
 
 from holoscan.conditions import CountCondition
-from holoscan.core import Application, Operator, Tracker
+from holoscan.core import Application, DataFlowMetric, Operator, Tracker
 from holoscan.schedulers import EventBasedScheduler, GreedyScheduler
 
 
@@ -57,8 +56,13 @@ def main():
         application.scheduler(GreedyScheduler(application))
     else:
         application.scheduler(EventBasedScheduler(application, worker_thread_number=2))
-    with Tracker(application) if options.track else contextlib.nullcontext():
+    if not options.track:
+        return application.run()
+    with Tracker(application, num_start_messages_to_skip=0, num_last_messages_to_discard=0) as tracker:
         application.run()
+        path = next(path for path in tracker.get_path_strings() if path.startswith("camera_0"))
+        for key, metric in [("mean_ns", DataFlowMetric.AVG_E2E_LATENCY), ("max_ns", DataFlowMetric.MAX_E2E_LATENCY)]:
+            print(key, round(tracker.get_metric(path, metric) * 1e6))
 
 
 if __name__ == "__main__":

@@ -52,6 +52,8 @@ fn findings_add_up_and_launches_subtract() {
     let findings = |rule, n: u64| Findings {
         value_rule: rule,
         early: 8 * n,
+        stale: 9 * n,
+        oldest_ns: 5,
         overdue_ns: rule.into(),
         rule,
         overruns: n,

@@ -1,6 +1,7 @@
 //! The recorder and the collector by example, one behaviour at a time, with injected clocks.
 
 mod caching;
+mod calls;
 mod capacities;
 mod endings;
 mod figures;
@@ -14,4 +15,5 @@ mod polling;
 mod rotation;
 mod scopes;
 mod sink;
+mod stages;
 mod thread_names;

@@ -1,11 +1,13 @@
 //! Budgets, status and the flight recorder, with injected clocks.
 
+mod ages;
 mod alarms;
 mod findings;
 mod flight;
 mod isolation;
 mod late_budgets;
 mod lost_names;
+mod outliers;
 mod periods;
 mod rules;
 mod settings;

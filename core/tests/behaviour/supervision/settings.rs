@@ -13,7 +13,7 @@ fn the_log_has_the_configuration_and_each_rule_at_once_and_in_the_rotation() {
         Entry { domain: b"unused", ..rule("cam*", every(9)) },
     ];
     let mut space = [0; 256];
-    let head = Head { settings, kernels: b"gemm*", entries: 0 };
+    let head = Head { settings, kernels: b"gemm*", ..Head::default() };
     let bytes = blob::write(head, &entries, &mut space).unwrap();
     let mut rig = Rig::new();
     // The rotation is then busy with rows for many windows.

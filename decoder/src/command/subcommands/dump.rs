@@ -116,7 +116,7 @@ fn of_row(row: u16, fields: Value) -> Value {
 
 fn rule(rule: &Rule) -> Value {
     let Budget { min_period_ns, min_value, max_value, age, .. } = rule.budget;
-    let tail = json!({ "min_period_ns": min_period_ns, "min_value": min_value, "max_value": max_value, "age": age });
+    let tail = json!({ "age": age, "min_period_ns": min_period_ns, "min_value": min_value, "max_value": max_value });
     join(json!(rule), json!({ "budget": join(json!(rule.budget), tail) }))
 }
 

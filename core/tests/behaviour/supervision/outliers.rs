@@ -1,0 +1,101 @@
+//! Incidents without an alarm, and one incident for one late cycle.
+
+use crate::support::*;
+
+fn kept(log: &Log) -> Vec<(String, u8, u64)> {
+    let each = log
+        .incidents
+        .values()
+        .map(|it| (log.name_of(it.row), it.kind, it.instance.duration_ns / MS));
+    each.collect()
+}
+
+fn cycle(rig: &mut Rig, detect_ms: u64) {
+    rig.push_in(DEFAULT, "cycle");
+    rig.range("sense", MS);
+    rig.range("detect", detect_ms * MS);
+    rig.pop(MAIN, DEFAULT);
+    rig.settle();
+}
+
+/// @relation(DET-28, scope=function)
+#[test]
+fn an_outlier_gets_an_incident_and_no_alarm_and_a_warm_up_gets_neither() {
+    let mut rig = Rig::new();
+    rig.range("load model", 900 * MS);
+    [500, 200, 3, 3, 90, 3, 3, 3, 3, 3, 79, 3, 20].into_iter().for_each(|ms| cycle(&mut rig, ms));
+    let log = rig.finish();
+    assert_eq!(kept(&log), [("cycle".into(), alarm::OUTLIER, 80)]);
+    assert!(log.incidents[&1].limit_ns.abs_diff(4 * MS) < MS / 10);
+    assert_eq!((rig.alarms.len(), log.counter(Health::IncidentsNotKept)), (0, 0));
+    assert!(log.spans.iter().any(|it| it.instance.duration_ns == 79 * MS));
+}
+
+#[test]
+fn what_is_often_slow_or_slow_under_one_caller_or_little_slower_is_no_outlier() {
+    let mut rig = Rig::new();
+    for turn in 0..600 {
+        rig.range("now and then", if turn % 5 == 0 { 30 * MS } else { MS });
+        rig.range("tiny", if turn % 100 == 99 { 4 * MS } else { 1000 });
+        rig.range("detect", MS);
+        cycle(&mut rig, 25);
+        if turn == 400 {
+            rig.close_window();
+            rig.close_window();
+            rig.frames.clear();
+        }
+    }
+    assert_eq!(rig.finish().incidents.len(), 0);
+}
+
+/// @relation(DET-28, scope=function)
+#[test]
+fn an_outlier_yields_to_any_alarm_and_a_budget_says_what_is_too_long() {
+    let mut rig = Rig::with(&[
+        rule("brake", at_most(10)),
+        rule("cycle", at_most(500 * MS)),
+        rule("detect", at_most(500 * MS)),
+    ]);
+    (0..10).for_each(|_| rig.range("other", MS));
+    [3; 10].into_iter().chain([79]).for_each(|ms| cycle(&mut rig, ms));
+    rig.close_window();
+    rig.range("other", 900 * MS);
+    rig.settle();
+    rig.range("brake", 11);
+    rig.range("other", 2000 * MS);
+    let log = rig.finish();
+    assert_eq!(
+        (kept(&log), log.counter(Health::IncidentsNotKept)),
+        (vec![("brake".into(), alarm::OVERRUN, 0)], 0)
+    );
+}
+
+/// @relation(DET-17, scope=function)
+#[test]
+fn a_late_cycle_is_one_incident_wherever_the_windows_close_in_it() {
+    for closes in 0..16 {
+        let budget = Budget { period_ns: 33 * MS, ..at_most(10 * MS) };
+        let mut rig = Rig::with(&[rule("cycle", budget)]);
+        (0..10).for_each(|_| cycle(&mut rig, 3));
+        let step = |rig: &mut Rig, bit: u32, ms: u64| {
+            rig.ticks += ms * MS;
+            if closes >> bit & 1 == 1 {
+                rig.close_window()
+            } else {
+                rig.settle()
+            };
+        };
+        rig.push_in(DEFAULT, "cycle");
+        rig.push_in(DEFAULT, "detect");
+        step(&mut rig, 0, 20);
+        step(&mut rig, 1, 40);
+        rig.pop(MAIN, DEFAULT);
+        step(&mut rig, 2, 1);
+        rig.pop(MAIN, DEFAULT);
+        step(&mut rig, 3, 1);
+        cycle(&mut rig, 3);
+        let mut log = rig.finish();
+        log.earlier.iter().for_each(|it| _ = log.incidents.remove(&it.replaced));
+        assert_eq!(kept(&log), [("cycle".into(), alarm::OVERRUN, 61)], "{closes:04b}");
+    }
+}
