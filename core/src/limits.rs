@@ -104,7 +104,7 @@ settable! {
     /// Distinct pairs of a range and the range around it. Without any, there is no call tree and no outlier.
     CALLS = by_library(1536, 32768), 0, 0..=32768;
     /// Instances of chains' stages that wait for their window. Without any, a configuration can have no chain.
-    STAGE_INSTANCES = if RULES == 0 { 0 } else { by_library(2048, 8192) }, 0, 0..=8192;
+    STAGE_INSTANCES = if RULES == 0 { 0 } else { by_library(1024, 8192) }, 0, 0..=8192;
 
     /// CUDA contexts alive at one time. Without any, GPU work has no place in a row.
     GPU_CONTEXTS = 8, 0, 0..=64;

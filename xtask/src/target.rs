@@ -11,6 +11,14 @@ use rangekeeper_core::limits::SETTABLE;
 use crate::{WARNINGS, cargo, cc, cxx, old_glibc, protection, run, target_dir};
 
 const LIMIT_PREFIX: &str = "RANGEKEEPER_LIMIT_";
+/// These take a twentieth off the libraries. `opt-level = "s"` would too, but adds a quarter to the bounds.
+const SMALLER: [&str; 5] = [
+    "-Cno-vectorize-loops",
+    "-Cllvm-args=-unroll-runtime=false",
+    "-Cllvm-args=-tail-dup-placement=false",
+    "-Cllvm-args=-inline-threshold=110",
+    "-Cllvm-args=-align-all-functions=2",
+];
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
 
 #[derive(clap::Args, Clone, Debug, Default, Hash, PartialEq)]
@@ -170,8 +178,8 @@ impl Target {
             .env("RUSTC_BOOTSTRAP", "1")
             .args(["-Zprofile-rustflags", "--config=profile.ship.build-override.rustflags=[]"]);
         // A profile's flags are added to the user's, wherever those are set.
-        let flag = protection::rust_flag(self);
-        cargo.args(flag.map(|flag| format!("--config=profile.ship.rustflags=['{flag}']")));
+        let flags = protection::rust_flag(self).map(|flag| [&[flag][..], &SMALLER].concat());
+        cargo.args(flags.map(|flags| format!("--config=profile.ship.rustflags={flags:?}")));
         run(cargo.args(["--features", features]))?;
         Ok(self.output(profile).join(format!("lib{}.a", package.replace('-', "_"))))
     }

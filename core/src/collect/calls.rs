@@ -33,8 +33,8 @@ pub(super) struct AllCalls {
 
 struct Entry {
     pair: Pair,
-    /// It rises by an eighth for each instance above it, and falls by a 128th for any other. So it settles where
-    /// one in 16 is above it, and a range that is often slow has no outliers.
+    /// It rises by an eighth for each instance above it, and falls by a 32nd for any other. So it settles where
+    /// one in five is above it, and a range that is often slow has no outliers.
     usual: u32,
     seen: u8,
     window: Calls,
@@ -79,7 +79,7 @@ impl AllCalls {
             entry.seen = entry.seen.wrapping_add(1);
             return None;
         } else if took <= usual {
-            entry.usual = usual.wrapping_sub(usual >> 7);
+            entry.usual = usual.wrapping_sub(usual >> 5);
             return None;
         }
         entry.usual = usual.saturating_add(usual >> 3 | 1).min(took);

@@ -2,6 +2,7 @@
 //!
 //! @relation(DATA-4, scope=file)
 
+use crate::frame::body::Body;
 use crate::frame::buckets;
 use crate::frame::outbox::Outbox;
 use crate::frame::records::{self, Record, SLICE_BYTES};
@@ -109,7 +110,7 @@ impl Slice {
     #[inline(never)]
     fn varint(&mut self, value: u32) {
         let space = self.bytes.get_mut(self.length..).unwrap_or_default();
-        let written = postcard::to_slice(&value, space).map_or(0, |bytes| bytes.len());
+        let written = Body::new(space).put(&value).map_or(0, |body| body.length);
         self.length = self.length.wrapping_add(written);
     }
 

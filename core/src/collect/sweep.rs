@@ -120,16 +120,16 @@ impl Work<'_, '_> {
         {
             return self.take_unusual(sample, nanos);
         }
-        self.rows.add_sample(&sample, nanos, rate);
-        self.context.flight.remember(sample);
-        self.add_call(&sample, nanos, rules).wrapping_add(1)
+        self.add(&sample, nanos, rules, rate).wrapping_add(1)
     }
 
-    /// For a sample that the flight recorder has had. Returns what it costs beyond the usual.
+    /// Returns what it costs beyond the usual.
     ///
     /// @relation(DATA-34, DET-28, scope=function)
     #[inline(always)]
-    fn add_call(&mut self, sample: &Sample, nanos: u64, rules: &Rules) -> usize {
+    fn add(&mut self, sample: &Sample, nanos: u64, rules: &Rules, rate: Rate) -> usize {
+        self.rows.add_sample(sample, nanos, rate);
+        self.context.flight.remember(*sample);
         let (row, parent) = (sample.tag.row(), sample.tag.parent());
         if !HAS_CALLS || sample.tag.is_instant() || sample.tag.is_in_nanos() {
             return 0;
@@ -137,7 +137,13 @@ impl Work<'_, '_> {
         let is_outermost = parent == Tag::OUTERMOST || rules.leaves_out(parent);
         let pair = Pair { row: row.0, parent: if is_outermost { 0 } else { parent.0 } };
         let Some(usual_ns) = self.calls.add(pair, nanos) else { return 0 };
-        core::hint::cold_path();
+        self.keep_outlier(sample, usual_ns)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn keep_outlier(&mut self, sample: &Sample, usual_ns: u64) -> usize {
+        let (row, rules) = (sample.tag.row(), &self.context.recorder.names.rules);
         // A budget says what is too long, and the overflow row is of many names.
         let has_max = rules.get(rules.of_row(row).times()).is_some_and(|it| it.budget.max_ns != 0);
         if !has_max && row != RangeId::OVERFLOW {
@@ -158,10 +164,9 @@ impl Work<'_, '_> {
             let (before, names) = (self.rows.count(sample.tag.row()), &self.context.recorder.names);
             cost = self.stages.add(&sample, (nanos, before), self.context.moment, names);
         }
-        self.rows.add_sample(&sample, nanos, rate);
-        self.context.flight.remember(sample);
+        // Before it can begin an incident, which then finds it in the ring.
         cost = cost.wrapping_add(self.context.flight.offer(&sample, rate));
-        cost = cost.wrapping_add(self.add_call(&sample, nanos, rules));
+        cost = cost.wrapping_add(self.add(&sample, nanos, rules, rate));
         if rules.of_row(sample.tag.row()) != Ruling::TRIGGER {
             return cost;
         }

@@ -9,7 +9,7 @@ use serde::ser::{Impossible, Serialize, SerializeStruct, SerializeTuple, Seriali
 type Done = Result<(), Error>;
 
 /// A record's fields so far.
-pub(super) struct Body<'a> {
+pub(crate) struct Body<'a> {
     out: &'a mut [u8],
     pub length: usize,
 }

@@ -1,6 +1,6 @@
 //! The log format, as docs/wire-format.md specifies it.
 
-mod body;
+pub(crate) mod body;
 pub mod buckets;
 pub mod envelope;
 pub(crate) mod outbox;

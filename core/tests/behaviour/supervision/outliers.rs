@@ -35,7 +35,7 @@ fn an_outlier_gets_an_incident_and_no_alarm_and_a_warm_up_gets_neither() {
 fn what_is_often_slow_or_slow_under_one_caller_or_little_slower_is_no_outlier() {
     let mut rig = Rig::new();
     for turn in 0..600 {
-        rig.range("now and then", if turn % 5 == 0 { 30 * MS } else { MS });
+        rig.range("now and then", if turn % 3 == 0 { 30 * MS } else { MS });
         rig.range("tiny", if turn % 100 == 99 { 4 * MS } else { 1000 });
         rig.range("detect", MS);
         cycle(&mut rig, 25);
