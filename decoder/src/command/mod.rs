@@ -12,6 +12,7 @@ mod diff;
 mod export;
 pub mod fuzzing;
 mod gate;
+mod hint;
 mod html;
 mod incident;
 mod parallel;

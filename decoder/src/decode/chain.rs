@@ -5,14 +5,14 @@ use rangekeeper_core::frame::records::space;
 use rangekeeper_core::rules::chains;
 use serde::Serialize;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Chain {
     pub name: Vec<u8>,
     pub stages: Vec<Stage>,
     pub max_ns: Option<u64>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Stage {
     pub name: Vec<u8>,
     /// `None` is any.

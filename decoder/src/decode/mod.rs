@@ -3,6 +3,7 @@
 mod calendar;
 mod callers;
 pub mod chain;
+mod course;
 mod distribution;
 mod folds;
 mod histogram;
@@ -24,6 +25,7 @@ mod window;
 
 pub use calendar::When;
 pub use callers::Caller;
+pub use course::{Course, Stretches};
 pub use distribution::Distribution;
 pub use histogram::{Bucket, Histogram};
 pub use open::Open;

@@ -2,6 +2,7 @@
 
 use super::Latest;
 use super::callers::Callers;
+use super::course::Course;
 use super::histogram::Histogram;
 use super::times::{opened_ns, wall_ns};
 use rangekeeper_core::frame::records::{self, Header};
@@ -15,6 +16,7 @@ pub struct RowState {
     pub histogram: Histogram,
     pub worst: Option<Worst>,
     pub callers: Callers,
+    pub course: Course,
     /// The rules for its times and for its values, or 0.
     pub rule: u16,
     pub value_rule: u16,
@@ -33,7 +35,7 @@ pub struct RowState {
 /// When a row ran, by the times at which windows closed, on the monotonic clock.
 #[derive(Clone)]
 pub struct Activity {
-    first_ns: u64,
+    pub first_ns: u64,
     first_judged_ns: u64,
     pub last_ns: u64,
 }

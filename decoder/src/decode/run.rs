@@ -378,6 +378,7 @@ impl Run {
                 let row = rows.entry(id);
                 row.activity.ran(header);
                 row.timing.windows.merge(&timing);
+                row.course.add(header.window, &timing);
             }
             Record::Lifetime(id, timing) if is_whole_run => {
                 rows.entry(id).timing.lifetime.offer(sequence, timing);

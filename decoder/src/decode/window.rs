@@ -98,6 +98,11 @@ impl Figures {
         self.misses().filter(|_| self.findings.is_some_and(|found| found.value_rule != 0))
     }
 
+    /// The greatest age of a timestamp, if any was judged.
+    pub fn oldest_ns(&self) -> Option<u64> {
+        self.findings.map(|found| found.oldest_ns).filter(|age_ns| *age_ns != 0)
+    }
+
     pub fn mean_value(&self) -> Option<f64> {
         (self.values.valued > 0).then(|| self.values.sum / self.values.valued as f64)
     }

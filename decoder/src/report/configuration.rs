@@ -2,6 +2,7 @@
 
 use super::budget::set;
 use super::{Budget, Name};
+use crate::decode::chain::Chain;
 use crate::{decode, text};
 use rangekeeper_core::frame::records::space;
 use rangekeeper_core::model::{self, Settings, Timeouts, scope};
@@ -28,6 +29,9 @@ pub struct Configuration {
     pub recording: bool,
     pub kernels: Kernels,
     pub rules: Vec<Rule>,
+    /// The report's `chains` say the same.
+    #[serde(skip)]
+    pub chains: Vec<Chain>,
 }
 
 /// Which launches are timed.
@@ -66,7 +70,9 @@ pub struct Subject {
 impl Configuration {
     pub fn of_blob(blob: &Blob<'_>) -> Self {
         let rules = blob.entries().map(|entry| Rule::of_entry(&entry));
-        Self::new(Some(blob.checksum), &blob.head.settings, blob.head.kernels, rules.collect())
+        let all =
+            Self::new(Some(blob.checksum), &blob.head.settings, blob.head.kernels, rules.collect());
+        Self { chains: Chain::all(blob.head.chains), ..all }
     }
 
     pub(super) fn of_run(run: &decode::Run) -> Option<Self> {
@@ -76,7 +82,8 @@ impl Configuration {
             return (!rules.is_empty()).then(|| Self::new(None, &settings, b"", rules));
         };
         let kernels = Name::optional(run, "text", space::STRING, kernels);
-        Some(Self::new(Some(checksum), &in_force(run, settings), &kernels.bytes(), rules))
+        let all = Self::new(Some(checksum), &in_force(run, settings), &kernels.bytes(), rules);
+        Some(Self { chains: Chain::of_run(run), ..all })
     }
 
     fn new(checksum: Option<u32>, settings: &Settings, kernels: &[u8], rules: Vec<Rule>) -> Self {
@@ -95,6 +102,7 @@ impl Configuration {
                 wait_for_profiler_start: settings.waits_for_profiler,
             },
             rules,
+            chains: Vec::new(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The figures of a row, derived from its sums.
 
+use super::drift::Drift;
 use super::identity::{Identity, Name};
 use super::supervision::{Supervised, Supervision};
 use super::{RunId, instance_id};
@@ -8,6 +9,7 @@ use crate::text;
 use rangekeeper_core::frame::records::space;
 use rangekeeper_core::model::{Instance, Launches, Timing, Value, Values};
 use serde::{Serialize, Serializer};
+use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 pub struct Range {
@@ -48,6 +50,8 @@ pub(super) struct Sums {
     pub worst: Option<WorstInstance>,
     pub launches: Launches,
     pub supervised: Supervised,
+    pub drift: Option<Drift>,
+    pub programs: BTreeMap<Option<Name>, Distribution>,
 }
 
 /// Of a range's finished instances, or of timed launches. There may be none.
@@ -65,12 +69,17 @@ pub struct Durations {
     pub percentile_samples: u64,
     pub saturated: bool,
     pub worst: Option<WorstInstance>,
+    pub drift: Option<Drift>,
     #[serde(skip)]
     pub times: Distribution,
+    /// Each program's own, by what a configuration's `process` calls it. Empty if the log has only one.
+    #[serde(skip)]
+    pub programs: Vec<(Option<Name>, Self)>,
 }
 
 impl Durations {
-    pub(super) fn new(Sums { times, worst, .. }: Sums) -> Self {
+    pub(super) fn new(Sums { times, worst, drift, programs, .. }: Sums) -> Self {
+        let of_program = |(name, times)| (name, Self::new(Sums { times, ..Sums::default() }));
         let Timing { count, total_ns, squares_ns2, .. } = times.timing;
         Self {
             count,
@@ -85,7 +94,9 @@ impl Durations {
             percentile_samples: times.histogram.samples(),
             saturated: count.max(total_ns) == u64::MAX || squares_ns2 == u128::MAX,
             worst,
+            drift,
             times,
+            programs: programs.into_iter().map(of_program).collect(),
         }
     }
 }

@@ -29,6 +29,8 @@ pub enum Kind {
     Copy,
     Span,
     Trigger,
+    /// No row of a run: the way of an input through several.
+    Chain,
     /// The row's description is not in the log.
     Unknown,
 }
@@ -58,6 +60,7 @@ impl Kind {
             Self::Copy => "copy",
             Self::Span => "span",
             Self::Trigger => "trigger",
+            Self::Chain => "chain",
             Self::Unknown => "unknown",
         }
     }

@@ -3,8 +3,11 @@
 mod absent;
 mod advice;
 mod budget;
+mod calls;
+mod chain;
 mod configuration;
 pub mod degraded;
+mod drift;
 mod ending;
 mod figures;
 mod gpu;
@@ -18,10 +21,13 @@ mod row;
 mod runs;
 mod section;
 mod supervision;
+pub mod tree;
 mod unmatched;
 
 pub use absent::{Presence, absent_runs};
 pub use budget::Budget;
+pub use calls::CallGraph;
+pub use chain::{Chain, Stage};
 pub use configuration::{Configuration, Rule, Subject};
 pub use ending::Ending;
 pub use figures::{Durations, Number, Range, Series, thread_name};
@@ -48,6 +54,9 @@ pub struct Report {
     pub marks: Vec<Series>,
     pub counters: Vec<Series>,
     pub triggers: Vec<Series>,
+    pub chains: Vec<Chain>,
+    #[serde(flatten)]
+    pub calls: CallGraph,
     /// What was open when each run's log ended.
     pub open: Vec<OpenRange>,
     pub unmatched: Vec<Unmatched>,
@@ -65,6 +74,9 @@ pub struct Report {
     /// Whether its figures are those of the windows in a span of time.
     #[serde(skip)]
     pub is_of_span: bool,
+    /// The paths of `calls`, if the table is to show them in place of the ranges.
+    #[serde(skip)]
+    pub tree: Option<Vec<tree::Path>>,
 }
 
 impl Report {
@@ -91,7 +103,7 @@ impl Report {
         let mut report = Self { grouping, is_of_span: !log.span.is_all(), ..Self::default() };
         report.input_health = Health::of_input(log.damage);
         report.health = report.input_health.clone();
-        let mut rows = Merger::default();
+        let mut rows = Merger::new(log);
         for run in log.runs.values() {
             let (part, first_open) = (report.grouping.part(run), report.open.len());
             let health =
@@ -103,6 +115,7 @@ impl Report {
         report.unmatched = unmatched::find(log, &report.runs);
         report.runs.sort_by(|a, b| a.group.cmp(&b.group));
         rows.finish(&mut report, full_names);
+        report.chains = Chain::all(log, |run| report.grouping.part(run));
         let is_empty = report.rows().next().is_none() && report.open.is_empty();
         report.nothing_recorded =
             is_empty && !report.is_of_span && report.runs.iter().any(|run| run.windows > 0);

@@ -1,6 +1,8 @@
 //! The rows of one part of a report.
 
-use super::{GpuWork, Identity, Part, Range, Report, RunSummary, Series, Supervision, Unmatched};
+use super::{
+    Chain, GpuWork, Identity, Part, Range, Report, RunSummary, Series, Supervision, Unmatched,
+};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -11,6 +13,7 @@ pub struct Section<'a> {
     pub marks: Vec<&'a Series>,
     pub counters: Vec<&'a Series>,
     pub triggers: Vec<&'a Series>,
+    pub chains: Vec<&'a Chain>,
     pub supervision: Vec<(&'a Identity, &'a Supervision)>,
     pub unmatched: Vec<&'a Unmatched>,
 }
@@ -27,6 +30,7 @@ impl Report {
         self.marks.iter().for_each(|row| all[place(&row.id)].marks.push(row));
         self.counters.iter().for_each(|row| all[place(&row.id)].counters.push(row));
         self.triggers.iter().for_each(|row| all[place(&row.id)].triggers.push(row));
+        self.chains.iter().for_each(|chain| all[place(&chain.id)].chains.push(chain));
         self.supervision().for_each(|row| all[place(row.0)].supervision.push(row));
         self.unmatched.iter().for_each(|it| all[places[&it.part]].unmatched.push(it));
         all

@@ -1,6 +1,7 @@
 //! What supervision found in a row. Each instance is judged by the budget that it ran under.
 
 use super::Budget;
+use super::budget::set;
 use super::figures::{mean_ns, stddev_ns};
 use crate::decode::{self, RowState, has_fault};
 use indexmap::IndexSet;
@@ -25,7 +26,10 @@ pub struct Supervision {
     pub late: Option<u64>,
     pub missing: Option<u64>,
     pub early: Option<u64>,
-    /// If it is not 0, then `breaches`, `late`, `missing`, `early` and `periods` may lack some.
+    /// The instances whose timestamp was older than `max_age`, and the greatest age of any.
+    pub stale: Option<u64>,
+    pub oldest_ns: Option<u64>,
+    /// If it is not 0, then `breaches`, `late`, `missing`, `early`, `stale` and `periods` may lack some.
     pub incomplete: Option<u64>,
     /// The least by which an instance, finished or still open, stayed below its `max_ns`.
     pub headroom_ns: Option<i64>,
@@ -58,6 +62,11 @@ impl Supervision {
 
     pub fn is_incomplete(&self) -> bool {
         self.incomplete.is_some_and(|times| times > 0)
+    }
+
+    /// Whether the age of its timestamps had a limit.
+    pub fn can_be_stale(&self) -> bool {
+        self.oldest_ns.is_some() || self.budgets.iter().any(|budget| budget.max_age_ns.is_some())
     }
 
     /// Whether its durations or its values had a limit. A rule that the log lacks may be one.
@@ -173,6 +182,8 @@ impl Supervised {
             late: Some(found.late),
             missing: Some(found.missing),
             early: Some(found.early),
+            stale: Some(found.stale),
+            oldest_ns: set(found.oldest_ns),
             incomplete: Some(found.incomplete),
             headroom_ns: self.headroom_ns.filter(|_| !self.lacks_a_rule),
             periods: (self.periods.count > 0).then(|| Periods::new(&self.periods)),

@@ -135,6 +135,11 @@ impl Joiner {
         }
     }
 
+    /// Without the inputs that are still under way.
+    pub fn so_far(&self) -> &Joined {
+        &self.joined
+    }
+
     pub fn finish(mut self, take: TakeJourney<'_>) -> Result<Joined> {
         self.advance(i64::MAX, take)?;
         std::mem::take(&mut self.inputs).iter().for_each(|input| self.give_up(input));

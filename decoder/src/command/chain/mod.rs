@@ -1,13 +1,18 @@
 //! Joins the instances of a chain's stages into journeys, as a stream.
 //!
 //! `spool` keeps them until the log has been read, `sets` says which runs have worked together, `feed` turns
-//! one run's records into instances and gaps, and `joiner` follows each input through those.
+//! one run's records into instances and gaps, and `joiner` follows each input through those. For `watch`,
+//! `inbox` stands in for the spool, and `live` joins as the records come.
 
 mod feed;
+mod inbox;
 mod joiner;
+mod live;
 mod sets;
 mod spool;
 
+pub use inbox::Inbox;
+pub use live::Live;
 pub use spool::Spool;
 
 use crate::decode::Log;

@@ -7,7 +7,7 @@ pub mod nsight;
 mod side;
 pub mod table;
 
-pub use side::{Measured, measure};
+pub use side::{Measured, measure, measure_chains};
 
 use crate::report::{Identity, Kind, Name};
 use estimate::Estimate;

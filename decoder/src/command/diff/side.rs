@@ -1,7 +1,8 @@
 //! The rows of one side of a comparison.
 
-use crate::decode::{Bucket, Log, Reread, Trend};
-use crate::report::{Identity, Name, Places, Report};
+use crate::command::chain::{self, Spool};
+use crate::decode::{Bucket, Figures, Log, Reread, Trend};
+use crate::report::{Identity, Name, Places, Report, Row};
 use anyhow::Result;
 use serde::Serialize;
 use std::collections::HashMap;
@@ -33,11 +34,10 @@ pub struct Measured {
     pub trend: Trend,
 }
 
-/// The ranges and GPU work of `report`, which is that of `log`, that have finished.
-pub fn measure(log: &Log, report: &Report, replay: Reread<'_>) -> Result<Vec<Measured>> {
-    let measured = report.rows().map(|row| {
+impl Measured {
+    fn new(row: Row<'_>) -> Option<Self> {
         let all = row.durations()?;
-        Some(Measured {
+        Some(Self {
             id: row.id().clone(),
             logged_name: row.logged_name().clone(),
             count: all.count,
@@ -52,7 +52,30 @@ pub fn measure(log: &Log, report: &Report, replay: Reread<'_>) -> Result<Vec<Mea
             buckets: all.times.histogram.buckets(),
             trend: Trend::new(STRETCHES),
         })
-    });
+    }
+}
+
+/// The chains that an input has got through. They have no windows, so a stretch is of inputs in a row.
+pub fn measure_chains(log: &Log, report: &Report, stages: &Spool) -> Result<Vec<Measured>> {
+    let mut all = Vec::new();
+    for it in &report.chains {
+        let Some(mut row) = Measured::new(Row::Range(&it.to_range())) else { continue };
+        let mut at = 0;
+        chain::join(log, stages, std::slice::from_ref(&it.definition), &mut |_, journey| {
+            let mut one = Figures::default();
+            one.times.add(journey.latency_ns);
+            row.trend.add(at..at + 1, &one);
+            at += 1;
+            Ok(())
+        })?;
+        all.push(row);
+    }
+    Ok(all)
+}
+
+/// The ranges and GPU work of `report`, which is that of `log`, that have finished.
+pub fn measure(log: &Log, report: &Report, replay: Reread<'_>) -> Result<Vec<Measured>> {
+    let measured = report.rows().map(Measured::new);
     let (mut rows, places, origins) =
         (Vec::from_iter(measured), Places::new(log, report), origins(log));
     replay(&mut |window| {

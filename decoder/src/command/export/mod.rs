@@ -1,13 +1,16 @@
 //! Hands a log's windows and incidents to other tools, one at a time.
 
+mod folded;
 mod mcap;
 mod parquet;
 mod perfetto;
 
+use crate::command::chain::{self, Spool};
 use crate::command::incident::{self, Incident};
-use crate::command::render::notes;
+use crate::command::render::{chains, notes};
 use crate::command::source::Source;
 use crate::command::units;
+use crate::decode::chain::{Chain, Journey};
 use crate::decode::{Figures, Run, Window};
 use crate::report::{Places, Row, RunSummary};
 use anyhow::Result;
@@ -17,12 +20,14 @@ use std::io::Write;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
-    /// Incidents as slices and windows as counters, for ui.perfetto.dev
+    /// Incidents as slices, chains as flows and windows as counters, for ui.perfetto.dev
     Perfetto,
     /// A topic for each range, in JSON with schemas, for Foxglove
     Mcap,
-    /// A row for each range and window, with its histogram, for DuckDB and Spark
+    /// A row for each range and window, with its histogram, and for each input of a chain, for DuckDB and Spark
     Parquet,
+    /// The call tree as folded stacks of self time, for a flame graph
+    Folded,
 }
 
 /// A run, as it was decoded and as it is reported.
@@ -37,6 +42,12 @@ impl Origin<'_> {
     fn budget_ns(self, figures: &Figures) -> Option<u64> {
         let rule = self.run.rules.get(&figures.findings?.rule)?;
         Some(rule.budget.max_ns).filter(|max_ns| *max_ns != 0)
+    }
+
+    /// The `max_age` that its timestamps were held against.
+    fn max_age_ns(self, figures: &Figures) -> Option<u64> {
+        let rule = self.run.rules.get(&figures.findings?.rule)?;
+        Some(rule.budget.age.max_ns).filter(|max_ns| *max_ns != 0)
     }
 
     /// The `min` and the `max` that its values were held against.
@@ -56,7 +67,16 @@ struct Sample<'a> {
     figures: &'a Figures,
 }
 
+/// One input that has reached the end of a chain.
+struct Passage<'a> {
+    chain: &'a Chain,
+    journey: &'a Journey,
+    /// By run.
+    origins: &'a HashMap<u64, Origin<'a>>,
+}
+
 trait Exporter {
+    fn passage(&mut self, passage: &Passage<'_>) -> Result<()>;
     fn sample(&mut self, sample: &Sample<'_>) -> Result<()>;
     fn incident(&mut self, origin: Origin<'_>, incident: &Incident) -> Result<()>;
     fn finish(self: Box<Self>) -> Result<()>;
@@ -64,16 +84,27 @@ trait Exporter {
 
 impl Format {
     pub fn has_incidents(self) -> bool {
-        self != Self::Parquet
+        matches!(self, Self::Perfetto | Self::Mcap)
+    }
+
+    /// For a log whose chains have not been joined.
+    pub fn export(self, source: &Source<'_>, out: &mut (dyn Write + Send)) -> Result<Vec<String>> {
+        self.export_with(source, &Spool::default(), out)
     }
 
     /// Returns what the reader must know.
-    pub fn export(self, source: &Source<'_>, out: &mut (dyn Write + Send)) -> Result<Vec<String>> {
+    pub fn export_with(
+        self,
+        source: &Source<'_>,
+        stages: &Spool,
+        out: &mut (dyn Write + Send),
+    ) -> Result<Vec<String>> {
         let Source { log, report, incidents, rows: patterns, replay } = source;
         let mut exporter: Box<dyn Exporter> = match self {
             Self::Perfetto => Box::new(perfetto::Trace::new(out)),
             Self::Mcap => Box::new(mcap::Bag::new(out, report)?),
             Self::Parquet => Box::new(parquet::Table::new(out)?),
+            Self::Folded => return folded::write(report, out),
         };
         let runs = report.runs.iter().map(|run| Origin { run: &log.runs[&run.id.0], summary: run });
         let origins: HashMap<_, _> = runs.map(|origin| (origin.run.id, origin)).collect();
@@ -90,6 +121,11 @@ impl Format {
         incident::each(log, incidents, patterns, |incident| {
             exporter.incident(origins[&incident.summary.run.0], incident)
         })?;
+        let joined = if self == Self::Mcap { &[] } else { &report.chains[..] };
+        let definitions = Vec::from_iter(joined.iter().map(|it| it.definition.clone()));
+        chain::join(log, stages, &definitions, &mut |chain, journey| {
+            exporter.passage(&Passage { chain, journey, origins: &origins })
+        })?;
         exporter.finish()?;
 
         let mut warnings = notes::on_losses(report);
@@ -102,6 +138,7 @@ impl Format {
                  counts. So the export's sums are lower, and it may lack a maximum."
             ));
         }
+        warnings.extend(joined.iter().flat_map(chains::caveats));
         warnings.extend(report.gpu.iter().filter_map(notes::on_sampling));
         warnings.extend(report.nothing_recorded.then(|| notes::NOTHING_RECORDED.into()));
         Ok(warnings)

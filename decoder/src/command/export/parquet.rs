@@ -1,9 +1,10 @@
 //! A Parquet table with a row for each range and window. GPU work counts as a range, and so does a mark
-//! or a counter that has a budget.
+//! or a counter that has a budget. Each input of a chain has a row too, whose figures are in columns of
+//! their own, so that no sum over the ranges changes.
 
-use super::{Exporter, Origin, Sample, signed};
+use super::{Exporter, Origin, Passage, Sample, signed};
 use crate::command::incident::Incident;
-use crate::report::{Kind, RunId};
+use crate::report::{Kind, Name, RunId};
 use anyhow::{Context, Result};
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::column::writer::ColumnWriter;
@@ -58,7 +59,25 @@ const SCHEMA: &str = "message rangekeeper {
     optional double min_value;
     optional double mean_value;
     optional double max_value;
+    optional int64 stale;
+    optional int64 oldest_ns;
+    optional binary input_id (STRING);
+    optional int64 latency_ns;
+    optional int64 limit_ns;
+    required group stages (LIST) {
+        repeated group list {
+            required group element {
+                required binary name (STRING);
+                required binary run (STRING);
+                required int64 wait_ns;
+                required int64 run_ns;
+            }
+        }
+    }
 }";
+
+/// The leaves from `symbol` to `oldest_ns`, which a chain leaves empty.
+const RANGE_LEAVES: usize = 20;
 
 /// A row group is written when it has this many values, which take about 100 MB until then.
 const GROUP_VALUES: usize = 4 << 20;
@@ -130,6 +149,16 @@ impl Cursor<'_> {
         }
         self
     }
+
+    fn add_run(&mut self, run: &RunTexts, origin: Origin<'_>) -> &mut Self {
+        self.add([&run.id]).add(&run.executable).add(origin.summary.process_id.map(u64::from));
+        self.add(run.labels.iter().map(|[key, _]| key));
+        self.add(run.labels.iter().map(|[_, value]| value))
+    }
+
+    fn leave_empty(&mut self, leaves: usize) -> &mut Self {
+        (0..leaves).fold(self, |cursor, _| cursor.add(None::<u64>))
+    }
 }
 
 impl<W: Write + Send> Table<W> {
@@ -141,6 +170,11 @@ impl<W: Write + Send> Table<W> {
         let writer = SerializedFileWriter::new(out, schema.into(), properties.build().into())?;
         let columns = writer.schema_descr().columns().iter().map(|_| Column::default()).collect();
         Ok(Self { writer, columns, runs: HashMap::new(), rows: HashMap::new() })
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        let values: usize = self.columns.iter().map(|column| column.defined.len()).sum();
+        if values < GROUP_VALUES { Ok(()) } else { self.write_group() }
     }
 
     fn write_group(&mut self) -> Result<()> {
@@ -186,9 +220,7 @@ impl<W: Write + Send> Exporter for Table<W> {
         let misses = if is_timed { figures.misses() } else { figures.value_misses() };
 
         let mut cursor = Cursor(self.columns.iter_mut());
-        cursor.add([&run.id]).add(&run.executable).add(origin.summary.process_id.map(u64::from));
-        cursor.add(run.labels.iter().map(|[key, _]| key));
-        cursor.add(run.labels.iter().map(|[_, value]| value));
+        cursor.add_run(run, origin);
         cursor.add([header.window]).add(when.wall_ns.map(|nanos| nanos / 1000));
         cursor.add(when.time_base_ns).add([header.monotonic_ns]).add([header.window_ns]);
         cursor.add([kind]).add([domain]).add([category]).add([name]);
@@ -201,10 +233,29 @@ impl<W: Write + Send> Exporter for Table<W> {
         cursor.add(buckets.iter().map(|it| it.low_ns)).add(buckets.iter().map(|it| it.high_ns));
         cursor.add(buckets.iter().map(|it| it.count)).add(found.map(|it| it.early));
         cursor.add(values.last.to_f64()).add(values.min.to_f64()).add(figures.mean_value());
-        cursor.add(values.max.to_f64());
+        cursor.add(values.max.to_f64()).add(found.map(|it| it.stale)).add(figures.oldest_ns());
+        cursor.leave_empty(cursor.0.len());
+        self.end_row()
+    }
 
-        let values: usize = self.columns.iter().map(|column| column.defined.len()).sum();
-        if values < GROUP_VALUES { Ok(()) } else { self.write_group() }
+    fn passage(&mut self, &Passage { chain, journey, origins }: &Passage<'_>) -> Result<()> {
+        let (legs, Some(first)) = (&journey.legs, journey.legs.first()) else { return Ok(()) };
+        let (origin, name) =
+            (origins[&first.run], |it: &Vec<u8>| text(Name::Known(it.clone()).text()));
+        let run = self.runs.entry(origin.summary.id).or_insert_with(|| RunTexts::new(origin));
+        let when = origin.run.calendar.steady(first.monotonic_ns);
+        let [kind, none] = [Kind::Chain.name(), ""].map(ByteArray::from);
+        let names = Vec::from_iter(chain.stages.iter().map(|stage| name(&stage.name)));
+        let runs = Vec::from_iter(legs.iter().map(|leg| text(RunId(leg.run).to_string())));
+
+        let mut cursor = Cursor(self.columns.iter_mut());
+        cursor.add_run(run, origin).add([0]).add(when.wall_ns.map(|nanos| nanos / 1000));
+        cursor.add(when.time_base_ns).add([first.monotonic_ns]).add([0]);
+        cursor.add([&kind]).add([&none]).add([&none]).add([&name(&chain.name)]);
+        cursor.leave_empty(RANGE_LEAVES).add(&journey.id.map(|id| text(id.to_string())));
+        cursor.add([journey.latency_ns]).add(chain.max_ns).add(&names).add(&runs);
+        cursor.add(legs.iter().map(|it| it.wait_ns)).add(legs.iter().map(|it| it.duration_ns));
+        self.end_row()
     }
 
     fn incident(&mut self, _: Origin<'_>, _: &Incident) -> Result<()> {

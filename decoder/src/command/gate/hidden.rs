@@ -94,6 +94,7 @@ fn is_kept_by_all(entry: &Entry, row: Row<'_>) -> bool {
     let budget = entry.budget.map(|it| it.limits()).unwrap_or_default();
     let max_ns = row.durations().and_then(|all| all.max_ns);
     !budget.limits_starts()
+        && !budget.limits_age()
         && *misses::bounds(&row.figures(), &budget).end() == 0
         && entry.percentiles.iter().all(|it| max_ns <= Some(it.limit_ns))
 }

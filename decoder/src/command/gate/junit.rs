@@ -30,7 +30,8 @@ pub fn render(verdict: &Verdict) -> io::Result<Vec<u8>> {
 }
 
 fn case(xml: &mut Writer<Vec<u8>>, check: &Check) -> io::Result<()> {
-    let class = if check.entry.is_some() { "rangekeeper.limits" } else { "rangekeeper.log" };
+    let is_of_limit = check.entry.is_some() || check.row.is_some();
+    let class = if is_of_limit { "rangekeeper.limits" } else { "rangekeeper.log" };
     let (name, message) = (legal(&check.title()), legal(&check.message));
     let case =
         xml.create_element("testcase").with_attributes([("classname", class), ("name", &name)]);

@@ -1,6 +1,7 @@
 //! Finds a row's entry. The core chooses it, as it does on the target.
 
 use crate::command::config::{self, Percentile};
+use crate::decode::chain::Chain;
 use crate::report::{Budget, Identity, Kind, Name, Part, Row, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::model;
@@ -13,6 +14,7 @@ pub struct Limits {
     /// In the order in which they take effect.
     pub(super) entries: Vec<Entry>,
     pub(super) shutdown_ns: Option<u64>,
+    pub chains: Vec<Chain>,
 }
 
 pub struct Entry {
@@ -40,24 +42,39 @@ pub(super) struct Found<'a> {
 
 impl Limits {
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
-        let (mut entries, shutdown_ns, _) = config::entries(name, bytes, |entry, percentiles| {
-            let Rule { subject, budget } = Rule::of_entry(entry);
-            let budget = budget.filter(|_| entry.budget != model::Budget::default());
-            let model::Budget { is_ignored, .. } = entry.budget;
-            let (scope, is_pattern) = (entry.scope, entry.is_pattern);
-            let rule =
-                model::Rule { id: 0, scope, domain: 0, name: 0, is_pattern, budget: entry.budget };
-            let part = subject.process.as_ref().map(Part::of_process);
-            Entry { subject, is_ignored, budget, percentiles, part, rule, text: entry.name.into() }
-        })?;
+        let (mut entries, shutdown_ns, chains) =
+            config::entries(name, bytes, |entry, percentiles| {
+                let Rule { subject, budget } = Rule::of_entry(entry);
+                let budget = budget.filter(|_| entry.budget != model::Budget::default());
+                let model::Budget { is_ignored, .. } = entry.budget;
+                let (scope, is_pattern) = (entry.scope, entry.is_pattern);
+                let rule = model::Rule {
+                    id: 0,
+                    scope,
+                    domain: 0,
+                    name: 0,
+                    is_pattern,
+                    budget: entry.budget,
+                };
+                let part = subject.process.as_ref().map(Part::of_process);
+                Entry {
+                    subject,
+                    is_ignored,
+                    budget,
+                    percentiles,
+                    part,
+                    rule,
+                    text: entry.name.into(),
+                }
+            })?;
         for (entry, id) in entries.iter_mut().zip(0..) {
             entry.rule.id = id;
         }
         ensure!(
-            entries.iter().any(Entry::has_limits),
+            entries.iter().any(Entry::has_limits) || !chains.is_empty(),
             "{name}: this has no limit to hold a log against. `gate --suggest` writes some"
         );
-        Ok(Self { entries, shutdown_ns })
+        Ok(Self { entries, shutdown_ns, chains })
     }
 
     pub fn needs_windows(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Holds a log against a configuration. What the log cannot show is never taken for a pass.
 
+mod age;
 mod budget;
+mod chains;
 mod hidden;
 pub mod junit;
 mod matching;
@@ -30,8 +32,14 @@ use matching::{Entry, Found};
 use verdict::{Check, Outcome};
 
 /// What `--allow` takes, besides the names of losses.
-pub const ALLOWANCES: [&str; 5] =
-    [MISSING, processes::MISSING_PROCESS, "undecided", open::OPEN, whole::PASSED_OVER];
+pub const ALLOWANCES: [&str; 6] = [
+    MISSING,
+    processes::MISSING_PROCESS,
+    "undecided",
+    open::OPEN,
+    whole::PASSED_OVER,
+    chains::INPUTS_LOST,
+];
 const MISSING: &str = "missing";
 
 /// Each of the report's rows, with its entries.
@@ -58,10 +66,10 @@ pub fn without_configuration() -> Verdict {
 }
 
 /// The runs are merged, but those of each process that an entry names are kept apart. `replay` is called
-/// only if an entry [needs windows](Limits::needs_windows).
+/// only if an entry [needs windows](Limits::needs_windows). The log has been joined by the [limits' chains](Limits::chains).
 pub fn evaluate(
     log: &Log,
-    Limits { entries, shutdown_ns }: &Limits,
+    Limits { entries, shutdown_ns, chains }: &Limits,
     circumstances: &Circumstances<'_>,
     replay: Reread<'_>,
 ) -> Result<Verdict> {
@@ -84,8 +92,10 @@ pub fn evaluate(
     }
     let mut checks = Vec::new();
     for ((row, found), own) in matched.iter().zip(by_row) {
-        checks.extend(own.into_iter().chain(of_percentiles(*row, found)));
+        checks
+            .extend(own.into_iter().chain(of_age(*row, found)).chain(of_percentiles(*row, found)));
     }
+    checks.extend(chains::check(log, chains));
     checks.extend(missing::of_rows(&matched));
     checks.extend(hidden::check(log, report, places, entries, &matched));
     checks.extend(open::check(report, entries));
@@ -105,6 +115,10 @@ fn of_sides(row: Row<'_>, found: &Found<'_>) -> Vec<Check> {
         }
     }
     checks
+}
+
+fn of_age(row: Row<'_>, found: &Found<'_>) -> Option<Check> {
+    Some(age::check(row, &found.budget()?)?.about(Some(row.id()), found.for_budget?))
 }
 
 fn of_percentiles(row: Row<'_>, found: &Found<'_>) -> impl Iterator<Item = Check> {

@@ -3,12 +3,12 @@
 use super::percentile;
 use crate::command::config::MOST_ENTRIES;
 use crate::command::config::duration::spell;
+use crate::command::render::toml::{self, quoted};
 use crate::command::render::{labels, notes};
 use crate::command::units;
 use crate::report::{Durations, Kind, Name, OpenRange, Report, Row};
-use crate::text;
 use anyhow::{Result, ensure};
-use rangekeeper_core::limits::{NAME_BYTES, RULES};
+use rangekeeper_core::limits::RULES;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -38,6 +38,12 @@ pub fn suggest(report: &Report) -> Result<(String, Vec<String>)> {
             warnings.push(format!("{name} missed the budget that it had in this log."));
         }
     }
+    let entries = entries.into_iter().flat_map(|(key, rows)| {
+        by_process(key, rows, &mut warnings)
+            .into_iter()
+            .map(move |(process, rows)| (key, process, rows))
+    });
+    let mut entries = Vec::from_iter(entries);
     let count = entries.len();
     ensure!(count > 0, "no range in this log has finished, so there is nothing to suggest");
     ensure!(
@@ -57,33 +63,61 @@ pub fn suggest(report: &Report) -> Result<(String, Vec<String>)> {
     let coverage = notes::coverage(&report.runs);
     let mut toml = format!("# Suggested by `rangekeeper gate` from {coverage}.\n{PREAMBLE}");
     // A kernel takes the first entry that names it, and a plain name may be an identifier in its symbol.
-    let mut entries = Vec::from_iter(entries);
-    entries.sort_by_key(|((is_gpu, _, name), _)| (*is_gpu, *is_gpu && !name.starts_with("_Z")));
-    for (key, rows) in entries {
-        write_entry(&mut toml, key, &rows)?;
+    entries.sort_by_key(|((is_gpu, _, name), ..)| (*is_gpu, *is_gpu && !name.starts_with("_Z")));
+    for (key, process, rows) in entries {
+        write_entry(&mut toml, key, process, &rows)?;
     }
     Ok((toml, warnings))
 }
 
 fn key(row: Row<'_>) -> Option<Key<'_>> {
-    let [domain, name] = [&row.id().domain, row.logged_name()].map(|name| match name {
-        Name::Known(bytes) if bytes.len() <= NAME_BYTES && !bytes.contains(&0) => {
-            str::from_utf8(bytes).ok()
-        }
-        _ => None,
-    });
+    let [domain, name] = [&row.id().domain, row.logged_name()].map(toml::text);
     let name = name.filter(|name| !name.is_empty() && row.id().kind != Kind::Overflow);
     let is_gpu = row.id().kind.is_gpu_work();
     Some((is_gpu, if is_gpu { "" } else { domain? }, name?))
 }
 
-fn write_entry(toml: &mut String, key: Key<'_>, rows: &[&Durations]) -> std::fmt::Result {
+/// A name that is in several programs gets an entry for each, if a configuration can name them all.
+fn by_process<'a>(
+    (.., name): Key<'_>,
+    rows: Vec<&'a Durations>,
+    warnings: &mut Vec<String>,
+) -> Vec<(Option<&'a str>, Vec<&'a Durations>)> {
+    let mut programs = BTreeMap::<_, Vec<_>>::new();
+    for (program, own) in rows.iter().flat_map(|row| &row.programs) {
+        programs.entry(program.as_ref()).or_default().push(own);
+    }
+    if programs.len() < 2 {
+        return vec![(None, rows)];
+    }
+    let named = |(program, rows): (&Option<&'a Name>, &Vec<_>)| {
+        Some((Some(toml::process((*program)?)?), rows.clone()))
+    };
+    programs.iter().map(named).collect::<Option<_>>().unwrap_or_else(|| {
+        warnings.push(format!(
+            "{} has one entry for several programs, because a configuration cannot name them all. \
+             Give each a label `process`.",
+            quoted(name)
+        ));
+        vec![(None, programs.into_values().flatten().collect())]
+    })
+}
+
+fn write_entry(
+    toml: &mut String,
+    key: Key<'_>,
+    process: Option<&str>,
+    rows: &[&Durations],
+) -> std::fmt::Result {
     let (is_gpu, domain, name) = key;
     let greatest =
         |figure: &dyn Fn(&Durations) -> u64| rows.iter().map(|it| figure(it)).max().unwrap_or(0);
     let instances = rows.iter().map(|row| row.count).fold(0, u64::saturating_add);
     let table = if is_gpu { "gpu" } else { "range" };
     writeln!(toml, "\n[[{table}]]  # {}", units::counted(instances, "instance"))?;
+    if let Some(process) = process {
+        writeln!(toml, "process = {}", quoted(process))?;
+    }
     if !is_gpu {
         writeln!(toml, "domain = {}", quoted(domain))?;
     }
@@ -109,14 +143,4 @@ fn write_entry(toml: &mut String, key: Key<'_>, rows: &[&Durations]) -> std::fmt
 fn rounded_up(nanos: u64) -> u64 {
     let step = 10_u64.pow(nanos.max(10).ilog10() - 1);
     nanos.max(1).div_ceil(step).saturating_mul(step)
-}
-
-/// A TOML string that is also safe in a terminal.
-fn quoted(name: &str) -> String {
-    let escaped = name.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        _ if text::is_active(c) => format!("\\u{:04X}", u32::from(c)),
-        _ => c.into(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
 }

@@ -27,10 +27,10 @@ pub struct Verdict {
 
 #[derive(Serialize)]
 pub struct Check {
-    /// A key of the configuration, `open`, `missing`, `missing_process`, `complete`, or the name of a loss.
+    /// A key of the configuration, `open`, `missing`, `missing_process`, `joined`, `completed`, `complete`, or the name of a loss.
     pub check: String,
     pub outcome: Outcome,
-    /// Both are `None` in a check of the log itself.
+    /// Both are `None` in a check of the log itself. A chain is a `row`, and has no `entry`.
     pub row: Option<Identity>,
     pub entry: Option<Subject>,
     pub limit_ns: Option<u64>,

@@ -3,7 +3,7 @@
 use crate::command::config::duration::spell;
 use crate::command::render::{labels, notes};
 use crate::command::units::{self, nanos};
-use crate::report::{Kind, OpenRange, Places, Report, Row};
+use crate::report::{Chain, Kind, OpenRange, Places, Report, Row};
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -13,6 +13,7 @@ use std::cmp::Reverse;
 enum Concern {
     Hung,
     Missed,
+    Stale,
     Stalled,
     Late,
     Early,
@@ -44,7 +45,8 @@ pub fn items(report: &Report, places: &Places) -> Vec<Item> {
     let lost = lost.chain(report.nothing_recorded.then(|| notes::NOTHING_RECORDED.into()));
     let unmatched = report.unmatched.iter().map(|it| (Concern::Unmatched, notes::on_unmatched(it)));
     let degraded = notes::on_degraded(&report.runs).map(|note| (Concern::Degraded, note));
-    let others = lost.map(|it| (Concern::Lost, it)).chain(unmatched).chain(degraded);
+    let chains = report.chains.iter().filter_map(on_chain).map(|it| (Concern::Missed, it));
+    let others = chains.chain(lost.map(|it| (Concern::Lost, it))).chain(unmatched).chain(degraded);
     let others = others.map(|(concern, text)| Item { concern, text, row: None });
     let mut items: Vec<_> = hung.chain(of_rows).chain(others).collect();
     items.sort_by_key(|item| item.concern);
@@ -58,6 +60,15 @@ pub fn on_open(open: &OpenRange) -> String {
         open.longest_ns.map(|it| format!(" The longest that finished took {}.", nanos(it)));
     let (age, longest) = (nanos(open.age_ns), longest.unwrap_or_default());
     format!("{name} was still open on {thread} when the log ended, after {age}.{longest}")
+}
+
+fn on_chain(chain: &Chain) -> Option<String> {
+    let (name, misses) = (labels::in_full(&chain.id), chain.misses.filter(|misses| *misses > 0)?);
+    let (part, all) = (units::count(misses), units::counted(chain.count, "input"));
+    let (limit, longest) = (spell(chain.limit_ns?), nanos(chain.max_ns?));
+    Some(format!(
+        "{name} missed its limit of {limit} for {part} of {all}. The longest took {longest}."
+    ))
 }
 
 fn of_row(row: Row<'_>) -> impl Iterator<Item = (Concern, String)> {
@@ -80,6 +91,11 @@ fn of_row(row: Row<'_>) -> impl Iterator<Item = (Concern, String)> {
         text + &longest
             .map_or(".".into(), |max_ns| format!(". The longest took {}.", nanos(max_ns)))
     });
+    let stale = some(found.stale).map(|stale| {
+        let oldest = found.oldest_ns.map(|it| format!(" The oldest was {} old.", nanos(it)));
+        let times = units::counted(stale, "time");
+        format!("{name} had stale data {times}.{}", oldest.unwrap_or_default())
+    });
     let stalled = some(found.stalls).map(|stalls| {
         format!("{name} was seen open past its limit {}.", units::counted(stalls, "time"))
     });
@@ -101,6 +117,7 @@ fn of_row(row: Row<'_>) -> impl Iterator<Item = (Concern, String)> {
         .then(|| format!("The program raised {name} {}.", units::counted(row.count(), "time")));
     let all = [
         (Concern::Missed, missed),
+        (Concern::Stale, stale),
         (Concern::Stalled, stalled),
         (Concern::Late, late),
         (Concern::Early, early),

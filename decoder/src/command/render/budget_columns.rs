@@ -8,8 +8,16 @@ use crate::report::{Budget, Supervision};
 
 pub const INCOMPLETE: &str = "A burst, a switch of recording or a clock step left the order of some \
     instances unknown. These counts are lower bounds, and the periods rest on the others.";
+pub const UNDATED: &str = "Some instances had no usable timestamp: none at all, or one far in the future, \
+    as with a wrong clock or unit. Or a burst, a switch of recording or a clock step hid them. These \
+    counts are lower bounds.";
 pub const MIXED: &str = "This row had different budgets, in different runs or one after the other, and \
     each instance was judged by its own. Headroom is the least under any. --split shows each run.";
+
+/// Why its counts may lack some.
+pub fn doubt(row: &Supervision) -> Option<&'static str> {
+    row.is_incomplete().then(|| if row.can_be_stale() { UNDATED } else { INCOMPLETE })
+}
 
 pub fn has_period(row: &Supervision) -> bool {
     row.periods.is_some()
@@ -72,6 +80,16 @@ pub fn of_periods(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
         (Column::new("early", 7), has_least, &|row| at_least(row, row.early)),
         (Column::new("late", 7), true, &|row| at_least(row, row.late)),
         (Column::new("missing", 5), true, &|row| at_least(row, row.missing)),
+    ];
+    columns::fill(layout, rows)
+}
+
+pub fn of_ages(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
+    let layout: &Layout<'_, Supervision> = &[
+        (Column::new("max_age", 2), true, &|row| limit(row, |it| it.max_age_ns.map(spell))),
+        (Column::new("oldest", 3), true, &|row| row.oldest_ns.map_or(ABSENT.into(), units::nanos)),
+        (Column::new("stale", 4), true, &|row| at_least(row, row.stale)),
+        (Column::new("of", 1), true, &|row| units::count(row.supervised_count)),
     ];
     columns::fill(layout, rows)
 }

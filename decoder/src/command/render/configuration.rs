@@ -3,9 +3,11 @@
 use super::{grid, labels};
 use crate::command::config::duration::spell;
 use crate::command::units;
-use crate::report::{Configuration, Rule, RunSummary};
+use crate::decode::chain::Chain;
+use crate::report::{Budget, Configuration, Name, Rule, RunSummary};
 use crate::text;
 use indexmap::IndexMap;
+use rangekeeper_core::model::stamp_clock;
 
 /// A report lists no more rules and configurations than this.
 const LISTED: usize = 8;
@@ -36,12 +38,16 @@ fn describe(configuration: &Configuration, share: &str, most: usize, columns: us
         rules.iter().filter(|rule| rule.budget.is_some_and(|it| it.limits().has_limits())).count()
             as u64;
     let origin = configuration.checksum.as_deref().unwrap_or("by calls");
-    let title = format!("Configuration {origin}{share}: {}", units::counted(budgets, "budget"));
+    let mut title = format!("Configuration {origin}{share}: {}", units::counted(budgets, "budget"));
+    if let chains @ 1.. = configuration.chains.len() as u64 {
+        title += &format!(", {}", units::counted(chains, "chain"));
+    }
     let mut lines = settings(configuration);
     lines.extend(rules.iter().take(most).map(rule));
     if rules.len() > most {
         lines.push(format!("and {} more; --format json has all", rules.len() - most));
     }
+    lines.extend(configuration.chains.iter().map(chain));
     let list: String =
         lines.iter().map(|line| grid::indented(line, columns, "  ", "    ")).collect();
     grid::indented(&title, columns, "", "  ") + &list
@@ -74,6 +80,27 @@ fn settings(configuration: &Configuration) -> Vec<String> {
     used.map(|(lead, parts)| format!("{lead}{}", parts.join(", "))).collect()
 }
 
+fn chain(chain: &Chain) -> String {
+    let stages = chain.stages.iter().cloned().map(|it| {
+        let [domain, process] = [it.domain, it.process].map(|text| text.map(Name::Known));
+        labels::stage(&Name::Known(it.name), domain.as_ref(), process.as_ref())
+    });
+    let max = chain.max_ns.map(|nanos| format!(", max {}", spell(nanos))).unwrap_or_default();
+    let name = Name::Known(chain.name.clone()).printable();
+    format!("chain \"{name}\": {}{max}", Vec::from_iter(stages).join(" → "))
+}
+
+fn age(&Budget { max_age_ns, stamp: (clock, unit_ns), .. }: &Budget) -> Option<String> {
+    let clock = match clock {
+        stamp_clock::MONOTONIC => "the monotonic clock",
+        stamp_clock::REALTIME => "the realtime clock",
+        stamp_clock::TIME_BASE => "the time base",
+        _ => "an unknown clock",
+    };
+    let (limit, unit) = (spell(max_age_ns?), spell(unit_ns.into()));
+    Some(format!("max_age {limit} by timestamps in {} on {clock}", unit.trim_start_matches("1 ")))
+}
+
 fn rule(Rule { subject, budget }: &Rule) -> String {
     let mut name = labels::subject(subject);
     if !subject.pattern && subject.name.text().contains(['*', '?']) {
@@ -92,6 +119,7 @@ fn rule(Rule { subject, budget }: &Rule) -> String {
         budget.period_ns.map(|nanos| format!("period {}", spell(nanos))),
         budget.tolerance_ns.map(|nanos| format!("tolerance {}", spell(nanos))),
         budget.min_period_ns.map(|nanos| format!("min_period {}", spell(nanos))),
+        age(budget),
     ];
     format!("{name}: {}", limits.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }

@@ -16,7 +16,8 @@ const SUPERVISION: &str = "budget_max_ns,budget_min_ns,budget_period_ns,budget_t
     budget_tolerated_misses,budget_of_last,budgets_differ,supervised_count,\
     misses,overruns,underruns,breaches,stalls,late,missing,incomplete,headroom_ns,\
     periods_count,periods_mean_ns,periods_min_ns,periods_max_ns,periods_jitter_ns,\
-    budget_min_period_ns,budget_min_value,budget_max_value,judged_count,early";
+    budget_min_period_ns,budget_min_value,budget_max_value,judged_count,early,\
+    budget_max_age_ns,stale,oldest_ns";
 
 /// All rows in one table, with the names of the JSON fields as columns.
 pub fn plain(report: &Report) -> Result<Vec<u8>> {
@@ -87,6 +88,7 @@ fn supervision(row: &Supervision) -> impl Serialize {
         one_decimal(periods.and_then(|it| it.jitter_ns)),
         budget.map(|it| (it.min_period_ns, it.min_value, it.max_value)).unwrap_or_default(),
         (row.misses.and(Some(row.judged_count)), row.early),
+        (budget.and_then(|it| it.max_age_ns), row.stale, row.oldest_ns),
     )
 }
 

@@ -38,16 +38,20 @@ pub fn in_full(id: &Identity) -> String {
 
 /// Without quotes, for a column.
 pub fn path(id: &Identity) -> String {
+    in_part(id) + &part(&id.part).map(|part| format!(" [{part}]")).unwrap_or_default()
+}
+
+/// The same among the rows of its own part.
+pub fn in_part(id: &Identity) -> String {
     let domain = (!id.domain.is_empty()).then(|| id.domain.printable() + ": ");
     let kind = Some(if id.kind.is_gpu_work() { " (GPU)".into() } else { style(id.kind) });
-    let part = part(&id.part).map(|part| format!(" [{part}]"));
-    [domain, Some(row(id)), kind, part].into_iter().flatten().collect()
+    [domain, Some(row(id)), kind].into_iter().flatten().collect()
 }
 
 fn style(kind: Kind) -> String {
     match kind {
         Kind::StartEnd => " (start/end)".into(),
-        _ if kind.is_instant() => format!(" ({})", kind.name()),
+        _ if kind.is_instant() || kind == Kind::Chain => format!(" ({})", kind.name()),
         _ => String::new(),
     }
 }
@@ -77,6 +81,13 @@ pub fn subject(subject: &Subject) -> String {
     let process = subject.process.as_ref().map(|it| format!(" of {}", process(it)));
     let values = if subject.value { "values of " } else { "" };
     format!("{values}{rows}{}", process.unwrap_or_default())
+}
+
+/// A chain's stage, as a configuration has it.
+pub fn stage(name: &Name, its_domain: Option<&Name>, its_process: Option<&Name>) -> String {
+    let domain = its_domain.map(|it| format!(" in {}", domain(it))).unwrap_or_default();
+    let process = its_process.map(|it| format!(" of {}", process(it))).unwrap_or_default();
+    format!("\"{}\"{domain}{process}", name.printable())
 }
 
 pub fn process(name: &Name) -> String {

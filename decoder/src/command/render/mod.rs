@@ -1,11 +1,13 @@
 //! Writes a report in each of the output formats.
 
 mod budget_columns;
+pub mod chains;
 mod columns;
 pub mod configuration;
 mod csv;
 pub mod ending;
 pub mod grid;
+mod hidden;
 pub mod incidents;
 pub mod json;
 pub mod labels;
@@ -14,6 +16,8 @@ mod nsys;
 mod open;
 pub mod probe;
 mod table;
+pub mod toml;
+pub mod tree;
 
 pub use nsys::NsysReport;
 
@@ -62,10 +66,17 @@ impl Format {
             } else {
                 warnings.extend(nsys.warnings(report));
             }
+            let has_chains = self == Self::Csv && !report.chains.is_empty();
+            warnings.extend(
+                has_chains.then(|| "Chains are in the table and in JSON, and not in CSV.".into()),
+            );
             warnings.extend(notes::on_open(report));
             warnings.extend(notes::on_degraded(&report.runs));
             warnings.extend(notes::on_missing(report, &report.runs));
             warnings.extend(report.health.findings().map(|finding| notes::on_finding(&finding)));
+        }
+        if self == Self::Json {
+            warnings.extend(report.chains.iter().flat_map(chains::caveats));
         }
         if self != Self::Table {
             warnings.extend(report.unmatched.iter().map(notes::on_unmatched));

@@ -64,12 +64,8 @@ fn on_durations(name: &str, all: &Durations) -> Vec<String> {
 }
 
 pub fn on_supervision((id, row): (&Identity, &Supervision)) -> Vec<String> {
-    let notes = [
-        (row.is_incomplete(), budget_columns::INCOMPLETE),
-        (row.budgets_differ, budget_columns::MIXED),
-    ];
-    let used = notes.into_iter().filter(|(holds, _)| *holds);
-    used.map(|(_, note)| format!("{}: {note}", labels::in_domain(id))).collect()
+    let notes = [budget_columns::doubt(row), row.budgets_differ.then_some(budget_columns::MIXED)];
+    notes.into_iter().flatten().map(|note| format!("{}: {note}", labels::in_domain(id))).collect()
 }
 
 pub fn on_absent(subject: &Subject, runs: &[RunId]) -> Option<String> {

@@ -2,8 +2,9 @@
 
 use super::columns::{self, Cells};
 use super::grid::{self, Column, Grid, Line};
-use super::{budget_columns, configuration, labels, notes, open};
+use super::{budget_columns, chains, configuration, hidden, labels, notes, open, tree};
 use crate::command::units;
+use crate::report::tree::Path;
 use crate::report::{
     Durations, GpuWork, Health, Identity, Kind, Range, Report, RunSummary, Section, Series,
     Supervision,
@@ -45,7 +46,8 @@ pub fn render(report: &Report, columns: Option<usize>) -> String {
         let (above, below) =
             if is_merged { (None, Some(runs_block)) } else { (Some(runs_block), None) };
         page.blocks.extend(above);
-        page.rows(&section);
+        page.rows(report, &section);
+        page.blocks.extend(chains::render(&section.chains, page.columns));
         page.supervision(report, &section);
         page.blocks.extend(below);
         if !is_merged {
@@ -72,10 +74,18 @@ impl Page {
         grid::prose(lead, text, self.columns)
     }
 
-    fn rows(&mut self, section: &Section<'_>) {
+    fn rows(&mut self, report: &Report, section: &Section<'_>) {
         let Section { ranges, gpu, marks, counters, triggers, .. } = section;
-        let (columns, cells) = columns::of_ranges(ranges);
-        self.grid("Range", &columns, lines(ranges.iter().map(|row| &row.id).zip(cells)));
+        if let Some(paths) = &report.tree {
+            let place =
+                |path: &Path| report.calls.nodes[path.node].id.part.cmp(&section.runs[0].part);
+            let own = paths.partition_point(|it| place(it).is_lt())
+                ..paths.partition_point(|it| place(it).is_le());
+            self.blocks.extend(tree::render(&report.calls, &paths[own], self.columns));
+        } else {
+            let (columns, cells) = columns::of_ranges(ranges);
+            self.grid("Range", &columns, lines(ranges.iter().map(|row| &row.id).zip(cells)));
+        }
         let (copies, others): (Vec<_>, _) = gpu.iter().partition(|row| row.id.kind == Kind::Copy);
         let mut has_namesakes = false;
         for (title, rows) in [("GPU work", others), ("GPU copy", copies)] {
@@ -84,10 +94,19 @@ impl Page {
             has_namesakes |= number_namesakes(&rows, &mut lines);
             self.grid(title, &columns, lines);
         }
-        self.legend(ranges, gpu, has_namesakes);
+        self.legend(if report.tree.is_some() { &[] } else { ranges }, gpu, has_namesakes);
+        self.hidden(section);
         for (title, rows) in [("Mark", marks), ("Counter", counters), ("Trigger", triggers)] {
             self.series(title, rows);
         }
+    }
+
+    fn hidden(&mut self, Section { ranges, gpu, runs, .. }: &Section<'_>) {
+        let ranges = ranges.iter().map(|row| (&row.id, &row.durations));
+        let rows = Vec::from_iter(ranges.chain(gpu.iter().map(|row| (&row.id, &row.durations))));
+        let notes = [hidden::on_drifts(&rows, runs.len() > 1), hidden::on_programs(&rows)].concat();
+        let block: String = notes.iter().map(|note| self.prose("! ", note)).collect();
+        self.blocks.extend(Some(block).filter(|block| !block.is_empty()));
     }
 
     fn supervision(&mut self, report: &Report, section: &Section<'_>) {
@@ -99,8 +118,12 @@ impl Page {
         let periods = periods_by_name(all);
         let periods = periods.iter().map(|(id, row)| (id, row));
         self.budgets("Period", periods.collect(), budget_columns::of_periods);
+        let dated = all.iter().copied().filter(|(_, row)| row.can_be_stale());
+        self.budgets("Data age", dated.collect(), budget_columns::of_ages);
+        let doubts = |text| all.iter().any(|(_, row)| budget_columns::doubt(row) == Some(text));
         self.signs([
-            (all.iter().any(|(_, row)| row.is_incomplete()), "? ", budget_columns::INCOMPLETE),
+            (doubts(budget_columns::INCOMPLETE), "? ", budget_columns::INCOMPLETE),
+            (doubts(budget_columns::UNDATED), "? ", budget_columns::UNDATED),
             (all.iter().any(|(_, row)| row.budgets_differ), "mixed: ", budget_columns::MIXED),
         ]);
         self.blocks.extend(super::ending::render(report, runs, self.columns));

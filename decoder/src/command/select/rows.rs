@@ -83,10 +83,15 @@ impl Patterns {
         for rows in [&mut report.marks, &mut report.counters, &mut report.triggers] {
             rows.retain(|row| keeps(&row.id, &[]));
         }
+        for node in &mut report.calls.nodes {
+            node.is_chosen = keeps(&node.id, &[]);
+        }
+        report.chains.retain(|it| names.admits(&it.id.name, &[]) & domains.admits_any(&it.domains));
 
         let mut warnings: Vec<_> = names.unmatched().chain(domains.unmatched()).collect();
         let has_both = !self.names.is_empty() && !self.domains.is_empty();
-        if report.rows().next().is_none() && warnings.is_empty() && has_both {
+        let is_empty = report.rows().next().is_none() && report.chains.is_empty();
+        if is_empty && warnings.is_empty() && has_both {
             warnings.push("--name together with --domain matches nothing".into());
         }
         warnings

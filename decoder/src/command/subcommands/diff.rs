@@ -4,7 +4,7 @@ use super::output::{self, Format, medium};
 use super::read::Logs;
 use super::{FAILED, UNUSABLE, read, warn};
 use crate::command::diff::{self, ChangeKind, Diff, Measured, nsight, table};
-use crate::command::render::{json, labels, notes};
+use crate::command::render::{chains, json, labels, notes};
 use crate::command::select::{Patterns, Scope};
 use crate::command::units;
 use crate::decode::share_ids;
@@ -20,7 +20,7 @@ pub struct Arguments {
     old: PathBuf,
     /// The same, to be compared with it
     new: PathBuf,
-    /// The status is 1 if a range has become slower by more than this
+    /// The status is 1 if a range or a chain has become slower by more than this
     #[arg(short, long, value_name = "PERCENT", default_value = "5%", value_parser = percent)]
     threshold: f64,
     /// Also list the ranges that are the same
@@ -124,6 +124,7 @@ fn measure(
     );
     if has_nsight {
         report.gpu.clear();
+        report.chains.clear();
     }
     let unmatched = arguments.rows.apply(&mut report).into_iter();
     let losses = notes::on_losses(&report);
@@ -133,8 +134,15 @@ fn measure(
     });
     let of_ranges = report.ranges.iter().flat_map(notes::on_range);
     let of_gpu = report.gpu.iter().flat_map(notes::on_gpu_work);
-    unmatched.chain(losses).chain(of_ranges).chain(of_gpu).chain(open).for_each(tell);
-    let rows = diff::measure(&logs.log, &report, &|take| logs.replay(take))?;
+    let of_chains = report.chains.iter().flat_map(|it| {
+        let dropped =
+            chains::on_dropped(it).map(|note| format!("{}: {note}", labels::in_full(&it.id)));
+        chains::caveats(it).into_iter().chain(dropped)
+    });
+    let of_rows = of_ranges.chain(of_gpu).chain(of_chains);
+    unmatched.chain(losses).chain(of_rows).chain(open).for_each(tell);
+    let mut rows = diff::measure(&logs.log, &report, &|take| logs.replay(take))?;
+    rows.extend(diff::measure_chains(&logs.log, &report, &logs.stages)?);
     Ok((rows, logs.status))
 }
 

@@ -36,10 +36,12 @@ pub struct Arguments {
 pub fn main(arguments: &Arguments) -> Result<u8> {
     arguments.scope.check()?;
     let is_terminal = output::medium(Some(&arguments.out)).is_terminal;
-    ensure!(!is_terminal, "an export is not text: name a file, or pipe it on");
+    let is_folded = arguments.format == Format::Folded;
+    ensure!(!is_terminal || is_folded, "an export is not text: name a file, or pipe it on");
     output::check(Some(&arguments.out), &[])?;
-    let (spool, inputs) =
-        (Spool::default(), Input::each(&arguments.logs).map(|it| it?.rereadable()));
+    let inputs =
+        Input::each(&arguments.logs).map(|it| if is_folded { it } else { it?.rereadable() });
+    let spool = Spool::default();
     let observe = |frame: &Frame<'_>| {
         if arguments.format.has_incidents() { spool.add(frame) } else { Ok(()) }
     };
@@ -54,7 +56,7 @@ fn export(logs: &Logs, incidents: &Spool, arguments: &Arguments) -> Result<()> {
     selection.apply(&mut report).into_iter().for_each(warn);
     let replay: Reread<'_> = &|take| logs.replay(take);
     let source = Source { log: &logs.log, report: &report, incidents, rows, replay };
-    let warnings = output::stream(out, |out| format.export(&source, out))?;
+    let warnings = output::stream(out, |out| format.export_with(&source, &logs.stages, out))?;
     warnings.into_iter().for_each(warn);
     Ok(())
 }

@@ -2,10 +2,10 @@
 
 use super::output::{self, medium};
 use super::{FAILED, UNUSABLE, explain, read, warn};
-use crate::command::config;
 use crate::command::gate::{self, Circumstances, Limits, Unread, Verdict, junit, suggest, table};
 use crate::command::render::{json, notes};
 use crate::command::select::Scope;
+use crate::command::{chain, config};
 use crate::input::Input;
 use crate::report::{Health, Report};
 use crate::text;
@@ -94,9 +94,10 @@ fn evaluate(limits: &Limits, arguments: &Arguments) -> Result<(Verdict, u8)> {
     let reads_twice = limits.needs_windows();
     let inputs =
         Input::each(logs).map(|input| if reads_twice { input?.rereadable() } else { input });
-    let Some(logs) = read::read(inputs, scope, &|_| Ok(()))? else {
+    let Some(mut logs) = read::read(inputs, scope, &|_| Ok(()))? else {
         return Ok((gate::without_log(), UNUSABLE));
     };
+    logs.log.chains = chain::join(&logs.log, &logs.stages, &limits.chains, &mut |_, _| Ok(()))?;
     let unread = Unread { has_failed: logs.status != 0, files: logs.frameless_files };
     let circumstances = Circumstances { unread, allowed: allow, processes: scope.processes() };
     let verdict = gate::evaluate(&logs.log, limits, &circumstances, &|take| logs.replay(take))?;

@@ -3,14 +3,15 @@
 use super::output::{self, medium};
 use super::read::{self, Logs};
 use super::{UNUSABLE, warn};
+use crate::command::hint::{self, Sightings};
 use crate::command::html;
 use crate::command::incident::Spool;
 use crate::command::render::{self, NsysReport};
 use crate::command::select::{Scope, Selection, Sort};
 use crate::command::source::Source;
 use crate::decode::Reread;
-use crate::input::Input;
-use crate::report::{GroupKey, Grouping, Report};
+use crate::input::{Frame, Input};
+use crate::report::{GroupKey, Grouping, Report, tree};
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -36,6 +37,9 @@ pub struct View {
     /// Which report of Nsight Systems nsys-csv stands in for [default: nvtx_sum]
     #[arg(long, value_enum, value_name = "REPORT")]
     nsys_report: Option<NsysReport>,
+    /// Show each range under the one that it ran in, in place of the table of ranges
+    #[arg(long)]
+    tree: bool,
     /// Show kernels with all their template arguments and parameters
     #[arg(long)]
     full_names: bool,
@@ -81,6 +85,8 @@ impl View {
         } else {
             ensure!(self.nsys_report.is_none(), "--nsys-report needs --format nsys-csv");
         }
+        let has_calls = matches!(self.format, Format::Table | Format::Json);
+        ensure!(has_calls || !self.tree, "--tree is for the table. JSON always has `calls`");
         let floods = self.format == Format::Html && medium(out).is_terminal;
         ensure!(!floods, "a page is megabytes of HTML: send it to a file, with --out or >");
         output::check(out, &[])
@@ -99,10 +105,22 @@ impl View {
             Format::Csv => render::Format::Csv,
             Format::NsysCsv => render::Format::NsysCsv,
         };
-        let Some(logs) = read::read(inputs, &self.scope, &|_| Ok(()))? else { return Ok(None) };
-        let ((report, unmatched), nsys) =
+        let has_hint = self.format == Format::Table && self.selection.rows.is_empty();
+        let sightings = has_hint.then(Sightings::default);
+        let observe = |frame: &Frame<'_>| {
+            sightings.iter().for_each(|it| it.add(frame));
+            Ok(())
+        };
+        let Some(logs) = read::read(inputs, &self.scope, &observe)? else { return Ok(None) };
+        let ((mut report, unmatched), nsys) =
             (self.report(&logs), self.nsys_report.unwrap_or_default());
-        output::write(out, &format.render(&report, nsys, medium(out))?)?;
+        report.tree = self.tree.then(|| tree::paths(&report.calls));
+        let mut bytes = format.render(&report, nsys, medium(out))?;
+        if let Some(hint) = sightings.and_then(|it| hint::chain(&logs.log, it, medium(out).columns))
+        {
+            bytes.extend(format!("\n{hint}").into_bytes());
+        }
+        output::write(out, &bytes)?;
         unmatched.into_iter().chain(format.warnings(&report, nsys)).for_each(warn);
         Ok(Some(logs))
     }

@@ -26,7 +26,21 @@ pub fn all(snapshot: &Snapshot) -> Vec<String> {
         let noun = if sum == 1 { one } else { many };
         Some(format!("{} {noun} of {worst}{more}", units::count(sum)))
     };
+    for chain in &report.chains {
+        let name = labels::in_full(&chain.id);
+        all.extend(chain.misses.filter(|misses| *misses > 0).map(|misses| {
+            format!(
+                "{} {} of {name}",
+                units::count(misses),
+                if misses == 1 { "miss" } else { "misses" }
+            )
+        }));
+        all.extend((chain.count == 0).then(|| format!("no input through {name}")));
+        let lost = units::counted(chain.lost, "lost input");
+        all.extend((chain.lost > 0).then(|| format!("{lost} of {name}")));
+    }
     all.extend(alarms(|found| found.misses, ["miss", "misses"]));
+    all.extend(alarms(|found| found.stale, ["stale input", "stale inputs"]));
     all.extend(alarms(|found| found.stalls, ["stall", "stalls"]));
     all.extend(alarms(|found| found.late.max(found.missing), ["late start", "late starts"]));
     all.extend(alarms(|found| found.early, ["early start", "early starts"]));

@@ -1,10 +1,12 @@
 //! All that has come, and each run's latest windows.
 
+use super::latencies::Latencies;
 use super::snapshot::{Peak, Recent, Runs, Snapshot};
+use crate::command::chain::{self, Inbox};
 use crate::command::select::Patterns;
 use crate::decode::{Log, RowMap, Window};
 use crate::input::Frame;
-use crate::report::{Grouping, OpenRange, Places, Report, RunId};
+use crate::report::{Chain, Grouping, OpenRange, Places, Report, RunId};
 use anyhow::{Error, Result};
 use parking_lot::Mutex;
 use rangekeeper_core::frame::records::end;
@@ -16,11 +18,11 @@ pub const RECENT_WINDOWS: usize = 10;
 /// A sparkline reaches so many windows back.
 pub const HISTORY: usize = 120;
 /// Only so many runs keep their windows: those that were heard from last.
-const RECENT_RUNS: usize = 1024;
+pub const RECENT_RUNS: usize = 1024;
 /// A run is quiet when it has sent nothing for this and two of its windows.
 const QUIET_AFTER: Duration = Duration::from_secs(1);
 
-/// One thread adds to it, and others look.
+/// One thread adds to it, one joins its chains, and others look.
 pub struct Live {
     grouping: Grouping,
     patterns: Patterns,
@@ -31,6 +33,10 @@ pub struct Live {
 struct State {
     log: Log,
     by_run: HashMap<u64, RecentWindows>,
+    inbox: Inbox,
+    latencies: Latencies,
+    /// Files are being read one after the other, so what one lacks may be in the next.
+    is_catching_up: bool,
     /// Why frames may not be coming.
     remark: Option<String>,
     failure: Option<Error>,
@@ -51,11 +57,12 @@ impl Live {
     }
 
     pub(super) fn add(&self, frame: &Frame<'_>, age: Duration) -> Result<()> {
-        let State { log, by_run, .. } = &mut *self.state.lock();
+        let State { log, by_run, inbox, .. } = &mut *self.state.lock();
         // Its window is yet to come.
         if frame.preview.is_some() || !log.add(frame)? {
             return Ok(());
         }
+        inbox.add(&log.runs[&frame.header.run], frame);
         let heard = (Instant::now(), age);
         let new = || RecentWindows { heard, windows: VecDeque::new(), peaks: RowMap::default() };
         let run = by_run.entry(frame.header.run).or_insert_with(new);
@@ -66,6 +73,24 @@ impl Live {
             by_run.retain(|id, _| Some(*id) != oldest);
         }
         Ok(())
+    }
+
+    /// `chains` stays with the thread that calls this.
+    pub(super) fn join(&self, chains: &mut chain::Live) -> Result<()> {
+        let State { log, inbox, latencies, is_catching_up, .. } = &mut *self.state.lock();
+        let now = Instant::now();
+        chains.collect(log, inbox, now);
+        if !*is_catching_up {
+            log.chains = chains.join(log, inbox, now, &mut |chain, journey| {
+                latencies.add(chain, journey);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_catching_up(&self, is_catching_up: bool) {
+        self.state.lock().is_catching_up = is_catching_up;
     }
 
     pub(super) fn remark(&self, remark: Option<String>) {
@@ -83,7 +108,7 @@ impl Live {
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {
-        let State { log, by_run, remark, .. } = &*self.state.lock();
+        let State { log, by_run, remark, latencies, .. } = &*self.state.lock();
         let mut report = Report::new(log, self.grouping.clone(), false);
         let unmatched =
             self.patterns.apply(&mut report).into_iter().filter(|_| !log.runs.is_empty());
@@ -108,6 +133,19 @@ impl Live {
                 }
             }
         }
+        let of_chain = |chain: &Chain| {
+            let (mut recent, own) = (Recent::default(), HashSet::<_>::from_iter(&chain.runs));
+            let mut has_any = false;
+            for (is_live, id, _) in sources.iter().filter(|(_, id, _)| own.contains(id)) {
+                if (*is_live || !has_any)
+                    && latencies.add_to(&mut recent, &chain.definition, &log.runs[id])
+                {
+                    (has_any, recent.is_live) = (true, *is_live);
+                }
+            }
+            (chain.to_range(), recent)
+        };
+        let chains = report.chains.iter().map(of_chain).collect();
         let live = sources.iter().filter(|(is_live, ..)| *is_live).count();
         let ends = log.runs.values().filter_map(|run| run.end());
         let capped = ends.clone().filter(|why| *why == end::SIZE_CAP).count();
@@ -122,6 +160,7 @@ impl Live {
             silence: by_run.values().map(|run| run.silence(now)).min(),
             hung: (0..report.open.len()).filter(|place| is_hung(&report.open[*place])).collect(),
             recent: recent.into_iter().map(Option::unwrap_or_default).collect(),
+            chains,
             remarks,
             report,
         }

@@ -1,6 +1,7 @@
 //! The figures of a log as it is being written, on a terminal and for Prometheus.
 
 mod alerts;
+mod latencies;
 mod live;
 mod live_columns;
 pub mod prometheus;

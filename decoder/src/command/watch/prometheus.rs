@@ -2,7 +2,7 @@
 
 use super::Live;
 use super::snapshot::{Recent, Snapshot};
-use crate::report::{GroupKey, Kind, Row};
+use crate::report::{Chain, GroupKey, Kind, Row};
 use crate::text;
 use anyhow::{Result, anyhow};
 use prometheus::proto::MetricType::{self, COUNTER, GAUGE, SUMMARY};
@@ -19,7 +19,7 @@ const THREADS: usize = 4;
 /// A name without its prefix, its type, its help, and a row's value.
 type RowMetric = (&'static str, MetricType, &'static str, fn(Row<'_>, &Recent) -> Option<f64>);
 
-const OF_ROWS: [RowMetric; 14] = [
+const OF_ROWS: [RowMetric; 17] = [
     ("range_max_seconds", GAUGE, "The observed maximum since the log began.", |row, _| {
         seconds(row.durations()?.max_ns)
     }),
@@ -53,6 +53,18 @@ const OF_ROWS: [RowMetric; 14] = [
     ("range_early_starts_total", COUNTER, "Starts that came too soon.", |row, _| {
         count(row.supervision().early)
     }),
+    ("range_stale_inputs_total", COUNTER, "Instances whose timestamp was too old.", |row, _| {
+        count(row.supervision().stale)
+    }),
+    (
+        "range_oldest_input_seconds",
+        GAUGE,
+        "The greatest age of a timestamp since the log began.",
+        |row, _| seconds(row.supervision().oldest_ns),
+    ),
+    ("range_max_age_seconds", GAUGE, "The greatest age that is not stale.", |row, _| {
+        seconds(row.supervision().budget?.max_age_ns)
+    }),
     ("value_budget_min", GAUGE, "The least value that is no miss.", |row, _| {
         Some(row.supervision().budget?.min_value?.0)
     }),
@@ -69,6 +81,25 @@ const OF_ROWS: [RowMetric; 14] = [
     ("value", GAUGE, "A counter's last sample, or a mark's last payload.", |row, _| match row {
         Row::Series(series) => series.last.0.to_f64().filter(|value| value.is_finite()),
         _ => None,
+    }),
+];
+
+type ChainMetric = (&'static str, MetricType, &'static str, fn(&Chain, &Recent) -> Option<f64>);
+
+const OF_CHAINS: [ChainMetric; 6] = [
+    ("chain_max_seconds", GAUGE, "The observed maximum.", |chain, _| seconds(chain.max_ns)),
+    ("chain_recent_max_seconds", GAUGE, "The maximum of the last 10 seconds.", |_, recent| {
+        seconds(recent.times.max_ns().filter(|_| recent.is_live))
+    }),
+    ("chain_limit_seconds", GAUGE, "The longest latency that is no miss.", |chain, _| {
+        seconds(chain.limit_ns)
+    }),
+    ("chain_misses_total", COUNTER, "Inputs that took longer.", |chain, _| count(chain.misses)),
+    ("chain_dropped_total", COUNTER, "Inputs that never reached the end.", |chain, _| {
+        count(Some(chain.dropped))
+    }),
+    ("chain_lost_total", COUNTER, "Inputs of which the log cannot tell.", |chain, _| {
+        count(Some(chain.lost))
     }),
 ];
 
@@ -110,10 +141,7 @@ pub fn serve(address: SocketAddr, live: &Arc<Live>) -> Result<SocketAddr> {
 type Labels = Vec<(String, String)>;
 
 fn families(snapshot: &Snapshot) -> Vec<MetricFamily> {
-    // Rows may differ in what no label shows, and a series must be unique.
-    let twin = |labels, nth| [labels, label("twin", nth)].concat();
-    let distinct = text::distinct(snapshot.report.rows().map(labels), twin);
-    let rows = Vec::from_iter(distinct.zip(snapshot.rows()));
+    let rows = Vec::from_iter(distinct(snapshot.report.rows()).zip(snapshot.rows()));
     let help = "Durations. The quantiles are those of the last 10 windows of live runs.";
     let summaries = rows.iter().filter_map(|(labels, (row, recent))| summary(labels, *row, recent));
     let mut all = vec![family("range_duration_seconds", SUMMARY, help, summaries)];
@@ -123,8 +151,30 @@ fn families(snapshot: &Snapshot) -> Vec<MetricFamily> {
             .filter_map(|(labels, (row, recent))| Some(sample(labels, value(*row, recent)?)));
         all.push(family(name, kind, help, samples));
     }
+    all.extend(of_chains(snapshot));
     all.extend(of_log(snapshot));
     all.retain(|family| !family.get_metric().is_empty());
+    all
+}
+
+/// Rows may differ in what no label shows, and a series must be unique.
+fn distinct<'a>(rows: impl Iterator<Item = Row<'a>>) -> impl Iterator<Item = Labels> {
+    text::distinct(rows.map(labels), |labels, nth| [labels, label("twin", nth)].concat())
+}
+
+fn of_chains(snapshot: &Snapshot) -> Vec<MetricFamily> {
+    let labels = distinct(snapshot.chains().map(|(row, _)| row));
+    let chains = Vec::from_iter(labels.zip(snapshot.chains()).zip(&snapshot.report.chains));
+    let help = "From the start of the first stage to the end of the last. The quantiles are those of the last 10 seconds.";
+    let summaries =
+        chains.iter().filter_map(|((labels, (row, recent)), _)| summary(labels, *row, recent));
+    let mut all = vec![family("chain_latency_seconds", SUMMARY, help, summaries)];
+    for (name, kind, help, value) in OF_CHAINS {
+        let samples = chains.iter().filter_map(|((labels, (_, recent)), chain)| {
+            Some(sample(labels, value(chain, recent)?))
+        });
+        all.push(family(name, kind, help, samples));
+    }
     all
 }
 

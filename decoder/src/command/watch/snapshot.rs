@@ -2,7 +2,7 @@
 
 use super::live::HISTORY;
 use crate::decode::{Distribution, Figures};
-use crate::report::{Report, Row};
+use crate::report::{Range, Report, Row};
 use std::time::Duration;
 
 pub struct Snapshot {
@@ -10,6 +10,8 @@ pub struct Snapshot {
     pub report: Report,
     /// For each of its rows.
     pub recent: Vec<Recent>,
+    /// For each of its chains, which is shown as a range is.
+    pub chains: Vec<(Range, Recent)>,
     pub runs: Runs,
     /// Since the last frame, if there has been one.
     pub silence: Option<Duration>,
@@ -58,6 +60,10 @@ impl Runs {
 impl Snapshot {
     pub fn rows(&self) -> impl Iterator<Item = (Row<'_>, &Recent)> {
         self.report.rows().zip(&self.recent)
+    }
+
+    pub fn chains(&self) -> impl Iterator<Item = (Row<'_>, &Recent)> {
+        self.chains.iter().map(|(chain, recent)| (Row::Range(chain), recent))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Where frames come from. Each source is read on a thread of its own, for as long as the process runs.
 
 use super::Live;
+use crate::command::chain;
 use crate::command::udp::{Listener, listening_address};
 use crate::input::{self, Between, Follower, Input, Scanner, Take};
 use crate::text;
@@ -14,6 +15,9 @@ use std::time::Duration;
 
 /// Between two looks at a file.
 const PAUSE: Duration = Duration::from_millis(200);
+
+/// Between two rounds of joining chains.
+const JOINING_PAUSE: Duration = Duration::from_millis(500);
 
 enum Source {
     Udp(Listener),
@@ -38,6 +42,8 @@ pub fn start(path: &Path, live: &Arc<Live>) -> Result<String> {
         }
         None => (text::path(path), Source::Files(Follower::new(path))),
     };
+    live.set_catching_up(matches!(source, Source::Files(_)));
+    start_joining(Arc::clone(live))?;
     let (live, shown) = (Arc::clone(live), name.clone());
     thread::Builder::new().spawn(move || {
         if let Err(error) = source.read(&name, &live) {
@@ -45,6 +51,19 @@ pub fn start(path: &Path, live: &Arc<Live>) -> Result<String> {
         }
     })?;
     Ok(shown)
+}
+
+fn start_joining(live: Arc<Live>) -> io::Result<()> {
+    let join = move || {
+        let mut chains = chain::Live::default();
+        loop {
+            thread::sleep(JOINING_PAUSE);
+            if let Err(error) = live.join(&mut chains) {
+                return live.fail(error);
+            }
+        }
+    };
+    thread::Builder::new().spawn(join).map(drop)
 }
 
 impl Source {
@@ -63,7 +82,8 @@ impl Source {
                     Scanner::default().scan(&mut device, Between::Carrier, take)?
                 }
                 Self::Files(files) => {
-                    live.remark(files.catch_up(&mut |frame, age| live.add(frame, age))?)
+                    live.remark(files.catch_up(&mut |frame, age| live.add(frame, age))?);
+                    live.set_catching_up(false);
                 }
             }
             thread::sleep(PAUSE);

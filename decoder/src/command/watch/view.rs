@@ -61,7 +61,10 @@ impl View {
     /// Those that the filter admits, in order, each with its name.
     pub fn rows<'a>(&self, snapshot: &'a Snapshot) -> Vec<(String, Row<'a>, &'a Recent)> {
         let filter = self.filter.to_lowercase();
-        let named = snapshot.rows().map(|(row, recent)| (labels::path(row.id()), row, recent));
+        let named = snapshot
+            .chains()
+            .chain(snapshot.rows())
+            .map(|(row, recent)| (labels::path(row.id()), row, recent));
         let mut rows: Vec<_> =
             named.filter(|(name, ..)| name.to_lowercase().contains(&filter)).collect();
         // Floats that are not negative order as their bits do.

@@ -2,7 +2,7 @@
 
 mod schemas;
 
-use super::{Exporter, Origin, Sample};
+use super::{Exporter, Origin, Passage, Sample};
 use crate::command::incident::Incident;
 use crate::command::render::incidents::words;
 use crate::decode::When;
@@ -88,7 +88,8 @@ impl<W: Write> Exporter for Bag<W> {
         let mut message = Message::about(origin, row.id());
         message.add("window", header.window).add("window_ns", header.window_ns);
         message.add("late", found.map(|it| it.late)).add("missing", found.map(|it| it.missing));
-        message.add("early", found.map(|it| it.early));
+        message.add("early", found.map(|it| it.early)).add("stale", found.map(|it| it.stale));
+        message.add("oldest_ns", figures.oldest_ns()).add("max_age_ns", origin.max_age_ns(figures));
         let schema = if row.durations().is_some() {
             let mean_ns = (timing.count > 0).then(|| timing.total_ns as f64 / timing.count as f64);
             message.add("count", figures.sum(timing.count));
@@ -113,6 +114,10 @@ impl<W: Write> Exporter for Bag<W> {
         };
         let when = origin.run.calendar.when(header, header.monotonic_ns);
         self.write(place, schema, Some(row), time(when, header.monotonic_ns), &message)
+    }
+
+    fn passage(&mut self, _: &Passage<'_>) -> Result<()> {
+        Ok(())
     }
 
     fn incident(&mut self, origin: Origin<'_>, incident: &Incident) -> Result<()> {

@@ -20,6 +20,9 @@ const WINDOW: &[Field] = &[
     ("late", "integer", "Starts that came late"),
     ("missing", "integer", "Starts that were overdue"),
     ("early", "integer", "Starts that came too soon"),
+    ("stale", "integer", "Instances whose timestamp was too old"),
+    ("oldest_ns", "integer", "The greatest age of a timestamp"),
+    ("max_age_ns", "integer", "The greatest that is not stale"),
 ];
 const OF_RANGE: &[Field] = &[
     ("total_ns", "integer", "The sum of their durations"),
@@ -48,7 +51,8 @@ const OF_INCIDENT: &[Field] = &[
     (
         "alarm",
         "string",
-        "overrun, underrun, stall, late, missing, never_ran, early, above, below, trigger or end",
+        "overrun, underrun, stall, late, missing, never_ran, early, above, below, stale, trigger or end; \
+         or outlier, which is no alarm",
     ),
     ("observed_ns", "integer", "The duration, age or gap"),
     ("limit_ns", "integer", "Its limit"),

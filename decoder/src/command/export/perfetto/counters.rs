@@ -9,7 +9,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 /// These fall to zero when their row is idle. The others keep their last value.
-const SUMS: [&str; 4] = ["count", "total", "misses", "early"];
+const SUMS: [&str; 5] = ["count", "total", "misses", "early", "stale"];
 
 /// By run, and a row's place in the report.
 #[derive(Default)]
@@ -84,6 +84,10 @@ fn levels(&Sample { origin, row, figures, .. }: &Sample<'_>) -> Vec<Figure> {
     let rule = figures.findings.and_then(|found| origin.run.rules.get(&found.rule));
     let found = figures.findings.filter(|_| rule.is_some_and(|it| it.budget.min_period_ns != 0));
     let early = integer("early", UNIT_COUNT, found.map(|it| it.early));
+    let max_age_ns = origin.max_age_ns(figures);
+    let stale = integer("stale", UNIT_COUNT, max_age_ns.and(figures.findings).map(|it| it.stale));
+    let oldest = integer("oldest", UNIT_TIME_NS, figures.oldest_ns());
+    let max_age = integer("max_age", UNIT_TIME_NS, max_age_ns);
     if row.durations().is_none() {
         let float = |name, value: Option<f64>| (name, None, value.map(Level::Float));
         let [least, greatest] = origin.value_limits(figures);
@@ -96,6 +100,9 @@ fn levels(&Sample { origin, row, figures, .. }: &Sample<'_>) -> Vec<Figure> {
             float("budget max", greatest),
             integer("misses", UNIT_COUNT, figures.value_misses()),
             early,
+            stale,
+            oldest,
+            max_age,
         ];
     }
     vec![
@@ -107,6 +114,9 @@ fn levels(&Sample { origin, row, figures, .. }: &Sample<'_>) -> Vec<Figure> {
         integer("budget", UNIT_TIME_NS, origin.budget_ns(figures)),
         integer("misses", UNIT_COUNT, figures.misses()),
         early,
+        stale,
+        oldest,
+        max_age,
     ]
 }
 

@@ -1,10 +1,12 @@
-//! A Perfetto trace. Each run is a group of tracks: its incidents, its threads, and its rows' counters.
+//! A Perfetto trace. Each run is a group of tracks: its incidents, its threads, its rows' counters, and
+//! its stages of chains.
 
 mod counters;
+mod flows;
 mod proto;
 mod slices;
 
-use super::{Exporter, Origin, Sample, signed};
+use super::{Exporter, Origin, Passage, Sample, signed};
 use crate::command::incident::Incident;
 use crate::command::render::notes;
 use crate::report::RunId;
@@ -20,6 +22,7 @@ pub struct Trace<'a> {
     packets: Packets<'a>,
     counters: Counters,
     lanes: Lanes,
+    flows: u64,
 }
 
 struct Packets<'a> {
@@ -33,13 +36,18 @@ struct Packets<'a> {
 impl<'a> Trace<'a> {
     pub fn new(out: &'a mut dyn Write) -> Self {
         let packets = Packets { out, buffer: Vec::new(), tracks: 0, runs: HashMap::new() };
-        Self { packets, counters: Counters::default(), lanes: Lanes::default() }
+        Self { packets, counters: Counters::default(), lanes: Lanes::default(), flows: 0 }
     }
 }
 
 impl Exporter for Trace<'_> {
     fn sample(&mut self, sample: &Sample<'_>) -> Result<()> {
         self.counters.add(sample, &mut self.packets)
+    }
+
+    fn passage(&mut self, passage: &Passage<'_>) -> Result<()> {
+        self.flows += 1;
+        flows::write(passage, self.flows, &mut self.lanes, &mut self.packets)
     }
 
     fn incident(&mut self, origin: Origin<'_>, incident: &Incident) -> Result<()> {

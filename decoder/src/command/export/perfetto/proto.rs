@@ -61,6 +61,10 @@ pub struct Event {
     pub name: Option<String>,
     #[prost(oneof = "Level", tags = "30, 44")]
     pub level: Option<Level>,
+    #[prost(fixed64, repeated, packed = "false", tag = "47")]
+    pub flow_ids: Vec<u64>,
+    #[prost(fixed64, repeated, packed = "false", tag = "48")]
+    pub terminating_flow_ids: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Oneof)]

@@ -106,20 +106,30 @@ impl Slices<'_, '_> {
     }
 
     fn lane(&mut self, name: String, extent: &Range<u64>) -> Result<u64> {
-        let tracks = self.lanes.entry((self.origin.summary.id, name.clone())).or_default();
-        if let Some((track, free_from)) = tracks.iter_mut().find(|(_, from)| *from <= extent.start)
-        {
-            *free_from = extent.end;
-            return Ok(*track);
-        }
-        let run = self.packets.run(self.origin)?;
-        let track = self.packets.track(Some(run), name, None)?;
-        tracks.push((track, extent.end));
-        Ok(track)
+        lane(self.lanes, self.packets, self.origin, name, extent)
     }
 }
 
-fn annotations<const N: usize>(all: [(&str, Option<Value>); N]) -> Vec<Annotation> {
+/// A track of this name that is free for the extent.
+pub(super) fn lane(
+    lanes: &mut Lanes,
+    packets: &mut Packets<'_>,
+    origin: Origin<'_>,
+    name: String,
+    extent: &Range<u64>,
+) -> Result<u64> {
+    let tracks = lanes.entry((origin.summary.id, name.clone())).or_default();
+    if let Some((track, free_from)) = tracks.iter_mut().find(|(_, from)| *from <= extent.start) {
+        *free_from = extent.end;
+        return Ok(*track);
+    }
+    let run = packets.run(origin)?;
+    let track = packets.track(Some(run), name, None)?;
+    tracks.push((track, extent.end));
+    Ok(track)
+}
+
+pub(super) fn annotations<const N: usize>(all: [(&str, Option<Value>); N]) -> Vec<Annotation> {
     let known = all.into_iter().filter(|(_, value)| value.is_some());
     known.map(|(name, value)| Annotation { name: name.into(), value }).collect()
 }
