@@ -40,7 +40,7 @@ fn a_row_has_its_budget_misses_headroom_and_periods() {
     let range = &report["ranges"][0];
     let budget = json!({
         "max_ns": 60 * MS, "min_ns": 2 * MS, "period_ns": 100 * MS, "tolerance_ns": 5 * MS,
-        "tolerated_misses": 1, "of_last": 4, "min_period_ns": null, "min_value": null, "max_value": null,
+        "tolerated_misses": 1, "of_last": 4, "min_period_ns": null, "min_value": null, "max_value": null, "max_age_ns": null,
     });
     assert_eq!(fields(range, ["budget", "misses", "headroom_ns"]), json!([budget, 2, -30_000_000]));
     assert_eq!(fields(range, ["breaches", "stalls", "late", "missing"]), json!([1, 3, 4, 5]));
@@ -49,7 +49,7 @@ fn a_row_has_its_budget_misses_headroom_and_periods() {
     assert_eq!(findings(&report), json!({}));
 
     let cells = ",60000000,2000000,100000000,5000000,1,4,false,3,2,1,1,1,3,4,5,0,-30000000,\
-        3,100000000.0,90000000,110000000,10000000.0,,,,3,0\n";
+        3,100000000.0,90000000,110000000,10000000.0,,,,3,0,,0,\n";
     let csv = crate::report(&periodic(0), &["-fcsv"]).out;
     assert!(csv.ends_with(cells), "{csv}");
 }

@@ -16,7 +16,7 @@ fn a_range_has_the_statistics_of_all_its_windows() {
         "count": 3, "total_ns": 12, "self_ns": 12, "mean_ns": 4.0, "stddev_ns": 2.0,
         "min_ns": 2, "max_ns": 6, "p50_ns": 4, "p90_ns": 6, "p99_ns": 6,
         "percentile_samples": 3, "saturated": false,
-        "gpu_launches": 0, "gpu_timed_launches": 0, "gpu_ns": 0, "worst": null,
+        "gpu_launches": 0, "gpu_timed_launches": 0, "gpu_ns": 0, "worst": null, "drift": null,
     }));
     assert_eq!(report["ranges"], json!([expected]));
     assert_eq!(findings(&report), json!({}));

@@ -6,7 +6,7 @@ use rangekeeper_core::frame::records::{Counter, Record};
 use serde_json::json;
 
 /// The last cells of a line of CSV.
-pub const NO_BUDGET: &str = ",,,,,,,,,,,,,,,,,,,,,,,,,,,";
+pub const NO_BUDGET: &str = ",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,";
 
 /// A name that would command a terminal.
 pub const COMMANDING: &str = "a\x1b[2J\r\u{9b}\u{202e}b";
@@ -44,11 +44,12 @@ gpu_launches,gpu_timed_launches,gpu_ns,symbol,launches,bytes,bytes_per_second,\
 budget_max_ns,budget_min_ns,budget_period_ns,budget_tolerance_ns,budget_tolerated_misses,\
 budget_of_last,budgets_differ,supervised_count,misses,overruns,underruns,breaches,stalls,late,\
 missing,incomplete,headroom_ns,periods_count,periods_mean_ns,periods_min_ns,periods_max_ns,\
-periods_jitter_ns,budget_min_period_ns,budget_min_value,budget_max_value,judged_count,early
+periods_jitter_ns,budget_min_period_ns,budget_min_value,budget_max_value,judged_count,early,\
+budget_max_age_ns,stale,oldest_ns
 ,push_pop,,,plan,false,1,60000000,60000000,60000000.0,0.0,60000000,60000000,\
-60000000,60000000,60000000,1,false,,,,,0,0,0,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
-,mark,,,brake,false,1200,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
-,counter,,,speed,false,3,,,,,,,,,,,,20.5,19.0,23.5,21.0,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
+60000000,60000000,60000000,1,false,,,,,0,0,0,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
+,mark,,,brake,false,1200,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
+,counter,,,speed,false,3,,,,,,,,,,,,20.5,19.0,23.5,21.0,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,
 ";
     let options = ["--format=csv", "--name=plan", "--name=brake", "--name=speed"];
     assert_eq!(report(&logs::robot(), &options).out, expected);

@@ -51,7 +51,7 @@ fn json_has_gpu_work_with_its_launches_and_times() {
         "symbol": "_Z5scalePfi", "launches": 2, "bytes": 0, "bytes_per_second": null, "count": 2,
         "total_ns": 4000, "mean_ns": 2000.0, "stddev_ns": 0.0, "min_ns": 2000, "max_ns": 2000,
         "p50_ns": 2000, "p90_ns": 2000, "p99_ns": 2000, "percentile_samples": 2,
-        "saturated": false, "worst": null,
+        "saturated": false, "worst": null, "drift": null,
     });
     assert_eq!(report["gpu"][4], crate::unsupervised(scale));
     let worst = &report["gpu"][0]["worst"];

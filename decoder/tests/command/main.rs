@@ -2,13 +2,18 @@
 
 #![cfg(feature = "command")]
 
+mod ages;
 mod bad_input;
 mod budgets;
+mod calls;
+mod chain_hints;
+mod chains;
 mod configuration;
 mod containers;
 mod culprits;
 mod diff;
 mod diff_nsight;
+mod drift;
 mod export;
 mod figures;
 mod fleet;
@@ -28,10 +33,12 @@ mod logs;
 mod losses;
 mod open_ranges;
 mod previews;
+mod programs;
 mod properties;
 mod record;
 mod run;
 mod scope;
+mod stack;
 mod supervised;
 mod table;
 mod target;
@@ -137,6 +144,7 @@ fn unsupervised(mut row: Value) -> Value {
     }
     (row["budgets_differ"], row["supervised_count"]) = (false.into(), 0.into());
     row["judged_count"] = 0.into();
+    (row["stale"], row["oldest_ns"]) = (Value::Null, Value::Null);
     row
 }
 

@@ -50,12 +50,12 @@ Value budget  min  max  below  above  misses  of  tolerate  breaches
 depth          -1    8      1      2       3  10    1 of 4         1
 ";
     assert_says(&report(&log, &[]).out, &[table, "values of \"depth\": max 8, min -1"]);
-    assert_says(&report(&log, &["-fcsv"]).out, &[",,-1.0,8.0,10,0\n"]);
+    assert_says(&report(&log, &["-fcsv"]).out, &[",,-1.0,8.0,10,0,,0,\n"]);
     assert_says(&report(&log, &["-fhtml"]).out, &["missed its budget of -1…8 in 3 of 10 values"]);
     let columns = "count total_ns misses min_value mean_value max_value last_value";
     assert_eq!(parquet(&log, &["--name=depth"], columns).0, ["10 null 3 -2E0 1.9 12.0 12.0"]);
     let tails =
-        [r#""min_value":-1.0,"max_value":8.0}"#, r#""value_rule":2,"early":0,"overdue_ns":0"#];
+        [r#""min_value":-1.0,"max_value":8.0"#, r#""value_rule":2,"early":0,"overdue_ns":0"#];
     assert_says(&feed(&mut rangekeeper(&["dump"]), &log).out, &tails);
 }
 

@@ -1,6 +1,7 @@
 //! `rangekeeper watch --prometheus`, on loopback. tests/third_party drives the view in a terminal.
 
 use crate::logs::{self, FRAME, Writer, in_windows, single};
+use crate::stack::{PROGRAMS, STACK, Stack};
 use crate::supervised::MS;
 use crate::{among, file_with, rangekeeper};
 use rangekeeper_core::frame::records::{Record, end};
@@ -252,4 +253,44 @@ fn a_counter_has_the_limits_of_its_values_and_their_misses() {
     ] {
         assert_has(&page, &[&format!("{metric}{labels} {value}")]);
     }
+}
+
+const CHAIN: &str = r#"{kind="chain",domain="",category="",name="camera to brake"}"#;
+
+#[test]
+fn a_chain_is_joined_while_its_processes_write() {
+    let (folder, logs) =
+        (tempfile::tempdir().unwrap(), [0, 1, 2].map(|stage| STACK.process(stage)));
+    let write = |frames: std::ops::Range<usize>| {
+        for (log, name) in logs.iter().zip(PROGRAMS) {
+            append(&folder.path().join(name), &log[frames.start * FRAME..frames.end * FRAME]);
+        }
+    };
+    write(0..4);
+    let watch = Watch::start(folder.path(), &[]);
+    let page = watch.wait_for(&format!("chain_max_seconds{CHAIN} 0.07"));
+    assert_has(&page, &[&format!("chain_limit_seconds{CHAIN} 0.05")]);
+    write(4..10);
+    let page = watch.wait_for(&format!("chain_dropped_total{CHAIN} 10"));
+    for (name, value) in [("latency_seconds_count", 90), ("misses_total", 5), ("lost_total", 0)] {
+        assert_has(&page, &[&format!("chain_{name}{CHAIN} {value}")]);
+    }
+}
+
+#[test]
+fn a_chain_is_joined_in_each_boot_of_a_log_that_is_already_there() {
+    let again = Stack { boots: ["two"; 3], first_run: 11, seconds: 100, ..STACK };
+    let log = file_with([STACK.log(), again.log()].concat());
+    let page = Watch::start(log.path(), &[]).wait_for(&format!("chain_dropped_total{CHAIN} 110"));
+    assert_has(&page, &[&format!("chain_latency_seconds_count{CHAIN} 990")]);
+}
+
+#[test]
+fn stale_data_is_served() {
+    let log = file_with(crate::ages::dated(0));
+    let page = Watch::start(log.path(), &[]).wait_for("range_stale_inputs_total{PLAN} 2");
+    assert_has(
+        &page,
+        &["range_oldest_input_seconds{PLAN} 0.88", "range_max_age_seconds{PLAN} 0.1"],
+    );
 }
