@@ -16,7 +16,7 @@ pub struct Decoder(Log);
 #[derive(Debug)]
 pub struct Error(anyhow::Error);
 
-/// What `rangekeeper report` shows. Serialised, it is that command's JSON, with every figure.
+/// What `rangekeeper report` shows. Serialised, it is that command's JSON, with `chains` empty.
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Report(report::Report);

@@ -18,7 +18,8 @@ def percentiles(table: DataFrame) -> DataFrame:
     """A row for each range and version."""
     # Runs without the label are a group too, and a null would join nothing.
     version = F.coalesce(F.try_element_at("labels", F.lit("version")), F.lit(""))
-    windows = table.withColumns({"version": version, "name": F.coalesce("symbol", "name")})
+    ranges = table.where(F.col("kind") != "chain")
+    windows = ranges.withColumns({"version": version, "name": F.coalesce("symbol", "name")})
     totals = windows.groupBy(KEY).agg(
         F.sum("count").alias("count"),
         F.min("min_ns").alias("min_ns"),
