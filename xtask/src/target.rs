@@ -12,11 +12,12 @@ use crate::{WARNINGS, cargo, cc, cxx, old_glibc, protection, run, target_dir};
 
 const LIMIT_PREFIX: &str = "RANGEKEEPER_LIMIT_";
 /// These take a twentieth off the libraries. `opt-level = "s"` would too, but adds a quarter to the bounds.
-const SMALLER: [&str; 5] = [
+const SMALLER: [&str; 6] = [
     "-Cno-vectorize-loops",
     "-Cllvm-args=-unroll-runtime=false",
     "-Cllvm-args=-tail-dup-placement=false",
-    "-Cllvm-args=-inline-threshold=110",
+    "-Cllvm-args=-inline-threshold=100",
+    "-Cllvm-args=-unroll-threshold=60",
     "-Cllvm-args=-align-all-functions=2",
 ];
 const PROFILE: &str = "RANGEKEEPER_PROFILE";

@@ -1,5 +1,6 @@
 //! What the fuzz targets call: the commands' work on bytes in memory. **Internal.**
 
+use crate::command::chain;
 use crate::command::diff::{self, Diff};
 use crate::command::gate::{self, Limits};
 use crate::command::incident::{self, Choice, Spool};
@@ -38,7 +39,7 @@ const LIMITS: &str = "range = {name = '*', max = '1 ms', min = '9 ns', tolerate 
 
 /// All that `report` and `incidents` print for a file, in every format, or why they refuse it.
 pub fn read_log(bytes: &[u8]) -> Vec<Output> {
-    with_log(bytes, |log, spool, outputs| {
+    with_log(bytes, |log, (spool, _), outputs| {
         reports(log, outputs)?;
         explain_incidents(log, spool, outputs)
     })
@@ -51,14 +52,18 @@ pub fn read_windows(bytes: &[u8]) -> Vec<Output> {
 
 fn with_log(
     bytes: &[u8],
-    work: impl FnOnce(&Log, &Spool, &mut Vec<Output>) -> Result<()>,
+    work: impl FnOnce(&Log, (&Spool, &chain::Spool), &mut Vec<Output>) -> Result<()>,
 ) -> Vec<Output> {
     let (mut log, spool, mut outputs) = (Log::default(), Spool::default(), Vec::new());
-    let mut add = |frame: &Frame<'_>| if log.add(frame)? { spool.add(frame) } else { Ok(()) };
+    let stages = chain::Spool::default();
+    let keep = |frame: &Frame<'_>| spool.add(frame).and_then(|()| stages.add(frame));
+    let mut add = |frame: &Frame<'_>| if log.add(frame)? { keep(frame) } else { Ok(()) };
     let result = read_stream("bytes", bytes, &mut add).and_then(|reading| {
         log.damage = reading.damage;
-        log.settle(&mut |frame| spool.add(frame))?;
-        work(&log, &spool, &mut outputs)
+        log.settle(&mut |frame| keep(frame))?;
+        let chains = (&chain::logged(&log)[..], chain::Inputs::Configured);
+        log.chains = chain::join(&log, &stages, chains, &mut |_, _| Ok(()))?;
+        work(&log, (&spool, &stages), &mut outputs)
     });
     outputs.extend(result.err().map(|error| Output::Text(format!("{error:#}"))));
     outputs
@@ -104,7 +109,12 @@ fn explain_incidents(log: &Log, spool: &Spool, outputs: &mut Vec<Output>) -> Res
     Ok(())
 }
 
-fn use_windows(bytes: &[u8], log: &Log, spool: &Spool, outputs: &mut Vec<Output>) -> Result<()> {
+fn use_windows(
+    bytes: &[u8],
+    log: &Log,
+    (spool, stages): (&Spool, &chain::Spool),
+    outputs: &mut Vec<Output>,
+) -> Result<()> {
     let replay = &|take: TakeWindow<'_>| {
         let mut replay = Replay::new(log);
         read_stream("bytes", bytes, &mut |frame| replay.add(frame, take))?;
@@ -115,7 +125,9 @@ fn use_windows(bytes: &[u8], log: &Log, spool: &Spool, outputs: &mut Vec<Output>
     let source = Source { log, report, incidents: spool, rows, replay };
     outputs.push(Output::Json(html::data(&source)?));
     for format in export::Format::value_variants() {
-        outputs.extend(format.export(&source, &mut std::io::sink())?.into_iter().map(Output::Text));
+        outputs.extend(
+            format.export(&source, stages, &mut std::io::sink())?.into_iter().map(Output::Text),
+        );
     }
     let sides = [diff::measure(log, report, replay)?, diff::measure(log, report, replay)?];
     outputs.push(Output::Text(diff::table::render(&Diff::new(sides, false, 5.0), true, NARROW)));

@@ -42,10 +42,13 @@ thread 7
 thread 9
 └ step ×5, in all 5.00 ms        0  ≤1.00 ms  1.00 ms  •····•····•····•····•····
 
+Cause: not known. The log has no readings of its thread, which take
+-lrangekeeper and /proc.
 Likely culprit: "search" in "cycle". It took 36.0 ms, and usually takes 2.00 ms.
 
 The log has 1 incident.
-Times include waiting and pre-emption. "usual" is the median over the whole log.
+Times include waiting and pre-emption. "usual" is the time in that program,
+inside the same range.
 "#;
     assert_eq!(incidents(&slow_search(), &[]).out, expected);
     let expanded = incidents(&slow_search(), &["--expand"]).out;

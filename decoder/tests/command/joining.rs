@@ -200,3 +200,13 @@ fn a_chain_or_an_age_that_cannot_work_is_refused_with_its_line() {
     ];
     cases.into_iter().for_each(|(source, line, advice)| assert_refused(source, line, advice));
 }
+
+#[test]
+fn a_run_counts_for_the_chain_that_it_was_recorded_with() {
+    let instances = in_ms(&[(Some(1), 10, 1)]);
+    let mut other = Writer::new(99);
+    let configuration = compiled(CHAIN.replace("50 ms", "60 ms"));
+    other.text(space::CHAINS, 1, Blob::open(&configuration).unwrap().head.chains);
+    let all = json(&[on_one_boot([&instances; 3]), other.finish()].concat(), &[]);
+    assert_eq!(crate::column(&all["chains"], "count"), json!([1, 0]));
+}

@@ -130,3 +130,17 @@ fn a_run_that_went_on_after_its_cap_has_its_own_end_and_still_lacks_a_part() {
         assert!(report(&log, &[]).out.contains("size cap"));
     }
 }
+
+#[test]
+fn a_provisional_end_holds_unless_a_window_or_a_preview_follows() {
+    let mut log = Writer::new(1);
+    log.range(1, "step").samples(1, &[5]).record(Record::End(end::PROVISIONAL)).next_window();
+    let found = |log: &[u8]| {
+        let report = crate::json(log, &[]);
+        serde_json::json!([report["runs"][0]["end"], report["ranges"][0]["count"]])
+    };
+    assert_eq!(found(&log.kill()), serde_json::json!(["finished", 1]));
+    let preview = log.preview(1, end::WHOLE_PREVIEW, |it| _ = it.samples(1, &[5]));
+    assert_eq!(found(&[preview, log.kill()].concat()), serde_json::json!([null, 2]));
+    assert_eq!(found(&log.samples(1, &[5, 5]).kill()), serde_json::json!([null, 3]));
+}

@@ -61,8 +61,7 @@ def main():
     with Tracker(application, num_start_messages_to_skip=0, num_last_messages_to_discard=0) as tracker:
         application.run()
         path = next(path for path in tracker.get_path_strings() if path.startswith("camera_0"))
-        for key, metric in [("mean_ns", DataFlowMetric.AVG_E2E_LATENCY), ("max_ns", DataFlowMetric.MAX_E2E_LATENCY)]:
-            print(key, round(tracker.get_metric(path, metric) * 1e6))
+        print("max_ns", round(tracker.get_metric(path, DataFlowMetric.MAX_E2E_LATENCY) * 1e6))
 
 
 if __name__ == "__main__":

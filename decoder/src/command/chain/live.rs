@@ -6,7 +6,7 @@
 use super::feed::Feed;
 use super::inbox::{Held, Inbox, MOST_BYTES, Pace};
 use super::joiner::Joiner;
-use super::{TakeJourney, logged, sets};
+use super::{Inputs, TakeJourney, logged, sets};
 use crate::decode::Log;
 use crate::decode::chain::{Chain, Joined};
 use anyhow::Result;
@@ -85,7 +85,8 @@ impl Follower {
         pace: &dyn Fn(u64) -> Pace,
         take: TakeJourney<'_>,
     ) -> Result<()> {
-        let (sets, mut earlier) = (sets::of(log, chain), std::mem::take(&mut self.open));
+        let (sets, mut earlier) =
+            (sets::of(log, chain, Inputs::Configured), std::mem::take(&mut self.open));
         self.queues.keep(&sets.iter().flat_map(|set| &set.runs).copied().collect());
         self.waiting.clear();
         for set in sets {

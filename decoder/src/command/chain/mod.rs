@@ -13,6 +13,7 @@ mod spool;
 
 pub use inbox::Inbox;
 pub use live::Live;
+pub use sets::Inputs;
 pub use spool::Spool;
 
 use crate::decode::Log;
@@ -39,11 +40,11 @@ pub fn logged(log: &Log) -> Vec<Chain> {
 pub fn join(
     log: &Log,
     spool: &Spool,
-    chains: &[Chain],
+    (chains, inputs): (&[Chain], Inputs),
     take: TakeJourney<'_>,
 ) -> Result<Vec<Joined>> {
     let mut all = Vec::new();
-    for set in chains.iter().flat_map(|chain| sets::of(log, chain)) {
+    for set in chains.iter().flat_map(|chain| sets::of(log, chain, inputs)) {
         all.push(if set.obstacle.is_some() { set } else { join_set(log, spool, set, take)? });
     }
     Ok(all)

@@ -4,22 +4,31 @@ use crate::decode::chain::{Basis, Chain, Joined, Obstacle};
 use crate::decode::{Log, Run};
 use indexmap::IndexMap;
 
+/// Which runs' inputs count for a chain.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inputs {
+    /// Those that were recorded with it, so that two releases' chains of one name do not count the same.
+    Configured,
+    Any,
+}
+
 /// A run, with a bit for each stage that it has.
 type Member<'a> = (&'a Run, u64);
 
 /// Each has no figures yet. Runs join within their boot, or each alone if each has every stage. The boots that lack a
 /// stage join each other.
-pub fn of(log: &Log, chain: &Chain) -> Vec<Joined> {
+pub fn of(log: &Log, chain: &Chain, inputs: Inputs) -> Vec<Joined> {
     let all = u64::MAX >> (u64::BITS as usize - chain.stages.len());
+    let counts = |run: &Run| inputs == Inputs::Any || may_have(run, chain);
     let mut boots = IndexMap::<_, Vec<Member<'_>>>::new();
     for run in log.runs.values() {
         let stages = run.rows.iter().fold(0, |stages, (row, _)| stages | chain.stages_of(run, row));
-        if stages != 0 {
+        if stages != 0 && (stages & 1 == 0 || counts(run)) {
             boots.entry(run.boot().ok_or(run.id)).or_default().push((run, stages));
         }
     }
     let (mut sets, mut partial) = (Vec::new(), Vec::new());
-    for members in boots.into_values() {
+    for members in boots.into_values().filter(|all| all.iter().any(|(run, _)| counts(run))) {
         if members.iter().all(|(_, stages)| *stages == all) {
             sets.extend(members.iter().map(|it| set(chain, &[*it], Basis::Monotonic)));
         } else if members.iter().fold(0, |union, (_, stages)| union | stages) == all {
@@ -34,6 +43,12 @@ pub fn of(log: &Log, chain: &Chain) -> Vec<Joined> {
         _ => sets.push(across_boots(chain, &partial.concat())),
     }
     sets
+}
+
+/// The frame with its chains may be lost.
+fn may_have(run: &Run, chain: &Chain) -> bool {
+    let own = Chain::of_run(run);
+    own.contains(chain) || (own.is_empty() && (run.began_unseen() || run.sequence.lost() > 0))
 }
 
 fn set(chain: &Chain, members: &[Member<'_>], basis: Basis) -> Joined {

@@ -61,13 +61,18 @@ pub fn measure_chains(log: &Log, report: &Report, stages: &Spool) -> Result<Vec<
     for it in &report.chains {
         let Some(mut row) = Measured::new(Row::Range(&it.to_range())) else { continue };
         let mut at = 0;
-        chain::join(log, stages, std::slice::from_ref(&it.definition), &mut |_, journey| {
-            let mut one = Figures::default();
-            one.times.add(journey.latency_ns);
-            row.trend.add(at..at + 1, &one);
-            at += 1;
-            Ok(())
-        })?;
+        chain::join(
+            log,
+            stages,
+            (std::slice::from_ref(&it.definition), chain::Inputs::Configured),
+            &mut |_, journey| {
+                let mut one = Figures::default();
+                one.times.add(journey.latency_ns);
+                row.trend.add(at..at + 1, &one);
+                at += 1;
+                Ok(())
+            },
+        )?;
         all.push(row);
     }
     Ok(all)

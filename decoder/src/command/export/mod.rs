@@ -87,13 +87,8 @@ impl Format {
         matches!(self, Self::Perfetto | Self::Mcap)
     }
 
-    /// For a log whose chains have not been joined.
-    pub fn export(self, source: &Source<'_>, out: &mut (dyn Write + Send)) -> Result<Vec<String>> {
-        self.export_with(source, &Spool::default(), out)
-    }
-
     /// Returns what the reader must know.
-    pub fn export_with(
+    pub fn export(
         self,
         source: &Source<'_>,
         stages: &Spool,
@@ -123,9 +118,12 @@ impl Format {
         })?;
         let joined = if self == Self::Mcap { &[] } else { &report.chains[..] };
         let definitions = Vec::from_iter(joined.iter().map(|it| it.definition.clone()));
-        chain::join(log, stages, &definitions, &mut |chain, journey| {
-            exporter.passage(&Passage { chain, journey, origins: &origins })
-        })?;
+        chain::join(
+            log,
+            stages,
+            (&definitions, chain::Inputs::Configured),
+            &mut |chain, journey| exporter.passage(&Passage { chain, journey, origins: &origins }),
+        )?;
         exporter.finish()?;
 
         let mut warnings = notes::on_losses(report);

@@ -56,7 +56,7 @@ fn export(logs: &Logs, incidents: &Spool, arguments: &Arguments) -> Result<()> {
     selection.apply(&mut report).into_iter().for_each(warn);
     let replay: Reread<'_> = &|take| logs.replay(take);
     let source = Source { log: &logs.log, report: &report, incidents, rows, replay };
-    let warnings = output::stream(out, |out| format.export_with(&source, &logs.stages, out))?;
+    let warnings = output::stream(out, |out| format.export(&source, &logs.stages, out))?;
     warnings.into_iter().for_each(warn);
     Ok(())
 }

@@ -97,7 +97,10 @@ fn evaluate(limits: &Limits, arguments: &Arguments) -> Result<(Verdict, u8)> {
     let Some(mut logs) = read::read(inputs, scope, &|_| Ok(()))? else {
         return Ok((gate::without_log(), UNUSABLE));
     };
-    logs.log.chains = chain::join(&logs.log, &logs.stages, &limits.chains, &mut |_, _| Ok(()))?;
+    logs.log.chains =
+        chain::join(&logs.log, &logs.stages, (&limits.chains, chain::Inputs::Any), &mut |_, _| {
+            Ok(())
+        })?;
     let unread = Unread { has_failed: logs.status != 0, files: logs.frameless_files };
     let circumstances = Circumstances { unread, allowed: allow, processes: scope.processes() };
     let verdict = gate::evaluate(&logs.log, limits, &circumstances, &|take| logs.replay(take))?;

@@ -63,7 +63,12 @@ pub fn read(
         return Ok(None);
     }
     scope.apply(&mut log).into_iter().for_each(warn);
-    log.chains = chain::join(&log, &stages, &chain::logged(&log), &mut |_, _| Ok(()))?;
+    log.chains = chain::join(
+        &log,
+        &stages,
+        (&chain::logged(&log), chain::Inputs::Configured),
+        &mut |_, _| Ok(()),
+    )?;
     Ok(Some(Logs { log, stages, inputs, status, frameless_files }))
 }
 
