@@ -11,14 +11,13 @@ use rangekeeper_core::limits::SETTABLE;
 use crate::{WARNINGS, cargo, cc, cxx, old_glibc, protection, run, target_dir};
 
 const LIMIT_PREFIX: &str = "RANGEKEEPER_LIMIT_";
-/// These take a twentieth off the libraries. `opt-level = "s"` would too, but adds a quarter to the bounds.
-const SMALLER: [&str; 6] = [
+/// These leave out padding and copies of loops. `opt-level = "s"` saves more, but adds a quarter to the bounds.
+const SMALLER: [&str; 5] = [
     "-Cno-vectorize-loops",
     "-Cllvm-args=-unroll-runtime=false",
     "-Cllvm-args=-tail-dup-placement=false",
-    "-Cllvm-args=-inline-threshold=100",
-    "-Cllvm-args=-unroll-threshold=60",
     "-Cllvm-args=-align-all-functions=2",
+    "-Cllvm-args=-x86-experimental-pref-innermost-loop-alignment=0",
 ];
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
 

@@ -110,68 +110,60 @@ impl Sweep {
 
 impl Work<'_, '_> {
     /// Returns its cost.
+    ///
+    /// @relation(DATA-34, scope=function)
     #[inline(always)]
     fn take_sample(&mut self, sample: Sample, rules: &Rules, rate: Rate) -> usize {
-        let (row, nanos) = (sample.tag.row(), sample.nanos(rate));
+        let (row, nanos, mut cost) = (sample.tag.row(), sample.nanos(rate), 1);
         if !rules.of_row(row).is_usual()
             || row == RangeId::NONE
             || self.context.flight.is_capturing()
             || rules.chains.are_set()
         {
-            return self.take_unusual(sample, nanos);
+            let Some(its_cost) = self.see_unusual(sample, nanos) else { return 1 };
+            cost = its_cost;
         }
-        self.add(&sample, nanos, rules, rate).wrapping_add(1)
-    }
-
-    /// Returns what it costs beyond the usual.
-    ///
-    /// @relation(DATA-34, DET-28, scope=function)
-    #[inline(always)]
-    fn add(&mut self, sample: &Sample, nanos: u64, rules: &Rules, rate: Rate) -> usize {
-        self.rows.add_sample(sample, nanos, rate);
-        self.context.flight.remember(*sample);
-        let (row, parent) = (sample.tag.row(), sample.tag.parent());
+        self.rows.add_sample(&sample, nanos, rate);
+        self.context.flight.remember(sample);
         if !HAS_CALLS || sample.tag.is_instant() || sample.tag.is_in_nanos() {
-            return 0;
-        }
-        let is_outermost = parent == Tag::OUTERMOST || rules.leaves_out(parent);
-        let pair = Pair { row: row.0, parent: if is_outermost { 0 } else { parent.0 } };
-        let Some(usual_ns) = self.calls.add(pair, nanos) else { return 0 };
-        self.keep_outlier(sample, usual_ns)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn keep_outlier(&mut self, sample: &Sample, usual_ns: u64) -> usize {
-        let (row, rules) = (sample.tag.row(), &self.context.recorder.names.rules);
-        // A budget says what is too long, and the overflow row is of many names.
-        let has_max = rules.get(rules.of_row(row).times()).is_some_and(|it| it.budget.max_ns != 0);
-        if !has_max && row != RangeId::OVERFLOW {
-            self.context.keep(alarm::OUTLIER, (0, usual_ns), sample);
-        }
-        TALLY_COST
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn take_unusual(&mut self, sample: Sample, nanos: u64) -> usize {
-        let (rules, rate) = (&self.context.recorder.names.rules, self.context.rate);
-        if rules.leaves_out(sample.tag.row()) {
-            return 1;
-        }
-        let mut cost = 0;
-        if rules.chains.are_set() {
-            let (before, names) = (self.rows.count(sample.tag.row()), &self.context.recorder.names);
-            cost = self.stages.add(&sample, (nanos, before), self.context.moment, names);
-        }
-        // Before it can begin an incident, which then finds it in the ring.
-        cost = cost.wrapping_add(self.context.flight.offer(&sample, rate));
-        cost = cost.wrapping_add(self.add(&sample, nanos, rules, rate));
-        if rules.of_row(sample.tag.row()) != Ruling::TRIGGER {
             return cost;
         }
-        self.context.raise(alarm::TRIGGER, (0, 0), &sample, 1);
+        let parent = sample.tag.parent();
+        let is_outermost = parent == Tag::OUTERMOST || rules.leaves_out(parent);
+        let pair = Pair { row: row.0, parent: if is_outermost { 0 } else { parent.0 } };
+        let Some(usual_ns) = self.calls.add(pair, nanos) else { return cost };
+        self.keep_outlier(sample, usual_ns);
         cost.wrapping_add(TALLY_COST)
+    }
+
+    /// Returns its cost, unless it is left out.
+    #[cold]
+    #[inline(never)]
+    fn see_unusual(&mut self, sample: Sample, nanos: u64) -> Option<usize> {
+        let (names, row, mut cost) = (&self.context.recorder.names, sample.tag.row(), 0);
+        if names.rules.leaves_out(row) {
+            return None;
+        } else if names.rules.of_row(row) == Ruling::TRIGGER {
+            self.context.raise(alarm::TRIGGER, (0, 0), &sample, 1);
+            cost = TALLY_COST;
+        } else if names.rules.chains.are_set() {
+            cost =
+                self.stages.add(&sample, (nanos, self.rows.count(row)), self.context.moment, names);
+        }
+        Some(cost.wrapping_add(self.context.flight.offer(&sample, self.context.rate)))
+    }
+
+    /// A budget says what is too long, and the overflow row is of many names.
+    ///
+    /// @relation(DET-28, scope=function)
+    #[cold]
+    #[inline(never)]
+    fn keep_outlier(&mut self, sample: Sample, usual_ns: u64) {
+        let (row, rules) = (sample.tag.row(), &self.context.recorder.names.rules);
+        let has_max = rules.get(rules.of_row(row).times()).is_some_and(|it| it.budget.max_ns != 0);
+        if !has_max && row != RangeId::OVERFLOW {
+            self.context.keep(alarm::OUTLIER, (0, usual_ns), &sample);
+        }
     }
 
     /// Whether the sweep may move on. A bank that its thread is still writing waits for the next pass.
