@@ -32,7 +32,7 @@ const fn by_library(strict: usize, starter: usize) -> usize {
 /// The same number, for a loop that the compiler should not unroll: the copies would be a tenth of the
 /// library.
 #[inline(always)]
-pub(crate) fn rolled(turns: usize) -> usize {
+pub fn rolled(turns: usize) -> usize {
     core::hint::black_box(turns)
 }
 

@@ -11,13 +11,15 @@ use rangekeeper_core::limits::SETTABLE;
 use crate::{WARNINGS, cargo, cc, cxx, old_glibc, protection, run, target_dir};
 
 const LIMIT_PREFIX: &str = "RANGEKEEPER_LIMIT_";
-/// These leave out padding and copies of loops. `opt-level = "s"` saves more, but adds a quarter to the bounds.
-const SMALLER: [&str; 5] = [
+/// These leave out padding, and copies of loops and functions. `opt-level = "s"` saves more, but adds a quarter to the bounds.
+const SMALLER: [&str; 7] = [
     "-Cno-vectorize-loops",
     "-Cllvm-args=-unroll-runtime=false",
     "-Cllvm-args=-tail-dup-placement=false",
     "-Cllvm-args=-align-all-functions=2",
     "-Cllvm-args=-x86-experimental-pref-innermost-loop-alignment=0",
+    "-Cllvm-args=-max-bytes-for-alignment=1",
+    "-Cllvm-args=-inline-threshold=120",
 ];
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
 

@@ -7,7 +7,7 @@
 
 use crate::frame::outbox::Outbox;
 use crate::frame::records::{Calls, Pair, Record};
-use crate::limits::{CALLS, PROBES};
+use crate::limits::{CALLS, PROBES, rolled};
 use crate::memory::{Array, Bits, slots_for, zeroed};
 
 const SLOTS: usize = slots_for(CALLS);
@@ -90,7 +90,7 @@ impl AllCalls {
     #[cold]
     #[inline(never)]
     fn place_of(&mut self, pair: Pair) -> Option<usize> {
-        for probe in 0..crate::limits::rolled(PROBES) {
+        for probe in 0..rolled(PROBES) {
             let slot =
                 self.slots.claim_mut(first_slot(pair).wrapping_add(probe).checked_rem(SLOTS)?)?;
             let Some(place) = usize::from(*slot).checked_sub(1) else {

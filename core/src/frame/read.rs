@@ -2,7 +2,7 @@
 //!
 //! @relation(DATA-22, scope=file)
 
-use super::records::{Incident, Record, Span, kind};
+use super::records::{Header, Incident, Record, Span, kind};
 use crate::model::{Detail, Findings, Instance, Rule};
 use serde::Deserialize;
 
@@ -24,6 +24,12 @@ pub fn records(mut contents: &[u8]) -> impl Iterator<Item = Result<Record<'_>, S
         contents = split.map_or(&[], |(_, rest)| rest);
         Some(split.map_or(Err(Skipped::Malformed(kind)), |(body, _)| decode(kind, body)))
     })
+}
+
+/// The first of those, and whether it is a preview's. The target needs no other, and so no code for any.
+pub fn header(contents: &[u8]) -> Option<(Header, bool)> {
+    let [first @ (kind::HEADER | kind::PREVIEW), length, rest @ ..] = contents else { return None };
+    Some((postcard::from_bytes(rest.get(..usize::from(*length))?).ok()?, *first == kind::PREVIEW))
 }
 
 #[inline]

@@ -60,6 +60,7 @@ impl Budget {
         Self { min_period_ns, min_value, max_value, age, ..self }
     }
 
+    #[inline(never)]
     pub fn has_limits(&self) -> bool {
         self.limits_times_of(false) || self.limits_values()
     }
@@ -239,6 +240,7 @@ impl Findings {
     }
 
     /// Adds the counts of `other`, and takes the rest from it.
+    #[inline(never)]
     pub fn merge(&mut self, other: &Self) {
         *self = Self {
             overruns: self.overruns.saturating_add(other.overruns),

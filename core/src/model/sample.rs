@@ -3,7 +3,7 @@
 //! @relation(DATA-1, scope=file)
 
 use super::{Budget, Id, Named, RangeId, Rate, Ticks, Value, Values, mix};
-use crate::limits::HAS_IDS;
+use crate::limits::{HAS_IDS, ID_WORDS, rolled};
 
 /// The payload of a range without a row, which has a budget but began while recording was off.
 pub const UNSUPERVISED: Value = Value::Unsigned(UNSUPERVISED_BITS);
@@ -121,7 +121,9 @@ impl Sample {
     ///
     /// @relation(DATA-35, scope=function)
     pub fn key(&self) -> Option<u64> {
-        let hash = || self.id.0.iter().fold(0, |all, word| mix(all ^ u64::from(*word)));
+        let hash = || {
+            self.id.0.iter().take(rolled(ID_WORDS)).fold(0, |all, word| mix(all ^ u64::from(*word)))
+        };
         match self.value() {
             _ if !self.id.is_none() => Some(self.id.to_number().map_or_else(hash, |it| it.0)),
             Value::Unsigned(_) | Value::Signed(_) => Some(self.payload),

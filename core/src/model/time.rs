@@ -177,6 +177,7 @@ impl Moment {
     /// Places a reading of the clock on the monotonic time line.
     ///
     /// @relation(DATA-5, scope=function)
+    #[inline(never)]
     pub fn monotonic_at(&self, then: Ticks) -> u64 {
         let Some(Reading { ticks: now, rate, .. }) = self.clock else { return 0 };
         match now.since(then) {

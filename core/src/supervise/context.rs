@@ -46,6 +46,7 @@ impl<'a> Context<'a> {
         self.announce(&Alarm { observed_ns, ..alarm }, &sample);
     }
 
+    #[inline(never)]
     fn announce(&mut self, alarm: &Alarm, sample: &Sample) {
         (self.listener)(alarm);
         self.flight.consider(alarm, sample, self.rate, self.now, &self.recorder.health);

@@ -50,7 +50,7 @@ impl AllFindings {
         self.rows.claim_mut(row.index())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn add(&mut self, row: RangeId, amount: u64, counter: fn(&mut Findings) -> &mut u64) {
         if let Some(counter) = self.of(row).map(|row| counter(&mut row.window)) {
             *counter = counter.saturating_add(amount);

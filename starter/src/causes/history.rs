@@ -28,15 +28,13 @@ pub struct History {
 }
 
 impl History {
-    const EMPTY: Self = {
-        let none = ThreadReading { monotonic_ns: 0, running_ns: 0, scheduling: None };
-        Self { readings: [(0, none); _], length: 0, still_for: 0 }
-    };
-
     /// Makes it if need be.
+    #[inline(never)]
     pub fn of_lane(all: &mut List<Self>, lane: usize) -> Option<&mut Self> {
         while all.items().len() <= lane {
-            all.push(&Self::EMPTY).ok()?;
+            // As a constant it would take its size in every program's file.
+            let none = core::hint::black_box((0, ThreadReading::default()));
+            all.push(&Self { readings: [none; _], length: 0, still_for: 0 }).ok()?;
         }
         all.items_mut().get_mut(lane)
     }

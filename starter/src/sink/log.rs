@@ -11,7 +11,7 @@ use core::ffi::{CStr, c_int};
 use rangekeeper_core::frame::envelope::{MAGIC, PREFIX_BYTES};
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::frame::read;
-use rangekeeper_core::frame::records::{Header, Record};
+use rangekeeper_core::frame::records::Header;
 use rangekeeper_core::limits::FRAME_BYTES;
 
 pub const FRAME: u64 = FRAME_BYTES as u64;
@@ -101,11 +101,7 @@ impl Log {
 
 /// Of the frame that `bytes` begin, and whether that is a preview's.
 pub fn header(bytes: &[u8]) -> Option<(Header, bool)> {
-    match read::records(bytes.get(PREFIX_BYTES..)?).next()?.ok()? {
-        Record::Header(header) => Some((header, false)),
-        Record::Preview(header, _) => Some((header, true)),
-        _ => None,
-    }
+    read::header(bytes.get(PREFIX_BYTES..)?)
 }
 
 /// Whether a file is empty, or begins or ends with a frame. Of one that cannot be read, nothing is known.
