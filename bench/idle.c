@@ -1,5 +1,5 @@
 /*
- * What the two threads of -lrangekeeper cost a process that has recorded 100 ranges and now sleeps.
+ * What the threads of -lrangekeeper cost a process that has recorded 100 ranges and now sleeps.
  * The arguments are the seconds to wait first, and the seconds to measure.
  */
 #define _GNU_SOURCE

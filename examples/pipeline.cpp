@@ -1,5 +1,5 @@
 // Three seconds of a robot's pipeline: a camera feeds perception, perception feeds a planner, and
-// a controller follows the newest plan at 100 Hz. Now and then the route is blocked and planning is slow.
+// a controller runs beside them at 100 Hz. Now and then the route is blocked and planning is slow.
 //
 // Nothing here knows of Rangekeeper. `cargo xtask demo` does this:
 //

@@ -162,7 +162,7 @@ impl Work<'_, '_> {
         let (row, rules) = (sample.tag.row(), &self.context.recorder.names.rules);
         let has_max = rules.get(rules.of_row(row).times()).is_some_and(|it| it.budget.max_ns != 0);
         if !has_max && row != RangeId::OVERFLOW {
-            self.context.keep(alarm::OUTLIER, (0, usual_ns), &sample);
+            self.context.keep_outlier(&sample, usual_ns);
         }
     }
 

@@ -4,7 +4,9 @@
 
 use super::flight::FlightRecorder;
 use super::order::Edge;
-use crate::model::{Alarm, Miss, Moment, Nanos, Rate, Rule, Sample, Ticks, alarm};
+use crate::model::{
+    Alarm, Miss, Moment, Nanos, RangeId, Rate, Rule, Sample, Ticks, alarm, row_kind,
+};
 use crate::record::Recorder;
 
 pub(crate) struct Context<'a> {
@@ -58,8 +60,18 @@ impl<'a> Context<'a> {
         (self.listener)(&alarm);
     }
 
-    /// Tells the flight recorder alone: of an outlier, or of something that the listener has heard of.
-    pub fn keep(&mut self, kind: u8, limit: (u16, u64), sample: &Sample) {
+    /// A start/end range that is no scope is around nothing, and so counts as on no thread.
+    pub fn keep_outlier(&mut self, sample: &Sample, usual_ns: u64) {
+        let row = self.recorder.names.row(sample.tag.row());
+        let is_nested = sample.tag.parent() != RangeId::NONE
+            || row.is_some_and(|it| it.0.kind() == row_kind::PUSH_POP);
+        let alarm = self.alarm(alarm::OUTLIER, (0, usual_ns), sample, 1);
+        let alarm = Alarm { thread: if is_nested { alarm.thread } else { 0 }, ..alarm };
+        self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
+    }
+
+    /// Tells the flight recorder alone, of something that the listener has heard of.
+    pub(super) fn keep(&mut self, kind: u8, limit: (u16, u64), sample: &Sample) {
         let alarm = self.alarm(kind, limit, sample, 1);
         self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
     }

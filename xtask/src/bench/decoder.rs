@@ -59,6 +59,7 @@ pub fn bench(options: &Options) -> Result<()> {
     }
     println!("{table}");
     drop(folder);
+    super::chain::bench(&workshop, shortening)?;
     super::answers::bench(&workshop, shortening)
 }
 

@@ -4,6 +4,7 @@
 //! recorded, and prints Markdown tables.
 
 mod answers;
+mod chain;
 pub mod decoder;
 mod demo;
 mod lttng;

@@ -99,3 +99,16 @@ fn a_late_cycle_is_one_incident_wherever_the_windows_close_in_it() {
         assert_eq!(kept(&log), [("cycle".into(), alarm::OVERRUN, 61)], "{closes:04b}");
     }
 }
+
+#[test]
+fn the_cycle_that_was_slow_is_kept_and_not_the_latency_from_another_thread_that_it_ends() {
+    let mut rig = Rig::new();
+    for detect_ms in [3; 10].into_iter().chain([79]) {
+        let row = rig.plain(Kind::StartEnd, "latency");
+        let id = rig.start(OTHER, row, Value::None);
+        rig.ticks += 6 * MS;
+        cycle(&mut rig, detect_ms);
+        rig.end(MAIN, id);
+    }
+    assert_eq!(kept(&rig.finish()), [("cycle".into(), alarm::OUTLIER, 80)]);
+}
