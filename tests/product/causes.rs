@@ -31,7 +31,8 @@ fn planted(seed: u32, count: u32, has_budget: bool) -> Vec<(String, Verdict, boo
         let ["fault", cycle, cause, stage, unplanted] = Vec::from_iter(line.split(' '))[..] else {
             panic!("{line}")
         };
-        let is_it = |it: &&Value| it["name"] == "cycle" && it["payload"].to_string() == cycle;
+        let is_it =
+            |it: &&Value| it["name"] == "cycle" && it["payload"].as_u64() == cycle.parse().ok();
         let found = Vec::from_iter(all["incidents"].as_array().unwrap().iter().filter(is_it));
         let stage = if cause == "preempted" { Value::Null } else { stage.into() };
         let verdict = match found[..] {

@@ -118,13 +118,11 @@ impl History {
             [start_ns, end_ns].iter().any(|edge| edge.abs_diff(it.monotonic_ns) < EDGE_NS / 2)
         };
         let (count, stride) = (wanted().count(), wanted().count().div_ceil(INCIDENT_READINGS / 2));
+        let has_space = INCIDENT_READINGS.checked_sub(count).is_some();
         let is_chosen = |(place, it): &(usize, &ThreadReading)| {
             let is_full_outside =
                 it.scheduling.is_some() && !(start_ns..end_ns).contains(&it.monotonic_ns);
-            count <= INCIDENT_READINGS
-                || place.is_multiple_of(stride)
-                || is_at_edge(it)
-                || is_full_outside
+            has_space || place.is_multiple_of(stride) || is_at_edge(it) || is_full_outside
         };
         wanted().enumerate().filter(is_chosen).take(INCIDENT_READINGS).for_each(|(_, it)| take(it));
     }

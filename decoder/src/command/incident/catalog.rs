@@ -16,10 +16,13 @@ pub struct RunContext<'a> {
     pub lead_ns: i128,
 }
 
+/// Its runs, and what is usual in them.
+type Program<'a> = (Vec<&'a decode::Run>, OnceCell<Habits>);
+
 pub struct Catalog<'a> {
     runs: HashMap<u64, RunContext<'a>>,
-    /// By what a configuration calls a process: its runs, and what is usual in them.
-    programs: HashMap<Option<&'a [u8]>, (Vec<&'a decode::Run>, OnceCell<Habits>)>,
+    /// By what a configuration calls a process.
+    programs: HashMap<Option<&'a [u8]>, Program<'a>>,
     demangler: RefCell<Demangler>,
 }
 
