@@ -191,8 +191,8 @@ pub const LISTED_STARTS: usize = 32;
 /// The stages of all chains, and the bytes that describe those.
 pub const CHAIN_STAGES: usize = 64;
 pub const CHAIN_BYTES: usize = 4096;
-/// Readings of its thread that go with an incident. Only the library that starts itself takes any.
-pub const INCIDENT_READINGS: usize = by_library(0, 96);
+/// Readings of threads that go with an incident. Only the library that starts itself takes any.
+pub const INCIDENT_READINGS: usize = by_library(0, 192);
 /// Distinct kernel patterns that are ever selected.
 pub const KERNEL_PATTERNS: usize = 64;
 

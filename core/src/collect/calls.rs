@@ -18,6 +18,7 @@ const FIRST_INSTANCES: u8 = 8;
 /// An outlier takes this many times the usual, and this much longer.
 const OUTLIER_FACTOR: u32 = 3;
 const LEAST_EXCESS: u32 = 5_000_000 >> UNIT_BITS;
+const MOST_HABITUAL: u8 = 5;
 /// The usual time is kept in units of 256 ns, up to 18 minutes.
 const UNIT_BITS: u32 = 8;
 
@@ -37,6 +38,8 @@ struct Entry {
     /// one in five is above it, and a range that is often slow has no outliers.
     usual: u32,
     seen: u8,
+    /// Its outliers, up to `MOST_HABITUAL`. It is halved with each sending of the totals.
+    habit: u8,
     window: Calls,
     lifetime: Calls,
 }
@@ -52,17 +55,17 @@ impl AllCalls {
     pub fn clear(&mut self) {
         for place in 0..self.used {
             if let Some(entry) = self.pairs.get_mut(place) {
-                (entry.window, entry.lifetime, entry.seen) = Default::default();
+                (entry.window, entry.lifetime, entry.seen, entry.habit) = Default::default();
             }
         }
         self.active = Bits::EMPTY;
     }
 
-    /// Returns the usual time, if this instance is an outlier.
+    /// Returns the usual time and the habit before it, if this instance is an outlier.
     ///
     /// @relation(DET-28, scope=function)
     #[inline(always)]
-    pub fn add(&mut self, pair: Pair, nanos: u64) -> Option<u64> {
+    pub fn add(&mut self, pair: Pair, nanos: u64) -> Option<(u64, u8)> {
         let mut place =
             usize::from(self.slots.get(first_slot(pair)).map_or(0, |it| *it)).wrapping_sub(1);
         if self.pairs.get(place).is_none_or(|entry| entry.pair != pair) {
@@ -83,8 +86,12 @@ impl AllCalls {
             return None;
         }
         entry.usual = usual.saturating_add(usual >> 3 | 1).min(took);
-        (took.wrapping_sub(usual) >= LEAST_EXCESS && took / OUTLIER_FACTOR > usual)
-            .then_some(u64::from(usual) << UNIT_BITS)
+        if took.wrapping_sub(usual) < LEAST_EXCESS || took / OUTLIER_FACTOR <= usual {
+            return None;
+        }
+        let habit = entry.habit;
+        entry.habit = habit.wrapping_add(1).min(MOST_HABITUAL);
+        Some((u64::from(usual) << UNIT_BITS, habit))
     }
 
     #[cold]
@@ -121,7 +128,9 @@ impl AllCalls {
 
     /// A preview leaves the figures as they are.
     pub fn send(&mut self, place: usize, is_last: bool, out: &mut Outbox<'_>) {
-        let Some(Entry { pair, window, lifetime, .. }) = self.pairs.get_mut(place) else { return };
+        let Some(Entry { pair, window, lifetime, habit, .. }) = self.pairs.get_mut(place) else {
+            return;
+        };
         if window.count != 0 {
             out.send(&Record::WindowCalls(*pair, *window));
         }
@@ -133,6 +142,7 @@ impl AllCalls {
         let is_its_turn =
             out.header().window.wrapping_add(place as u64).is_multiple_of(TOTALS_EVERY);
         if is_last || is_its_turn {
+            *habit /= 2;
             out.send(&Record::LifetimeCalls(*pair, *lifetime));
         }
     }

@@ -131,8 +131,8 @@ impl Work<'_, '_> {
         let parent = sample.tag.parent();
         let is_outermost = parent == Tag::OUTERMOST || rules.leaves_out(parent);
         let pair = Pair { row: row.0, parent: if is_outermost { 0 } else { parent.0 } };
-        let Some(usual_ns) = self.calls.add(pair, nanos) else { return cost };
-        self.keep_outlier(sample, usual_ns);
+        let Some(usual) = self.calls.add(pair, nanos) else { return cost };
+        self.keep_outlier(sample, usual);
         cost.wrapping_add(TALLY_COST)
     }
 
@@ -158,11 +158,11 @@ impl Work<'_, '_> {
     /// @relation(DET-28, scope=function)
     #[cold]
     #[inline(never)]
-    fn keep_outlier(&mut self, sample: Sample, usual_ns: u64) {
+    fn keep_outlier(&mut self, sample: Sample, usual: (u64, u8)) {
         let (row, rules) = (sample.tag.row(), &self.context.recorder.names.rules);
         let has_max = rules.get(rules.of_row(row).times()).is_some_and(|it| it.budget.max_ns != 0);
         if !has_max && row != RangeId::OVERFLOW {
-            self.context.keep_outlier(&sample, usual_ns);
+            self.context.keep_outlier(&sample, usual);
         }
     }
 

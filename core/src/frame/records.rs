@@ -97,7 +97,7 @@ pub enum Record<'a> {
     /// Instances of chains' stages, as [`super::stages`] packs them.
     Stages(&'a [u8]),
     Earlier(Earlier),
-    /// Of the thread of the incident with this number.
+    /// For the incident with this number.
     Reading(u32, ThreadReading),
 }
 
@@ -133,11 +133,14 @@ pub struct Earlier {
     /// How much earlier its thread began the last instance of the same row, and how long that took; or zeros.
     pub ago_ns: u64,
     pub duration_ns: u64,
+    /// Outliers of its window that it has kept out, and that are no part of it.
+    pub outliers: u32,
 }
 
 /// What the system had counted of a thread at one moment. Only the differences between two mean anything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, MaxSize)]
 pub struct ThreadReading {
+    pub thread: u32,
     pub monotonic_ns: u64,
     pub running_ns: u64,
     /// It costs more, so few readings have it.

@@ -51,7 +51,7 @@ impl<'a> Context<'a> {
     #[inline(never)]
     fn announce(&mut self, alarm: &Alarm, sample: &Sample) {
         (self.listener)(alarm);
-        self.flight.consider(alarm, sample, self.rate, self.now, &self.recorder.health);
+        self.flight.consider((alarm, 0), sample, self.rate, self.now, &self.recorder.health);
     }
 
     /// Tells the listener alone, of something that has no place in time for the flight recorder.
@@ -61,19 +61,19 @@ impl<'a> Context<'a> {
     }
 
     /// A start/end range that is no scope is around nothing, and so counts as on no thread.
-    pub fn keep_outlier(&mut self, sample: &Sample, usual_ns: u64) {
+    pub fn keep_outlier(&mut self, sample: &Sample, (usual_ns, habit): (u64, u8)) {
         let row = self.recorder.names.row(sample.tag.row());
         let is_nested = sample.tag.parent() != RangeId::NONE
             || row.is_some_and(|it| it.0.kind() == row_kind::PUSH_POP);
         let alarm = self.alarm(alarm::OUTLIER, (0, usual_ns), sample, 1);
         let alarm = Alarm { thread: if is_nested { alarm.thread } else { 0 }, ..alarm };
-        self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
+        self.flight.consider((&alarm, habit), sample, self.rate, self.now, &self.recorder.health);
     }
 
     /// Tells the flight recorder alone, of something that the listener has heard of.
     pub(super) fn keep(&mut self, kind: u8, limit: (u16, u64), sample: &Sample) {
         let alarm = self.alarm(kind, limit, sample, 1);
-        self.flight.consider(&alarm, sample, self.rate, self.now, &self.recorder.health);
+        self.flight.consider((&alarm, 0), sample, self.rate, self.now, &self.recorder.health);
     }
 
     #[inline(never)]

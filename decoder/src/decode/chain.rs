@@ -53,6 +53,8 @@ pub struct Joined {
     pub dropped: u64,
     pub lost: u64,
     pub misses: u64,
+    /// Instances of its stages that had been open for longer than its limit when their logs ended.
+    pub stalled: u64,
     pub worst: Option<Journey>,
     pub stages: Vec<StageFigures>,
 }
@@ -140,7 +142,7 @@ impl Chain {
 
 impl Joined {
     pub fn new(chain: &Chain, runs: Vec<u64>, basis: Basis) -> Self {
-        let (latency, dropped, lost, misses, worst, obstacle) = Default::default();
+        let (latency, dropped, lost, misses, stalled, worst, obstacle) = Default::default();
         let stages = vec![StageFigures::default(); chain.stages.len()];
         Self {
             chain: chain.clone(),
@@ -151,6 +153,7 @@ impl Joined {
             dropped,
             lost,
             misses,
+            stalled,
             worst,
             stages,
         }

@@ -23,6 +23,7 @@ pub struct Chain {
     pub max_ns: Option<u64>,
     pub limit_ns: Option<u64>,
     pub misses: Option<u64>,
+    pub stalled: u64,
     /// The least exact that any of its sets was joined on.
     pub clock: Basis,
     pub obstacles: BTreeSet<Obstacle>,
@@ -125,6 +126,7 @@ impl Chain {
             max_ns: latency.max_ns(),
             limit_ns: chain.max_ns,
             misses: chain.max_ns.map(|_| sum(|set| set.misses)),
+            stalled: sum(|set| set.stalled),
             clock: sets.iter().map(|set| set.basis).max().unwrap_or_default(),
             obstacles: sets.iter().filter_map(|set| set.obstacle).collect(),
             worst: worst.and_then(|journey| WorstJourney::new(log, journey)),

@@ -22,11 +22,18 @@ enum Doing {
     Blocked,
     Preempted,
     Faulting,
+    InKernel,
 }
 use Doing::*;
 
 /// What the thread did from `START_MS` on, each for so many milliseconds. Before that it ran `usual` in every 100 ms.
 fn readings(log: &mut Writer, usual: &[(Doing, u64)], late: &[(Doing, u64)], phase_ms: u64) {
+    readings_of(7, log, (usual, late), phase_ms);
+}
+
+type Doings<'a> = &'a [(Doing, u64)];
+
+fn readings_of(thread: u32, log: &mut Writer, (usual, late): (Doings, Doings), phase_ms: u64) {
     let spell = |all: &[(Doing, u64)]| {
         Vec::from_iter(all.iter().flat_map(|(it, ms)| vec![*it; *ms as usize]))
     };
@@ -38,7 +45,7 @@ fn readings(log: &mut Writer, usual: &[(Doing, u64)], late: &[(Doing, u64)], pha
             let scheduling = (ms % 50 == phase_ms % 50).then_some(all);
             log.record(Record::Reading(
                 1,
-                ThreadReading { monotonic_ns: ms * MS, running_ns, scheduling },
+                ThreadReading { thread, monotonic_ns: ms * MS, running_ns, scheduling },
             ));
         }
         let doing = if ms < START_MS {
@@ -49,6 +56,7 @@ fn readings(log: &mut Writer, usual: &[(Doing, u64)], late: &[(Doing, u64)], pha
         match doing.copied().unwrap_or(Blocked) {
             Running => (running_ns, all.user_ns) = (running_ns + MS, all.user_ns + MS),
             Faulting => (running_ns, all.minor_faults) = (running_ns + MS, all.minor_faults + 400),
+            InKernel => running_ns += MS,
             Preempted => pending_ns += MS,
             Blocked => {}
         }
@@ -89,9 +97,9 @@ fn late_detect(
     if has_earlier {
         log.record(Record::Earlier(Earlier {
             incident: 1,
-            replaced: 0,
             ago_ns: 100 * MS,
             duration_ns: usual_ms * MS,
+            ..Earlier::default()
         }));
     }
     readings(&mut log, usual, late, phase_ms);
@@ -159,6 +167,7 @@ fn thin_or_mixed_evidence_names_no_cause() {
     assert_says(&words, &["Cause: not known. The log has no readings"]);
     for (ms, running_ms) in [(0, 0), (1000, 300)] {
         let reading = ThreadReading {
+            thread: 7,
             monotonic_ns: ms * MS,
             running_ns: running_ms * MS,
             scheduling: Some(Scheduling::default()),
@@ -241,10 +250,62 @@ fn a_wait_is_followed_to_its_worker_and_the_holder_is_named_by_its_excess() {
     assert_says(
         &words,
         &[
-            "on thread 8, which \"wait_workers\" waited for",
+            "on thread 8, which \"wait_workers\" seems to have waited for",
             "It took 62.0 ms, and usually takes 100 µs",
         ],
     );
+}
+
+/// "cycle" waits for 48 ms, while "map_lookup" on thread 8 does `late` in place of running for 1 ms.
+fn beside_a_worker(late: Doings) -> (Value, String) {
+    let mut log = Writer::new(1);
+    log.usual(CYCLE, "cycle", 600, 4).usual(WAIT, "wait", 600, 2).usual(
+        LOOKUP,
+        "map_lookup",
+        600,
+        1,
+    );
+    let worker = at(8, START_MS, late.iter().map(|it| it.1).sum());
+    let spans = [(WAIT, inside(CYCLE, at(7, START_MS, 48))), (LOOKUP, worker)];
+    log.incident(incident(1, alarm::OVERRUN, at(7, START_MS, 50)), &spans);
+    readings(&mut log, &[(Running, 2)], &[(Blocked, 48), (Running, 2)], 7);
+    readings_of(8, &mut log, (&[(Running, 1)], late), 7);
+    let (it, words) = worst(&log.finish());
+    let named = ["waited_in", "culprit", "meanwhile"].map(|role| &it[role]["name"]);
+    (json!([named, it["meanwhile"]["why"]]), words)
+}
+
+#[test]
+fn a_worker_is_blamed_only_if_it_had_a_processor_and_ended_the_wait() {
+    assert_eq!(beside_a_worker(&[(Running, 48)]).0, json!([["wait", "map_lookup", null], null]));
+    assert_eq!(beside_a_worker(&[(Running, 30)]).0, json!([[null, "wait", "map_lookup"], "slow"]));
+    let (named, words) = beside_a_worker(&[(Preempted, 47), (Running, 1)]);
+    assert_eq!(named, json!([["wait", null, "map_lookup"], "preempted"]));
+    assert_says(&words, &["it had no processor.", "No stage is to blame."]);
+}
+
+#[test]
+fn page_faults_that_every_cycle_has_are_not_the_cause() {
+    for phase_ms in [0, 13, 27, 44] {
+        let log = late_detect(&[(Faulting, 8)], &[(Faulting, 8), (InKernel, 35)], phase_ms, true);
+        assert_eq!(worst(&log).0["cause"], "running");
+    }
+}
+
+#[test]
+fn what_the_target_left_out_is_said() {
+    let mut log = Writer::new(1);
+    log.usual(CYCLE, "cycle", 100, 4).usual(DETECT, "detect", 200, 2);
+    let spans =
+        [0, 1, 2, 3, 4, 5, 6, 7].map(|n| (DETECT, inside(CYCLE, at(7, START_MS + 2 * n, 2))));
+    log.incident(
+        Incident { left_out: 3, ..incident(1, alarm::OVERRUN, at(7, START_MS, 22)) },
+        &spans,
+    );
+    log.record(Record::Earlier(Earlier { incident: 1, outliers: 2, ..Earlier::default() }));
+    let (it, words) = worst(&log.finish());
+    assert_eq!(it["outliers_not_kept"], 2);
+    assert_says(&words, &["It ran at least 8 times", "also had 2 other outliers"]);
 }
 
 #[test]

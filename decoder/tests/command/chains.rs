@@ -2,9 +2,9 @@
 
 use crate::export::parquet;
 use crate::gate::{checks, gate};
-use crate::logs::{BOOT, Dice, without};
+use crate::logs::{BOOT, Dice, Writer, without};
 use crate::stack::{CHAIN, STACK, Stack};
-use crate::supervised::MS;
+use crate::supervised::{MS, at};
 use crate::{among, assert_says, column, fields, json, report, unwrapped};
 use prost::Message;
 use serde_json::json;
@@ -182,4 +182,16 @@ fn perfetto_has_a_flow_through_the_stages_of_each_input() {
         .filter(|(_, it)| it.flows.contains(ends[1]) || it.ending_flows.contains(ends[1]));
     let second = Vec::from_iter(second.map(|(time, it)| ((time - BOOT) / MS, &it.name[..])));
     assert_eq!(second, [(100, "capture #"), (105, "detect #"), (126, "actuate #")]);
+}
+
+#[test]
+fn a_stage_that_is_open_past_the_limit_when_the_log_ends_fails_the_chain() {
+    let mut hung = Writer::new(4);
+    hung.program("control", "one").range(1, "actuate #").open(&[(1, at(7, 100, 900))], 0);
+    let log = [STACK.log(), hung.finish()].concat();
+    let limited = |max| checks(&log, &format!("{CHAIN}max = '{max}'"), &[]);
+    assert_eq!(limited("1 s"), ["camera to brake max passed"]);
+    assert_eq!(limited("100 ms")[0], "camera to brake stalled failed");
+    assert_eq!(json(&log, &[])["chains"][0]["stalled"], 1);
+    assert_says(&unwrapped(&report(&log, &[]).out), &["had been open for longer than 50 ms"]);
 }

@@ -144,6 +144,7 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
             replaced: thread,
             ago_ns: b,
             duration_ns: c,
+            outliers: a as u32,
         }),
         kind::READING => {
             let (minor_faults, major_faults, throttles) = (thread, b as u32, Some(c as u32));
@@ -156,7 +157,10 @@ fn record((kind, numbers, bytes): &Makings) -> Record<'_> {
                 is_ready: is_odd,
             };
             let scheduling = (f != 0).then_some(all);
-            Record::Reading(g as u32, ThreadReading { monotonic_ns: a, running_ns: b, scheduling })
+            Record::Reading(
+                g as u32,
+                ThreadReading { thread, monotonic_ns: a, running_ns: b, scheduling },
+            )
         }
         _ => Record::End(byte),
     }

@@ -49,16 +49,15 @@ impl Clocks {
                     if !history.is_of(thread) {
                         sampler::ask_about(thread);
                     }
-                    let monotonic_ns = platform::monotonic().0;
-                    history
-                        .add(thread, ThreadReading { monotonic_ns, running_ns, scheduling: None });
+                    let (monotonic_ns, scheduling) = (platform::monotonic().0, None);
+                    history.add(ThreadReading { thread, monotonic_ns, running_ns, scheduling });
                 }
             }
         });
         for (subject, asked_ns) in subjects.iter().zip(&mut self.asked_ns) {
             if let Some(new) = subject.filter(|it| it.end_ns.abs_diff(*asked_ns) > SAME_END_NS) {
                 *asked_ns = new.end_ns;
-                sampler::ask_about(new.thread);
+                sampler::ask_about_incident(new.thread);
             }
         }
         sampler::keep_going();

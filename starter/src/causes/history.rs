@@ -2,7 +2,7 @@
 
 use crate::sys::memory::List;
 use rangekeeper_core::collect::Subject;
-use rangekeeper_core::frame::records::ThreadReading;
+use rangekeeper_core::frame::records::{Scheduling, ThreadReading};
 use rangekeeper_core::limits::INCIDENT_READINGS;
 use rangekeeper_core::sync::lease::Lease;
 
@@ -14,14 +14,16 @@ const SPARED: usize = 128;
 const EDGE_NS: u64 = 110_000_000;
 /// An earlier instance is compared only if it began within this.
 const LONGEST_LOOK_BACK_NS: u64 = 1_000_000_000;
+/// Half of an incident's readings may be of its own thread, and the rest of so many others.
+const OTHER_THREADS: usize = 2;
 
 /// By lane. Whoever finds them taken does without.
 pub static HISTORIES: Lease<List<History>> = Lease::new(List::EMPTY);
 
-/// A lane outlives its threads, so each reading says whose it is.
+/// A lane outlives its threads, so its readings may be of several.
 #[derive(Clone, Copy)]
 pub struct History {
-    readings: [(u32, ThreadReading); CAPACITY],
+    readings: [ThreadReading; CAPACITY],
     length: usize,
     /// How many readings in a row have found that the thread had not run.
     pub still_for: u8,
@@ -33,38 +35,38 @@ impl History {
     pub fn of_lane(all: &mut List<Self>, lane: usize) -> Option<&mut Self> {
         while all.items().len() <= lane {
             // As a constant it would take its size in every program's file.
-            let none = core::hint::black_box((0, ThreadReading::default()));
+            let none = core::hint::black_box(ThreadReading::default());
             all.push(&Self { readings: [none; _], length: 0, still_for: 0 }).ok()?;
         }
         all.items_mut().get_mut(lane)
     }
 
-    fn readings(&self) -> &[(u32, ThreadReading)] {
+    fn readings(&self) -> &[ThreadReading] {
         self.readings.get(..self.length).unwrap_or_default()
     }
 
     /// Whether its last reading is of this thread.
     pub fn is_of(&self, thread: u32) -> bool {
-        self.readings().last().is_some_and(|it| it.0 == thread)
+        self.readings().last().is_some_and(|it| it.thread == thread)
     }
 
-    pub fn add(&mut self, thread: u32, reading: ThreadReading) {
+    pub fn add(&mut self, reading: ThreadReading) {
         let is_same =
-            |it: &(u32, ThreadReading)| it.0 == thread && it.1.running_ns == reading.running_ns;
+            |it: &ThreadReading| it.thread == reading.thread && it.running_ns == reading.running_ns;
         let has_run = !self.readings().last().is_some_and(is_same);
         self.still_for = if has_run { 0 } else { self.still_for.saturating_add(1) };
         // Between two others of a thread that has not run, a reading says nothing.
         if let [.., before, last] = self.readings()
             && is_same(before)
-            && (last.1.scheduling.is_none()
-                || (before.1.scheduling.is_some() && reading.scheduling.is_some()))
+            && (last.scheduling.is_none()
+                || (before.scheduling.is_some() && reading.scheduling.is_some()))
         {
             self.length = self.length.wrapping_sub(1);
         } else if self.length == CAPACITY {
             self.thin(&[]);
         }
         if let Some(place) = self.readings.get_mut(self.length) {
-            (*place, self.length) = ((thread, reading), self.length.wrapping_add(1));
+            (*place, self.length) = (reading, self.length.wrapping_add(1));
         }
     }
 
@@ -76,8 +78,8 @@ impl History {
 
     /// Of two neighbours, it keeps the one that says more.
     fn thin(&mut self, subjects: &[Option<Subject>]) {
-        let is_needed = |(thread, it): &(u32, ThreadReading)| {
-            let own = subjects.iter().flatten().filter(|subject| subject.thread == *thread);
+        let is_needed = |it: &ThreadReading| {
+            let own = subjects.iter().flatten().filter(|subject| subject.thread == it.thread);
             own.flat_map(|it| [it.start_ns, it.end_ns])
                 .any(|edge| edge.abs_diff(it.monotonic_ns) < EDGE_NS)
         };
@@ -92,7 +94,7 @@ impl History {
                 (it.scheduling.is_some(), place.is_multiple_of(2))
             };
             let is_kept =
-                place >= old || is_needed(&it) || worth(&it.1, place) > worth(&other.1, place ^ 1);
+                place >= old || is_needed(&it) || worth(&it, place) > worth(other, place ^ 1);
             if let Some(to) = self.readings.get_mut(kept).filter(|_| is_kept) {
                 (*to, kept) = (it, kept.wrapping_add(1));
             }
@@ -100,39 +102,69 @@ impl History {
         self.length = kept;
     }
 
-    /// From the third full reading before the subject to the first after it. The first two of those show what is usual.
-    fn give(&self, subject: &Subject, take: &mut dyn FnMut(&ThreadReading)) {
-        let own = || self.readings().iter().filter(|it| it.0 == subject.thread).map(|it| &it.1);
+    /// Its last thread, if that lacked a processor for a quarter of the subject's time.
+    fn preempted_in(&self, subject: &Subject) -> Option<u32> {
+        let (thread, mut before, mut after) = (self.readings().last()?.thread, None, 0);
+        for it in self.readings().iter().filter(|it| it.thread == thread) {
+            let Some(Scheduling { waiting_ns, .. }) = it.scheduling else { continue };
+            after = waiting_ns;
+            if before.is_none() || it.monotonic_ns <= subject.start_ns {
+                before = Some(waiting_ns);
+            } else if it.monotonic_ns >= subject.end_ns {
+                break;
+            }
+        }
+        let length_ns = subject.end_ns.wrapping_sub(subject.start_ns);
+        (length_ns != 0 && after.wrapping_sub(before?) > length_ns / 4).then_some(thread)
+    }
+
+    /// From the third full reading before the subject, or from one before the earlier instance, to the first after it.
+    /// Those before it show what is usual.
+    #[inline(never)]
+    fn give(&self, subject: &Subject, most: usize, take: &mut dyn FnMut(&ThreadReading)) {
+        let own = || self.readings().iter().filter(|it| it.thread == subject.thread);
         let full = || own().filter(|it| it.scheduling.is_some()).map(|it| it.monotonic_ns);
         let Subject { earlier_ns, start_ns, end_ns, .. } = *subject;
         let (is_moment, is_near) =
             (start_ns == end_ns, start_ns.wrapping_sub(earlier_ns) < LONGEST_LOOK_BACK_NS);
         let first_ns = if is_near { earlier_ns } else { start_ns };
-        let from_ns = own().map(|it| it.monotonic_ns).rfind(|it| *it <= first_ns).unwrap_or(0);
-        let full_from_ns =
-            full().rev().filter(|it| *it <= start_ns).take(3).last().filter(|_| !is_moment);
-        let from_ns = from_ns.min(full_from_ns.unwrap_or(u64::MAX));
+        let third_ns = full().rev().filter(|it| *it <= start_ns).take(3).last().unwrap_or(0);
+        let is_first = |it: &&ThreadReading| {
+            it.monotonic_ns <= first_ns
+                && (is_moment || (it.scheduling.is_some() && it.monotonic_ns <= third_ns))
+        };
+        let from_ns = own().rfind(is_first).map_or(0, |it| it.monotonic_ns);
         let until_ns = full().find(|it| *it >= end_ns).unwrap_or(u64::MAX);
         let wanted = || own().filter(|it| (from_ns..=until_ns).contains(&it.monotonic_ns));
         let is_at_edge = |it: &ThreadReading| {
             [start_ns, end_ns].iter().any(|edge| edge.abs_diff(it.monotonic_ns) < EDGE_NS / 2)
         };
-        let (count, stride) = (wanted().count(), wanted().count().div_ceil(INCIDENT_READINGS / 2));
-        let has_space = INCIDENT_READINGS.checked_sub(count).is_some();
+        let count = wanted().count();
+        let stride = count.div_ceil((most / 3).max(1));
         let is_chosen = |(place, it): &(usize, &ThreadReading)| {
             let is_full_outside =
                 it.scheduling.is_some() && !(start_ns..end_ns).contains(&it.monotonic_ns);
-            has_space || place.is_multiple_of(stride) || is_at_edge(it) || is_full_outside
+            count <= most || place.is_multiple_of(stride) || is_at_edge(it) || is_full_outside
         };
-        wanted().enumerate().filter(is_chosen).take(INCIDENT_READINGS).for_each(|(_, it)| take(it));
+        wanted().enumerate().filter(is_chosen).take(most).for_each(|(_, it)| take(it));
     }
 }
 
 /// A [`ReadThread`](rangekeeper_core::collect::ReadThread).
 pub fn readings_of(subject: &Subject, take: &mut dyn FnMut(&ThreadReading)) {
     HISTORIES.try_with(|all| {
-        let has_it =
-            |history: &&History| history.readings().iter().any(|it| it.0 == subject.thread);
-        all.items().iter().find(has_it).inspect(|history| history.give(subject, take));
+        let (mut has_own, mut others) = (false, 0);
+        for history in all.items() {
+            if !has_own && history.readings().iter().any(|it| it.thread == subject.thread) {
+                has_own = true;
+                history.give(subject, INCIDENT_READINGS / 2, take);
+            } else if let Some(thread) = history.preempted_in(subject)
+                && others < OTHER_THREADS
+            {
+                others = others.wrapping_add(1);
+                let most = INCIDENT_READINGS / 2 / OTHER_THREADS;
+                history.give(&Subject { thread, ..*subject }, most, take);
+            }
+        }
     });
 }

@@ -35,6 +35,8 @@ static IS_THERE: AtomicBool = AtomicBool::new(false);
 static IS_WANTED: AtomicBool = AtomicBool::new(false);
 static IS_ASLEEP: AtomicBool = AtomicBool::new(false);
 static IS_RETIRED: AtomicBool = AtomicBool::new(false);
+/// There is a new incident, whose thread may have waited for any other.
+static HAS_INCIDENT: AtomicBool = AtomicBool::new(false);
 /// A thread that is to be read now, or `ALL`, or 0.
 static ASKED: AtomicU32 = AtomicU32::new(0);
 static NEWS: Wakeup = Wakeup::new();
@@ -64,6 +66,11 @@ pub(super) fn ask_about(thread: u32) {
     NEWS.notify();
 }
 
+pub(super) fn ask_about_incident(thread: u32) {
+    HAS_INCIDENT.store(true, Relaxed);
+    ask_about(thread);
+}
+
 /// So that a fault just before the end has a reading after it.
 pub fn read_once_more() {
     if is_there() {
@@ -87,9 +94,13 @@ struct Watched {
     may_have_faulted: bool,
 }
 
-struct Sampler {
+type Lanes = [Option<Watched>; LANES];
+/// What the thread keeps on its stack.
+pub const STATE_BYTES: usize = size_of::<Lanes>();
+
+struct Sampler<'a> {
     table: Table,
-    lanes: [Option<Watched>; LANES],
+    lanes: &'a mut Lanes,
     cgroups: Cgroups,
     /// Each as of its last reading.
     throttles: (Option<u32>, Nanos),
@@ -101,7 +112,8 @@ pub fn sample() {
     else {
         return;
     };
-    let (lanes, cgroups) = ([const { None }; _], Cgroups::find(table));
+    let lanes = &mut [const { None }; _];
+    let cgroups = Cgroups::find(table);
     let mut sampler =
         Sampler { table, lanes, cgroups, throttles: (None, Nanos(0)), faults: [0; 2] };
     let (own, mut due) = (platform::thread_id(), Nanos(0));
@@ -111,7 +123,8 @@ pub fn sample() {
         let (asked, now) = (ASKED.swap(0, Relaxed), platform::monotonic());
         let is_due = now >= due && IS_WANTED.swap(false, Relaxed);
         if is_due || asked != 0 {
-            sampler.round(asked, is_due || asked == ALL, now);
+            let is_of_all = HAS_INCIDENT.swap(false, Relaxed) || is_due || asked == ALL;
+            sampler.round(asked, is_of_all, now);
         }
         if asked == ALL {
             ANSWERED.notify();
@@ -127,7 +140,7 @@ pub fn sample() {
     }
 }
 
-impl Sampler {
+impl Sampler<'_> {
     /// The thread that it was asked about gets all that there is to read.
     fn round(&mut self, asked: u32, is_of_all: bool, now: Nanos) {
         let faults @ [minor, major] = usage::page_faults();
@@ -137,7 +150,7 @@ impl Sampler {
             self.faults = faults;
         }
         let mut has_read_cgroups = false;
-        for (lane, (thread, known)) in RECORDER.threads().zip(&mut self.lanes).enumerate() {
+        for (lane, (thread, known)) in RECORDER.threads().zip(&mut *self.lanes).enumerate() {
             let Some(thread) = thread.filter(|it| is_of_all || *it == asked) else { continue };
             known.take_if(|known| known.thread != thread);
             let watched = known.get_or_insert_with(|| Watched::new(self.table, thread));
@@ -152,10 +165,8 @@ impl Sampler {
                 (self.throttles, has_read_cgroups) = ((self.cgroups.throttles(), now), true);
             }
             reading.scheduling.iter_mut().for_each(|it| it.throttles = self.throttles.0);
-            let add = || {
-                HISTORIES
-                    .try_with(|all| History::of_lane(all, lane).map(|it| it.add(thread, reading)))
-            };
+            let add =
+                || HISTORIES.try_with(|all| History::of_lane(all, lane).map(|it| it.add(reading)));
             // The collector holds them for some microseconds.
             if add().is_none() {
                 platform::sleep(Nanos(200_000));
@@ -204,7 +215,7 @@ impl Watched {
             self.may_have_faulted = false;
         }
         let scheduling = Some(Scheduling { is_ready, ..self.last });
-        Some(ThreadReading { monotonic_ns, running_ns: running.0, scheduling })
+        Some(ThreadReading { thread: self.thread, monotonic_ns, running_ns: running.0, scheduling })
     }
 }
 

@@ -58,7 +58,7 @@ pub fn start_all() {
     if !start(both, b"nothing is recorded: ") {
         return exit::flush_this_process(false);
     }
-    let stack = Stack::Bytes(OWN_STACK_BYTES.saturating_add(local_bytes()));
+    let stack = Stack::Bytes(local_bytes().saturating_add(OWN_STACK_BYTES + sampler::STATE_BYTES));
     start(|| Ok([Thread::spawn(sampling, None, stack)?.0]), b"incidents will have no cause: ");
 }
 

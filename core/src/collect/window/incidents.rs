@@ -10,7 +10,8 @@ use crate::model::{Health, Instance, Moment};
 use crate::record::Recorder;
 use crate::supervise::flight::{Head, Item, KeptSpan, Outgoing, Subject};
 
-/// Gives the readings that tell how a subject's thread spent its time: [`INCIDENT_READINGS`] at most.
+/// Gives the readings that tell how a subject's thread spent its time, and those that it may have waited for:
+/// [`INCIDENT_READINGS`] at most.
 pub type ReadThread = fn(&Subject, &mut dyn FnMut(&ThreadReading));
 
 /// Writes one item, or drops it if there is no space to spare. Says whether there was one.

@@ -65,7 +65,7 @@ impl Capture {
         sent: 0,
         number: 0,
         fault: Fault::NONE,
-        earlier: Earlier { incident: 0, replaced: 0, ago_ns: 0, duration_ns: 0 },
+        earlier: Earlier { incident: 0, replaced: 0, ago_ns: 0, duration_ns: 0, outliers: 0 },
         rule: 0,
         sample: Sample::EMPTY,
         from: Ticks(0),
@@ -230,7 +230,8 @@ impl Capture {
             let (sample, ago_ns) = if is_new { (sample, earlier.ago_ns) } else { (end, 0) };
             outgoing.push(Item::Readings { incident: number, sample, ago_ns });
         }
-        if is_new && (earlier.replaced != 0 || (self.has_readings() && earlier.ago_ns != 0)) {
+        let has_earlier = self.has_readings() && earlier.ago_ns != 0;
+        if is_new && (has_earlier || earlier.replaced != 0 || earlier.outliers != 0) {
             outgoing.push(Item::Earlier(Earlier { incident: number, ..earlier }));
         }
         if is_new || !self.spans.is_empty() {

@@ -8,6 +8,8 @@ use crate::model::{Alarm, RangeId, Sample, Ticks, alarm};
 #[derive(Clone, Copy)]
 pub(super) struct Fault {
     pub kind: u8,
+    /// For an outlier: how many its pair has had of late.
+    pub habit: u8,
     row: RangeId,
     thread: u32,
     start: Ticks,
@@ -19,6 +21,7 @@ pub(super) struct Fault {
 impl Fault {
     pub const NONE: Self = Self {
         kind: 0,
+        habit: 0,
         row: RangeId::NONE,
         thread: 0,
         start: Ticks(0),
@@ -29,12 +32,13 @@ impl Fault {
 
     pub fn new(alarm: &Alarm, sample: &Sample) -> Self {
         let Alarm { kind, row, thread, start, observed_ns, limit_ns, .. } = *alarm;
-        Self { kind, row, thread, start, end: sample.end(), observed_ns, limit_ns }
+        Self { kind, habit: 0, row, thread, start, end: sample.end(), observed_ns, limit_ns }
     }
 
     /// The worse is the one that passes its limit by the greater factor. An underrun or an early start is less bad
     /// than the others, since nothing ran in it that could explain anything. So is a value, which has no factor.
-    /// An outlier comes last. Between two of those the excess counts, unless that is about the same.
+    /// An outlier comes last. Between two of those the excess counts, and the less the more habitual it is; or the
+    /// factor, if that is about the same.
     pub fn outranks(&self, other: &Self) -> bool {
         let product = |a: u64, b: u64| u128::from(a).wrapping_mul(b.into());
         let (ours, its) =
@@ -45,7 +49,7 @@ impl Fault {
             _ => 2,
         };
         let [excess, other_excess] =
-            [self, other].map(|it| it.observed_ns.saturating_sub(it.limit_ns));
+            [self, other].map(|it| it.observed_ns.saturating_sub(it.limit_ns) >> (it.habit & 15));
         match (class(self), class(other)) {
             (0, 0) if excess.abs_diff(other_excess) > other_excess / 4 => excess > other_excess,
             (0, 0) | (2, 2) => ours > its,
@@ -58,12 +62,13 @@ impl Fault {
     #[inline(never)]
     pub fn covers(&self, other: &Self) -> bool {
         let is_same_start = (self.row, self.start) == (other.row, other.start);
-        let is_half = |part: &Self, whole: &Self| part.observed_ns >= whole.observed_ns / 2;
         match (self.kind, other.kind) {
             (alarm::OVERRUN, alarm::STALL) | (alarm::STALL | alarm::LATE, alarm::MISSING) => {
                 is_same_start
             }
-            (alarm::OVERRUN, alarm::LATE | alarm::MISSING) => is_same_start && is_half(self, other),
+            (alarm::OVERRUN, alarm::LATE | alarm::MISSING) => {
+                is_same_start && self.observed_ns >= other.observed_ns / 2
+            }
             (_, alarm::OUTLIER) if self.thread != other.thread => false,
             // It is still open.
             (alarm::STALL, alarm::OUTLIER) => {
@@ -72,7 +77,9 @@ impl Fault {
             (alarm::OVERRUN | alarm::LATE | alarm::OUTLIER, alarm::OUTLIER) => {
                 let is_around = self.start.0 <= other.start.0 && other.end.0 <= self.end.0;
                 let is_inside = other.start.0 <= self.start.0 && self.end.0 <= other.end.0;
-                (is_around && is_half(other, self)) || (is_inside && self.kind != alarm::OUTLIER)
+                // One that is far shorter might not be among the spans that are kept.
+                (is_around && other.observed_ns >= self.observed_ns / 32)
+                    || (is_inside && self.kind != alarm::OUTLIER)
             }
             _ => false,
         }

@@ -48,6 +48,8 @@ pub(crate) struct FlightRecorder {
     half: usize,
     spans: usize,
     incidents_sent: u32,
+    /// Those of this window that another fault has kept out.
+    outliers: u32,
     /// The last fault that was over and the last that was not, which a window has sent, with their numbers.
     sent: [(u32, Fault); if HAS_FLIGHT_RECORDER { 2 } else { 0 }],
 }
@@ -62,6 +64,7 @@ impl FlightRecorder {
         half: 0,
         spans: 0,
         incidents_sent: 0,
+        outliers: 0,
         sent: [(0, Fault::NONE); _],
     };
 
@@ -69,7 +72,7 @@ impl FlightRecorder {
         self.captures.iter_mut().for_each(Capture::clear);
         (self.written, self.tallied_until, self.is_capturing, self.incidents_sent) =
             (0, Ticks(0), false, 0);
-        self.sent = [(0, Fault::NONE); _];
+        (self.sent, self.outliers) = ([(0, Fault::NONE); _], 0);
     }
 
     pub fn set_window(&mut self, length: Nanos) {
@@ -115,7 +118,7 @@ impl FlightRecorder {
     #[inline(never)]
     pub fn consider(
         &mut self,
-        alarm: &Alarm,
+        (alarm, habit): (&Alarm, u8),
         sample: &Sample,
         rate: Rate,
         now: Ticks,
@@ -126,7 +129,9 @@ impl FlightRecorder {
             alarm::STALL | alarm::MISSING => ONGOING,
             _ => OVER,
         };
-        let (fault, is_alarm) = (Fault::new(alarm, sample), alarm.kind != alarm::OUTLIER);
+        let mut fault = Fault::new(alarm, sample);
+        fault.habit = habit;
+        let is_alarm = alarm.kind != alarm::OUTLIER;
         let not_kept =
             |count: u64| health.add(Health::IncidentsNotKept, if is_alarm { count } else { 0 });
         let Some(own) = self.captures.get_mut(self.half..).and_then(|it| it.get_mut(..TRIGGERED))
@@ -139,16 +144,28 @@ impl FlightRecorder {
         }
         // One late cycle is one incident, also if a window has closed in it.
         let mut replaced = self.sent.iter().find(|it| fault.covers(&it.1)).map_or(0, |it| it.0);
-        for capture in own.iter_mut().filter(|it| fault.covers(&it.fault)) {
-            replaced = replaced.max(capture.earlier.replaced);
-            capture.clear();
+        for capture in own {
+            if fault.covers(&capture.fault) {
+                replaced = replaced.max(capture.earlier.replaced);
+                fault.habit = fault.habit.min(capture.fault.habit);
+                capture.clear();
+            }
         }
         let Some(capture) = self.captures.get_mut(self.half.wrapping_add(class)) else { return };
         let was_alarm = !matches!(capture.fault.kind, 0 | alarm::OUTLIER);
         not_kept(alarm.count.saturating_sub((!was_alarm).into()));
-        if capture.stage == Stage::Unused || (class == OVER && fault.outranks(&capture.fault)) {
+        let has_rival = capture.stage != Stage::Unused;
+        // An outlier loses to any alarm.
+        if has_rival && !(is_alarm && was_alarm) {
+            self.outliers = self.outliers.saturating_add(1);
+        }
+        if !has_rival || (class == OVER && fault.outranks(&capture.fault)) {
             capture.begin(alarm, sample, (rate, now), self.written, self.spans);
-            (capture.earlier.replaced, self.is_capturing) = (replaced, true);
+            (capture.earlier.replaced, capture.fault.habit) = (replaced, fault.habit);
+            self.is_capturing = true;
+        }
+        if class == OVER {
+            capture.earlier.outliers = self.outliers;
         }
     }
 
@@ -239,7 +256,7 @@ impl FlightRecorder {
             }
         }
         self.is_capturing = self.captures.iter().any(|capture| capture.stage != Stage::Unused);
-        self.half ^= CAPTURES;
+        (self.half, self.outliers) = (self.half ^ CAPTURES, 0);
     }
 }
 

@@ -112,3 +112,34 @@ fn the_cycle_that_was_slow_is_kept_and_not_the_latency_from_another_thread_that_
     }
     assert_eq!(kept(&rig.finish()), [("cycle".into(), alarm::OUTLIER, 80)]);
 }
+
+/// @relation(DET-28, scope=function)
+#[test]
+fn a_habitual_outlier_yields_to_a_new_one_and_those_not_kept_are_counted() {
+    let mut rig = Rig::new();
+    for turn in 0..80 {
+        rig.range("wait for a command", if turn % 10 == 9 { 150 * MS } else { 3 * MS });
+        cycle(&mut rig, if turn == 72 { 79 } else { 3 });
+        if turn == 60 {
+            rig.close_window();
+        }
+    }
+    let log = rig.finish();
+    assert_eq!(kept(&log).last(), Some(&("cycle".into(), alarm::OUTLIER, 80)));
+    // The waits of turns 69 and 79.
+    assert_eq!(log.earlier.last().map(|it| it.outliers), Some(2));
+}
+
+#[test]
+fn a_short_outlier_is_part_of_the_long_overrun_around_it() {
+    let mut rig = Rig::with(&[rule("cycle", at_most(100 * MS))]);
+    (0..10).for_each(|_| cycle(&mut rig, 3));
+    rig.push_in(DEFAULT, "cycle");
+    rig.range("sense", 60 * MS);
+    rig.close_window();
+    rig.range("detect", 900 * MS);
+    rig.pop(MAIN, DEFAULT);
+    let mut log = rig.finish();
+    log.earlier.iter().for_each(|it| _ = log.incidents.remove(&it.replaced));
+    assert_eq!(kept(&log), [("cycle".into(), alarm::OVERRUN, 960)]);
+}

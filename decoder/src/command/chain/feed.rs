@@ -89,6 +89,10 @@ impl Feed {
     pub fn finish(&mut self, run: &Run, of_whole_run: bool, joiner: &mut Joiner) {
         let (opened_ns, closed_ns) =
             (self.opened_ns(run), self.place(run, None, run.calendar.closed_ns()));
+        let open = run.open.last().into_iter().flat_map(|it| &it.ranges);
+        for stage in open.filter(|it| self.chain.stages_of(run, it.row) != 0) {
+            joiner.add_open(stage.instance.duration_ns);
+        }
         for (id, state) in run.rows.iter() {
             let row = self.rows.remove(&id).unwrap_or_default();
             let lacking = state.count().saturating_sub(row.seen + row.skipped);

@@ -94,6 +94,11 @@ impl Joiner {
         Self { joined, unordered, count, stages, inputs, newest_ns: i64::MIN, ids_recur }
     }
 
+    /// A stage's instance that had not ended with its log.
+    pub fn add_open(&mut self, age_ns: u64) {
+        self.joined.stalled += u64::from(self.joined.chain.max_ns.is_some_and(|it| age_ns > it));
+    }
+
     pub fn add(&mut self, instance: Instance) {
         let skew_ns = if self.joined.basis == Basis::Monotonic { JITTER_NS } else { SKEW_NS };
         let order_ns = instance.start_ns.saturating_add(skew_ns * instance.stage as i64);

@@ -9,6 +9,7 @@ use crate::report::{Chain, Part};
 
 pub const INPUTS_LOST: &str = "chain_inputs_lost";
 const JOINED: &str = "joined";
+const STALLED: &str = "stalled";
 
 /// The log has been joined by these definitions.
 pub fn check(log: &Log, wanted: &[chain::Chain]) -> Vec<Check> {
@@ -25,6 +26,7 @@ fn of_chain(chain: &Chain) -> Vec<Check> {
     checks.extend(missing.map(|message| Check::new(MISSING, Outcome::Failed, message)));
     let lost = words::on_lost(chain);
     checks.extend(lost.map(|message| Check::new(INPUTS_LOST, Outcome::Failed, message)));
+    checks.extend(words::on_stalled(chain).map(|it| Check::new(STALLED, Outcome::Failed, it)));
     checks.extend(latency(chain));
     checks.into_iter().map(|check| Check { row: Some(chain.id.clone()), ..check }).collect()
 }

@@ -9,8 +9,10 @@ const MOST: f64 = 0.6;
 /// That of the kernel's time beside page faults. It is less, because a tick samples it.
 const MUCH: f64 = 0.4;
 /// What a minor fault takes at most, which is for a huge page; and what a major one takes.
-const LONGEST_MINOR_FAULT_NS: f64 = 500_000.0;
+const LONGEST_MINOR_FAULT_NS: f64 = 250_000.0;
 const MAJOR_FAULT_NS: f64 = 3_000_000.0;
+/// Times that may be off by more than this share are given only with a cause that is clear in spite of that.
+const VAGUE: f64 = 0.25;
 /// An earlier instance shows what is usual if its time is within this share of the usual.
 const ALIKE: f64 = 0.3;
 
@@ -54,7 +56,8 @@ pub fn find(
     part: Option<&Excess>,
     earlier: Option<&Range<f64>>,
 ) -> TimeSpent {
-    let (has_readings, counted) = (Some(!readings.is_empty()), readings.counted(&whole.stretch));
+    let has_readings = Some(!readings.is_empty());
+    let counted = readings.counted(&whole.stretch, whole.nanos);
     let mut spent = TimeSpent {
         page_faults: counted
             .as_ref()
@@ -68,12 +71,7 @@ pub fn find(
     else {
         return spent;
     };
-    let (running_ns, preempted_ns) = (split.running.likely as u64, split.preempted.likely as u64);
-    let blocked_ns = (split.length as u64).saturating_sub(running_ns).saturating_sub(preempted_ns);
-    (spent.running_ns, spent.preempted_ns) = (Some(running_ns), Some(preempted_ns));
-    (spent.blocked_ns, spent.uncertain_ns) = (Some(blocked_ns), Some(doubt(&split) as u64));
-
-    let is_preempted = split.preempted.likely >= whole.nanos * MOST && is_sharp(&split, whole);
+    let is_preempted = is_preempted(&split, whole);
     let in_part = || part.and_then(|part| by_amounts(&readings.split(&part.stretch)?, part, None));
     let in_whole = || {
         let usual_ns = split.length - whole.nanos;
@@ -91,14 +89,21 @@ pub fn find(
         Some(Cause::Blocked) => f64::from(it.major_faults) * MAJOR_FAULT_NS >= whole.nanos * MOST,
         _ => false,
     });
-    TimeSpent {
-        cause: if is_of_faults {
-            Some(Cause::PageFaults)
-        } else {
-            cause.filter(|_| whole.nanos > 0.0)
-        },
-        ..spent
+    spent.cause =
+        if is_of_faults { Some(Cause::PageFaults) } else { cause.filter(|_| whole.nanos > 0.0) };
+    if spent.cause.is_some() || doubt(&split) <= split.length * VAGUE {
+        let [running_ns, preempted_ns] =
+            [split.running, split.preempted].map(|it| it.likely as u64);
+        let blocked_ns =
+            (split.length as u64).saturating_sub(running_ns.saturating_add(preempted_ns));
+        (spent.running_ns, spent.preempted_ns) = (Some(running_ns), Some(preempted_ns));
+        (spent.blocked_ns, spent.uncertain_ns) = (Some(blocked_ns), Some(doubt(&split) as u64));
     }
+    spent
+}
+
+pub fn is_preempted(split: &Split, excess: &Excess) -> bool {
+    split.preempted.likely >= excess.nanos * MOST && is_sharp(split, excess)
 }
 
 /// How far any of its three figures may be from the truth. A wait for a processor may also lie just outside the

@@ -32,6 +32,8 @@ pub struct Suspect {
     pub count: u64,
     /// Places in the incident's list.
     pub spans: Vec<usize>,
+    #[serde(skip)]
+    pub is_open: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -44,6 +46,8 @@ pub enum Why {
     /// Most instances of the range around it do without it.
     Rare,
     Repeated,
+    /// It is on another thread, which lacked a processor for most of the excess.
+    Preempted,
     /// Nothing was unusual, and it is the greatest part.
     Largest,
 }
@@ -82,6 +86,7 @@ impl Case<'_> {
             usual_ns: usual.duration_ns,
             count: usual.count,
             spans: spans.iter().rposition(is_it).into_iter().collect(),
+            is_open: true,
         })
     }
 
@@ -149,6 +154,7 @@ impl Case<'_> {
             usual_instances: group.usual_instances,
             usual_ns: first.usual_ns,
             count: first.usual.count,
+            is_open: first.is_open,
             spans: group.members,
         }
     }

@@ -8,16 +8,19 @@ use super::{Alarm, Head, Span, Summary};
 use rangekeeper_core::frame::records::{Earlier, ThreadReading};
 use rangekeeper_core::model::clock;
 use serde::Serialize;
+use std::collections::HashSet;
 
 /// A worker runs about as often as the cycle that waits for it, or more often.
 const IN_MOST_CYCLES: f64 = 0.8;
 /// A span that another waits for may end this share of the wait after it, because it lets go before its end.
 const RELEASE: f64 = 0.1;
+/// The thread that ends a wait has ended a range as shortly before, or within this.
+const WAKING_NS: f64 = 1_000_000.0;
 
 #[derive(Default, Serialize)]
 pub struct Diagnosis {
     pub culprit: Option<Suspect>,
-    /// Where the incident's own thread waited, if the culprit is the worker that it waited for.
+    /// Where the incident's own thread waited, if the wait has been followed to a worker.
     pub waited_in: Option<Suspect>,
     /// What was unusually long at the same time, on another thread or on the GPU.
     pub meanwhile: Option<Suspect>,
@@ -28,7 +31,7 @@ pub struct Diagnosis {
     pub is_its_own: bool,
 }
 
-/// What the log has of the incident's thread.
+/// What the log has of the incident's threads.
 pub struct Evidence<'a> {
     pub readings: &'a [ThreadReading],
     pub earlier: Earlier,
@@ -42,6 +45,11 @@ pub fn find(
     catalog: &Catalog<'_>,
 ) -> Diagnosis {
     let case = Case { summary, spans };
+    // An application's clock need not keep pace with the system's.
+    let is_own_clock =
+        head.run.decoded.description.get().is_some_and(|it| it.clock == clock::APPLICATION);
+    let readings = if is_own_clock { &[] } else { evidence.readings };
+    let readings_of = |thread| Readings::new(readings, thread, summary.monotonic_ns);
     let subject = spans.iter().position(|span| span.is_subject);
     let observed_ns = subject.map_or(summary.observed_ns, |at| spans[at].duration_ns) as f64;
     let (limit_ns, usual_ns) = (summary.limit_ns as f64, summary.usual_ns.map(|it| it as f64));
@@ -70,7 +78,13 @@ pub fn find(
     let has_cause = is_gap || on_its_thread.is_some_and(|at| !spans[at].id.kind.is_gpu_work());
     let usual_ns = if is_gap { summary.period_ns as f64 } else { observed_ns - weight_ns };
     let spent = if has_cause {
-        time_spent(head, &case, usual_ns, culprit.as_ref(), evidence)
+        time_spent(
+            &readings_of(summary.thread),
+            &case,
+            usual_ns,
+            culprit.as_ref(),
+            evidence.earlier,
+        )
     } else {
         TimeSpent::default()
     };
@@ -86,17 +100,30 @@ pub fn find(
         let end_ns = last.filter(|it| is_blocked && !it.is_open).map(Span::end_ns);
         end_ns.map_or(i64::MAX, |end_ns| end_ns.saturating_add((excess_ns * RELEASE) as i64))
     };
+    let latest_ns = wait_end_ns(culprit.as_ref());
+    let earliest_ns =
+        latest_ns.saturating_sub((excess_ns * RELEASE + WAKING_NS.max(excess_ns * RELEASE)) as i64);
+    let is_last =
+        |it: &&Span| latest_ns == i64::MAX || (earliest_ns..=latest_ns).contains(&it.end_ns());
+    let wakers = HashSet::<u32>::from_iter(spans.iter().filter(is_last).map(|it| it.thread));
     let is_worker = |span: &Span| {
         span.thread != summary.thread
+            && wakers.contains(&span.thread)
             && !span.is_open
             && !span.id.kind.is_gpu_work()
             && span.offset_ns >= 0
-            && span.end_ns() <= wait_end_ns(culprit.as_ref())
+            && span.end_ns() <= latest_ns
             && span.usual.count as f64 >= summary.count as f64 * IN_MOST_CYCLES
     };
     let worker = (is_blocked && on_its_thread.is_some())
         .then(|| case.anywhere(excess_ns, is_worker))
         .flatten();
+    let excuse = |it: Suspect| excused(&readings_of(it.thread), spans, it);
+    let is_its_own = subject.is_none_or(|at| case.own_ns(at) >= excess_ns / 2.0);
+    let mut worker = worker.map(excuse);
+    if let meanwhile @ Some(_) = worker.take_if(|it| it.why == Why::Preempted) {
+        return Diagnosis { culprit: None, waited_in: culprit, meanwhile, spent, is_its_own };
+    }
     let (culprit, waited_in) = if worker.is_some() { (worker, culprit) } else { (culprit, None) };
 
     let thread = culprit.as_ref().map_or(summary.thread, |it| it.thread);
@@ -111,25 +138,31 @@ pub fn find(
     // A thread that waits for the GPU may well spin.
     let may_matter =
         |span: &Span| is_elsewhere(span) && (!is_its_own_doing || span.id.kind.is_gpu_work());
-    let meanwhile = is_overdue.then(|| case.anywhere(excess_ns, may_matter)).flatten();
-    let is_its_own = subject.is_none_or(|at| case.own_ns(at) >= excess_ns / 2.0);
+    let meanwhile = is_overdue.then(|| case.anywhere(excess_ns, may_matter)).flatten().map(excuse);
     Diagnosis { culprit, waited_in, meanwhile, spent, is_its_own }
+}
+
+/// Says so, if the suspect's thread lacked a processor.
+fn excused(readings: &Readings, spans: &[Span], suspect: Suspect) -> Suspect {
+    let own = || suspect.spans.iter().map(|at| &spans[*at]);
+    let start_ns = own().map(|it| it.offset_ns).min().unwrap_or(0);
+    let stretch = start_ns as f64..own().map(Span::end_ns).max().unwrap_or(0) as f64;
+    let usual_ns = suspect.usual_ns.unwrap_or(0) as f64 * suspect.usual_instances as f64;
+    let excess = Excess { stretch, nanos: suspect.duration_ns as f64 - usual_ns };
+    let split = readings.split(&excess.stretch).filter(|_| !suspect.id.kind.is_gpu_work());
+    let is_preempted = split.is_some_and(|it| cause::is_preempted(&it, &excess));
+    Suspect { why: if is_preempted { Why::Preempted } else { suspect.why }, ..suspect }
 }
 
 /// `usual_ns` is how long the observed time usually is.
 fn time_spent(
-    head: &Head<'_>,
+    readings: &Readings,
     case: &Case<'_>,
     usual_ns: f64,
     culprit: Option<&Suspect>,
-    evidence: &Evidence<'_>,
+    Earlier { ago_ns, duration_ns, .. }: Earlier,
 ) -> TimeSpent {
-    let (summary, Earlier { ago_ns, duration_ns, .. }) = (case.summary, evidence.earlier);
-    // An application's clock need not keep pace with the system's.
-    let is_own_clock =
-        head.run.decoded.description.get().is_some_and(|it| it.clock == clock::APPLICATION);
-    let readings =
-        Readings::new(if is_own_clock { &[] } else { evidence.readings }, summary.monotonic_ns);
+    let summary = case.summary;
     let observed_ns = summary.observed_ns as f64;
     let whole = Excess { stretch: 0.0..observed_ns, nanos: observed_ns - usual_ns };
     let part = culprit.and_then(|it| {
@@ -143,5 +176,5 @@ fn time_spent(
     let length_ns =
         if matches!(summary.alarm, Alarm::Late | Alarm::Missing) { ago_ns } else { duration_ns };
     let earlier = (ago_ns != 0).then(|| -(ago_ns as f64)..length_ns as f64 - ago_ns as f64);
-    cause::find(&readings, &whole, part.as_ref(), earlier.as_ref())
+    cause::find(readings, &whole, part.as_ref(), earlier.as_ref())
 }

@@ -76,6 +76,8 @@ pub struct Incident {
     pub spans_lost: u64,
     /// Whether the ring still held every sample of that time.
     pub is_complete: bool,
+    /// The other outliers of its window, which the target only counted.
+    pub outliers_not_kept: u32,
     pub overlapping: Vec<Overlap>,
     pub overlapping_unlisted: u64,
     pub elsewhere: Vec<Elsewhere>,
@@ -258,6 +260,7 @@ impl<'a> Gathered<'a> {
             spans_left_out: latest.left_out,
             spans_lost: u64::from(latest.spans).saturating_sub(self.spans.len() as u64),
             is_complete: latest.is_complete,
+            outliers_not_kept: self.earlier.outliers,
             overlapping: self.overlaps.iter().map(overlap).collect(),
             overlapping_unlisted: self.overlap_count - self.overlaps.len() as u64,
         }

@@ -11,6 +11,8 @@ use std::ops::Range;
 /// to run in a range than beside it.
 const LIKELY_INSIDE: f64 = 0.2;
 const LIKELY_OUTSIDE: f64 = 0.02;
+/// So many times the usual number of page faults is still ordinary.
+const UNEVEN: f64 = 1.5;
 
 #[derive(Clone, Copy)]
 struct Point {
@@ -49,8 +51,8 @@ pub struct Counted {
 }
 
 impl Readings {
-    pub fn new(all: &[ThreadReading], start_ns: u64) -> Self {
-        let mut all = all.to_vec();
+    pub fn new(all: &[ThreadReading], thread: u32, start_ns: u64) -> Self {
+        let mut all = Vec::from_iter(all.iter().filter(|it| it.thread == thread).copied());
         all.sort_by_key(|it| it.monotonic_ns);
         all.dedup_by_key(|it| it.monotonic_ns);
         let first_ns = all.first().map_or(0, |it| it.running_ns);
@@ -103,7 +105,7 @@ impl Readings {
         })
     }
 
-    pub fn counted(&self, stretch: &Range<f64>) -> Option<Counted> {
+    pub fn counted(&self, stretch: &Range<f64>, excess_ns: f64) -> Option<Counted> {
         let (bracket @ [first, last], usual) = self.bracket(stretch)?;
         let (before, after) = (first.scheduling?, last.scheduling?);
         let minor_faults = after.minor_faults.wrapping_sub(before.minor_faults);
@@ -111,13 +113,16 @@ impl Readings {
             (b.running - a.running - growth([a, b], |it| it.user_ns as f64)).max(0.0)
         };
         let usual_kernel = usual.map_or(0.0, |it| in_kernel(it) / (it[1].at - it[0].at));
-        let usual_faults = rate(usual, |it| it.minor_faults.into());
-        let outside = (last.at - first.at - (stretch.end - stretch.start)).max(0.0);
+        let ordinary_ns = (last.at - first.at - excess_ns).max(0.0);
+        // Faults come in bursts, of which a few readings may hold one more or less.
+        let faults = |it: &Scheduling| it.minor_faults.into();
+        let usual_faults = (rate(usual, faults) * ordinary_ns * UNEVEN)
+            .max(usual.map_or(0.0, |it| growth(it, faults)));
         Some(Counted {
             minor_faults,
             major_faults: after.major_faults.wrapping_sub(before.major_faults),
-            unusual_faults: f64::from(minor_faults) - usual_faults * outside,
-            unusual_kernel_ns: in_kernel(bracket) - usual_kernel * outside,
+            unusual_faults: f64::from(minor_faults) - usual_faults,
+            unusual_kernel_ns: in_kernel(bracket) - usual_kernel * ordinary_ns,
             was_throttled: before
                 .throttles
                 .zip(after.throttles)

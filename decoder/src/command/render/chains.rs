@@ -76,7 +76,7 @@ fn on_worst(chain: &Chain) -> Option<String> {
 /// All that its figures lack, or rest on.
 pub fn caveats(chain: &Chain) -> Vec<String> {
     let notes = on_obstacles(chain).chain(on_absent(chain)).chain(on_unlogged(chain));
-    let notes = notes.chain(on_lost(chain)).chain(on_clock(chain));
+    let notes = notes.chain(on_stalled(chain)).chain(on_lost(chain)).chain(on_clock(chain));
     notes.map(|note| format!("{}: {note}", labels::in_full(&chain.id))).collect()
 }
 
@@ -123,6 +123,15 @@ pub fn on_lost(chain: &Chain) -> Option<String> {
         format!(
             "The log cannot tell what became of {lost} of {all}, because it lacks instances of their \
              stages. They count as lost, and are in no other figure."
+        )
+    })
+}
+
+pub fn on_stalled(chain: &Chain) -> Option<String> {
+    let (stalled, limit) = (units::counted(chain.stalled, "instance"), spell(chain.limit_ns?));
+    (chain.stalled > 0).then(|| {
+        format!(
+            "When the log ended, {stalled} of its stages had been open for longer than {limit}."
         )
     })
 }

@@ -21,8 +21,8 @@ const DEEPEST_INDENT: usize = 24;
 const ESTIMATE: &str = "An estimate. The log has pairs of caller and callee, and no whole paths. So what \
     runs inside a range with several callers is divided among those by their time in it. The mean and \
     the maximum are then those of the pair, on all its paths.";
-const RECURSION: &str = "Recursion. These instances are inside others of their range, whose lines have \
-    their self time and their children.";
+const RECURSION: &str = "Recursion. This call leads back to a range that calls it, here or on another \
+    path. That range's other lines have the self time and the children of these instances.";
 const CUT: &str = "The tree has too many paths, or too deep ones, and those below this line are left \
     out. Choose ranges with --name; --format json has every pair.";
 

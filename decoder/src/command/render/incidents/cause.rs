@@ -5,6 +5,8 @@ use crate::command::units::{self, nanos};
 
 /// Fewer page faults are not worth a word.
 const FEW_FAULTS: u64 = 100;
+/// Nor is less doubt, or less than a seventh of the time.
+const LEAST_DOUBT_NS: u64 = 2_000_000;
 
 /// Nothing, for a kind of incident that has no cause.
 pub fn sentence(spent: &TimeSpent) -> Option<String> {
@@ -25,12 +27,16 @@ pub fn sentence(spent: &TimeSpent) -> Option<String> {
         running_ns: Some(running),
         blocked_ns: Some(blocked),
         preempted_ns: Some(preempted),
+        uncertain_ns: Some(doubt_ns),
         ..
     } = *spent
     {
+        let is_vague = doubt_ns >= LEAST_DOUBT_NS.max(running / 7 + blocked / 7 + preempted / 7);
+        let doubt = is_vague.then(|| format!(", give or take {}", roughly(doubt_ns)));
         let [running, blocked, preempted] = [running, blocked, preempted].map(roughly);
         text += &format!(
-            " The thread ran for about {running}, was blocked for {blocked} and pre-empted for {preempted}."
+            " The thread ran for about {running}, was blocked for {blocked} and pre-empted for {preempted}{}.",
+            doubt.unwrap_or_default()
         );
     }
     let major = spent.major_page_faults.unwrap_or(0);
@@ -40,7 +46,8 @@ pub fn sentence(spent: &TimeSpent) -> Option<String> {
         } else {
             format!(", {} of them from disk", units::count(major))
         };
-        text += &format!(" It had {}{read}.", units::counted(faults, "page fault"));
+        text +=
+            &format!(" Around that time it had {}{read}.", units::counted(faults, "page fault"));
     }
     text += match spent.throttled {
         Some(true) => " Its cgroup was throttled: it had used up its share of the processors.",

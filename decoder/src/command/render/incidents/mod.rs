@@ -27,7 +27,8 @@ pub fn render(all: &Incidents, report: &Report, expand: bool, columns: Option<us
         blocks.push(grid::prose(&number, &format!("{what}\n{when}"), columns));
         blocks.extend(tree::render(incident, expand, columns));
         blocks.extend(overlaps(incident, columns));
-        let sentences = words::gaps(incident).into_iter().chain(words::diagnosis(incident));
+        let gaps = words::gaps(incident).into_iter().chain(words::other_outliers(incident));
+        let sentences = gaps.chain(words::diagnosis(incident));
         blocks.push(sentences.map(|sentence| prose(&sentence)).collect());
     }
     blocks.push(ending(all, report).iter().chain(&caveats(report)).map(|it| prose(it)).collect());
@@ -67,8 +68,8 @@ fn ending(all: &Incidents, report: &Report) -> Vec<String> {
     let mut rules = report.runs.iter().flat_map(|run| &run.configuration).flat_map(|it| &it.rules);
     let mut count = match all.total {
         0 if rules.any(|rule| rule.budget.is_some()) => "The log has no incident.".into(),
-        0 => "The log has no incident, and no budget that could have raised one. Give the program \
-              a configuration: `rangekeeper run --config FILE`, or RANGEKEEPER_CONFIG."
+        0 => "The log has no incident: no range took far longer than usual, and it has no budget. \
+              Give the program some: `rangekeeper run --config FILE`, or RANGEKEEPER_CONFIG."
             .into(),
         all if all == shown => format!("The log has {total}."),
         _ => format!("Shown: {} of {total}.", units::count(shown)),

@@ -117,8 +117,15 @@ pub fn gaps(incident: &Incident) -> Option<String> {
     (!gaps.is_empty()).then(|| format!("Missing from the tree: {}.", gaps.join("; ")))
 }
 
+pub fn other_outliers(incident: &Incident) -> Option<String> {
+    let others = units::counted(incident.outliers_not_kept.into(), "other outlier");
+    (incident.outliers_not_kept > 0)
+        .then(|| format!("Its window also had {others}, which the target only counted."))
+}
+
 /// It ends with the culprit.
-pub fn diagnosis(Incident { summary, diagnosis, .. }: &Incident) -> Vec<String> {
+pub fn diagnosis(incident @ Incident { summary, diagnosis, .. }: &Incident) -> Vec<String> {
+    let finding = |suspect| finding(suspect, gaps(incident).is_none());
     let loss = summary.ending.as_ref().map(ending::loss);
     let mut sentences = Vec::from_iter(loss.filter(|loss| !loss.is_empty()));
     if summary.alarm == Alarm::End {
@@ -153,7 +160,7 @@ pub fn diagnosis(Incident { summary, diagnosis, .. }: &Incident) -> Vec<String> 
             let waiter = diagnosis
                 .waited_in
                 .as_ref()
-                .map(|it| format!(", which {} waited for", quoted(&it.id)));
+                .map(|it| format!(", which {} seems to have waited for", quoted(&it.id)));
             format!(
                 "Likely culprit: {}, on {thread}{}. {}",
                 path(culprit),
@@ -171,13 +178,16 @@ fn path(suspect: &Suspect) -> String {
     quoted(&suspect.id) + &outer.unwrap_or_default()
 }
 
-fn finding(suspect: &Suspect) -> String {
+fn finding(suspect: &Suspect, is_tree_whole: bool) -> String {
     let (took, times) = (nanos(suspect.duration_ns), |count| units::counted(count, "time"));
     let usually =
         suspect.usual_ns.map_or(String::new(), |it| format!(", and usually takes {}", nanos(it)));
-    let (ran, usually_runs) = (times(suspect.instances), times(suspect.usual_instances));
+    let ran =
+        format!("{}{}", if is_tree_whole { "" } else { "at least " }, times(suspect.instances));
+    let usually_runs = times(suspect.usual_instances);
     match suspect.why {
         Why::Hung => format!("It was still open when the log ended, after {took}{usually}."),
+        Why::Preempted => format!("It took {took}{usually}. For most of that it had no processor."),
         Why::Rare => {
             format!("It took {took}, and seldom runs at all: {} in the log.", times(suspect.count))
         }
@@ -186,6 +196,9 @@ fn finding(suspect: &Suspect) -> String {
         }
         _ if suspect.count == 0 => {
             format!("It had been open for {took}, and never ends in this log.")
+        }
+        _ if suspect.is_open && suspect.instances == 1 => {
+            format!("It had been open for {took}{usually}.")
         }
         _ if suspect.instances > 1 && suspect.usual_ns.is_some() => {
             format!("It ran {ran} for {took} in all{usually} each time.")
@@ -204,9 +217,13 @@ fn as_usual(summary: &Summary) -> String {
 
 fn without_culprit(summary: &Summary, diagnosis: &Diagnosis) -> String {
     let (name, cause) = (quoted(&summary.id), diagnosis.spent.cause);
+    let is_excused = diagnosis.meanwhile.as_ref().is_some_and(|it| it.why == Why::Preempted);
     match summary.alarm {
         _ if cause == Some(Cause::Preempted) => {
             "No stage is to blame. Look at what else ran on its processors, and at its priority.".into()
+        }
+        _ if cause == Some(Cause::Blocked) && is_excused => {
+            "No stage is to blame. Look at what else ran on that thread's processors, and at its priority.".into()
         }
         Alarm::Stale => "Nothing here took much longer than usual. Look for a queue that fills, or join the stages in a [[chain]].".into(),
         Alarm::Late | Alarm::Missing if cause.is_some() => "No range on its thread explains the gap.".into(),
