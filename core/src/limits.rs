@@ -202,11 +202,10 @@ pub const PROBES: usize = 16;
 /// More threads than this losing a race for a table at one time waste an entry each.
 pub const SPARE_ENTRIES: usize = at_most(LANES, 16);
 /// Entries in a lane's cache from a name's address or handle to its row.
-pub const CACHED_NAMES: usize = at_most(RANGES.next_power_of_two(), by_library(1024, 4096));
+pub const CACHED_NAMES: usize =
+    by_profile(at_most(RANGES.next_power_of_two(), by_library(256, 1024)), 4);
 /// An eviction chooses among this many start/end ranges.
 pub const EVICTION_CANDIDATES: usize = at_most(OPEN_STARTS, 16);
-/// Samples that the collector takes from a queue in one go.
-pub const BATCH_SAMPLES: usize = by_profile(at_most(QUEUE_SLOTS, 512), 1);
 
 /// The durations that histograms tell apart. One outside counts as the nearest of them.
 pub const HISTOGRAM_NS: (u64, u64) =

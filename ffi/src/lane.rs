@@ -2,18 +2,23 @@
 //!
 //! **States.** Unattached; attached, with the lane in the word; busy, during a call; and off.
 //!
+//! Calls take [the short way](Call::if_quick) only with the cycle counter. With any other clock the word has the lane's
+//! address negated, so that one comparison tells both.
+//!
 //! **Invariant.** A lane has one `Thread` at a time, because the word is busy while that exists. A signal
 //! handler that finds it busy knows that it has interrupted a call, and keeps out.
 //!
 //! **Callers.** The word's own thread, and its signal handlers.
 
+use crate::clock::is_cycle_counter;
 use crate::platform::{self, thread_word};
 use crate::state::{RECORDER, Refusal};
 use crate::thread_names;
 use core::ffi::c_void;
+use core::mem::ManuallyDrop;
 use core::ptr::{self, NonNull};
 use core::sync::atomic::{AtomicPtr, Ordering, compiler_fence};
-use rangekeeper_core::limits::{IS_STARTER, NAMED_THREADS};
+use rangekeeper_core::limits::{IS_MICROCONTROLLER, IS_STARTER, NAMED_THREADS};
 use rangekeeper_core::model::Health;
 use rangekeeper_core::record::Thread;
 
@@ -21,15 +26,24 @@ const UNATTACHED: *mut () = ptr::null_mut();
 const BUSY: *mut () = ptr::without_provenance_mut(1);
 const OFF: *mut () = ptr::without_provenance_mut(2);
 
+/// A microcontroller has no flash for two ways, and needs the sign of an address.
+const HAS_SHORT_WAY: bool = !IS_MICROCONTROLLER && usize::BITS == 64;
+
 #[inline(always)]
 fn as_lane(word: *mut ()) -> Option<NonNull<()>> {
-    NonNull::new(word).filter(|_| word.addr() > OFF.addr())
+    let lane = word.map_addr(|it| if HAS_SHORT_WAY { it.cast_signed().unsigned_abs() } else { it });
+    NonNull::new(lane).filter(|_| word.addr() > OFF.addr())
+}
+
+fn as_word(lane: NonNull<()>) -> *mut () {
+    lane.as_ptr()
+        .map_addr(|it| if HAS_SHORT_WAY && !is_cycle_counter() { it.wrapping_neg() } else { it })
 }
 
 /// The calling thread's lane, for the length of one call.
-pub struct Call {
+pub struct Call<const IS_QUICK: bool = false> {
     word: &'static AtomicPtr<()>,
-    lane: NonNull<()>,
+    before: *mut (),
     pub thread: Thread,
 }
 
@@ -39,21 +53,68 @@ impl Call {
     /// @relation(TIME-4, FLOW-6, scope=function)
     #[inline(always)]
     pub fn if_attached() -> Option<Self> {
+        Self::begin(as_lane)
+    }
+}
+
+impl Call<true> {
+    /// The same, and `None` unless the clock is the cycle counter.
+    ///
+    /// @relation(TIME-4, FLOW-6, scope=function)
+    #[inline(always)]
+    pub fn if_quick() -> Option<Self> {
+        let is_quick = |word: *mut ()| word.addr().cast_signed() > OFF.addr().cast_signed();
+        if HAS_SHORT_WAY {
+            Self::begin(|word| NonNull::new(word).filter(|_| is_quick(word)))
+        } else {
+            None
+        }
+    }
+}
+
+impl<const IS_QUICK: bool> Call<IS_QUICK> {
+    #[inline(always)]
+    fn begin(as_lane: impl FnOnce(*mut ()) -> Option<NonNull<()>>) -> Option<Self> {
         let word = thread_word();
-        let lane = as_lane(word.load(Ordering::Relaxed))?;
+        let before = word.load(Ordering::Relaxed);
+        let lane = as_lane(before)?;
         word.store(BUSY, Ordering::Relaxed);
         // The other party is a signal handler on this thread, so only the compiler must keep order.
         compiler_fence(Ordering::SeqCst);
         // SAFETY: a second `Thread` of this lane could exist; the word is `BUSY` while this one does.
-        Some(Self { word, lane, thread: unsafe { Thread::from_raw(&RECORDER, lane) } })
+        Some(Self { word, before, thread: unsafe { Thread::from_raw(&RECORDER, lane) } })
     }
 }
 
-impl Drop for Call {
+/// A call that another function is to carry on with. It fits two registers, so that can be jumped to.
+#[must_use]
+pub struct Begun(&'static AtomicPtr<()>, *mut ());
+
+impl Call<true> {
+    /// @relation(FLOW-6, scope=function)
+    #[inline(always)]
+    pub fn hand_over(self) -> Begun {
+        let call = ManuallyDrop::new(self);
+        Begun(call.word, call.before)
+    }
+
+    /// @relation(FLOW-6, scope=function)
+    #[inline(always)]
+    pub fn resume(Begun(word, before): Begun) -> Self {
+        // SAFETY: the call that held this lane is gone, and the word is still `BUSY`. A quick one has the address as it is.
+        Self {
+            word,
+            before,
+            thread: unsafe { Thread::from_raw(&RECORDER, NonNull::new_unchecked(before)) },
+        }
+    }
+}
+
+impl<const IS_QUICK: bool> Drop for Call<IS_QUICK> {
     #[inline(always)]
     fn drop(&mut self) {
         compiler_fence(Ordering::SeqCst);
-        self.word.store(self.lane.as_ptr(), Ordering::Relaxed);
+        self.word.store(self.before, Ordering::Relaxed);
     }
 }
 
@@ -87,7 +148,7 @@ pub fn attach(take_lane: impl FnOnce() -> Result<Thread, Refusal>) -> Result<(),
         None => platform::unnoticed(take_lane).map(Thread::into_raw),
     };
     let otherwise = if lane == Err(Refusal::Off) { OFF } else { UNATTACHED };
-    word.store(lane.map_or(otherwise, NonNull::as_ptr), Ordering::SeqCst);
+    word.store(lane.map_or(otherwise, as_word), Ordering::SeqCst);
     lane.map(drop)
 }
 

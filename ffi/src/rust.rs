@@ -4,12 +4,12 @@
 
 use crate::clock::now;
 use crate::entry::with_thread;
+use crate::nvtx::event::Spelled;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::ranges;
 use crate::state::RECORDER;
-use rangekeeper_core::memory::StoredName;
 use rangekeeper_core::model::{DomainId, Kind, Name, RowKey, StringId, Value};
-use rangekeeper_core::record::Text;
+use rangekeeper_core::record::{Spelling, Text};
 
 #[derive(Clone, Copy)]
 struct Str<'a>(&'a str);
@@ -20,19 +20,24 @@ impl Text for Str<'_> {
         self.0.as_ptr().addr()
     }
 
-    /// It ends at a zero, as every other name does.
     fn to_name(self) -> Name {
-        Name::new(self.0.as_bytes().split(|byte| *byte == 0).next().unwrap_or_default())
+        Name::new(self.bytes(usize::MAX))
+    }
+
+    /// It ends at a zero, as every other name does.
+    fn bytes(&self, limit: usize) -> &[u8] {
+        let first = self.0.as_bytes().get(..limit).unwrap_or(self.0.as_bytes());
+        first.split(|byte| *byte == 0).next().unwrap_or_default()
     }
 
     #[inline(always)]
-    fn spells(self, name: &StoredName) -> bool {
+    fn spells(self, name: Spelling<'_>) -> bool {
         self.0.as_bytes() == name.bytes()
     }
 }
 
 pub fn push(name: &str) {
-    ranges::push(Handle::NULL, Some(Str(name)));
+    ranges::push_text(Handle::NULL, Spelled::new(Some(Str(name))));
 }
 
 pub fn pop() {
@@ -40,13 +45,13 @@ pub fn pop() {
 }
 
 pub fn mark(name: &str) {
-    ranges::mark(Handle::NULL, Some(Str(name)));
+    ranges::mark(Handle::NULL, &Spelled::new(Some(Str(name))));
 }
 
 pub fn sample(name: &str, value: Value) {
     let key = RowKey::new(Kind::Counter, DomainId::DEFAULT, StringId::NONE);
     let result = with_thread(|thread| {
-        if RECORDER.switch.is_on() {
+        if RECORDER.is_recording() {
             let row = thread.plain_row(key, Str(name));
             thread.instant(row, value, now());
         }

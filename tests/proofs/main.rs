@@ -11,6 +11,7 @@ mod configurations;
 mod flat;
 mod gpu;
 mod instructions;
+mod pairs;
 mod symbols;
 mod system_calls;
 mod wait_free;

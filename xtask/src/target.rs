@@ -19,8 +19,10 @@ const SMALLER: [&str; 7] = [
     "-Cllvm-args=-align-all-functions=2",
     "-Cllvm-args=-x86-experimental-pref-innermost-loop-alignment=0",
     "-Cllvm-args=-max-bytes-for-alignment=1",
-    "-Cllvm-args=-inline-threshold=120",
+    "-Cllvm-args=-inline-threshold=55",
 ];
+/// It uses no other instructions. The default splits an address of three parts in two, for the sake of old processors.
+const ONE_LEA: &str = "-Ztune-cpu=icelake-server";
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
 
 #[derive(clap::Args, Clone, Debug, Default, Hash, PartialEq)]
@@ -180,7 +182,9 @@ impl Target {
             .env("RUSTC_BOOTSTRAP", "1")
             .args(["-Zprofile-rustflags", "--config=profile.ship.build-override.rustflags=[]"]);
         // A profile's flags are added to the user's, wherever those are set.
-        let flags = protection::rust_flag(self).map(|flag| [&[flag][..], &SMALLER].concat());
+        let tuning = if self.is_aarch64() { &[][..] } else { &[ONE_LEA] };
+        let flags =
+            protection::rust_flag(self).map(|flag| [&[flag][..], &SMALLER, tuning].concat());
         cargo.args(flags.map(|flags| format!("--config=profile.ship.rustflags={flags:?}")));
         run(cargo.args(["--features", features]))?;
         Ok(self.output(profile).join(format!("lib{}.a", package.replace('-', "_"))))

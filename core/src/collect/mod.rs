@@ -329,7 +329,7 @@ impl Collector {
         listener: &mut dyn FnMut(&Alarm),
     ) -> bool {
         let Some(clock) = moment.clock else { return false };
-        recorder.names.rules.set_rate(clock.rate);
+        recorder.set_rate(clock.rate);
         self.flight.set_window(self.window_length(recorder));
         let Ledger { rows, calls, stages, round, .. } = &mut self.ledger;
         let is_last = self.phase == Phase::Finishing(NonZeroU8::MIN);

@@ -82,9 +82,9 @@ impl AllStatistics {
             row.note_extremes(nanos, nanos, sample);
         }
         let window = &mut row.window;
-        let is_all_own = sample.self_ticks == sample.duration_ticks;
+        let is_all_own = sample.children_ticks == 0;
         let self_ns =
-            if is_all_own { nanos } else { sample.tag.rate(rate).nanos(sample.self_ticks) };
+            if is_all_own { nanos } else { sample.tag.rate(rate).nanos(sample.self_ticks()) };
         // No count reaches 2⁶⁴ one sample at a time.
         window.count = window.count.wrapping_add(1);
         window.total_ns = window.total_ns.saturating_add(nanos);
@@ -108,7 +108,7 @@ impl AllStatistics {
                 self.active.insert(id.index());
                 return durations.count;
             }
-            Tally::Instant(values) => self.add_values(id, values),
+            Tally::Instant(all) => self.add_values(id, &all.values()),
             Tally::Empty => {}
         }
         0

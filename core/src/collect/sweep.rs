@@ -2,7 +2,7 @@
 //!
 //! **States.** At a lane: taking what its queue held on arrival, and then its tallies.
 //!
-//! **Invariant.** A sample is in exactly one of a queue, the batch, a tally and a row.
+//! **Invariant.** A sample is in exactly one of a queue, a tally and a row.
 //!
 //! **Callers.** The collector.
 //!
@@ -12,28 +12,22 @@ use super::calls::AllCalls;
 use super::rows::AllStatistics;
 use super::stages::Stages;
 use crate::frame::records::Pair;
-use crate::limits::{BATCH_SAMPLES, HAS_CALLS};
+use crate::limits::HAS_CALLS;
 use crate::model::{Health, RangeId, Rate, Sample, Tag, Ticks, alarm};
 use crate::record::Recorder;
 use crate::record::lane::Visit;
 use crate::record::tally::Tally;
 use crate::rules::{Rules, Ruling};
 use crate::supervise::Context;
-use core::ops::Range;
 
 /// What a tally or a trigger costs, in samples.
 const TALLY_COST: usize = 8;
 
 pub(super) struct Sweep {
     lane: usize,
-    /// Samples still to take from this lane's queue. Only those that were there on arrival count,
+    /// Slots still to take from this lane's queue. Only those that were there on arrival count,
     /// so that a busy thread cannot hold the sweep.
     backlog: Option<usize>,
-    /// Samples that have left the queue, of which those in `unread` are still to be taken. A queue's two
-    /// indices share a cache line, which the thread misses for as long as the collector keeps taking
-    /// from it. So the collector takes many in one go, and then leaves the queue alone.
-    batch: [Sample; BATCH_SAMPLES],
-    unread: Range<usize>,
     /// An earlier pass had to leave a bank in this lane. The lane's newer tallies are in the other.
     has_left_over: bool,
 }
@@ -48,16 +42,10 @@ pub(super) struct Work<'a, 'b> {
 }
 
 impl Sweep {
-    pub const NEW: Self = Self {
-        lane: 0,
-        backlog: None,
-        batch: [Sample::EMPTY; _],
-        unread: 0..0,
-        has_left_over: false,
-    };
+    pub const NEW: Self = Self { lane: 0, backlog: None, has_left_over: false };
 
     pub fn clear(&mut self) {
-        (self.lane, self.backlog, self.unread, self.has_left_over) = (0, None, 0..0, false);
+        *self = Self::NEW;
     }
 
     /// Carries on, and says whether the pass is complete. A run's last pass takes only the banks that were left:
@@ -90,21 +78,18 @@ impl Sweep {
         let (mut backlog, mut budget) =
             (self.backlog.unwrap_or_else(|| visit.queued()), work.budget);
         let (rules, rate) = (&work.context.recorder.names.rules, work.context.rate);
-        // Each turn spends budget, or takes a batch out of the backlog.
-        while budget != 0 {
-            if let Some(sample) = self.unread.next().and_then(|index| self.batch.get(index)) {
-                budget = budget.saturating_sub(work.take_sample(*sample, rules, rate));
-            } else if backlog == 0 {
-                break;
-            } else {
-                let places = self.batch.iter_mut().take(backlog);
-                self.unread =
-                    0..places.map_while(|place| visit.dequeue().map(|it| *place = it)).count();
-                backlog = backlog.saturating_sub(BATCH_SAMPLES);
-            }
+        if budget != 0 {
+            backlog = visit.dequeue(
+                backlog,
+                #[inline(always)]
+                |sample| {
+                    budget = budget.saturating_sub(work.take_sample(sample, rules, rate));
+                    budget != 0
+                },
+            );
         }
         (self.backlog, work.budget) = (Some(backlog), budget);
-        backlog == 0 && self.unread.is_empty()
+        backlog == 0
     }
 }
 
@@ -193,6 +178,7 @@ impl Work<'_, '_> {
         }
         self.context.flight.note_tally(self.context.now);
         if let (Ruling::TRIGGER, Tally::Instant(all)) = (rules.of_row(row), tally) {
+            let all = all.values();
             let sample = Sample::instant(row, Ticks(all.last_ns));
             self.context.raise(alarm::TRIGGER, (0, 0), &sample, all.count);
         }

@@ -9,6 +9,8 @@
 mod bits;
 mod map;
 #[allow(unsafe_code)]
+mod place;
+#[allow(unsafe_code)]
 mod table;
 #[allow(unsafe_code)]
 mod zeroed;
@@ -16,9 +18,13 @@ mod zeroed;
 pub use bits::Bits;
 pub(crate) use bits::RowSet;
 pub use map::Map;
+pub(crate) use place::Place;
 pub use table::{Added, Table, slots_for};
 pub use zeroed::Zeroed;
 pub(crate) use zeroed::zeroed;
+
+/// So many bytes before a row's name, and after its zero, can be read. They may hold anything.
+pub const MARGIN: usize = 15;
 
 core::cfg_select! {
     all(feature = "starter", not(feature = "strict")) => {

@@ -9,7 +9,7 @@ use core::sync::atomic::AtomicPtr;
 use core::sync::atomic::Ordering::Relaxed;
 use crate::limits::LARGEST_CLAIM;
 use crate::model::Name;
-use super::Zeroed;
+use super::{MARGIN, Zeroed};
 
 // SAFETY: the library defines both, with these signatures. Each gives zeros that are the caller's
 // for good, or counts a refusal.
@@ -95,7 +95,7 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
     }
 }
 
-/// A name in a table. It takes as many bytes as it has, and a zero.
+/// A name in a table. It takes as many bytes as it has, a zero, and its margins.
 #[derive(Clone, Copy)]
 pub struct StoredName {
     first: NonNull<u8>,
@@ -111,9 +111,10 @@ unsafe impl Sync for StoredName {}
 impl StoredName {
     pub fn new(name: &Name) -> Option<Self> {
         let bytes = name.bytes();
-        let layout = Layout::array::<u8>(bytes.len().wrapping_add(1)).ok()?;
-        let first = rangekeeper_library_claim(layout)?;
-        // SAFETY: the memory is ours alone, and one byte longer.
+        let layout = Layout::array::<u8>(bytes.len().wrapping_add(1 + 2 * MARGIN)).ok()?;
+        // SAFETY: the memory has the margin.
+        let first = unsafe { rangekeeper_library_claim(layout)?.add(MARGIN) };
+        // SAFETY: the memory is ours alone, and longer.
         unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), first.as_ptr(), bytes.len()) };
         Some(Self { first, length: bytes.len() as u8, is_cut: name.is_cut() })
     }

@@ -91,6 +91,14 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
         self.ids.claimed.load(Ordering::Relaxed)
     }
 
+    /// Whether a search for this hash would end at once, with nothing.
+    #[inline(always)]
+    pub fn is_vacant(&self, hash: u64) -> bool {
+        self.slots
+            .get(hash as usize & SLOTS.wrapping_sub(1))
+            .is_none_or(|it| it.load(Ordering::Relaxed) == 0)
+    }
+
     pub fn find_by(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<NonZeroU16> {
         for place in Self::probes(hash) {
             // Sync "slot": pairs with the compare-and-swap in `add_by`.

@@ -17,6 +17,26 @@ pub(crate) fn hash_of(text: &[u8]) -> u64 {
     mix(text.iter().fold(1, |hash, byte| hash_step(hash, *byte)))
 }
 
+/// Its last eight bytes, or all of a shorter one.
+#[inline(always)]
+fn last_word(text: &[u8]) -> u64 {
+    let shorter = || text.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
+    text.last_chunk().map_or_else(shorter, |last| u64::from_le_bytes(*last))
+}
+
+/// The hash by which a table finds a name. Its last word may overlap the others. `see` gets the hash of its length
+/// and each number of its whole words, from none on.
+#[inline(always)]
+pub(crate) fn hash_of_name(text: &[u8], is_cut: bool, seed: u32, mut see: impl FnMut(u64)) -> u64 {
+    let mut hash = folded(u64::from(seed) | (text.len() as u64) << 32 | u64::from(is_cut) << 40);
+    see(hash);
+    for word in text.as_chunks().0 {
+        hash = folded(hash ^ u64::from_le_bytes(*word));
+        see(hash);
+    }
+    folded(hash ^ last_word(text))
+}
+
 /// FNV-1a's.
 #[inline(always)]
 pub(super) fn hash_step(hash: u64, byte: u8) -> u64 {
@@ -26,7 +46,13 @@ pub(super) fn hash_step(hash: u64, byte: u8) -> u64 {
 /// Spreads each bit of `word` over the result: both halves of a product with 2⁶⁴ / φ.
 #[inline(always)]
 pub fn mix(word: u64) -> u64 {
-    const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
-    let product = u128::from(word ^ GOLDEN.rotate_left(32)).wrapping_mul(GOLDEN.into());
+    folded(word ^ GOLDEN.rotate_left(32))
+}
+
+const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+
+#[inline(always)]
+fn folded(word: u64) -> u64 {
+    let product = u128::from(word).wrapping_mul(GOLDEN.into());
     product as u64 ^ (product >> 64) as u64
 }

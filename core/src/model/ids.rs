@@ -127,6 +127,10 @@ impl RowKey {
         (self.0 >> 8) as u8
     }
 
+    pub(crate) fn is_range(self) -> bool {
+        [row_kind::PUSH_POP, row_kind::START_END].contains(&self.kind())
+    }
+
     pub(crate) fn is_instant(self) -> bool {
         [row_kind::MARK, row_kind::COUNTER].contains(&self.kind())
     }

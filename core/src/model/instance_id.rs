@@ -68,6 +68,37 @@ impl Id {
         Self(core::array::from_fn(|index| words.get(index).copied().unwrap_or(0)))
     }
 
+    /// Makes none into what `new` gives for the end of a text from `at` on, which is 32 bytes at most. It takes eight at
+    /// a time. Says whether they are decimal digits alone, and the text has a whole word.
+    #[inline(always)]
+    pub fn read_digits(&mut self, text: &[u8], at: usize) -> bool {
+        const EACH: u64 = u64::MAX / 255;
+        let (Some((form, words)), Some(last), Some(digits)) =
+            (self.0.split_first_mut(), text.last_chunk(), text.get(at..))
+        else {
+            return false;
+        };
+        let ((whole, rest), mut strays) = (digits.as_chunks(), 0);
+        let mut pack = |digits: u64| {
+            strays |= digits | digits.wrapping_add(EACH * (0x80 - 10));
+            // Each step joins neighbours.
+            let pairs = digits.wrapping_mul(0x11) >> 4 & 0x00FF_00FF_00FF_00FF;
+            let fours = pairs.wrapping_mul(0x101) >> 8 & 0x0000_FFFF_0000_FFFF;
+            (fours.wrapping_mul(0x1_0001) >> 16) as u32
+        };
+        *form = digits.len() as u32;
+        if let Some(place) = words.get_mut(whole.len() % 4).filter(|_| !rest.is_empty()) {
+            // The last word ends with them, and the shift drops what comes before.
+            let before = (rest.len().wrapping_neg() as u32) << 3;
+            *place = pack((u64::from_le_bytes(*last) ^ (EACH * 0x30)).wrapping_shr(before));
+        }
+        for (index, word) in whole.iter().enumerate() {
+            let packed = pack(u64::from_le_bytes(*word) ^ (EACH * 0x30));
+            words.get_mut(index % 4).into_iter().for_each(|place| *place = packed);
+        }
+        strays & (EACH * 0x80) == 0
+    }
+
     /// Its digits as one number, and what that is to be divided by for the digits after its point. `None` unless
     /// it is a plain decimal number, or a hexadecimal one with `0x`, that fits.
     #[inline(never)]
@@ -85,6 +116,19 @@ impl Id {
             let is_whole = point == 0 || place < point;
             Some((number, if is_whole { divisor } else { divisor.checked_mul(base)? }))
         })
+    }
+
+    /// Its form, and its digits in two words.
+    #[inline(always)]
+    pub fn to_pairs(self) -> [u64; 3] {
+        let word = |index: usize| u64::from(self.0.get(index).copied().unwrap_or(0));
+        [word(0), word(1) | word(2) << 32, word(3) | word(4) << 32]
+    }
+
+    #[inline(always)]
+    pub fn of_pairs([form, first, second]: [u64; 3]) -> Self {
+        let words = [form, first, first >> 32, second, second >> 32];
+        Self(core::array::from_fn(|index| words.get(index).map_or(0, |word| *word as u32)))
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 //!
 //! @relation(MEM-5, MEM-7, DATA-14, scope=file)
 
-use super::mix;
+use super::hash_of_name;
 use super::shorten::shorten;
 use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES};
 
@@ -111,9 +111,7 @@ impl Name {
 
     #[inline(never)]
     pub fn hash(&self, seed: u32) -> u64 {
-        let shape = u64::from(seed) | u64::from(self.length) << 32 | u64::from(self.cut) << 40;
-        let words = self.bytes.as_chunks::<8>().0.iter().take(usize::from(self.length).div_ceil(8));
-        mix(words.fold(mix(shape), |hash, word| mix(hash ^ u64::from_le_bytes(*word))))
+        hash_of_name(self.bytes(), self.cut, seed, drop)
     }
 }
 

@@ -22,8 +22,8 @@ pub(crate) enum Miss {
 pub(crate) struct Sample<I = Id> {
     pub start: Ticks,
     pub duration_ticks: u64,
-    /// The duration less that of directly nested ranges in the same domain.
-    pub self_ticks: u64,
+    /// The time of directly nested ranges in the same domain.
+    pub children_ticks: u64,
     /// The tag says what these bits mean.
     pub payload: u64,
     pub tag: Tag,
@@ -37,25 +37,24 @@ pub(crate) type Queued = Sample<()>;
 impl<I> Sample<I> {
     #[inline(always)]
     pub fn with_id<J>(self, id: J) -> Sample<J> {
-        let Self { start, duration_ticks, self_ticks, payload, tag, thread, .. } = self;
-        Sample { start, duration_ticks, self_ticks, payload, tag, thread, id }
+        let Self { start, duration_ticks, children_ticks, payload, tag, thread, .. } = self;
+        Sample { start, duration_ticks, children_ticks, payload, tag, thread, id }
     }
 }
 
 impl Queued {
-    pub(crate) fn of_id(id: &Id) -> Self {
-        let word = |index: usize| id.0.get(index).copied().unwrap_or(0);
-        let pair = |low, high| u64::from(word(low)) | u64::from(word(high)) << 32;
-        let (duration_ticks, self_ticks, thread) = (pair(1, 2), pair(3, 4), word(0));
-        Self { duration_ticks, self_ticks, thread, tag: Tag(ID_SLOT), ..Sample::EMPTY.with_id(()) }
+    /// Makes it the slot of an id. Its start and payload mean nothing then.
+    #[inline(always)]
+    pub(crate) fn hold_id(&mut self, id: &Id) {
+        let [form, first, second] = id.to_pairs();
+        (self.duration_ticks, self.children_ticks) = (first, second);
+        (self.thread, self.tag) = (form as u32, Tag(ID_SLOT));
     }
 
     #[inline(always)]
     pub(crate) fn to_id(self) -> Option<Id> {
-        let [first, second] = [self.duration_ticks, self.self_ticks];
-        let words = [self.thread.into(), first, first >> 32, second, second >> 32];
-        let word = |index| words.get(index).map_or(0, |word: &u64| *word as u32);
-        (HAS_IDS && self.tag.0 == ID_SLOT).then(|| Id(core::array::from_fn(word)))
+        let pairs = [self.thread.into(), self.duration_ticks, self.children_ticks];
+        (HAS_IDS && self.tag.0 == ID_SLOT).then(|| Id::of_pairs(pairs))
     }
 }
 
@@ -63,7 +62,7 @@ impl Sample {
     pub const EMPTY: Self = Self {
         start: Ticks(0),
         duration_ticks: 0,
-        self_ticks: 0,
+        children_ticks: 0,
         payload: 0,
         tag: Tag(0),
         thread: 0,
@@ -72,6 +71,11 @@ impl Sample {
 
     pub fn instant(row: RangeId, at: Ticks) -> Self {
         Self { start: at, tag: Tag::new(row, Value::None).0.instant(), ..Self::EMPTY }
+    }
+
+    #[inline(always)]
+    pub fn self_ticks(&self) -> u64 {
+        self.duration_ticks.saturating_sub(self.children_ticks)
     }
 
     pub fn nanos(&self, rate: Rate) -> u64 {
@@ -156,11 +160,11 @@ impl Sample {
 }
 
 const ROW_MASK: u32 = (1 << 14) - 1;
-const PAYLOAD_SHIFT: u32 = 14;
-const PARENT_SHIFT: u32 = 16;
-const INSTANT: u32 = 1 << 30;
+const INSTANT: u32 = 1 << 14;
 /// The durations are in nanoseconds, as the GPU gives them.
-const IN_NANOS: u32 = 1 << 31;
+const IN_NANOS: u32 = 1 << 15;
+const PARENT_SHIFT: u32 = 16;
+const PAYLOAD_SHIFT: u32 = 30;
 /// No sample has both bits.
 const ID_SLOT: u32 = INSTANT | IN_NANOS;
 
@@ -172,6 +176,9 @@ pub(crate) struct Tag(pub u32);
 impl Tag {
     /// The parent of a start/end range that was a scope, and in no other range. It is no row's id.
     pub const OUTERMOST: RangeId = RangeId(ROW_MASK as u16);
+
+    /// Set in an open range's tag if it has an id in its name. It has no parent yet, which takes that bit.
+    pub const HAS_ID: u32 = 1 << PARENT_SHIFT;
 
     /// The tag, and the bits of the payload.
     #[inline(always)]
@@ -188,6 +195,12 @@ impl Tag {
     #[inline(always)]
     pub fn inside(self, parent: RangeId) -> Self {
         Self(self.0 | u32::from(parent.0) << PARENT_SHIFT)
+    }
+
+    /// The same for the tag of an open range, of which the shift leaves only the row.
+    #[inline(always)]
+    pub fn inside_open(self, parent: Self) -> Self {
+        Self(self.0 | parent.0 << PARENT_SHIFT)
     }
 
     #[inline(always)]

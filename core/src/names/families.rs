@@ -22,7 +22,7 @@
 //! @relation(MEM-4, DATA-14, scope=file)
 
 use super::trend::{Trend, choose_ids};
-use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES, rolled};
+use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES};
 use crate::memory::{Array, Table, slots_for, zeroed};
 use crate::model::fields::{Choice, Fields};
 use crate::model::{hash_of, mix};
@@ -62,7 +62,7 @@ pub(super) struct Families {
     /// Two bits for each value that a field of a family has had. A new one may seem known, rarely.
     values: Array<AtomicU32, VALUE_WORDS, 16>,
     /// Hashes of the names that were folded. A later one may displace one.
-    folded: Array<AtomicU32, REMEMBERED_NAMES, 64>,
+    folded: Array<Ways, { REMEMBERED_NAMES / WAYS }, 64>,
     /// Members since the last crowding that have not come again.
     unproven: AtomicUsize,
     /// Families up to this id are crowded.
@@ -81,7 +81,20 @@ struct Family {
     grew_at: [AtomicU16; FIELDS],
 }
 
+struct Ways([AtomicU32; WAYS]);
+
 zeroed!(Family);
+zeroed!(Ways);
+
+impl Family {
+    /// Whether it has `most` members; and whether most of those have come again, so that its ids repeat.
+    #[inline(always)]
+    fn state(&self, most: usize) -> (bool, bool) {
+        let members = usize::from(self.members.load(Relaxed));
+        let is_large = members >= most;
+        (is_large, is_large && usize::from(self.returned.load(Relaxed)) >= members / 2)
+    }
+}
 
 impl Families {
     pub const fn new() -> Self {
@@ -115,7 +128,6 @@ impl Families {
             let everything = Decision::Fold { family: 0, ids: Choice::ALL, repeats: false };
             return if is_numbered && is_short { everything } else { Decision::Keep(0) };
         };
-        let members = usize::from(family.members.load(Relaxed));
         let mut ids = Choice(family.ids.load(Relaxed));
         if ids.0 == 0 {
             if !is_numbered {
@@ -132,12 +144,10 @@ impl Families {
         if !family.is_hexadecimal.load(Relaxed) && is_word() {
             return Decision::Keep(0);
         }
-        let is_large = members >= table.members;
-        let repeats = is_large && usize::from(family.returned.load(Relaxed)) >= members / 2;
-        let sightings = if repeats { 0 } else { self.remember(hash) };
-        if sightings == 0 && !is_large {
-            family.members.fetch_add(1, Relaxed);
-        } else if sightings == 1 {
+        let (is_large, repeats) = family.state(table.members);
+        let sightings =
+            if self.folds_as_new(id, hash, table.members) { 0 } else { self.count_again(hash) };
+        if sightings == 1 {
             family.returned.fetch_add(1, Relaxed);
         }
         if sightings >= if is_large { MOST_SIGHTINGS } else { 1 } {
@@ -149,25 +159,47 @@ impl Families {
         Decision::Fold { family: id, ids, repeats }
     }
 
-    /// Returns how often the name has come before. Where all its places are taken, what is in them chooses
-    /// one, so that two names do not displace each other for ever.
-    fn remember(&self, hash: u64) -> u32 {
-        let print = (hash >> 32) as u32 & !MOST_SIGHTINGS;
-        let at = |way: usize| self.folded.claim(place(hash, REMEMBERED_NAMES) ^ (way % WAYS));
-        let (mut free, mut turn) = (None, print);
-        for place in (0..rolled(WAYS)).filter_map(at) {
-            let held = place.load(Relaxed);
-            if held & !MOST_SIGHTINGS == print {
-                let sightings = held & MOST_SIGHTINGS;
-                place.store(print | sightings.wrapping_add(1).min(MOST_SIGHTINGS), Relaxed);
-                return sightings;
+    /// For a name of a recognised family: remembers it, unless it has come before. Where all its places are taken,
+    /// what is in them chooses one, so that two names do not displace each other for ever.
+    #[inline(always)]
+    pub fn folds_as_new(&self, id: u16, hash: u64, most_members: usize) -> bool {
+        let Some(family) = self.family(id) else { return false };
+        let (is_large, repeats) = family.state(most_members);
+        if let Some((Ways(ways), print)) = self.ways(hash).filter(|_| !repeats) {
+            let (mut turn, mut used) = (print, 0_usize);
+            for place in ways {
+                let held = place.load(Relaxed);
+                if held ^ print <= MOST_SIGHTINGS {
+                    core::hint::cold_path();
+                    return false;
+                }
+                (turn, used) = (turn ^ held, used.wrapping_add((held != 0).into()));
             }
-            (free, turn) = (if held == 0 { Some(place) } else { free }, turn ^ held);
+            // They fill up from the first.
+            let way = if used < WAYS { used } else { (turn >> 8) as usize % WAYS };
+            ways.get(way).inspect(|place| place.store(print | 1, Relaxed));
         }
-        if let Some(place) = free.or_else(|| at(turn as usize >> 8)) {
-            place.store(print | 1, Relaxed);
+        if !is_large {
+            family.members.fetch_add(1, Relaxed);
         }
-        0
+        true
+    }
+
+    /// Returns how often a name that is remembered has come before.
+    fn count_again(&self, hash: u64) -> u32 {
+        let Some((Ways(ways), print)) = self.ways(hash) else { return 0 };
+        let mut all = ways.iter().map(|place| (place, place.load(Relaxed) ^ print));
+        all.find(|it| it.1 <= MOST_SIGHTINGS).map_or(0, |(place, sightings)| {
+            place.store(print | sightings.wrapping_add(1).min(MOST_SIGHTINGS), Relaxed);
+            sightings
+        })
+    }
+
+    /// Where a name may be remembered, and as what.
+    #[inline(always)]
+    fn ways(&self, hash: u64) -> Option<(&Ways, u32)> {
+        let ways = self.folded.claim(place(hash, REMEMBERED_NAMES) / WAYS)?;
+        Some((ways, (hash >> 32) as u32 & !MOST_SIGHTINGS))
     }
 
     /// Adds a name's values to its family's trends, and returns the fields that now look like ids.

@@ -54,6 +54,8 @@ pub(super) struct Placed {
     pub is_settled: bool,
     /// It has come again, after it was folded for lack of space.
     pub was_misjudged: bool,
+    /// The family by which it has joined an entry that was there, or 0.
+    pub family: u16,
 }
 
 impl Placed {
@@ -151,6 +153,24 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         self.names.find_by(name.hash(key), |entry| entry.is(key, name))
     }
 
+    /// Whether no name with this hash has an entry.
+    #[inline(always)]
+    pub fn lacks(&self, hash: u64) -> bool {
+        self.names.is_vacant(hash) || self.probe(hash).is_none()
+    }
+
+    #[inline(never)]
+    fn probe(&self, hash: u64) -> Option<NonZeroU16> {
+        self.names.find_by(hash, |_| true)
+    }
+
+    /// For a name without an entry, which is like one that `add` has folded by this family. Says whether
+    /// it folds too, for the plain reason that it has not come before. If not, nothing has changed.
+    #[inline(always)]
+    pub fn folds_as_new(&self, family: u16, hash: u64, members: usize) -> bool {
+        self.families(family).folds_as_new(family & !BUDGETED, hash, members)
+    }
+
     /// Notes that an entry's name has come again.
     #[inline(never)]
     pub fn note_return(&self, entry: NonZeroU16) {
@@ -201,6 +221,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             is_folded: false,
             is_settled: true,
             was_misjudged: false,
+            family: 0,
         };
         let (mut mark, mut folds_left) = (if terms.has_budget { BUDGETED } else { 0 }, FOLDS);
         // Each turn but the last uses up a fold.
@@ -208,7 +229,8 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             let (hash, is_it) = (name.hash(key), |entry: &Keyed| entry.is(key, &name));
             if let Some(entry) = self.names.find_by(hash, is_it) {
                 self.note_return(entry);
-                return Placed { entry: Some(entry), ..placed };
+                let family = if mark & FAMILY & !BUDGETED == 0 { 0 } else { mark & FAMILY };
+                return Placed { entry: Some(entry), family, ..placed };
             }
             let fields = name.fields();
             let decision =

@@ -2,6 +2,7 @@
 //! It runs on whichever thread first meets a name.
 
 mod doubt;
+mod epoch;
 mod families;
 mod folding;
 mod handles;
@@ -9,13 +10,17 @@ mod long;
 mod lost;
 mod rows;
 mod rule_lookup;
+mod shape;
 mod shared_id;
 mod strings;
 mod tables;
 mod threads;
 pub mod trend;
 
+pub use epoch::{Epoch, Site};
+pub(crate) use epoch::{Form, Stamp};
 pub use rows::Resolved;
+pub(crate) use shape::Shape;
 pub(crate) use shared_id::SharedId;
 pub use tables::{Names, UNNAMED};
 pub use threads::Source;

@@ -24,6 +24,8 @@ const COMMON_ROWS: usize = ROWS - BUDGET_ROWS;
 pub struct Resolved {
     pub named: Named,
     pub is_plain: bool,
+    /// Other names that differ only in their id may give the same row: by this family, or with 0 by a rule.
+    pub(super) folds_by: Option<u16>,
 }
 
 impl Names {
@@ -39,7 +41,9 @@ impl Names {
         if key.kind() == Kind::Counter as u8 && self.text_of(resolved.named.row) != name.bytes() {
             self.note_lost(Some(name));
         }
-        Resolved { is_plain: resolved.is_plain && !made_up, ..resolved }
+        let costs_nothing = key.domain() != DomainId::OTHER && key.kind() != Kind::Counter as u8;
+        let folds_by = resolved.folds_by.filter(|_| costs_nothing);
+        Resolved { is_plain: resolved.is_plain && !made_up, folds_by, ..resolved }
     }
 
     /// Finds or makes a kernel's row. `hash` is that of the whole name, of which `text` need only
@@ -146,12 +150,13 @@ impl Names {
             _ => self.remembered(row, count),
         });
         if let Some(row) = known {
-            return Resolved { named: row.into(), is_plain: true };
+            return Resolved { named: row.into(), is_plain: true, folds_by: None };
         }
         let (ruling, configured) = self.ruling_of(key, name, count);
         if let Some((folded, id)) = &configured {
-            let row = self.add_new(key, folded, ruling, health).named.row;
-            return Resolved { named: Named { row, id: *id }, is_plain: false };
+            let Resolved { named, is_plain, .. } = self.add_new(key, folded, ruling, health);
+            let (named, folds_by) = (Named { id: *id, ..named }, is_plain.then_some(0));
+            return Resolved { named, is_plain: false, folds_by };
         }
         let resolved = self.add_new(key, name, ruling, health);
         if let Some(row) = found.filter(|_| count != 0 && resolved.is_plain) {
@@ -202,6 +207,7 @@ impl Names {
         Resolved {
             named: Named { row, id: placed.id },
             is_plain: placed.is_settled && entry.is_some(),
+            folds_by: entry.map(|_| placed.family).filter(|family| *family != 0),
         }
     }
 

@@ -5,23 +5,25 @@
 use crate::limits::{ID_WORDS, REGISTERED_IDS};
 use crate::memory::{Array, zeroed};
 use crate::model::{Id, mix};
+use crate::sync::AtomicU64;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Its reader finds out by other means whether it has changed meanwhile.
-pub(crate) struct SharedId([AtomicU32; ID_WORDS]);
+pub(crate) struct SharedId([AtomicU64; ID_WORDS.div_ceil(2)]);
 
 zeroed!(SharedId);
 
 impl SharedId {
     #[inline(always)]
     pub fn store(&self, id: &Id) {
-        self.0.iter().zip(id.0).for_each(|(place, word)| place.store(word, Relaxed));
+        self.0.iter().zip(id.to_pairs()).for_each(|(place, pair)| place.store(pair, Relaxed));
     }
 
     #[inline(always)]
     pub fn load(&self) -> Id {
-        Id(self.0.each_ref().map(|word| word.load(Relaxed)))
+        let pair = |index: usize| self.0.get(index).map_or(0, |pair| pair.load(Relaxed));
+        Id::of_pairs([pair(0), pair(1), pair(2)])
     }
 }
 

@@ -26,16 +26,19 @@ impl Names {
     /// @relation(DATA-12, DATA-13, scope=function)
     pub fn name_category(&self, domain: DomainId, category: u32, name: &Name, health: &Counters) {
         // A category's first name never folds: each has its space among the strings.
-        let is_first = self.category(domain, category) == StringId::NONE
-            && self.categories.keys() < CATEGORIES;
+        let before = self.category(domain, category);
+        let is_first = before == StringId::NONE && self.categories.keys() < CATEGORIES;
         let name = self.place_string(name, !is_first, false, health).string();
-        if name == StringId::OVERFLOW
+        if name == before {
+            return;
+        } else if name == StringId::OVERFLOW
             || !self.categories.set(category_key(domain, category), name.0)
         {
-            health.count(Health::CategoryTableFull);
+            return health.count(Health::CategoryTableFull);
         } else if category == 0 {
             self.category_zero_is_named.store(true, Ordering::Relaxed);
         }
+        self.epoch.advance();
     }
 
     /// @relation(DATA-5, scope=function)

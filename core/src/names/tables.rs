@@ -1,27 +1,32 @@
 //! Every name in the process. Any thread may add one, without waiting; none is ever removed, so
 //! handles stay valid for good, also in a forked child.
 
+use super::Epoch;
 use super::folding::{FoldingTable, Keyed};
 use super::long::LongName;
 use super::lost::LostCounters;
 use super::shared_id::RegisteredIds;
 use super::threads::ThreadNames;
 use crate::limits::{ALL_DOMAINS, CATEGORIES, HAS_RULES, LABELS, LONG_KERNEL_NAMES, ROWS, STRINGS};
-use crate::memory::{Array, Map, StoredName, Table, slots_for};
+use crate::memory::{Array, MARGIN, Map, StoredName, Table, slots_for};
 use crate::model::{Alarm, DomainId, Kind, Name, RangeId, RowKey, Rule, StringId};
 use crate::rules::{RuleMap, Rules};
+use core::mem::offset_of;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 
 /// The name of an event that came without a usable one.
 pub const UNNAMED: &[u8] = b"(unnamed)";
 
+/// The epoch has a cache line to itself, because every call reads it.
+#[repr(C)]
 pub struct Names {
+    pub epoch: Epoch,
+    pub rules: Rules,
     pub(super) rows: FoldingTable<ROWS, { slots_for(ROWS) }>,
     /// For each row: a number of rules, and the row that its name has under them.
     pub(super) current_rows: Array<AtomicU32, { if HAS_RULES { ROWS } else { 0 } }, 16>,
     pub(super) lost_counters: LostCounters,
     pub(super) ignored_rows: AtomicUsize,
-    pub rules: Rules,
     pub(super) strings: FoldingTable<STRINGS, { slots_for(STRINGS) }>,
     pub(super) registered_ids: RegisteredIds,
     /// The entries of the rules' names and domains, by the hashes that handles carry.
@@ -38,10 +43,17 @@ pub struct Names {
     pub(crate) threads: ThreadNames,
 }
 
+// Static names have the margins of a `Spelling`.
+const _: () = assert!(
+    offset_of!(Names, rows) >= MARGIN
+        && size_of::<Names>() - offset_of!(Names, current_rows) >= MARGIN
+);
+
 impl Names {
     /// @relation(DATA-12, scope=function)
     pub(crate) const fn new() -> Self {
         Self {
+            epoch: Epoch::new(),
             rows: FoldingTable::new(),
             current_rows: Array::new(),
             lost_counters: LostCounters::new(),
@@ -89,6 +101,7 @@ impl Names {
     /// The category's name, or none: an unnamed category does not split a row.
     ///
     /// @relation(DATA-12, scope=function)
+    #[inline]
     pub fn category(&self, domain: DomainId, category: u32) -> StringId {
         if self.is_no_category(category) {
             return StringId::NONE;

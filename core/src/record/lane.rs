@@ -14,18 +14,19 @@
 
 use super::cache::Cache;
 use super::scope_list::List;
-use super::stack::Stack;
+use super::stack::{Stack, View};
 use super::tally::Bank;
 use crate::limits::{LANES, QUEUE_SLOTS};
 use crate::memory::{Array, Zeroed};
 use crate::model::{Id, Queued, Sample};
 use crate::sync::Apart;
 use crate::sync::lease::Lease;
-use core::cell::UnsafeCell;
+use crate::sync::ring::{Ring, Space};
+use core::cell::{Cell, UnsafeCell};
+use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
-use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
-use heapless::spsc::{Consumer, Producer, Queue};
+use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 core::cfg_select! {
     target_has_atomic = "64" => {
@@ -35,33 +36,25 @@ core::cfg_select! {
     _ => { use super::one_bank::{Handover, Lent, Reader}; }
 }
 
+/// The queue's end and the stack's beginning share the one cache line that every call needs.
 #[repr(C)]
 pub(crate) struct Lane {
-    pub(super) stack: Stack,
-    producing: Lease<Producing>,
-    /// These two belong to the holder of `producing`.
-    cache: UnsafeCell<Cache>,
+    queue: Ring<Queued, QUEUE_SLOTS>,
+    index: u32,
+    /// These three belong to the holder of `producing`.
+    stack: Stack,
     scopes: UnsafeCell<List>,
+    cache: UnsafeCell<Cache>,
+    producing: Lease<()>,
     consuming: Apart<Lease<Consuming>>,
     tallies: Apart<Handover<Bank>>,
-    /// Reached only through the producer and the consumer.
-    queue: Apart<UnsafeCell<Queue<Queued, QUEUE_SLOTS>>>,
 }
 
-// SAFETY: three fields are not `Sync`. Nothing touches `queue` after `Lanes::open`, and only a `HeldLane`
-// reaches `cache` and `scopes`.
+// SAFETY: three fields are not `Sync`. Only a `HeldLane` reaches them, but for a `View` of the stack's atomics.
 unsafe impl Sync for Lane {}
-
-/// The recording thread's side.
-#[repr(C)]
-pub(super) struct Producing {
-    queue: Producer<'static, Queued>,
-    pub index: u32,
-}
 
 /// The collector's side.
 struct Consuming {
-    queue: Consumer<'static, Queued>,
     /// That of the next sample.
     id: Id,
     reader: Reader,
@@ -104,7 +97,9 @@ impl Lanes {
     /// Prefers a used lane, so that memory follows the threads alive at one time.
     pub(super) fn take(&'static self) -> Option<HeldLane> {
         let mut used = (0..self.in_use()).filter_map(|index| self.get(index));
-        used.find(|lane| lane.producing.take()).or_else(|| self.open()).map(HeldLane)
+        used.find(|lane| lane.producing.take())
+            .or_else(|| self.open())
+            .map(|lane| HeldLane(lane, PhantomData))
     }
 
     /// Builds a new lane in place, which touches all its pages, and returns it taken.
@@ -113,19 +108,17 @@ impl Lanes {
         self.lanes.map(self.in_use())?;
         let index = self.claimed.fetch_add(1, Ordering::Relaxed);
         let lane = self.lanes.map(index)?.get().cast::<Lane>();
-        // SAFETY: no other thread has this index, and `ready` is still false. Zeros are valid, and
-        // mean "empty", for the stack, the cache, the scopes, the banks and the queue's two indices. The two
-        // sides hold references, and are written before a reference to the whole is made.
+        // SAFETY: no other thread has this index, and `ready` is still false. Zeros are valid, and mean "empty",
+        // for all but the collector's side, which is written before a reference to the whole is made.
         let lane = unsafe {
             lane.write_bytes(0, 1);
-            let (producer, consumer) = (*(*lane).queue.0.get()).split();
-            let producing = Producing { queue: producer, index: index as u32 };
-            (&raw mut (*lane).producing).write(Lease::new(producing));
-            let consuming = Consuming { queue: consumer, id: Id::NONE, reader: Reader::NEW };
+            (*lane).index = index as u32;
+            let consuming = Consuming { id: Id::NONE, reader: Reader::NEW };
             (&raw mut (*lane).consuming).write(Apart(Lease::new(consuming)));
             &*lane
         };
         lane.producing.take();
+        lane.stack.clear();
         // Sync "lane-ready": pairs with the Acquire in `get`.
         self.ready.get(index)?.store(true, Ordering::Release);
         Some(lane)
@@ -143,8 +136,8 @@ impl Lanes {
     }
 }
 
-/// Proof that its owner is the one thread that records into a lane.
-pub(super) struct HeldLane(&'static Lane);
+/// Proof that its owner is the one thread that records into a lane. Threads cannot share it.
+pub(super) struct HeldLane(&'static Lane, PhantomData<Cell<()>>);
 
 impl HeldLane {
     #[inline(always)]
@@ -153,9 +146,14 @@ impl HeldLane {
     }
 
     #[inline(always)]
-    pub fn side(&mut self) -> &mut Producing {
-        // SAFETY: a second reference could exist; `self` holds the lease, and is borrowed meanwhile.
-        unsafe { &mut *self.0.producing.with_held(core::ptr::from_mut) }
+    pub fn index(&self) -> usize {
+        self.0.index as usize
+    }
+
+    #[inline(always)]
+    pub fn known(&self) -> &Cache {
+        // SAFETY: it could be being written; `self` holds the lease, and writes only through `&mut`.
+        unsafe { &*self.0.cache.get() }
     }
 
     #[inline(always)]
@@ -170,38 +168,39 @@ impl HeldLane {
         unsafe { &mut *self.0.scopes.get() }
     }
 
+    /// The queue's next slot, if that is known to be free; and the scopes, which an end needs with it.
+    #[inline(always)]
+    pub fn space(&mut self) -> Option<(Space<'_, Queued>, &mut List)> {
+        // SAFETY: there could be a second writer; `self` holds the lease, and is borrowed meanwhile.
+        unsafe { Some((self.0.queue.space()?, &mut *self.0.scopes.get())) }
+    }
+
+    #[inline(always)]
+    pub fn is_queue_full(&self) -> bool {
+        self.0.queue.is_full()
+    }
+
+    #[inline(always)]
+    fn find_space(&mut self) -> usize {
+        // SAFETY: as above.
+        unsafe { self.0.queue.find_space() }
+    }
+
     /// Puts the sample into the queue or else into a tally: always into exactly one of them.
-    #[inline(always)]
-    pub fn submit(&mut self, sample: Sample, tally: impl FnOnce(&mut Bank, &Sample)) {
-        let has_space = sample.id.is_none() || self.enqueue_id(&sample.id);
-        if !(has_space && self.enqueue(|| sample.with_id(()))) {
-            self.tally(
-                #[inline(always)]
-                |bank| tally(bank, &sample),
-            );
-        }
-    }
-
-    /// Whether there was space for it and for its sample.
-    #[cold]
     #[inline(never)]
-    fn enqueue_id(&mut self, id: &Id) -> bool {
-        let queue = &self.side().queue;
-        queue.len().saturating_add(2) <= queue.capacity() && self.enqueue(|| Queued::of_id(id))
-    }
-
-    /// Whether there was space. Only then is the sample made.
-    #[inline(always)]
-    pub fn enqueue(&mut self, sample: impl FnOnce() -> Queued) -> bool {
-        let queue = &mut self.side().queue;
-        let has_space = queue.ready();
-        if has_space {
-            // Sync "queue-space": `ready` only glances. This pairs with the Release in heapless's `dequeue`.
-            fence(Ordering::Acquire);
-            // SAFETY: the queue could be full; we are its one producer, and it has just said that it is not.
-            unsafe { queue.enqueue_unchecked(sample()) };
+    pub fn submit(&mut self, sample: &Sample, tally: fn(&mut Bank, &Sample)) {
+        let slots = if sample.id.is_none() { 1 } else { 2 };
+        if (slots == 2 || self.space().is_none()) && self.find_space() < slots {
+            return self.tally(|bank| tally(bank, sample));
         }
-        has_space
+        if let Some((space, _)) = self.space().filter(|_| slots == 2) {
+            space.write(|slot| slot.hold_id(&sample.id));
+            // That may have been the last slot before the queue wraps.
+            self.find_space();
+        }
+        self.space()
+            .into_iter()
+            .for_each(|(space, _)| space.write(|slot| *slot = sample.with_id(())));
     }
 
     #[inline(always)]
@@ -225,41 +224,60 @@ impl HeldLane {
     #[inline(always)]
     pub unsafe fn from_raw(raw: NonNull<()>) -> Self {
         // SAFETY: the caller promises that it points to a lane, and lanes are static.
-        Self(unsafe { raw.cast().as_ref() })
+        Self(unsafe { raw.cast().as_ref() }, PhantomData)
     }
 }
 
 /// The collector's access to a lane.
 pub(crate) struct Visit<'a> {
     side: &'a mut Consuming,
+    queue: &'a Ring<Queued, QUEUE_SLOTS>,
     tallies: &'a Handover<Bank>,
 }
 
 impl Lane {
+    pub(super) fn stack(&self) -> View<'_> {
+        View::of(&self.stack)
+    }
+
     /// `None` if another collector is visiting.
     pub fn visit<R>(&self, visitor: impl FnOnce(&mut Visit<'_>) -> R) -> Option<R> {
-        self.consuming.0.try_with(|side| visitor(&mut Visit { side, tallies: &self.tallies.0 }))
+        let (queue, tallies) = (&self.queue, &self.tallies.0);
+        self.consuming.0.try_with(|side| visitor(&mut Visit { side, queue, tallies }))
     }
 }
 
 impl Visit<'_> {
-    /// No more samples than this are waiting.
+    /// The slots that are waiting. A sample with an id has two.
     pub fn queued(&self) -> usize {
-        self.side.queue.len()
+        self.queue.batch().left()
     }
 
+    /// Gives `take` the samples in so many slots at most, for as long as it wants more. Returns how many of
+    /// those slots are left.
     #[inline(always)]
-    pub fn dequeue(&mut self) -> Option<Sample> {
-        let mut slot = self.side.queue.dequeue()?;
-        if let Some(id) = slot.to_id() {
-            core::hint::cold_path();
-            self.side.id = id;
-            slot = self.side.queue.dequeue()?;
+    pub fn dequeue(&mut self, slots: usize, mut take: impl FnMut(Sample) -> bool) -> usize {
+        let mut batch = self.queue.batch();
+        let later = batch.left().saturating_sub(slots);
+        // SAFETY: there could be a second reader; the lane's one reader is behind a lease.
+        while batch.left() > later
+            && let Some(slot) = unsafe { self.queue.take(&mut batch) }
+        {
+            let mut sample = slot.with_id(Id::NONE);
+            if let Some(id) = slot.to_id() {
+                core::hint::cold_path();
+                self.side.id = id;
+                continue;
+            } else if !self.side.id.is_none() {
+                sample.id = core::mem::replace(&mut self.side.id, Id::NONE);
+            }
+            if !take(sample) {
+                break;
+            }
         }
-        if self.side.id.is_none() {
-            return Some(slot.with_id(Id::NONE));
-        }
-        Some(slot.with_id(core::mem::replace(&mut self.side.id, Id::NONE)))
+        // SAFETY: as above.
+        unsafe { self.queue.give_back(&batch) };
+        batch.left().wrapping_sub(later)
     }
 
     /// See [`Handover::read`].

@@ -6,6 +6,7 @@ pub(crate) mod heartbeat;
 pub(crate) mod inbox;
 pub(crate) mod lane;
 mod launches;
+mod limit;
 #[cfg(not(target_has_atomic = "64"))]
 mod one_bank;
 pub(crate) mod open;
@@ -13,15 +14,15 @@ mod recorder;
 mod refusals;
 mod scope_list;
 mod scopes;
+mod short;
 mod stack;
 mod starts;
 mod supervised;
-mod switch;
 pub(crate) mod tally;
 mod thread;
 mod thread_changes;
 
-pub use cache::Text;
+pub use cache::{Known, Place, Spelling, Text};
 pub use launches::Origin;
 pub use recorder::Recorder;
 pub use starts::UNRECORDED_START;

@@ -29,7 +29,7 @@ impl Recorder {
     #[inline(never)]
     pub(crate) fn next_open_with_budget(&self, from: usize) -> Option<(usize, Option<Sample>)> {
         let place = self.taken_places(from..PLACES).find_map(|(word, mut taken)| {
-            let stack = self.lanes.get(word).map(|lane| &lane.stack);
+            let stack = self.lanes.get(word).map(|lane| lane.stack());
             while taken != 0 {
                 let place = word.wrapping_mul(64) | taken.trailing_zeros() as usize;
                 let (tag, payload) = match stack {
@@ -57,7 +57,7 @@ impl Recorder {
     #[inline(never)]
     fn look(&self, place: usize) -> Option<Sample> {
         match place.checked_sub(FIRST_START) {
-            None => self.lanes.get(place / 64)?.stack.look(place % 64),
+            None => self.lanes.get(place / 64)?.stack().look(place % 64),
             Some(index) => self.starts.look(index),
         }
     }
@@ -82,7 +82,7 @@ impl Recorder {
         let (first, end) = (places.start / 64, places.end / 64);
         (first..self.lanes.in_use().min(end)).chain(first.max(LANES)..end).map(move |word| {
             let taken = match word.checked_sub(LANES) {
-                None => self.lanes.get(word).map_or(0, |lane| lane.stack.taken()),
+                None => self.lanes.get(word).map_or(0, |lane| lane.stack().taken()),
                 Some(word) => self.starts.taken(word),
             };
             (word, if word == first { taken & u64::MAX << (places.start % 64) } else { taken })

@@ -7,19 +7,16 @@ use super::lane::Lanes;
 use super::launches::LaunchCounts;
 use super::refusals::Refusals;
 use super::starts::Starts;
-use super::switch::Switch;
 use super::thread_changes::ThreadChanges;
 use crate::model::{Counters, Health};
 use crate::names::Names;
 use crate::sync::lease::Lease;
-use core::sync::atomic::Ordering;
 
 /// A new one is all zeros, so a static one costs no file size, and no memory until it is used.
 pub struct Recorder {
     pub names: Names,
     pub health: Counters,
     pub launches: LaunchCounts,
-    pub switch: Switch,
     pub heartbeat: Heartbeat,
     pub(crate) inbox: Inbox,
     pub(crate) budgets: Budgets,
@@ -39,7 +36,6 @@ impl Recorder {
             names: Names::new(),
             health: Counters::new(),
             launches: LaunchCounts::new(),
-            switch: Switch::new(),
             heartbeat: Heartbeat::new(),
             inbox: Inbox::new(),
             budgets: Budgets::new(),
@@ -56,19 +52,25 @@ impl Recorder {
     /// @relation(DATA-5, scope=function)
     pub fn threads(&self) -> impl ExactSizeIterator<Item = Option<u32>> {
         let lanes = (0..self.lanes.in_use()).map(|index| self.lanes.get(index));
-        lanes.map(|lane| Some(lane?.stack.thread.load(Ordering::Relaxed)))
+        lanes.map(|lane| Some(lane?.stack().thread()))
     }
 
     /// Whether the thread in this lane has pushed a range that it has not popped.
     ///
     /// @relation(DATA-36, scope=function)
     pub fn has_pushed(&self, lane: usize) -> bool {
-        self.lanes.get(lane).is_some_and(|lane| lane.stack.taken() != 0)
+        self.lanes.get(lane).is_some_and(|lane| lane.stack().taken() != 0)
+    }
+
+    /// @relation(DET-16, scope=function)
+    #[inline(always)]
+    pub fn is_recording(&self) -> bool {
+        self.names.epoch.is_recording()
     }
 
     /// @relation(DET-16, scope=function)
     pub fn set_recording(&self, on: bool) {
-        self.health.add(Health::SwitchedOff, (self.switch.set(on) && !on).into());
+        self.health.add(Health::SwitchedOff, (self.names.epoch.set_recording(on) && !on).into());
     }
 
     /// For a configuration or a budget that could not even be read.

@@ -2,6 +2,7 @@
 //!
 //! @relation(DATA-31, scope=file)
 
+use super::limit::Limit;
 use super::starts::Starts;
 use crate::limits::OPEN_SCOPES;
 use crate::model::{DomainId, RangeId, Ticks};
@@ -18,6 +19,8 @@ pub(super) struct Scope {
     pub children_ticks: u64,
     /// The pushes of its domain that it is inside. None of them has been popped.
     pub depth: u32,
+    /// `Limit::NEVER` unless it is nested, has no id in its name, and its row's last instance kept to its thread.
+    pub limit: Limit,
     pub row: RangeId,
     pub domain: DomainId,
     pub state: State,

@@ -14,6 +14,7 @@
 //! @relation(DATA-31, scope=file)
 
 use super::Recorder;
+use super::limit::Limit;
 use super::scope_list::{List, Scope, State};
 use super::stack::Stack;
 use crate::limits::OPEN_SCOPES;
@@ -34,14 +35,19 @@ pub(super) struct Scopes<'a> {
 impl Scopes<'_> {
     /// A full list gives up a range that has ended elsewhere, or else the oldest that seems no scope.
     #[inline(always)]
-    pub fn begin(&mut self, id: u64, row: RangeId, domain: DomainId) {
+    pub fn begin(&mut self, id: u64, (row, limit): (RangeId, Limit), domain: DomainId) {
         if self.list.count == OPEN_SCOPES {
             self.make_space(row);
         }
         let state = if self.changes_threads(row) { State::MayChangeThreads } else { State::Nested };
+        let limit = if self.recorder.thread_changes.stays(row) && state == State::Nested {
+            limit
+        } else {
+            Limit::NEVER
+        };
         let depth = self.stack.depth(domain);
         if let Some(place) = self.list.scopes.get_mut(self.list.count) {
-            *place = Scope { id, children_ticks: 0, depth, row, domain, state };
+            *place = Scope { id, children_ticks: 0, depth, limit, row, domain, state };
             self.list.count = self.list.count.wrapping_add(1);
             self.stack.count_scopes(domain, 1);
         }
@@ -57,7 +63,7 @@ impl Scopes<'_> {
     }
 
     /// For a range that this thread ends. `None` says that it was no scope.
-    #[inline(always)]
+    #[inline(never)]
     pub fn end(&mut self, id: u64, duration_ticks: u64) -> Option<Nesting> {
         if self.list.open().last()?.id != id {
             self.make_last(id)?;
@@ -129,7 +135,7 @@ impl Scopes<'_> {
     #[inline(never)]
     fn hand_down(&mut self, place: usize) {
         let Some(scope) = self.list.scopes.get_mut(place) else { return };
-        scope.state = State::Overlapping;
+        (scope.state, scope.limit) = (State::Overlapping, Limit::NEVER);
         let (at, ticks) = ((scope.domain, scope.depth), core::mem::take(&mut scope.children_ticks));
         if ticks != 0 {
             self.credit(place, at, ticks);
@@ -157,7 +163,7 @@ impl Scopes<'_> {
     }
 
     /// Adds to the children of whatever is around a range that has so many scopes before it in the list.
-    #[inline(always)]
+    #[inline(never)]
     fn credit(&mut self, before: usize, (domain, depth): (DomainId, u32), ticks: u64) {
         let earlier = self.list.scopes.get_mut(..before).unwrap_or_default();
         match earlier

@@ -14,6 +14,7 @@ use crate::memory::Array;
 use crate::model::{Described, Id, RangeId, Sample, Tag, Ticks};
 use crate::names::SharedId;
 use crate::sync::{Apart, AtomicU64};
+use core::num::NonZeroU64;
 use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering, fence};
 
 const WORDS: usize = OPEN_STARTS.div_ceil(64);
@@ -30,9 +31,6 @@ const GENERATION: u64 = OPEN_STARTS as u64;
 const CLOSED: u64 = 1 << 63;
 /// Set while a range has ended, and its sample is not yet submitted. No id has this bit either.
 const CLOSING: u64 = 1 << 62;
-
-/// Set in a slot's tag if its range has an id in its name. An open range has no use for the bit.
-const HAS_ID: u32 = 1 << 31;
 
 /// The id of a start that was not recorded. Its end is no misuse.
 pub const UNRECORDED_START: u64 = 1;
@@ -77,23 +75,31 @@ impl Starts {
     /// Takes a free slot, searching from the word `hint` on.
     ///
     /// @relation(TIME-1, DATA-16, scope=function)
-    #[inline]
+    #[inline(never)]
     pub fn claim(&self, hint: usize) -> Option<usize> {
-        let mut word = hint % WORDS;
-        for _ in 0..WORDS + LOST_RACES {
-            let Apart(taken) = self.taken.get(word)?;
-            let free = taken.load(Ordering::Relaxed).trailing_ones();
-            if free as usize == WORD_SLOTS {
-                word = word.wrapping_add(1) % WORDS;
-                continue;
-            }
-            let bit = 1_u64 << (free & 63);
-            // Sync "start-slot": pairs with the Release in `close`.
-            if taken.fetch_or(bit, Ordering::Acquire) & bit == 0 {
-                return Some(word.wrapping_mul(64).wrapping_add(free as usize));
+        let mut word = hint;
+        for _ in 0..rolled(WORDS + LOST_RACES) {
+            match self.claim_in(word) {
+                Ok(index) => return Some(index),
+                Err(is_full) => word = word.wrapping_add(is_full.into()),
             }
         }
         None
+    }
+
+    /// One try in one word. It fails because that is full, or else by losing a race.
+    ///
+    /// @relation(TIME-1, DATA-16, scope=function)
+    #[inline(always)]
+    pub fn claim_in(&self, word: usize) -> Result<usize, bool> {
+        let Apart(taken) = self.taken.get(word % WORDS).ok_or(true)?;
+        let free = NonZeroU64::new(taken.load(Ordering::Relaxed).wrapping_add(1))
+            .map(NonZeroU64::trailing_zeros);
+        let free = free.filter(|it| (*it as usize) < WORD_SLOTS).ok_or(true)?;
+        let bit = 1_u64 << (free & 63);
+        // Sync "start-slot": pairs with the Release in `close`.
+        let is_ours = taken.fetch_or(bit, Ordering::Acquire) & bit == 0;
+        is_ours.then_some((word % WORDS).wrapping_mul(64) | free as usize).ok_or(false)
     }
 
     /// Takes the slot of an old range. If one row has most of the candidates, that is the one that
@@ -152,16 +158,26 @@ impl Starts {
     #[inline(always)]
     pub fn next_id(&self, index: usize) -> u64 {
         let last = self.slots.get(index).map_or(0, |slot| slot.state.load(Ordering::Relaxed));
-        let generation = (last & !(GENERATION - 1)).wrapping_add(GENERATION);
-        (generation & !(CLOSED | CLOSING)).max(GENERATION) | index as u64
+        // A slot that has been used has its index in its last id.
+        let id = (last | index as u64).wrapping_add(GENERATION) & !(CLOSED | CLOSING);
+        if id < GENERATION {
+            core::hint::cold_path();
+            return id | GENERATION;
+        }
+        id
     }
 
-    /// Opens the range whose id `next_id` gave.
+    /// Opens the range in a slot, with the id that `next_id` gave.
     ///
     /// @relation(DATA-16, scope=function)
     #[inline(always)]
-    pub fn open(&self, id: u64, range: &Described, thread: u32, now: impl FnOnce() -> Ticks) {
-        let index = (id % GENERATION) as usize;
+    pub fn open(
+        &self,
+        (index, id): (usize, u64),
+        range: &Described,
+        thread: u32,
+        now: impl FnOnce() -> Ticks,
+    ) {
         let Some(slot) = self.slots.get(index) else { return };
         // Sync "start-reused": pairs with the fence in `look`.
         fence(Ordering::Release);
@@ -171,7 +187,7 @@ impl Starts {
         if let Some(place) = place {
             place.store(&range.id);
         }
-        let has_id = if place.is_some() { HAS_ID } else { 0 };
+        let has_id = if place.is_some() { Tag::HAS_ID } else { 0 };
         slot.tag.store(range.tag.0 | has_id, Ordering::Relaxed);
         slot.start.store(now().0, Ordering::Relaxed);
         // Sync "start-open": pairs with the Acquire in `retire`, `candidates` and `look`.
@@ -195,25 +211,61 @@ impl Starts {
         self.start_of(id).and(self.slots.get((id % GENERATION) as usize)).map(Slot::row)
     }
 
+    /// When the range in this id's slot began, which may be another range.
+    ///
+    /// @relation(DATA-16, scope=function)
+    #[inline(always)]
+    pub fn latest_start(&self, id: u64) -> Ticks {
+        Ticks(
+            self.slots
+                .get((id % GENERATION) as usize)
+                .map_or(0, |it| it.start.load(Ordering::Relaxed)),
+        )
+    }
+
     /// Closes the range with this id and has `submit` take it, with its start and the thread that
     /// started it. Says whether it was open.
     ///
     /// @relation(DATA-15, DATA-16, scope=function)
     #[inline(always)]
     pub fn close(&self, id: u64, submit: impl FnOnce(Described, Ticks, u32)) -> bool {
+        is_id(id)
+            && self.close_with(
+                id,
+                #[inline(always)]
+                |slot, index| {
+                    let (range, start, thread) = self.range(slot, index);
+                    submit(range, start, thread);
+                },
+            )
+    }
+
+    /// The same for an id that `next_id` gave, of a range without one in its name. `submit` gets its tag and payload.
+    ///
+    /// @relation(DATA-16, scope=function)
+    #[inline(always)]
+    pub fn close_own(&self, id: u64, submit: impl FnOnce((Tag, u64))) -> bool {
+        self.close_with(
+            id,
+            #[inline(always)]
+            |_, index| submit(self.glance(index)),
+        )
+    }
+
+    #[inline(always)]
+    fn close_with(&self, id: u64, submit: impl FnOnce(&Slot, usize)) -> bool {
         let index = (id % GENERATION) as usize;
         let (Some(slot), Some(Apart(taken))) = (self.slots.get(index), self.taken.get(index / 64))
         else {
             return false;
         };
-        if !is_id(id) || !slot.retire(id, CLOSING) {
+        if !slot.retire(id, CLOSING) {
             return false;
         }
-        let (range, start, thread) = self.range(slot, index);
-        submit(range, start, thread);
+        submit(slot, index);
         // Sync "start-open": whoever sees the slot closed finds its sample.
         slot.state.store(id | CLOSED, Ordering::Release);
-        // Sync "start-slot": pairs with the Acquire in `claim` and `taken`.
+        // Sync "start-slot": pairs with the Acquire in `claim_in` and `taken`.
         taken.fetch_and(!(1 << (index % 64)), Ordering::Release);
         true
     }
@@ -242,11 +294,11 @@ impl Starts {
     #[inline(always)]
     fn range(&self, slot: &Slot, index: usize) -> (Described, Ticks, u32) {
         let (start, tag) = (slot.start.load(Ordering::Relaxed), slot.tag.load(Ordering::Relaxed));
-        let id = (tag & HAS_ID != 0)
+        let id = (tag & Tag::HAS_ID != 0)
             .then(|| self.ids.get(index))
             .flatten()
             .map_or(Id::NONE, SharedId::load);
-        let (payload, tag) = (slot.payload.load(Ordering::Relaxed), Tag(tag & !HAS_ID));
+        let (payload, tag) = (slot.payload.load(Ordering::Relaxed), Tag(tag & !Tag::HAS_ID));
         (Described { payload, tag, id }, Ticks(start), slot.thread.load(Ordering::Relaxed))
     }
 

@@ -3,9 +3,31 @@
 //! @relation(DET-1, DET-24, scope=file)
 
 use super::Recorder;
-use crate::model::{Sample, Value, status};
+use super::limit::Limit;
+use crate::limits::HAS_RULES;
+use crate::model::{RangeId, Rate, Sample, Value, status};
 
 impl Recorder {
+    /// For a row of ranges. Once there is one, it holds for as long as the epoch that was read before it.
+    #[inline(always)]
+    pub(super) fn limit_of(&self, row: RangeId) -> Option<Limit> {
+        match self.names.rules.of_row(row).times() {
+            rule @ 1.. if HAS_RULES => {
+                let pace = Some(self.names.rules.least_pace()).filter(|it| *it != 0)?;
+                Some(Limit::new(self.budgets.limit_ns(rule)?, pace))
+            }
+            _ => Some(Limit::WITHOUT_BUDGET),
+        }
+    }
+
+    /// If the clock turns out so much slower that the limits no longer hold, a range that is open may miss unseen.
+    pub(crate) fn set_rate(&self, rate: Rate) {
+        if self.names.rules.set_rate(rate) && self.names.rules.has_budgets() {
+            self.names.epoch.advance();
+            self.heartbeat.degrade_for_a_while(status::CALL_LOST);
+        }
+    }
+
     /// Gives supervision a sample of a row with a budget, if it has a use for it.
     #[inline(never)]
     pub(super) fn supervise(&self, sample: &Sample) {
@@ -25,6 +47,10 @@ impl Recorder {
             if !rule.budget.limits_durations() {
                 self.budgets.note_run(rule);
             }
+        }
+        if let Some(rule) = rules.get(ruling.times()).filter(|_| !is_instant) {
+            self.budgets
+                .set_limit(rule, if needs_order { 0 } else { Limit::nanos_of(&rule.budget) });
         }
         // Until the clock's rate is known, only the collector can tell a miss.
         let is_wanted = needs_order || miss.is_some() || rules.rate().to_bits() == 0;

@@ -6,10 +6,10 @@ use crate::memory::{Array, zeroed};
 use crate::model::{Id, RangeId, Sample, Tag, Ticks, Values};
 use core::num::NonZeroU32;
 
-/// Durations in ticks. It is packed, because a lane has two for each row. The id comes first, where
-/// it fills the word that the tally's tag begins.
+/// Durations in ticks. It is packed, because a lane has two for each row; but not where an unaligned word costs code.
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))]
+#[cfg_attr(target_os = "none", repr(C, packed(4)))]
+#[cfg_attr(not(target_os = "none"), repr(C, packed))]
 pub(crate) struct Durations {
     worst_id: Id,
     pub count: u64,
@@ -29,7 +29,7 @@ impl Durations {
         Sample {
             start: self.worst_start,
             duration_ticks: self.max,
-            self_ticks: 0,
+            children_ticks: 0,
             payload: self.worst_payload,
             tag: self.worst_tag,
             thread: self.worst_thread,
@@ -54,13 +54,23 @@ impl Durations {
     }
 }
 
+#[derive(Clone, Copy)]
+#[cfg_attr(not(target_os = "none"), repr(C, packed))]
+pub(crate) struct Instants(Values);
+
+impl Instants {
+    pub fn values(&self) -> Values {
+        self.0
+    }
+}
+
 /// A row is a range or an instant for good, so its tally is only ever of one sort.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub(crate) enum Tally {
     Empty = 0,
     Range(Durations),
-    Instant(Values),
+    Instant(Instants),
 }
 
 zeroed!(Tally);
@@ -87,10 +97,8 @@ impl Bank {
     #[inline(always)]
     pub(super) fn add_if_usual(&mut self, row: RangeId, duration: u64, self_ticks: u64) -> bool {
         let Some(Tally::Range(all)) = self.tallies.get_mut(row.place()) else { return false };
-        let Some(total) = all
-            .total
-            .checked_add(duration)
-            .filter(|total| *total != u64::MAX && !all.is_extreme(duration))
+        let total = all.total.checked_add(duration);
+        let Some(total) = total.filter(|total| *total != u64::MAX && !all.is_extreme(duration))
         else {
             return false;
         };
@@ -110,7 +118,7 @@ impl Bank {
             let mut first = Durations {
                 count: 1,
                 total: duration,
-                self_total: sample.self_ticks,
+                self_total: sample.self_ticks(),
                 min: duration,
                 max: 0,
                 squares: square,
@@ -126,7 +134,7 @@ impl Bank {
         // No count reaches 2⁶⁴: that is 584 years at one sample a nanosecond.
         all.count = all.count.wrapping_add(1);
         all.total = all.total.saturating_add(duration);
-        all.self_total = all.self_total.saturating_add(sample.self_ticks);
+        all.self_total = all.self_total.saturating_add(sample.self_ticks());
         all.squares = all.squares.saturating_add(square);
         if all.is_extreme(duration) {
             core::hint::cold_path();
@@ -136,8 +144,12 @@ impl Bank {
 
     pub(super) fn add_instant(&mut self, sample: &Sample) {
         match self.tallies.get_mut(sample.tag.row().place()) {
-            Some(Tally::Instant(all)) => all.merge(&sample.values()),
-            _ => self.begin(sample.tag.row(), Tally::Instant(sample.values())),
+            Some(Tally::Instant(all)) => {
+                let mut values = all.values();
+                values.merge(&sample.values());
+                *all = Instants(values);
+            }
+            _ => self.begin(sample.tag.row(), Tally::Instant(Instants(sample.values()))),
         }
     }
 

@@ -1,17 +1,18 @@
 //! The calls of an attached thread. Each is wait-free.
 
 use super::Recorder;
-use super::cache::Text;
+use super::cache::{Call, Place, Text};
 use super::lane::HeldLane;
 use super::launches::Origin;
+use super::limit::Limit;
 use super::scopes::{Nesting, Scopes};
-use super::stack::Newest;
 use super::starts::UNRECORDED_START;
 use super::tally::Bank;
 use crate::limits::HAS_SCOPES;
 use crate::model::{
     Described, DomainId, Health, Id, Named, RangeId, RowKey, Sample, Tag, Ticks, Value, status,
 };
+use crate::names::Site;
 use core::ptr::NonNull;
 use core::sync::atomic::Ordering;
 
@@ -40,6 +41,7 @@ impl Recorder {
         // Sync "slot-reused": a look that reads this id sees that the last thread's ranges are gone.
         lane.stack().thread.store(id, Ordering::Release);
         self.names.threads.forget_exited(id);
+        self.names.epoch.begin();
         Some(Thread { recorder: self, lane })
     }
 }
@@ -48,47 +50,37 @@ impl Thread {
     /// The row of a name that is given as text.
     ///
     /// @relation(MEM-7, scope=function)
-    #[inline]
+    #[inline(never)]
     pub fn plain_row(&mut self, key: RowKey, text: impl Text) -> Named {
-        let Recorder { names, health, .. } = self.recorder;
-        let cached = self.cached_plain_row(key, text).map(Named::from);
-        cached.unwrap_or_else(|| self.lane.cache().add_plain(key, text, names, health))
+        let site = self.recorder.names.epoch.site_of(key);
+        let known = self.known_text(site, text).map(|it| it.row.into());
+        known.unwrap_or_else(|place| self.find_text(site, key, text, place))
     }
 
-    /// The row of a registered string. Any number is safe as a handle.
+    /// The row of a registered string. Any number is safe.
     ///
     /// @relation(MEM-8, scope=function)
-    #[inline]
-    pub fn registered_row(&mut self, key: RowKey, handle: usize) -> Named {
-        let Recorder { names, health, .. } = self.recorder;
-        let cached = self.cached_registered_row(key, handle).map(Named::from);
-        cached.unwrap_or_else(|| self.lane.cache().add_registered(key, handle, names, health))
+    #[inline(never)]
+    pub fn registered_row(&mut self, key: RowKey, number: usize) -> Named {
+        let site = self.recorder.names.epoch.site_of(key);
+        let known = self.known_string(site, number).map(|it| it.row.into());
+        known.unwrap_or_else(|| self.find_string(site, key, number, number))
     }
 
+    /// For a text that is not known at this site, whose key this is.
+    ///
     /// @relation(MEM-7, scope=function)
-    #[inline(always)]
-    pub fn cached_plain_row(&mut self, key: RowKey, text: impl Text) -> Option<RangeId> {
-        self.lane.cache().plain(key, text, &self.recorder.names)
+    #[inline(never)]
+    pub fn find_text(&mut self, site: Site, key: RowKey, text: impl Text, place: Place) -> Named {
+        self.lane.cache().find_text(&Call { recorder: self.recorder, site, key }, text, place)
     }
 
+    /// The same for a string, by its handle at this site and by its number.
+    ///
     /// @relation(MEM-8, scope=function)
     #[inline(always)]
-    pub fn cached_registered_row(&mut self, key: RowKey, handle: usize) -> Option<RangeId> {
-        self.lane.cache().registered(key, handle, &self.recorder.names)
-    }
-
-    /// Like [`Thread::push`], but does nothing if the stack is full.
-    ///
-    /// @relation(FLOW-12, scope=function)
-    #[inline(always)]
-    pub fn push_if_free(
-        &mut self,
-        domain: DomainId,
-        named: impl Into<Named>,
-        payload: Value,
-        now: impl FnOnce() -> Ticks,
-    ) -> Option<i32> {
-        self.lane.stack().push(domain, &Described::new(named.into(), payload), now)
+    pub fn find_string(&mut self, site: Site, key: RowKey, handle: usize, number: usize) -> Named {
+        self.lane.cache().find_string(&Call { recorder: self.recorder, site, key }, handle, number)
     }
 
     /// Returns the range's level in its domain, from 0.
@@ -106,7 +98,17 @@ impl Thread {
         if stack.is_full() && !self.make_space(range.tag, range.payload) {
             return stack.push_evicted(domain);
         }
-        stack.push(domain, &range, now).unwrap_or(0)
+        stack.push(domain, (&range, self.limit_of(&range)), now).unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn limit_of(&self, range: &Described) -> Limit {
+        range
+            .id
+            .is_none()
+            .then(|| self.recorder.limit_of(range.tag.row()))
+            .flatten()
+            .unwrap_or(Limit::NEVER)
     }
 
     /// Gives up an old range, or else says that the new one is to be. Only one with a budget can displace
@@ -126,53 +128,36 @@ impl Thread {
         }
     }
 
-    /// Like [`Thread::pop`] for the usual range. It does nothing to one that is evicted, runs backwards,
-    /// has an id or a budget, is among scopes, or needs more of its tally than the sums.
-    ///
-    /// @relation(FLOW-12, DATA-1, scope=function)
-    #[inline(always)]
-    pub fn pop_if_usual(&mut self, domain: DomainId, now: Ticks) -> Option<i32> {
-        let range = self.lane.stack().newest(domain).filter(Newest::is_plain)?;
-        let duration = now.since(range.start())?;
-        if self.recorder.names.rules.supervises(range.row()) {
-            return None;
-        }
-        let is_submitted = self.lane.enqueue(
-            #[inline(always)]
-            || range.sample(duration, range.parent()),
-        ) || self.lane.tally(
-            #[inline(always)]
-            |bank| bank.add_if_usual(range.row(), duration, range.self_ticks(duration)),
-        );
-        is_submitted.then(|| {
-            range.credit(duration);
-            range.close()
-        })
-    }
-
     /// Closes the newest range of the domain, and returns its level or [`NO_LEVEL`].
     ///
     /// @relation(FLOW-12, DATA-1, DATA-10, DATA-15, scope=function)
     pub fn pop(&mut self, domain: DomainId, now: Ticks) -> i32 {
         let stack = self.lane.stack();
-        if stack.has_scopes(domain) {
+        if stack.scopes(domain) != 0 {
             self.scopes().before_pop(domain);
         }
         let Some(range) = stack.last_pushed(domain) else {
             return stack.pop_evicted(domain).unwrap_or_else(|| self.unmatched_pop(domain));
         };
-        let ticks = now.since(range.start());
-        let duration = ticks.unwrap_or(0);
-        let parent = if stack.has_scopes(domain) {
-            self.scopes().pop(domain, duration)
+        let (start, own, below) = (range.start(), range.described(), range.below());
+        let ticks = now.since(start);
+        let duration_ticks = ticks.unwrap_or(0);
+        let parent = if stack.scopes(domain) != 0 {
+            self.scopes().pop(domain, duration_ticks)
         } else {
-            range.credit(duration);
-            range.parent()
+            below.credit(duration_ticks);
+            below.tag().row()
         };
-        if self.submit_range(range.sample(duration, parent).with_id(range.id()), ticks.is_none()) {
-            range.note_budget();
+        let sample = Sample {
+            duration_ticks,
+            children_ticks: range.children().get(),
+            tag: own.tag.inside(parent),
+            ..own.sample(start, self.id())
+        };
+        if self.submit_range(&sample, ticks.is_none()) {
+            range.note_limit(Limit::NEVER);
         }
-        range.close()
+        range.close(&below)
     }
 
     /// @relation(DATA-15, DET-22, scope=function)
@@ -189,7 +174,7 @@ impl Thread {
     ///
     /// @relation(DATA-12, scope=function)
     pub fn pushed_row(&self, domain: DomainId) -> Option<RangeId> {
-        self.lane.stack().last_pushed(domain).map(|range| range.row())
+        self.lane.stack().last_pushed(domain).map(|range| range.tag().row())
     }
 
     /// Gives the range that a pop would close another name or payload.
@@ -214,15 +199,16 @@ impl Thread {
         now: impl FnOnce() -> Ticks,
     ) -> u64 {
         let (starts, range) = (&self.recorder.starts, Described::new(named.into(), payload));
-        let slot = starts.claim(self.lane.side().index as usize);
+        let slot = starts.claim(self.lane.index());
         let Some(slot) = slot.or_else(|| self.evict_start(range.tag, range.payload)) else {
             return UNRECORDED_START;
         };
         let id = starts.next_id(slot);
         if HAS_SCOPES {
-            self.scopes().begin(id, range.tag.row(), domain);
+            let limit = self.limit_of(&range);
+            self.scopes().begin(id, (range.tag.row(), limit), domain);
         }
-        starts.open(id, &range, self.id(), now);
+        starts.open((slot, id), &range, self.id(), now);
         id
     }
 
@@ -261,24 +247,20 @@ impl Thread {
                 let (duration_ticks, thread) = (ticks.unwrap_or(0), self.id());
                 thread_changes.note_end(own.tag.row(), starter != thread, names);
                 let range = amendment.map_or(own, |(named, payload)| own.amended(named, payload));
-                let mut sample = Sample {
-                    duration_ticks,
-                    self_ticks: duration_ticks,
-                    ..range.sample(start, thread)
-                };
+                let mut sample = Sample { duration_ticks, ..range.sample(start, thread) };
                 if HAS_SCOPES
                     && starter == thread
                     && let Some(Nesting { children_ticks, parent }) =
                         self.scopes().end(id, duration_ticks)
                 {
-                    sample.self_ticks = duration_ticks.saturating_sub(children_ticks);
+                    sample.children_ticks = children_ticks;
                     sample.tag = sample.tag.inside(if parent == RangeId::NONE {
                         Tag::OUTERMOST
                     } else {
                         parent
                     });
                 }
-                self.submit_range(sample, ticks.is_none());
+                self.submit_range(&sample, ticks.is_none());
             },
         );
         if !was_open && id != UNRECORDED_START {
@@ -302,7 +284,7 @@ impl Thread {
         health.add(Health::ValuesSkipped, (!usable).into());
         let event = Described::new(named, if usable { value } else { Value::None });
         let sample = Described { tag: event.tag.instant(), ..event }.sample(now, self.id());
-        self.lane.submit(sample, Bank::add_instant);
+        self.lane.submit(&sample, Bank::add_instant);
         let ruling = names.rules.of_row(named.row);
         if ruling.has_budget() {
             self.recorder.supervise(&sample);
@@ -347,13 +329,13 @@ impl Thread {
         let sample = Sample {
             start: Ticks(origin.ticks),
             duration_ticks: nanos,
-            self_ticks: nanos,
+            children_ticks: 0,
             payload,
             tag: tag.inside(RangeId(origin.parent)).in_nanos(),
             thread: origin.thread,
             id: Id::NONE,
         };
-        if self.submit_range(sample, false) {
+        if self.submit_range(&sample, false) {
             self.recorder.launches.time_has_come();
         }
     }
@@ -400,13 +382,13 @@ impl Thread {
     }
 
     #[inline(always)]
-    fn scopes(&mut self) -> Scopes<'_> {
+    pub(super) fn scopes(&mut self) -> Scopes<'_> {
         Scopes { stack: self.lane.stack(), recorder: self.recorder, list: self.lane.scopes() }
     }
 
     /// Says whether the range has a budget. One that ran backwards has no duration to hold against that.
-    #[inline(always)]
-    fn submit_range(&mut self, sample: Sample, ran_backwards: bool) -> bool {
+    #[inline(never)]
+    fn submit_range(&mut self, sample: &Sample, ran_backwards: bool) -> bool {
         let recorder = self.recorder;
         recorder.health.add(Health::ClockBackwards, ran_backwards.into());
         self.lane.submit(sample, Bank::add_range);
@@ -414,7 +396,10 @@ impl Thread {
         if has_budget && ran_backwards {
             recorder.heartbeat.degrade_for_a_while(status::CLOCK_STEPPED);
         } else if has_budget {
-            recorder.supervise(&sample);
+            let limit = recorder.limit_of(sample.tag.row()).filter(|_| !sample.tag.is_in_nanos());
+            if !limit.is_some_and(|it| it.admits(sample.duration_ticks)) {
+                recorder.supervise(sample);
+            }
         }
         has_budget
     }

@@ -35,6 +35,12 @@ impl ThreadChanges {
         }
     }
 
+    /// Whether the row has had an instance, and the last one ended where it began.
+    #[inline(always)]
+    pub fn stays(&self, row: RangeId) -> bool {
+        self.rows.get(row.index()).is_some_and(|it| it.load(Relaxed) == STAYS)
+    }
+
     /// Only a change is written, so that threads go on sharing the cache line.
     #[inline(always)]
     pub fn note_end(&self, row: RangeId, has_changed_threads: bool, names: &Names) {

@@ -13,5 +13,6 @@ pub use automaton::Position;
 pub use choice::{RankedRule, RuleSet, Visit, choose, choose_for_kernel, choose_for_row};
 pub use pattern::LONGEST_PATTERN;
 pub(crate) use ruling::Ruling;
+pub(crate) use table::PACE_BITS;
 pub use table::{DEFAULT_HOLD, DEFAULT_POLL_GAP, DEFAULT_STARTUP, Rules};
 pub(crate) use table::{RuleMap, Sort};

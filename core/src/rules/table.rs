@@ -16,7 +16,9 @@ use super::{Position, Ruling};
 use crate::limits::{HAS_RULES, RULES};
 use crate::memory::{Map, Table, slots_for};
 use crate::model::fields::{self, outline};
-use crate::model::{Configuration, Nanos, RangeId, Rate, Rule, Ticks, Timeouts, mix, scope};
+use crate::model::{
+    Configuration, Nanos, RangeId, Rate, Rule, Ticks, Timeouts, has_digit, mix, scope,
+};
 use crate::sync::AtomicU64;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
@@ -25,6 +27,11 @@ use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
 pub const DEFAULT_STARTUP: Nanos = Nanos(10_000_000_000);
 pub const DEFAULT_POLL_GAP: Nanos = Nanos(100_000_000);
 pub const DEFAULT_HOLD: Nanos = Nanos::SECOND;
+
+/// The fraction of a pace, which is ticks in a nanosecond.
+pub(crate) const PACE_BITS: u32 = 22;
+/// That of a pattern. No name has it.
+const ANY_OUTLINE: u32 = 2;
 
 /// It has space for two keys of each rule.
 pub(crate) type RuleMap = Map<{ 2 * RULES }, { slots_for(2 * RULES) }>;
@@ -40,6 +47,8 @@ pub struct Rules {
     patterns: Automaton,
     /// For each rule with a `#` in its name, the outline of that; and 0 for the others.
     outlines: [AtomicU32; RULES],
+    /// For each rule with a digit in its name, the outline of that or else `ANY_OUTLINE`; and 0 for the others.
+    numbered: [AtomicU32; RULES],
     has_names_with_ids: AtomicBool,
     has_patterns_with_ids: AtomicBool,
     /// For each [`Sort`], the id of its last budget, or 0.
@@ -58,6 +67,7 @@ pub struct Rules {
     /// The budgets that have no row yet. The table of rows keeps an entry back for each.
     waiting: AtomicUsize,
     rate: AtomicU64,
+    least_pace: AtomicU32,
 }
 
 /// Budgets that others need to know of. One may be of several sorts.
@@ -91,6 +101,7 @@ impl Rules {
             exact: Map::new(),
             patterns: Automaton::new(),
             outlines: [const { AtomicU32::new(0) }; _],
+            numbered: [const { AtomicU32::new(0) }; _],
             has_names_with_ids: AtomicBool::new(false),
             has_patterns_with_ids: AtomicBool::new(false),
             last: [const { AtomicU16::new(0) }; _],
@@ -104,6 +115,7 @@ impl Rules {
             budget_count: AtomicUsize::new(0),
             waiting: AtomicUsize::new(0),
             rate: AtomicU64::new(0),
+            least_pace: AtomicU32::new(0),
         }
     }
 
@@ -200,6 +212,15 @@ impl Rules {
         alike.filter_map(|(id, _)| self.get(id)).filter(|rule| !rule.is_pattern)
     }
 
+    /// The rules with a digit in their names, which a name like this one may match.
+    pub(crate) fn with_digits_like(&self, name: &[u8]) -> impl Iterator<Item = &Rule> {
+        let wanted = [outline(name), ANY_OUTLINE];
+        let alike = (1..=self.count())
+            .zip(&self.numbered)
+            .filter(move |it| wanted.contains(&it.1.load(Relaxed)));
+        alike.filter_map(|(id, _)| self.get(id))
+    }
+
     /// Whether each of the ruling's budgets has a row yet.
     fn row_flags(&self, ruling: Ruling) -> impl Iterator<Item = &AtomicBool> {
         let ids = [ruling.times(), ruling.values()].into_iter();
@@ -252,6 +273,9 @@ impl Rules {
             place.store(outline(name), Relaxed);
             self.has_names_with_ids.fetch_or(!rule.is_pattern, Relaxed);
             self.has_patterns_with_ids.fetch_or(rule.is_pattern, Relaxed);
+        }
+        if let Some(place) = self.numbered.get(rule.place()).filter(|_| has_digit(name)) {
+            place.store(if rule.is_pattern { ANY_OUTLINE } else { outline(name) }, Relaxed);
         }
         if let Some(place) = self.added_at.get(rule.place()) {
             place.store(now.0, Relaxed);
@@ -326,18 +350,42 @@ impl Rules {
     }
 
     /// The clock's rate, for recording threads. It must be set before a budget can meet a sample.
+    #[inline(always)]
     pub(crate) fn rate(&self) -> Rate {
         Rate::from_bits(self.rate.load(Relaxed))
     }
 
-    /// It holds only until there is any other.
-    pub fn suggest_rate(&self, rate: Rate) {
-        let _ = self.rate.compare_exchange(0, rate.to_bits(), Relaxed, Relaxed);
+    /// An eighth less than the clock's was when this was set, and so one that small corrections leave true. 0 is none.
+    #[inline(always)]
+    pub(crate) fn least_pace(&self) -> u32 {
+        self.least_pace.load(Relaxed)
     }
 
-    pub(crate) fn set_rate(&self, rate: Rate) {
-        if self.rate() != rate {
-            self.rate.store(rate.to_bits(), Relaxed);
+    /// It holds only until there is any other.
+    pub fn suggest_rate(&self, rate: Rate) {
+        if self.rate.compare_exchange(0, rate.to_bits(), Relaxed, Relaxed).is_ok() {
+            let _ = self.least_pace.compare_exchange(0, paces(rate).1, Relaxed, Relaxed);
         }
     }
+
+    /// Says whether the least pace was too great.
+    pub(crate) fn set_rate(&self, rate: Rate) -> bool {
+        if self.rate() == rate {
+            return false;
+        }
+        self.rate.store(rate.to_bits(), Relaxed);
+        let (pace, least) = paces(rate);
+        !(1..=pace).contains(&self.least_pace()) && self.least_pace.swap(least, Relaxed) > pace
+    }
+}
+
+/// A clock's, and the least that is taken from it.
+#[inline(never)]
+fn paces(rate: Rate) -> (u32, u32) {
+    let pace = if HAS_RULES {
+        rate.ticks(Nanos(1 << PACE_BITS)).try_into().unwrap_or(u32::MAX)
+    } else {
+        0
+    };
+    (pace, pace.wrapping_sub(pace / 8))
 }

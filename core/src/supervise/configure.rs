@@ -123,6 +123,7 @@ impl Recorder {
 
     fn put_into_force(&self) {
         self.names.rules.put_into_force();
+        self.names.epoch.advance();
         if self.names.has_lost_texts() {
             self.heartbeat.degrade(status::CALL_LOST);
         }

@@ -93,7 +93,7 @@ impl Round {
         self.judge.clear();
         (self.stage, self.began, self.latest) = (Stage::Between, Ticks(0), Ticks(0));
         (self.states.rules, self.held, self.degraded) = (0, (0, 0), 0);
-        (self.switches, self.harvests.1) = (recorder.switch.count(), Ticks(0));
+        (self.switches, self.harvests.1) = (recorder.names.epoch.switches(), Ticks(0));
     }
 
     pub fn findings(&mut self) -> &mut AllFindings {
@@ -180,8 +180,8 @@ impl Round {
             return Stage::End;
         }
         self.hold(self.taken_over | reason(self.has_stepped, status::CLOCK_STEPPED), context);
-        let switches = core::mem::replace(&mut self.switches, recorder.switch.count());
-        let is_blind = self.has_stepped || switches != self.switches || !recorder.switch.is_on();
+        let switches = core::mem::replace(&mut self.switches, recorder.names.epoch.switches());
+        let is_blind = self.has_stepped || switches != self.switches || !recorder.is_recording();
         self.judge.begin_round(now, is_blind, self.has_stepped);
         self.states.begin_round(count, if is_blind { 0 } else { elapsed });
         self.reasons = was_late

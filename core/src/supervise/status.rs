@@ -51,7 +51,7 @@ impl Recorder {
             (beat.reasons == 0, NOT_RUNNING),
             (!rules.has_budgets(), NO_BUDGETS),
             (self.refusals.is_any(), CONFIGURATION_REFUSED),
-            (!self.switch.is_on(), RECORDING_OFF),
+            (!self.is_recording(), RECORDING_OFF),
             (self.is_too_old(beat, now), COLLECTOR_LATE),
             (has_stepped_back(beat.latest, now, rules.rate()), CLOCK_STEPPED),
             (self.health.get(Health::BudgetsWithoutRow) != 0, CALL_LOST),

@@ -1,4 +1,4 @@
-//! How threads share memory: a lease, a pair of banks, a set of places, and the primitives under them. Nothing here waits
+//! How threads share memory: a lease, a queue, a pair of banks, a set of places, and the primitives under them. Nothing here waits
 //! or retries. The loom models have primitives of their own instead.
 //!
 //! @relation(TIME-3, scope=file)
@@ -8,6 +8,8 @@ pub mod handover;
 #[allow(unsafe_code)]
 pub mod lease;
 pub mod places;
+#[allow(unsafe_code)]
+pub mod ring;
 #[cfg(not(target_has_atomic = "64"))]
 mod wide;
 

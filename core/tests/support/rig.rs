@@ -5,13 +5,12 @@ use super::zeroed::Zeroed;
 use rangekeeper_core::collect::{Beginning, Collector, Progress};
 use rangekeeper_core::frame::queue::{Frame, FrameQueue};
 use rangekeeper_core::frame::records::Record;
-use rangekeeper_core::memory::StoredName;
 use rangekeeper_core::model::{
     Alarm, DomainId, Kind, Moment, Name, Named, Nanos, RangeId, Rate, Reading, RowKey, StringId,
     Ticks, Value, alarm, clock,
 };
 use rangekeeper_core::names::Source;
-use rangekeeper_core::record::{Recorder, Text, Thread};
+use rangekeeper_core::record::{Recorder, Spelling, Text, Thread};
 use std::collections::BTreeMap;
 
 pub const WINDOW_NS: u64 = 1_000_000_000;
@@ -154,7 +153,10 @@ impl Rig {
     pub fn pop(&mut self, thread: u32, domain: DomainId) -> i32 {
         let now = Ticks(self.ticks);
         let thread = self.thread(thread);
-        thread.pop_if_usual(domain, now).unwrap_or_else(|| thread.pop(domain, now))
+        let level = thread.pop_if_usual(domain, now).or_else(|| thread.pop_with_id(domain, now));
+        level
+            .or_else(|| thread.pop_into_tally(domain, now))
+            .unwrap_or_else(|| thread.pop(domain, now))
     }
 
     pub fn start(&mut self, thread: u32, row: impl Into<Named>, payload: Value) -> u64 {
@@ -165,7 +167,8 @@ impl Rig {
 
     pub fn end(&mut self, thread: u32, id: u64) {
         let now = Ticks(self.ticks);
-        self.thread(thread).end(id, |_| now, None);
+        let thread = self.thread(thread);
+        thread.end_if_usual(id, || now).unwrap_or_else(|| thread.end(id, |_| now, None));
     }
 
     pub fn instant(&mut self, thread: u32, row: impl Into<Named>, value: Value) {
@@ -261,7 +264,11 @@ impl Text for Buffer<'_> {
         Name::new(self.0)
     }
 
-    fn spells(self, name: &StoredName) -> bool {
+    fn bytes(&self, limit: usize) -> &[u8] {
+        &self.0[..limit.min(self.0.len())]
+    }
+
+    fn spells(self, name: Spelling<'_>) -> bool {
         self.0 == name.bytes()
     }
 }

@@ -194,7 +194,7 @@ extern "C" fn rangekeeper_set_recording(on: c_int) -> c_int {
 extern "C" fn rangekeeper_trigger(reason: Option<Narrow>) -> c_int {
     let Some(reason) = reason else { return ERROR_ARGUMENT };
     let result = with_thread(|thread| {
-        if !RECORDER.switch.is_on() {
+        if !RECORDER.is_recording() {
             return ERROR_STATE;
         }
         let named =

@@ -24,7 +24,7 @@ pub static HARVESTER_IS_IDLE: AtomicBool = AtomicBool::new(false);
 extern "C" fn rangekeeper_internal_gpu_state() -> u8 {
     let is_configured = || RECORDER.names.rules.configuration().is_some();
     if is_on() {
-        1 | u8::from(RECORDER.switch.is_on()) << 1 | u8::from(is_configured()) << 2
+        1 | u8::from(RECORDER.is_recording()) << 1 | u8::from(is_configured()) << 2
     } else {
         0
     }

@@ -12,7 +12,7 @@ use core::ffi::c_int;
 /// @relation(MEM-10, scope=function)
 pub unsafe extern "C" fn push(domain: Handle, first: *const Payload, count: usize) -> c_int {
     // SAFETY: NVTX asks for such an array.
-    ranges::push(domain, &unsafe { Counted::new(first, count) })
+    ranges::push_any(domain, &unsafe { Counted::new(first, count) })
 }
 
 /// @relation(MEM-10, scope=function)
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn end(domain: Handle, id: u64, first: *const Payload, cou
 /// @relation(MEM-10, scope=function)
 pub unsafe extern "C" fn start(domain: Handle, first: *const Payload, count: usize) -> u64 {
     // SAFETY: NVTX asks for such an array.
-    ranges::start(domain, &unsafe { Counted::new(first, count) })
+    ranges::start_any(domain, &unsafe { Counted::new(first, count) })
 }
 
 /// @relation(MEM-10, scope=function)

@@ -1,4 +1,4 @@
-//! C strings of the application. Nothing past a terminating zero is read, and nothing past what
+//! C strings of the application. Nothing past the aligned 16 bytes with a terminating zero is read, and nothing past what
 //! tells names apart.
 //!
 //! @relation(MEM-6, scope=file)
@@ -8,9 +8,8 @@ use core::ffi::c_char;
 use core::ptr::NonNull;
 use core::slice;
 use rangekeeper_core::limits::HASHED_NAME_BYTES;
-use rangekeeper_core::memory::StoredName;
 use rangekeeper_core::model::Name;
-use rangekeeper_core::record::Text;
+use rangekeeper_core::record::{Spelling, Text};
 
 /// A C string that is valid for the call. `Option` of it is ABI-compatible with its pointer.
 #[derive(Clone, Copy)]
@@ -50,9 +49,14 @@ impl Text for Narrow {
     }
 
     #[inline(always)]
-    fn spells(self, name: &StoredName) -> bool {
-        // SAFETY: both end in a zero. The comparison ends at the name's, at the latest.
-        unsafe { platform::is_same_text(self.0.as_ptr(), name.as_ptr().cast()) }
+    fn bytes(&self, limit: usize) -> &[u8] {
+        Self::bytes(self, limit)
+    }
+
+    #[inline(always)]
+    fn spells(self, name: Spelling<'_>) -> bool {
+        // SAFETY: it is a C string.
+        unsafe { platform::is_same_text(self.0.as_ptr().cast(), name.bytes()) }
     }
 }
 
@@ -78,6 +82,8 @@ impl Wide {
 }
 
 impl Text for Wide {
+    const IS_WIDE: bool = true;
+
     #[inline(always)]
     fn address(self) -> usize {
         self.0.addr().get()
@@ -88,11 +94,13 @@ impl Text for Wide {
         unsafe { wide_name(self.0.as_ptr(), usize::MAX) }
     }
 
-    fn spells(self, name: &StoredName) -> bool {
-        if !name.bytes().is_ascii() {
-            let own = self.to_name();
-            return !own.is_cut() && own.bytes() == name.bytes();
-        }
+    #[inline(always)]
+    fn bytes(&self, _: usize) -> &[u8] {
+        &[]
+    }
+
+    #[inline(always)]
+    fn spells(self, name: Spelling<'_>) -> bool {
         // SAFETY: this could pass the zero; every unit before matched a byte, and none of those is zero.
         let unit = |index| unsafe { self.0.add(index).read_unaligned() };
         name.bytes().iter().enumerate().all(|(index, byte)| unit(index) == u32::from(*byte))

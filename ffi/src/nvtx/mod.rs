@@ -4,7 +4,7 @@
     reason = "a generic `Option<T>` is only ever of `Narrow` or `Wide`, and so a nullable pointer"
 )]
 
-mod event;
+pub(crate) mod event;
 pub(crate) mod extension;
 pub(crate) mod handle;
 pub mod inert;

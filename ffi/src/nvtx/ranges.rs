@@ -1,19 +1,18 @@
 //! Ranges and marks.
 
-use super::event::{Described, Event};
+use super::event::{Described, Event, Simple, Spelled, Where};
 use super::handle::{Handle, id_offset};
-use crate::clock::{end_of_range, is_cycle_counter, now};
+use crate::clock::{end_of_range, now};
 use crate::entry::with_thread;
 use crate::foreign::text::{Narrow, Wide};
-use crate::lane::Call;
+use crate::lane::{Begun, Call};
 use crate::platform::cycle_counter;
 use crate::state::{self, RECORDER, Refusal};
 use core::ffi::c_int;
-use rangekeeper_core::limits::IS_MICROCONTROLLER;
 use rangekeeper_core::model::{
     DomainId, Kind, Named, RangeId, RowKey, StringId, Ticks, UNSUPERVISED, Value,
 };
-use rangekeeper_core::record::{Thread, UNRECORDED_START};
+use rangekeeper_core::record::{Known, Place, Text, Thread, UNRECORDED_START};
 
 /// What NVIDIA's headers return when no tool is there.
 const NO_PUSH_POP_TRACKING: c_int = -2;
@@ -32,91 +31,120 @@ fn unless_off(call: impl FnOnce() -> c_int) -> c_int {
 
 /// `None` while recording is off. A range with a budget is then kept without its row, so that the status
 /// can tell that it is open and not supervised.
-#[inline(never)]
-fn resolve(
-    event: impl Event,
-    kind: Kind,
-    domain: DomainId,
-    thread: &mut Thread,
-) -> Option<(Named, Value)> {
-    let (is_on, rules) = (RECORDER.switch.is_on(), &RECORDER.names.rules);
-    let resolved = (is_on || (rules.has_budgets() && kind != Kind::Mark))
-        .then(|| event.resolve(kind, domain, thread))?;
+#[inline(always)]
+fn resolve(event: &dyn Event, at: Where, thread: &mut Thread) -> Option<(Named, Value)> {
+    let (is_on, rules) = (RECORDER.is_recording(), &RECORDER.names.rules);
     if is_on {
-        Some(resolved)
-    } else {
-        rules.supervises(resolved.0.row).then_some((RangeId::NONE.into(), UNSUPERVISED))
+        return Some(event.resolve(at, thread));
     }
+    let has_budget = rules.has_budgets()
+        && at.kind != Kind::Mark
+        && rules.supervises(event.resolve(at, thread).0.row);
+    has_budget.then_some((RangeId::NONE.into(), UNSUPERVISED))
 }
 
+/// Gives the instance's level or id.
+type Begin = fn(&mut Thread, DomainId, Option<&(Named, Value)>) -> u64;
+
 /// Like `with_thread`, for a call that begins an instance.
-#[inline(always)]
-fn beginning<R>(
-    kind: Kind,
-    domain: Handle,
-    event: impl Event,
-    work: impl FnOnce(&mut Thread, DomainId, Option<(Named, Value)>) -> R,
-) -> Result<R, Refusal> {
+#[inline(never)]
+fn beginning(kind: Kind, handle: Handle, event: &dyn Event, begin: Begin) -> Result<u64, Refusal> {
     let result = with_thread(|thread| {
-        let domain = domain.domain();
-        let resolved = resolve(event, kind, domain, thread);
-        work(thread, domain, resolved)
+        let at = Where { kind, handle, domain: handle.domain() };
+        let resolved = resolve(event, at, thread);
+        begin(thread, at.domain, resolved.as_ref())
     });
     result.inspect_err(|refusal| {
-        refusal.note(&|| event.may_have_budget(RowKey::new(kind, domain.domain(), StringId::NONE)));
+        refusal.note(&|| event.may_have_budget(RowKey::new(kind, handle.domain(), StringId::NONE)));
     })
 }
 
-/// A microcontroller has no flash for two paths.
+/// Takes the short way, if the thread can. It changes nothing unless it succeeds.
 #[inline(always)]
-fn has_fast_path() -> bool {
-    !IS_MICROCONTROLLER && is_cycle_counter()
+fn quickly<R>(work: impl FnOnce(&mut Thread) -> Option<R>) -> Option<R> {
+    work(&mut Call::if_quick()?.thread)
 }
 
-/// Most pushes take the fast path, which has no rare case in it and so needs few registers.
-///
 /// @relation(FLOW-12, DATA-1, scope=function)
 #[inline(always)]
-pub fn push(domain: Handle, event: impl Event) -> c_int {
-    push_cached(domain, event).unwrap_or_else(|| unless_off(|| push_any(domain, event)))
+pub fn push_text<T: Text>(domain: Handle, event: Spelled<T>) -> c_int {
+    let Some(call) = Call::if_quick() else { return unless_off(|| push_other(event, domain)) };
+    let level = match event.known(Kind::PushPop, domain, &call.thread) {
+        Ok(known) => call.thread.push_if_free(known, Value::None, cycle_counter),
+        Err(_) if T::IS_WIDE => None,
+        Err(Place::Free) => return push_elsewhere(event, domain, call.hand_over(), Place::Free),
+        Err(Place::Contended) => return push_contended(event, domain, call.hand_over()),
+    };
+    drop(call);
+    level.unwrap_or_else(|| push_other(event, domain))
 }
 
-/// Changes nothing unless it succeeds.
-#[inline(always)]
-fn push_cached(domain: Handle, event: impl Event) -> Option<c_int> {
-    let domain = domain.known_domain().filter(|_| has_fast_path() && RECORDER.switch.is_on())?;
-    let thread = &mut Call::if_attached()?.thread;
-    let row = event.cached_row(RowKey::new(Kind::PushPop, domain, StringId::NONE), thread)?;
-    thread.push_if_free(domain, row, Value::None, cycle_counter)
-}
-
+/// Apart, so that the short way need not keep the place in a register.
 #[inline(never)]
-fn push_any(domain: Handle, event: impl Event) -> c_int {
-    let level = beginning(Kind::PushPop, domain, event, |thread, domain, resolved| {
-        // A push that is not recorded is kept too, so that its pop finds it.
-        let (row, payload) = resolved.unwrap_or((RangeId::NONE.into(), Value::None));
-        thread.push(domain, row, payload, now)
-    });
-    level.unwrap_or_else(level_without_lane)
+fn push_contended(event: Spelled<impl Text>, domain: Handle, call: Begun) -> c_int {
+    push_elsewhere(event, domain, call, Place::Contended)
 }
 
-/// Like a push, the usual pop takes a fast path that changes nothing unless it succeeds.
+/// For a buffer that holds another name than last time, as one with an id always does.
+#[inline(never)]
+fn push_elsewhere(event: Spelled<impl Text>, domain: Handle, call: Begun, place: Place) -> c_int {
+    let level = event.push_by_text(domain, place, &Call::resume(call).thread);
+    level.unwrap_or_else(|| push_other(event, domain))
+}
+
+/// Apart, so that the short way needs no place for the event in memory.
+#[inline(never)]
+fn push_other(event: impl Event, domain: Handle) -> c_int {
+    push_any(domain, &event)
+}
+
+/// @relation(FLOW-12, DATA-1, scope=function)
+#[inline(never)]
+pub fn push_any(domain: Handle, event: &dyn Event) -> c_int {
+    unless_off(|| {
+        let level = beginning(Kind::PushPop, domain, event, |thread, domain, resolved| {
+            // A push that is not recorded is kept too, so that its pop finds it.
+            let (row, payload) = resolved.copied().unwrap_or((RangeId::NONE.into(), Value::None));
+            thread.push(domain, row, payload, now).cast_unsigned().into()
+        });
+        level.map_or_else(level_without_lane, |level| level as c_int)
+    })
+}
+
+/// Each way that declines jumps to the next, so that none needs the registers of another.
 #[inline(always)]
-fn pop(domain: Handle) -> c_int {
-    if let Some(domain) = domain.known_domain().filter(|_| has_fast_path())
-        && let Some(mut call) = Call::if_attached()
-    {
-        let now = cycle_counter();
-        let level = call.thread.pop_if_usual(domain, now);
-        drop(call);
-        return level.unwrap_or_else(|| pop_unusual(domain, now));
+fn pop(domain: DomainId) -> c_int {
+    let Some(mut call) = Call::if_quick() else {
+        return unless_off(|| pop_any(Handle::of(domain.handle())));
+    };
+    let now = cycle_counter();
+    match call.thread.pop_if_usual(domain, now) {
+        Some(level) => level,
+        None => pop_with_id(domain, call.hand_over(), now),
     }
-    unless_off(|| pop_any(domain))
 }
 
 #[inline(never)]
-fn pop_unusual(domain: DomainId, now: Ticks) -> c_int {
-    Call::if_attached().map_or(0, |mut call| call.thread.pop(domain, now))
+fn pop_with_id(domain: DomainId, call: Begun, now: Ticks) -> c_int {
+    let mut call = Call::resume(call);
+    match call.thread.pop_with_id(domain, now) {
+        Some(level) => level,
+        None => pop_tallied(domain, call.hand_over(), now),
+    }
+}
+
+#[inline(never)]
+fn pop_tallied(domain: DomainId, call: Begun, now: Ticks) -> c_int {
+    let mut call = Call::resume(call);
+    match call.thread.pop_into_tally(domain, now) {
+        Some(level) => level,
+        None => pop_rare(domain, call.hand_over(), now),
+    }
+}
+
+#[inline(never)]
+fn pop_rare(domain: DomainId, call: Begun, now: Ticks) -> c_int {
+    Call::resume(call).thread.pop(domain, now)
 }
 
 #[inline(never)]
@@ -124,11 +152,42 @@ fn pop_any(domain: Handle) -> c_int {
     with_thread(|thread| thread.pop(domain.domain(), now())).unwrap_or_else(level_without_lane)
 }
 
+#[inline(never)]
+fn start_known(call: Begun, known: Known) -> u64 {
+    let mut call = Call::resume(call);
+    match call.thread.start_if_usual(&known, cycle_counter) {
+        Some(id) => id.wrapping_add(id_offset()),
+        None => start_unusual(call.hand_over(), known),
+    }
+}
+
+#[inline(never)]
+fn start_unusual(call: Begun, known: Known) -> u64 {
+    let id =
+        Call::resume(call).thread.start(known.domain, Named::from(known.row), Value::None, now);
+    id.wrapping_add(id_offset())
+}
+
+#[inline(never)]
+fn start_text(domain: Handle, event: Spelled<Narrow>) -> u64 {
+    if let Some(call) = Call::if_quick()
+        && let Ok(&known) = event.known(Kind::StartEnd, domain, &call.thread)
+    {
+        return start_known(call.hand_over(), known);
+    }
+    start_other(domain, event)
+}
+
+#[inline(never)]
+fn start_other(domain: Handle, event: impl Event) -> u64 {
+    start_any(domain, &event)
+}
+
 /// @relation(DATA-16, scope=function)
 #[inline(never)]
-pub fn start(domain: Handle, event: impl Event) -> u64 {
+pub fn start_any(domain: Handle, event: &dyn Event) -> u64 {
     let id = beginning(Kind::StartEnd, domain, event, |thread, domain, resolved| {
-        resolved.map_or(UNRECORDED_START, |(row, payload)| thread.start(domain, row, payload, now))
+        resolved.map_or(UNRECORDED_START, |&(row, payload)| thread.start(domain, row, payload, now))
     });
     if id == Err(Refusal::Off) {
         0
@@ -139,22 +198,21 @@ pub fn start(domain: Handle, event: impl Event) -> u64 {
 
 /// @relation(DATA-20, scope=function)
 #[inline(never)]
-pub fn mark(domain: Handle, event: impl Event) {
+pub fn mark(domain: Handle, event: &dyn Event) {
     let _ = beginning(Kind::Mark, domain, event, |thread, _, resolved| {
-        if let Some((row, payload)) = resolved {
-            thread.instant(row, payload, now());
-        }
+        resolved.inspect(|&&(row, payload)| thread.instant(row, payload, now()));
+        0
     });
 }
 
 /// @relation(FLOW-12, scope=function)
 pub extern "C" fn push_narrow(text: Option<Narrow>) -> c_int {
-    push(Handle::NULL, text)
+    push_text(Handle::NULL, Spelled::new(text))
 }
 
 /// @relation(FLOW-12, scope=function)
 pub extern "C" fn push_wide(text: Option<Wide>) -> c_int {
-    push_any(Handle::NULL, text)
+    push_text(Handle::NULL, Spelled::new(text))
 }
 
 /// @relation(FLOW-12, scope=function)
@@ -165,53 +223,91 @@ pub extern "C" fn push_described(event: Described<'_>) -> c_int {
 /// @relation(FLOW-12, scope=function)
 #[inline(never)]
 pub extern "C" fn domain_push(domain: Handle, event: Described<'_>) -> c_int {
-    match event.only_text() {
-        Some(text) => push_text(domain, text),
-        None => push(domain, event),
-    }
+    let level = match event.simple() {
+        Some(Simple::Registered(string)) => quickly(
+            #[inline(always)]
+            |thread| {
+                string
+                    .known(Kind::PushPop, domain, thread)
+                    .and_then(|it| thread.push_if_free(it, Value::None, cycle_counter))
+            },
+        ),
+        Some(Simple::Narrow(text)) => return push_attributed(domain, text),
+        None => return push_with_number(domain, event),
+    };
+    level.unwrap_or_else(|| push_other(event, domain))
+}
+
+#[inline(never)]
+fn push_with_number(domain: Handle, event: Described<'_>) -> c_int {
+    let level = quickly(|thread| {
+        let (known, payload) = event.known_with_number(Kind::PushPop, domain, thread)?;
+        thread.push_if_free(known, payload, cycle_counter)
+    });
+    level.unwrap_or_else(|| push_other(event, domain))
 }
 
 /// Apart, so that a registered name does not pay for the registers that comparing text needs.
-///
-/// @relation(FLOW-12, scope=function)
 #[inline(never)]
-extern "C" fn push_text(domain: Handle, text: Narrow) -> c_int {
-    push(domain, Some(text))
+fn push_attributed(domain: Handle, event: Spelled<Narrow>) -> c_int {
+    push_text(domain, event)
 }
 
 /// @relation(FLOW-12, DATA-1, scope=function)
+#[inline(never)]
 pub extern "C" fn default_pop() -> c_int {
-    pop(Handle::NULL)
+    pop(DomainId::DEFAULT)
 }
 
 /// @relation(FLOW-12, DATA-1, scope=function)
 pub extern "C" fn domain_pop(domain: Handle) -> c_int {
-    pop(domain)
+    match DomainId::from_handle(domain.number()) {
+        Some(known) => pop(known),
+        None if domain == Handle::NULL => default_pop(),
+        None => unless_off(|| pop_any(domain)),
+    }
 }
 
 /// @relation(DATA-16, scope=function)
 pub extern "C" fn start_narrow(text: Option<Narrow>) -> u64 {
-    start(Handle::NULL, text)
+    start_text(Handle::NULL, Spelled::new(text))
 }
 
 /// @relation(DATA-16, scope=function)
 pub extern "C" fn start_wide(text: Option<Wide>) -> u64 {
-    start(Handle::NULL, text)
+    start_any(Handle::NULL, &Spelled::new(text))
 }
 
 /// @relation(DATA-16, scope=function)
 pub extern "C" fn start_described(event: Described<'_>) -> u64 {
-    start(Handle::NULL, event)
+    domain_start(Handle::NULL, event)
 }
 
 /// @relation(DATA-16, scope=function)
+#[inline(never)]
 pub extern "C" fn domain_start(domain: Handle, event: Described<'_>) -> u64 {
-    start(domain, event)
+    match event.simple() {
+        Some(Simple::Registered(string)) => {
+            if let Some(call) = Call::if_quick()
+                && let Some(&known) = string.known(Kind::StartEnd, domain, &call.thread)
+            {
+                return start_known(call.hand_over(), known);
+            }
+        }
+        Some(Simple::Narrow(text)) => return start_text(domain, text),
+        None => {}
+    }
+    start_other(domain, event)
 }
 
 /// @relation(DATA-16, scope=function)
+#[inline(never)]
 pub extern "C" fn end(id: u64) {
-    end_amended(id, None);
+    let ended = quickly(
+        #[inline(always)]
+        |thread| thread.end_if_usual(id.wrapping_sub(id_offset()), cycle_counter),
+    );
+    ended.unwrap_or_else(|| end_amended(id, None));
 }
 
 /// Is told a range's row, and gives another name or payload for it.
@@ -242,20 +338,20 @@ pub extern "C" fn domain_end(_domain: Handle, id: u64) {
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn mark_narrow(text: Option<Narrow>) {
-    mark(Handle::NULL, text);
+    mark(Handle::NULL, &Spelled::new(text));
 }
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn mark_wide(text: Option<Wide>) {
-    mark(Handle::NULL, text);
+    mark(Handle::NULL, &Spelled::new(text));
 }
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn mark_described(event: Described<'_>) {
-    mark(Handle::NULL, event);
+    mark(Handle::NULL, &event);
 }
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn domain_mark(domain: Handle, event: Described<'_>) {
-    mark(domain, event);
+    mark(domain, &event);
 }

@@ -1,4 +1,4 @@
-//! The generic timer, the thread's word, and exported jumps.
+//! The generic timer, the thread's word, comparing texts, and exported jumps.
 //!
 //! @relation(MEM-11, TIME-4, FLOW-13, scope=file)
 
@@ -44,6 +44,32 @@ pub fn thread_word() -> &'static core::sync::atomic::AtomicPtr<()> {
         );
         &*word
     }
+}
+
+pub type Differences = u64;
+pub const BITS_PER_BYTE: u32 = 4;
+
+/// As on x86-64.
+///
+/// # Safety
+/// Sixteen bytes can be read at both places.
+#[inline(always)]
+pub unsafe fn differences(block: usize, distance: usize) -> Differences {
+    let equal: u64;
+    // SAFETY: as the caller promises. Both systems' ABIs demand NEON.
+    unsafe {
+        asm!(
+            "ldr {own:q}, [{block}]",
+            "ldr {other:q}, [{block}, {distance}]",
+            "cmeq {own:v}.16b, {own:v}.16b, {other:v}.16b",
+            "shrn {own:v}.8b, {own:v}.8h, #4",
+            "fmov {equal}, {own:d}",
+            block = in(reg) block, distance = in(reg) distance,
+            own = out(vreg) _, other = out(vreg) _, equal = lateout(reg) equal,
+            options(pure, readonly, nostack, preserves_flags),
+        );
+    }
+    !equal
 }
 
 /// It begins with the landing pad `bti c`, which does nothing where none is enforced.

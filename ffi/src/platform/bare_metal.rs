@@ -102,20 +102,6 @@ pub(crate) unsafe fn text_length(text: *const c_char, limit: usize) -> usize {
     (0..limit).take_while(|index| unsafe { *text.add(*index) } != 0).count()
 }
 
-/// Whether `strcmp` gives 0.
-///
-/// # Safety
-/// Both are C strings.
-pub(crate) unsafe fn is_same_text(mut a: *const c_char, mut b: *const c_char) -> bool {
-    // SAFETY: this could pass an end; it stops where they differ, or both have their zero.
-    unsafe {
-        while *a == *b && *a != 0 {
-            (a, b) = (a.add(1), b.add(1));
-        }
-        *a == *b
-    }
-}
-
 pub(crate) use cycle_counter as ordered_cycle_counter;
 
 pub(crate) fn thread_name() -> Option<rangekeeper_core::model::Name> {

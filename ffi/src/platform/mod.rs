@@ -34,8 +34,11 @@ core::cfg_select! {
     _ => { compile_error!("Rangekeeper has ports for 64-bit Linux, QNX and Cortex-M"); }
 }
 
+mod text;
+
 pub use crate::convention::keeping_errno;
 pub(crate) use processor::*;
+pub(crate) use text::is_same_text;
 
 /// Defines each name as a weak symbol that jumps to a function. Weak, because a program may hold
 /// NVIDIA's definition too. A jump rather than the function's own name, because NVIDIA's definition

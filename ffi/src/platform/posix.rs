@@ -133,13 +133,3 @@ pub(crate) unsafe fn text_length(text: *const c_char, limit: usize) -> usize {
     // SAFETY: as the caller promises.
     unsafe { libc::strnlen(text, limit) }
 }
-
-/// # Safety
-/// Both are C strings.
-///
-/// @relation(MEM-6, scope=function)
-#[inline(always)]
-pub(crate) unsafe fn is_same_text(a: *const c_char, b: *const c_char) -> bool {
-    // SAFETY: as the caller promises.
-    unsafe { libc::strcmp(a, b) == 0 }
-}

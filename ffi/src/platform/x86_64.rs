@@ -1,4 +1,4 @@
-//! The cycle counter, the thread's word, and exported jumps.
+//! The cycle counter, the thread's word, comparing texts, and exported jumps.
 //!
 //! @relation(MEM-11, TIME-4, FLOW-13, scope=file)
 
@@ -49,6 +49,29 @@ pub fn thread_word() -> &'static core::sync::atomic::AtomicPtr<()> {
         );
         &*word
     }
+}
+
+pub type Differences = u32;
+pub const BITS_PER_BYTE: u32 = 1;
+
+/// The bytes of a block that differ from those at a distance from it. In assembly, because some lie outside any object.
+///
+/// # Safety
+/// Sixteen bytes can be read at both places, and `block` is aligned to that.
+#[inline(always)]
+pub unsafe fn differences(block: usize, distance: usize) -> Differences {
+    let equal: u32;
+    // SAFETY: as the caller promises. Every x86-64 processor has SSE2.
+    unsafe {
+        core::arch::asm!(
+            "movdqu {bytes}, [{block} + {distance}]",
+            "pcmpeqb {bytes}, [{block}]",
+            "pmovmskb {equal:e}, {bytes}",
+            block = in(reg) block, distance = in(reg) distance, bytes = out(xmm_reg) _, equal = lateout(reg) equal,
+            options(pure, readonly, nostack, preserves_flags),
+        );
+    }
+    equal ^ 0xFFFF
 }
 
 /// It begins with a landing pad, which does nothing where none is enforced.

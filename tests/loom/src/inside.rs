@@ -83,7 +83,12 @@ pub fn has_lane(index: usize) -> bool {
 
 pub fn take_queued() -> Vec<Seen> {
     let mut taken = vec![];
-    visit_lanes(|lane| taken.extend((0..lane.queued()).map(|_| seen(lane.dequeue().unwrap()))));
+    visit_lanes(|lane| {
+        lane.dequeue(usize::MAX, |sample| {
+            taken.push(seen(sample));
+            true
+        });
+    });
     taken
 }
 
@@ -179,7 +184,7 @@ pub fn name_of_thread(thread: u32) -> usize {
 }
 
 pub fn switches() -> u32 {
-    RECORDER.switch.count()
+    RECORDER.names.epoch.switches()
 }
 
 pub fn free_frames() -> usize {

@@ -7,7 +7,6 @@
 
 extern crate rangekeeper_stand_ins as bbqueue;
 extern crate rangekeeper_stand_ins as core;
-extern crate rangekeeper_stand_ins as heapless;
 extern crate self as rangekeeper_core;
 extern crate self as rangekeeper_ffi;
 

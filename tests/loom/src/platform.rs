@@ -1,7 +1,7 @@
 //! A simulation of a port, and of the library around the shared code. Time passes only in a sleep.
 
 use crate::model::{Nanos, Rate, Ticks};
-use core::ffi::{c_char, c_void};
+use core::ffi::c_void;
 use core::sync::atomic::AtomicPtr;
 use rangekeeper_stand_ins::{Plain, thread_number, yield_now};
 use std::cell::Cell;
@@ -109,9 +109,9 @@ impl ExitKey {
 
 pub(crate) use libc::strnlen as text_length;
 
-pub(crate) unsafe fn is_same_text(a: *const c_char, b: *const c_char) -> bool {
-    // SAFETY: the caller gives two C strings.
-    unsafe { libc::strcmp(a, b) == 0 }
+pub(crate) unsafe fn is_same_text(text: *const u8, name: &[u8]) -> bool {
+    // SAFETY: the caller gives a C string.
+    unsafe { core::ffi::CStr::from_ptr(text.cast()) }.to_bytes() == name
 }
 
 pub(crate) mod executable {

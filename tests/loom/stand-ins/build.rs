@@ -1,17 +1,10 @@
-//! Copies the lock-free files of heapless and bbqueue, at their locked versions, into the build.
+//! Copies the lock-free file of bbqueue, at its locked version, into the build.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
-
-const FILES: [(&str, &str); 4] = [
-    ("heapless", "src/spsc.rs"),
-    ("heapless", "src/storage.rs"),
-    ("heapless", "src/mpmc.rs"),
-    ("bbqueue", "src/traits/coordination/cas.rs"),
-];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=../../../Cargo.lock");
@@ -26,15 +19,10 @@ fn main() -> Result<()> {
         .output()?;
     ensure!(said.status.success(), "{}", String::from_utf8_lossy(&said.stderr));
     let metadata: Value = serde_json::from_slice(&said.stdout)?;
-    for (package, file) in FILES {
-        let file = folder_of(package, &metadata)?.join(file);
-        // `include!` takes no inner comments.
-        let text = fs::read_to_string(&file)?.replace("\n//!", "\n//").replacen("//!", "//", 1);
-        fs::write(
-            Path::new(&env::var("OUT_DIR")?).join(file.file_name().context("no name")?),
-            text,
-        )?;
-    }
+    let file = folder_of("bbqueue", &metadata)?.join("src/traits/coordination/cas.rs");
+    // `include!` takes no inner comments.
+    let text = fs::read_to_string(&file)?.replace("\n//!", "\n//").replacen("//!", "//", 1);
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("cas.rs"), text)?;
     Ok(())
 }
 

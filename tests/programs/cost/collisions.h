@@ -19,14 +19,17 @@ static inline uint64_t mix(uint64_t word) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+static inline uint64_t folded(uint64_t word) { return mix(word ^ 0x7F4A7C159E3779B9); }
+
 static inline uint64_t hash_bytes(uint32_t key, const char *text, size_t length) {
-    uint64_t hash = mix(key | length << 32);
-    for (size_t at = 0; at < length; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, text + at, length - at < 8 ? length - at : 8);
-        hash = mix(hash ^ word);
+    uint64_t hash = folded(key | length << 32), word = 0;
+    for (size_t at = 0; at + 8 <= length; at += 8) {
+        memcpy(&word, text + at, 8);
+        hash = folded(hash ^ word);
     }
-    return mix(hash);
+    if (length >= 8) memcpy(&word, text + length - 8, 8);
+    for (size_t at = 0; length < 8 && at < length; at++) word = word << 8 | (unsigned char)text[at];
+    return folded(hash ^ word);
 }
 
 /* The hash of a name, or with `as_family` that of its family's key. Its fields are runs of digits. One that

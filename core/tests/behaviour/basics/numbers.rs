@@ -35,8 +35,8 @@ fn each_status_has_its_own_bit_and_no_level_is_negative_one() {
 fn the_limits_that_follow_from_others_have_their_stated_values() {
     let limits = [STRINGS, WAITING_ALARMS, WINDOW_WORK_PER_POLL, blob::LONGEST];
     assert_eq!(limits, [6016, 1536, 4096, 163_840]);
-    let limits = [SPARE_ENTRIES, CACHED_NAMES, EVICTION_CANDIDATES, BATCH_SAMPLES];
-    assert_eq!(limits, [16, 1024, 16, 512]);
+    let limits = [SPARE_ENTRIES, CACHED_NAMES, EVICTION_CANDIDATES];
+    assert_eq!(limits, [16, 256, 16]);
 }
 
 /// @relation(MEM-8, scope=function)
@@ -56,5 +56,5 @@ fn the_id_after_each_table_is_the_shared_one_and_no_later_one_is_a_handle() {
 fn the_static_parts_have_the_sizes_that_the_manual_adds_up() {
     let sizes =
         [size_of::<Recorder>(), size_of::<Collector>(), size_of::<FrameQueue>(), size_of::<Name>()];
-    assert_eq!(sizes, [56_505_472, 6_423_056, 263_216, 258]);
+    assert_eq!(sizes, [55_985_344, 6_390_272, 263_216, 258]);
 }

@@ -83,10 +83,10 @@ fn the_start_up_time_is_ten_seconds_unless_it_is_set() {
 #[test]
 fn a_configuration_can_start_with_recording_off_and_only_a_change_to_off_is_counted() {
     let mut rig = Rig::configured(Settings { starts_off: true, ..Settings::default() }, &[]);
-    assert!(!rig.recorder.switch.is_on());
+    assert!(!rig.recorder.is_recording());
     for on in [false, true, true, false, true, false, true, false] {
         rig.recorder.set_recording(on);
-        assert_eq!(rig.recorder.switch.is_on(), on);
+        assert_eq!(rig.recorder.is_recording(), on);
     }
     assert_eq!(rig.finish().counter(Health::SwitchedOff), 4);
 }

@@ -203,7 +203,7 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
     let result = with_thread(|thread| {
         let domain = domain.domain();
         match (Item::find(Namespace::Counters, domain, id), given) {
-            _ if !RECORDER.switch.is_on() => {}
+            _ if !RECORDER.is_recording() => {}
             (Some(Item::Counter(layout)), Some(Given::First(value)))
                 if let Some(row) = plain_row(layout) =>
             {

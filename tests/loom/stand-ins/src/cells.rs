@@ -22,20 +22,6 @@ impl<T> TrackedCell<T> {
     }
 }
 
-/// For `core`'s cell, where every access is as good as a write.
-#[repr(transparent)]
-pub struct ExclusiveCell<T>(TrackedCell<T>);
-
-impl<T> ExclusiveCell<T> {
-    pub const fn new(value: T) -> Self {
-        Self(TrackedCell::new(value))
-    }
-
-    pub fn get(&self) -> *mut T {
-        self.0.with_mut(|value| value)
-    }
-}
-
 /// A number that begins each execution at 0. It stands for whatever a protocol is to hand over.
 /// Its byte gives it an address of its own.
 pub struct Plain<T>(#[expect(dead_code)] u8, PhantomData<T>);

@@ -1,4 +1,4 @@
-//! A crate that calls this one `core`, `heapless`, `bbqueue` or `critical_section` finds all that it
+//! A crate that calls this one `core`, `bbqueue` or `critical_section` finds all that it
 //! uses of those here, but with every access to shared memory shown to loom.
 #![cfg(not(any(test, doctest)))]
 
@@ -19,11 +19,6 @@ pub mod sync {
         pub use crate::atomic::*;
     }
 }
-
-// As `heapless`.
-pub use heapless::{Deque, Vec, binary_heap};
-pub use queues::spsc;
-use queues::{mpmc, storage};
 
 // As `bbqueue`.
 pub use bbqueue::BBQueue;

@@ -4,7 +4,7 @@ use rangekeeper_models::sync::handover::{Handover, Reader};
 use rangekeeper_stand_ins::{model, race};
 
 /// Each model has one writer at a time, and one reader.
-pub struct Banks(Handover<rangekeeper_stand_ins::Vec<u8, 4>>);
+pub struct Banks(Handover<heapless::Vec<u8, 4>>);
 
 impl Banks {
     pub fn new() -> Self {

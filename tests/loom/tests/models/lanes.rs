@@ -1,4 +1,4 @@
-//! Getting one of three lanes, and a lane's queue of two samples, which is heapless's.
+//! Getting one of three lanes, and a lane's queue of two samples.
 
 use crate::shorthand::{attach, end, pop, push, range, start};
 use rangekeeper_models::inside::{has_lane, take_queued, take_tallied};
@@ -51,5 +51,21 @@ fn a_full_queue_is_refilled_only_behind_the_collector_and_what_finds_no_space_is
         assert_eq!(queued.len() as u64 + take_tallied(), 4);
         assert!(queued.is_sorted_by(|a, b| a.start.0 < b.start.0), "{queued:?}");
         assert!(queued.iter().all(|it| *it == range(it.row.0, 1)), "{queued:?}");
+    });
+}
+
+#[test]
+fn the_collector_finds_each_sample_whole_also_where_the_queue_wraps() {
+    model(None, || {
+        let mut thread = attach(1);
+        let ids = [3, 4].map(|number| start(&mut thread, number));
+        for number in [1, 2] {
+            push(&mut thread, number);
+            pop(&mut thread);
+        }
+        assert_eq!(take_queued().len(), 2);
+        let ((), mut queued) = race(|| ids.map(|id| end(&mut thread, id))[0], take_queued);
+        queued.extend(take_queued());
+        assert_eq!(queued, [range(3, 1), range(4, 1)]);
     });
 }

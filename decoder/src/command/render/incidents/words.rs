@@ -120,7 +120,7 @@ pub fn gaps(incident: &Incident) -> Option<String> {
 pub fn other_outliers(incident: &Incident) -> Option<String> {
     let others = units::counted(incident.outliers_not_kept.into(), "other outlier");
     (incident.outliers_not_kept > 0)
-        .then(|| format!("Its window also had {others}, which the target only counted."))
+        .then(|| format!("Its window also had {others}, with no incident of their own."))
 }
 
 /// It ends with the culprit.

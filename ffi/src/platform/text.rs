@@ -1,0 +1,93 @@
+//! Whether a C string is a row's name. With vector instructions, one pass compares it and finds its end.
+//!
+//! @relation(MEM-6, scope=file)
+
+core::cfg_select! {
+    target_arch = "arm" => { pub(crate) use by_bytes as is_same_text; }
+    _ => { pub(crate) use by_blocks as is_same_text; }
+}
+
+/// # Safety
+/// `text` is a C string, and `name` has no zero in it.
+#[cfg(any(test, target_arch = "arm"))]
+pub(crate) unsafe fn by_bytes(text: *const u8, name: &[u8]) -> bool {
+    // SAFETY: this could pass the end; every byte before has matched, and none of those is zero.
+    name.iter().chain(&[0]).enumerate().all(|(at, byte)| unsafe { *text.add(at) } == *byte)
+}
+
+/// It reads only aligned blocks of 16 bytes that hold some of the text or its zero. Such a block lies in one page, and
+/// in one granule of tagged memory. Its other bytes are masked before any branch, so a memory checker stays quiet.
+///
+/// # Safety
+/// `text` is a C string, and `name` is a `Spelling`'s.
+#[cfg(not(target_arch = "arm"))]
+#[inline(always)]
+pub(crate) unsafe fn by_blocks(text: *const u8, name: &[u8]) -> bool {
+    use super::processor::{BITS_PER_BYTE, Differences, differences};
+    const BLOCK: usize = 16;
+    const _: () = assert!(rangekeeper_core::memory::MARGIN >= BLOCK - 1);
+    let bits = |bytes: usize| (bytes as u32).wrapping_mul(BITS_PER_BYTE);
+    let text = text.expose_provenance();
+    let (mut block, to_name) =
+        (text & !(BLOCK - 1), name.as_ptr().expose_provenance().wrapping_sub(text));
+    // Where the zero belongs, from the block's beginning.
+    let mut zero = name.len().wrapping_add(text % BLOCK);
+    // SAFETY: the block has the text's first byte, and the name has its margins.
+    let first: Differences =
+        unsafe { differences(block, to_name) }.wrapping_shr(bits(text % BLOCK));
+    // Each shift to the left leaves the bytes up to the zero.
+    if zero < BLOCK {
+        return first.wrapping_shl(bits(!name.len())) == 0;
+    } else if first != 0 {
+        return false;
+    }
+    loop {
+        (block, zero) = (block.wrapping_add(BLOCK), zero.wrapping_sub(BLOCK));
+        // SAFETY: the text could have ended; all its bytes so far have matched, and none of those is zero.
+        let found = unsafe { differences(block, to_name) };
+        if zero < BLOCK {
+            return found.wrapping_shl(bits(!zero)) == 0;
+        } else if found != 0 {
+            return false;
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    /// The texts lie at both edges of a page between two that cannot be read.
+    #[test]
+    fn blocks_and_bytes_agree_at_every_alignment_length_and_place_of_a_difference() {
+        // SAFETY: the mapping is new, and every text lies within its readable part.
+        let page = unsafe {
+            let size = libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+            let first = libc::mmap(core::ptr::null_mut(), 3 * size, libc::PROT_NONE, flags, -1, 0)
+                .byte_add(size);
+            assert_eq!(libc::mprotect(first, size, libc::PROT_READ | libc::PROT_WRITE), 0);
+            core::slice::from_raw_parts_mut(first.cast::<u8>(), size)
+        };
+        for (length, own_length, skew) in
+            (0..50 * 50 * 32).map(|it| (it % 50, it / 50 % 50, it / 2500))
+        {
+            let mut stored = [b'n'; 128];
+            stored[16 + length] = 0;
+            let at = if skew < 16 { skew } else { page.len() - own_length - 1 - skew % 16 };
+            for wrong in (0..own_length).filter(|_| own_length == length).map(Some).chain([None]) {
+                page[at..at + own_length].fill(b'n');
+                page[at + own_length] = 0;
+                wrong.inspect(|wrong| page[at + wrong] = 0xEE);
+                let (text, name) = (page[at..].as_ptr(), &stored[16..16 + length]);
+                // SAFETY: both end in a zero, and the name has its margins.
+                let found = unsafe { [by_blocks(text, name), by_bytes(text, name)] };
+                assert_eq!(
+                    found,
+                    [own_length == length && wrong.is_none(); 2],
+                    "{length} {own_length} {skew}"
+                );
+            }
+        }
+    }
+}
