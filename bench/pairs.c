@@ -57,7 +57,19 @@ static const struct bench_case warm[] = {
     {"plain rotation", &plain_rotation, empty_queue},
     {"long name", &plain_long, empty_queue},
     {"start end", &start_end, empty_queue},
+    {"reused", &plain_reused, empty_queue},
+    {"with id", &plain_with_id, empty_queue},
+    {"wide", &wide, empty_queue},
     PEER_CASES
+};
+
+static const struct bench_case busy[] = {
+    {"busy floor", &floor_pair, NULL},
+    {"busy registered", &registered_queue, empty_queue},
+    {"busy plain", &plain_queue, empty_queue},
+#ifdef WITH_TRACY
+    {"busy tracy static", &tracy_static, NULL},
+#endif
 };
 
 static const struct bench_case cold[] = {
@@ -99,6 +111,10 @@ int main(int argc, char **argv)
     take_own_cpu();
 
     run_warm(warm, COUNT_OF(warm), rounds);
+    tracy_catch_up();
+    start_neighbours();
+    run_warm(busy, COUNT_OF(busy), rounds);
+    stop_neighbours();
     tracy_catch_up();
     time_collector("collector", &registered_queue, rounds);
     time_collector("collector rotation", &registered_rotation, rounds);

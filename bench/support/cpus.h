@@ -10,4 +10,8 @@
  */
 bool take_own_cpu(void);
 
+/* Keeps the other processors busy, with arithmetic and with memory, until `stop_neighbours`. It follows `take_own_cpu`. */
+void start_neighbours(void);
+void stop_neighbours(void);
+
 #endif

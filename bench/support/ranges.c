@@ -4,7 +4,7 @@
 
 #include "names.h"
 
-enum { QUEUE_SLOTS = 4096, ROTATION = 200, LONG_NAME_BYTES = 200 };
+enum { QUEUE_SLOTS = 4096, ROTATION = 200, TURNS = 8, LONG_NAME_BYTES = 200 };
 
 struct name {
     char text[NAME_BYTES + 1];
@@ -15,8 +15,19 @@ enum { REGISTERED_QUEUE, PLAIN_QUEUE, REGISTERED_TALLY, PLAIN_TALLY, REGISTERED_
        START_END, SINGLES };
 
 static nvtxDomainHandle_t domain;
-static struct name single[SINGLES], registered_names[ROTATION], plain_names[ROTATION];
+static struct name single[SINGLES], registered_names[ROTATION], plain_names[ROTATION], turns[TURNS];
 static char long_name[LONG_NAME_BYTES + 1];
+static __thread char buffer[NAME_BYTES + 1], with_id[] = "[cam0] Rectify(image, t=100000000000000)";
+
+/* It counts in place, which costs next to nothing beside the pair. */
+static const char *with_next_id(void)
+{
+    char *digit = with_id + sizeof with_id - 3;
+    for (; *digit == '9'; digit--)
+        *digit = '0';
+    ++*digit;
+    return with_id;
+}
 
 #define REGISTERED(name) nvtxDomainRangePushEx(domain, &(name).registered); nvtxDomainRangePop(domain)
 #define PLAIN(text) nvtxRangePushA(text); nvtxRangePop()
@@ -31,11 +42,14 @@ PAIR(start_end, nvtxRangeEnd(nvtxRangeStartA(single[START_END].text)));
 PAIR(registered_rotation, REGISTERED(registered_names[i % ROTATION]));
 PAIR(plain_rotation, PLAIN(plain_names[i % ROTATION].text));
 PAIR(plain_long, PLAIN(long_name));
+PAIR(plain_reused, PLAIN(memcpy(buffer, turns[i % TURNS].text, sizeof buffer)));
+PAIR(plain_with_id, PLAIN(with_next_id()));
+PAIR(wide, nvtxRangePushW(L"wide____________________"); nvtxRangePop());
 
 static const struct {
     const struct pair *pair;
     const char *prefix;
-    /* Null for the long name. */
+    /* Null for those that are spelled elsewhere. */
     struct name *names;
     int rows;
     enum path path;
@@ -50,6 +64,9 @@ static const struct {
     {&registered_rotation, "registered rotation", registered_names, ROTATION, QUEUE_PATH},
     {&plain_rotation, "plain rotation", plain_names, ROTATION, QUEUE_PATH},
     {&plain_long, "long", NULL, 1, QUEUE_PATH},
+    {&plain_reused, "reused", turns, TURNS, QUEUE_PATH},
+    {&plain_with_id, "[cam0]", NULL, 1, QUEUE_PATH},
+    {&wide, "wide", NULL, 1, QUEUE_PATH},
 };
 
 /* The first 100 names get a budget that they keep, and those that are timed alone come first. */

@@ -9,6 +9,8 @@ extern const struct pair registered_queue, plain_queue, registered_tally, plain_
 /* The same, on whichever path it finds open. */
 extern const struct pair registered_any, plain_any;
 extern const struct pair registered_rotation, plain_rotation, plain_long, start_end;
+/* One buffer for eight names in turn; 40 bytes with a new id each time; and 24 wide characters. */
+extern const struct pair plain_reused, plain_with_id, wide;
 
 void make_names(void);
 

@@ -38,7 +38,7 @@ enum Task {
     Mutants(xtask::mutants::Options),
     /// Compare the names and counts of a Thrust program and a Holoscan application with those of Nsight Systems.
     ///
-    /// Needs pip, unshare and ip, but no GPU.
+    /// It also measures by how much each tool slows Holoscan down. Needs pip, unshare and ip, but no GPU.
     NsysCheck {
         /// The nsys executable.
         #[arg(long, value_name = "PATH")]

@@ -2,12 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::{dist, holoscan, root, run, thrust};
+
+const PROFILE: [&str; 5] =
+    ["profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--output=its"];
+const SLOWDOWN_TICKS: &str = "1000";
+const SLOWDOWN_RUNS: usize = 5;
 
 /// Instances, by style and range.
 type Counts = BTreeMap<(String, String), u64>;
@@ -27,7 +32,45 @@ pub fn nsys_check(nsys: &Path) -> Result<()> {
         words.push(option.into());
         compare(title, &nsys, &words, &variables)?;
     }
+    slowdowns(&nsys)
+}
+
+/// Of Holoscan with no work in its operators, by the time that the application takes for its run. The tools take turns.
+fn slowdowns(nsys: &Path) -> Result<()> {
+    let holoscan::Application { mut words, variables } = holoscan::application()?;
+    words.pop();
+    words.extend([SLOWDOWN_TICKS, "--greedy", "--idle"].map(OsString::from));
+    let (folder, command) = (tempfile::tempdir()?, our_command()?);
+    let tools: [(_, &dyn Fn() -> Command); 3] = [
+        ("Not recorded", &|| Command::new("env")),
+        ("Rangekeeper", &|| with(Command::new(&command), &["run", "--"])),
+        ("Nsight Systems", &|| with(with(offline(nsys), &PROFILE), &["--force-overwrite=true"])),
+    ];
+    let mut seconds = tools.map(|_| Vec::new());
+    for _ in 0..SLOWDOWN_RUNS {
+        for ((_, tool), seconds) in tools.iter().zip(&mut seconds) {
+            let printed =
+                run(tool().args(&words).current_dir(&folder).envs(variables.iter().cloned()))?;
+            let nanos = printed.lines().find_map(|line| line.strip_prefix("run_ns "));
+            seconds.push(nanos.context("it did not print its time")?.parse::<f64>()? / 1e9);
+            seconds.sort_by(f64::total_cmp);
+        }
+    }
+    for ((title, _), own) in tools.iter().zip(&seconds) {
+        let [least, median, most] = [0, SLOWDOWN_RUNS / 2, SLOWDOWN_RUNS - 1].map(|at| own[at]);
+        let slowdown = (median / seconds[0][SLOWDOWN_RUNS / 2] - 1.0) * 100.0;
+        println!("{title}: {median:.2} s ({least:.2} to {most:.2}), {slowdown:+.1}%");
+    }
     Ok(())
+}
+
+fn with(mut command: Command, arguments: &[&str]) -> Command {
+    command.args(arguments);
+    command
+}
+
+fn our_command() -> Result<PathBuf> {
+    Ok(dist::with_command(&crate::work_dir("nsys-dist")?, true)?.join("bin/rangekeeper"))
 }
 
 /// NVTX has space for one tool, so the program runs once under each.
@@ -40,15 +83,12 @@ fn compare(
     let folder = tempfile::tempdir()?;
     let in_folder =
         |command: &mut Command| run(command.current_dir(&folder).envs(variables.iter().cloned()));
-    let profile = ["profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--output=its"];
-    in_folder(offline(nsys).args(profile).args(words))?;
+    in_folder(offline(nsys).args(PROFILE).args(words))?;
     in_folder(offline(nsys).args(["export", "--type=sqlite", "--output=its.db", "its.nsys-rep"]))?;
     let script = root().join("xtask/src/nsys_counts.py");
     let theirs = their_counts(&in_folder(Command::new("python3").arg(script).arg("its.db"))?)?;
 
-    let mut command = Command::new(
-        dist::with_command(&crate::work_dir("nsys-dist")?, true)?.join("bin/rangekeeper"),
-    );
+    let mut command = Command::new(our_command()?);
     let ours = in_folder(command.args(["run", "--format=nsys-csv", "--"]).args(words))?;
     let ours = our_counts(&ours)?;
 

@@ -36,8 +36,10 @@ core::cfg_select! {
     _ => { use super::one_bank::{Handover, Lent, Reader}; }
 }
 
-/// The queue's end and the stack's beginning share the one cache line that every call needs.
+/// The queue's end and the stack's beginning share the one cache line that every call needs. With the usual
+/// queue, that line begins a page, which also has the first slots and domains.
 #[repr(C)]
+#[cfg_attr(not(target_os = "none"), repr(align(4096)))]
 pub(crate) struct Lane {
     queue: Ring<Queued, QUEUE_SLOTS>,
     index: u32,

@@ -28,13 +28,16 @@ const BOTH_PATHS: [(&str, &str); 4] = [
     ("Rangekeeper, plain name, tally", "plain tally"),
 ];
 const NOTHING: (&str, &str) = ("Nothing (the timing alone)", "nothing");
-const VARIANTS: [(&str, &str); 6] = [
+const VARIANTS: [(&str, &str); 9] = [
     ("Registered name, polled on the same thread", "registered local"),
     ("Plain name, polled on the same thread", "plain local"),
     ("200 registered names in rotation", "registered rotation"),
     ("200 plain names in rotation", "plain rotation"),
     ("Plain 200-byte name", "long name"),
     ("Start/end on one thread, plain name", "start end"),
+    ("A buffer that is reused for eight names", "reused"),
+    ("A name with a new id each time", "with id"),
+    ("Wide name", "wide"),
 ];
 
 pub fn all(results: &Results) -> [Table; 6] {
