@@ -24,7 +24,7 @@ use crate::sync::lease::Lease;
 use crate::sync::ring::{Ring, Space};
 use core::cell::{Cell, UnsafeCell};
 use core::marker::PhantomData;
-use core::mem::MaybeUninit;
+use core::mem::{MaybeUninit, offset_of};
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -36,10 +36,8 @@ core::cfg_select! {
     _ => { use super::one_bank::{Handover, Lent, Reader}; }
 }
 
-/// The queue's end and the stack's beginning share the one cache line that every call needs. With the usual
-/// queue, that line begins a page, which also has the first slots and domains.
+/// The queue's end and the stack's beginning share the one cache line that every call needs.
 #[repr(C)]
-#[cfg_attr(not(target_os = "none"), repr(align(4096)))]
 pub(crate) struct Lane {
     queue: Ring<Queued, QUEUE_SLOTS>,
     index: u32,
@@ -216,17 +214,19 @@ impl HeldLane {
         unsafe { self.0.producing.give_back() }
     }
 
+    /// It points at the stack, because aarch64's instructions reach only a short way from an address.
     #[inline(always)]
     pub fn into_raw(self) -> NonNull<()> {
-        NonNull::from(self.0).cast()
+        // SAFETY: it stays inside the lane.
+        unsafe { NonNull::from(self.0).byte_add(offset_of!(Lane, stack)) }.cast()
     }
 
     /// # Safety
     /// `raw` came from `into_raw`, and is turned back once only.
     #[inline(always)]
     pub unsafe fn from_raw(raw: NonNull<()>) -> Self {
-        // SAFETY: the caller promises that it points to a lane, and lanes are static.
-        Self(unsafe { raw.cast().as_ref() }, PhantomData)
+        // SAFETY: the caller promises that it points into a lane, and lanes are static.
+        Self(unsafe { raw.byte_sub(offset_of!(Lane, stack)).cast().as_ref() }, PhantomData)
     }
 }
 
