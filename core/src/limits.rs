@@ -203,7 +203,7 @@ pub const PROBES: usize = 16;
 pub const SPARE_ENTRIES: usize = at_most(LANES, 16);
 /// Entries in a lane's cache from a name's address or handle to its row.
 pub const CACHED_NAMES: usize =
-    by_profile(at_most(RANGES.next_power_of_two(), by_library(256, 1024)), 4);
+    by_profile(at_most(RANGES.next_power_of_two(), by_library(256, 4096)), 4);
 /// An eviction chooses among this many start/end ranges.
 pub const EVICTION_CANDIDATES: usize = at_most(OPEN_STARTS, 16);
 

@@ -102,11 +102,8 @@ impl Call<true> {
     #[inline(always)]
     pub fn resume(Begun(word, before): Begun) -> Self {
         // SAFETY: the call that held this lane is gone, and the word is still `BUSY`. A quick one has the address as it is.
-        Self {
-            word,
-            before,
-            thread: unsafe { Thread::from_raw(&RECORDER, NonNull::new_unchecked(before)) },
-        }
+        let thread = unsafe { Thread::from_raw(&RECORDER, NonNull::new_unchecked(before)) };
+        Self { word, before, thread }
     }
 }
 

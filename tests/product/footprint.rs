@@ -34,7 +34,7 @@ fn static_memory_is_under_its_limit_in_each_library() {
     let limits = [
         (empty(Library::SelfStarting), MIB),
         (gpu::program("times.c"), 5 * MIB),
-        (strict_example(), 61 * MIB),
+        (strict_example(), 60 * MIB + 600 * 1024),
         (gpu::program("strict.c").library(Library::Strict), 64 * MIB),
     ];
     for (build, limit) in limits {

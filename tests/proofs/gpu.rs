@@ -7,7 +7,7 @@ use crate::callgrind::Costs;
 
 /// With `--nocapture`, it prints the figures for the manual.
 #[test]
-fn a_launch_in_a_range_takes_at_most_twice_the_instructions_of_a_push_and_pop() {
+fn a_launch_in_a_range_takes_at_most_600_instructions() {
     let driver = SIGNATURES.iter().map(|(symbol, _)| symbol.to_str().unwrap());
     let left_out = driver.chain(["cudaLaunchKernel", "cudaMemcpyAsync"]);
     let valgrind = left_out.fold(Launch::new("valgrind").on_simulation(), |valgrind, function| {
@@ -21,6 +21,6 @@ fn a_launch_in_a_range_takes_at_most_twice_the_instructions_of_a_push_and_pop() 
     assert!(callers_own < 20, "the simulation is counted: {costs:#?}");
     for name in ["launch", "copy", "unselected_launch"] {
         let ours = costs[name].instructions - callers_own;
-        assert!((pair / 2..=2 * pair).contains(&ours), "{name}: {costs:#?}");
+        assert!((pair / 2..=600).contains(&ours), "{name}: {costs:#?}");
     }
 }

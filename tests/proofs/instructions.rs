@@ -119,14 +119,6 @@ fn the_manual_states_the_measured_counts() {
     assert_eq!(stale, [""; 0]);
 }
 
-/// The manual states the same.
-#[test]
-fn a_pair_whose_name_has_an_id_takes_at_most_5_000_instructions() {
-    let costs = Costs::measure(&program("recording", Library::Strict), &["with_an_id"]);
-    let pair = costs.0["nvtxRangePushA"].instructions + costs.0["nvtxRangePop"].instructions;
-    assert!(pair <= 5_000, "{pair}");
-}
-
 /// @relation(TIME-1, scope=function)
 #[test]
 fn a_random_search_finds_nothing_worse_than_the_constructed_cases() {

@@ -11,7 +11,7 @@ use crate::bounds;
 
 /// What recording and collecting call.
 const ALWAYS: &str =
-    "__errno_location bcmp clock_gettime memcpy memmove memset pthread_self strcmp strnlen";
+    "__errno_location bcmp clock_gettime memcpy memmove memset pthread_self strnlen";
 /// What only starting, attaching and unloading call.
 const SETTING_UP: &str = "getauxval getpid gettid nanosleep prctl pthread_atfork pthread_key_create \
     pthread_key_delete pthread_setcancelstate pthread_setspecific strlen";

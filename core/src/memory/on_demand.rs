@@ -51,8 +51,8 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
     /// The loser of a race for a part wastes its memory.
     #[cold]
     #[inline(never)]
-    fn back(&self, index: usize, source: fn(Layout) -> Option<NonNull<u8>>) -> Option<NonNull<T>> {
-        let (part, memory) = (self.part(index)?, source(Self::PART));
+    fn back(&self, index: usize) -> Option<NonNull<T>> {
+        let (part, memory) = (self.part(index)?, rangekeeper_library_claim(Self::PART));
         let memory = memory.map_or(ptr::null_mut(), |memory| memory.cast().as_ptr());
         let _ = part.compare_exchange(ptr::null_mut(), memory, Relaxed, Relaxed);
         self.find(index)
@@ -61,7 +61,7 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
     #[inline(always)]
     fn claimed(&self, index: usize) -> Option<NonNull<T>> {
         const { assert!(Self::PART.size() <= LARGEST_CLAIM, "an array needs more parts") };
-        self.find(index).or_else(|| self.back(index, rangekeeper_library_claim))
+        self.find(index).or_else(|| self.back(index))
     }
 
     #[inline(always)]
@@ -88,10 +88,16 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
         self.claimed(index).map(|mut value| unsafe { value.as_mut() })
     }
 
+    /// The loser of a race for a part gives its memory to a later one, so threads that attach together waste none.
     pub fn map(&self, index: usize) -> Option<&T> {
-        let mapped = || self.back(index, rangekeeper_library_map);
-        // SAFETY: as in `get`.
-        self.find(index).or_else(mapped).map(|value| unsafe { value.as_ref() })
+        if self.part(index)?.load(Relaxed).is_null()
+            && let Some(memory) = rangekeeper_library_map(Self::PART)
+        {
+            let memory = memory.cast().as_ptr();
+            let mut parts = self.0.iter().skip(index.checked_div(Self::SHARE)?);
+            parts.find_map(|it| it.compare_exchange(ptr::null_mut(), memory, Relaxed, Relaxed).ok());
+        }
+        self.get(index)
     }
 }
 

@@ -90,7 +90,8 @@ impl Epoch {
     fn site_with(&self, code: u32, domain: usize, category: u32) -> Site {
         // Sync "epoch": pairs with the Release in `advance`.
         let epoch = self.word.load(Acquire);
-        let offset = (domain as u32).wrapping_add(category).wrapping_add(code << 1) << 3;
+        let offset =
+            (domain as u32).wrapping_add(category).wrapping_add(code << 1).wrapping_mul(37);
         Site { epoch, rest: rest(code, category), domain, offset }
     }
 

@@ -270,6 +270,7 @@ impl Families {
         self.family(id).is_some_and(|family| family.ids.load(Relaxed) != 0)
     }
 
+    #[inline(always)]
     fn family(&self, id: u16) -> Option<&Family> {
         self.families.claim(usize::from(id).wrapping_sub(1))
     }

@@ -46,7 +46,7 @@ pub struct Names {
 // Static names have the margins of a `Spelling`.
 const _: () = assert!(
     offset_of!(Names, rows) >= MARGIN
-        && size_of::<Names>() - offset_of!(Names, current_rows) >= MARGIN
+        && size_of::<Names>().wrapping_sub(offset_of!(Names, current_rows)) >= MARGIN
 );
 
 impl Names {

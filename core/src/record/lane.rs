@@ -261,8 +261,8 @@ impl Visit<'_> {
     pub fn dequeue(&mut self, slots: usize, mut take: impl FnMut(Sample) -> bool) -> usize {
         let mut batch = self.queue.batch();
         let later = batch.left().saturating_sub(slots);
-        // SAFETY: there could be a second reader; the lane's one reader is behind a lease.
         while batch.left() > later
+            // SAFETY: there could be a second reader; the lane's one reader is behind a lease.
             && let Some(slot) = unsafe { self.queue.take(&mut batch) }
         {
             let mut sample = slot.with_id(Id::NONE);

@@ -2,7 +2,7 @@
 //! ends in order and within its limit. Each function changes nothing unless it succeeds, and then does what the
 //! general one in `thread.rs` would. It has no rare case in it, and so needs few registers.
 //!
-//! @relation(FLOW-12, DATA-1, DATA-16, DATA-31, MEM-7, MEM-8, scope=file)
+//! @relation(FLOW-12, DATA-1, DATA-16, DATA-31, MEM-7, MEM-8, TIME-11, scope=file)
 
 use super::cache::{Call, Known, Place, Text};
 use super::limit::Limit;

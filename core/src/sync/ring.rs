@@ -72,6 +72,8 @@ impl<T> Space<'_, T> {
 }
 
 impl<T: Copy, const N: usize> Ring<T, N> {
+    const LAST: usize = N - 1;
+
     /// The next slot, if it is known to be free.
     ///
     /// # Safety
@@ -93,7 +95,7 @@ impl<T: Copy, const N: usize> Ring<T, N> {
     #[inline(never)]
     pub unsafe fn find_space(&self) -> usize {
         // Sync "queue-space": pairs with the Release in `give_back`.
-        let last = Self::wrapped(self.read.load(Ordering::Acquire).wrapping_add(N - 1));
+        let last = Self::wrapped(self.read.load(Ordering::Acquire).wrapping_add(Self::LAST));
         let place = self.written.load(Ordering::Relaxed);
         if place == N {
             // Sync "queue-item": a reader may see only this store of the place.
@@ -145,6 +147,6 @@ impl<T: Copy, const N: usize> Ring<T, N> {
     /// For a place below `2 * N`.
     #[inline(always)]
     fn wrapped(place: usize) -> usize {
-        if N.is_power_of_two() { place & (N - 1) } else { place.checked_sub(N).unwrap_or(place) }
+        if N.is_power_of_two() { place & Self::LAST } else { place.checked_sub(N).unwrap_or(place) }
     }
 }

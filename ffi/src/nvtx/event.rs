@@ -77,7 +77,7 @@ impl<T: Text> Spelled<T> {
 
     /// The same, for all the calls that need not have it in line.
     #[inline(never)]
-    fn look_up(self, kind: Kind, domain: Handle, thread: &Thread) -> Result<&Known, Place> {
+    pub fn look_up(self, kind: Kind, domain: Handle, thread: &Thread) -> Result<&Known, Place> {
         self.known(kind, domain, thread)
     }
 

@@ -338,7 +338,13 @@ pub extern "C" fn domain_end(_domain: Handle, id: u64) {
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn mark_narrow(text: Option<Narrow>) {
-    mark(Handle::NULL, &Spelled::new(text));
+    let event = Spelled::new(text);
+    let marked = quickly(|thread| {
+        let row = event.look_up(Kind::Mark, Handle::NULL, thread).ok()?.row;
+        thread.instant(Named::from(row), Value::None, cycle_counter());
+        Some(())
+    });
+    marked.unwrap_or_else(|| mark(Handle::NULL, &event));
 }
 
 /// @relation(DATA-20, scope=function)
@@ -348,10 +354,16 @@ pub extern "C" fn mark_wide(text: Option<Wide>) {
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn mark_described(event: Described<'_>) {
-    mark(Handle::NULL, &event);
+    domain_mark(Handle::NULL, event);
 }
 
 /// @relation(DATA-20, scope=function)
+#[inline(never)]
 pub extern "C" fn domain_mark(domain: Handle, event: Described<'_>) {
-    mark(domain, &event);
+    let marked = quickly(|thread| {
+        let (&Known { row, .. }, payload) = event.known_with_number(Kind::Mark, domain, thread)?;
+        thread.instant(Named::from(row), payload, cycle_counter());
+        Some(())
+    });
+    marked.unwrap_or_else(|| mark(domain, &event));
 }

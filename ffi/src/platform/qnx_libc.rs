@@ -31,6 +31,5 @@ unsafe extern "C" {
     pub fn pthread_setspecific(key: c_int, value: *const c_void) -> c_int;
     pub fn raise(signal: c_int) -> c_int;
     pub fn signal(signal: c_int, handler: Option<extern "C" fn(c_int)>) -> usize;
-    pub fn strcmp(a: *const c_char, b: *const c_char) -> c_int;
     pub fn strnlen(text: *const c_char, limit: usize) -> usize;
 }

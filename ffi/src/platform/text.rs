@@ -54,6 +54,7 @@ pub(crate) unsafe fn by_blocks(text: *const u8, name: &[u8]) -> bool {
 }
 
 #[cfg(all(test, unix))]
+#[allow(clippy::indexing_slicing, reason = "a test may panic")]
 mod tests {
     use super::*;
 

@@ -115,7 +115,7 @@ int main(int argc, char **argv) {
     }
     text = other_buffer;
     /* An argument leaves out what takes long to warm up. */
-    if (argc == 1) with_ids("id", "cam0", 1150), with_ids("configured_id", "cam1", 2);
+    if (argc == 1) with_ids("id", "cam0", 1500), with_ids("configured_id", "cam1", 2);
     fflush(stdout);
     _exit(0);
 }

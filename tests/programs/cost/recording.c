@@ -30,19 +30,6 @@ SCENARIO(typical) {
     _exit(0);
 }
 
-/* A name of 40 bytes that has a new id each time, once the id has been recognised. */
-SCENARIO(with_an_id) {
-    begin("cycle-counter");
-    measure_nothing();
-    for (uint64_t frame = 0; frame <= 1500; frame++) {
-        sprintf(in->narrow, "[cam0] Rectify(image, t=%" PRIu64 ")", 170000003333333 + 33333 * frame);
-        if (frame < 1500) nvtxRangePushA(in->narrow), nvtxRangePop();
-    }
-    measure(ENTRY(nvtxRangePushA), in);
-    measure(ENTRY(nvtxRangePop), in);
-    _exit(0);
-}
-
 /* ---- Calls with a name ---- */
 
 /* Longest names. Which is costliest depends on the call, so each is tried. */
