@@ -180,5 +180,5 @@ fn a_name_cannot_command_a_terminal() {
 
 #[test]
 fn a_log_without_incidents_says_whether_it_had_a_budget() {
-    assert_says(&incidents(&planner(1).finish(), &[]).out, &["it has no budget"]);
+    assert_says(&unwrapped(&incidents(&planner(1).finish(), &[]).out), &["it has no budget"]);
 }
