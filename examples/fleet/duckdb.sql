@@ -8,7 +8,7 @@ WITH windows AS (
     SELECT labels['version'] AS version, kind, domain, category, coalesce(symbol, name) AS name,
            count, min_ns, max_ns, misses, buckets
     FROM read_parquet('fleet/*.parquet')
-    WHERE kind <> 'chain'
+    WHERE kind NOT IN ('chain', 'mark', 'counter', 'trigger')
 ), totals AS (
     SELECT version, kind, domain, category, name,
            sum(count) AS count, min(min_ns) AS min_ns, max(max_ns) AS max_ns, sum(misses) AS misses

@@ -18,7 +18,7 @@ def percentiles(table: DataFrame) -> DataFrame:
     """A row for each range and version."""
     # Runs without the label are a group too, and a null would join nothing.
     version = F.coalesce(F.try_element_at("labels", F.lit("version")), F.lit(""))
-    ranges = table.where(F.col("kind") != "chain")
+    ranges = table.where(~F.col("kind").isin("chain", "mark", "counter", "trigger"))
     windows = ranges.withColumns({"version": version, "name": F.coalesce("symbol", "name")})
     totals = windows.groupBy(KEY).agg(
         F.sum("count").alias("count"),

@@ -1,10 +1,9 @@
-//! What the aarch64 package asks of a board: its glibc, and its atomic instructions.
+//! What the aarch64 package asks of a board: its atomic instructions.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use rangekeeper_tests::{Launch, headers, must};
-use xtask::dist::programs::inputs_of;
+use rangekeeper_tests::{Launch, must};
 use xtask::emulation::AARCH64;
 use xtask::target::Target;
 
@@ -12,54 +11,6 @@ use crate::installed::{ARM, lse_with_few_lanes, run, unpack};
 
 const ARCHIVES: [&str; 3] =
     ["librangekeeper_runtime.a", "librangekeeper_strict_runtime.a", "librangekeeper_cuda.a"];
-const SHARED: &str = "lib/librangekeeper_shared_runtime.so.1";
-
-/// Each symbol from glibc has a version, and none is later than 2.31.
-#[track_caller]
-fn assert_for_glibc_2_31(file: &Path) {
-    let table =
-        run(Target::of(AARCH64).tool("nm").args(["--dynamic", "--undefined-only"]).arg(file));
-    assert!(table.contains("@GLIBC_2.17"), "{file:?}: {table}");
-    for symbol in table.lines().filter_map(|line| line.trim().strip_prefix("U ")) {
-        let minor = symbol.split_once("@GLIBC_2.").map(|(_, minor)| minor.parse::<u32>().unwrap());
-        let is_the_drivers = symbol.starts_with("cu");
-        assert!(minor.map_or(is_the_drivers, |minor| minor <= 31), "{file:?} needs {symbol}");
-    }
-}
-
-#[test]
-fn no_program_or_shared_object_needs_a_glibc_after_2_31() {
-    let prefix = unpack(&ARM);
-    let programs = ["bin", "libexec"].map(|it| must(xtask::files_below(&prefix.path().join(it))));
-    assert_eq!(programs.concat().len(), 5);
-    for file in programs.concat().into_iter().chain([prefix.path().join(SHARED)]) {
-        assert_for_glibc_2_31(&file);
-    }
-}
-
-/// The archives' symbols have no versions yet, so they are linked, whole, against that release's.
-#[test]
-fn the_archives_link_against_glibc_2_31_and_record() {
-    let prefix = unpack(&ARM);
-    let link = |source: &str, flag: &str, library: &str| {
-        let (mut cc, program) =
-            (must(Target::of(AARCH64).shipping_cc()), prefix.path().join("program"));
-        cc.current_dir(prefix.path().join("lib"))
-            .arg("-isystem")
-            .arg(headers())
-            .args(["-I../include", "-L."]);
-        cc.arg(xtask::root().join(source))
-            .args(["-Wl,--no-gc-sections,-z,now", flag])
-            .args(inputs_of(library));
-        run(cc.arg("-o").arg(&program));
-        assert_for_glibc_2_31(&program);
-        Launch::new(program).recording()
-    };
-    let strict = link("examples/strict.c", "-DNVTX_NO_IMPL", "rangekeeper_strict");
-    assert_eq!(strict.arg(rangekeeper_tests::LOG).succeed().report().count(":cycle"), 150);
-    let with_cuda = link("tests/programs/gpu/no_gpu.c", "-lrangekeeper_cuda", "rangekeeper");
-    assert_eq!(with_cuda.arg("by_hand").succeed().report().count(":cycle"), 1);
-}
 
 /// The functions of a prefix's archives that have an instruction of which `is_wanted` holds, each
 /// with its code.

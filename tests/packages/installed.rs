@@ -12,12 +12,17 @@ use xtask::dist::{self, Options};
 use xtask::emulation::AARCH64;
 use xtask::target::Target;
 
+/// Below the target folder, where no pattern for the real packages finds them.
+pub const ARCHIVES: &str = "test-packages";
+
 pub fn run(command: &mut Command) -> String {
     must(xtask::run(command))
 }
 
 pub fn pack(target: Target, out: PathBuf) -> PathBuf {
-    let options = Options { target, out: Some(out), debug_commands: true, ..Options::default() };
+    let archives = Some(must(xtask::work_dir(ARCHIVES)));
+    let options =
+        Options { target, out: Some(out), archives, debug_commands: true, ..Options::default() };
     must(dist::package(&options)).tarball.unwrap()
 }
 

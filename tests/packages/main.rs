@@ -8,3 +8,4 @@ mod cargo;
 mod cmake;
 mod installed;
 mod tarball;
+mod wheel;

@@ -159,3 +159,14 @@ fn a_handler_that_ends_the_process_leaves_its_incident_in_the_log() {
 fn a_forked_child_does_not_call_its_parents_handlers() {
     self_starting("child_has_no_handlers").succeed().report().assert_ranges(&[(":child", 1)]);
 }
+
+/// A busy machine makes some windows long, but without this none could be shorter than a poll's 10 ms.
+///
+/// @relation(DATA-27, scope=function)
+#[test]
+fn a_window_that_is_shorter_than_a_poll_is_kept() {
+    let outcome = self_starting("lingers").configured("window = '1 ms'").succeed();
+    let is_short =
+        |frame: &&Value| (1_000_000..5_000_000).contains(&frame["window_ns"].as_u64().unwrap());
+    assert!(frames(&outcome).iter().filter(is_short).count() > 5);
+}

@@ -83,6 +83,11 @@ SCENARIO(status) {
     end();
 }
 
+SCENARIO(lingers) {
+    nvtxMarkA("began");
+    sleep_ms(500);
+}
+
 SCENARIO(not_started) {
     CHECK_EQ(rangekeeper_status(), RANGEKEEPER_DEGRADED_NOT_RUNNING);
     CHECK_EQ(rangekeeper_set_budget(&(rangekeeper_budget){.size = sizeof(rangekeeper_budget), .name = "a", .max_ns = 1}), RANGEKEEPER_ERROR_STATE);

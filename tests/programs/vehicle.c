@@ -97,13 +97,13 @@ SCENARIO(named_everything) {
 }
 
 /*
- * A day of 500 ranges, in windows of a minute, which a page thins as it does shorter ones. Each window
- * has a full incident. One instance of "aah" takes 4,321 ms, and no other takes half as long.
+ * So many minutes of 500 ranges, in windows of a minute, which a page thins as it does shorter ones. Each window
+ * has a full incident. In the 778th, "aah" takes 4,321 ms, and no other takes half as long.
  */
-SCENARIO(day) {
+SCENARIO(minutes) {
     begin(60000);
     set_max("cycle", SECOND);
-    for (uint64_t minute = 0, start = virtual_now; minute < 24 * 60; minute++) {
+    for (uint64_t minute = 0, start = virtual_now; minute < strtoull(arguments[0], NULL, 10); minute++) {
         nvtxRangePushA("cycle");
         for (int row = 0; row < 499; row++) {
             uint64_t usual = (10 + row % 100) * MILLISECOND;

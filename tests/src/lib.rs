@@ -12,6 +12,7 @@ mod report;
 pub mod steady;
 pub mod tap;
 mod target;
+pub mod wheel;
 
 use std::ffi::OsStr;
 

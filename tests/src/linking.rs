@@ -37,3 +37,18 @@ pub fn assert_one_nested_run(report: &crate::Report) {
     assert_eq!(report.range(":left").worst().parent.as_deref(), Some("main"));
     report.assert_one_clean_run();
 }
+
+/// Each symbol from glibc has a version, and none is later than 2.31.
+#[track_caller]
+pub fn assert_for_glibc_2_31(file: &std::path::Path) {
+    let mut nm = std::process::Command::new("nm");
+    let table = crate::must(xtask::run(nm.args(["--dynamic", "--undefined-only"]).arg(file)));
+    assert!(table.contains("@GLIBC_2."), "{file:?}: {table}");
+    for symbol in table.lines().filter_map(|line| line.trim().strip_prefix("U ")) {
+        let minor = symbol
+            .split_once("@GLIBC_2.")
+            .map(|(_, rest)| rest.split('.').next().unwrap().parse::<u32>().unwrap());
+        let is_the_drivers = symbol.starts_with("cu");
+        assert!(minor.map_or(is_the_drivers, |minor| minor <= 31), "{file:?} needs {symbol}");
+    }
+}

@@ -12,7 +12,7 @@ pub mod memory;
 pub mod mutants;
 pub mod nsys_check;
 pub mod nvcc_check;
-mod old_glibc;
+pub mod old_glibc;
 pub mod pip;
 pub mod protection;
 pub mod simulation;

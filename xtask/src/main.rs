@@ -24,7 +24,7 @@ enum Task {
     },
     /// Build, link and run an NVTX program, and print its report.
     Demo,
-    /// Build what users link and run, in target/dist, and a tarball of it.
+    /// Build what users link and run, in target/dist, and a tarball and a wheel of it.
     Dist(xtask::dist::Options),
     /// Hold the CUDA backend against this machine's GPU. Needs the driver, but no CUDA toolkit.
     ///
@@ -76,7 +76,9 @@ fn main() -> Result<ExitCode> {
         Task::Dist(mut options) => {
             options.target = options.target.with_environment()?;
             let package = xtask::dist::package(&options)?;
-            package.tarball.inspect(|tarball| eprintln!("Packed as {}", tarball.display()));
+            for archive in package.tarball.iter().chain(&package.wheel) {
+                eprintln!("Packed as {}", archive.display());
+            }
             println!("{}", package.prefix.display());
         }
         Task::TestAarch64 { arguments } => return xtask::emulation::test_aarch64(&arguments),

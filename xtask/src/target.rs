@@ -25,7 +25,7 @@ const SMALLER: [&str; 7] = [
 const ONE_LEA: &str = "-Ztune-cpu=icelake-server";
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
 
-#[derive(clap::Args, Clone, Debug, Default, Hash, PartialEq)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 #[group(id = "target options")]
 pub struct Target {
     /// aarch64-unknown-linux-gnu, thumbv7em-none-eabihf, or one of QNX [default: this machine]
@@ -40,6 +40,9 @@ pub struct Target {
     /// Change a limit of docs/limits.md, as in LANES=16. May be repeated
     #[arg(long = "limit", value_name = "NAME=VALUE", value_parser = limit, value_delimiter = ',')]
     pub limits: Vec<(String, usize)>,
+    /// Also what is linked for this machine is to run on an old glibc. The archives stay the same.
+    #[arg(skip)]
+    pub is_portable: bool,
 }
 
 impl Target {
@@ -66,6 +69,14 @@ impl Target {
 
     pub fn is_aarch64(&self) -> bool {
         self.has("aarch64") || (self.triple.is_none() && env::consts::ARCH == "aarch64")
+    }
+
+    /// As its triple begins.
+    pub fn processor(&self) -> &str {
+        self.triple
+            .as_deref()
+            .and_then(|triple| triple.split('-').next())
+            .unwrap_or(env::consts::ARCH)
     }
 
     pub fn is_bare_metal(&self) -> bool {
@@ -95,7 +106,7 @@ impl Target {
             return triple.into();
         }
         let mut hasher = DefaultHasher::new();
-        self.hash(&mut hasher);
+        (&self.triple, self.lse, &self.profile, &self.limits).hash(&mut hasher);
         format!("{triple}-{:08x}", hasher.finish() as u32)
     }
 
@@ -105,8 +116,9 @@ impl Target {
 
     /// What the names of its compiler and binutils begin with: `CROSS_COMPILE`, or the usual.
     fn tool_prefix(&self) -> String {
-        let Some(triple) = &self.triple else { return String::new() };
-        let processor = triple.split('-').next().unwrap_or_default();
+        let Some(processor) = self.triple.is_some().then(|| self.processor()) else {
+            return String::new();
+        };
         env::var("CROSS_COMPILE").unwrap_or_else(|_| match self {
             _ if self.is_bare_metal() => "arm-none-eabi-".into(),
             _ if self.is_linux() => format!("{processor}-linux-gnu-"),
@@ -136,11 +148,14 @@ impl Target {
     /// The compiler that links a package's programs and its shared object. For a named Linux target
     /// they run on an old glibc, unless `CROSS_COMPILE` names a toolchain with a glibc of its own.
     pub fn shipping_cc(&self) -> Result<Command> {
-        match self.triple.as_deref().and_then(|triple| triple.split('-').next()) {
-            Some(processor) if env::var_os("CROSS_COMPILE").is_none() => {
-                old_glibc::compiler(processor).map(Command::new)
-            }
-            _ => Ok(self.cc()),
+        let is_portable = match self.triple {
+            Some(_) => env::var_os("CROSS_COMPILE").is_none(),
+            None => self.is_portable,
+        };
+        if is_portable {
+            old_glibc::compiler(self.processor()).map(Command::new)
+        } else {
+            Ok(self.cc())
         }
     }
 
@@ -153,9 +168,12 @@ impl Target {
 
     /// Builds the program of a package's own name.
     pub fn build_command(&self, package: &str, is_debug: bool) -> Result<PathBuf> {
-        let mut cargo = self.cargo("build")?;
+        // Another linker takes a folder of its own, which Cargo gives to a named target.
+        let own = self.is_portable.then(|| format!("{}-unknown-linux-gnu", self.processor()));
+        let named = Self { triple: self.triple.clone().or(own), ..self.clone() };
+        let mut cargo = named.cargo("build")?;
         cargo.args(["--package", package]).args((!is_debug).then_some("--release"));
-        if let Some(triple) = &self.triple {
+        if let Some(triple) = &named.triple {
             let (compiler, name) = (self.shipping_cc()?, triple.replace('-', "_"));
             cargo.env(
                 format!("CARGO_TARGET_{}_LINKER", name.to_uppercase()),
@@ -170,7 +188,7 @@ impl Target {
             cargo.env(format!("AR_{name}"), self.tool("ar").get_program());
         }
         run(&mut cargo)?;
-        Ok(self.output(if is_debug { "debug" } else { "release" }).join(package))
+        Ok(named.output(if is_debug { "debug" } else { "release" }).join(package))
     }
 
     /// Builds a package as a static library. One at a time, so that no other's features get into it.

@@ -404,6 +404,15 @@ impl Collector {
         }
     }
 
+    /// How soon a poll can close a window: the rest of this one, or a whole one if this is held up.
+    ///
+    /// @relation(DATA-27, scope=function)
+    pub fn until_window_ends(&self, now: Nanos, recorder: &Recorder) -> Nanos {
+        let length = self.window_length(recorder);
+        let left = length.saturating_sub(now.saturating_sub(self.window_start));
+        if left == Nanos(0) { length } else { left }
+    }
+
     fn window_is_over(&self, now: &Moment, recorder: &Recorder) -> bool {
         now.monotonic.saturating_sub(self.window_start) >= self.window_length(recorder)
     }

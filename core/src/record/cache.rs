@@ -11,11 +11,10 @@
 //! @relation(MEM-7, TIME-1, scope=file)
 #![allow(unsafe_code)]
 
-use super::Recorder;
 use super::limit::Limit;
 use crate::limits::{CACHED_NAMES, HAS_IDS, IS_MICROCONTROLLER, NAME_BYTES};
 use crate::model::hash_of_name;
-use crate::model::{DomainId, Health, Id, Name, Named, RangeId, RowKey, StringId};
+use crate::model::{Counters, DomainId, Health, Id, Name, Named, RangeId, RowKey, StringId};
 use crate::names::{Form, Names, Resolved, Shape, Site, Stamp, UNNAMED};
 use core::ptr;
 
@@ -96,10 +95,17 @@ pub enum Place {
     Contended,
 }
 
+/// What entries are made from.
+pub(super) trait Tables {
+    fn names(&self) -> &Names;
+    fn health(&self) -> &Counters;
+    /// For a row of ranges. Once there is one, it holds for as long as the epoch that was read before it.
+    fn limit_of(&self, row: RangeId) -> Option<Limit>;
+}
+
 /// A call that has found no entry.
-#[derive(Clone, Copy)]
-pub(super) struct Call<'a> {
-    pub recorder: &'a Recorder,
+pub(super) struct Call<'a, R> {
+    pub recorder: &'a R,
     pub site: Site,
     pub key: RowKey,
 }
@@ -124,8 +130,13 @@ impl Cache {
 
     /// `handle` is as the call has it, and `number` as the names know it.
     #[inline(never)]
-    pub fn find_string(&mut self, call: &Call<'_>, handle: usize, number: usize) -> Named {
-        let (Recorder { names, health, .. }, key) = (call.recorder, call.key);
+    pub fn find_string(
+        &mut self,
+        call: &Call<'_, impl Tables>,
+        handle: usize,
+        number: usize,
+    ) -> Named {
+        let (names, health, key) = (call.recorder.names(), call.recorder.health(), call.key);
         let (string, id) = names.registered(number);
         let (named, is_plain) = match names.string(string) {
             Some(name) => {
@@ -162,7 +173,7 @@ impl Cache {
     #[inline(always)]
     pub fn by_text(
         &self,
-        Call { recorder, site, key }: &Call<'_>,
+        Call { recorder, site, key }: &Call<'_, impl Tables>,
         name: &[u8],
         id: &mut Id,
     ) -> Option<&Entry> {
@@ -172,7 +183,7 @@ impl Cache {
         let (own, is_whole) = (unsafe { entry.name() }, entry.stamp.has_hash(hash));
         let fixed = if is_whole { own } else { own.get(..Shape(entry.known.limit.0).at())? };
         // SAFETY: as above.
-        let folds = |id| HAS_IDS && unsafe { entry.folds(&recorder.names, name, hash, id) };
+        let folds = |id| HAS_IDS && unsafe { entry.folds(recorder.names(), name, hash, id) };
         (name.starts_with(fixed) && if is_whole { name.len() == fixed.len() } else { folds(id) })
             .then_some(entry)
     }
@@ -191,7 +202,12 @@ impl Cache {
 
     /// It looks where the text leads, and then in the tables.
     #[inline(always)]
-    pub fn find_text<T: Text>(&mut self, call: &Call<'_>, text: T, place: Place) -> Named {
+    pub fn find_text<T: Text>(
+        &mut self,
+        call: &Call<'_, impl Tables>,
+        text: T,
+        place: Place,
+    ) -> Named {
         let mut id = Id::NONE;
         let by_text = || self.by_text(call, text.bytes(NAME_BYTES + 1), &mut id).copied();
         match (!T::IS_WIDE && !IS_MICROCONTROLLER).then(by_text).flatten() {
@@ -213,8 +229,13 @@ impl Cache {
     }
 
     #[inline(never)]
-    fn add_name(&mut self, call: &Call<'_>, (place, form): (usize, Form), name: &Name) -> Named {
-        let (Recorder { names, health, .. }, bytes) = (call.recorder, name.bytes());
+    fn add_name(
+        &mut self,
+        call: &Call<'_, impl Tables>,
+        (place, form): (usize, Form),
+        name: &Name,
+    ) -> Named {
+        let (names, health, bytes) = (call.recorder.names(), call.recorder.health(), name.bytes());
         health.add(Health::NamesCut, name.is_cut().into());
         let resolved = names.add_row(call.key, name, health);
         let row = resolved.named.row;
@@ -248,7 +269,7 @@ impl Cache {
     #[inline(never)]
     fn keep(
         &mut self,
-        call: &Call<'_>,
+        call: &Call<'_, impl Tables>,
         (place, stamp): (usize, Stamp),
         (row, shape): (RangeId, Option<Shape>),
         (source, length): (*const u8, usize),

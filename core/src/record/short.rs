@@ -4,7 +4,7 @@
 //!
 //! @relation(FLOW-12, DATA-1, DATA-16, DATA-31, MEM-7, MEM-8, TIME-11, scope=file)
 
-use super::cache::{Call, Known, Place, Text};
+use super::cache::{Call, Known, Place, Tables, Text};
 use super::limit::Limit;
 use super::scope_list::State;
 use super::stack::Newest;

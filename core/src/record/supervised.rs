@@ -3,14 +3,25 @@
 //! @relation(DET-1, DET-24, scope=file)
 
 use super::Recorder;
+use super::cache::Tables;
 use super::limit::Limit;
 use crate::limits::HAS_RULES;
-use crate::model::{RangeId, Rate, Sample, Value, status};
+use crate::model::{Counters, RangeId, Rate, Sample, Value, status};
+use crate::names::Names;
 
-impl Recorder {
-    /// For a row of ranges. Once there is one, it holds for as long as the epoch that was read before it.
+impl Tables for Recorder {
     #[inline(always)]
-    pub(super) fn limit_of(&self, row: RangeId) -> Option<Limit> {
+    fn names(&self) -> &Names {
+        &self.names
+    }
+
+    #[inline(always)]
+    fn health(&self) -> &Counters {
+        &self.health
+    }
+
+    #[inline(always)]
+    fn limit_of(&self, row: RangeId) -> Option<Limit> {
         match self.names.rules.of_row(row).times() {
             rule @ 1.. if HAS_RULES => {
                 let pace = Some(self.names.rules.least_pace()).filter(|it| *it != 0)?;
@@ -19,7 +30,9 @@ impl Recorder {
             _ => Some(Limit::WITHOUT_BUDGET),
         }
     }
+}
 
+impl Recorder {
     /// If the clock turns out so much slower that the limits no longer hold, a range that is open may miss unseen.
     pub(crate) fn set_rate(&self, rate: Rate) {
         if self.names.rules.set_rate(rate) && self.names.rules.has_budgets() {

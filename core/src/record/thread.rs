@@ -1,7 +1,7 @@
 //! The calls of an attached thread. Each is wait-free.
 
 use super::Recorder;
-use super::cache::{Call, Place, Text};
+use super::cache::{Call, Place, Tables, Text};
 use super::lane::HeldLane;
 use super::launches::Origin;
 use super::limit::Limit;

@@ -123,21 +123,25 @@ fn use_windows(
     };
     let (report, rows) = (&Report::merged(log), &Patterns::default());
     let source = Source { log, report, incidents: spool, rows, replay };
-    outputs.push(Output::Json(html::data(&source)?));
+    outputs.push(Output::Json(html::data(&source, None)?));
     for format in export::Format::value_variants() {
         outputs.extend(
             format.export(&source, stages, &mut std::io::sink())?.into_iter().map(Output::Text),
         );
     }
     let sides = [diff::measure(log, report, replay)?, diff::measure(log, report, replay)?];
-    outputs.push(Output::Text(diff::table::render(&Diff::new(sides, false, 5.0), true, NARROW)));
+    outputs.push(Output::Text(diff::table::render(
+        &Diff::new(sides, 5.0),
+        diff::table::Extent::All,
+        NARROW,
+    )));
 
-    let suggested = gate::suggest::suggest(report).map(|(toml, _)| toml).ok();
+    let suggested = gate::suggest::suggest(log, replay).map(|(toml, _)| toml).ok();
     for toml in [LIMITS].into_iter().chain(suggested.as_deref()) {
         let limits =
             Limits::parse("limits", toml.as_bytes()).expect("a suggestion is a configuration");
         let verdict = gate::evaluate(log, &limits, &gate::Circumstances::default(), replay)?;
-        outputs.push(Output::Text(gate::table::render(&verdict, NARROW)));
+        outputs.push(Output::Text(gate::table::render(&verdict, true, NARROW)));
         outputs.push(Output::Text(String::from_utf8(gate::junit::render(&verdict)?)?));
     }
     outputs.extend(suggested.map(Output::Text));

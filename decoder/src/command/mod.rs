@@ -15,6 +15,7 @@ mod gate;
 mod hint;
 mod html;
 mod incident;
+mod installation;
 mod parallel;
 mod render;
 mod select;

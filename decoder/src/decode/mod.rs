@@ -54,6 +54,8 @@ pub struct Log {
     pub damage: Damage,
     pub span: Span,
     pub usage: Usage,
+    /// Those of the runs and the times that were not chosen.
+    pub incidents_elsewhere: u64,
     /// They take a pass of their own over the instances of their stages.
     pub chains: Vec<chain::Joined>,
 }

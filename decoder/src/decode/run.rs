@@ -61,6 +61,7 @@ pub struct Run {
     pub open: Listings,
     /// Their numbers alone: a log may hold any amount of them.
     incidents: Numbers,
+    incidents_outside_span: Numbers,
     /// Those that a later one is about too, each with that one's number.
     replaced: BTreeMap<u32, u32>,
     /// One of its incidents is more than an outlier.
@@ -107,9 +108,19 @@ impl Run {
         self.replaced.get(&incident).is_some_and(|later| self.incidents.contains((*later).into()))
     }
 
+    /// Those in the span.
     pub fn incident_count(&self) -> u64 {
         let is_gone = |it: &&u32| self.is_replaced(**it) && self.incidents.contains((**it).into());
         self.incidents.count() - self.replaced.keys().filter(is_gone).count() as u64
+    }
+
+    /// Whatever the span is.
+    pub fn all_incident_count(&self) -> u64 {
+        let all = self.incidents.joined(&self.incidents_outside_span);
+        let is_gone = |(it, later): &(&u32, &u32)| {
+            all.contains((**it).into()) && all.contains((**later).into())
+        };
+        all.count() - self.replaced.iter().filter(is_gone).count() as u64
     }
 
     /// It has finished, or was asked to stop, and did so in the span.
@@ -209,7 +220,8 @@ impl Run {
             + self.health.len()
             + self.pairs;
         let intervals =
-            [&self.sequence.seen, &self.windows, &self.incidents].map(Numbers::intervals);
+            [&self.sequence.seen, &self.windows, &self.incidents, &self.incidents_outside_span]
+                .map(Numbers::intervals);
         let gaps = self.incomplete.count() + self.calendar.intervals() + self.replaced.len();
         let (runs, names) = (
             (intervals[0] + self.previews.frames()).min(1),
@@ -347,6 +359,12 @@ impl Run {
             {
                 self.rows.entry(id).take_rules(&findings);
             }
+            Record::Earlier(it) if it.replaced != 0 && it.replaced < it.incident => {
+                self.replaced.insert(it.replaced, it.incident);
+            }
+            Record::Incident(incident) if !is_inside && incident.number != 0 => {
+                self.incidents_outside_span.insert(incident.number.into());
+            }
             _ if is_inside => return self.add_figures(header, record, is_whole_run),
             _ => {}
         }
@@ -454,9 +472,6 @@ impl Run {
             Record::Incident(incident) => {
                 self.incidents.insert(incident.number.into());
                 self.has_alarms |= incident.kind != alarm::OUTLIER;
-            }
-            Record::Earlier(it) if it.replaced != 0 && it.replaced < it.incident => {
-                self.replaced.insert(it.replaced, it.incident);
             }
             _ => {}
         }

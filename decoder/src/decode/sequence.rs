@@ -30,6 +30,10 @@ impl Numbers {
         self.0.contains(&number)
     }
 
+    pub fn joined(&self, other: &Self) -> Self {
+        Self(&self.0 | &other.0)
+    }
+
     pub fn meets(&self, numbers: &RangeInclusive<u64>) -> bool {
         self.0.overlaps(numbers)
     }

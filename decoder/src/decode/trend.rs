@@ -1,6 +1,7 @@
 //! A row's windows in a bounded number of stretches, whatever their order.
 
 use super::{Distribution, Figures};
+use rangekeeper_core::model::{Findings, Timing};
 use std::ops::Range;
 
 /// Windows that lie close together, merged.
@@ -8,10 +9,12 @@ use std::ops::Range;
 pub struct Stretch {
     /// From the first one's beginning to the last one's end.
     pub extent: Range<u64>,
-    /// The end of the first window that has the maximum.
+    /// Where the first instance began that has the maximum, if that is known; or else the middle of its window.
     pub peak_at: u64,
+    pub is_peak_known: bool,
     pub times: Distribution,
-    pub misses: u64,
+    /// Only a row with a budget has these.
+    pub judged: Option<Box<(Findings, Timing)>>,
 }
 
 /// Windows share a stretch if their beginnings agree but for the lowest `shift` bits. That is as few
@@ -32,21 +35,21 @@ impl Trend {
         &self.stretches
     }
 
-    /// `extent` places the window on any scale.
-    pub fn add(&mut self, extent: Range<u64>, figures: &Figures) {
-        if figures.times.timing.count == 0 {
+    /// `extent` places the window on any scale, and `peak_at` its longest instance.
+    pub fn add(&mut self, extent: Range<u64>, peak_at: Option<u64>, figures: &Figures) {
+        if figures.times.timing.count | figures.periods.count == 0 {
             return;
         }
         let key = |start: u64| start >> self.shift;
         let is_before = |stretch: &Stretch| key(stretch.extent.start) < key(extent.start);
         let at = self.stretches.partition_point(is_before);
         if self.stretches.get(at).is_none_or(|it| key(it.extent.start) != key(extent.start)) {
-            let empty =
-                Stretch { extent: extent.clone(), peak_at: extent.end, ..Stretch::default() };
+            let empty = Stretch { extent: extent.clone(), peak_at: u64::MAX, ..Stretch::default() };
             self.stretches.insert(at, empty);
         }
-        let (peak_at, misses) = (extent.end, figures.misses().unwrap_or(0));
-        self.stretches[at].add(extent, peak_at, &figures.times, misses);
+        let peak = (peak_at.unwrap_or(extent.start.midpoint(extent.end)), peak_at.is_some());
+        let judged = figures.findings.map(|found| (found, figures.periods));
+        self.stretches[at].add(extent, peak, &figures.times, judged.as_ref());
         while self.stretches.len() > self.most {
             self.thin();
         }
@@ -57,7 +60,8 @@ impl Trend {
         self.stretches.dedup_by(|later, kept| {
             let is_same = later.extent.start >> self.shift == kept.extent.start >> self.shift;
             if is_same {
-                kept.add(later.extent.clone(), later.peak_at, &later.times, later.misses);
+                let peak = (later.peak_at, later.is_peak_known);
+                kept.add(later.extent.clone(), peak, &later.times, later.judged.as_deref());
             }
             is_same
         });
@@ -65,12 +69,22 @@ impl Trend {
 }
 
 impl Stretch {
-    fn add(&mut self, extent: Range<u64>, peak_at: u64, times: &Distribution, misses: u64) {
-        if (times.timing.max_ns, self.peak_at) > (self.times.timing.max_ns, peak_at) {
-            self.peak_at = peak_at;
+    fn add(
+        &mut self,
+        extent: Range<u64>,
+        peak: (u64, bool),
+        times: &Distribution,
+        judged: Option<&(Findings, Timing)>,
+    ) {
+        if (times.timing.max_ns, self.peak_at) > (self.times.timing.max_ns, peak.0) {
+            (self.peak_at, self.is_peak_known) = peak;
         }
         self.extent = self.extent.start.min(extent.start)..self.extent.end.max(extent.end);
         self.times.merge(times);
-        self.misses = self.misses.saturating_add(misses);
+        if let Some((found, periods)) = judged {
+            let all = self.judged.get_or_insert_default();
+            all.0.merge(found);
+            all.1.merge(periods);
+        }
     }
 }

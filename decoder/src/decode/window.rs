@@ -2,10 +2,10 @@
 
 use super::histogram::Incomplete;
 use super::row_map::RowMap;
-use super::{Distribution, has_fault, times};
+use super::{Distribution, add_launches, has_fault, times};
 use crate::input::Frame;
 use rangekeeper_core::frame::records::{Header, Record};
-use rangekeeper_core::model::{Findings, Values};
+use rangekeeper_core::model::{Findings, Launches, Timing, Values};
 
 pub struct Window {
     /// Of any of its frames.
@@ -21,6 +21,12 @@ pub struct Figures {
     pub values: Values,
     /// If the row had a budget.
     pub findings: Option<Findings>,
+    /// The times between its starts, if its budget limits those.
+    pub periods: Timing,
+    /// Of this GPU work, or inside this range.
+    pub launches: Launches,
+    /// The duration and the start of what may be its longest instance.
+    pub(crate) worst: Option<(u64, u64)>,
 }
 
 impl Window {
@@ -41,6 +47,20 @@ impl Window {
                 }
                 Record::WindowFindings(id, found) => {
                     self.rows.entry(id).findings.get_or_insert_default().merge(&found);
+                }
+                Record::WindowPeriods(id, periods) => self.rows.entry(id).periods.merge(&periods),
+                Record::WindowLaunches(id, launches) => {
+                    add_launches(&mut self.rows.entry(id).launches, &launches)
+                }
+                // The rotation may also repeat the run's longest, which is no shorter.
+                Record::Worst(id, it) => {
+                    let rank = |(duration_ns, start_ns): &(u64, u64)| (*duration_ns, !*start_ns);
+                    let worst = &mut self.rows.entry(id).worst;
+                    *worst = worst
+                        .iter()
+                        .copied()
+                        .chain([(it.duration_ns, it.start_ns)])
+                        .min_by_key(rank);
                 }
                 // Where nothing was found, only this says that there was a budget.
                 Record::LifetimeFindings(id, all) => {
@@ -70,6 +90,11 @@ impl Window {
 
 impl Figures {
     pub fn merge(&mut self, other: &Self) {
+        if other.times.timing.max_ns > self.times.timing.max_ns {
+            self.worst = other.worst;
+        }
+        self.periods.merge(&other.periods);
+        add_launches(&mut self.launches, &other.launches);
         self.times.merge(&other.times);
         self.values.merge(&other.values);
         if let Some(found) = &other.findings {
@@ -77,8 +102,17 @@ impl Figures {
         }
     }
 
+    /// When its longest instance began, on the monotonic clock.
+    pub fn worst_start_ns(&self) -> Option<u64> {
+        self.worst
+            .filter(|(duration_ns, _)| *duration_ns == self.times.timing.max_ns)
+            .map(|it| it.1)
+    }
+
     fn is_idle(&self) -> bool {
         self.times.timing.count | self.times.histogram.samples() | self.values.count == 0
+            && self.launches == Launches::EMPTY
+            && self.periods.count == 0
             && !self.has_fault()
     }
 

@@ -1,5 +1,6 @@
 //! The files below a folder.
 
+use super::formats::database_of;
 use crate::text;
 use anyhow::{Error, anyhow};
 use std::collections::HashSet;
@@ -26,7 +27,7 @@ impl Listing {
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
         for entry in walk.into_iter().filter_entry(is_new) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => {
+                Ok(entry) if entry.file_type().is_file() && database_of(entry.path()).is_none() => {
                     listing.bytes += entry.metadata().map_or(0, |metadata| metadata.len());
                     listing.files.push(entry.into_path());
                 }

@@ -111,7 +111,10 @@ impl Follower {
     /// Says whether the file is of a kind that holds frames as they are.
     fn read(&mut self, mut file: &File, mark: &mut Mark, take: TakeAged<'_>) -> Result<bool> {
         let (length, opening) = (file.metadata()?.len(), opening(file)?);
-        if !matches!(Format::of(&opening), Format::Plain | Format::Carrier) {
+        if !matches!(
+            Format::of(&opening),
+            Format::Plain | Format::Dlt | Format::Capture | Format::WriteAheadLog | Format::Ros1Bag
+        ) {
             return Ok(false);
         }
         let is_gone = |(place, checksum)| {

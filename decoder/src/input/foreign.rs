@@ -1,6 +1,7 @@
 //! Says what a file without frames is, and counts such files.
 
 use super::Damage;
+use super::formats::{Format, ros1_compression};
 use memchr::memmem;
 
 /// Why a file gave no frame.
@@ -70,8 +71,43 @@ fn cause(head: &[u8], is_empty: bool, damage: Damage) -> &'static str {
     } else if damage.frames > 0 {
         "no whole Rangekeeper frame is in it: it is cut short, damaged or not a log"
     } else {
-        "not a Rangekeeper log: no frame is in it"
+        of_container(head).unwrap_or("not a Rangekeeper log: no frame is in it")
     }
+}
+
+/// What a file lacks that could have held frames.
+fn of_container(head: &[u8]) -> Option<&'static str> {
+    Some(match Format::of(head) {
+        Format::Ros1Bag => match ros1_compression(head) {
+            Some("bz2") => {
+                "this is a ROS 1 bag whose chunks are compressed with bz2, which is not opened: run `rosbag decompress` on it first"
+            }
+            Some(_) => {
+                "this is a ROS 1 bag whose chunks are compressed with lz4, which is not opened: run `rosbag decompress` on it first"
+            }
+            None => {
+                "this is a ROS 1 bag, but no message in it has a Rangekeeper frame: record the topic that carries them too"
+            }
+        },
+        Format::Mcap => {
+            "this is an MCAP bag, but no message in it has a Rangekeeper frame: record the topic that carries them too"
+        }
+        Format::Sqlite if memmem::find(head, b"TABLE messages").is_some() => {
+            "this is a ROS 2 bag, but no message in it has a Rangekeeper frame: record the topic that \
+             carries them too. If its recorder was killed, keep the file that ends in -wal beside it"
+        }
+        Format::Dlt => {
+            "this is a DLT file, but no message in it has a Rangekeeper frame: check that the program had \
+             RANGEKEEPER_OUT=dlt://, and that no filter or log level dropped its messages"
+        }
+        Format::Capture => {
+            "this is a packet capture, but no packet in it has a Rangekeeper frame: capture the port that they are sent to"
+        }
+        Format::WriteAheadLog => {
+            "this is SQLite's write-ahead log, without a Rangekeeper frame: keep it beside its database, and give that"
+        }
+        _ => return None,
+    })
 }
 
 /// A report (`.nsys-rep`, once `.qdrep`), or the raw `.qdstrm`, whose title follows a short marker.

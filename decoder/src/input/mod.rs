@@ -51,7 +51,7 @@ impl Input {
 
     pub fn named(path: &Path) -> Result<Self> {
         if path != "-" {
-            return Self::path(path, 0);
+            return Self::path(formats::database_of(path).unwrap_or(path), 0);
         }
         if io::stdin().is_terminal() {
             bail!("standard input is a terminal: name a log, or pipe one in");

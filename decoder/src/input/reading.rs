@@ -21,7 +21,12 @@ impl Reading {
     pub(super) fn of_file(name: &str, found: Result<Found>) -> Result<Self> {
         let Found { damage, absence, members } = found?;
         if let Some(absence) = absence {
-            bail!(absence.cause);
+            match members.passed_over {
+                Some((_, first)) => bail!(
+                    "no file in this archive has a whole Rangekeeper frame. The first is {first}"
+                ),
+                None => bail!(absence.cause),
+            }
         }
         let mut reading = Self { damage, ..Self::default() };
         reading.frameless.add_members(name, members);
@@ -53,7 +58,16 @@ impl Reading {
             }
         }
         let is_explained = has_frames || !reading.failures.is_empty();
-        ensure!(is_explained, "no file in this folder has a whole Rangekeeper frame");
+        let first = reading
+            .frameless
+            .passed_over
+            .as_ref()
+            .map(|(_, first)| format!(". The first is {first}"));
+        ensure!(
+            is_explained,
+            "no file in this folder has a whole Rangekeeper frame{}",
+            first.unwrap_or_default()
+        );
         Ok(reading)
     }
 }

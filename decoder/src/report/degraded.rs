@@ -2,6 +2,7 @@
 
 use rangekeeper_core::model::status;
 use serde::{Serialize, Serializer};
+use std::fmt;
 
 /// Each bit, its name, and what it means.
 const KNOWN: [(u32, &str, &str); 14] = [
@@ -43,11 +44,18 @@ impl Reason {
     }
 }
 
+/// Its name.
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.known() {
+            Some((_, name, _)) => f.write_str(name),
+            None => write!(f, "reason_{}", self.0),
+        }
+    }
+}
+
 impl Serialize for Reason {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.known() {
-            Some((_, name, _)) => serializer.serialize_str(name),
-            None => serializer.collect_str(&format_args!("reason_{}", self.0)),
-        }
+        serializer.collect_str(self)
     }
 }

@@ -134,7 +134,7 @@ pub struct WorstInstance {
 }
 
 impl WorstInstance {
-    pub(super) fn new(run: &decode::Run, row: u16, worst: Worst) -> Self {
+    pub fn new(run: &decode::Run, row: u16, worst: Worst) -> Self {
         let Worst { instance, header } = worst;
         Self {
             duration_ns: instance.duration_ns,

@@ -56,7 +56,7 @@ impl<'a> Row<'a> {
     pub fn figures(self) -> Figures {
         let times = self.durations().map(|all| all.times.clone()).unwrap_or_default();
         let values = if let Self::Series(series) = self { series.values } else { <_>::default() };
-        Figures { times, values, findings: None }
+        Figures { times, values, ..Figures::default() }
     }
 
     pub fn count(self) -> u64 {

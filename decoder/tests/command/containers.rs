@@ -8,29 +8,34 @@ use std::io::Write;
 use std::path::Path;
 
 /// A frame for each of 40 windows, in which `plan` takes 1 to 40 ns.
-fn drive() -> Vec<u8> {
+pub fn drive() -> Vec<u8> {
     let mut log = Writer::new(1);
     log.range(1, "plan");
     (1..40).for_each(|nanos| _ = log.samples(1, &[nanos]).next_window());
     log.samples(1, &[40]).finish()
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
-fn zstd(bytes: &[u8]) -> Vec<u8> {
+pub fn zstd(bytes: &[u8]) -> Vec<u8> {
     zstd::encode_all(bytes, 1).unwrap()
 }
 
 pub fn tar(members: &[&[u8]]) -> Vec<u8> {
+    named_tar(members.iter().map(|member| (String::new(), *member)))
+}
+
+/// Each name follows a long beginning.
+pub fn named_tar<'a>(members: impl Iterator<Item = (String, &'a [u8])>) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
-    for member in members {
+    for (name, member) in members {
         let mut header = tar::Header::new_gnu();
         header.set_size(member.len() as u64);
-        archive.append_data(&mut header, "long name ".repeat(20), *member).unwrap();
+        archive.append_data(&mut header, "long name ".repeat(20) + &name, member).unwrap();
     }
     archive.into_inner().unwrap()
 }
@@ -53,12 +58,12 @@ fn zstd_chunk(frames: &[u8]) -> Vec<u8> {
     chunk(messages(frames).len() as u64, "zstd", &zstd(&messages(frames)))
 }
 
-fn mcap(records: &[u8]) -> Vec<u8> {
+pub fn mcap(records: &[u8]) -> Vec<u8> {
     [b"\x89MCAP0\r\n", records, &record(2, &[0; 20]), b"\x89MCAP0\r\n"].concat()
 }
 
 #[track_caller]
-fn assert_refused(input: &[u8], cause: &str) {
+pub fn assert_refused(input: &[u8], cause: &str) {
     let outcome = feed(&mut rangekeeper(&["report"]), input);
     outcome.assert_refused(cause);
     assert_eq!(outcome.err.lines().count(), 1, "{}", outcome.err);
@@ -165,7 +170,7 @@ fn what_is_past_a_limit_or_packed_otherwise_is_refused() {
     assert_refused(&nested(7), "more than 6 containers");
 }
 
-fn report_on(path: &Path) -> Outcome {
+pub fn report_on(path: &Path) -> Outcome {
     feed(rangekeeper(&["report", "-fjson"]).arg(path), b"")
 }
 
@@ -192,42 +197,6 @@ fn a_folder_is_read_whole_and_its_other_files_are_named() {
     put("bad", &mcap(&chunk(u64::MAX, "", b"")));
     let with_bad = report_on(folder.path());
     assert_eq!((with_bad.status, with_bad.out), (Some(2), outcome.out));
-}
-
-/// The database of a bag.
-fn database(path: &Path, messages: impl Iterator<Item = Vec<u8>>) -> rusqlite::Connection {
-    let bag = rusqlite::Connection::open(path).unwrap();
-    bag.execute_batch("BEGIN; CREATE TABLE messages (id INTEGER PRIMARY KEY, data BLOB)").unwrap();
-    for message in messages {
-        bag.execute("INSERT INTO messages (data) VALUES (?)", [message]).unwrap();
-    }
-    bag.execute_batch("COMMIT").unwrap();
-    bag
-}
-
-#[test]
-fn a_bag_of_compressed_messages_may_unpack_to_more_than_a_gibibyte() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let mut image: Vec<_> =
-        (0..4000_u32).flat_map(|it| crc32fast::hash(&it.to_le_bytes()).to_le_bytes()).collect();
-    image.resize(8 << 20, 0);
-    let images = std::iter::repeat_n(zstd(&image), 130);
-    database(file.path(), images.chain(drive().chunks(FRAME).map(zstd)));
-    let outcome = report_on(file.path());
-    assert_eq!((outcome.status, outcome.err.as_str()), (Some(0), ""));
-    assert_eq!(outcome.json(), json(&drive(), &[]));
-}
-
-#[test]
-fn a_database_is_never_asked_to_compute_its_messages() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let hex: String = logs::robot().iter().map(|byte| format!("{byte:02x}")).collect();
-    let computed = format!(
-        "ALTER TABLE messages RENAME data TO old; ALTER TABLE messages ADD data AS (x'{hex}')"
-    );
-    database(file.path(), [vec![]].into_iter()).execute_batch(&computed).unwrap();
-    let outcome = report_on(file.path());
-    assert!(outcome.err.contains("not a Rangekeeper log"), "{}", outcome.out);
 }
 
 #[test]

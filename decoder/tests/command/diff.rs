@@ -169,10 +169,10 @@ fn the_largest_change_comes_first_and_new_and_vanished_ranges_last() {
     let old = ranges(&[("a", 100), ("b", 100), ("c", 100), ("d", 100), ("gone", 7)]);
     let new = ranges(&[("a", 110), ("b", 60), ("c", 101), ("d", 200), ("come", 9)]);
     let expected = "\
-Range  old mean  new mean    mean   noise     p50      p99  old max  new max  verdict
-d        100 ms    200 ms  +100%*   ±0.0%  +100%*   +100%    100 ms   200 ms   SLOWER
-b        100 ms   60.0 ms  -40.0%*  ±0.0%  -40.0%*  -40.0%   100 ms  60.0 ms   faster
-a        100 ms    110 ms  +10.0%*  ±0.0%  +10.0%*  +10.0%   100 ms   110 ms   SLOWER
+Range  old mean  new mean    mean   noise     min      p50      p99  old max  new max  verdict
+d        100 ms    200 ms  +100%*   ±0.0%  +100%*   +100%*   +100%    100 ms   200 ms   SLOWER
+b        100 ms   60.0 ms  -40.0%*  ±0.0%  -40.0%*  -40.0%*  -40.0%   100 ms  60.0 ms   faster
+a        100 ms    110 ms  +10.0%*  ±0.0%  +10.0%*  +10.0%*  +10.0%   100 ms   110 ms   SLOWER
 New   count   total     mean  observed max
 come    100  900 ms  9.00 ms       9.00 ms
 Vanished  count   total     mean  observed max
@@ -185,6 +185,35 @@ At a threshold of 5%: 2 slower, 1 faster, 1 same, 1 new, 1 vanished. --all lists
     let status = |option| diff(&old, &new, &[option]).status;
     assert_eq!(["-t99", "-t100%", "--name=b"].map(status), [Some(1), Some(0), Some(0)]);
     assert!(diff(&old, &new, &["-t0.1"]).err.contains("a share or a percentage"));
+}
+
+#[test]
+fn an_unclear_row_is_counted_and_fails_only_if_that_is_asked_and_it_may_be_slower() {
+    let (quick, slow) = (single(1, "plan", MS), single(2, "plan", 9 * MS));
+    let brief = diff(&quick, &slow, &[]).succeeded().out;
+    assert!(
+        !brief.contains("verdict") && crate::unwrapped(&brief).contains("is \"plan\", by +800%"),
+        "{brief}"
+    );
+    let strict = diff(&quick, &slow, &["--fail-on-unclear"]);
+    assert!(strict.status == Some(1) && strict.out.contains("9.00 ms  unclear"), "{}", strict.out);
+    diff(&slow, &quick, &["--fail-on-unclear"]).succeeded();
+}
+
+#[test]
+fn of_many_new_and_vanished_rows_the_first_are_listed_and_the_rest_counted() {
+    let log = |prefix: &str| {
+        let names = Vec::from_iter(('a'..='z').map(|letter| format!("{prefix} {letter}")));
+        ranges(&Vec::from_iter(names.iter().map(|it| (&it[..], 1)).chain([("both", 1)])))
+    };
+    let (old, new) = (log("gone"), log("come"));
+    let out = diff(&old, &new, &[]).out;
+    assert_eq!(
+        ["come ", "gone ", "and 21 more"].map(|text| out.matches(text).count()),
+        [5, 5, 2],
+        "{out}"
+    );
+    assert_eq!(diff(&old, &new, &["--all"]).out.matches("come ").count(), 26);
 }
 
 #[test]

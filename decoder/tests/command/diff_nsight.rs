@@ -2,7 +2,10 @@
 
 use crate::diff::{changes, diff};
 use crate::logs::{self, Writer};
-use crate::{column, fields, report};
+use crate::supervised::MS;
+use crate::{among, column, fields, report};
+use rangekeeper_core::frame::records::{Row, space};
+use rangekeeper_core::model::row_kind;
 use serde_json::json;
 
 const HEADING: &str = "Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Style,Range";
@@ -44,10 +47,66 @@ fn names_are_read_as_nsight_writes_them_and_as_csv_requires() {
 }
 
 #[test]
-fn a_line_that_is_taken_for_the_rest_of_a_name_is_pointed_out() {
-    let out =
-        diff(format!("{HEADING}\n{FIGURES}:plan\nthe end").as_bytes(), &log(&["plan"], 1), &[]).out;
-    assert!(out.contains(r#"old: "plan\nthe end" was read as one name"#), "{out}");
+fn text_after_a_row_is_refused_with_its_line_and_hides_no_regression() {
+    for range in [":plan", "plan", "\":plan,\""] {
+        let csv = format!("{HEADING}\n{FIGURES}:other\n{FIGURES}{range}\nthe end");
+        let outcome = diff(csv.as_bytes(), &log(&["plan", "plan,", "other"], 5), &[]);
+        outcome.assert_refused("old: line 4: \"the end\" is no row");
+    }
+}
+
+#[test]
+fn the_default_domain_may_lack_its_colon_as_in_version_2024_1() {
+    let names = ["Planner::solve", "::global", "a:b", "plain"];
+    let csv = |colon| {
+        format!("{HEADING}\n{}", names.map(|it| format!("{FIGURES}{colon}{it}\n")).concat())
+    };
+    for name in names {
+        let alone = format!("{HEADING}\n{FIGURES}{name}\n");
+        for old in [alone, csv(""), csv(":")] {
+            let (status, all) =
+                changes(old.as_bytes(), &log(&names, 5), &[&format!("--name={name}"), "--domain="]);
+            assert_eq!(
+                (status, fields(&all[0], ["name", "verdict"])),
+                (Some(1), json!([name, "slower"])),
+                "{old}"
+            );
+        }
+    }
+    let (_, all) = changes(csv("").as_bytes(), csv(":").as_bytes(), &[]);
+    assert_eq!(column(&all, "verdict"), json!(["same"; 4].to_vec()));
+    // Where other rows have the colon, this one is in the domain `a`.
+    let (_, all) = changes(
+        format!("{HEADING}\n{FIGURES}:plain\n{FIGURES}a:b").as_bytes(),
+        &log(&names[2..], 1),
+        &[],
+    );
+    assert_eq!(column(&all, "verdict"), json!(["same", "new", "vanished"]));
+}
+
+#[test]
+fn our_own_file_is_read_back_whatever_its_names_and_has_no_formula() {
+    let log = |each_ms| {
+        let mut log = Writer::new(1);
+        log.range(1, b"caf\xe9").samples(1, &[each_ms * MS; 50]);
+        for (domain, id) in ["=1+1", "'=1+1", " @x"].into_iter().zip(2..) {
+            log.text(space::DOMAIN, id, domain);
+            log.describe(Row { domain: id, ..logs::row(id, row_kind::PUSH_POP) }, "plan")
+                .samples(id, &[each_ms * MS; 50]);
+        }
+        log.finish()
+    };
+    let (_, folder) = among(&[("log", &log(1))], &["report", "log", "-fnsys-csv", "--out=csv"]);
+    let csv = std::fs::read(folder.path().join("csv")).unwrap();
+    let text = String::from_utf8_lossy(&csv);
+    assert_eq!(
+        [",'=1+1:plan", ",' @x:plan", "caf\u{fffd}"].map(|it| text.matches(it).count()),
+        [2, 1, 1],
+        "{text}"
+    );
+    assert_eq!(column(&changes(&csv, &log(5), &[]).1, "verdict"), json!(["slower"; 4].to_vec()));
+    // A spreadsheet has saved the other side's name in another encoding.
+    diff(&csv, &self::log(&["café"], 5), &[]).assert_refused("Save the file as UTF-8");
 }
 
 #[test]

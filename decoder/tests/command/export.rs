@@ -5,7 +5,7 @@ use crate::supervised::{MS, found, max, rule};
 use crate::{Outcome, among, feed, rangekeeper};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use rangekeeper_core::frame::records::*;
-use rangekeeper_core::model::Findings;
+use rangekeeper_core::model::{Findings, Launches, row_kind};
 use std::fs::{self, File};
 
 /// The rows, each as its fields in text.
@@ -138,4 +138,36 @@ fn a_full_disk_is_an_error_in_every_format() {
 fn sampled_gpu_work_is_pointed_out() {
     let (_, outcome) = parquet(&logs::sampled(), &[], "count");
     assert!(outcome.err.contains("2 of 20 launches"), "{}", outcome.err);
+}
+
+#[test]
+fn parquet_has_launches_that_were_not_timed_and_marks_and_counters_without_a_budget() {
+    let mut log = Writer::new(1);
+    log.usual(1, "plan", 1, 1)
+        .launches(1, Launches { count: 30, bytes: 0, timed: 3, timed_ns: 2100 });
+    log.work(logs::row(2, row_kind::KERNEL), "gemm", 20, &[1000; 2]).work(
+        logs::row(3, row_kind::KERNEL),
+        "idle",
+        9,
+        &[],
+    );
+    log.describe(logs::row(4, row_kind::COPY), "copy")
+        .samples(4, &[100])
+        .launches(4, Launches { count: 1, bytes: 64, ..Launches::EMPTY });
+    log.describe(logs::row(5, row_kind::COUNTER), "speed").values(5, &[1, 5]);
+    let mut rows = parquet(
+        &log.finish(),
+        &[],
+        "name count launches bytes gpu_launches gpu_timed_launches gpu_ns max_value",
+    )
+    .0;
+    rows.sort();
+    let expected = [
+        "\"copy\" 1 1 64 null null null null",
+        "\"gemm\" 2 20 null null null null null",
+        "\"idle\" 0 9 null null null null null",
+        "\"plan\" 1 null null 30 3 2100 null",
+        "\"speed\" 2 null null null null null 5.0",
+    ];
+    assert_eq!(rows, expected);
 }

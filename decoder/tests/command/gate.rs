@@ -53,13 +53,15 @@ fn the_table_ends_with_what_failed_and_why() {
 Range  check  limit  observed  outcome
 ──────────────────────────────────────
 plan     max  10 ms   30.0 ms   FAILED
-plan     p50   8 ms   6.03 ms   passed
 
 FAILED \"plan\", max: 1 of 4 took longer than 10 ms. The longest took 30.0 ms.
 
 Gate FAILED. Checks: 1 failed, 2 passed.
 ";
-    assert_eq!(gate(&log, &of_plan("max = '10 ms'\np50 = '8 ms'"), &[]).out, expected);
+    let toml = of_plan("max = '10 ms'\np50 = '8 ms'");
+    assert_eq!(gate(&log, &toml, &[]).out, expected);
+    assert!(gate(&log, &toml, &["--all"]).out.contains("plan     p50   8 ms   6.03 ms   passed\n"));
+    assert_eq!(gate(&log, &of_plan("max = '1 s'"), &[]).out, "Gate passed. Checks: 2 passed.\n");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::{Outcome, among, assert_says, configuration};
 use rangekeeper_core::frame::records::{Row, space};
 use rangekeeper_core::model::row_kind;
 
-fn suggest(log: &[u8]) -> Outcome {
+pub fn suggest(log: &[u8]) -> Outcome {
     among(&[("log", log)], &["gate", "--suggest", "log"]).0.succeeded()
 }
 
@@ -19,12 +19,12 @@ fn limits_are_round_figures_above_what_was_observed() {
 [[range]]  # 1,000 instances
 domain = ""
 name = "plan"
-p50 = "5.3 ms"  # was at most 4.21 ms
-p99 = "5.3 ms"  # was at most 4.21 ms
-max = "8.5 ms"  # was at most 4.21 ms
+p50 = "6.4 ms"  # was at most 4.21 ms
+p99 = "19 ms"  # was at most 4.21 ms
+max = "34 ms"  # was at most 4.21 ms
 "#;
     assert!(toml.ends_with(expected), "{toml}");
-    let slower = checks(&run(6 * MS), &toml, &[]);
+    let slower = checks(&run(20 * MS), &toml, &[]);
     assert_eq!(slower, ["plan max passed", "plan p50 failed", "plan p99 failed"]);
 }
 
@@ -62,18 +62,44 @@ fn what_makes_it_a_poor_start_is_said() {
     let mut log = Writer::new(1);
     log.range(500, b"caf\xe9").samples(500, &[MS]);
     for id in 1..=300 {
-        log.usual(id, &format!("range {id}"), 2, 1);
+        log.usual(id, &format!("range {id}"), 20, 1);
     }
     let log = log.open(&[(1, at(7, 0, 900))], 0).kill();
     let Outcome { out: toml, err, .. } = suggest(&log);
     let warnings = [
         "left no end marker",
         "\"caf\\xe9\" gets no entry",
-        "a target only 256",
+        "A target holds 256 entries, so 43 names",
         "open for 900 ms",
     ];
     assert_says(&err, &warnings);
-    assert_eq!(gate(&log, &toml, &["--allow=no_end,open"]).status, Some(0));
+    assert_eq!(gate(&log, &toml, &["--allow=no_end"]).status, Some(0));
+    configuration::compiled(&toml);
+}
+
+#[test]
+fn a_warm_up_loosens_no_limit_and_what_runs_only_then_or_seldom_gets_no_entry() {
+    let run = |first_ms, each_ms, has_others| {
+        let mut log = Writer::new(1);
+        log.range(1, "plan").samples(1, &[vec![first_ms * MS; 3], vec![each_ms * MS; 20]].concat());
+        if has_others {
+            log.usual(2, "load weights", 200, 1).usual(3, "replan", 2, 9);
+        }
+        (0..9).for_each(|_| _ = log.next_window().samples(1, &[each_ms * MS; 30]));
+        log.finish()
+    };
+    let toml = suggest(&run(200, 2, true)).out;
+    let expected = r#"name = "plan"
+p50 = "3.1 ms"  # was at most 2.00 ms
+# No `max`: its warm-up took up to 200 ms, and later instances 2.00 ms.
+period = "33.3 ms"
+"#;
+    assert_says(&toml, &[expected, "Left out: 2 names"]);
+    assert_eq!(toml.matches("[[range]]").count(), 1);
+    assert_eq!(
+        [2, 4].map(|each_ms| gate(&run(900, each_ms, false), &toml, &[]).status),
+        [Some(0), Some(1)]
+    );
 }
 
 #[test]

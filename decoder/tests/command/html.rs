@@ -13,14 +13,32 @@ fn data(log: &[u8], options: &[&str]) -> Value {
     serde_json::from_str(rest.split_once('<').unwrap().0).unwrap()
 }
 
+fn course(data: &Value, row: usize) -> &Value {
+    &data["rows"][row]["times"]["courses"][0]
+}
+
 #[test]
-fn a_point_is_a_window_and_a_pause_breaks_the_line() {
-    let data =
-        data(&in_windows(1, "plan", &[vec![10, 20, 30], vec![25], vec![], vec![], vec![7]]), &[]);
-    assert_eq!(data["origin_ms"], BOOT / MS);
-    let points =
-        json!([[1000, 20, 30, 30, 3, 0], [2000, 25, 25, 25, 1, 0], null, [5000, 7, 7, 7, 1, 0]]);
-    assert_eq!(data["rows"][0]["times"]["points"], points);
+fn a_point_is_a_window_and_its_maximum_stands_where_that_began() {
+    let mut log = Writer::new(1);
+    log.range(1, "plan")
+        .samples(1, &[2 * MS, 3 * MS])
+        .record(Record::Worst(1, at(7, 120, 3)))
+        .next_window();
+    // The rotation repeats the run's worst.
+    log.samples(1, &[MS])
+        .record(Record::Worst(1, at(7, 120, 3)))
+        .record(Record::Worst(1, at(7, 1900, 1)));
+    let data = data(&log.next_window().open(&[], 0).next_window().samples(1, &[7]).finish(), &[]);
+    assert_eq!(course(&data, 0)["origin_ms"], BOOT / MS);
+    let places = course(&data, 0)["points"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| json!([it[0], it[1], it[2], it[5], it[6]]));
+    assert_eq!(
+        Value::from_iter(places),
+        json!([[0, 1000, 120, 3 * MS, 2], [1000, 1000, 900, MS, 1], [3000, 1000, 500, 7, 1]])
+    );
     assert_eq!(data["attention"], json!([]));
 }
 
@@ -32,16 +50,45 @@ fn thinning_keeps_every_maximum_where_it_was_and_merges_histograms() {
     let spikes = [(0, 900), (4321, 700), (8999, 800)];
     spikes.iter().for_each(|(number, nanos)| windows[*number].push(*nanos));
     let log = in_windows(1, "plan", &windows);
-    let times = data(&log, &[])["rows"][0]["times"].take();
-    let points = times["points"].as_array().unwrap();
+    let own = course(&data(&log, &[]), 0).clone();
+    let points: Vec<[u64; 7]> = serde_json::from_value(own["points"].clone()).unwrap();
     assert!((1000..=2000).contains(&points.len()), "{}", points.len());
-    let peaks =
-        points.iter().filter(|point| point[3].as_u64() > Some(30)).map(|it| json!([it[0], it[3]]));
-    let expected = spikes.map(|(number, nanos)| json!([(number + 1) * 1000, nanos]));
-    assert_eq!(Vec::from_iter(peaks), expected);
-    assert!(points.iter().all(|point| point[1] == 10 && (point[3] != 30 || point[2] == 30)));
-    assert_eq!(points.iter().map(|point| point[4].as_u64().unwrap()).sum::<u64>(), 27_003);
-    assert!(data(&Dice(1).shuffled(&log), &[])["rows"][0]["times"] == times);
+    let peaks = points.iter().filter(|it| it[5] > 30).map(|it| (it[0] + it[2], it[5]));
+    assert_eq!(
+        Vec::from_iter(peaks),
+        spikes.map(|(number, nanos)| (number as u64 * 1000 + 500, nanos))
+    );
+    assert!(points.iter().all(|it| it[3] == 10 && (it[5] != 30 || it[4] == 30)));
+    assert_eq!(points.iter().map(|it| it[6]).sum::<u64>(), 27_003);
+    assert!(*course(&data(&Dice(1).shuffled(&log), &[]), 0) == own);
+}
+
+#[test]
+fn the_runs_with_the_longest_instances_are_apart_and_the_others_share_a_course_that_lacks_none() {
+    let data =
+        data(&Vec::from_iter((1..=12).map(|run| single(run, "plan", run * MS))).concat(), &[]);
+    let courses = &data["rows"][0]["times"]["courses"];
+    assert_eq!(column(courses, "max_ns"), Value::from_iter((4..=12).rev().map(|it| it * MS)));
+    assert_eq!(fields(&courses[8], ["run", "run_count", "count"]), json!([null, 4, 4]));
+    assert_eq!(courses[8]["points"][0][6], 4);
+}
+
+#[test]
+fn a_frame_of_the_flame_graph_is_as_wide_as_its_time_and_a_range_names_its_caller() {
+    let mut log = Writer::new(1);
+    log.usual(1, "cycle", 2, 10).usual(2, "plan", 2, 6);
+    for (parent, row, each_ms) in [(0, 1, 10), (1, 2, 6)] {
+        let calls = Calls { count: 2, total_ns: 2 * each_ms * MS, max_ns: each_ms * MS };
+        log.record(Record::LifetimeCalls(Pair { parent, row }, calls));
+    }
+    let data = data(&log.finish(), &[]);
+    let frames = data["calls"]["frames"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| fields(it, ["name", "depth", "width_ns"]));
+    assert_eq!(Value::from_iter(frames), json!([["cycle", 0, 20 * MS], ["plan", 1, 12 * MS]]));
+    assert_eq!(data["tables"][0]["lines"][1][2].as_array().unwrap().last().unwrap()[0], "cycle");
 }
 
 #[test]
@@ -78,7 +125,7 @@ fn a_hang_needs_no_budget_to_be_pointed_out_and_every_open_range_is_listed() {
     assert_eq!(column(&data["attention"], "row"), json!([0]));
     assert_eq!(data["open"].as_array().unwrap().len(), 3);
     assert_eq!(data["open"][2], "and 3 more");
-    assert_eq!(data["extent_ms"], json!([0, 2000]));
+    assert_eq!(data["runs"][0]["extent_ms"], json!([0, 2000]));
 }
 
 #[test]
@@ -98,7 +145,7 @@ fn a_trigger_needs_attention_and_a_filter_is_stated() {
 fn a_maximum_of_a_lost_window_is_kept_and_the_row_says_what_it_lacks() {
     let log = in_windows(1, "plan", &[vec![1], vec![99], vec![2]]);
     let row = &data(&without(&log, &[1]), &[])["rows"][0];
-    assert_eq!(row["times"]["max_ns"], 99);
+    assert_eq!(row["times"]["courses"][0]["max_ns"], 99);
     assert!(row["notes"].to_string().contains("hold 2 of its 3 instances"));
 }
 
@@ -108,9 +155,9 @@ fn times_are_no_dates_where_the_wall_clock_is_unknown_or_steps() {
         let mut log = Writer::new(1);
         log.range(1, "plan").samples(1, &[5]).next_window().header.wall_ns = wall_ns;
         let data = data(&log.samples(1, &[6]).finish(), &[]);
-        let points = &data["rows"][0]["times"]["points"];
-        assert_eq!(data["origin_ms"], json!(null));
-        assert_eq!([&points[0][0], &points[1][0]], [1000, 2000]);
+        let points = &course(&data, 0)["points"];
+        assert_eq!(course(&data, 0)["origin_ms"], json!(null));
+        assert_eq!([&points[0][0], &points[1][0]], [0, 1000]);
     }
 }
 
@@ -133,6 +180,6 @@ fn groups_and_filters_are_those_of_any_report() {
     let log = [logs::robot(), single(2, "plan", MS)].concat();
     let data = data(&log, &["--group-by=label:unit", "--name=plan"]);
     assert_eq!(column(&data["rows"], "group"), json!(["unit=7", "no unit"]));
-    let peak = |row: usize| &data["rows"][row]["times"]["points"][0][3];
+    let peak = |row: usize| &course(&data, row)["points"][0][5];
     assert_eq!([peak(0), peak(1)], [60 * MS, MS]);
 }

@@ -182,3 +182,36 @@ fn a_name_cannot_command_a_terminal() {
 fn a_log_without_incidents_says_whether_it_had_a_budget() {
     assert_says(&unwrapped(&incidents(&planner(1).finish(), &[]).out), &["it has no budget"]);
 }
+
+#[test]
+fn incidents_outside_the_chosen_time_or_runs_are_counted() {
+    let mut log = planner(1);
+    (1..=3).for_each(|number| {
+        _ = log.incident(incident(number, alarm::OVERRUN, at(7, 100, 40)), &[]).next_window()
+    });
+    let log = [log.open(&[], 0).finish(), planner(2).finish()].concat();
+    for (choice, said, outside) in [
+        (
+            "--from=@1700000003.5",
+            "No incident is in the chosen time. The log has 3 incidents outside that.",
+            3,
+        ),
+        (
+            "--from=@1800000000",
+            "No incident is in the chosen time. The log has 3 incidents outside that.",
+            3,
+        ),
+        ("--from=@1700000002.5", "Shown: 1 of 3 incidents. Outside the chosen time: 2.", 2),
+        (
+            "--run=0000000000000002",
+            "No incident is in the chosen runs. The log has 3 incidents outside that.",
+            3,
+        ),
+    ] {
+        assert_says(&unwrapped(&incidents(&log, &[choice]).out), &[said]);
+        assert_eq!(
+            fields(&incidents_json(&log, &[choice]), ["total", "outside"]),
+            json!([3, outside])
+        );
+    }
+}

@@ -4,6 +4,7 @@
 
 mod ages;
 mod bad_input;
+mod bags;
 mod budgets;
 mod calls;
 mod causes;
@@ -13,15 +14,18 @@ mod configuration;
 mod containers;
 mod culprits;
 mod diff;
+mod diff_load;
 mod diff_nsight;
 mod drift;
 mod export;
 mod figures;
+mod flags;
 mod fleet;
 mod formats;
 mod gate;
 mod gate_periods;
 mod gate_processes;
+mod gate_rates;
 mod gate_streaks;
 mod gate_suggest;
 mod gpu;
@@ -34,6 +38,7 @@ mod library;
 mod logs;
 mod losses;
 mod open_ranges;
+mod output;
 mod previews;
 mod programs;
 mod properties;
@@ -92,7 +97,8 @@ fn file_with(bytes: impl AsRef<[u8]>) -> NamedTempFile {
 }
 
 fn rangekeeper(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rangekeeper"));
+    let mut command =
+        Command::new(std::env::var("KNOB_BIN").unwrap_or(env!("CARGO_BIN_EXE_rangekeeper").into()));
     command.args(arguments).env_remove("COLUMNS");
     command
 }

@@ -35,7 +35,7 @@ fn a_suggestion_has_an_entry_for_each_program() {
     let toml = suggest(&both(76_000)).out;
     assert_says(
         &toml,
-        &["process = \"camera\"\ndomain = \"\"\nname = \"publish\"\np50 = \"95 µs\""],
+        &["process = \"camera\"\ndomain = \"\"\nname = \"publish\"\np50 = \"140 µs\""],
     );
     assert_eq!(toml.matches("process = ").count(), 4);
     let failed =

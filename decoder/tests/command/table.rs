@@ -89,3 +89,27 @@ fn split_gives_each_run_its_own_table() {
     let (first, second) = out.split_once("Run 0000000000000002").unwrap();
     assert!(first.contains("plan 1 2 ns") && second.contains("plan 1 3 ns"), "{out}");
 }
+
+#[test]
+fn a_row_is_chosen_by_its_name_as_any_table_prints_it() {
+    let counts = |option: &str| {
+        crate::column(&crate::json(&logs::robot(), &[option])["ranges"], "total_ns").to_string()
+    };
+    for name in ["detect [left]", "vision: detect [left]", "det* [l*]"] {
+        assert_eq!(counts(&format!("--name={name}")), "[10000000]", "{name}");
+    }
+    assert_eq!(["--name=*left*", "--name=upload (start/end)"].map(counts), ["[]", "[10000000]"]);
+    assert_eq!(counts("--domain=(default domain)"), counts("--domain="));
+
+    let (mut log, kernel) =
+        (logs::Writer::new(1), |id| logs::row(id, rangekeeper_core::model::row_kind::KERNEL));
+    log.work(kernel(1), "_Z5scalePfi", 1, &[5]).work(kernel(2), "_Z5scalePdi", 1, &[7]);
+    let report = crate::json(
+        &log.range(3, "a\nb").samples(3, &[9]).finish(),
+        &["--name=scale #2", "--name=a\\nb"],
+    );
+    assert_eq!(
+        ["gpu", "ranges"].map(|list| crate::column(&report[list], "total_ns").to_string()),
+        ["[5]", "[9]"]
+    );
+}

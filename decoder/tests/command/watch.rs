@@ -4,7 +4,7 @@ use crate::logs::{self, FRAME, Writer, in_windows, single};
 use crate::stack::{PROGRAMS, STACK, Stack};
 use crate::supervised::MS;
 use crate::{among, file_with, rangekeeper};
-use rangekeeper_core::frame::records::{Record, end};
+use rangekeeper_core::frame::records::{Record, State, end, fact, space};
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::net::{TcpStream, UdpSocket};
@@ -292,5 +292,34 @@ fn stale_data_is_served() {
     assert_has(
         &page,
         &["range_oldest_input_seconds{PLAN} 0.88", "range_max_age_seconds{PLAN} 0.1"],
+    );
+}
+
+#[test]
+fn a_process_that_has_died_or_was_degraded_is_named_and_durations_have_a_histogram() {
+    let mut log = Writer::new(1);
+    log.text(space::FACT, fact::EXECUTABLE, "/opt/planner")
+        .range(1, "plan")
+        .samples(1, &[(1 << 20) - 1, 1 << 20, 1 << 20]);
+    log.record(Record::State(State {
+        degraded: rangekeeper_core::model::status::CALL_LOST,
+        ..State::default()
+    }));
+    let file = file_with(
+        [log.record(Record::End(end::SIGNAL + 11)).kill(), single(2, "other", MS)].concat(),
+    );
+    let page = Watch::start(file.path(), &[]).wait_for("runs{state=\"ended\"} 2");
+    let planner = r#"run="0000000000000001",process="planner",process_id="""#;
+    assert_has(
+        &page,
+        &[
+            &format!(r#"run_state{{{planner},state="died",signal="SIGSEGV"}} 1"#),
+            &format!(r#"run_degraded{{{planner},reason="call_lost"}} 1"#),
+            r#"run_state{run="0000000000000002",process="",process_id="",state="finished"} 1"#,
+            r#"range_elapsed_seconds_bucket{PLAN,le="0.000524287"} 0"#,
+            r#"range_elapsed_seconds_bucket{PLAN,le="0.001048575"} 1"#,
+            r#"range_elapsed_seconds_bucket{PLAN,le="0.002097151"} 3"#,
+            "range_elapsed_seconds_count{PLAN} 3",
+        ],
     );
 }

@@ -17,10 +17,12 @@ use rangekeeper_ffi::{clock, platform, run};
 const PERIOD: Nanos = Nanos(10_000_000);
 /// Waking costs more than an empty poll. A burst that ends the quiet may be tallied.
 const IDLE_PERIOD: Nanos = Nanos(140_000_000);
+const LEAST_READING_GAP: Nanos = Nanos(7_000_000);
 
 pub fn collect() {
     let (mut watch, mut names, mut previews) = (Watch::NEW, names::Watch::NEW, Previews::NEW);
     let (began, mut clocks) = (platform::monotonic(), Clocks::NEW);
+    let mut last_reading = Nanos(0);
     catch::allow_faults();
     loop {
         let (is_idle, has_budgets) =
@@ -31,7 +33,9 @@ pub fn collect() {
         }
         let unwatched = if is_idle && !has_budgets { IDLE_PERIOD } else { PERIOD };
         let pause = watchdog::pause(PERIOD).unwrap_or(unwatched);
-        previews.sleep(pause);
+        let now = platform::monotonic();
+        let window = run::with_collector(|it, _, _| it.until_window_ends(now, &RECORDER));
+        previews.sleep(window.unwrap_or(pause).min(pause));
         if platform::monotonic().saturating_sub(began) > Nanos::SECOND {
             catch::install();
         }
@@ -44,8 +48,12 @@ pub fn collect() {
                 break;
             }
         }
-        // A new process is not idle yet, so its first ranges have a reading before them.
-        clocks.read(run::is_idle() == Some(true) && !has_budgets);
+        // Short windows bring more polls, and must not use up the history of readings.
+        if platform::monotonic().saturating_sub(last_reading) >= LEAST_READING_GAP {
+            last_reading = platform::monotonic();
+            // A new process is not idle yet, so its first ranges have a reading before them.
+            clocks.read(run::is_idle() == Some(true) && !has_budgets);
+        }
         previews.take_if_due();
         match watch.look() {
             Host::Running => {}

@@ -10,11 +10,10 @@ use crate::root;
 use crate::target::Target;
 
 pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
-    let processor = target.triple.as_deref().and_then(|triple| triple.split('-').next());
     for name in ["rangekeeper-config.cmake", "rangekeeper-config-version.cmake"] {
         let text = fs::read_to_string(root().join("ffi/cmake").join(name))?
             .replace("@VERSION@", VERSION)
-            .replace("@PROCESSOR@", processor.unwrap_or(std::env::consts::ARCH));
+            .replace("@PROCESSOR@", target.processor());
         prefix.write(format!("lib/cmake/rangekeeper/{name}"), text)?;
     }
 

@@ -11,7 +11,7 @@ use crate::target::Target;
 use crate::{root, run, work_dir, wrappers};
 
 /// `rangekeeper check` and `run` know this name.
-const SHARED_RUNTIME: &str = "librangekeeper_shared_runtime.so.1";
+pub const SHARED_RUNTIME: &str = "librangekeeper_shared_runtime.so.1";
 
 pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
     let work = work_dir(format!("dist-work/{}", target.name()))?;

@@ -1,4 +1,4 @@
-//! Builds what users link and run: a relocatable prefix, and a tarball of it.
+//! Builds what users link and run: a relocatable prefix, and a tarball and a wheel of it.
 
 mod extract;
 mod finders;
@@ -7,6 +7,7 @@ mod notices;
 mod prefix;
 pub mod programs;
 mod tarball;
+mod wheel;
 
 pub use extract::extract_runtime;
 
@@ -17,7 +18,7 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::target::Target;
-use crate::{files_below, run, work_dir};
+use crate::{files_below, run, target_dir, work_dir};
 use prefix::Prefix;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -29,6 +30,12 @@ pub struct Options {
     /// The prefix to fill [default: target/dist]
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,
+    /// Where the tarball and the wheel go [default: target]
+    #[arg(long, value_name = "FOLDER")]
+    pub archives: Option<PathBuf>,
+    /// Link with this machine's compiler and for its glibc, and not for glibc 2.31
+    #[arg(long, conflicts_with = "triple")]
+    pub native: bool,
     /// Only the libraries, the headers, and the files for CMake and pkg-config
     #[arg(long)]
     pub libraries_only: bool,
@@ -40,6 +47,8 @@ pub struct Options {
 pub struct Package {
     pub prefix: PathBuf,
     pub tarball: Option<PathBuf>,
+    /// Only a build for Linux has one.
+    pub wheel: Option<PathBuf>,
 }
 
 /// Builds this machine's libraries and headers, and returns the prefix. Any number of processes may
@@ -71,15 +80,20 @@ pub fn with_command(folder: &Path, is_debug: bool) -> Result<PathBuf> {
 }
 
 pub fn package(options: &Options) -> Result<Package> {
-    let Options { target, debug_commands, .. } = options;
+    let Options { debug_commands, native, libraries_only, .. } = options;
+    let is_portable = options.target.is_linux() && !native && !libraries_only;
+    let target = &Target { is_portable, ..options.target.clone() };
     let folder = options.out.clone().map_or_else(|| work_dir("dist"), Ok)?;
     let mut prefix = with_libraries(target, &folder)?;
-    if options.libraries_only {
-        return Ok(Package { prefix: prefix.folder, tarball: None });
+    if *libraries_only {
+        return Ok(Package { prefix: prefix.folder, tarball: None, wheel: None });
     }
     // The command compiles configurations, and has the default limits for that.
-    let machine =
-        Target { triple: target.triple.clone().filter(|_| target.is_linux()), ..Target::default() };
+    let machine = Target {
+        triple: target.triple.clone().filter(|_| target.is_linux()),
+        is_portable,
+        ..Target::default()
+    };
     let command = machine.build_command("rangekeeper", *debug_commands)?;
     prefix.copy_stripped(&machine, &command, "bin/rangekeeper")?;
     if target.is_linux() {
@@ -94,7 +108,22 @@ pub fn package(options: &Options) -> Result<Package> {
     documents(&runs_here, &prefix)?;
     notices::install(target, &machine, &prefix)?;
     prefix.remove_unwritten()?;
-    Ok(Package { tarball: Some(tarball::make(options, &prefix)?), prefix: prefix.folder })
+    let archives = options.archives.clone().unwrap_or_else(target_dir);
+    std::fs::create_dir_all(&archives)?;
+    let wheel = target.is_linux().then(|| wheel::make(target, &prefix, &archives)).transpose()?;
+    Ok(Package {
+        tarball: Some(tarball::make(options, &prefix, &archives)?),
+        wheel,
+        prefix: prefix.folder,
+    })
+}
+
+/// A wheel of this machine's libraries and of a command that has been built, which saves a test minutes.
+pub fn wheel_with(command: &Path, folder: &Path) -> Result<PathBuf> {
+    let host = Target { is_portable: true, ..Target::default() };
+    let prefix = with_libraries(&host, &folder.join("prefix"))?;
+    prefix.copy_stripped(&host, command, "bin/rangekeeper")?;
+    wheel::make(&host, &prefix, folder)
 }
 
 fn with_libraries(target: &Target, folder: &Path) -> Result<Prefix> {

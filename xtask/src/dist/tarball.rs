@@ -11,19 +11,17 @@ use tar::{Builder, HeaderMode};
 
 use super::prefix::Prefix;
 use super::{Options, VERSION};
-use crate::target_dir;
 
-pub fn make(options: &Options, prefix: &Prefix) -> Result<PathBuf> {
+pub fn make(options: &Options, prefix: &Prefix, folder: &Path) -> Result<PathBuf> {
     let machine = format!("{}-linux", std::env::consts::ARCH);
     let build = options.target.name().replace("host", &machine);
     let name = format!(
         "rangekeeper-{VERSION}-{build}{}",
         if options.debug_commands { "-debug" } else { "" }
     );
-    let path = target_dir().join(format!("{name}.tar.gz"));
-    let partial = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o644))
-        .tempfile_in(target_dir())?;
+    let path = folder.join(format!("{name}.tar.gz"));
+    let partial =
+        tempfile::Builder::new().permissions(Permissions::from_mode(0o644)).tempfile_in(folder)?;
     let mut tarball = Builder::new(GzEncoder::new(partial, Compression::fast()));
     tarball.mode(HeaderMode::Deterministic);
     for file in prefix.files() {

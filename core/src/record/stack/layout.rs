@@ -49,8 +49,8 @@ pub(super) struct Slot {
     /// `Limit::NEVER` for the floor, and for a range that has an id or has been amended or covered.
     pub limit: Cell<Limit>,
     pub children_ticks: Cell<u64>,
-    /// The bits of all other slots.
-    pub others: Cell<u64>,
+    /// The bits of all other slots. A microcontroller has no space for them, and works them out.
+    pub others: [Cell<u64>; !IS_MICROCONTROLLER as usize],
     /// The evicted pushes that lie on it. A free slot has none.
     pub covers: Cell<u32>,
     pub below: Cell<Link>,
@@ -136,7 +136,9 @@ impl Stack {
 
     #[inline(always)]
     pub(super) fn release(&self, slot: &Slot) {
-        let others = slot.others.get();
+        let offset = || core::ptr::from_ref(slot).addr().wrapping_sub(self.slots.as_ptr().addr());
+        let bit = || offset().checked_div(size_of::<Slot>()).unwrap_or(0).wrapping_sub(1) as u32;
+        let others = slot.others.first().map_or_else(|| !1_u64.rotate_left(bit()), Cell::get);
         // Sync "slot-taken": whoever sees the slot free finds its sample.
         self.taken.store(self.taken.load(Relaxed) & others, Release);
     }

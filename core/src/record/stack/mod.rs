@@ -138,7 +138,7 @@ impl Stack {
         self.taken.store(0, Release);
         for (slot, bit) in self.slots.iter().skip(1).zip(0..rolled(OPEN_PUSHES) as u32) {
             slot.covers.set(0);
-            slot.others.set(!1_u64.rotate_left(bit));
+            slot.others.iter().for_each(|others| others.set(!1_u64.rotate_left(bit)));
         }
         for top in self.domains.iter().take(rolled(DomainId::COUNT)) {
             top.depth.set(0);

@@ -3,6 +3,7 @@
 use super::elf::{Depth, Elf, Runtime, Target};
 use super::process::Process;
 use super::search::Search;
+use crate::command::installation::{self, HOW_TO_GET};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
@@ -26,17 +27,14 @@ impl fmt::Display for Obstacle {
             Self::WithoutGlibc => "the program is static, or has another C library than glibc",
             Self::Privileged => "the program is set-user-id or set-group-id",
             Self::OtherTarget => "the program is for another processor than the shared runtime",
-            Self::NoRuntime => "there is no shared runtime in the folder lib beside this command's",
+            Self::NoRuntime => {
+                return write!(
+                    out,
+                    "there is no shared runtime, as this command has no libraries. {HOW_TO_GET}"
+                );
+            }
         })
     }
-}
-
-/// The libraries that belong to this command: in its prefix, or those of the build that made it.
-pub fn installed(file: &str) -> Option<PathBuf> {
-    let command = env::current_exe().ok()?;
-    let above = command.parent()?.parent()?;
-    let places = ["lib", "dist/lib"].map(|folder| above.join(folder).join(file));
-    places.into_iter().find(|it| it.is_file())
 }
 
 /// What the variable should be for this program. One that names a file which cannot be loaded
@@ -47,7 +45,7 @@ pub fn runtime_for(program: Option<&Path>, search: &Search) -> Result<PathBuf, O
     if let Some(obstacle) = process.as_ref().and_then(obstacle) {
         return Err(obstacle);
     }
-    let path = installed(SHARED_RUNTIME).ok_or(Obstacle::NoRuntime)?;
+    let path = installation::library(SHARED_RUNTIME).ok_or(Obstacle::NoRuntime)?;
     let runtime = Elf::read(&path, Depth::Linkage).map_err(|_| Obstacle::NoRuntime)?;
     let target = process.map_or_else(own_target, |it| Some(it.modules[0].elf()?.target));
     target.is_none_or(|it| it == runtime.target).then_some(path).ok_or(Obstacle::OtherTarget)

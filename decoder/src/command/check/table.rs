@@ -1,9 +1,10 @@
 //! The verdicts, for people.
 
 use super::elf::Runtime;
-use super::injection::{self, SHARED_RUNTIME, VARIABLE};
+use super::injection::{SHARED_RUNTIME, VARIABLE};
 use super::verdict::Coverage;
 use super::{Checked, CheckedModule};
+use crate::command::installation;
 use crate::text;
 
 /// The longest verdict, and a gap.
@@ -29,7 +30,7 @@ fn on_injection(checked: &Checked, columns: Option<usize>) -> String {
     if names.is_empty() {
         return String::new();
     }
-    let runtime = injection::installed(SHARED_RUNTIME)
+    let runtime = installation::library(SHARED_RUNTIME)
         .map_or_else(|| format!("<prefix>/lib/{SHARED_RUNTIME}"), |path| text::path(&path));
     let advice = format!(
         "Prebuilt, with annotations: {}. To record these without relinking, start the program \

@@ -24,7 +24,7 @@ impl Shape {
 
 pub const TOP: Shape = Shape {
     title: "the top level",
-    keys: "window, startup, poll_gap, hold, shutdown, recording, range, value, gpu, chain, ignore, kernels",
+    keys: "window, startup, poll_gap, hold, shutdown, periods_by_count, recording, range, value, gpu, chain, ignore, kernels",
 };
 pub const RANGE: Shape = Shape {
     title: "[[range]]",

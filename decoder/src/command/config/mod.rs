@@ -35,9 +35,16 @@ const LONGEST_SOURCE: u64 = 4 << 20;
 
 pub struct Compiled {
     pub bytes: Vec<u8>,
-    /// What it leaves out: the limits on percentiles, and `shutdown`.
+    /// What it leaves out: the limits on percentiles, and these settings.
     pub percentiles: usize,
-    pub has_shutdown: bool,
+    pub for_gate: ForGate,
+}
+
+/// The settings that only `gate` reads.
+#[derive(Clone, Copy, Default)]
+pub struct ForGate {
+    pub shutdown_ns: Option<u64>,
+    pub periods_by_count: bool,
 }
 
 /// What a file in TOML says.
@@ -45,7 +52,7 @@ struct Parsed<'a> {
     head: Head<'a>,
     entries: Vec<Placed<'a>>,
     chains: &'a [PlacedChain],
-    shutdown_ns: Option<u64>,
+    for_gate: ForGate,
 }
 
 /// The compiled form of the file at `path`, which holds TOML or is compiled already.
@@ -63,30 +70,26 @@ pub fn of_bytes(name: &str, bytes: Vec<u8>) -> Result<Compiled> {
     if let Some((index, message)) = conflicts::passed_limits(&entries).first() {
         bail!("{name}: entry {}: {message}", index + 1);
     }
-    Ok(Compiled { bytes, percentiles: 0, has_shutdown: false })
+    Ok(Compiled { bytes, percentiles: 0, for_gate: ForGate::default() })
 }
 
-/// What `each` makes of a file's entries and their percentiles, its `shutdown` and its chains. They need not fit a target.
+/// What `each` makes of a file's entries and their percentiles, its settings for `gate` and its chains. They need not fit a target.
 pub fn entries<T>(
     name: &str,
     bytes: &[u8],
     each: impl Fn(&Entry<'_>, Vec<Percentile>) -> T,
-) -> Result<(Vec<T>, Option<u64>, Vec<Chain>)> {
+) -> Result<(Vec<T>, ForGate, Vec<Chain>)> {
     if is_compiled(bytes) {
         let blob = open(bytes).context(name.to_owned())?;
         return Ok((
             blob.entries().map(|it| each(&it, Vec::new())).collect(),
-            None,
+            ForGate::default(),
             Chain::all(blob.head.chains),
         ));
     }
-    parse(name, bytes, |Parsed { entries, chains, shutdown_ns, .. }, _| {
+    parse(name, bytes, |Parsed { entries, chains, for_gate, .. }, _| {
         let chains = chains.iter().map(|it| it.chain.clone()).collect();
-        (
-            entries.into_iter().map(|it| each(&it.entry, it.percentiles)).collect(),
-            shutdown_ns,
-            chains,
-        )
+        (entries.into_iter().map(|it| each(&it.entry, it.percentiles)).collect(), for_gate, chains)
     })
 }
 
@@ -136,12 +139,14 @@ fn parse<T>(
     let compiled = chains::compiled(chains.iter().map(|it| &it.chain));
     let head = Head { settings, kernels: kernels.as_bytes(), entries: 0, chains: &compiled };
     let shutdown_ns = top.measure("shutdown", duration::parse);
-    let result = finish(Parsed { head, entries, chains, shutdown_ns }, &problems);
+    let for_gate =
+        ForGate { shutdown_ns, periods_by_count: top.flag("periods_by_count") == Some(true) };
+    let result = finish(Parsed { head, entries, chains, for_gate }, &problems);
     if problems.count() > 0 { Err(refuse(problems)) } else { Ok(result) }
 }
 
 fn compile(
-    Parsed { head, entries: mut all, chains, shutdown_ns }: Parsed<'_>,
+    Parsed { head, entries: mut all, chains, for_gate }: Parsed<'_>,
     problems: &Problems,
 ) -> Compiled {
     let percentiles = all.iter().map(|placed| placed.percentiles.len()).sum();
@@ -156,5 +161,5 @@ fn compile(
     if bytes.is_none() && problems.count() == 0 {
         problems.add(0, "this is too much for the target. Use fewer or shorter names.");
     }
-    Compiled { bytes: bytes.unwrap_or_default(), percentiles, has_shutdown: shutdown_ns.is_some() }
+    Compiled { bytes: bytes.unwrap_or_default(), percentiles, for_gate }
 }

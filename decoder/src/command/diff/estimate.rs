@@ -1,10 +1,10 @@
-//! How far a row's mean and percentiles could be off by chance.
+//! How far a row's mean, minimum and percentiles could be off by chance.
 //!
 //! Instances are not independent: load, heat and input change slowly. So the uncertainty comes from how
 //! stretches of the log differ (batch means), and is never less than if they were independent.
 
 use super::Measured;
-use crate::decode::{Bucket, Stretch};
+use crate::decode::{Bucket, Distribution, Stretch};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::ops::RangeInclusive;
 
@@ -15,6 +15,11 @@ const FEWEST_DEGREES: f64 = 4.0;
 const GREATEST_CORRELATION: f64 = 0.9;
 /// In buckets. Steady durations that just cross into the next seem to move by a whole one.
 const RESOLUTION: f64 = 1.1;
+
+/// With fewer instances, the minimum is just one of them.
+const FEWEST_FOR_A_MINIMUM: u64 = 20;
+/// A minimum that is less than this part of the median is that of some other way through the range.
+const LEAST_MINIMUM: f64 = 0.2;
 
 pub struct Estimate {
     pub value_ns: f64,
@@ -38,6 +43,42 @@ pub fn mean(row: &Measured, chance: f64) -> Estimate {
     let margin = margin_of_error(row, of_stretch, row.stddev_ns.unwrap_or(0.0), row.count, chance);
     let interval_ns = margin.map(|margin| row.mean_ns - margin..=row.mean_ns + margin);
     Estimate { value_ns: row.mean_ns, interval_ns, resolution_ns: 0.0 }
+}
+
+/// Load only ever adds time, so it moves the minimum least. That is as uncertain as it is far from the minimum of
+/// a usual stretch, or from the instances next to it.
+pub fn minimum(row: &Measured) -> Estimate {
+    let value_ns = row.min_ns as f64;
+    let mut minima =
+        Vec::from_iter(row.trend.stretches().iter().filter_map(|it| it.times.min_ns()));
+    minima.sort_unstable();
+    let median_ns = row.p50_ns.map(|it| it as f64);
+    let share = (5.0 / row.count as f64).max(if minima.len() < 4 { 0.25 } else { 0.05 });
+    let near_ns = quantile(row, share).map(|it| it.0).or(median_ns);
+    let is_telling = row.count >= FEWEST_FOR_A_MINIMUM
+        && median_ns.is_some_and(|it| value_ns >= LEAST_MINIMUM * it);
+    let interval_ns = near_ns.filter(|_| is_telling).map(|near_ns| {
+        let usual_ns = minima.get(minima.len() / 2).map_or(0.0, |it| *it as f64);
+        let margin = knob("K", 1.5) * (near_ns.max(usual_ns) - value_ns);
+        value_ns - margin..=value_ns + margin
+    });
+    Estimate { value_ns, interval_ns, resolution_ns: 0.0 }
+}
+
+pub fn knob(name: &str, or: f64) -> f64 {
+    std::env::var(format!("KNOB_{name}")).map_or(or, |it| it.parse().unwrap())
+}
+
+/// The quarter of its stretches that have the least means, merged.
+pub fn quietest(row: &Measured) -> Option<Distribution> {
+    let mut all = Vec::from_iter(row.trend.stretches().iter().map(|it| &it.times));
+    // A run's first and last stretch may be slivers.
+    let least = row.count / (4 * all.len().max(1) as u64);
+    all.retain(|it| it.timing.count > least);
+    all.sort_by_key(|it| it.timing.total_ns / it.timing.count);
+    let mut quiet = Distribution::default();
+    all.iter().take(all.len().div_ceil(4)).for_each(|it| quiet.merge(it));
+    (all.len() > 1).then_some(quiet)
 }
 
 /// By Woodruff's method: the uncertainty is about the share of instances below the percentile, and the
@@ -91,7 +132,10 @@ fn between(parts: &[(f64, f64)]) -> (f64, f64) {
     let length = parts.len() as f64;
     // A drift shows as neighbours that err alike, and makes each stretch worth less.
     let alike: f64 = errors.array_windows().map(|[a, b]| a * b).sum();
-    let correlation = (alike / squares.max(f64::MIN_POSITIVE)).clamp(0.0, GREATEST_CORRELATION);
+    let seen = (alike / squares.max(f64::MIN_POSITIVE)).max(0.0);
+    // Few stretches show less of it than there is.
+    let correlation =
+        (seen + knob("B", 1.0) * (1.0 + 3.0 * seen) / length).min(knob("G", GREATEST_CORRELATION));
     let worth = (1.0 - correlation) / (1.0 + correlation);
     let equal = 1.0 / parts.iter().map(|part| (part.0 / count).powi(2)).sum::<f64>();
     ((squares * length / (length - 1.0) / worth).sqrt(), equal * worth)

@@ -9,15 +9,18 @@ pub mod table;
 
 pub use side::{Measured, measure, measure_chains};
 
-use crate::report::{Identity, Kind, Name};
+use crate::decode::Distribution;
+use crate::report::Identity;
 use estimate::Estimate;
 use serde::Serialize;
 use std::collections::{BTreeMap, VecDeque};
 
 /// The chance that two samples of one system show any shift at all, however many ranges they have.
 const FALSE_ALARMS: f64 = 0.05;
-/// The mean, p50 and p99.
+/// The mean, p50 and p99. The minimum's uncertainty is no matter of chance.
 const FIGURES: usize = 3;
+/// A change that the quietest stretches do not share may be one of load, and must be so much clearer.
+const WARINESS: f64 = 3.0;
 /// Fewer instances halve or double by chance.
 const FEWEST_FOR_A_RATE: u64 = 100;
 
@@ -27,6 +30,9 @@ pub struct Diff {
     pub changes: Vec<Change>,
     /// What the sides lack, and the ranges that run much more or less often.
     pub notes: Vec<String>,
+    /// So many of those are about a whole side, and come first.
+    #[serde(skip)]
+    pub notes_on_sides: usize,
 }
 
 /// In the order in which they are listed.
@@ -50,6 +56,7 @@ pub struct Change {
     pub old: Option<Measured>,
     pub new: Option<Measured>,
     pub mean: Option<Step>,
+    pub min: Option<Step>,
     pub p50: Option<Step>,
     pub p99: Option<Step>,
 }
@@ -64,21 +71,14 @@ pub struct Step {
     pub is_shift: bool,
 }
 
-/// Nsight joins domain and name, and a colon in either makes the joint ambiguous.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Key {
-    Logged(Identity),
-    Joined(Kind, Vec<u8>),
-}
-
 impl Diff {
-    /// `is_joined` says that a side is Nsight's.
-    pub fn new(sides: [Vec<Measured>; 2], is_joined: bool, threshold_percent: f64) -> Self {
-        // Only Nsight's joint can give two rows of a side one key. They pair off in their order.
+    pub fn new(sides: [Vec<Measured>; 2], threshold_percent: f64) -> Self {
+        // Only Nsight can give two rows of a side one key. They pair off in their order.
         let mut by_key = BTreeMap::<_, [VecDeque<Measured>; 2]>::new();
         for (side, all) in sides.into_iter().enumerate() {
             for row in all {
-                by_key.entry(Key::of(&row, is_joined)).or_default()[side].push_back(row);
+                let key = Identity { name: row.logged_name.clone(), ..row.id.clone() };
+                by_key.entry(key).or_default()[side].push_back(row);
             }
         }
         let compared: usize = by_key.values().map(|[old, new]| old.len().min(new.len())).sum();
@@ -91,11 +91,16 @@ impl Diff {
         let mut changes: Vec<_> = changes.collect();
         let class = |change: &Change| change.verdict.max(ChangeKind::Faster);
         changes.sort_by(|a, b| class(a).cmp(&class(b)).then(b.size().total_cmp(&a.size())));
-        Self { threshold_percent, changes, notes: Vec::new() }
+        Self { threshold_percent, changes, notes: Vec::new(), notes_on_sides: 0 }
     }
 
     pub fn of(&self, verdict: ChangeKind) -> impl Iterator<Item = &Change> {
         self.changes.iter().filter(move |change| change.verdict == verdict)
+    }
+
+    /// The unclear rows whose mean has grown, the most first.
+    pub fn maybe_slower(&self) -> impl Iterator<Item = &Change> {
+        self.of(ChangeKind::Unclear).filter(|change| change.mean.is_some_and(|it| it.percent > 0.0))
     }
 
     pub fn has_compared(&self) -> bool {
@@ -103,25 +108,20 @@ impl Diff {
     }
 }
 
-impl Key {
-    fn of(row: &Measured, is_joined: bool) -> Self {
-        let id = &row.id;
-        match is_joined {
-            true => Self::Joined(id.kind, [&id.domain, &id.name].map(Name::bytes).join(&b':')),
-            false => Self::Logged(Identity { name: row.logged_name.clone(), ..id.clone() }),
-        }
-    }
-}
-
 impl Change {
     fn new([old, new]: [Option<Measured>; 2], chance: f64, threshold: f64) -> Option<Self> {
         let id = new.as_ref().or(old.as_ref())?.id.clone();
-        let mean = old.as_ref().zip(new.as_ref()).map(|(old, new)| Step::of_mean(old, new, chance));
+        let both = old.as_ref().zip(new.as_ref());
+        let mean = both.map(|(old, new)| Step::of_mean(old, new, chance));
+        let min =
+            both.map(|(old, new)| Step::between(&estimate::minimum(old), &estimate::minimum(new)));
         let [p50, p99] = [50, 99].map(|percent| {
-            let of = |row: &Option<Measured>| estimate::percentile(row.as_ref()?, percent, chance);
-            Some(Step::between(&of(&old)?, &of(&new)?))
+            let (old, new) = both?;
+            let of = |row| estimate::percentile(row, percent, chance);
+            let figure = |all: &Distribution| all.percentile_ns(percent).map(|it| it as f64);
+            Some(Step::between(&of(old)?, &of(new)?).beside_quiet(old, new, figure))
         });
-        let shifts = || [mean, p50, p99].into_iter().flatten().filter(|step| step.is_shift);
+        let shifts = || [mean, min, p50, p99].into_iter().flatten().filter(|step| step.is_shift);
         let verdict = match mean {
             None if old.is_none() => ChangeKind::New,
             None => ChangeKind::Vanished,
@@ -130,7 +130,7 @@ impl Change {
             Some(mean) if mean.percent.abs() > threshold => ChangeKind::Unclear,
             Some(_) => ChangeKind::Same,
         };
-        Some(Self { id, verdict, old, new, mean, p50, p99 })
+        Some(Self { id, verdict, old, new, mean, min, p50, p99 })
     }
 
     /// Its instances in a second, old and new, if they have halved or doubled.
@@ -147,7 +147,7 @@ impl Change {
             return self.old.iter().chain(&self.new).map(|row| row.total_ns as f64).sum();
         };
         let counts = |step: &Step| step.is_shift && self.verdict <= ChangeKind::Faster;
-        let shifts = [self.mean, self.p50, self.p99].into_iter().flatten().filter(counts);
+        let shifts = [self.mean, self.min, self.p50, self.p99].into_iter().flatten().filter(counts);
         shifts.map(|step| step.percent.abs()).reduce(f64::max).unwrap_or(mean.percent.abs())
     }
 }
@@ -157,7 +157,9 @@ impl Step {
     /// other side's uncertainty then stands for both.
     fn of_mean(old: &Measured, new: &Measured, chance: f64) -> Self {
         let [before, after] = [old, new].map(|row| estimate::mean(row, chance));
-        let plain = Self::between(&before, &after);
+        let figure =
+            |all: &Distribution| Some(all.timing.total_ns as f64 / all.timing.count as f64);
+        let plain = Self::between(&before, &after).beside_quiet(old, new, figure);
         match plain {
             Self { is_shift: true, .. } => plain,
             _ if new.mean_ns > old.mean_ns && episode::lies_above(new, old) => {
@@ -167,6 +169,27 @@ impl Step {
                 Self::between(&after.moved_to(before.value_ns), &after)
             }
             _ => plain,
+        }
+    }
+
+    /// Slower code is slower also in the quietest stretches, and a machine under a passing load is not.
+    fn beside_quiet(
+        self,
+        old: &Measured,
+        new: &Measured,
+        figure: impl Fn(&Distribution) -> Option<f64>,
+    ) -> Self {
+        let [before, after] = [old, new].map(|row| figure(&estimate::quietest(row)?));
+        let quiet =
+            before.zip(after).map(|(before, after)| 100.0 * (after - before) / before.max(1.0));
+        if quiet.is_none_or(|quiet| quiet / self.percent >= estimate::knob("Q", 0.5)) {
+            return self;
+        }
+        let noise_percent = self.noise_percent.map(|noise| noise * estimate::knob("W", WARINESS));
+        Self {
+            noise_percent,
+            is_shift: noise_percent.is_some_and(|noise| self.percent.abs() > noise),
+            ..self
         }
     }
 

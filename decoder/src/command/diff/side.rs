@@ -68,7 +68,7 @@ pub fn measure_chains(log: &Log, report: &Report, stages: &Spool) -> Result<Vec<
             &mut |_, journey| {
                 let mut one = Figures::default();
                 one.times.add(journey.latency_ns);
-                row.trend.add(at..at + 1, &one);
+                row.trend.add(at..at + 1, None, &one);
                 at += 1;
                 Ok(())
             },
@@ -87,7 +87,7 @@ pub fn measure(log: &Log, report: &Report, replay: Reread<'_>) -> Result<Vec<Mea
         let at = window.header.window.wrapping_add(origins[&window.header.run]);
         for (place, figures) in places.of(window) {
             if let Some(row) = &mut rows[place] {
-                row.trend.add(at..at.saturating_add(1), &figures);
+                row.trend.add(at..at.saturating_add(1), None, &figures);
             }
         }
         Ok(())

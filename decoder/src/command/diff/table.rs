@@ -5,11 +5,12 @@ use crate::command::render::grid::{self, Column, Grid, Line};
 use crate::command::render::labels;
 use crate::command::units::{self, ABSENT};
 
-const COMPARED: [Column; 9] = [
+const COMPARED: [Column; 10] = [
     Column::new("old mean", 4),
     Column::new("new mean", 4),
     Column::new("mean", 7),
     Column::new("noise", 3),
+    Column::new("min", 5),
     Column::new("p50", 5),
     Column::new("p99", 5),
     Column::new("old max", 1),
@@ -25,21 +26,44 @@ const ALONE: [Column; 4] = [
 const LEGEND: &str = "A shift: the figure has moved by more than it varies within each side. \
     \"noise\" is how far the mean could have moved by chance.";
 
-/// Rows that are the same are left out, unless `shows_all`.
-pub fn render(diff: &Diff, shows_all: bool, columns: Option<usize>) -> String {
+/// Of new rows, of vanished ones, and of the notes on rows, so many are listed and the rest counted.
+const LISTED: usize = 5;
+
+/// What is listed, besides the shifts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Brief,
+    /// The unclear rows that may be slower.
+    Unclear,
+    All,
+}
+
+pub fn render(diff: &Diff, extent: Extent, columns: Option<usize>) -> String {
     let columns = columns.unwrap_or(usize::MAX);
     let prose = |lead, text: &str| grid::prose(lead, text, columns);
     let grid = |title, layout, lines| Grid { title, columns: layout, lines }.render(columns);
+    let most = if extent == Extent::All { usize::MAX } else { LISTED };
+    let more = |count: usize| {
+        (count > most)
+            .then(|| prose("", &format!("and {} more", units::count((count - most) as u64))))
+    };
+
     let shown =
-        diff.changes.iter().filter(|change| shows_all || change.verdict != ChangeKind::Same);
+        diff.changes.iter().filter(|it| extent == Extent::All || it.verdict <= ChangeKind::Faster);
+    let shown = shown.chain(diff.maybe_slower().filter(|_| extent == Extent::Unclear));
     let compared = grid("Range", &COMPARED, shown.filter_map(compared).collect());
     let legend = compared.as_ref().map(|_| prose("* ", LEGEND));
-    let [new, vanished] = [("New", ChangeKind::New), ("Vanished", ChangeKind::Vanished)]
-        .map(|(title, verdict)| grid(title, &ALONE, diff.of(verdict).filter_map(alone).collect()));
-    let notes =
-        (!diff.notes.is_empty()).then(|| diff.notes.iter().map(|it| prose("! ", it)).collect());
-    let blocks =
-        [compared, legend, new, vanished, notes, Some(prose("", &summary(diff, shows_all)))];
+    let [new, vanished] =
+        [("New", ChangeKind::New), ("Vanished", ChangeKind::Vanished)].map(|(title, verdict)| {
+            let listed =
+                grid(title, &ALONE, diff.of(verdict).take(most).filter_map(alone).collect())?;
+            Some(listed + &more(diff.of(verdict).count()).unwrap_or_default())
+        });
+    let listed =
+        diff.notes.iter().take(most.saturating_add(diff.notes_on_sides)).map(|it| prose("! ", it));
+    let notes: String = listed.chain(more(diff.notes.len() - diff.notes_on_sides)).collect();
+    let notes = Some(notes).filter(|notes| !notes.is_empty());
+    let blocks = [compared, legend, new, vanished, notes, Some(prose("", &summary(diff, extent)))];
     blocks.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }
 
@@ -53,11 +77,11 @@ fn compared(change: &Change) -> Option<Line> {
     let sides = [change.old.as_ref()?, change.new.as_ref()?];
     let [old_mean, new_mean] = sides.map(|row| units::duration(row.mean_ns));
     let [old_max, new_max] = sides.map(|row| units::nanos(row.max_ns));
-    let [mean, p50, p99] = [change.mean, change.p50, change.p99].map(step);
+    let [mean, min, p50, p99] = [change.mean, change.min, change.p50, change.p99].map(step);
     let noise =
         change.mean?.noise_percent.map_or("?".into(), |noise| format!("±{}", percent(noise)));
     let verdict = word(change.verdict).into();
-    let cells = vec![old_mean, new_mean, mean, noise, p50, p99, old_max, new_max, verdict];
+    let cells = vec![old_mean, new_mean, mean, noise, min, p50, p99, old_max, new_max, verdict];
     Some(Line { indent: 0, name: labels::path(&change.id), cells })
 }
 
@@ -94,7 +118,7 @@ fn word(verdict: ChangeKind) -> &'static str {
     }
 }
 
-fn summary(diff: &Diff, shows_all: bool) -> String {
+fn summary(diff: &Diff, extent: Extent) -> String {
     use ChangeKind::{Faster, New, Same, Slower, Unclear, Vanished};
     let count = |verdict| diff.of(verdict).count() as u64;
     let verdicts = [Slower, Faster, Unclear, Same, New, Vanished].into_iter();
@@ -105,7 +129,14 @@ fn summary(diff: &Diff, shows_all: bool) -> String {
     if count(Unclear) > 0 {
         text += " An unclear row has moved, but varies too much to tell: more instances or more runs settle it.";
     }
-    if count(Same) > 0 && !shows_all {
+    if let Some(most) = diff.maybe_slower().next().filter(|_| extent == Extent::Brief) {
+        let (name, moved) = (labels::in_full(&most.id), step(most.mean));
+        text += &format!(
+            " That which has grown most is {name}, by {}; --fail-on-unclear fails on such rows.",
+            moved.trim_end()
+        );
+    }
+    if extent != Extent::All && count(Slower) + count(Faster) < diff.changes.len() as u64 {
         text += " --all lists every row.";
     }
     text

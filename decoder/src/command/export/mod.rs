@@ -24,7 +24,7 @@ pub enum Format {
     Perfetto,
     /// A topic for each range, in JSON with schemas, for Foxglove
     Mcap,
-    /// A row for each range and window, with its histogram, and for each input of a chain, for DuckDB and Spark
+    /// A row for each range, mark or counter and window, and for each input of a chain, for DuckDB and Spark
     Parquet,
     /// The call tree as folded stacks of self time, for a flame graph
     Folded,

@@ -1,5 +1,5 @@
-//! A Parquet table with a row for each range and window. GPU work counts as a range, and so does a mark
-//! or a counter that has a budget. Each input of a chain has a row too, whose figures are in columns of
+//! A Parquet table with a row for each range and window. GPU work, marks, counters and triggers
+//! have rows too. Each input of a chain has a row too, whose figures are in columns of
 //! their own, so that no sum over the ranges changes.
 
 use super::{Exporter, Origin, Passage, Sample, signed};
@@ -74,10 +74,17 @@ const SCHEMA: &str = "message rangekeeper {
             }
         }
     }
+    optional int64 launches;
+    optional int64 bytes;
+    optional int64 gpu_launches;
+    optional int64 gpu_timed_launches;
+    optional int64 gpu_ns;
 }";
 
 /// The leaves from `symbol` to `oldest_ns`, which a chain leaves empty.
 const RANGE_LEAVES: usize = 20;
+/// Those from `input_id` to the end of `stages`, which only a chain fills.
+const CHAIN_LEAVES: usize = 7;
 
 /// A row group is written when it has this many values, which take about 100 MB until then.
 const GROUP_VALUES: usize = 4 << 20;
@@ -203,9 +210,6 @@ impl<W: Write + Send> Exporter for Table<W> {
     fn sample(&mut self, sample: &Sample<'_>) -> Result<()> {
         let Sample { origin, window, place, row, figures } = *sample;
         let is_timed = row.durations().is_some();
-        if !is_timed && row.supervision().misses.is_none() {
-            return Ok(());
-        }
         let (id, header, timing) = (row.id(), &window.header, &figures.times.timing);
         let run = self.runs.entry(origin.summary.id).or_insert_with(|| RunTexts::new(origin));
         let [kind, domain, category, name, symbol] =
@@ -234,7 +238,14 @@ impl<W: Write + Send> Exporter for Table<W> {
         cursor.add(buckets.iter().map(|it| it.count)).add(found.map(|it| it.early));
         cursor.add(values.last.to_f64()).add(values.min.to_f64()).add(figures.mean_value());
         cursor.add(values.max.to_f64()).add(found.map(|it| it.stale)).add(figures.oldest_ns());
-        cursor.leave_empty(cursor.0.len());
+        let work = id.kind.is_gpu_work().then_some(figures.launches);
+        cursor.leave_empty(CHAIN_LEAVES).add(work.map(|it| it.count));
+        cursor.add(work.filter(|_| id.kind == Kind::Copy).map(|it| it.bytes));
+        let inside = (is_timed && work.is_none()).then_some(figures.launches);
+        cursor
+            .add(inside.map(|it| it.count))
+            .add(inside.map(|it| it.timed))
+            .add(inside.map(|it| it.timed_ns));
         self.end_row()
     }
 
@@ -255,6 +266,7 @@ impl<W: Write + Send> Exporter for Table<W> {
         cursor.leave_empty(RANGE_LEAVES).add(&journey.id.map(|id| text(id.to_string())));
         cursor.add([journey.latency_ns]).add(chain.max_ns).add(&names).add(&runs);
         cursor.add(legs.iter().map(|it| it.wait_ns)).add(legs.iter().map(|it| it.duration_ns));
+        cursor.leave_empty(cursor.0.len());
         self.end_row()
     }
 

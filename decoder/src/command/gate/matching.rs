@@ -1,6 +1,6 @@
 //! Finds a row's entry. The core chooses it, as it does on the target.
 
-use crate::command::config::{self, Percentile};
+use crate::command::config::{self, ForGate, Percentile};
 use crate::decode::chain::Chain;
 use crate::report::{Budget, Identity, Kind, Name, Part, Row, Rule, Subject};
 use anyhow::{Result, ensure};
@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 pub struct Limits {
     /// In the order in which they take effect.
     pub(super) entries: Vec<Entry>,
-    pub(super) shutdown_ns: Option<u64>,
+    pub(super) settings: ForGate,
     pub chains: Vec<Chain>,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Found<'a> {
 
 impl Limits {
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
-        let (mut entries, shutdown_ns, chains) =
+        let (mut entries, settings, chains) =
             config::entries(name, bytes, |entry, percentiles| {
                 let Rule { subject, budget } = Rule::of_entry(entry);
                 let budget = budget.filter(|_| entry.budget != model::Budget::default());
@@ -74,11 +74,12 @@ impl Limits {
             entries.iter().any(Entry::has_limits) || !chains.is_empty(),
             "{name}: this has no limit to hold a log against. `gate --suggest` writes some"
         );
-        Ok(Self { entries, shutdown_ns, chains })
+        Ok(Self { entries, settings, chains })
     }
 
     pub fn needs_windows(&self) -> bool {
-        self.entries.iter().flat_map(|entry| entry.budget).any(|budget| budget.of_last.is_some())
+        let mut budgets = self.entries.iter().flat_map(|entry| entry.budget);
+        self.settings.periods_by_count || budgets.any(|budget| budget.of_last.is_some())
     }
 }
 

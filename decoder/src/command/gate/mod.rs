@@ -2,6 +2,7 @@
 
 mod age;
 mod budget;
+mod cadence;
 mod chains;
 mod hidden;
 pub mod junit;
@@ -13,6 +14,7 @@ mod open;
 mod percentile;
 mod period;
 mod processes;
+mod rate;
 mod starts;
 mod streaks;
 pub mod suggest;
@@ -69,7 +71,7 @@ pub fn without_configuration() -> Verdict {
 /// only if an entry [needs windows](Limits::needs_windows). The log has been joined by the [limits' chains](Limits::chains).
 pub fn evaluate(
     log: &Log,
-    Limits { entries, shutdown_ns, chains }: &Limits,
+    Limits { entries, settings, chains }: &Limits,
     circumstances: &Circumstances<'_>,
     replay: Reread<'_>,
 ) -> Result<Verdict> {
@@ -81,10 +83,19 @@ pub fn evaluate(
 
     let mut by_row = Vec::from_iter(matched.iter().map(|(row, found)| of_sides(*row, found)));
     let tolerated = streaks::check(&names, places, replay)?;
-    for ((named, tolerate), runs) in
-        names.iter().zip(tolerated).zip(starts::of(&names, log, places))
+    let counted = names
+        .iter()
+        .map(|named| if settings.periods_by_count { named.starting() } else { Vec::new() });
+    let cadences = cadence::of(&Vec::from_iter(counted), log, places, replay)?;
+    for (((named, tolerate), runs), cadences) in
+        names.iter().zip(tolerated).zip(starts::of(&names, log, places)).zip(cadences)
     {
-        let longest = period::longest(&runs, &named.budget, *shutdown_ns);
+        let longest = period::longest(&runs, &named.budget, settings.shutdown_ns);
+        let longest =
+            match settings.periods_by_count && period::lacks_only_times(&runs, longest.as_ref()) {
+                true => rate::check(&cadences, &named.budget),
+                false => longest,
+            };
         let checks = [tolerate, longest, period::shortest(&runs, &named.budget)];
         let checks =
             checks.into_iter().flatten().map(|it| it.about(Some(&named.id()), named.entry));

@@ -31,6 +31,15 @@ pub fn group<'a>(matched: &Matched<'a>) -> Vec<Named<'a>> {
 }
 
 impl Named<'_> {
+    /// The places of the rows whose instances are the starts of a period. A range's count, and not a mark's beside it.
+    pub fn starting(&self) -> Vec<usize> {
+        let is_instant = self.rows[0].id().kind.is_instant();
+        let rows = self.rows.iter().zip(&self.places).filter(|_| self.budget.period_ns.is_some());
+        rows.filter(|(row, _)| row.id().kind.is_instant() == is_instant)
+            .map(|(_, place)| *place)
+            .collect()
+    }
+
     pub fn id(&self) -> Identity {
         Identity::of_all(self.rows[0].id(), self.rows.iter().map(|row| row.id()))
     }

@@ -8,7 +8,7 @@ use crate::command::units::{SECOND, nanos};
 use crate::report::Budget;
 
 const UNMEASURED: &str = "The target measures the times between starts only for a name that has a \
-    period, of any length. Record with one.";
+    period, of any length. Record with one, or set periods_by_count = true for a coarser check.";
 const UNJUDGED: &str =
     "The log lacks some of the times between its starts: set its budget before it runs.";
 const INCOMPLETE: &str = "A burst, a switch of recording or a clock step left some of the times \
@@ -66,6 +66,15 @@ pub fn longest(runs: &[Starts], budget: &Budget, shutdown_ns: Option<u64>) -> Op
         }
         (doubt, _) => check(Undecided, doubt.unwrap_or(ONCE).into(), longest_ns),
     }
+}
+
+/// Whether `check` is undecided for no other reason than that some runs were recorded without a period.
+pub fn lacks_only_times(runs: &[Starts], check: Option<&Check>) -> bool {
+    let is_sound =
+        |run: &Starts| run.budgets.is_empty() || doubt(std::slice::from_ref(run)).is_none();
+    check.is_some_and(|check| check.outcome == Undecided)
+        && doubt(runs) == Some(UNMEASURED)
+        && runs.iter().all(is_sound)
 }
 
 pub fn shortest(runs: &[Starts], budget: &Budget) -> Option<Check> {

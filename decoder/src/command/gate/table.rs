@@ -12,10 +12,12 @@ const COLUMNS: [Column; 4] = [
     Column::new("outcome", 4),
 ];
 
-pub fn render(verdict: &Verdict, columns: Option<usize>) -> String {
+/// The checks that passed are only counted, unless `shows_all`.
+pub fn render(verdict: &Verdict, shows_all: bool, columns: Option<usize>) -> String {
     let columns = columns.unwrap_or(usize::MAX);
     let prose = |text: String| grid::indented(&text, columns, "", "    ");
-    let lines: Vec<_> = verdict.checks.iter().filter_map(line).collect();
+    let shown = verdict.checks.iter().filter(|it| shows_all || it.outcome != Outcome::Passed);
+    let lines: Vec<_> = shown.filter_map(line).collect();
     let grid = Grid { title: "Range", columns: &COLUMNS, lines }.render(columns);
 
     let mut others: Vec<_> =

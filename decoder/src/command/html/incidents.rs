@@ -1,14 +1,14 @@
 //! The page's incidents: the worst, each with its spans by thread.
 
-use super::time_line::TimeLine;
-use crate::command::incident::{self, Alarm, Choice, Incident, Span};
+use super::runs::Runs;
+use crate::command::incident::{self, Alarm, Cause, Choice, Frames, Incident, Span, TimeSpent};
 use crate::command::render::incidents::words;
 use crate::command::render::labels;
 use crate::command::source::Source;
 use crate::command::units;
 use crate::report::{Places, Report};
 use anyhow::Result;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use std::num::NonZeroUsize;
 
@@ -25,14 +25,17 @@ pub struct Section {
 pub struct Shown {
     what: String,
     when: String,
-    at_ms: Option<u64>,
-    /// A place among the page's rows.
-    row: Option<usize>,
+    pub alarm: Alarm,
+    /// Places among the page's runs and rows, and its time in that run.
+    pub run: usize,
+    pub row: Option<usize>,
+    at_ms: u64,
+    cause: Option<&'static str>,
+    /// Running, blocked and pre-empted.
+    spent_ns: Option<[u64; 3]>,
     /// Where the limit lay, and the end of the time that it is about, from the incident's start.
     limit_ns: Option<u64>,
     observed_ns: u64,
-    /// It is a run's end, which has no culprit.
-    is_ending: bool,
     sentences: Vec<String>,
     /// The names of its threads, and other lanes.
     lanes: IndexSet<String>,
@@ -48,16 +51,21 @@ enum Role {
     Culprit,
 }
 
-pub fn section(source: &Source<'_>, places: &Places, time_line: &TimeLine<'_>) -> Result<Section> {
+pub fn section(
+    source: &Source<'_>,
+    frames: Option<Frames<'_>>,
+    places: &Places,
+    runs: &Runs<'_>,
+) -> Result<Section> {
     let Source { log, incidents: spool, rows: patterns, .. } = source;
     let merged = Report::merged(log);
-    let all = incident::explain(log, &merged, spool, &Choice::worst(MOST, patterns), None)?;
+    let all = incident::explain(log, &merged, spool, &Choice::worst(MOST, patterns), frames)?;
     let mut names = IndexSet::new();
     let incidents: Vec<_> = all
         .endings
         .iter()
         .chain(&all.incidents)
-        .map(|it| Shown::new(it, places, time_line, &mut names))
+        .map(|it| Shown::new(it, places, runs, &mut names))
         .collect();
     let (shown, past) = (all.incidents.len() as u64, all.left_out.values().sum::<u64>());
     let mut note = match (shown, past) {
@@ -74,8 +82,23 @@ pub fn section(source: &Source<'_>, places: &Places, time_line: &TimeLine<'_>) -
             units::counted(all.endings.len() as u64, "run")
         );
     }
-    if let Some(others) = all.total.checked_sub(shown + past).filter(|others| *others > 0) {
+    let mut causes = IndexMap::<_, u64>::new();
+    incidents
+        .iter()
+        .filter_map(|it| it.cause)
+        .for_each(|cause| *causes.entry(cause).or_default() += 1);
+    if !causes.is_empty() {
+        let each = Vec::from_iter(causes.iter().map(|(cause, count)| format!("{count} {cause}")));
+        note += &format!(" Causes: {}.", each.join(", "));
+    }
+    if let others @ 1.. = all.total.saturating_sub(all.outside + shown + past) {
         note += &format!(" Other rows have {}.", units::count(others));
+    }
+    if all.outside > 0 {
+        note += &format!(
+            " The runs and times that were not chosen have {}.",
+            units::count(all.outside)
+        );
     }
     if all.not_kept > 0 {
         note +=
@@ -88,7 +111,7 @@ impl Shown {
     fn new(
         incident: &Incident,
         places: &Places,
-        time_line: &TimeLine<'_>,
+        runs: &Runs<'_>,
         names: &mut IndexSet<String>,
     ) -> Self {
         let (summary, mut lanes) = (&incident.summary, IndexSet::new());
@@ -105,7 +128,27 @@ impl Shown {
             let Span { offset_ns, duration_ns, usual_ns, is_open, .. } = *span;
             (lane, depth, name, offset_ns, duration_ns, usual_ns, role as u8, is_open)
         };
-        let spans = incident.spans.iter().enumerate().map(span).collect();
+        let mut spans = Vec::from_iter(incident.spans.iter().enumerate().map(span));
+        for other in &incident.elsewhere {
+            let process = words::program(other.executable.as_deref(), other.process_id);
+            let lane =
+                lanes.insert_full(format!("in {process}{}", words::by_clock(other.compared_by))).0;
+            spans.extend(other.spans.iter().map(|it| {
+                let name = names.insert_full(labels::row(&it.id)).0;
+                (
+                    lane,
+                    0,
+                    name,
+                    it.offset_ns,
+                    it.duration_ns,
+                    it.usual_ns,
+                    Role::Other as u8,
+                    it.is_open,
+                )
+            }));
+        }
+        let TimeSpent { cause, running_ns, blocked_ns, preempted_ns, .. } =
+            incident.diagnosis.spent;
         let overlaps = incident.overlapping.iter().map(words::overlap);
         let mut sentences = words::diagnosis(incident);
         sentences.extend(words::gaps(incident));
@@ -114,11 +157,17 @@ impl Shown {
         Self {
             what,
             when,
-            at_ms: time_line.place_ms(summary.run.0, summary.monotonic_ns),
-            row: places.of_row(summary.run.0, summary.row),
+            alarm: summary.alarm,
+            run: runs.place(summary.run.0),
+            row: places.of_row(summary.run.0, summary.row).filter(|_| summary.alarm != Alarm::End),
+            at_ms: runs.place_ms(summary.run.0, summary.monotonic_ns),
+            cause: cause.map(Cause::words),
+            spent_ns: running_ns
+                .zip(blocked_ns)
+                .zip(preempted_ns)
+                .map(|((running, blocked), preempted)| [running, blocked, preempted]),
             limit_ns: Some(summary.limit_ns).filter(|limit_ns| *limit_ns > 0),
             observed_ns: summary.observed_ns,
-            is_ending: summary.alarm == Alarm::End,
             sentences,
             lanes,
             spans,

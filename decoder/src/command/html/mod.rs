@@ -2,29 +2,39 @@
 //! scripts in `page/` draw it. They put every text into the page as text.
 
 mod attention;
+mod calls;
+mod chains;
+mod courses;
 mod incidents;
 mod rows;
-mod time_line;
+mod runs;
+mod tables;
 
+use crate::command::incident::Frames;
 use crate::command::render::{json, notes};
 use crate::command::source::Source;
 use crate::command::units;
 use crate::report::Places;
 use anyhow::Result;
+use runs::Runs;
 use serde::Serialize;
-use time_line::TimeLine;
 
 const PLOTLY: &str = include_str!(concat!(env!("OUT_DIR"), "/plotly.js"));
 const HEAD: &str = include_str!("page/head.html");
 const STYLE: &str = include_str!("page/style.css");
 const BODY: &str = include_str!("page/body.html");
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 12] = [
     include_str!("page/format.js"),
     include_str!("page/dom.js"),
+    include_str!("page/address.js"),
     include_str!("page/plot.js"),
     include_str!("page/table.js"),
+    include_str!("page/course.js"),
     include_str!("page/range.js"),
+    include_str!("page/flame.js"),
+    include_str!("page/chain.js"),
     include_str!("page/incident.js"),
+    include_str!("page/lists.js"),
     include_str!("page/main.js"),
 ];
 /// More runs or open ranges than this are counted, and not listed.
@@ -37,18 +47,19 @@ struct Data<'a> {
     coverage: String,
     /// What has chosen its rows, if it does not have all.
     filter: Option<String>,
-    /// What times are counted from, in milliseconds since the epoch. Without it, each run's beginning.
-    origin_ms: Option<u64>,
-    /// From the first window's beginning to the last one's end.
-    extent_ms: [u64; 2],
     attention: Vec<attention::Item>,
     rows: Vec<rows::Shown<'a>>,
+    tables: Vec<tables::Table>,
+    calls: calls::Shown,
+    chains: Vec<chains::Shown>,
     incidents: Vec<incidents::Shown>,
     /// The names of the incidents' spans.
     names: Vec<String>,
     on_incidents: String,
     open: Vec<String>,
-    runs: Vec<String>,
+    /// Those that are listed, and then those that something else refers to.
+    runs: Vec<runs::Shown>,
+    run_count: usize,
     notes: Vec<String>,
     version: &'static str,
 }
@@ -61,13 +72,13 @@ pub fn page(data: &str) -> String {
     )
 }
 
-/// What a page shows, as JSON.
-pub fn data(source: &Source<'_>) -> Result<String> {
+/// What a page shows, as JSON. With `frames`, each incident gets what other processes did.
+pub fn data(source: &Source<'_>, frames: Option<Frames<'_>>) -> Result<String> {
     let Source { log, report, rows: patterns, replay, .. } = *source;
-    let (time_line, places) = (TimeLine::new(log), Places::new(log, report));
-    let section = incidents::section(source, &places, &time_line)?;
-    let runs = report.runs.iter().map(|run| format!("Run {}: {}", run.id, notes::on_run(run)));
+    let (runs, places) = (Runs::new(log, report), Places::new(log, report));
+    let section = incidents::section(source, frames, &places, &runs)?;
     let harmless = report.health.findings().filter(|finding| !finding.is_loss);
+    let courses = courses::of(report, &places, &runs, replay)?;
     let data = Data {
         title: match &report.runs[..] {
             [run] => notes::process(run),
@@ -75,15 +86,20 @@ pub fn data(source: &Source<'_>) -> Result<String> {
         },
         coverage: notes::coverage(&report.runs),
         filter: patterns.spelled(),
-        origin_ms: time_line.origin_ms(),
-        extent_ms: time_line.extent_ms(),
-        attention: attention::items(report, &places),
-        rows: rows::show(report, &places, &time_line, replay)?,
+        attention: attention::items(report, &places, &runs, &section.incidents),
+        rows: rows::show(report, courses, &runs),
+        tables: tables::all(report),
+        calls: calls::show(report),
+        chains: report.chains.iter().map(|chain| chains::Shown::new(chain, &runs)).collect(),
         incidents: section.incidents,
         names: section.names.into_iter().collect(),
         on_incidents: section.note,
-        open: listed(report.open.iter().map(attention::on_open), report.open_unlisted()),
-        runs: listed(runs, 0),
+        open: listed(
+            report.open.iter().map(|open| attention::on_open(open, &runs)),
+            report.open_unlisted(),
+        ),
+        runs: runs.finish(),
+        run_count: report.runs.len(),
         notes: harmless.map(|finding| notes::on_finding(&finding)).collect(),
         version: env!("CARGO_PKG_VERSION"),
     };

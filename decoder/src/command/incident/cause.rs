@@ -25,6 +25,17 @@ pub enum Cause {
     PageFaults,
 }
 
+impl Cause {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Blocked => "blocked",
+            Self::Preempted => "pre-empted",
+            Self::PageFaults => "page faults",
+        }
+    }
+}
+
 /// How the thread spent the observed time. What the readings cannot tell is `None`.
 #[derive(Default, Serialize)]
 pub struct TimeSpent {

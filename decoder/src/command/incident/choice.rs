@@ -79,7 +79,11 @@ impl<'a> NameFilter<'a> {
         }
         *self.admitted.entry((head.header.run, head.record.row)).or_insert_with(|| {
             let id = Identity::of_any(head.run.decoded, head.record.row);
-            names.admits(&id.name, &self.catalog.spellings(&id)) & domains.admits(&id.domain, &[])
+            let spellings = self.catalog.spellings(&id);
+            let shown =
+                Identity { name: spellings.first().unwrap_or(&id.name).clone(), ..id.clone() };
+            (names.admits(&id.name, &[]) | names.admits_row(&shown, &spellings))
+                & domains.admits_domain(&id.domain)
         })
     }
 }

@@ -53,6 +53,8 @@ pub struct Incidents {
     pub endings_left_out: u64,
     /// Those in the log, chosen or not.
     pub total: u64,
+    /// Those of them that are outside the chosen runs and times.
+    pub outside: u64,
     /// Those that passed the filters, and not the limit.
     pub left_out: BTreeMap<Alarm, u64>,
     /// Alarms and triggers that the target only counted.
@@ -138,8 +140,18 @@ pub fn explain(
     }
     let (endings, incidents) = all.into_iter().partition(|it| it.summary.alarm == Alarm::End);
     let (endings_left_out, not_kept) = (ends_left_out.values().sum(), report.health.not_kept());
-    let total = report.runs.iter().map(|run| run.incidents).sum();
-    Ok(Incidents { incidents, endings, endings_left_out, total, left_out, not_kept, warnings })
+    let outside = log.incidents_elsewhere;
+    let total = report.runs.iter().map(|run| run.incidents).sum::<u64>() + outside;
+    Ok(Incidents {
+        incidents,
+        endings,
+        endings_left_out,
+        total,
+        outside,
+        left_out,
+        not_kept,
+        warnings,
+    })
 }
 
 /// Hands over every incident of these rows, one at a time and without those of other processes.

@@ -1,10 +1,11 @@
-//! The columns of the tables of budgets, of values and of periods.
+//! The tables of budgets, of values, of periods and of ages.
 
-use super::columns::{self, Cells, Layout};
+use super::columns::{self, Cell, Cells, Layout, known_count};
 use super::grid::Column;
 use crate::command::config::duration::spell;
 use crate::command::units::{self, ABSENT};
-use crate::report::{Budget, Supervision};
+use crate::report::{Budget, Identity, Supervision};
+use indexmap::IndexMap;
 
 pub const INCOMPLETE: &str = "A burst, a switch of recording or a clock step left the order of some \
     instances unknown. These counts are lower bounds, and the periods rest on the others.";
@@ -19,58 +20,112 @@ pub fn doubt(row: &Supervision) -> Option<&'static str> {
     row.is_incomplete().then(|| if row.can_be_stale() { UNDATED } else { INCOMPLETE })
 }
 
-pub fn has_period(row: &Supervision) -> bool {
+pub struct Table {
+    pub title: &'static str,
+    pub columns: Vec<Column>,
+    /// Each with its place among the rows that it was made from.
+    pub lines: Vec<(usize, Identity, Cells)>,
+}
+
+pub fn tables(all: &[(&Identity, &Supervision)]) -> [Table; 4] {
+    let chosen = |test: fn(&Identity, &Supervision) -> bool| {
+        let rows = all.iter().enumerate().filter(|(_, (id, row))| test(id, row));
+        Vec::from_iter(rows.map(|(place, (id, row))| (place, (*id).clone(), *row)))
+    };
+    let periods = periods_by_name(all);
+    [
+        table("Budget", chosen(|id, row| row.can_miss() && !id.kind.is_instant()), of_durations),
+        table("Value budget", chosen(|id, row| row.can_miss() && id.kind.is_instant()), of_values),
+        table(
+            "Period",
+            periods.iter().map(|(place, id, row)| (*place, id.clone(), row)).collect(),
+            of_periods,
+        ),
+        table("Data age", chosen(|_, row| row.can_be_stale()), of_ages),
+    ]
+}
+
+fn table(
+    title: &'static str,
+    rows: Vec<(usize, Identity, &Supervision)>,
+    layout: impl Fn(&[&Supervision]) -> (Vec<Column>, Vec<Cells>),
+) -> Table {
+    let (columns, cells) = layout(&Vec::from_iter(rows.iter().map(|(.., row)| *row)));
+    Table {
+        title,
+        columns,
+        lines: rows
+            .into_iter()
+            .zip(cells)
+            .map(|((place, id, _), cells)| (place, id, cells))
+            .collect(),
+    }
+}
+
+/// A period is that of a name, and each of its rows has only the starts that fell to it.
+fn periods_by_name(all: &[(&Identity, &Supervision)]) -> Vec<(usize, Identity, Supervision)> {
+    let mut names = IndexMap::<_, Vec<_>>::new();
+    for (place, (id, _)) in all.iter().enumerate().filter(|(_, (_, row))| has_period(row)) {
+        names.entry(id.whole_name()).or_default().push(place);
+    }
+    let merged = |places: Vec<usize>| {
+        let id = Identity::of_all(all[places[0]].0, places.iter().map(|place| all[*place].0));
+        (places[0], id, Supervision::of_all(places.iter().map(|place| all[*place].1)))
+    };
+    names.into_values().map(merged).collect()
+}
+
+pub fn headroom(row: &Supervision) -> Cell {
+    Cell(row.headroom_ns.map_or(ABSENT.into(), units::signed), row.headroom_ns.map(|it| it as f64))
+}
+
+fn has_period(row: &Supervision) -> bool {
     row.periods.is_some()
         || row.missing.max(row.late).max(row.early) > Some(0)
         || row.budgets.iter().any(|budget| budget.limits().limits_starts())
 }
 
-pub fn of_durations(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
+fn of_durations(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
     let tolerates = any(rows, |budget| budget.of_last.is_some());
     let layout: &Layout<'_, Supervision> = &[
         (Column::new("min", 4), any(rows, |it| it.min_ns.is_some()), &|row| {
-            limit(row, |it| it.min_ns.map(spell))
+            time_limit(row, |it| it.min_ns)
         }),
-        (Column::new("max", 6), true, &|row| limit(row, |it| it.max_ns.map(spell))),
-        (Column::new("headroom", 5), true, &|row| {
-            row.headroom_ns.map_or(ABSENT.into(), units::signed)
-        }),
-        (Column::new("misses", 7), true, &|row| count(row.misses)),
-        (Column::new("of", 2), true, &|row| units::count(row.judged_count)),
+        (Column::new("max", 6), true, &|row| time_limit(row, |it| it.max_ns)),
+        (Column::new("headroom", 5), true, &headroom),
+        (Column::new("misses", 7), true, &|row| known_count(row.misses)),
+        (Column::new("of", 2), true, &|row| known_count(Some(row.judged_count))),
         (Column::new("tolerate", 1), tolerates, &tolerate),
         (Column::new("breaches", 3), tolerates, &breaches),
-        (Column::new("stalls", 4), true, &|row| count(row.stalls)),
+        (Column::new("stalls", 4), true, &|row| known_count(row.stalls)),
     ];
     columns::fill(layout, rows)
 }
 
-pub fn of_values(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
+fn of_values(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
     let tolerates = any(rows, |budget| budget.of_last.is_some());
     let layout: &Layout<'_, Supervision> = &[
         (Column::new("min", 5), true, &|row| limit(row, |it| Some(units::exact(it.min_value?.0)))),
         (Column::new("max", 6), true, &|row| limit(row, |it| Some(units::exact(it.max_value?.0)))),
-        (Column::new("below", 2), true, &|row| count(row.underruns)),
-        (Column::new("above", 2), true, &|row| count(row.overruns)),
-        (Column::new("misses", 7), true, &|row| count(row.misses)),
-        (Column::new("of", 4), true, &|row| units::count(row.judged_count)),
+        (Column::new("below", 2), true, &|row| known_count(row.underruns)),
+        (Column::new("above", 2), true, &|row| known_count(row.overruns)),
+        (Column::new("misses", 7), true, &|row| known_count(row.misses)),
+        (Column::new("of", 4), true, &|row| known_count(Some(row.judged_count))),
         (Column::new("tolerate", 1), tolerates, &tolerate),
         (Column::new("breaches", 3), tolerates, &breaches),
     ];
     columns::fill(layout, rows)
 }
 
-pub fn of_periods(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
+fn of_periods(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
     let time = |row: &Supervision, nanos: Option<f64>| {
-        let sign = if row.is_incomplete() { "?" } else { "" };
-        nanos.map_or(ABSENT.into(), |nanos| format!("{sign}{}", units::duration(nanos)))
+        columns::time(nanos).after(if row.is_incomplete() && nanos.is_some() { "?" } else { "" })
     };
     let has_least = any(rows, |budget| budget.min_period_ns.is_some())
         || rows.iter().any(|row| row.early > Some(0));
     let layout: &Layout<'_, Supervision> = &[
-        (Column::new("period", 6), true, &|row| limit(row, |it| it.period_ns.map(spell))),
-        (Column::new("min_period", 4), has_least, &|row| {
-            limit(row, |it| it.min_period_ns.map(spell))
-        }),
+        (Column::new("period", 6), true, &|row| time_limit(row, |it| it.period_ns)),
+        (Column::new("min_period", 4), has_least, &|row| time_limit(row, |it| it.min_period_ns)),
         (Column::new("mean", 2), true, &|row| time(row, row.periods.and_then(|it| it.mean_ns))),
         (Column::new("shortest", 1), true, &|row| {
             time(row, row.periods.map(|it| it.min_ns as f64))
@@ -84,12 +139,12 @@ pub fn of_periods(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
     columns::fill(layout, rows)
 }
 
-pub fn of_ages(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
+fn of_ages(rows: &[&Supervision]) -> (Vec<Column>, Vec<Cells>) {
     let layout: &Layout<'_, Supervision> = &[
-        (Column::new("max_age", 2), true, &|row| limit(row, |it| it.max_age_ns.map(spell))),
-        (Column::new("oldest", 3), true, &|row| row.oldest_ns.map_or(ABSENT.into(), units::nanos)),
+        (Column::new("max_age", 2), true, &|row| time_limit(row, |it| it.max_age_ns)),
+        (Column::new("oldest", 3), true, &|row| columns::duration(row.oldest_ns)),
         (Column::new("stale", 4), true, &|row| at_least(row, row.stale)),
-        (Column::new("of", 1), true, &|row| units::count(row.supervised_count)),
+        (Column::new("of", 1), true, &|row| known_count(Some(row.supervised_count))),
     ];
     columns::fill(layout, rows)
 }
@@ -98,29 +153,32 @@ fn any(rows: &[&Supervision], test: fn(&Budget) -> bool) -> bool {
     rows.iter().flat_map(|row| &row.budgets).any(test)
 }
 
-fn tolerate(row: &Supervision) -> String {
+fn tolerate(row: &Supervision) -> Cell {
     limit(row, |it| it.of_last.map(|last| format!("{} of {last}", it.tolerated_misses)))
 }
 
-fn breaches(row: &Supervision) -> String {
+fn breaches(row: &Supervision) -> Cell {
     let is_ordered = row.budgets.iter().any(|budget| budget.of_last.is_some());
-    if is_ordered { at_least(row, row.breaches) } else { count(row.breaches) }
+    if is_ordered { at_least(row, row.breaches) } else { known_count(row.breaches) }
 }
 
 /// One part of the budget, if all that the row had agree on it.
-fn limit(row: &Supervision, part: fn(&Budget) -> Option<String>) -> String {
+pub fn limit(row: &Supervision, part: impl Fn(&Budget) -> Option<String>) -> Cell {
     let mut parts = row.budgets.iter().map(part);
-    match parts.next() {
+    Cell::text(match parts.next() {
         None => "unknown".into(),
         Some(first) if parts.all(|other| other == first) => first.unwrap_or(ABSENT.into()),
         Some(_) => "mixed".into(),
-    }
+    })
 }
 
-fn count(count: Option<u64>) -> String {
-    count.map_or(ABSENT.into(), units::count)
+fn time_limit(row: &Supervision, part: fn(&Budget) -> Option<u64>) -> Cell {
+    Cell(
+        limit(row, |it| part(it).map(spell)).0,
+        row.budgets.iter().find_map(part).map(|it| it as f64),
+    )
 }
 
-fn at_least(row: &Supervision, found: Option<u64>) -> String {
-    format!("{}{}", if row.is_incomplete() { "?" } else { "" }, count(found))
+fn at_least(row: &Supervision, found: Option<u64>) -> Cell {
+    known_count(found).after(if row.is_incomplete() { "?" } else { "" })
 }

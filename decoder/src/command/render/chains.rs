@@ -1,6 +1,6 @@
 //! Chains for people: their figures, and what those rest on.
 
-use super::columns::{self, Layout};
+use super::columns::{self, Cell, Cells, Layout, duration, known_count};
 use super::grid::{self, Column, Grid, Line};
 use super::labels;
 use crate::command::config::duration::spell;
@@ -8,7 +8,7 @@ use crate::command::units::{self, ABSENT};
 use crate::decode::chain::{Basis, Obstacle};
 use crate::report::{Chain, Stage};
 
-const STAGE_COLUMNS: [Column; 6] = [
+pub const STAGE_COLUMNS: [Column; 6] = [
     Column::new("wait p50", 6),
     Column::new("wait p99", 2),
     Column::new("run p50", 6),
@@ -17,23 +17,34 @@ const STAGE_COLUMNS: [Column; 6] = [
     Column::new("worst: run", 3),
 ];
 
+pub fn columns(chains: &[&Chain]) -> (Vec<Column>, Vec<Cells>) {
+    let layout: &Layout<'_, Chain> = &[
+        (Column::new("count", 5), true, &|it| known_count(Some(it.count))),
+        (Column::new("dropped", 4), true, &|it| known_count(Some(it.dropped))),
+        (Column::new("lost", 1), chains.iter().any(|it| it.lost > 0), &|it| {
+            known_count(Some(it.lost))
+        }),
+        (Column::new("p50", 3), true, &|it| duration(it.p50_ns)),
+        (Column::new("p99", 2), true, &|it| duration(it.p99_ns)),
+        (Column { heading: "observed max", brief: "obs. max", importance: 8 }, true, &|it| {
+            duration(it.max_ns)
+        }),
+        (Column::new("limit", 6), true, &|it| {
+            Cell(it.limit_ns.map_or(ABSENT.into(), spell), it.limit_ns.map(|it| it as f64))
+        }),
+        (Column::new("misses", 7), true, &|it| known_count(it.misses)),
+    ];
+    columns::fill(layout, chains)
+}
+
 /// The blocks of a report's table.
 pub fn render(chains: &[&Chain], width: usize) -> Vec<String> {
-    let layout: &Layout<'_, Chain> = &[
-        (Column::new("count", 5), true, &|it| units::count(it.count)),
-        (Column::new("dropped", 4), true, &|it| units::count(it.dropped)),
-        (Column::new("lost", 1), chains.iter().any(|it| it.lost > 0), &|it| units::count(it.lost)),
-        (Column::new("p50", 3), true, &|it| time(it.p50_ns)),
-        (Column::new("p99", 2), true, &|it| time(it.p99_ns)),
-        (Column { heading: "observed max", brief: "obs. max", importance: 8 }, true, &|it| {
-            time(it.max_ns)
-        }),
-        (Column::new("limit", 6), true, &|it| it.limit_ns.map_or(ABSENT.into(), spell)),
-        (Column::new("misses", 7), true, &|it| it.misses.map_or(ABSENT.into(), units::count)),
-    ];
-    let (columns, cells) = columns::fill(layout, chains);
-    let line =
-        |(chain, cells): (&&Chain, _)| Line { indent: 0, name: labels::row(&chain.id), cells };
+    let (columns, cells) = columns(chains);
+    let line = |(chain, cells): (&&Chain, _)| Line {
+        indent: 0,
+        name: labels::row(&chain.id),
+        cells: columns::texts(cells),
+    };
     let lines = chains.iter().zip(cells).map(line).collect();
     let whole = Grid { title: "Chain", columns: &columns, lines }.render(width);
     let lines = chains.iter().filter(|it| it.count > 0).flat_map(|it| stage_lines(it)).collect();
@@ -45,7 +56,8 @@ pub fn render(chains: &[&Chain], width: usize) -> Vec<String> {
     [whole, stages, notes].into_iter().flatten().collect()
 }
 
-fn stage_lines(chain: &Chain) -> Vec<Line> {
+/// The first has only the chain's name.
+pub fn stage_lines(chain: &Chain) -> Vec<Line> {
     let mut lines = vec![Line { indent: 0, name: labels::row(&chain.id), cells: Vec::new() }];
     for (place, it) in chain.stages.iter().enumerate() {
         let leg = chain.worst.as_ref().and_then(|worst| worst.stages.get(place));
@@ -56,16 +68,12 @@ fn stage_lines(chain: &Chain) -> Vec<Line> {
         let domain = it.domain.as_ref().filter(|it| !it.is_empty()).map(|it| it.printable() + ": ");
         let process = it.process.as_ref().map(|it| format!(" [{}]", it.printable()));
         let name = [domain, Some(it.name.printable()), process].into_iter().flatten().collect();
-        lines.push(Line { indent: 2, name, cells: times.map(time).into() });
+        lines.push(Line { indent: 2, name, cells: times.map(|it| duration(it).0).into() });
     }
     lines
 }
 
-fn time(nanos: Option<u64>) -> String {
-    nanos.map_or(ABSENT.into(), units::nanos)
-}
-
-fn on_worst(chain: &Chain) -> Option<String> {
+pub fn on_worst(chain: &Chain) -> Option<String> {
     let worst = chain.worst.as_ref()?;
     let id = worst.id.map(|id| format!(" had the id {id}, and")).unwrap_or_default();
     let began = units::moment(worst.when).map(|it| format!(" from {it}")).unwrap_or_default();

@@ -1,16 +1,35 @@
-//! The columns of the tables of ranges and of GPU work, and what each row shows in them. `csv` has its own.
+//! The columns of the tables of ranges, of GPU work and of values, and what each row shows in them, on a terminal
+//! and in the page. `csv` has its own.
 //! A new figure is first a field in `report::figures` or `report::gpu`, which puts it into JSON.
 
 use super::grid::Column;
 use crate::command::units::{self, ABSENT};
-use crate::report::{Durations, GpuWork, Kind, Range};
+use crate::report::{Durations, GpuWork, Kind, Number, Range, Series};
 use crate::text;
 
+/// A figure as it is shown, and what it is sorted by.
+#[derive(serde::Serialize)]
+pub struct Cell(pub String, pub Option<f64>);
+
 /// One row's figures.
-pub type Cells = Vec<String>;
+pub type Cells = Vec<Cell>;
+
+impl Cell {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self(text.into(), None)
+    }
+
+    pub fn after(self, sign: &str) -> Self {
+        Self(sign.to_owned() + &self.0, self.1)
+    }
+}
+
+pub fn texts(cells: Cells) -> Vec<String> {
+    cells.into_iter().map(|cell| cell.0).collect()
+}
 
 /// A column, whether it is shown, and how to fill it.
-pub type Layout<'a, T> = [(Column, bool, &'a dyn Fn(&T) -> String)];
+pub type Layout<'a, T> = [(Column, bool, &'a dyn Fn(&T) -> Cell)];
 
 const MAX: Column = Column { heading: "observed max", brief: "obs. max", importance: 8 };
 
@@ -28,7 +47,7 @@ pub fn of_ranges(rows: &[&Range]) -> (Vec<Column>, Vec<Cells>) {
         (total, true, &|row| total_of(&row.durations, row.durations.total_ns)),
         (gpu_total, has_gpu, &|row| gpu_sum(row.gpu_ns, row.gpu_timed_launches, row.gpu_launches)),
         (Column::new("timed", 5), any(Range::is_partly_timed), &|row| match row.gpu_launches {
-            0 => ABSENT.into(),
+            0 => Cell::text(ABSENT),
             launches => share(row.gpu_timed_launches, launches),
         }),
         (Column::new("self", 1), true, &|row| total_of(&row.durations, row.self_ns)),
@@ -37,7 +56,7 @@ pub fn of_ranges(rows: &[&Range]) -> (Vec<Column>, Vec<Cells>) {
         (Column::new("p99", 6), true, &|row| percentile(&row.durations, row.durations.p99_ns)),
         (MAX, true, &|row| duration(row.durations.max_ns)),
         (Column::new("its id", 4), any(|row| worst_id(row).is_some()), &|row| {
-            worst_id(row).map_or(ABSENT.into(), text::printable)
+            Cell::text(worst_id(row).map_or(ABSENT.into(), text::printable))
         }),
         (Column::new("sampled", 6), any(|row| row.durations.times.is_thinned()), &|row| {
             share(row.durations.percentile_samples, row.durations.count)
@@ -63,11 +82,27 @@ pub fn of_gpu_work(rows: &[&GpuWork]) -> (Vec<Column>, Vec<Cells>) {
             share(row.durations.percentile_samples, row.durations.count)
         }),
         (Column::new("bytes", 4), any(|row| row.id.kind == Kind::Copy), &|row| {
-            units::prefixed(row.bytes as f64, "B")
+            Cell(units::prefixed(row.bytes as f64, "B"), Some(row.bytes as f64))
         }),
         (Column::new("bandwidth", 4), any(|row| row.bytes_per_second.is_some()), &|row| {
-            row.bytes_per_second.map_or(ABSENT.into(), |rate| units::prefixed(rate, "B/s"))
+            Cell(
+                row.bytes_per_second.map_or(ABSENT.into(), |rate| units::prefixed(rate, "B/s")),
+                row.bytes_per_second,
+            )
         }),
+    ];
+    fill(layout, rows)
+}
+
+pub fn of_series(rows: &[&Series]) -> (Vec<Column>, Vec<Cells>) {
+    let is_valued = rows.iter().any(|row| row.last.0.to_f64().is_some());
+    let number = |it: Number| Cell(units::number(it), it.0.to_f64());
+    let layout: &Layout<'_, Series> = &[
+        (Column::new("count", 5), true, &|row| known_count(Some(row.count))),
+        (Column::new("last", 4), is_valued, &|row| number(row.last)),
+        (Column::new("min", 2), is_valued, &|row| number(row.min)),
+        (Column::new("mean", 1), is_valued, &|row| number(row.mean)),
+        (Column::new("max", 3), is_valued, &|row| number(row.max)),
     ];
     fill(layout, rows)
 }
@@ -86,32 +121,43 @@ fn bound(sum: u64) -> &'static str {
     if sum == u64::MAX { ">" } else { "" }
 }
 
-fn count(count: u64) -> String {
-    format!("{}{}", bound(count), units::count(count))
+fn count(count: u64) -> Cell {
+    known_count(Some(count)).after(bound(count))
 }
 
-fn duration(nanos: Option<u64>) -> String {
-    nanos.map_or(ABSENT.into(), |nanos| units::duration(nanos as f64))
+pub fn known_count(count: Option<u64>) -> Cell {
+    Cell(count.map_or(ABSENT.into(), units::count), count.map(|it| it as f64))
 }
 
-fn total_of(all: &Durations, nanos: u64) -> String {
-    format!("{}{}", bound(nanos), duration((all.count > 0).then_some(nanos)))
+pub fn duration(nanos: Option<u64>) -> Cell {
+    time(nanos.map(|it| it as f64))
 }
 
-fn gpu_sum(nanos: u64, timed: u64, launches: u64) -> String {
-    let sign = if (1..launches).contains(&timed) { "≥" } else { bound(nanos) };
-    format!("{sign}{}", duration((timed > 0).then_some(nanos)))
+pub fn time(nanos: Option<f64>) -> Cell {
+    Cell(nanos.map_or(ABSENT.into(), units::duration), nanos)
 }
 
-fn mean(all: &Durations) -> String {
-    all.mean_ns.map_or(ABSENT.into(), units::duration)
+fn total_of(all: &Durations, nanos: u64) -> Cell {
+    duration((all.count > 0).then_some(nanos)).after(bound(nanos))
 }
 
-fn percentile(all: &Durations, nanos: Option<u64>) -> String {
-    let sign = if all.times.is_thinned() && nanos.is_some() { "~" } else { "" };
-    format!("{sign}{}", duration(nanos))
+fn gpu_sum(nanos: u64, timed: u64, launches: u64) -> Cell {
+    duration((timed > 0).then_some(nanos)).after(if (1..launches).contains(&timed) {
+        "≥"
+    } else {
+        bound(nanos)
+    })
 }
 
-fn share(part: u64, whole: u64) -> String {
-    if part < whole { units::share(part, whole) } else { "all".into() }
+fn mean(all: &Durations) -> Cell {
+    time(all.mean_ns)
+}
+
+pub fn percentile(all: &Durations, nanos: Option<u64>) -> Cell {
+    duration(nanos).after(if all.times.is_thinned() && nanos.is_some() { "~" } else { "" })
+}
+
+fn share(part: u64, whole: u64) -> Cell {
+    let text = if part < whole { units::share(part, whole) } else { "all".into() };
+    Cell(text, Some(part as f64 / whole.max(1) as f64))
 }

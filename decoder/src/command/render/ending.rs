@@ -17,19 +17,21 @@ pub fn render(report: &Report, runs: &[RunSummary], columns: usize) -> Option<St
     let mut lines = String::new();
     for (run, ending) in ended.iter().take(MOST_RUNS) {
         let which = if runs.len() > 1 { notes::process(run) + ": " } else { String::new() };
-        let when = ending.since_start_ns.map(|it| format!("{} into the run", units::nanos(it)));
-        let when: Vec<_> = when.into_iter().chain(units::moment(ending.when)).collect();
-        let (event, place) = (event(ending), place(report, run, ending));
-        let seen = if ending.signal.is_some() { "That was" } else { "It was last seen" };
-        let text =
-            format!("{which}{event}{place}. {seen} {}. {}", when.join(", at "), loss(ending));
-        lines += &grid::prose("  ", text.trim_end(), columns);
+        lines += &grid::prose("  ", &(which + &account(report, run, ending)), columns);
     }
     if let more @ 1.. = ended.len().saturating_sub(MOST_RUNS) {
         lines += &grid::prose("  ", &format!("and {} more", units::count(more as u64)), columns);
     }
     let title = if ended.len() > 1 { "How the runs ended" } else { TITLE };
     (!ended.is_empty()).then(|| grid::prose("", title, columns) + &lines)
+}
+
+pub fn account(report: &Report, run: &RunSummary, ending: &Ending) -> String {
+    let when = ending.since_start_ns.map(|it| format!("{} into the run", units::nanos(it)));
+    let when: Vec<_> = when.into_iter().chain(units::moment(ending.when)).collect();
+    let (event, place) = (event(ending), place(report, run, ending));
+    let seen = if ending.signal.is_some() { "That was" } else { "It was last seen" };
+    format!("{event}{place}. {seen} {}. {}", when.join(", at "), loss(ending)).trim_end().into()
 }
 
 /// For an incident's heading.

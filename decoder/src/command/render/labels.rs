@@ -1,21 +1,12 @@
 //! What rows and threads are called in tables and sentences.
 
 use crate::command::incident::Span;
+use crate::command::select::spelling::style;
 use crate::command::units;
-use crate::report::{Budget, Identity, Kind, Name, Number, Part, Subject};
+use crate::report::{Budget, Identity, Name, Number, Part, Subject};
 use crate::text;
 
-/// A row's name, with its category.
-pub fn row(id: &Identity) -> String {
-    let mut label = if id.name.is_empty() { "(no name)".into() } else { id.name.printable() };
-    if id.cut {
-        label += "…";
-    }
-    if !id.category.is_empty() {
-        label += &format!(" [{}]", id.category.printable());
-    }
-    label
-}
+pub use crate::command::select::spelling::{in_part, row};
 
 pub fn quoted(id: &Identity) -> String {
     format!("\"{}\"", row(id))
@@ -39,21 +30,6 @@ pub fn in_full(id: &Identity) -> String {
 /// Without quotes, for a column.
 pub fn path(id: &Identity) -> String {
     in_part(id) + &part(&id.part).map(|part| format!(" [{part}]")).unwrap_or_default()
-}
-
-/// The same among the rows of its own part.
-pub fn in_part(id: &Identity) -> String {
-    let domain = (!id.domain.is_empty()).then(|| id.domain.printable() + ": ");
-    let kind = Some(if id.kind.is_gpu_work() { " (GPU)".into() } else { style(id.kind) });
-    [domain, Some(row(id)), kind].into_iter().flatten().collect()
-}
-
-fn style(kind: Kind) -> String {
-    match kind {
-        Kind::StartEnd => " (start/end)".into(),
-        _ if kind.is_instant() || kind == Kind::Chain => format!(" ({})", kind.name()),
-        _ => String::new(),
-    }
 }
 
 pub fn part(Part { run, group }: &Part) -> Option<String> {

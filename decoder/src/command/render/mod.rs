@@ -1,13 +1,13 @@
 //! Writes a report in each of the output formats.
 
-mod budget_columns;
+pub mod budget_columns;
 pub mod chains;
-mod columns;
+pub mod columns;
 pub mod configuration;
-mod csv;
+pub mod csv;
 pub mod ending;
 pub mod grid;
-mod hidden;
+pub mod hidden;
 pub mod incidents;
 pub mod json;
 pub mod labels;
@@ -15,6 +15,7 @@ pub mod notes;
 mod nsys;
 mod open;
 pub mod probe;
+pub mod signs;
 mod table;
 pub mod toml;
 pub mod tree;

@@ -156,7 +156,7 @@ pub fn on_losses_by_name(report: &Report) -> Vec<(String, String)> {
 /// The names in [`on_losses_by_name`] that are no health counters.
 pub const MISSING_PARTS: [&str; 4] = ["no_beginning", "size_cap", "no_end", "signal"];
 
-fn on_missing_by_name(report: &Report, runs: &[RunSummary]) -> Vec<(&'static str, String)> {
+pub fn on_missing_by_name(report: &Report, runs: &[RunSummary]) -> Vec<(&'static str, String)> {
     let subject = |test: fn(&&RunSummary) -> bool| match runs.iter().filter(test).count() {
         0 => None,
         _ if runs.len() == 1 => Some("The run".to_owned()),

@@ -60,13 +60,17 @@ impl NsysReport {
     }
 }
 
-/// Names are kept byte for byte, except on a terminal.
+/// Names are kept byte for byte, except on a terminal, and for the sign before a formula.
 fn range_rows(report: &Report, is_terminal: bool) -> Vec<CsvLine<'_>> {
     let bytes = |name: &Name| if is_terminal { name.printable().into() } else { name.bytes() };
     let rows = report.ranges.iter().map(|row| {
         let style = if row.id.kind == Kind::StartEnd { "StartEnd" } else { "PushPop" };
         let name = [&row.id.domain, &row.id.name].map(bytes).join(&b':');
-        (&row.durations, vec![style.into(), name])
+        let is_formula = inert(row.id.domain.text()) != row.id.domain.text();
+        (
+            &row.durations,
+            vec![style.into(), [if is_formula { &b"'"[..] } else { b"" }, &name].concat()],
+        )
     });
     rows.collect()
 }

@@ -8,7 +8,7 @@ use crate::report::tree::{Entry, Path};
 
 pub const UNKNOWN_CALLER: &str = "(caller not known)";
 
-const COLUMNS: [Column; 5] = [
+pub const COLUMNS: [Column; 5] = [
     Column::new("count", 3),
     Column::new("total", 5),
     Column::new("self", 2),
@@ -41,17 +41,22 @@ pub fn render(graph: &CallGraph, paths: &[Path], width: usize) -> Vec<String> {
             cells: cells(path),
         });
     }
+    let notes: String =
+        signs(paths).into_iter().map(|(sign, text)| grid::prose(sign, &text, width)).collect();
+    let tree = Grid { title: "Call tree", columns: &COLUMNS, lines }.render(width);
+    tree.into_iter().chain(Some(notes).filter(|notes| !notes.is_empty())).collect()
+}
+
+/// Those that are in use, each with its meaning.
+pub fn signs(paths: &[Path]) -> Vec<(&'static str, String)> {
     let any = |test: fn(&Path) -> bool, text: &str| paths.iter().any(test).then(|| text.to_owned());
-    let notes = [
+    let all = [
         ("≈ ", any(|path| path.is_self_estimate, ESTIMATE)),
         ("↻ ", any(|path| path.entry == Entry::Recursion, RECURSION)),
         ("+ ", any(|path| path.cut_ns.is_some(), CUT)),
         ("! ", on_unknown_callers(paths)),
     ];
-    let notes = notes.into_iter().filter_map(|(sign, text)| Some(grid::prose(sign, &text?, width)));
-    let notes = Some(notes.collect::<String>()).filter(|notes| !notes.is_empty());
-    let tree = Grid { title: "Call tree", columns: &COLUMNS, lines }.render(width);
-    tree.into_iter().chain(notes).collect()
+    all.into_iter().filter_map(|(sign, text)| Some((sign, text?))).collect()
 }
 
 pub fn on_unknown_callers(paths: &[Path]) -> Option<String> {
@@ -66,7 +71,7 @@ pub fn on_unknown_callers(paths: &[Path]) -> Option<String> {
     })
 }
 
-fn name(graph: &CallGraph, path: &Path) -> String {
+pub fn name(graph: &CallGraph, path: &Path) -> String {
     let depth = (path.depth > DEEPEST_INDENT).then(|| format!("({}) ", path.depth + 1));
     let sign = match path.entry {
         _ if path.cut_ns.is_some() => " +",
@@ -77,7 +82,7 @@ fn name(graph: &CallGraph, path: &Path) -> String {
     depth.unwrap_or_default() + &labels::in_part(&graph.nodes[path.node].id) + sign
 }
 
-fn cells(path: &Path) -> Vec<String> {
+pub fn cells(path: &Path) -> Vec<String> {
     let Path { calls, part, entry, is_estimate, .. } = *path;
     if entry == Entry::Unfinished {
         return vec![ABSENT.into(); COLUMNS.len()];

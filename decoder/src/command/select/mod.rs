@@ -2,6 +2,7 @@
 
 mod rows;
 mod scope;
+pub mod spelling;
 
 pub use rows::{Filter, Patterns, Selection, Sort};
 pub use scope::Scope;

@@ -1,5 +1,6 @@
 //! Chooses and orders a report's rows.
 
+use super::spelling::{self, DEFAULT_DOMAIN};
 use crate::report::{Identity, Name, Report, Row};
 use crate::text;
 use clap::{Args, ValueEnum};
@@ -9,7 +10,7 @@ use rangekeeper_core::rules::pattern;
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Selection")]
 pub struct Patterns {
-    /// Use only rows with this name, or kernels with this symbol; * and ? are wildcards. May be repeated
+    /// Use only rows with this name, also as a table prints it, or kernels with this symbol; * and ? are wildcards. May be repeated
     #[arg(long = "name", value_name = "PATTERN")]
     names: Vec<String>,
     /// Use only rows of this domain; '' is the default domain. May be repeated
@@ -62,11 +63,11 @@ impl Patterns {
         (!all.is_empty()).then(|| text::printable(&all.join(" ")))
     }
 
-    /// For names, and for domains.
     pub fn is_empty(&self) -> bool {
         self.names.is_empty() && self.domains.is_empty()
     }
 
+    /// For names, and for domains.
     pub fn filters(&self) -> [Filter; 2] {
         [Filter::new("--name", &self.names), Filter::new("--domain", &self.domains)]
     }
@@ -75,18 +76,22 @@ impl Patterns {
     pub fn apply(&self, report: &mut Report) -> Vec<String> {
         let [mut names, mut domains] = self.filters();
         // Both filters see every row, so that each knows whether it matched any.
-        let mut keeps = |id: &Identity, aliases: &[Name]| {
-            names.admits(&id.name, aliases) & domains.admits(&id.domain, &[])
-        };
-        report.ranges.retain(|row| keeps(&row.id, &[]));
-        report.gpu.retain(|row| keeps(&row.id, &row.aliases));
+        let mut listed = spelling::of_gpu_work(&Vec::from_iter(&report.gpu)).0.into_iter();
+        report.gpu.retain(|row| {
+            let is_listed = names.has_exactly(|| listed.next());
+            (names.admits_row(&row.id, &row.aliases) | is_listed)
+                & domains.admits_domain(&row.id.domain)
+        });
+        let mut keeps =
+            |id: &Identity| names.admits_row(id, &[]) & domains.admits_domain(&id.domain);
+        report.ranges.retain(|row| keeps(&row.id));
         for rows in [&mut report.marks, &mut report.counters, &mut report.triggers] {
-            rows.retain(|row| keeps(&row.id, &[]));
+            rows.retain(|row| keeps(&row.id));
         }
         for node in &mut report.calls.nodes {
-            node.is_chosen = keeps(&node.id, &[]);
+            node.is_chosen = keeps(&node.id);
         }
-        report.chains.retain(|it| names.admits(&it.id.name, &[]) & domains.admits_any(&it.domains));
+        report.chains.retain(|it| names.admits_row(&it.id, &[]) & domains.admits_any(&it.domains));
 
         let mut warnings: Vec<_> = names.unmatched().chain(domains.unmatched()).collect();
         let has_both = !self.names.is_empty() && !self.domains.is_empty();
@@ -132,6 +137,43 @@ impl Filter {
 
     pub fn admits(&mut self, name: &Name, aliases: &[Name]) -> bool {
         self.admits_any(aliases) | self.admits_any(std::slice::from_ref(name))
+    }
+
+    /// A wildcard reaches into the category only in a pattern with its bracket, or `*1` would take `tick [a1]`.
+    pub fn admits_row(&mut self, id: &Identity, aliases: &[Name]) -> bool {
+        let printed = || {
+            [
+                spelling::row(id),
+                spelling::row(id) + &spelling::style(id.kind),
+                spelling::in_part(id),
+            ]
+        };
+        let mut admitted = self.admits(&id.name, aliases) | self.has_exactly(printed);
+        for (pattern, matched) in self.patterns.iter_mut().filter(|(it, _)| it.contains('[')) {
+            if !id.category.is_empty()
+                && printed().iter().any(|it| pattern::matches(pattern.as_bytes(), it.as_bytes()))
+            {
+                (*matched, admitted) = (true, true);
+            }
+        }
+        admitted
+    }
+
+    pub fn admits_domain(&mut self, domain: &Name) -> bool {
+        let printed =
+            || [if domain.is_empty() { DEFAULT_DOMAIN.into() } else { domain.printable() }];
+        self.admits(domain, &[]) | self.has_exactly(printed)
+    }
+
+    /// `texts` is called once, if there are patterns.
+    fn has_exactly<T: IntoIterator<Item = String>>(&mut self, texts: impl FnOnce() -> T) -> bool {
+        let mut has = false;
+        for text in (!self.patterns.is_empty()).then(texts).into_iter().flatten() {
+            for (_, matched) in self.patterns.iter_mut().filter(|(it, _)| *it == text) {
+                (*matched, has) = (true, true);
+            }
+        }
+        has
     }
 
     pub fn admits_any(&mut self, names: &[Name]) -> bool {

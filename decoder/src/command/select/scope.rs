@@ -75,6 +75,7 @@ impl Scope {
         let mut labels: Vec<_> =
             by_key.into_iter().map(|(key, pairs)| (key, Filter::new("--label", &pairs))).collect();
 
+        let incidents: u64 = log.runs.values().map(Run::all_incident_count).sum();
         let (had_runs, mut nameless) = (!log.runs.is_empty(), 0);
         let asks_for_texts = !self.processes.is_empty() || !labels.is_empty();
         log.runs.retain(|&id, run| {
@@ -109,6 +110,8 @@ impl Scope {
             };
             warnings.push(warning.into());
         }
+        log.incidents_elsewhere =
+            incidents.saturating_sub(log.runs.values().map(Run::incident_count).sum());
         warnings
     }
 }

@@ -22,7 +22,7 @@ pub struct Arguments {
 }
 
 pub fn main(Arguments { file, out, c_array }: Arguments) -> Result<()> {
-    let config::Compiled { bytes: compiled, percentiles, has_shutdown } = config::load(&file)?;
+    let config::Compiled { bytes: compiled, percentiles, for_gate } = config::load(&file)?;
     let bytes = match (c_array, &out) {
         (Some(name), _) => c_array::write(&name, &compiled).into_bytes(),
         (None, Some(_)) => compiled,
@@ -37,8 +37,12 @@ pub fn main(Arguments { file, out, c_array }: Arguments) -> Result<()> {
         let limits = units::counted(percentiles as u64, "percentile limit");
         super::warn(format_args!("left out {limits}, which only `gate` checks, from the TOML"));
     }
-    if has_shutdown {
-        super::warn("left out `shutdown`, which only `gate` uses, from the TOML");
+    let keys = [
+        ("shutdown", for_gate.shutdown_ns.is_some()),
+        ("periods_by_count", for_gate.periods_by_count),
+    ];
+    for (key, _) in keys.into_iter().filter(|(_, is_set)| *is_set) {
+        super::warn(format_args!("left out `{key}`, which only `gate` uses, from the TOML"));
     }
     Ok(())
 }

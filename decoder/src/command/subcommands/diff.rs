@@ -3,13 +3,15 @@
 use super::output::{self, Format, medium};
 use super::read::Logs;
 use super::{FAILED, UNUSABLE, read, warn};
-use crate::command::diff::{self, ChangeKind, Diff, Measured, nsight, table};
+use crate::command::diff::nsight::{self, Listed};
+use crate::command::diff::table::{self, Extent};
+use crate::command::diff::{self, ChangeKind, Diff, Measured};
 use crate::command::render::{chains, json, labels, notes};
 use crate::command::select::{Patterns, Scope};
 use crate::command::units;
 use crate::decode::share_ids;
 use crate::input::Input;
-use crate::report::{Grouping, Report};
+use crate::report::{Grouping, Identity, Report};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use std::path::PathBuf;
@@ -23,7 +25,10 @@ pub struct Arguments {
     /// The status is 1 if a range or a chain has become slower by more than this
     #[arg(short, long, value_name = "PERCENT", default_value = "5%", value_parser = percent)]
     threshold: f64,
-    /// Also list the ranges that are the same
+    /// The status is also 1 if a mean has grown by that much, but varies too much to tell
+    #[arg(long)]
+    fail_on_unclear: bool,
+    /// List every row and every note, and not only what has changed
     #[arg(short, long)]
     all: bool,
     /// How to write the changes
@@ -39,7 +44,7 @@ pub struct Arguments {
 }
 
 /// An input, and its rows if it is Nsight's.
-type Side = (Input, Option<Vec<Measured>>);
+type Side = (Input, Option<Vec<Listed>>);
 
 /// Returns the exit status.
 pub fn main(arguments: &Arguments) -> Result<u8> {
@@ -62,25 +67,37 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
         Loaded::Nsight(_) => None,
     });
     share_ids(logs.flat_map(|logs| logs.log.runs.values_mut()));
-    let mut notes = Vec::new();
+    resolve(&mut old, &new.1)?;
+    resolve(&mut new, &old.1)?;
+    let mut notes = Notes::default();
     let [old, new] = [old, new].map(|side| measure(side, has_nsight, arguments, &mut notes));
     let (old, new) = (old?, new?);
-    let mut diff = Diff::new([old.0, new.0], has_nsight, *threshold);
-    diff.notes = notes.into_iter().chain(diff.changes.iter().filter_map(table::on_rate)).collect();
+    let mut diff = Diff::new([old.0, new.0], *threshold);
+    diff.notes_on_sides = notes.on_sides.len();
+    diff.notes =
+        [notes.on_sides, diff.changes.iter().filter_map(table::on_rate).collect(), notes.on_rows]
+            .concat();
+    let extent = match arguments {
+        Arguments { all: true, .. } => Extent::All,
+        Arguments { fail_on_unclear: true, .. } => Extent::Unclear,
+        _ => Extent::Brief,
+    };
     let text = match arguments.format {
-        Format::Table => table::render(&diff, arguments.all, medium(out.as_deref()).columns),
+        Format::Table => table::render(&diff, extent, medium(out.as_deref()).columns),
         Format::Json => json::pretty(&diff)?,
     };
     output::write(out.as_deref(), text.as_bytes())?;
     if !diff.has_compared() {
         warn("the two sides have no range in common, so nothing was compared");
     }
-    let has_failed = !diff.has_compared() || diff.of(ChangeKind::Slower).next().is_some();
+    let has_failed = !diff.has_compared()
+        || diff.of(ChangeKind::Slower).next().is_some()
+        || (arguments.fail_on_unclear && diff.maybe_slower().next().is_some());
     Ok(if has_failed { FAILED } else { 0 }.max(old.1).max(new.1))
 }
 
 enum Loaded {
-    Nsight(Vec<Measured>),
+    Nsight(Vec<Listed>),
     Logs(Box<Logs>),
 }
 
@@ -95,28 +112,21 @@ fn load((input, rows): Side, arguments: &Arguments) -> Result<Option<(String, Lo
     Ok(loaded.map(|loaded| (name, loaded)))
 }
 
-/// A side's rows, and the exit status of reading it.
-fn measure(
-    (name, side): (String, Loaded),
-    has_nsight: bool,
-    arguments: &Arguments,
-    said: &mut Vec<String>,
-) -> Result<(Vec<Measured>, u8)> {
-    let mut tell = |note| said.push(format!("{name}: {note}"));
-    let logs = match side {
-        Loaded::Logs(logs) => logs,
-        Loaded::Nsight(mut rows) => {
-            let [mut names, mut domains] = arguments.rows.filters();
-            rows.retain(|row| {
-                names.admits(&row.id.name, &[]) & domains.admits(&row.id.domain, &[])
-            });
-            names.unmatched().chain(domains.unmatched()).for_each(&mut tell);
-            for row in rows.iter().filter(|row| row.id.name.bytes().contains(&b'\n')) {
-                tell(format!("{} was read as one name of several lines.", labels::quoted(&row.id)));
-            }
-            return Ok((rows, 0));
+fn resolve((name, side): &mut (String, Loaded), other: &Loaded) -> Result<()> {
+    let Loaded::Nsight(rows) = side else { return Ok(()) };
+    let others: Vec<Identity> = match other {
+        Loaded::Nsight(rows) => rows.iter().map(|it| it.row.id.clone()).collect(),
+        Loaded::Logs(logs) => {
+            let mut report = report(logs, true);
+            // As Nsight orders them.
+            report.sort(|row| Some(row.durations()?.total_ns));
+            report.ranges.into_iter().map(|row| row.id).collect()
         }
     };
+    nsight::resolve(rows, &others).with_context(|| name.clone())
+}
+
+fn report(logs: &Logs, has_nsight: bool) -> Report {
     let mut report = Report::new(
         &logs.log,
         Grouping { merge_categories: has_nsight, ..Grouping::default() },
@@ -126,6 +136,38 @@ fn measure(
         report.gpu.clear();
         report.chains.clear();
     }
+    report
+}
+
+#[derive(Default)]
+struct Notes {
+    on_sides: Vec<String>,
+    on_rows: Vec<String>,
+}
+
+/// A side's rows, and the exit status of reading it.
+fn measure(
+    (name, side): (String, Loaded),
+    has_nsight: bool,
+    arguments: &Arguments,
+    said: &mut Notes,
+) -> Result<(Vec<Measured>, u8)> {
+    let of_side = |note| format!("{name}: {note}");
+    let logs = match side {
+        Loaded::Logs(logs) => logs,
+        Loaded::Nsight(rows) => {
+            let [mut names, mut domains] = arguments.rows.filters();
+            let rows = rows.into_iter().map(|it| it.row);
+            let rows = rows
+                .filter(|row| {
+                    names.admits_row(&row.id, &[]) & domains.admits_domain(&row.id.domain)
+                })
+                .collect();
+            said.on_sides.extend(names.unmatched().chain(domains.unmatched()).map(of_side));
+            return Ok((rows, 0));
+        }
+    };
+    let mut report = report(&logs, has_nsight);
     let unmatched = arguments.rows.apply(&mut report).into_iter();
     let losses = notes::on_losses(&report);
     let open = (!report.open.is_empty()).then(|| {
@@ -139,8 +181,8 @@ fn measure(
             chains::on_dropped(it).map(|note| format!("{}: {note}", labels::in_full(&it.id)));
         chains::caveats(it).into_iter().chain(dropped)
     });
-    let of_rows = of_ranges.chain(of_gpu).chain(of_chains);
-    unmatched.chain(losses).chain(of_rows).chain(open).for_each(tell);
+    said.on_sides.extend(unmatched.chain(losses).chain(of_chains).chain(open).map(of_side));
+    said.on_rows.extend(of_ranges.chain(of_gpu).map(of_side));
     let mut rows = diff::measure(&logs.log, &report, &|take| logs.replay(take))?;
     rows.extend(diff::measure_chains(&logs.log, &report, &logs.stages)?);
     Ok((rows, logs.status))

@@ -7,7 +7,7 @@ use crate::command::render::{json, notes};
 use crate::command::select::Scope;
 use crate::command::{chain, config};
 use crate::input::Input;
-use crate::report::{Health, Report};
+use crate::report::Health;
 use crate::text;
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
@@ -22,8 +22,11 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE", required_unless_present = "suggest")]
     config: Option<PathBuf>,
     /// Write a first configuration from a good run, instead of checking one
-    #[arg(long, conflicts_with_all = ["config", "format", "junit", "allow"])]
+    #[arg(long, conflicts_with_all = ["config", "format", "junit", "allow", "all"])]
     suggest: bool,
+    /// Also list the checks that passed
+    #[arg(short, long)]
+    all: bool,
     /// How to write the verdict
     #[arg(short, long, value_enum, default_value_t = Format::Table)]
     format: Format,
@@ -56,7 +59,11 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
     let Some(config) = &arguments.config else { return write_suggestion(arguments) };
     let (out, junit) = (arguments.out.as_deref(), arguments.junit.as_deref());
     ensure!(junit != Some(Path::new("-")), "for JUnit on standard output, use --format junit");
-    ensure!(junit.is_none() || junit != out, "--junit and --out name the same file");
+    let other = if out.is_some_and(|out| out != "-") { "--out" } else { "standard output" };
+    ensure!(
+        !junit.is_some_and(|junit| output::are_one(out, junit)),
+        "--junit and {other} name the same file"
+    );
     output::check(out, &[config]).and(output::check(junit, &[config]))?;
 
     // Also without a configuration or a log, so that no earlier verdict is left in the files.
@@ -69,7 +76,7 @@ pub fn main(arguments: &Arguments) -> Result<u8> {
         output::write(junit, &junit::render(&verdict)?)?;
     }
     let bytes = match arguments.format {
-        Format::Table => table::render(&verdict, medium(out).columns).into_bytes(),
+        Format::Table => table::render(&verdict, arguments.all, medium(out).columns).into_bytes(),
         Format::Json => json::pretty(&verdict)?.into_bytes(),
         Format::Junit => junit::render(&verdict)?,
     };
@@ -82,7 +89,7 @@ fn limits(config: &Path) -> Result<Limits> {
     let limits = Limits::parse(&name, &bytes)?;
     if config::is_compiled(&bytes) {
         warn(format_args!(
-            "{name} is compiled, so it has no percentile limits and no `shutdown`: give its TOML for those"
+            "{name} is compiled, so it has no percentile limits, `shutdown` or `periods_by_count`: give its TOML for those"
         ));
     }
     Ok(limits)
@@ -112,9 +119,9 @@ fn write_suggestion(Arguments { logs, scope, out, .. }: &Arguments) -> Result<u8
     if let Some(out) = out.as_ref().filter(has_contents) {
         bail!("{}: this exists, and a suggestion replaces nothing", text::path(out));
     }
-    let logs = read::read(Input::each(logs), scope, &|_| Ok(()))?;
+    let logs = read::read(Input::each(logs).map(|input| input?.rereadable()), scope, &|_| Ok(()))?;
     let Some(logs) = logs.filter(|logs| logs.status == 0) else { return Ok(UNUSABLE) };
-    let (toml, warnings) = suggest::suggest(&Report::merged(&logs.log))?;
+    let (toml, warnings) = suggest::suggest(&logs.log, &|take| logs.replay(take))?;
     output::write(out.as_deref(), toml.as_bytes())?;
     warnings.into_iter().for_each(warn);
     Ok(0)

@@ -1,4 +1,4 @@
-//! A module for each subcommand. `read`, `output` and `signals` serve several.
+//! A module for each subcommand. `read`, `output`, `replace` and `signals` serve several.
 
 mod check;
 mod compile;
@@ -6,12 +6,14 @@ mod diff;
 mod documents;
 mod dump;
 mod export;
+mod flags;
 mod gate;
 mod gpu_probe;
 mod incidents;
 mod output;
 mod read;
 mod record;
+mod replace;
 mod report;
 mod run;
 mod signals;
@@ -49,6 +51,8 @@ enum Command {
     Record(record::Arguments),
     /// Check a configuration, and compile it for the target
     Compile(compile::Arguments),
+    /// Print the flags that compile and link a program with Rangekeeper
+    Flags(flags::Arguments),
     /// Tell whether the NVTX calls of programs and their libraries reach Rangekeeper
     Check(check::Arguments),
     /// Print each frame of logs as a line of JSON
@@ -72,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Export(arguments) => export::main(&arguments),
         Command::Record(arguments) => record::main(&arguments).map(|()| 0),
         Command::Compile(arguments) => compile::main(arguments).map(|()| 0),
+        Command::Flags(arguments) => flags::main(&arguments).map(|()| 0),
         Command::Dump(arguments) => dump::main(&arguments),
         Command::Documents(arguments) => documents::main(&arguments).map(|()| 0),
         Command::Check(arguments) => check::main(arguments),

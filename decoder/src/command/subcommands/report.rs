@@ -137,7 +137,8 @@ impl View {
         let (report, unmatched) = self.report(&logs);
         let (log, rows) = (&logs.log, &self.selection.rows);
         let replay: Reread<'_> = &|take| logs.replay(take);
-        let data = html::data(&Source { log, report: &report, incidents: &spool, rows, replay })?;
+        let source = Source { log, report: &report, incidents: &spool, rows, replay };
+        let data = html::data(&source, Some(&|take| logs.frames(take)))?;
         output::write(out, html::page(&data).as_bytes())?;
         unmatched.into_iter().for_each(warn);
         Ok(Some(logs))

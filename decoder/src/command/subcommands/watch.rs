@@ -3,7 +3,7 @@
 use super::{signals, warn};
 use crate::command::select::Patterns;
 use crate::command::udp::listening_address;
-use crate::command::watch::{Key, Live, prometheus, source, terminal};
+use crate::command::watch::{Key, Live, server, source, terminal};
 use crate::report::{GroupKey, Grouping};
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -42,7 +42,7 @@ pub fn main(Arguments { source, prometheus, sort, group_by, rows }: Arguments) -
     let live = Arc::new(Live::new(Grouping { keys: group_by, ..Grouping::default() }, rows));
     let mut title = source::start(&source, &live)?;
     if let Some(address) = prometheus {
-        title += &format!(", served at http://{}/metrics", prometheus::serve(address, &live)?);
+        title += &format!(", served at http://{}/metrics", server::serve(address, &live)?);
     }
     // Not SIGHUP: without its terminal, the process should just end.
     let is_stopped = signals::flag_on(&[SIGINT, SIGTERM])?;

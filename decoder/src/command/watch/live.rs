@@ -7,6 +7,7 @@ use crate::command::select::Patterns;
 use crate::decode::{Log, RowMap, Window};
 use crate::input::Frame;
 use crate::report::{Chain, Grouping, OpenRange, Places, Report, RunId};
+use crate::text;
 use anyhow::{Error, Result};
 use parking_lot::Mutex;
 use rangekeeper_core::frame::records::end;
@@ -155,7 +156,20 @@ impl Live {
         let is_hung = |open: &OpenRange| {
             open.seems_hung() && open.id.part.run.is_some_and(|run| current.contains(&run))
         };
+        let states = sources.iter().map(|(is_live, id, _)| {
+            let run = &log.runs[id];
+            let state = match run.end() {
+                None if *is_live => "live",
+                None => "quiet",
+                Some(end::SIZE_CAP) => "capped",
+                Some(end::FINISHED) => "finished",
+                Some(_) if run.ends_in_order() => "stopped",
+                Some(_) => "died",
+            };
+            (RunId(*id), (text::from_bytes(run.process().unwrap_or_default()), state))
+        });
         Snapshot {
+            states: states.collect(),
             runs: Runs { live, capped, ended, quiet: log.runs.len() - live - capped - ended },
             silence: by_run.values().map(|run| run.silence(now)).min(),
             hung: (0..report.open.len()).filter(|place| is_hung(&report.open[*place])).collect(),

@@ -1,20 +1,17 @@
-//! Serves the snapshot in Prometheus's text format. Names of metrics and labels are only ever added.
+//! The snapshot as Prometheus's metrics. Names of metrics and labels are only ever added.
 
-use super::Live;
 use super::snapshot::{Recent, Snapshot};
-use crate::report::{Chain, GroupKey, Kind, Row};
+use crate::report::{Chain, GroupKey, Kind, Part, Row};
 use crate::text;
-use anyhow::{Result, anyhow};
-use prometheus::proto::MetricType::{self, COUNTER, GAUGE, SUMMARY};
-use prometheus::proto::{Counter, Gauge, LabelPair, Metric, MetricFamily, Quantile, Summary};
+use prometheus::proto::MetricType::{self, COUNTER, GAUGE, HISTOGRAM, SUMMARY};
+use prometheus::proto::{
+    Bucket, Counter, Gauge, Histogram, LabelPair, Metric, MetricFamily, Quantile, Summary,
+};
 use std::fmt::Display;
-use std::net::{SocketAddr, TcpListener};
-use std::sync::Arc;
-use std::thread;
-use tiny_http::{Header, Method, Response, Server};
+use std::ops::RangeInclusive;
 
-/// A client that does not read holds one of these up, and not all.
-const THREADS: usize = 4;
+/// A histogram's bounds are these powers of two, in nanoseconds: 1 µs to 17 s. No bucket of a log lies across one.
+const DOUBLINGS: RangeInclusive<u32> = 10..=34;
 
 /// A name without its prefix, its type, its help, and a row's value.
 type RowMetric = (&'static str, MetricType, &'static str, fn(Row<'_>, &Recent) -> Option<f64>);
@@ -103,48 +100,19 @@ const OF_CHAINS: [ChainMetric; 6] = [
     }),
 ];
 
-/// Returns the address that it serves on.
-pub fn serve(address: SocketAddr, live: &Arc<Live>) -> Result<SocketAddr> {
-    let refuse = |error: &dyn Display| anyhow!("cannot serve on {address}: {error}");
-    let listener = TcpListener::bind(address).map_err(|error| refuse(&error))?;
-    let address = listener.local_addr()?;
-    let server = Arc::new(Server::from_listener(listener, None).map_err(|error| refuse(&error))?);
-    let format: Header = "Content-Type: text/plain; version=0.0.4; charset=utf-8"
-        .parse()
-        .map_err(|()| anyhow!("no header"))?;
-    for _ in 0..THREADS {
-        let (server, live, format) = (Arc::clone(&server), Arc::clone(live), format.clone());
-        thread::Builder::new().spawn(move || {
-            let failure = loop {
-                let request = match server.recv() {
-                    Ok(request) => request,
-                    Err(failure) => break failure,
-                };
-                let response = match (request.method(), request.url().split('?').next()) {
-                    (Method::Get | Method::Head, Some("/metrics" | "/")) => {
-                        let page =
-                            prometheus::TextEncoder.encode_to_string(&families(&live.snapshot()));
-                        Response::from_string(page.expect("each family has a name and a metric"))
-                    }
-                    _ => Response::from_string("Get /metrics.\n").with_status_code(404),
-                };
-                // A client that has left is its own concern.
-                let _ = request.respond(response.with_header(format.clone()));
-            };
-            live.fail(anyhow!("cannot serve on {address} any more: {failure}"));
-        })?;
-    }
-    Ok(address)
-}
-
 /// Each label's name and value.
 type Labels = Vec<(String, String)>;
+type Names = indexmap::IndexMap<String, String>;
 
-fn families(snapshot: &Snapshot) -> Vec<MetricFamily> {
+pub(super) fn families(snapshot: &Snapshot) -> Vec<MetricFamily> {
     let rows = Vec::from_iter(distinct(snapshot.report.rows()).zip(snapshot.rows()));
     let help = "Durations. The quantiles are those of the last 10 windows of live runs.";
     let summaries = rows.iter().filter_map(|(labels, (row, recent))| summary(labels, *row, recent));
     let mut all = vec![family("range_duration_seconds", SUMMARY, help, summaries)];
+    let help =
+        "The durations that percentiles rest on. The sum is that of their buckets' midpoints.";
+    let histograms = rows.iter().filter_map(|(labels, (row, _))| histogram(labels, *row));
+    all.push(family("range_elapsed_seconds", HISTOGRAM, help, histograms));
     for (name, kind, help, value) in OF_ROWS {
         let samples = rows
             .iter()
@@ -152,6 +120,7 @@ fn families(snapshot: &Snapshot) -> Vec<MetricFamily> {
         all.push(family(name, kind, help, samples));
     }
     all.extend(of_chains(snapshot));
+    all.extend(of_runs(snapshot));
     all.extend(of_log(snapshot));
     all.retain(|family| !family.get_metric().is_empty());
     all
@@ -169,6 +138,9 @@ fn of_chains(snapshot: &Snapshot) -> Vec<MetricFamily> {
     let summaries =
         chains.iter().filter_map(|((labels, (row, recent)), _)| summary(labels, *row, recent));
     let mut all = vec![family("chain_latency_seconds", SUMMARY, help, summaries)];
+    let help = "The latencies. The sum is that of their buckets' midpoints.";
+    let histograms = chains.iter().filter_map(|((labels, (row, _)), _)| histogram(labels, *row));
+    all.push(family("chain_elapsed_seconds", HISTOGRAM, help, histograms));
     for (name, kind, help, value) in OF_CHAINS {
         let samples = chains.iter().filter_map(|((labels, (_, recent)), chain)| {
             Some(sample(labels, value(chain, recent)?))
@@ -176,6 +148,39 @@ fn of_chains(snapshot: &Snapshot) -> Vec<MetricFamily> {
         all.push(family(name, kind, help, samples));
     }
     all
+}
+
+fn of_runs(snapshot: &Snapshot) -> [MetricFamily; 2] {
+    let (mut states, mut reasons) = (Vec::new(), Vec::new());
+    for run in &snapshot.report.runs {
+        let Some((process, state)) = snapshot.states.get(&run.id) else { continue };
+        let mut all = Names::from([("run".into(), run.id.to_string())]);
+        add_part(&mut all, &run.part);
+        all.insert("process".into(), process.clone());
+        all.insert(
+            "process_id".into(),
+            run.process_id.map(|id| id.to_string()).unwrap_or_default(),
+        );
+        let labels = printable(all);
+        let signal = run.ending.as_ref().and_then(|it| it.signal).map(|it| label("signal", it));
+        states.push(sample(
+            &[labels.clone(), label("state", state), signal.unwrap_or_default()].concat(),
+            1.0,
+        ));
+        reasons.extend(
+            run.degraded
+                .iter()
+                .map(|it| sample(&[labels.clone(), label("reason", it)].concat(), 1.0)),
+        );
+    }
+    let on_states =
+        "Each recent run, with its state: live, quiet, capped, finished, stopped or died.";
+    let on_reasons =
+        "Each reason for which a recent run's supervision has been degraded at some time.";
+    [
+        family("run_state", GAUGE, on_states, states),
+        family("run_degraded", GAUGE, on_reasons, reasons),
+    ]
 }
 
 fn of_log(snapshot: &Snapshot) -> [MetricFamily; 4] {
@@ -244,19 +249,45 @@ fn summary(labels: &Labels, row: Row<'_>, recent: &Recent) -> Option<Metric> {
     Some(metric)
 }
 
+fn histogram(labels: &Labels, row: Row<'_>) -> Option<Metric> {
+    let own = &row.durations()?.times.histogram;
+    let (all, mut histogram, mut metric) =
+        (own.buckets(), Histogram::default(), sample(labels, 0.0));
+    let buckets = DOUBLINGS.map(|doublings| {
+        let (mut bucket, bound_ns) = (Bucket::default(), (1_u64 << doublings) - 1);
+        let within = all.iter().filter(|it| it.high_ns <= bound_ns);
+        bucket.set_cumulative_count(within.map(|it| it.count).fold(0, u64::saturating_add));
+        bucket.set_upper_bound(bound_ns as f64 / 1e9);
+        bucket
+    });
+    histogram.set_bucket(buckets.collect());
+    histogram.set_sample_count(own.samples());
+    let sum_ns = all
+        .iter()
+        .fold(0.0, |sum, it| sum + it.low_ns.midpoint(it.high_ns) as f64 * it.count as f64);
+    histogram.set_sample_sum(sum_ns / 1e9);
+    metric.set_histogram(histogram);
+    Some(metric)
+}
+
 fn label(name: &str, value: impl Display) -> Labels {
     vec![(name.into(), value.to_string())]
 }
 
 fn labels(row: Row<'_>) -> Labels {
     let id = row.id();
-    let mut all = indexmap::IndexMap::<String, String>::new();
+    let mut all = Names::new();
     all.insert("kind".into(), id.kind.name().into());
     let names = [("domain", &id.domain), ("category", &id.category), ("name", &id.name)];
     all.extend(names.map(|(key, name)| (key.into(), name.text())));
     all.extend((id.kind == Kind::Kernel).then(|| ("symbol".into(), row.logged_name().text())));
-    all.extend(id.part.run.map(|run| ("run".into(), run.to_string())));
-    for (key, value) in id.part.group.iter().flat_map(|group| group.0.iter()) {
+    add_part(&mut all, &id.part);
+    printable(all)
+}
+
+fn add_part(all: &mut Names, part: &Part) {
+    all.extend(part.run.map(|run| ("run".into(), run.to_string())));
+    for (key, value) in part.group.iter().flat_map(|group| group.0.iter()) {
         let key = match key {
             GroupKey::Label(label) => {
                 format!("label_{}", label.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
@@ -265,6 +296,9 @@ fn labels(row: Row<'_>) -> Labels {
         };
         all.insert(key, value.clone().unwrap_or_default());
     }
+}
+
+fn printable(all: Names) -> Labels {
     all.into_iter().map(|(key, value)| (key, text::printable(&value))).collect()
 }
 

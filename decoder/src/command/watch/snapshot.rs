@@ -2,7 +2,8 @@
 
 use super::live::HISTORY;
 use crate::decode::{Distribution, Figures};
-use crate::report::{Range, Report, Row};
+use crate::report::{Range, Report, Row, RunId};
+use std::collections::HashMap;
 use std::time::Duration;
 
 pub struct Snapshot {
@@ -13,6 +14,8 @@ pub struct Snapshot {
     /// For each of its chains, which is shown as a range is.
     pub chains: Vec<(Range, Recent)>,
     pub runs: Runs,
+    /// Of the runs that were heard from last: what a configuration calls the process, and how it is.
+    pub states: HashMap<RunId, (String, &'static str)>,
     /// Since the last frame, if there has been one.
     pub silence: Option<Duration>,
     /// The places among its open ranges of those that seem to hang: in the live runs, or else in the last.

@@ -1,11 +1,10 @@
 //! Opens what is around the frames of one file, as a stream, down to bytes that can be scanned.
 
 use super::defmt::Defmt;
-use super::{Format, OPENING_BYTES, mcap, rosbag};
-use crate::input::foreign::{Absence, Frameless};
+use super::{Format, OPENING_BYTES, archive, mcap, ros1_compression, rosbag};
+use crate::input::foreign::Frameless;
 use crate::input::scan::{Between, Scanner, Take};
 use crate::limits::{CHUNK_BYTES, EXPANSION, NESTING, ZSTD_WINDOW_LOG};
-use crate::text;
 use anyhow::{Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
 use rangekeeper_core::frame::envelope::MAGIC;
@@ -14,7 +13,7 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 /// How much of a stream's beginning is kept, to tell what a foreign file is.
-const HEAD_BYTES: usize = 64 * 1024;
+pub(super) const HEAD_BYTES: usize = 64 * 1024;
 
 /// Bytes that one file has given, before and after decompression.
 #[derive(Default)]
@@ -45,7 +44,7 @@ pub struct Unpacker<'a> {
     pub meter: &'a Meter,
     /// Tells the meter and the progress bar of the file's own bytes.
     pub count_read: &'a dyn Fn(u64),
-    /// Of the first bytes that were in no known format.
+    /// Of the first bytes that were neither compressed nor an archive.
     pub head: Vec<u8>,
     /// An archive's members without a frame.
     pub members: Frameless,
@@ -61,13 +60,25 @@ impl<'a> Unpacker<'a> {
         let opened = reader.take(OPENING_BYTES as u64).read_to_end(&mut opening);
         let reader = &mut opening.as_slice().chain(reader);
         self.depth += 1;
-        let result = match Format::of(&opening) {
+        let format = Format::of(&opening);
+        if self.head.is_empty()
+            && matches!(
+                format,
+                Format::Dlt | Format::Capture | Format::WriteAheadLog | Format::Mcap
+            )
+        {
+            self.head = opening.clone();
+        }
+        let result = match format {
             Format::Plain if opening.starts_with(&MAGIC) => self.plain(reader, Between::Damage),
             Format::Plain => self.printout(reader),
-            Format::Carrier => self.scan(reader, Between::Carrier),
+            Format::Dlt | Format::Capture | Format::WriteAheadLog => {
+                self.scan(reader, Between::Carrier)
+            }
+            Format::Ros1Bag => self.ros1_bag(reader),
             Format::Gzip => self.unpack(&mut self.metered(MultiGzDecoder::new(reader)), None),
             Format::Zstd => self.zstd(reader).and_then(|mut zstd| self.unpack(&mut zstd, None)),
-            Format::Tar => self.tar(reader),
+            Format::Tar => archive::read(self, reader),
             Format::Mcap => mcap::read(self, &mut BufReader::with_capacity(HEAD_BYTES, reader)),
             Format::Sqlite => rosbag::read(self, reader, path),
         };
@@ -149,33 +160,15 @@ impl<'a> Unpacker<'a> {
         })
     }
 
-    /// A member without a frame is some other file, and no damage.
-    fn tar(&mut self, reader: &mut dyn Read) -> Result<()> {
-        let mut archive = tar::Archive::new(reader);
-        // Raw, because a long name would be held in memory. Its first 100 bytes are enough here.
-        for entry in archive.entries()?.raw(true) {
-            let (mut entry, outer_head) = (entry?, std::mem::take(&mut self.head));
-            let (frames, before) = (self.scanner.frames, self.scanner.damage);
-            let counted = self.members.count();
-            let result = self.unpack(&mut entry, None);
-            self.count_damage(result)?;
-            let damage = &mut self.scanner.damage;
-            if self.scanner.frames == frames && damage.frames == before.frames {
-                damage.bytes = before.bytes;
-                // Damage has been counted, and so have the members of an archive within.
-                if entry.header().entry_type().is_file()
-                    && *damage == before
-                    && self.members.count() == counted
-                {
-                    let name = text::printable(&text::from_bytes(&entry.path_bytes()));
-                    let absence = Absence::of(&self.head, entry.size() == 0, Default::default());
-                    self.members.add(&name, &absence);
-                }
-            }
-            if !outer_head.is_empty() {
-                self.head = outer_head;
-            }
+    /// Compression may leave a few frames whole, and those must not pass for the log.
+    fn ros1_bag(&mut self, reader: &mut dyn Read) -> Result<()> {
+        let mut head = Vec::new();
+        let opened = reader.take(HEAD_BYTES as u64).read_to_end(&mut head);
+        if ros1_compression(&head).is_none() {
+            self.plain(&mut head.as_slice().chain(reader), Between::Carrier)?;
+        } else if self.head.is_empty() {
+            self.head = head;
         }
-        Ok(())
+        Ok(opened.map(drop)?)
     }
 }

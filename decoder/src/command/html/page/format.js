@@ -1,15 +1,16 @@
 // Figures as people read them.
 
-const ABSENT = "–";
+const ABSENT = "-";
 
-/** @type {[name: string, nanos: number][]} */
-const UNITS = [["h", 3600e9], ["s", 1e9], ["ms", 1e6], ["µs", 1e3], ["ns", 1]];
+/** Each with the time from which it is used, as in the tables. @type {[name: string, nanos: number, from: number][]} */
+const UNITS = [["h", 3600e9, 5997e9], ["min", 60e9, 999.5e9], ["s", 1e9, 999.5e6], ["ms", 1e6, 999.5e3], ["µs", 1e3, 999.5]];
 
 /** The unit that suits a time.
  * @param {number} nanos
  * @returns {[name: string, nanos: number]} */
 function unitFor(nanos) {
-  return UNITS.find(([, unit]) => Math.abs(nanos) >= 0.9995 * unit) ?? ["ns", 1];
+  const [name, unit] = UNITS.find(([, , from]) => Math.abs(nanos) >= from) ?? ["ns", 1];
+  return [name, unit];
 }
 
 /** To three significant digits.
@@ -23,24 +24,24 @@ function duration(nanos) {
   return `${(nanos / unit).toFixed(decimals)} ${name}`;
 }
 
-/** @param {number | null} value
+/** @param {number} value
  * @returns {string} */
 function count(value) {
-  return value === null ? ABSENT : value.toLocaleString("en-US");
+  return value.toLocaleString("en-US");
+}
+
+/** "1 run", "2 runs".
+ * @param {number} value
+ * @param {string} noun
+ * @returns {string} */
+function counted(value, noun) {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
 /** @param {Row} row
  * @returns {string} */
 function kindOf(row) {
   /** @type {Record<string, string>} */
-  const words = { push_pop: "", start_end: "start/end", kernel: "GPU kernel", graph: "GPU graph", copy: "GPU copy", span: "GPU span" };
+  const words = { push_pop: "", start_end: "start/end" };
   return words[row.kind] ?? row.kind;
-}
-
-/** The distinct limits of one side among a row's budgets.
- * @param {Row} row
- * @param {"max_ns" | "min_ns"} side
- * @returns {number[]} */
-function limits(row, side) {
-  return [...new Set(row.budgets.flatMap((budget) => budget[side] ?? []))];
 }

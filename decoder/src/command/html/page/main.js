@@ -1,26 +1,91 @@
-// Fills the page, and keeps what is open in its address, so that a link can point at it.
+// Fills the page, and keeps what is open in its address, so that a link can point at it and Back leads back.
 
-/** Of one concern, more than this are folded away. */
-const LISTED_CONCERNS = 5;
+class Page {
+  /** @param {Data} data */
+  constructor(data) {
+    this.data = data;
+    this.view = firstView(data);
+    /** What each panel was last drawn for. @type {Record<string, string>} */
+    this.drawn = {};
+    /** @type {Go} */
+    this.go = (changes) => {
+      const address = addressOf({ ...this.view, ...changes });
+      if (address !== location.hash) history.pushState(null, "", address);
+      this.show({ ...this.view, ...changes }, []);
+      this.reveal("nearest");
+    };
+    this.query = /** @type {HTMLInputElement} */ (byId("search"));
+    this.tables = data.tables.map((own) => {
+      /** @type {(place: number) => void} */
+      const open = (place) => this.go(own.id === "chains" ? { chain: place, show: "chain" } : viewOfRange(data, place));
+      return new Table(data, own, open, (order) => this.adjust({ sorts: { ...this.view.sorts, [own.id]: order }, show: own.id }));
+    });
+    this.tables[0].status.after(this.query);
+    this.incidents = listIncidents(data, this.go);
+    listConcerns(data, this.go);
+    listRuns(data, this.go);
+  }
 
-/** @param {Data} data
- * @param {(place: number) => void} openRow */
-function listConcerns(data, openRow) {
-  /** @type {(tag: string, className: string, content: Node | string) => HTMLElement} */
-  const line = (tag, className, content) => element("li", "", element("span", `tag ${className}`, tag), content);
-  const lines = [...new Set(data.attention.map((item) => item.concern))].flatMap((concern) => {
-    const all = data.attention
-      .filter((item) => item.concern === concern)
-      .map(({ text, row }) => line(concern, concern, row === null ? element("span", "", text) : button(() => openRow(row), text)));
-    if (all.length <= LISTED_CONCERNS + 1) return all;
-    const rest = all.splice(LISTED_CONCERNS);
-    const more = line("", "", button(() => more.replaceWith(...rest), element("span", "link", `and ${count(rest.length)} more`)));
-    return [...all, more];
-  });
-  if (data.filter !== null) lines.push(line("filtered", "filtered", `This page has only the rows of ${data.filter}, and says nothing of the others.`));
-  const hasBudgets = data.rows.some((row) => row.misses !== null || row.budgets.length > 0);
-  const clear = hasBudgets ? "No budget was missed, and no data is lost." : "No data is lost. No range had a budget, so none could be missed.";
-  byId("attention").replaceChildren(...(lines.length ? lines : [line("nothing", "clear", clear)]));
+  /** Changes the view without a step of its own.
+   * @param {Partial<View>} changes */
+  adjust(changes) {
+    history.replaceState(null, "", addressOf({ ...this.view, ...changes }));
+    this.show({ ...this.view, ...changes }, []);
+  }
+
+  followAddress() {
+    const { view, faults } = readAddress(this.data, location.hash.slice(1));
+    this.show(view, faults);
+    if (faults.length) byId("top").scrollIntoView();
+    else this.reveal("start");
+  }
+
+  /** @param {View} view
+   * @param {string[]} faults Those of the link that led here. */
+  show(view, faults) {
+    const { data, go } = this;
+    this.view = view;
+    byId("notice").hidden = faults.length === 0;
+    byId("notice").textContent = faults.length ? `This link does not fit this page, and may be of another. ${faults.join(" ")} The rest of it is shown.` : "";
+    if (this.query.value !== view.search) this.query.value = view.search;
+    this.tables.forEach((table) => table.show(view, table.id === "chains" ? view.chain : view.range));
+    this.incidents.forEach((line, place) => (line.ariaCurrent = String(place === view.incident)));
+    stopAt(this.incidents, this.incidents[view.incident ?? 0]);
+
+    // The panel follows its range's table, so that both are in view and Tab leads from one to the other.
+    const [panel, home] = [byId("range"), this.tables.find((table) => table.lines.some((line) => line.place === view.range) && table.id !== "chains")];
+    if (home && home.section.nextElementSibling !== panel) home.section.after(panel);
+    const hadFocus = panel.contains(document.activeElement);
+    /** @type {[name: string, restsOn: unknown[], draw: () => void][]} */
+    const panels = [
+      ["range", [view.range, view.run, view.logarithmic, view.incident], () => drawRange(data, view, go)],
+      ["tree", [view.frame, view.range], () => drawFlame(data, view, go)],
+      ["chain", [view.chain], () => drawChain(data, view)],
+      ["incident", [view.incident], () => drawIncident(data, view)],
+    ];
+    for (const [name, restsOn, draw] of panels) {
+      const key = JSON.stringify([restsOn, colour("text"), document.body.clientWidth]);
+      if (this.drawn[name] !== key) draw();
+      this.drawn[name] = key;
+    }
+    if (hadFocus && !panel.contains(document.activeElement)) panel.focus({ preventScroll: true });
+  }
+
+  /** @param {ScrollLogicalPosition} block */
+  reveal(block) {
+    const { show, incident } = this.view;
+    const table = this.tables.find((it) => it.id === show);
+    if (!table) this.tables.forEach((it) => it.reveal());
+    if (incident !== null) bringUp(this.incidents[incident]);
+    const [subject, focused] = [table?.section ?? byId(show), document.activeElement];
+    if (show === "top") scrollTo(0, 0);
+    else subject.scrollIntoView({ block });
+    // Whoever chose it by keyboard goes on from there, and must not lose sight of the focus.
+    if (block === "nearest" && focused instanceof HTMLElement && focused.matches(":focus-visible")) {
+      if (subject.previousElementSibling?.contains(focused) || subject.contains(focused)) focused.scrollIntoView({ block: "nearest" });
+      else Object.assign(subject, { tabIndex: -1 }).focus({ preventScroll: true });
+    }
+  }
 }
 
 function main() {
@@ -31,57 +96,33 @@ function main() {
   Object.entries(texts).forEach(([id, text]) => (byId(id).textContent = text));
   fill("open", "li", data.open);
   byId("unfinished").hidden = data.open.length === 0;
-  fill("runs", "li", data.runs);
   fill("notes", "p", data.notes);
+  ["flame", "callers", "callees"].forEach((id) => rove(byId(id), "button"));
 
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const flagged = data.attention.find(({ row }) => row !== null && data.rows[row]?.times)?.row;
-  const open = { range: Number(asked.get("range") ?? flagged ?? 0), incident: Number(asked.get("incident") ?? 0) };
-  const [ranges, series] = [data.rows.filter((row) => row.times), data.rows.filter((row) => !row.times)];
-  const table = new Table("ranges", rangeColumns(ranges), ranges, (row) => choose("range", data.rows.indexOf(row)));
-  const values = new Table("values", valueColumns(series), series, null);
-  byId("series").hidden = series.length === 0;
-  const incidents = data.incidents.map((it, place) =>
-    element("li", "", button(() => choose("incident", place), it.what, element("span", "quiet", ` · ${it.when}`))),
-  );
-  byId("incidents").replaceChildren(...incidents);
-
-  const show = {
-    range() {
-      const row = data.rows[open.range];
-      if (!row) return;
-      table.choose(row);
-      drawRange(data, row, (place) => choose("incident", place));
-    },
-    incident() {
-      const incident = data.incidents[open.incident];
-      incidents.forEach((line, place) => (line.ariaCurrent = String(place === open.incident)));
-      if (incident) drawIncident(data, incident);
-    },
-  };
-
-  /** @param {"range" | "incident"} panel
-   * @param {number} place */
-  function choose(panel, place) {
-    if (panel === "range" && !data.rows[place]?.times) return byId("series").scrollIntoView();
-    open[panel] = place;
-    location.replace(`#range=${open.range}&incident=${open.incident}`);
-    show[panel]();
-    byId(panel).scrollIntoView({ block: "nearest" });
-  }
-
-  const query = /** @type {HTMLInputElement} */ (byId("search"));
-  const search = () => {
-    byId("shown").textContent = table.search(query.value);
-    values.search(query.value);
-  };
-  const showBoth = () => Object.values(show).forEach((panel) => panel());
-  query.addEventListener("input", search);
-  byId("logarithmic").addEventListener("change", show.range);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", showBoth);
-  listConcerns(data, (place) => choose("range", place));
-  search();
-  showBoth();
+  const page = new Page(data);
+  const [logarithmic, run] = [/** @type {HTMLInputElement} */ (byId("logarithmic")), /** @type {HTMLSelectElement} */ (byId("run"))];
+  page.query.addEventListener("input", () => page.adjust({ search: page.query.value, show: "ranges" }));
+  page.query.addEventListener("keydown", (event) => {
+    const first = document.querySelector("section > .scroll tbody tr");
+    if (!["ArrowDown", "Enter"].includes(event.key) || !(first instanceof HTMLElement)) return;
+    event.preventDefault();
+    first.focus();
+  });
+  logarithmic.addEventListener("change", () => page.adjust({ logarithmic: logarithmic.checked, show: "range" }));
+  run.addEventListener("change", () => {
+    const chosen = run.value === "all" ? null : Number(run.value);
+    page.go({ run: chosen, incident: incidentOf(data, page.view.range, chosen), show: "range" });
+  });
+  const redraw = () => page.show(page.view, readAddress(data, location.hash.slice(1)).faults);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+  let pending = 0;
+  addEventListener("resize", () => {
+    clearTimeout(pending);
+    pending = setTimeout(redraw, 100);
+  });
+  history.scrollRestoration = "manual";
+  addEventListener("hashchange", () => page.followAddress());
+  page.followAddress();
 }
 
 main();

@@ -2,156 +2,136 @@
 
 /** More rows than this make a page slow, so the rest wait for a search or another order. */
 const MOST_ROWS = 1500;
+/** The columns that tell a line from the others. Those that are empty in all lines are left out. */
+const NAME_HEADINGS = ["name", "domain", "kind", "group"];
+/** Above zero, these are faults. */
+const FAULT_HEADINGS = ["misses", "breaches", "stalls", "late", "missing", "early", "stale"];
 
-/** @type {Column} */
-const MISSES = { title: "misses", key: (row) => row.misses, cell: (row) => count(row.misses), isBad: (row) => Boolean(row.misses) };
+/** @typedef {{place: number, cells: Cell[], words: string, element?: HTMLElement}} Line */
 
 class Table {
-  /** @param {string} id
-   * @param {Column[]} columns
-   * @param {Row[]} rows In the order that they have until a column is chosen.
-   * @param {((row: Row) => void) | null} open */
-  constructor(id, columns, rows, open) {
-    this.table = byId(id);
-    this.columns = columns;
-    this.rows = rows;
+  /** Adds it to the page.
+   * @param {Data} data
+   * @param {TableData} own
+   * @param {(place: number) => void} open
+   * @param {(order: Order) => void} sort */
+  constructor(data, own, open, sort) {
+    this.id = own.id;
     this.open = open;
-    /** @type {string[]} */
-    this.words = [];
-    /** @type {{column: Column, isRising: boolean} | null} */
-    this.order = null;
-    /** @type {Row | null} */
-    this.chosen = null;
-    /** @type {Map<Row, HTMLElement>} */
-    this.lines = new Map();
+    this.canOpen = (/** @type {number} */ place) => own.id === "chains" || data.rows[place].times !== null;
+    const names = own.lines.map(([place, name]) => {
+      if (own.id === "chains") return [data.chains[place].name, "", "", data.chains[place].group ?? ""];
+      const row = data.rows[place];
+      return [name ?? row.name, row.domain, ["gpu", "copies"].includes(own.id) ? "" : kindOf(row), row.group ?? ""];
+    });
+    const used = NAME_HEADINGS.map((_, column) => column === 0 || names.some((texts) => texts[column]));
+    this.headings = [...NAME_HEADINGS.filter((_, column) => used[column]), ...own.headings];
+    /** @type {Line[]} */
+    this.lines = own.lines.map(([place, , cells], line) => ({
+      place,
+      cells: [...names[line].filter((_, column) => used[column]).map((text) => /** @type {Cell} */ ([text, null])), ...cells],
+      words: names[line].join(" ").toLowerCase(),
+    }));
+    /** @type {Line[]} */
+    this.listed = [];
+    /** @type {Order | undefined} */
+    this.order = undefined;
+    /** What the lines were last chosen and ordered by. */
+    this.arrangement = "";
+
+    const sorters = this.headings.map((heading) =>
+      button(() => sort({ heading, isRising: this.order?.heading === heading ? !this.order.isRising : isText(heading) || heading === "headroom" }), heading),
+    );
+    stopAt(sorters, undefined);
+    this.head = element("tr", "", ...sorters.map((sorter, column) => element("th", classOf(this.headings[column]), sorter)));
     this.body = element("tbody", "");
-    this.headings = columns.map((column) => element("th", column.isText ? "text" : "", button(() => this.sort(column), column.title)));
-    this.table.replaceChildren(element("thead", "", element("tr", "", ...this.headings)), this.body);
+    rove(this.head, "button");
+    rove(this.body, "tr");
+    const table = element("table", "", element("thead", "", this.head), this.body);
+    this.box = element("div", "scroll", table);
+    this.status = element("span", "quiet");
+    this.section = element("section", "", element("div", "heading", element("h2", "", own.title), this.status), this.box, ...own.notes.map((note) => element("p", "quiet", note)));
+    [table.id, this.status.id, this.status.role, this.box.tabIndex] = [own.id, `${own.id}-shown`, "status", -1];
+    byId(own.home).append(this.section);
   }
 
-  /** @param {Column} column */
-  sort(column) {
-    const isRising = this.order?.column === column ? !this.order.isRising : Boolean(column.isText);
-    this.order = { column, isRising };
-    this.headings.forEach((heading, place) => {
-      heading.ariaSort = this.columns[place] !== column ? null : isRising ? "ascending" : "descending";
-    });
-    this.draw();
+  /** @param {View} view
+   * @param {number | null} chosen */
+  show(view, chosen) {
+    const arrangement = JSON.stringify([view.search, view.sorts[this.id]]);
+    if (arrangement !== this.arrangement) this.arrange(view);
+    this.arrangement = arrangement;
+    const elements = this.listed.map((line) => this.elementOf(line));
+    elements.forEach((element, place) => (element.ariaCurrent = String(this.listed[place].place === chosen)));
+    stopAt(elements, elements.find((element) => element === document.activeElement));
   }
 
-  /** Keeps the rows that have each word of the query.
-   * @param {string} query
-   * @returns {string} How many are shown. */
-  search(query) {
-    this.words = query.toLowerCase().split(/\s+/);
-    const found = this.draw();
-    const part = found > MOST_ROWS ? `; the first ${count(MOST_ROWS)} are listed` : "";
-    return (found < this.rows.length ? `${count(found)} of ` : "") + count(this.rows.length) + part;
+  /** Scrolls to the line that is chosen, and has Tab lead there. */
+  reveal() {
+    const elements = this.listed.map((line) => this.elementOf(line));
+    const chosen = elements.find((element) => element.ariaCurrent === "true");
+    if (chosen) bringUp(chosen);
+    stopAt(elements, chosen);
   }
 
-  /** @param {Row} row */
-  choose(row) {
-    this.chosen = row;
-    this.lines.forEach((line, its) => (line.ariaCurrent = String(its === row)));
+  /** @param {View} view */
+  arrange(view) {
+    const words = view.search.toLowerCase().split(/\s+/);
+    const found = this.lines.filter((line) => words.every((word) => line.words.includes(word)));
+    const order = (this.order = view.sorts[this.id]);
+    const column = this.headings.indexOf(order?.heading);
+    if (column >= 0) found.sort((a, b) => compare(a.cells[column], b.cells[column], order.isRising));
+    [...this.head.children].forEach((heading, place) => (heading.ariaSort = place !== column ? null : order.isRising ? "ascending" : "descending"));
+    this.listed = found.slice(0, MOST_ROWS);
+    this.body.replaceChildren(...this.listed.map((line) => this.elementOf(line)));
+    this.box.scrollTop = 0;
+    const part = found.length < this.lines.length ? `${count(found.length)} of ` : "";
+    const why = found.length > MOST_ROWS ? `; the first ${count(MOST_ROWS)} are listed` : part && !found.length ? ": none matches the search" : "";
+    this.status.textContent = part + count(this.lines.length) + why;
   }
 
-  /** @returns {number} How many rows match. */
-  draw() {
-    const texts = this.columns.filter((column) => column.isText);
-    const rows = this.rows.filter((row) => {
-      const text = texts.map((column) => column.cell(row)).join(" ").toLowerCase();
-      return this.words.every((word) => text.includes(word));
-    });
-    if (this.order) {
-      const { column, isRising } = this.order;
-      rows.sort((a, b) => compare(column.key(a), column.key(b), isRising));
-    }
-    this.lines = new Map(rows.slice(0, MOST_ROWS).map((row) => [row, this.lines.get(row) ?? this.line(row)]));
-    this.body.replaceChildren(...this.lines.values());
-    return rows.length;
-  }
-
-  /** @param {Row} row
+  /** @param {Line} line
    * @returns {HTMLElement} */
-  line(row) {
-    const cells = this.columns.map((column) => element("td", column.isText ? "text" : column.isBad?.(row) ? "bad" : "", column.cell(row)));
-    const line = element("tr", "", ...cells);
-    const open = this.open;
-    if (open) {
-      line.tabIndex = 0;
-      line.ariaCurrent = String(row === this.chosen);
-      line.addEventListener("click", () => open(row));
-      line.addEventListener("keydown", (event) => event.key === "Enter" && open(row));
+  elementOf(line) {
+    if (line.element) return line.element;
+    const cells = line.cells.map(([text, key], column) => {
+      const heading = this.headings[column];
+      const isBad = heading === "headroom" ? Number(key) < 0 : FAULT_HEADINGS.includes(heading) && Number(key) > 0;
+      return element("td", isBad ? "bad" : classOf(heading), text);
+    });
+    const made = element("tr", this.canOpen(line.place) ? "opens" : "", ...cells);
+    if (this.canOpen(line.place)) {
+      made.addEventListener("click", () => this.open(line.place));
+      made.addEventListener("keydown", (event) => {
+        if (!["Enter", " "].includes(event.key)) return;
+        event.preventDefault();
+        this.open(line.place);
+      });
     }
-    return line;
+    return (line.element = made);
   }
 }
 
-/** What is not known comes last either way.
- * @param {number | string | null} a
- * @param {number | string | null} b
+/** @param {string} heading
+ * @returns {boolean} */
+function isText(heading) {
+  return [...NAME_HEADINGS, "runs inside"].includes(heading);
+}
+
+/** @param {string} heading
+ * @returns {string} */
+function classOf(heading) {
+  return ["name", "runs inside"].includes(heading) ? "text long" : isText(heading) ? "text" : "";
+}
+
+/** Figures come before texts, and what is not known last, either way.
+ * @param {Cell} a
+ * @param {Cell} b
  * @param {boolean} isRising
  * @returns {number} */
 function compare(a, b, isRising) {
-  if (a === null || b === null) return Number(a === null) - Number(b === null);
-  const order = typeof a === "number" && typeof b === "number" ? a - b : String(a).localeCompare(String(b), "en", { numeric: true });
+  const [first, second] = [a, b].map(([text, key]) => (key !== null ? 0 : text === ABSENT || text === "" ? 2 : 1));
+  if (first !== second) return first - second;
+  const order = a[1] !== null && b[1] !== null ? a[1] - b[1] : a[0].localeCompare(b[0], "en", { numeric: true });
   return isRising ? order : -order;
-}
-
-/** Those that tell a row from the others, unless they are empty in all of these.
- * @param {Row[]} rows
- * @returns {Column[]} */
-function nameColumns(rows) {
-  /** @type {[string, (row: Row) => string][]} */
-  const all = [["name", (row) => row.name], ["domain", (row) => row.domain], ["kind", kindOf], ["group", (row) => row.group ?? ""]];
-  const used = all.filter(([title, text]) => title === "name" || rows.some(text));
-  return used.map(([title, text]) => ({ title, key: text, cell: text, isText: true }));
-}
-
-/** @param {Row[]} rows
- * @returns {Column[]} */
-function rangeColumns(rows) {
-  /** @type {(title: string, key: (row: Row) => number | null | undefined) => Column} */
-  const time = (title, key) => ({ title, key: (row) => key(row) ?? null, cell: (row) => duration(key(row)) });
-  /** @type {(title: string, field: "p50_ns" | "p99_ns") => Column} */
-  const percentile = (title, field) => ({
-    ...time(title, (row) => row.times?.[field]),
-    cell: (row) => (row.times?.is_thinned && row.times[field] !== null ? "~" : "") + duration(row.times?.[field]),
-  });
-  /** @type {Column[]} */
-  const supervised = [
-    {
-      ...time("budget", (row) => limits(row, "max_ns")[0]),
-      cell: (row) => (limits(row, "max_ns").length > 1 ? "mixed" : duration(limits(row, "max_ns")[0])),
-    },
-    { ...time("headroom", (row) => row.headroom_ns), isBad: (row) => Number(row.headroom_ns) < 0 },
-    MISSES,
-  ];
-  return [
-    ...nameColumns(rows),
-    { title: "count", key: (row) => row.count, cell: (row) => count(row.count) },
-    time("total", (row) => row.times?.total_ns),
-    time("mean", (row) => row.times?.mean_ns),
-    percentile("p50", "p50_ns"),
-    percentile("p99", "p99_ns"),
-    time("observed max", (row) => row.times?.max_ns),
-    ...(rows.some((row) => row.misses !== null) ? supervised : []),
-  ];
-}
-
-/** @param {Row[]} rows
- * @returns {Column[]} */
-function valueColumns(rows) {
-  const values = ["last", "min", "mean", "max"].map((title, place) => {
-    /** @type {(row: Row) => string} */
-    const cell = (row) => row.values?.[place] ?? ABSENT;
-    /** @type {(row: Row) => number | null} */
-    const key = (row) => (/\d/.test(cell(row)) ? Number(cell(row).replaceAll(",", "")) : null);
-    return { title, key, cell };
-  });
-  /** @type {(row: Row) => string | null} */
-  const budget = (row) => (row.value_limits.length > 1 ? "mixed" : (row.value_limits[0] ?? null));
-  /** @type {Column[]} */
-  const supervised = rows.some((row) => row.misses !== null) ? [{ title: "budget", key: budget, cell: (row) => budget(row) ?? ABSENT }, MISSES] : [];
-  return [...nameColumns(rows), { title: "count", key: (row) => row.count, cell: (row) => count(row.count) }, ...values, ...supervised];
 }

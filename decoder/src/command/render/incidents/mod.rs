@@ -66,14 +66,21 @@ fn overlaps(incident: &Incident, columns: usize) -> Option<String> {
 fn ending(all: &Incidents, report: &Report) -> Vec<String> {
     let (shown, total) = (all.incidents.len() as u64, units::counted(all.total, "incident"));
     let mut rules = report.runs.iter().flat_map(|run| &run.configuration).flat_map(|it| &it.rules);
+    let choice = if report.is_of_span { "time" } else { "runs" };
     let mut count = match all.total {
         0 if rules.any(|rule| rule.budget.is_some()) => "The log has no incident.".into(),
         0 => "The log has no incident: no range took far longer than usual, and it has no budget. \
               Give the program some: `rangekeeper run --config FILE`, or RANGEKEEPER_CONFIG."
             .into(),
         all if all == shown => format!("The log has {total}."),
+        whole if whole == all.outside => {
+            format!("No incident is in the chosen {choice}. The log has {total} outside that.")
+        }
         _ => format!("Shown: {} of {total}.", units::count(shown)),
     };
+    if (1..all.total).contains(&all.outside) {
+        count += &format!(" Outside the chosen {choice}: {}.", units::count(all.outside));
+    }
     let left_out: Vec<_> =
         all.left_out.iter().map(|(alarm, count)| units::counted(*count, alarm.noun())).collect();
     if !left_out.is_empty() {

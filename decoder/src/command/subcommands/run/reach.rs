@@ -2,6 +2,7 @@
 
 use crate::command::check::injection::{self, Obstacle, SHARED_RUNTIME, VARIABLE};
 use crate::command::check::{Checker, Mode, Root, Search};
+use crate::command::installation;
 use crate::text;
 use anyhow::Result;
 use std::env;
@@ -123,7 +124,7 @@ fn taken_by(value: &OsStr) -> String {
 }
 
 fn link_line() -> String {
-    let library = injection::installed("librangekeeper.a");
+    let library = installation::library("librangekeeper.a");
     let folder = library.as_deref().and_then(Path::parent).map(text::path);
     let folder = folder.as_deref().unwrap_or("<prefix>/lib");
     format!("Add the library to its link line:\n\n    c++ app.o -L{folder} -lrangekeeper\n")

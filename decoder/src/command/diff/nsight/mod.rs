@@ -3,30 +3,38 @@
 //! No CSV library can. Nsight puts a name in quotes only if it has a comma, and leaves its quotes and
 //! line breaks as they are. The name is the last column, so it is all that the others leave.
 
+mod names;
+
+pub use names::{Listed, resolve};
+
 use super::Measured;
 use crate::command::config::encoding;
 use crate::command::units;
 use crate::decode::Trend;
 use crate::input::Input;
-use crate::report::{Identity, Kind, Name, Part};
+use crate::report::Kind;
 use crate::text;
 use anyhow::{Context, Result, bail, ensure};
-use rangekeeper_core::names::UNNAMED;
 
 /// The heading is among the first so many bytes.
 const HEAD_BYTES: u64 = 64 << 10;
 const LONGEST_FILE: u64 = 64 << 20;
 
 /// Nothing, if the input is no report of Nsight's.
-pub fn read(input: &Input) -> Result<Option<Vec<Measured>>> {
+pub fn read(input: &Input) -> Result<Option<Vec<Listed>>> {
     // UTF-16 without its mark is recognised too, so that it is refused for that.
     let head = encoding::decode(&input.head(HEAD_BYTES)?).0.replace('\0', "");
     if !head.lines().any(|it| Heading::find(it).is_some()) {
         return Ok(None);
     }
     ensure!(input.length <= Some(LONGEST_FILE), "a CSV file may have {} MiB", LONGEST_FILE >> 20);
-    let (source, problem) = encoding::decode(&input.head(LONGEST_FILE)?);
-    ensure!(problem.is_none(), "this {}", encoding::SAVE_AGAIN);
+    let bytes = input.head(LONGEST_FILE)?;
+    let (mut source, problem) = encoding::decode(&bytes);
+    if problem.is_some() {
+        ensure!(!bytes.contains(&0), "this {}", encoding::SAVE_AGAIN);
+        // A name is whatever bytes its program gave.
+        source = encoding::decode(text::from_bytes(&bytes).as_bytes()).0;
+    }
     parse(&source).map(Some)
 }
 
@@ -41,7 +49,7 @@ struct Heading {
 /// A row's line number, and its text with any further lines of its name.
 type Record = (usize, String);
 
-fn parse(source: &str) -> Result<Vec<Measured>> {
+fn parse(source: &str) -> Result<Vec<Listed>> {
     let mut lines = (1..).zip(source.lines());
     let heading = lines.find_map(|(_, line)| Heading::find(line)).context("it has no heading")?;
     let (range, style) = (heading.place("range"), heading.place("style"));
@@ -60,7 +68,7 @@ fn parse(source: &str) -> Result<Vec<Measured>> {
     let is_raw =
         source.contains("nvtx_sum.py]") || names.into_iter().any(|it| unquoted(it).is_none());
     let rows = fields.zip(&records).map(|(fields, (number, _))| {
-        heading.row(&fields, is_raw).with_context(|| format!("line {number}"))
+        heading.row(&fields, *number, is_raw).with_context(|| format!("line {number}"))
     });
     let rows: Vec<_> = rows.collect::<Result<_>>()?;
     ensure!(!rows.is_empty(), "it has a heading, but no range");
@@ -145,7 +153,7 @@ impl Heading {
         Ok(Some(figure * unit_ns))
     }
 
-    fn row(&self, fields: &[&str], is_raw: bool) -> Result<Measured> {
+    fn row(&self, fields: &[&str], line: usize, is_raw: bool) -> Result<Listed> {
         let (has, wanted) = (fields.len(), self.columns.len());
         ensure!(has == wanted, "it has {has} of the heading's {wanted} columns");
         let field = |name| Some(fields[self.place(name)?]);
@@ -177,8 +185,11 @@ impl Heading {
             range.starts_with('"') || !range.contains(self.separator),
             "it has more columns than the heading"
         );
-        let id = identity(kind, range, is_raw);
-        Ok(Measured {
+        let raw =
+            || inside_quotes(range).filter(|name| name.contains(',')).unwrap_or(range).to_owned();
+        let text = unquoted(range).filter(|_| !is_raw).unwrap_or_else(raw);
+        let id = names::guess(kind, &text);
+        let row = Measured {
             logged_name: id.name.clone(),
             id,
             count: count as u64,
@@ -192,17 +203,9 @@ impl Heading {
             per_second: None,
             buckets: Vec::new(),
             trend: Trend::new(0),
-        })
+        };
+        Ok(Listed { row, text, line, is_quoted: inside_quotes(range).is_some() })
     }
-}
-
-fn identity(kind: Kind, field: &str, is_raw: bool) -> Identity {
-    let raw = || inside_quotes(field).filter(|name| name.contains(',')).unwrap_or(field).to_owned();
-    let range = unquoted(field).filter(|_| !is_raw).unwrap_or_else(raw);
-    let (domain, name) = range.split_once(':').unwrap_or(("", &range));
-    let name = if name.is_empty() { UNNAMED } else { name.as_bytes() };
-    let [domain, name] = [domain.as_bytes(), name].map(|text| Name::Known(text.into()));
-    Identity { part: Part::default(), kind, domain, category: Name::EMPTY, name, cut: false }
 }
 
 fn inside_quotes(field: &str) -> Option<&str> {
