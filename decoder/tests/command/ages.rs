@@ -30,7 +30,7 @@ fn stale_data_is_in_every_format() {
     assert!(report(&log, &["-fcsv"]).out.ends_with(",100000000,2,880000000\n"));
     assert_says(
         &report(&log, &["-fhtml"]).out,
-        &["had stale data 2 times. The oldest was 880 ms old."],
+        &["had data older than its max_age of 100 ms 2 times. The oldest was 880 ms old."],
     );
     assert_eq!(crate::export::parquet(&log, &[], "stale oldest_ns").0, ["2 880000000"]);
 

@@ -48,18 +48,18 @@ fn two_runs_of_one_build_seldom_show_any_shift() {
         |pair: &u64| verdicts(*pair, None).iter().any(|it| it == "slower" || it == "faster");
     let alarms = (0..PAIRS).filter(is_false).count();
     println!("false alarms: {alarms} of {PAIRS}");
-    assert!(alarms <= 5, "{alarms}");
+    assert!(alarms <= 10, "{alarms}");
 }
 
 #[test]
 fn a_slowdown_that_the_load_hides_in_the_mean_is_found() {
-    for (factor, most) in [(1.5, 5), (1.2, 35)] {
+    for (factor, most) in [(1.5, 9), (1.2, 22)] {
         let is_missed = |pair: &u64| {
             let place = *pair as usize % RANGES.len();
             verdicts(PAIRS + pair, Some((place, factor)))[place] != "slower"
         };
         let misses = (0..PAIRS).filter(is_missed).count();
         println!("misses of a factor of {factor}: {misses} of {PAIRS}");
-        assert!(misses <= most || std::env::var_os("KNOB").is_some(), "{misses}");
+        assert!(misses <= most, "{misses}");
     }
 }

@@ -152,7 +152,10 @@ fn an_early_start_is_counted_and_explained() {
         &["jitter early late missing", "plan - 10 ms 4.00 ms 4.00 ms 4.00 ms - 1 0 0"],
     );
     assert!(!table.contains("Budget"), "{table}");
-    assert_says(&report(&log, &["-fhtml"]).out, &["began too soon 1 time."]);
+    assert_says(
+        &report(&log, &["-fhtml"]).out,
+        &["began sooner than its min_period of 10 ms 1 time."],
+    );
     assert_eq!(crate::export::parquet(&log, &[], "early").0, ["1"]);
     let heading =
         "Early: \"plan\" began 4.00 ms after its last start, 6.00 ms short of its least of 10 ms";

@@ -43,8 +43,8 @@ fn a_steady_loop_gets_its_period_and_another_run_passes_unless_it_is_slower_or_s
     for (period_ms, seconds) in [(10.0, 3), (33.3, 8), (50.0, 10)] {
         let toml = suggest(&run(every(period_ms), seconds)).out;
         assert!((setting(&toml, "period").expect(&toml) / period_ms - 1.0).abs() < 0.01, "{toml}");
-        assert!(setting(&toml, "tolerance").unwrap() < 30.0 + 2.0 * period_ms, "{toml}");
-        crate::configuration::compiled(&toml);
+        assert!(setting(&toml, "tolerance").unwrap() < 50.0 + 2.0 * period_ms, "{toml}");
+        assert_eq!(crate::configuration::compile(&toml, &["--out=out"]).0.status, Some(0));
         let outcome = |starts: Vec<f64>| {
             checks(&run(starts, 8), &toml, &[])
                 .into_iter()

@@ -73,8 +73,9 @@ fn what_makes_it_a_poor_start_is_said() {
         "open for 900 ms",
     ];
     assert_says(&err, &warnings);
-    assert_eq!(gate(&log, &toml, &["--allow=no_end"]).status, Some(0));
-    configuration::compiled(&toml);
+    let judged = gate(&log, &toml, &["--allow=no_end"]);
+    assert_eq!(judged.status, Some(0), "{}", judged.out);
+    assert_eq!(configuration::compile(&toml, &["--out=out"]).0.status, Some(0));
 }
 
 #[test]

@@ -97,8 +97,7 @@ fn file_with(bytes: impl AsRef<[u8]>) -> NamedTempFile {
 }
 
 fn rangekeeper(arguments: &[&str]) -> Command {
-    let mut command =
-        Command::new(std::env::var("KNOB_BIN").unwrap_or(env!("CARGO_BIN_EXE_rangekeeper").into()));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rangekeeper"));
     command.args(arguments).env_remove("COLUMNS");
     command
 }

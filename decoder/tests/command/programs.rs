@@ -37,10 +37,10 @@ fn a_suggestion_has_an_entry_for_each_program() {
         &toml,
         &["process = \"camera\"\ndomain = \"\"\nname = \"publish\"\np50 = \"140 µs\""],
     );
-    assert_eq!(toml.matches("process = ").count(), 4);
+    assert_eq!(toml.matches("process = ").count(), 2);
     let failed =
         |log| checks(&both(log), &toml, &[]).iter().filter(|it| !it.ends_with("passed")).count();
-    assert_eq!([failed(76_000), failed(200_000)], [0, 2]);
+    assert_eq!([failed(76_000), failed(200_000)], [0, 1]);
 
     let nameless = suggest(&[both(76_000), single(3, "publish", MS)].concat());
     assert_says(&nameless.err, &["\"publish\" has one entry for several programs"]);

@@ -20,6 +20,8 @@ const RESOLUTION: f64 = 1.1;
 const FEWEST_FOR_A_MINIMUM: u64 = 20;
 /// A minimum that is less than this part of the median is that of some other way through the range.
 const LEAST_MINIMUM: f64 = 0.2;
+/// Of its distance to usual minima. Less gives false alarms, and more gives misses, in the tests' simulation.
+const MINIMUM_MARGIN: f64 = 0.75;
 
 pub struct Estimate {
     pub value_ns: f64,
@@ -45,7 +47,7 @@ pub fn mean(row: &Measured, chance: f64) -> Estimate {
     Estimate { value_ns: row.mean_ns, interval_ns, resolution_ns: 0.0 }
 }
 
-/// Load only ever adds time, so it moves the minimum least. That is as uncertain as it is far from the minimum of
+/// Load only ever adds time, so it moves the minimum least. Its uncertainty is in proportion to its distance from the minimum of
 /// a usual stretch, or from the instances next to it.
 pub fn minimum(row: &Measured) -> Estimate {
     let value_ns = row.min_ns as f64;
@@ -59,14 +61,10 @@ pub fn minimum(row: &Measured) -> Estimate {
         && median_ns.is_some_and(|it| value_ns >= LEAST_MINIMUM * it);
     let interval_ns = near_ns.filter(|_| is_telling).map(|near_ns| {
         let usual_ns = minima.get(minima.len() / 2).map_or(0.0, |it| *it as f64);
-        let margin = knob("K", 1.5) * (near_ns.max(usual_ns) - value_ns);
+        let margin = MINIMUM_MARGIN * (near_ns.max(usual_ns) - value_ns);
         value_ns - margin..=value_ns + margin
     });
     Estimate { value_ns, interval_ns, resolution_ns: 0.0 }
-}
-
-pub fn knob(name: &str, or: f64) -> f64 {
-    std::env::var(format!("KNOB_{name}")).map_or(or, |it| it.parse().unwrap())
 }
 
 /// The quarter of its stretches that have the least means, merged.
@@ -134,8 +132,7 @@ fn between(parts: &[(f64, f64)]) -> (f64, f64) {
     let alike: f64 = errors.array_windows().map(|[a, b]| a * b).sum();
     let seen = (alike / squares.max(f64::MIN_POSITIVE)).max(0.0);
     // Few stretches show less of it than there is.
-    let correlation =
-        (seen + knob("B", 1.0) * (1.0 + 3.0 * seen) / length).min(knob("G", GREATEST_CORRELATION));
+    let correlation = (seen + (1.0 + 3.0 * seen) / length).min(GREATEST_CORRELATION);
     let worth = (1.0 - correlation) / (1.0 + correlation);
     let equal = 1.0 / parts.iter().map(|part| (part.0 / count).powi(2)).sum::<f64>();
     ((squares * length / (length - 1.0) / worth).sqrt(), equal * worth)

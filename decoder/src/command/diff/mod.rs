@@ -172,7 +172,7 @@ impl Step {
         }
     }
 
-    /// Slower code is slower also in the quietest stretches, and a machine under a passing load is not.
+    /// Slower code is slower also in the quietest stretches and at its minimum, and a machine under a passing load is not.
     fn beside_quiet(
         self,
         old: &Measured,
@@ -182,10 +182,11 @@ impl Step {
         let [before, after] = [old, new].map(|row| figure(&estimate::quietest(row)?));
         let quiet =
             before.zip(after).map(|(before, after)| 100.0 * (after - before) / before.max(1.0));
-        if quiet.is_none_or(|quiet| quiet / self.percent >= estimate::knob("Q", 0.5)) {
+        let least = 100.0 * (new.min_ns as f64 / old.min_ns.max(1) as f64 - 1.0);
+        if quiet.is_none_or(|quiet| quiet / self.percent >= 0.5 && least / self.percent >= 0.25) {
             return self;
         }
-        let noise_percent = self.noise_percent.map(|noise| noise * estimate::knob("W", WARINESS));
+        let noise_percent = self.noise_percent.map(|noise| noise * WARINESS);
         Self {
             noise_percent,
             is_shift: noise_percent.is_some_and(|noise| self.percent.abs() > noise),

@@ -1,9 +1,9 @@
 //! What the logs of other processes know of an incident's time: the spans of their own incidents, their chains'
 //! stages, and each window's longest instances.
 
-use super::catalog::{Catalog, RunContext};
+use super::catalog::Catalog;
+use super::starts::{Moment, Starts};
 use super::{Incident, signed};
-use crate::decode::When;
 use crate::decode::chain::Basis;
 use crate::input::{Frame, Take};
 use crate::report::{Identity, RunId};
@@ -52,33 +52,19 @@ struct Known {
     is_open: bool,
 }
 
-/// A time line: the monotonic one of a boot, or another.
-type Line<'a> = (Basis, &'a [u8]);
-
 struct Search<'a> {
     catalog: &'a Catalog<'a>,
     incidents: &'a [Incident],
-    /// Each incident's start on each line that it has, and its place; in order.
-    starts: Vec<(Line<'a>, u64, usize)>,
-    /// No incident reaches further from its start.
-    reach_ns: u64,
+    starts: Starts<'a>,
     found: Vec<BTreeMap<(Basis, u64), Vec<Known>>>,
 }
 
 pub fn add(incidents: &mut [Incident], catalog: &Catalog<'_>, frames: Frames<'_>) -> Result<()> {
-    let mut starts = Vec::new();
-    for (place, it) in incidents.iter().map(|it| &it.summary).enumerate() {
-        let lines = lines(catalog.run(it.run.0), it.monotonic_ns, it.when);
-        starts.extend(lines.map(|(line, start_ns)| (line, start_ns, place)));
-    }
-    starts.sort();
-    let ends =
-        incidents.iter().flat_map(|it| [it.summary.interval.start(), it.summary.interval.end()]);
-    let (reach_ns, found) = (
-        ends.map(|it| it.unsigned_abs()).max().unwrap_or(0),
-        vec![BTreeMap::new(); incidents.len()],
-    );
-    let mut search = Search { catalog, incidents, starts, reach_ns, found };
+    let starts = Starts::new(incidents.iter().map(|it| &it.summary).map(|it| {
+        (Moment::new(catalog.run(it.run.0), it.monotonic_ns, it.when), it.interval.clone())
+    }));
+    let found = vec![BTreeMap::new(); incidents.len()];
+    let mut search = Search { catalog, incidents, starts, found };
     frames(&mut |frame| {
         search.add_frame(frame);
         Ok(())
@@ -89,18 +75,6 @@ pub fn add(incidents: &mut [Incident], catalog: &Catalog<'_>, frames: Frames<'_>
             found.into_iter().map(|(key, all)| describe(catalog, key, all)).collect();
     }
     Ok(())
-}
-
-fn lines<'a>(
-    run: &RunContext<'a>,
-    monotonic_ns: u64,
-    when: When,
-) -> impl Iterator<Item = (Line<'a>, u64)> + use<'a> {
-    let on = |basis, time: Option<u64>| time.map(|time| ((basis, &[][..]), time));
-    let of_boot = run.boot.map(|boot| ((Basis::Monotonic, boot), monotonic_ns));
-    [of_boot, on(Basis::TimeBase, when.time_base_ns), on(Basis::Wall, when.wall_ns)]
-        .into_iter()
-        .flatten()
 }
 
 impl Search<'_> {
@@ -138,36 +112,25 @@ impl Search<'_> {
 
     fn offer(&mut self, frame: &Frame<'_>, monotonic_ns: u64, known: Known) {
         let run = self.catalog.run(frame.header.run);
-        for (line, start_ns) in
-            lines(run, monotonic_ns, run.decoded.calendar.when(&frame.header, monotonic_ns))
-        {
-            let first = self.starts.partition_point(|it| {
-                (it.0, it.1) < (line, start_ns.saturating_sub(self.reach_ns))
-            });
-            let until_ns = start_ns.saturating_add(known.duration_ns).saturating_add(self.reach_ns);
-            for &(_, its_ns, place) in
-                self.starts[first..].iter().take_while(|it| it.0 == line && it.1 <= until_ns)
+        let start =
+            Moment::new(run, monotonic_ns, run.decoded.calendar.when(&frame.header, monotonic_ns));
+        for (place, basis, offset_ns) in self.starts.near(start, 0..=signed(known.duration_ns)) {
+            let summary = &self.incidents[place].summary;
+            let is_same_boot =
+                run.boot.is_some() && run.boot == self.catalog.run(summary.run.0).boot;
+            let meets = offset_ns <= *summary.interval.end()
+                && offset_ns + signed(known.duration_ns) >= *summary.interval.start();
+            if meets
+                && summary.run.0 != frame.header.run
+                && is_same_boot == (basis == Basis::Monotonic)
             {
-                let (summary, offset_ns) = (
-                    &self.incidents[place].summary,
-                    signed(i128::from(start_ns) - i128::from(its_ns)),
+                let found = &mut self.found[place];
+                keep(
+                    found.entry((basis, frame.header.run)).or_default(),
+                    Known { offset_ns, ..known },
                 );
-                let is_same_boot =
-                    run.boot.is_some() && run.boot == self.catalog.run(summary.run.0).boot;
-                let meets = offset_ns <= *summary.interval.end()
-                    && offset_ns + signed(known.duration_ns) >= *summary.interval.start();
-                if meets
-                    && summary.run.0 != frame.header.run
-                    && is_same_boot == (line.0 == Basis::Monotonic)
-                {
-                    let found = &mut self.found[place];
-                    keep(
-                        found.entry((line.0, frame.header.run)).or_default(),
-                        Known { offset_ns, ..known },
-                    );
-                    if found.len() > MOST_PROCESSES {
-                        found.pop_last();
-                    }
+                if found.len() > MOST_PROCESSES {
+                    found.pop_last();
                 }
             }
         }

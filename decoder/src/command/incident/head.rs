@@ -1,6 +1,7 @@
 //! An incident without its spans: what happened, when, and how bad it was.
 
 use super::catalog::{Catalog, RunContext};
+use super::starts::Moment;
 use super::{Alarm, signed};
 use crate::decode::When;
 use crate::decode::chain::Basis;
@@ -125,6 +126,14 @@ impl<'a> Head<'a> {
         let meets =
             offset_ns + its.start() <= *ours.end() && offset_ns + its.end() >= *ours.start();
         meets.then_some((offset_ns, basis))
+    }
+
+    /// Its start, and the time around that which it is about.
+    pub fn time(&self) -> (Moment<'a>, RangeInclusive<i64>) {
+        (
+            Moment::new(self.run, self.record.instance.start_ns, self.when),
+            self.interval(self.length_ns()),
+        )
     }
 
     pub fn summary(&self, catalog: &Catalog<'_>) -> Summary {

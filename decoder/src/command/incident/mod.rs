@@ -12,6 +12,7 @@ mod elsewhere;
 mod head;
 mod readings;
 mod spool;
+mod starts;
 mod tree;
 mod usual;
 
@@ -38,6 +39,7 @@ use indexmap::IndexMap;
 use rangekeeper_core::frame::records;
 use serde::Serialize;
 use spool::Item;
+use starts::Starts;
 use std::collections::{BTreeMap, HashMap};
 
 /// Of other processes, for each incident.
@@ -204,7 +206,7 @@ fn gather<'a>(
 ) -> Result<impl Iterator<Item = Gathered<'a>> + use<'a>> {
     let entry = |head: Head<'a>| ((head.header.run, head.record.number), Gathered::new(head));
     let mut all: IndexMap<_, _> = chosen.into_iter().map(entry).collect();
-    let mut seen = Seen::default();
+    let (starts, mut seen) = (Starts::new(all.values().map(|it| it.head.time())), Seen::default());
     spool.replay(|header, item| {
         if let Some(own) = all.get_mut(&(header.run, item.number())) {
             own.add(catalog, header, &item);
@@ -214,7 +216,10 @@ fn gather<'a>(
             && seen.entry(header.run).or_default().insert(record.number.into())
         {
             let head = Head::new(catalog, header, record);
-            all.values_mut().for_each(|own| own.offer_overlap(head));
+            let (start, around) = head.time();
+            starts
+                .near(start, around)
+                .for_each(|(place, basis, _)| all[place].offer_overlap(head, basis));
         }
         Ok(())
     })?;
@@ -245,8 +250,11 @@ impl<'a> Gathered<'a> {
         }
     }
 
-    fn offer_overlap(&mut self, other: Head<'a>) {
-        let Some((offset_ns, basis)) = self.head.overlap(&other) else { return };
+    /// It comes once for each clock, and counts on the one that the two are compared by.
+    fn offer_overlap(&mut self, other: Head<'a>, by: Basis) {
+        let Some((offset_ns, basis)) = self.head.overlap(&other).filter(|it| it.1 == by) else {
+            return;
+        };
         self.overlap_count += 1;
         self.overlaps.push((other, offset_ns, basis));
         self.overlaps.sort_by_key(|(head, offset_ns, _)| (head.mildness(), *offset_ns));

@@ -63,7 +63,8 @@ impl Limits {
         let greatest = |figure: &dyn Fn(&Observed<'_>) -> u64| {
             rows.iter().map(|it| figure(it)).max().unwrap_or(0)
         };
-        let percentiles = RANKS.iter().filter_map(|rank| {
+        let is_bounded = !rows.iter().any(|it| it.is_unbounded);
+        let percentiles = RANKS.iter().filter(|_| is_bounded).filter_map(|rank| {
             let limit_ns = rounded_up(greatest(&|it| rank.limit_of(&it.steady)));
             // `gate` counts the warm-up too, so that must be a small enough part.
             let whole_ns = greatest(&|it| {
@@ -83,8 +84,7 @@ impl Limits {
             (greatest(&|it| it.all.times.timing.max_ns), greatest(&|it| it.steady.timing.max_ns));
         let limit_of = |nanos| longest(nanos, rows[0].row.id().kind.is_gpu_work());
         let warm_up_ns = (observed_ns > limit_of(steady_ns)).then_some([observed_ns, steady_ns]);
-        let is_bounded = warm_up_ns.is_none() && !rows.iter().any(|it| it.is_unbounded);
-        let max = is_bounded.then(|| Limit {
+        let max = (is_bounded && warm_up_ns.is_none()).then(|| Limit {
             key: "max",
             limit_ns: rounded_up(limit_of(observed_ns)),
             observed_ns,

@@ -133,7 +133,7 @@ fn warnings(report: &Report) -> Vec<String> {
     });
     let overlong = report.open.iter().filter(|open| steady::is_overlong(open)).map(|open| {
         let (name, age) = (labels::in_full(&open.id), units::nanos(open.age_ns));
-        format!("{name} had been open for {age} when the log ended, so it gets no `max`.")
+        format!("{name} had been open for {age} when the log ended, so its duration gets no limit.")
     });
     notes::on_losses(report).into_iter().chain(missed).chain(overlong).collect()
 }
