@@ -20,6 +20,7 @@ fn assert_wait_free(clock: &str) {
 
 /// @relation(TIME-3, FM-5, scope=function)
 #[test]
+#[ignore = "two minutes with the other clock, for `.ci/run --all`"]
 fn calls_keep_their_bounds_beside_a_frozen_thread() {
     assert_wait_free("cycle-counter");
 }

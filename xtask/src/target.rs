@@ -25,7 +25,7 @@ const SMALLER: [&str; 7] = [
 const ONE_LEA: &str = "-Ztune-cpu=icelake-server";
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
 
-#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
+#[derive(clap::Args, Clone, Debug, Default, Hash, PartialEq)]
 #[group(id = "target options")]
 pub struct Target {
     /// aarch64-unknown-linux-gnu, thumbv7em-none-eabihf, or one of QNX [default: this machine]
