@@ -28,6 +28,15 @@ def traces(page, name, plot="over-time"):
     return page.evaluate("([id, name]) => document.getElementById(id).data.filter(it => it.name === name)", [plot, name])
 
 
+def until(page, expression):
+    """The page's security policy forbids the `eval` that `wait_for_function` uses."""
+    for _ in range(600):
+        if page.evaluate(expression):
+            return
+        page.wait_for_timeout(100)
+    raise TimeoutError(expression)
+
+
 def boxes(page, selector):
     return page.eval_on_selector_all(selector, "all => all.map(it => it.getBoundingClientRect().toJSON())")
 
@@ -153,7 +162,7 @@ def logarithmic(page):
 
 def narrow(page):
     page.set_viewport_size(NARROW)
-    page.wait_for_function("['over-time', 'timeline'].every(id => document.querySelector(`#${id} svg`).clientWidth < 400)")
+    until(page, "['over-time', 'timeline'].every(id => document.querySelector(`#${id} svg`).clientWidth < 400)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
     area = boxes(page, "#over-time .nsewdrag")[0]
     assert area["width"] > 250 and area["height"] > 180, area
@@ -174,7 +183,7 @@ def dark(page):
 
     light = colours()
     page.emulate_media(color_scheme="dark")
-    page.wait_for_function("was => document.getElementById('timeline').layout.font.color !== was", arg=light[1])
+    until(page, f"document.getElementById('timeline').layout.font.color !== '{light[1]}'")
     assert colours()[0] != light[0]
 
 
@@ -197,9 +206,9 @@ def stored(page):
     expect(page.locator("#gaps-legend")).to_contain_text("period and tolerance: 11 ms")
     expect(page.locator("#incident")).to_be_hidden()
     page.get_by_label("Run", exact=True).select_option("all")
-    page.wait_for_function("document.getElementById('over-time').data.filter(it => it.name === 'p50').length === 2")
+    until(page, "document.getElementById('over-time').data.filter(it => it.name === 'p50').length === 3")
     spans = sorted(max(line["x"]) - min(line["x"]) for line in traces(page, "p50"))
-    assert [round(span) for span in spans] == [3, 10], spans
+    assert [round(span) for span in spans] == [3, 5, 10], spans
 
 
 def stack(page):

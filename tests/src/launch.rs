@@ -53,6 +53,14 @@ impl Launch {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]);
         command.current_dir(&folder).stdin(Stdio::null()).process_group(0);
+        // A shell's background job ignores these, and hands that on.
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe {
+            command.pre_exec(|| {
+                _ = [libc::SIGINT, libc::SIGQUIT].map(|it| libc::signal(it, libc::SIG_DFL));
+                Ok(())
+            })
+        };
         for (name, _) in env::vars_os() {
             let text = name.to_string_lossy();
             if text.starts_with("RANGEKEEPER_") || text.starts_with("NVTX_") {
