@@ -103,7 +103,11 @@ fn every_output_has_the_folded_rows_and_no_other() {
     gate.arg(stacks(1300).path(LOG)).succeed();
 
     let enforced = scenario(PROGRAM, "stacks").arg("50").configured(&suggested).succeed().report();
-    assert!(enforced.ranges.iter().all(|row| row.misses == Some(0)), "{enforced:#?}");
+    // What runs once gets no budget.
+    assert!(
+        enforced.ranges.iter().all(|row| row.misses == (row.count > 1).then_some(0)),
+        "{enforced:#?}"
+    );
 }
 
 /// @relation(MEM-4, scope=function)

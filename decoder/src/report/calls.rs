@@ -1,6 +1,6 @@
 //! Which range ran directly inside which: a graph of pairs, merged as rows are.
 
-use super::{Identity, Kind, Name, Part, Range};
+use super::{Identity, Kind, Name, Part, Range, wrappers};
 use crate::decode::Run;
 use indexmap::IndexMap;
 use rangekeeper_core::frame::records::Calls;
@@ -29,6 +29,8 @@ pub struct Edge {
     pub caller: Caller,
     pub callee: usize,
     pub calls: Calls,
+    /// The log has these as outermost in their domain, and the caller is of another.
+    pub is_inferred: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,18 +74,42 @@ impl Pairs {
             nodes.push(Node { id, self_ns: u64::MAX, is_chosen: true });
         }
         let (mut edges, mut known) = (Vec::new(), vec![Calls::default(); nodes.len()]);
+        let is_outermost = |nth: usize| {
+            let (place, range) = finished[nth];
+            self.calls
+                .get(&(Caller::Outermost, place))
+                .is_some_and(|it| it.count == range.durations.count)
+        };
+        let wrapped = wrappers::find(&Vec::from_iter(finished.iter().map(|it| it.1)), is_outermost);
+        let wrapped: HashMap<_, _> = wrapped
+            .into_iter()
+            .map(|(inner, outer)| (finished[inner].0, finished[outer].0))
+            .collect();
         for ((caller, callee), calls) in self.calls {
-            let caller =
-                if let Caller::Node(it) = caller { Caller::Node(numbers[it]) } else { caller };
+            let wrapper = wrapped.get(&callee).filter(|_| caller == Caller::Outermost);
+            let caller = match (caller, wrapper) {
+                (Caller::Node(it), _) | (_, Some(&it)) => Caller::Node(numbers[it]),
+                _ => caller,
+            };
             known[callee].merge(&calls);
-            edges.push(Edge { caller, callee: numbers[callee], calls });
+            edges.push(Edge {
+                caller,
+                callee: numbers[callee],
+                calls,
+                is_inferred: wrapper.is_some(),
+            });
         }
         for (place, range) in finished {
             nodes[numbers[place]].self_ns = range.self_ns;
             let count = range.durations.count.saturating_sub(known[place].count);
             let total_ns = range.durations.total_ns.saturating_sub(known[place].total_ns);
             let (callee, calls) = (numbers[place], Calls { count, total_ns, max_ns: 0 });
-            edges.extend((count > 0).then_some(Edge { caller: Caller::Unknown, callee, calls }));
+            edges.extend((count > 0).then_some(Edge {
+                caller: Caller::Unknown,
+                callee,
+                calls,
+                is_inferred: false,
+            }));
         }
         edges.sort_by_key(|edge| (Reverse(edge.calls.total_ns), edge.callee, edge.caller));
         CallGraph { nodes, edges }
@@ -124,8 +150,9 @@ struct Unplaced<'a> {
 impl Serialize for CallGraph {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut lists = Lists::default();
-        for &Edge { caller, callee, calls } in &self.edges {
+        for &Edge { caller, callee, calls, is_inferred } in &self.edges {
             let parent = if let Caller::Node(it) = caller { Some(&self.nodes[it]) } else { None };
+            let parent = parent.filter(|_| !is_inferred);
             let Node { id, is_chosen, .. } = &self.nodes[callee];
             if !is_chosen && !parent.is_some_and(|it| it.is_chosen) {
                 continue;

@@ -23,6 +23,7 @@ mod section;
 mod supervision;
 pub mod tree;
 mod unmatched;
+mod wrappers;
 
 pub use absent::{Presence, absent_runs};
 pub use budget::Budget;

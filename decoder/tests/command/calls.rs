@@ -1,10 +1,10 @@
 //! Pairs of caller and callee, as JSON, as a tree and as folded stacks.
 
 use crate::logs::{Writer, timing};
-use crate::supervised::MS;
+use crate::supervised::{MS, at};
 use crate::{Outcome, assert_says, column, feed, fields, json, rangekeeper, report, unwrapped};
 use rangekeeper_core::frame::records::*;
-use rangekeeper_core::model::Timing;
+use rangekeeper_core::model::{Instance, Timing, row_kind};
 use serde_json::json;
 use std::collections::BTreeMap;
 
@@ -150,4 +150,31 @@ fn too_many_paths_or_too_deep_ones_are_cut_and_no_time_is_lost() {
 fn no_name_breaks_a_folded_stack() {
     let log = graph(&["# a;b\n\u{1b}", "camera 2"], &[(0, 1, 1, 3), (1, 2, 1, 3)]).finish();
     assert_eq!(folded(&log, &[]).out, "\\x23 a\\x3bb\\n\\x1b;camera_2 3000000\n");
+}
+
+#[test]
+fn a_range_that_one_of_another_domain_wraps_is_under_that_and_its_time_counts_once() {
+    let log = |count, inner: Instance| {
+        let mut log = Writer::new(1);
+        log.text(space::DOMAIN, 1, "outer").range(2, "tick");
+        log.describe(Row { domain: 1, ..crate::logs::row(1, row_kind::PUSH_POP) }, "codelet");
+        for (row, count, worst) in [(1, 5, at(7, 100, 10)), (2, count, inner)] {
+            let each_ns = worst.duration_ns;
+            let all = Calls { count, total_ns: count * each_ns, max_ns: each_ns };
+            log.record(Record::WindowCalls(Pair { row, parent: 0 }, all));
+            log.samples(row, &vec![each_ns; count as usize]).record(Record::Worst(row, worst));
+        }
+        log.finish()
+    };
+    let wrapped = log(5, at(7, 101, 8));
+    assert_says(&report(&wrapped, &["--tree"]).out, &["\n  tick ?", "? Inferred"]);
+    assert_eq!(
+        folded(&wrapped, &[]).out,
+        "outer: codelet 10000000\nouter: codelet;tick 40000000\n"
+    );
+    assert_eq!(column(&json(&wrapped, &[])["calls"], "parent"), json!([null, null]));
+    assert_says(&report(&wrapped, &["-fhtml"]).out, &["codelet (inferred)"]);
+    for apart in [log(4, at(7, 101, 8)), log(5, at(8, 101, 8)), log(5, at(7, 105, 8))] {
+        assert_says(&unwrapped(&report(&apart, &["--tree"]).out), &["may cover the same time"]);
+    }
 }

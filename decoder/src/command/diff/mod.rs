@@ -114,7 +114,7 @@ impl Change {
         let both = old.as_ref().zip(new.as_ref());
         let mean = both.map(|(old, new)| Step::of_mean(old, new, chance));
         let min =
-            both.map(|(old, new)| Step::between(&estimate::minimum(old), &estimate::minimum(new)));
+            both.zip(mean).map(|((old, new), mean)| Step::of_minimum(old, new, mean, threshold));
         let [p50, p99] = [50, 99].map(|percent| {
             let (old, new) = both?;
             let of = |row| estimate::percentile(row, percent, chance);
@@ -170,6 +170,15 @@ impl Step {
             }
             _ => plain,
         }
+    }
+
+    /// It says nothing against a mean that has surely not moved its way by the threshold.
+    fn of_minimum(old: &Measured, new: &Measured, mean: Self, threshold: f64) -> Self {
+        let own = Self::between(&estimate::minimum(old), &estimate::minimum(new));
+        let may_agree = mean
+            .noise_percent
+            .is_none_or(|noise| own.percent.signum() * mean.percent + noise > threshold);
+        Self { is_shift: own.is_shift && may_agree, ..own }
     }
 
     /// Slower code is slower also in the quietest stretches and at its minimum, and a machine under a passing load is not.

@@ -1,6 +1,6 @@
 //! Folded stacks for a flame graph: a line for each path, with its self time in nanoseconds.
 
-use crate::command::render::tree::{UNKNOWN_CALLER, on_unknown_callers};
+use crate::command::render::tree::{UNKNOWN_CALLER, on_domains, on_unknown_callers};
 use crate::command::render::{labels, notes};
 use crate::command::units;
 use crate::report::tree::{self, Entry};
@@ -48,7 +48,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> Result<Vec<String>> {
             "There are too many paths, or too deep ones, so {share} of the time is in \"{CUT}\"."
         )
     }));
-    warnings.extend(on_unknown_callers(&paths));
+    warnings.extend(paths.iter().any(|it| it.entry == Entry::Inferred).then(|| {
+        "Where a stack goes from one domain to another, it is inferred. `report --tree` marks these paths.".into()
+    }));
+    warnings.extend([on_unknown_callers(&paths), on_domains(graph, &paths)].into_iter().flatten());
     warnings.extend(report.nothing_recorded.then(|| notes::NOTHING_RECORDED.into()));
     Ok(warnings)
 }

@@ -42,7 +42,8 @@ pub fn show(report: &Report) -> Shown {
             Caller::Outermost => (graph.nodes.len(), units::nanos(edge.calls.max_ns)),
             Caller::Unknown => (graph.nodes.len() + 1, ABSENT.into()),
         };
-        let cells = [units::count(edge.calls.count), units::nanos(edge.calls.total_ns), max];
+        let sign = if edge.is_inferred { " (inferred)" } else { "" };
+        let cells = [units::count(edge.calls.count) + sign, units::nanos(edge.calls.total_ns), max];
         nodes[caller]
             .1
             .or(nodes[edge.callee].1)
@@ -66,12 +67,14 @@ pub fn show(report: &Report) -> Shown {
             .join(", "),
         }
     });
-    let notes =
-        words::signs(&paths).into_iter().map(|(sign, text)| format!("{sign}{text}")).collect();
+    let notes = words::signs(graph, &paths)
+        .into_iter()
+        .map(|(sign, text)| format!("{sign}{text}"))
+        .collect();
     Shown { pairs: pairs.collect(), frames: frames.collect(), notes, nodes }
 }
 
-/// As in folded stacks, so each moment counts once.
+/// As in folded stacks, so a recursion counts once.
 fn widths_ns(paths: &[Path]) -> Vec<f64> {
     let (mut widths_ns, mut below_ns) = (vec![0.0; paths.len()], Vec::<f64>::new());
     for (path, width_ns) in paths.iter().zip(&mut widths_ns).rev() {

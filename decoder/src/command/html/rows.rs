@@ -71,7 +71,7 @@ impl<'a> Shown<'a> {
                 "The windows that are in the log hold {part} of its {whole} instances."
             ));
         }
-        let limits = |sides: fn(&Budget) -> [(&str, Option<u64>); 2]| {
+        let limits = |sides: fn(&Budget) -> [Side; 2]| {
             let all = found.budgets.iter().flat_map(sides);
             all.filter_map(|(key, nanos)| Some((format!("{key} {}", spell(nanos?)), nanos?)))
                 .collect()
@@ -131,3 +131,6 @@ fn bars(buckets: &[Bucket]) -> Vec<[u64; 3]> {
     });
     joined.into_iter().find(|bars| bars.len() <= BARS).unwrap_or_default()
 }
+
+/// A limit's name, and its value if it is set.
+type Side = (&'static str, Option<u64>);

@@ -147,10 +147,10 @@ impl Table {
         let (graph, mut callers) = (&report.calls, BTreeMap::<_, Vec<_>>::new());
         for edge in &graph.edges {
             if let Caller::Node(caller) = edge.caller {
-                callers
-                    .entry(&graph.nodes[edge.callee].id)
-                    .or_default()
-                    .push(&graph.nodes[caller].id);
+                callers.entry(&graph.nodes[edge.callee].id).or_default().push((
+                    &graph.nodes[caller].id,
+                    if edge.is_inferred { " (inferred)" } else { "" },
+                ));
             }
         }
         if callers.is_empty() {
@@ -159,8 +159,8 @@ impl Table {
         self.headings.push("runs inside");
         for (line, range) in self.lines.iter_mut().zip(&report.ranges) {
             line.2.push(Cell::text(match callers.get(&range.id).map(Vec::as_slice) {
-                Some([only]) => labels::row(only),
-                Some([first, others @ ..]) => {
+                Some([(only, sign)]) => labels::row(only) + sign,
+                Some([(first, _), others @ ..]) => {
                     format!("{}, and {} more", labels::row(first), others.len())
                 }
                 _ => String::new(),

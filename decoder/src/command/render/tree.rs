@@ -23,6 +23,9 @@ const ESTIMATE: &str = "An estimate. The log has pairs of caller and callee, and
     the maximum are then those of the pair, on all its paths.";
 const RECURSION: &str = "Recursion. This call leads back to a range that calls it, here or on another \
     path. That range's other lines have the self time and the children of these instances.";
+const INFERRED: &str = "Inferred. Each domain nests by itself, so the log does not say that this range ran inside \
+    the one above. But their counts are equal, and its longest instance ran inside the other's.";
+const DOMAINS: &str = "Each domain nests by itself, so outermost ranges of different domains may cover the same time.";
 const CUT: &str = "The tree has too many paths, or too deep ones, and those below this line are left \
     out. Choose ranges with --name; --format json has every pair.";
 
@@ -41,22 +44,33 @@ pub fn render(graph: &CallGraph, paths: &[Path], width: usize) -> Vec<String> {
             cells: cells(path),
         });
     }
-    let notes: String =
-        signs(paths).into_iter().map(|(sign, text)| grid::prose(sign, &text, width)).collect();
+    let notes: String = signs(graph, paths)
+        .into_iter()
+        .map(|(sign, text)| grid::prose(sign, &text, width))
+        .collect();
     let tree = Grid { title: "Call tree", columns: &COLUMNS, lines }.render(width);
     tree.into_iter().chain(Some(notes).filter(|notes| !notes.is_empty())).collect()
 }
 
 /// Those that are in use, each with its meaning.
-pub fn signs(paths: &[Path]) -> Vec<(&'static str, String)> {
+pub fn signs(graph: &CallGraph, paths: &[Path]) -> Vec<(&'static str, String)> {
     let any = |test: fn(&Path) -> bool, text: &str| paths.iter().any(test).then(|| text.to_owned());
     let all = [
         ("≈ ", any(|path| path.is_self_estimate, ESTIMATE)),
         ("↻ ", any(|path| path.entry == Entry::Recursion, RECURSION)),
+        ("? ", any(|path| path.entry == Entry::Inferred, INFERRED)),
         ("+ ", any(|path| path.cut_ns.is_some(), CUT)),
         ("! ", on_unknown_callers(paths)),
+        ("", on_domains(graph, paths)),
     ];
     all.into_iter().filter_map(|(sign, text)| Some((sign, text?))).collect()
+}
+
+pub fn on_domains(graph: &CallGraph, paths: &[Path]) -> Option<String> {
+    let mut roots =
+        paths.iter().filter(|it| it.depth == 0).map(|it| &graph.nodes[it.node].id.domain);
+    let first = roots.next();
+    roots.any(|domain| Some(domain) != first).then(|| DOMAINS.into())
 }
 
 pub fn on_unknown_callers(paths: &[Path]) -> Option<String> {
@@ -76,6 +90,7 @@ pub fn name(graph: &CallGraph, path: &Path) -> String {
     let sign = match path.entry {
         _ if path.cut_ns.is_some() => " +",
         Entry::Recursion => " ↻",
+        Entry::Inferred => " ?",
         Entry::Unfinished => " (not finished)",
         Entry::Call | Entry::UnknownCaller => "",
     };

@@ -44,6 +44,8 @@ pub enum Entry {
     UnknownCaller,
     /// It closes a cycle, and its children are with the range's other paths.
     Recursion,
+    /// From a range of another domain.
+    Inferred,
 }
 
 struct Builder<'a> {
@@ -96,7 +98,8 @@ impl Builder<'_> {
         let first = self.paths.len();
         for child in self.flow.nodes[self.paths[place].0.node].children.clone() {
             let (edge, share) = (self.graph.edges[child], self.flow.shares[child]);
-            let entry = if share.is_some() { Entry::Call } else { Entry::Recursion };
+            let call = if edge.is_inferred { Entry::Inferred } else { Entry::Call };
+            let entry = if share.is_some() { call } else { Entry::Recursion };
             self.add(Some(place), edge.callee, entry, edge.calls, share.unwrap_or(0.0));
         }
         self.paths[place].1 = first..self.paths.len();

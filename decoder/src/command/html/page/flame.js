@@ -33,7 +33,7 @@ function drawFlame(data, view, go) {
   };
   /** @type {(place: number | null, left: number, share: number) => HTMLElement} */
   const frameAt = (place, left, share) => {
-    const frame = place === null ? { name: `all threads: ${duration(edges[0])}`, figures: "", depth: -1, row: NaN } : frames[place];
+    const frame = place === null ? { name: "all ranges", figures: "", depth: -1, row: NaN } : frames[place];
     const made = button(() => go({ frame: place, show: "tree" }), frame.name);
     [made.title, made.className] = [`${frame.name}\n${frame.figures}`, frame.row === view.range ? "frame subject" : "frame"];
     made.ariaCurrent = String(place === chosen);
