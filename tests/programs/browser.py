@@ -127,7 +127,7 @@ def links(page):
         expect(page.locator("#notice")).to_be_hidden()
     page.goto("about:blank")
     page.goto(address)
-    for fragment, said in [("range=99", 'the range "99", and this page has those from 0 to 5'), ("incident=x", 'the incident "x"'), ("sort=ranges.no", "sort=ranges.no")]:
+    for fragment, said in [("range=99", 'the range "99", and this page has those from 0 to 5'), ("incident=x", 'the incident "x"'), ("sort=ranges.no", "sort=ranges.no"), ("page=x&range=1", "page of other logs")]:
         page.evaluate("fragment => { location.hash = fragment }", fragment)
         expect(page.locator("#notice")).to_contain_text(said)
         expect(page.locator("#notice")).to_be_in_viewport()

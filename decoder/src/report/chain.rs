@@ -35,6 +35,9 @@ pub struct Chain {
     pub definition: chain::Chain,
     #[serde(skip)]
     pub runs: Vec<u64>,
+    /// Those of the sets in which it missed its limit.
+    #[serde(skip)]
+    pub missed_runs: Vec<u64>,
     /// Those that its stages are known to be in.
     #[serde(skip)]
     pub domains: Vec<Name>,
@@ -135,6 +138,12 @@ impl Chain {
             latency,
             definition: chain.clone(),
             runs: sets.iter().flat_map(|set| &set.runs).copied().collect(),
+            missed_runs: sets
+                .iter()
+                .filter(|set| set.misses > 0)
+                .flat_map(|set| &set.runs)
+                .copied()
+                .collect(),
         }
     }
 

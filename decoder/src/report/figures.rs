@@ -131,6 +131,8 @@ pub struct WorstInstance {
     pub payload: Number,
     /// What its name had in the place of `#`.
     pub id: Option<String>,
+    #[serde(skip)]
+    pub is_scope: bool,
 }
 
 impl WorstInstance {
@@ -146,6 +148,7 @@ impl WorstInstance {
             parent: (instance.parent != 0).then(|| Name::of_row(run, instance.parent)),
             payload: Number(instance.payload),
             id: instance_id(run, row, &instance),
+            is_scope: instance.detail.is_scope,
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Each domain nests by itself, so the target logs no such pair. But frameworks that are built on each other wrap the
 //! same work in a range each, and that leaves traces: the counts are equal, and the longest instances coincide.
 
-use super::Range;
+use super::{Kind, Range};
 
 /// Two records of one time differ by less than this.
 const SLACK_NS: u64 = 1000;
@@ -13,7 +13,11 @@ const NEAREST: usize = 32;
 /// Pairs of places in `ranges`: one for which `is_outermost` holds, and its innermost wrapper.
 pub fn find(ranges: &[&Range], is_outermost: impl Fn(usize) -> bool) -> Vec<(usize, usize)> {
     let mut longest = Vec::from_iter(ranges.iter().enumerate().filter_map(|(place, range)| {
-        let it = range.durations.worst.as_ref()?;
+        let it = range
+            .durations
+            .worst
+            .as_ref()
+            .filter(|it| it.is_scope || range.id.kind == Kind::PushPop)?;
         let end_ns = it.monotonic_ns.saturating_add(it.duration_ns);
         Some(((it.run.0, it.thread), it.monotonic_ns, end_ns, place))
     }));

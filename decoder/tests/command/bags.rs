@@ -142,3 +142,9 @@ fn a_container_without_frames_is_named_with_what_it_lacks() {
         report_on(folder.path()).assert_refused(cause);
     }
 }
+
+#[test]
+fn a_write_ahead_log_that_is_packed_apart_from_its_database_is_refused_with_that() {
+    let wal = gzip(&killed("")["bag.db3-wal"]);
+    feed(&mut rangekeeper(&["report"]), &wal).assert_refused("Unpack both into one folder");
+}

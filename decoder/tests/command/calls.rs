@@ -154,10 +154,10 @@ fn no_name_breaks_a_folded_stack() {
 
 #[test]
 fn a_range_that_one_of_another_domain_wraps_is_under_that_and_its_time_counts_once() {
-    let log = |count, inner: Instance| {
+    let log = |kind, count, inner: Instance| {
         let mut log = Writer::new(1);
         log.text(space::DOMAIN, 1, "outer").range(2, "tick");
-        log.describe(Row { domain: 1, ..crate::logs::row(1, row_kind::PUSH_POP) }, "codelet");
+        log.describe(Row { domain: 1, ..crate::logs::row(1, kind) }, "codelet");
         for (row, count, worst) in [(1, 5, at(7, 100, 10)), (2, count, inner)] {
             let each_ns = worst.duration_ns;
             let all = Calls { count, total_ns: count * each_ns, max_ns: each_ns };
@@ -166,7 +166,8 @@ fn a_range_that_one_of_another_domain_wraps_is_under_that_and_its_time_counts_on
         }
         log.finish()
     };
-    let wrapped = log(5, at(7, 101, 8));
+    let push = row_kind::PUSH_POP;
+    let wrapped = log(push, 5, at(7, 101, 8));
     assert_says(&report(&wrapped, &["--tree"]).out, &["\n  tick ?", "? Inferred"]);
     assert_eq!(
         folded(&wrapped, &[]).out,
@@ -174,7 +175,12 @@ fn a_range_that_one_of_another_domain_wraps_is_under_that_and_its_time_counts_on
     );
     assert_eq!(column(&json(&wrapped, &[])["calls"], "parent"), json!([null, null]));
     assert_says(&report(&wrapped, &["-fhtml"]).out, &["codelet (inferred)"]);
-    for apart in [log(4, at(7, 101, 8)), log(5, at(8, 101, 8)), log(5, at(7, 105, 8))] {
+    for apart in [
+        log(row_kind::START_END, 5, at(7, 101, 8)),
+        log(push, 4, at(7, 101, 8)),
+        log(push, 5, at(8, 101, 8)),
+        log(push, 5, at(7, 105, 8)),
+    ] {
         assert_says(&unwrapped(&report(&apart, &["--tree"]).out), &["may cover the same time"]);
     }
 }

@@ -242,3 +242,38 @@ fn a_histogram_that_has_only_the_slow_half_shifts_no_percentile() {
         changes(&in_windows(1, "plan", &[[quick, slow].concat()]), &thinned.finish(), &[]);
     assert_eq!((status, &all[0]["verdict"]), (Some(0), &json!("same")));
 }
+
+/// A minute at 50 Hz, with a little jitter. `each_us` gets the instance's number.
+fn minute(run: u64, each_us: impl Fn(u64) -> u64) -> Vec<u8> {
+    let (mut log, mut dice) = (Writer::new(run), Dice(run));
+    log.range(1, "plan");
+    for second in 0..60 {
+        let all = (50 * second..50 * (second + 1))
+            .map(|nth| each_us(nth) * (970 + (60.0 * dice.even()) as u64));
+        log.samples(1, &Vec::from_iter(all)).next_window();
+    }
+    log.finish()
+}
+
+#[test]
+fn a_slowdown_of_much_of_a_log_is_found_wherever_it_lies_and_a_short_one_is_unclear() {
+    let verdict = |each_us: &dyn Fn(u64) -> u64| {
+        let (status, all) =
+            changes(&minute(1, |_| 2000), &minute(2, each_us), &["--fail-on-unclear"]);
+        assert_eq!(status, Some(1));
+        all[0]["verdict"].clone()
+    };
+    assert_eq!(verdict(&|nth| if nth < 2250 { 10_000 } else { 2000 }), "slower");
+    assert_eq!(verdict(&|nth| if nth < 500 { 2000 } else { 3000 }), "slower");
+    assert_eq!(verdict(&|nth| 2000 + nth * 2 / 3), "slower");
+    assert_eq!(verdict(&|nth| if (1500..1565).contains(&nth) { 6000 } else { 2000 }), "unclear");
+}
+
+#[test]
+fn an_early_return_on_one_side_shifts_no_minimum() {
+    // The wide rest leaves the mean uncertain, so that only the minimum could decide.
+    let usual = |nth| if nth % 500 < 100 && nth % 2 == 0 { 9000 } else { 2000 };
+    let early = minute(1, |nth| if nth == 1234 { 1000 } else { usual(nth) });
+    let (status, all) = changes(&early, &minute(2, usual), &[]);
+    assert_eq!((status, &all[0]["min"]["is_shift"]), (Some(0), &json!(false)), "{all:#}");
+}

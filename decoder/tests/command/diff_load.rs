@@ -48,12 +48,12 @@ fn two_runs_of_one_build_seldom_show_any_shift() {
         |pair: &u64| verdicts(*pair, None).iter().any(|it| it == "slower" || it == "faster");
     let alarms = (0..PAIRS).filter(is_false).count();
     println!("false alarms: {alarms} of {PAIRS}");
-    assert!(alarms <= 10, "{alarms}");
+    assert!(alarms <= 7, "{alarms}");
 }
 
 #[test]
 fn a_slowdown_that_the_load_hides_in_the_mean_is_found() {
-    for (factor, most) in [(1.5, 9), (1.2, 22)] {
+    for (factor, most) in [(1.5, 9), (1.2, 24)] {
         let is_missed = |pair: &u64| {
             let place = *pair as usize % RANGES.len();
             verdicts(PAIRS + pair, Some((place, factor)))[place] != "slower"

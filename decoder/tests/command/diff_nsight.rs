@@ -174,3 +174,12 @@ fn a_file_that_cannot_be_understood_is_refused_with_its_line() {
         diff(csv.as_bytes(), &logs::robot(), &[]).assert_refused(cause);
     }
 }
+
+#[test]
+fn a_file_that_is_cut_inside_its_last_name_is_refused() {
+    let (csv, log) =
+        (format!("{HEADING}\n{FIGURES}:other\n{FIGURES}:plan"), log(&["other", "plan"], 5));
+    assert_eq!(diff(csv.as_bytes(), &log, &[]).status, Some(1));
+    diff(&csv.as_bytes()[..csv.len() - 1], &log, &[])
+        .assert_refused("line 3: the file ends inside a name");
+}

@@ -89,4 +89,12 @@ fn the_tolerance_covers_the_time_between_bursts() {
         setting(&toml, "period").unwrap() + setting(&toml, "tolerance").unwrap() > 100.0,
         "{toml}"
     );
+    assert!(toml.contains("it may run in bursts of 8."), "{toml}");
+}
+
+#[test]
+fn one_pause_does_not_cost_a_loop_its_period() {
+    let toml = suggest(&run(every(20.0).filter(|it| !(9100.0..9400.0).contains(it)), 30)).out;
+    assert_eq!(setting(&toml, "period"), Some(20.0), "{toml}");
+    assert!((300.0..700.0).contains(&setting(&toml, "tolerance").unwrap()), "{toml}");
 }

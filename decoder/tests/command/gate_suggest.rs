@@ -93,6 +93,7 @@ fn a_warm_up_loosens_no_limit_and_what_runs_only_then_or_seldom_gets_no_entry() 
     let expected = r#"name = "plan"
 p50 = "3.1 ms"  # was at most 2.00 ms
 # No `max`: its warm-up took up to 200 ms, and later instances 2.00 ms.
+# The tolerance has room for the warm-up, so a shorter hang passes. Give the warm-up a name of its own to get a `max`.
 period = "33.3 ms"
 "#;
     assert_says(&toml, &[expected, "Left out: 2 names"]);

@@ -22,6 +22,8 @@ const FEWEST_FOR_A_MINIMUM: u64 = 20;
 const LEAST_MINIMUM: f64 = 0.2;
 /// Of its distance to usual minima. Less gives false alarms, and more gives misses, in the tests' simulation.
 const MINIMUM_MARGIN: f64 = 0.75;
+/// A minimum that has risen must have passed this share of the other side's instances.
+const FEW: f64 = 0.02;
 
 pub struct Estimate {
     pub value_ns: f64,
@@ -62,7 +64,10 @@ pub fn minimum(row: &Measured) -> Estimate {
     let interval_ns = near_ns.filter(|_| is_telling).map(|near_ns| {
         let usual_ns = minima.get(minima.len() / 2).map_or(0.0, |it| *it as f64);
         let margin = MINIMUM_MARGIN * (near_ns.max(usual_ns) - value_ns);
-        value_ns - margin..=value_ns + margin
+        // A few instances may have returned early.
+        let few =
+            quantile(row, (3.0 / row.count as f64).max(FEW)).map_or(near_ns, |it| it.0 + it.1);
+        value_ns - margin..=few.max(value_ns + margin)
     });
     Estimate { value_ns, interval_ns, resolution_ns: 0.0 }
 }

@@ -41,7 +41,7 @@ pub struct Diff {
 pub enum ChangeKind {
     Slower,
     Faster,
-    /// The mean has moved past the threshold, but by no more than it varies.
+    /// The mean has moved past the threshold, or a percentile has doubled, but by no more than it varies.
     Unclear,
     Same,
     New,
@@ -98,9 +98,10 @@ impl Diff {
         self.changes.iter().filter(move |change| change.verdict == verdict)
     }
 
-    /// The unclear rows whose mean has grown, the most first.
+    /// The unclear rows that have grown, by their means' changes.
     pub fn maybe_slower(&self) -> impl Iterator<Item = &Change> {
-        self.of(ChangeKind::Unclear).filter(|change| change.mean.is_some_and(|it| it.percent > 0.0))
+        self.of(ChangeKind::Unclear)
+            .filter(|change| change.growth(self.threshold_percent).is_some())
     }
 
     pub fn has_compared(&self) -> bool {
@@ -128,9 +129,15 @@ impl Change {
             _ if shifts().any(|step| step.percent > threshold) => ChangeKind::Slower,
             _ if shifts().any(|step| step.percent < -threshold) => ChangeKind::Faster,
             Some(mean) if mean.percent.abs() > threshold => ChangeKind::Unclear,
+            _ if doubled([p50, p99], threshold).is_some() => ChangeKind::Unclear,
             Some(_) => ChangeKind::Same,
         };
         Some(Self { id, verdict, old, new, mean, min, p50, p99 })
+    }
+
+    /// Its mean if that has grown past the threshold, or else a percentile that has doubled.
+    pub fn growth(&self, threshold: f64) -> Option<Step> {
+        self.mean.filter(|it| it.percent > threshold).or(doubled([self.p50, self.p99], threshold))
     }
 
     /// Its instances in a second, old and new, if they have halved or doubled.
@@ -150,6 +157,10 @@ impl Change {
         let shifts = [self.mean, self.min, self.p50, self.p99].into_iter().flatten().filter(counts);
         shifts.map(|step| step.percent.abs()).reduce(f64::max).unwrap_or(mean.percent.abs())
     }
+}
+
+fn doubled(percentiles: [Option<Step>; 2], threshold: f64) -> Option<Step> {
+    percentiles.into_iter().flatten().find(|it| it.percent > threshold.max(100.0))
 }
 
 impl Step {

@@ -130,7 +130,7 @@ fn summary(diff: &Diff, extent: Extent) -> String {
         text += " An unclear row has moved, but varies too much to tell: more instances or more runs settle it.";
     }
     if let Some(most) = diff.maybe_slower().next().filter(|_| extent == Extent::Brief) {
-        let (name, moved) = (labels::in_full(&most.id), step(most.mean));
+        let (name, moved) = (labels::in_full(&most.id), step(most.growth(diff.threshold_percent)));
         text += &format!(
             " That which has grown most is {name}, by {}; --fail-on-unclear fails on such rows.",
             moved.trim_end()

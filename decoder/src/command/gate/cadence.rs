@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 /// So many instances' starts are kept.
 const MOST_STARTS: usize = 16;
+const MOST_EMPTIEST: usize = 4;
 
 /// Of one run.
 pub struct Cadence<'a> {
@@ -17,8 +18,8 @@ pub struct Cadence<'a> {
     /// Those two, which it may fill only in part; and the windows between them.
     pub edges: Vec<Filling>,
     pub inner: Sums,
-    /// The one of those whose instances lie furthest apart.
-    pub emptiest: Option<Filling>,
+    /// The few of those whose instances lie furthest apart, the emptiest first.
+    pub emptiest: Vec<Filling>,
     /// The greatest number that divides the count of every window.
     pub divisor: u64,
     /// Those of some windows' longest instances.
@@ -102,7 +103,7 @@ impl<'a> Cadence<'a> {
             last_ns: 0,
             edges,
             inner,
-            emptiest: None,
+            emptiest: Vec::new(),
             divisor: 0,
             starts_ns,
             rows,
@@ -118,8 +119,10 @@ impl<'a> Cadence<'a> {
             self.edges.extend((self.edges.len() < 2).then_some(window));
         } else {
             self.inner.add(window);
-            self.emptiest =
-                self.emptiest.into_iter().chain([window]).max_by_key(|it| it.least_gap_ns());
+            let place =
+                self.emptiest.partition_point(|it| it.least_gap_ns() > window.least_gap_ns());
+            self.emptiest.insert(place, window);
+            self.emptiest.truncate(MOST_EMPTIEST);
         }
     }
 }
@@ -133,13 +136,23 @@ impl Filling {
 
 impl Sums {
     pub fn add(&mut self, window: Filling) {
+        self.windows += 1;
+        self.shift(window, 1.0);
+    }
+
+    /// One that was added.
+    pub fn remove(&mut self, window: Filling) {
+        self.windows -= 1;
+        self.shift(window, -1.0);
+    }
+
+    fn shift(&mut self, window: Filling, sign: f64) {
         let (count, nanos) = (window.count as f64, window.window_ns as f64);
-        (self.windows, self.count, self.nanos) =
-            (self.windows + 1, self.count + count, self.nanos + nanos);
+        (self.count, self.nanos) = (self.count + sign * count, self.nanos + sign * nanos);
         for (sum, more) in
             self.squares.iter_mut().zip([count * count, nanos * nanos, count * nanos])
         {
-            *sum += more;
+            *sum += sign * more;
         }
     }
 

@@ -13,7 +13,8 @@ pub fn check(runs: &[Cadence<'_>], budget: &Budget) -> Option<Check> {
     let check = |outcome, message: String, limit_ns, observed_ns| {
         Some(Check::new("rate", outcome, format!("{message} {COARSE}")).with(limit_ns, observed_ns))
     };
-    let emptiest = runs.iter().filter_map(|run| run.emptiest).max_by_key(|it| it.least_gap_ns());
+    let emptiest =
+        runs.iter().filter_map(|run| run.emptiest.first()).max_by_key(|it| it.least_gap_ns());
     let Some(emptiest) = emptiest else {
         return check(
             Outcome::Undecided,

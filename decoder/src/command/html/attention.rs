@@ -57,8 +57,9 @@ pub fn items(
         Some(context.item(Concern::Hung, still_open(open), places.of_row(run, open.row), &[run]))
     });
     let chains = report.chains.iter().enumerate().filter_map(|(place, chain)| {
-        let item =
-            context.item(Concern::Missed, on_chain(chain)?, None, &chains::worst_runs(chain));
+        let runs = chains::worst_runs(chain).into_iter().chain(chain.missed_runs.iter().copied());
+        let runs = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(runs));
+        let item = context.item(Concern::Missed, on_chain(chain)?, None, &runs);
         Some(Item { chain: Some(place), ..item })
     });
     let mut items = Vec::from_iter(hung.chain(context.of_rows(report, places)).chain(chains));

@@ -25,7 +25,7 @@ pub struct Arguments {
     /// The status is 1 if a range or a chain has become slower by more than this
     #[arg(short, long, value_name = "PERCENT", default_value = "5%", value_parser = percent)]
     threshold: f64,
-    /// The status is also 1 if a mean has grown by that much, but varies too much to tell
+    /// The status is also 1 if a mean has grown by that much or a percentile has doubled, but it varies too much to tell
     #[arg(long)]
     fail_on_unclear: bool,
     /// List every row and every note, and not only what has changed

@@ -5,7 +5,7 @@ use super::{Format, OPENING_BYTES, archive, mcap, ros1_compression, rosbag};
 use crate::input::foreign::Frameless;
 use crate::input::scan::{Between, Scanner, Take};
 use crate::limits::{CHUNK_BYTES, EXPANSION, NESTING, ZSTD_WINDOW_LOG};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use flate2::read::MultiGzDecoder;
 use rangekeeper_core::frame::envelope::MAGIC;
 use std::cell::Cell;
@@ -72,6 +72,9 @@ impl<'a> Unpacker<'a> {
         let result = match format {
             Format::Plain if opening.starts_with(&MAGIC) => self.plain(reader, Between::Damage),
             Format::Plain => self.printout(reader),
+            Format::WriteAheadLog if self.depth > 1 => Err(anyhow!(
+                "it has a bag's write-ahead log, which is packed apart from its database. Unpack both into one folder"
+            )),
             Format::Dlt | Format::Capture | Format::WriteAheadLog => {
                 self.scan(reader, Between::Carrier)
             }

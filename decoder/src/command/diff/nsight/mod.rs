@@ -70,8 +70,9 @@ fn parse(source: &str) -> Result<Vec<Listed>> {
     let rows = fields.zip(&records).map(|(fields, (number, _))| {
         heading.row(&fields, *number, is_raw).with_context(|| format!("line {number}"))
     });
-    let rows: Vec<_> = rows.collect::<Result<_>>()?;
-    ensure!(!rows.is_empty(), "it has a heading, but no range");
+    let mut rows: Vec<_> = rows.collect::<Result<_>>()?;
+    let last = rows.last_mut().context("it has a heading, but no range")?;
+    last.is_unended = !source.ends_with('\n');
     Ok(rows)
 }
 
@@ -204,7 +205,7 @@ impl Heading {
             buckets: Vec::new(),
             trend: Trend::new(0),
         };
-        Ok(Listed { row, text, line, is_quoted: inside_quotes(range).is_some() })
+        Ok(Listed { row, text, line, is_quoted: inside_quotes(range).is_some(), is_unended: false })
     }
 }
 

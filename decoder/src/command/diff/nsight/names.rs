@@ -17,6 +17,8 @@ pub struct Listed {
     pub(super) text: String,
     pub(super) line: usize,
     pub(super) is_quoted: bool,
+    /// The file ends in it, without a line break.
+    pub(super) is_unended: bool,
 }
 
 pub(super) fn guess(kind: Kind, text: &str) -> Identity {
@@ -50,8 +52,17 @@ pub fn resolve(rows: &mut [Listed], others: &[Identity]) -> Result<()> {
         }
     }
     let left = others.iter().enumerate().filter(|(place, _)| !taken.contains(place));
-    let foreign = left.flat_map(|(_, id)| spellings(id, false)).filter(|text| !text.is_ascii());
-    let foreign: HashSet<_> = foreign.map(|text| ascii_part(&text)).collect();
+    let left = Vec::from_iter(left.flat_map(|(_, id)| spellings(id, false)));
+    if let Some(last) = alone.last().filter(|it| {
+        it.is_unended && left.iter().any(|text| *text != it.text && text.starts_with(&it.text))
+    }) {
+        bail!(
+            "line {}: the file ends inside a name that goes on in the other side. If it is whole, end it with a line break",
+            last.line
+        );
+    }
+    let foreign: HashSet<_> =
+        left.iter().filter(|text| !text.is_ascii()).map(|text| ascii_part(text)).collect();
     alone.into_iter().try_for_each(|it| refuse_if_misread(it, &foreign))
 }
 

@@ -36,6 +36,7 @@ type Key<'a> = (bool, &'a str, &'a str);
 struct Entry<'a> {
     key: Key<'a>,
     process: Option<&'a str>,
+    rows: usize,
     instances: u64,
     total_ns: u64,
     limits: Limits,
@@ -85,6 +86,7 @@ pub fn suggest(log: &Log, replay: Reread<'_>) -> Result<(String, Vec<String>)> {
     let mut entries = Vec::from_iter(kept.into_iter().map(|(key, (process, rows))| Entry {
         key,
         process,
+        rows: rows.len(),
         instances: rows.iter().map(|it| it.all.count).fold(0, u64::saturating_add),
         total_ns: rows.iter().map(|it| it.all.total_ns).fold(0, u64::saturating_add),
         limits: Limits::of(&rows),
@@ -217,6 +219,13 @@ impl Entry<'_> {
         if name.contains(['*', '?']) || domain.contains(['*', '?']) {
             writeln!(toml, "exact = true")?;
         }
+        if self.rows > 1 {
+            writeln!(
+                toml,
+                "# It holds {} rows, such as categories, to the limits of the slowest.",
+                self.rows
+            )?;
+        }
         for it in self.limits.percentiles.iter().chain(&self.limits.max) {
             writeln!(
                 toml,
@@ -231,14 +240,27 @@ impl Entry<'_> {
                 toml,
                 "# No `max`: its warm-up took up to {first}, and later instances {later}."
             )?;
+            let guard = if self.period.is_some() {
+                "The tolerance has room for the warm-up, so a shorter hang"
+            } else {
+                "So one slow instance"
+            };
+            writeln!(toml, "# {guard} passes. Give the warm-up a name of its own to get a `max`.")?;
         }
-        if let Some(Period { period_ns, tolerance_ns, .. }) = self.period {
+        if let Some(Period { period_ns, tolerance_ns, burst, .. }) = self.period {
             writeln!(
                 toml,
                 "period = \"{}\"\ntolerance = \"{}\"",
                 spell(period_ns),
                 spell(tolerance_ns)
             )?;
+            if let Some((size, plain_ns)) = burst {
+                let plain = spell(plain_ns);
+                writeln!(
+                    toml,
+                    "# For all that this log shows, it may run in bursts of {size}. If not, make that \"{plain}\"."
+                )?;
+            }
         }
         Ok(())
     }

@@ -16,6 +16,8 @@ const BUSIEST: f64 = 0.9;
 pub struct Period {
     pub period_ns: u64,
     pub tolerance_ns: u64,
+    /// The size of the bursts that the tolerance allows for, and the tolerance without them.
+    pub burst: Option<(u64, u64)>,
     /// If it begins or ends further from its run's ends than the defaults leave room for.
     pub startup_ns: Option<u64>,
     pub shutdown_ns: Option<u64>,
@@ -66,16 +68,25 @@ fn of_runs(range: &Range, runs: &[Cadence<'_>]) -> Option<Period> {
     if period_ns > 1.1 * least_ns || (BUSIEST..1.05).contains(&(mean_ns / period_ns)) {
         return None;
     }
-    let gaps_ns = runs.iter().zip(periods_ns).map(|(run, period_ns)| {
-        let lack_ns =
-            run.emptiest.map_or(0.0, |it| it.window_ns as f64 - it.count as f64 * period_ns);
-        (greatest_burst(run, period_ns, mean_ns) * period_ns + 2.0 * (lack_ns - period_ns).max(0.0))
-            as u64
+    let bursts = runs
+        .iter()
+        .zip(&periods_ns)
+        .map(|(run, period_ns)| greatest_burst(run, *period_ns, mean_ns));
+    let lacks_ns = runs.iter().zip(&periods_ns).map(|(run, period_ns)| {
+        run.emptiest
+            .first()
+            .map_or(0.0, |it| it.window_ns as f64 - (it.count + 1) as f64 * period_ns)
     });
-    let gap_ns = gaps_ns.chain(range.supervision.periods.map(|it| it.max_ns)).max()?;
-    let tolerance_ns = (gap_ns.saturating_sub(period_ns as u64 / 2))
-        .saturating_add(longest_ns.saturating_mul(2))
-        .saturating_add(PRE_EMPTION_NS);
+    let (burst, lack_ns) = (bursts.max()?, lacks_ns.fold(0.0, f64::max));
+    let measured_ns = range.supervision.periods.map_or(0, |it| it.max_ns);
+    let gap_with = |burst| measured_ns.max((burst as f64 * period_ns + 2.0 * lack_ns) as u64);
+    let tolerance_with = |burst| {
+        let room_ns = longest_ns.saturating_mul(2).saturating_add(PRE_EMPTION_NS);
+        rounded_up(gap_with(burst).saturating_sub(period_ns as u64 / 2).saturating_add(room_ns))
+    };
+    // A measured gap leaves nothing to guess.
+    let burst = if measured_ns > 0 { 1 } else { burst };
+    let gap_ns = gap_with(burst);
     let twice_if_near =
         |nanos: u64, default_ns| Some(nanos.saturating_mul(2)).filter(|it| *it > default_ns);
     let first_ns =
@@ -93,7 +104,8 @@ fn of_runs(range: &Range, runs: &[Cadence<'_>]) -> Option<Period> {
         .max()?;
     Some(Period {
         period_ns: three_digits(period_ns as u64),
-        tolerance_ns: rounded_up(tolerance_ns),
+        tolerance_ns: tolerance_with(burst),
+        burst: (burst > 1).then(|| (burst, tolerance_with(1))),
         startup_ns: twice_if_near(first_ns, DEFAULT_STARTUP.0),
         shutdown_ns: twice_if_near(after_ns, SECOND).map(|nanos| nanos.saturating_add(gap_ns)),
     })
@@ -101,7 +113,11 @@ fn of_runs(range: &Range, runs: &[Cadence<'_>]) -> Option<Period> {
 
 /// Counts that come by chance vary as much as their mean. Those of a loop vary by a rounding, and a little drift.
 fn steady_period_ns(run: &Cadence<'_>) -> Option<f64> {
-    let mut all = run.inner;
+    // A warm-up or a pause may have thinned one window in ten.
+    let (mut all, usual) = (run.inner, run.inner.count / run.inner.nanos);
+    let thin =
+        run.emptiest.iter().filter(|it| it.count as f64 + 2.0 < 0.9 * usual * it.window_ns as f64);
+    thin.take(run.inner.windows as usize / 10).for_each(|window| all.remove(*window));
     let (rate, each) = (all.count / all.nanos, all.count / all.windows as f64);
     let whole = run.edges.iter().filter(|it| {
         it.count as f64 > each / 2.0 && (it.count as f64 - rate * it.window_ns as f64).abs() <= 1.5
@@ -116,18 +132,26 @@ fn steady_period_ns(run: &Cadence<'_>) -> Option<f64> {
 }
 
 /// Instances that come in bursts also fill every window alike. Then the size of a burst divides each count, and the
-/// starts that are known lie close to the beginnings of bursts.
-fn greatest_burst(run: &Cadence<'_>, period_ns: f64, mean_ns: f64) -> f64 {
-    let is_possible = |size: &f64| {
-        let (cycle_ns, first_ns) = (size * period_ns, run.starts_ns.first().copied().unwrap_or(0));
-        run.starts_ns.iter().all(|start_ns| {
-            let apart_ns = start_ns.abs_diff(first_ns) as f64;
-            let phase_ns = apart_ns % cycle_ns;
-            phase_ns.min(cycle_ns - phase_ns) <= size * mean_ns + period_ns / 2.0 + apart_ns / 200.0
-        })
+/// starts that are known lie close to the beginnings of bursts. Those of a loop lie on its period's grid.
+fn greatest_burst(run: &Cadence<'_>, period_ns: f64, mean_ns: f64) -> u64 {
+    let all_ns = || run.starts_ns.iter().map(|start_ns| start_ns.abs_diff(run.starts_ns[0]) as f64);
+    let off_ns =
+        |apart_ns: f64, cycle_ns: f64| (apart_ns % cycle_ns).min(cycle_ns - apart_ns % cycle_ns);
+    let is_on_grid = all_ns().all(|apart_ns| off_ns(apart_ns, period_ns) < period_ns / 10.0);
+    let is_possible = |size: &u64| {
+        let (cycle_ns, length_ns) = (*size as f64 * period_ns, *size as f64 * mean_ns);
+        let elsewhere =
+            all_ns().filter(|apart_ns| off_ns(*apart_ns, cycle_ns) > period_ns / 2.0).count();
+        !(is_on_grid && elsewhere >= 2)
+            && all_ns().all(|apart_ns| {
+                off_ns(apart_ns, cycle_ns) <= length_ns + period_ns / 2.0 + apart_ns / 200.0
+            })
     };
-    let sizes = (2..=run.divisor.min(1000)).rev().filter(|size| run.divisor.is_multiple_of(*size));
-    sizes.map(|size| size as f64).find(is_possible).unwrap_or(1.0)
+    (2..=run.divisor.min(1000))
+        .rev()
+        .filter(|size| run.divisor.is_multiple_of(*size))
+        .find(is_possible)
+        .unwrap_or(1)
 }
 
 fn idle_end_ns(run: &Cadence<'_>, period_ns: f64) -> u64 {

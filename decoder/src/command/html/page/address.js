@@ -42,6 +42,15 @@ function firstView(data) {
   };
 }
 
+/** A link names its subjects by their places, which differ in a page of other logs. This tells such pages apart.
+ * @param {Data} data
+ * @returns {string} */
+function idOf(data) {
+  const subjects = [data.rows.map((it) => [it.name, it.domain]), data.runs.map((it) => it.name), data.incidents.map((it) => it.what), data.coverage, data.filter];
+  data.id ??= [...JSON.stringify(subjects)].reduce((hash, letter) => Math.imul(hash ^ letter.charCodeAt(0), 16777619) >>> 0, 2166136261).toString(36);
+  return data.id;
+}
+
 /** @param {Data} data
  * @param {string} fragment
  * @returns {{view: View, faults: string[]}} */
@@ -50,10 +59,13 @@ function readAddress(data, fragment) {
   /** @type {string[]} */
   const faults = [];
   const counts = { range: data.rows.filter((row) => row.times).length, run: data.runs.length, incident: data.incidents.length, chain: data.chains.length, frame: data.calls.frames.length };
+  const isForeign = (asked.get("page") ?? idOf(data)) !== idOf(data);
+  asked.delete("page");
+  if (isForeign) faults.push("It is from a page of other logs, where its range and incident have other places.");
   for (const key of /** @type {const} */ (["range", "run", "incident", "chain", "frame"])) {
     const text = asked.get(key);
     asked.delete(key);
-    if (text === null) continue;
+    if (text === null || isForeign) continue;
     if (text !== "none" && !(/^\d+$/.test(text) && Number(text) < counts[key])) {
       faults.push(`It names the ${key} "${text}", and this page has ${counts[key] ? `those from 0 to ${count(counts[key] - 1)}` : "none"}.`);
       continue;
@@ -79,10 +91,11 @@ function readAddress(data, fragment) {
   return { view, faults };
 }
 
-/** @param {View} view
+/** @param {Data} data
+ * @param {View} view
  * @returns {string} */
-function addressOf(view) {
-  const all = new URLSearchParams({ range: String(view.range ?? "none"), incident: String(view.incident ?? "none") });
+function addressOf(data, view) {
+  const all = new URLSearchParams({ page: idOf(data), range: String(view.range ?? "none"), incident: String(view.incident ?? "none") });
   for (const key of /** @type {const} */ (["run", "chain", "frame"])) if (view[key] !== null) all.set(key, String(view[key]));
   all.set("show", view.show);
   if (view.search) all.set("search", view.search);

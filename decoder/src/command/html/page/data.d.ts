@@ -1,6 +1,8 @@
 // What the Rust side puts into the page, and the part of plotly.js that the page uses.
 
 interface Data {
+  /** Set by `idOf`. */
+  id?: string;
   title: string;
   coverage: string;
   filter: string | null;

@@ -9,7 +9,7 @@ class Page {
     this.drawn = {};
     /** @type {Go} */
     this.go = (changes) => {
-      const address = addressOf({ ...this.view, ...changes });
+      const address = addressOf(this.data, { ...this.view, ...changes });
       if (address !== location.hash) history.pushState(null, "", address);
       this.show({ ...this.view, ...changes }, []);
       this.reveal("nearest");
@@ -29,7 +29,7 @@ class Page {
   /** Changes the view without a step of its own.
    * @param {Partial<View>} changes */
   adjust(changes) {
-    history.replaceState(null, "", addressOf({ ...this.view, ...changes }));
+    history.replaceState(null, "", addressOf(this.data, { ...this.view, ...changes }));
     this.show({ ...this.view, ...changes }, []);
   }
 
