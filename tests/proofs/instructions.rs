@@ -61,6 +61,7 @@ fn no_worst_case_passes_its_bound() {
 }
 
 #[test]
+#[ignore = "a minute under callgrind, for `.ci/run --all`"]
 fn the_self_starting_library_keeps_the_same_bounds() {
     let build = program("recording", Library::SelfStarting).args(["-Wl,--wrap=pthread_create"]);
     assert_eq!(past_their_bounds(&worst_recording(&build)), [""; 0]);

@@ -33,7 +33,8 @@ pub fn headers() -> &'static Path {
 pub fn command_path() -> &'static Path {
     static COMMAND: LazyLock<Result<PathBuf>> = LazyLock::new(|| {
         let target = xtask::target_dir();
-        let build = ["build", "--package=rangekeeper", "--target-dir"];
+        // With these, its dependencies have the features of `cargo test --workspace`, and are not built again.
+        let build = ["build", "--workspace", "--bin=rangekeeper", "--test=command", "--target-dir"];
         xtask::run(xtask::cargo().args(build).arg(&target))?;
         Ok(target.join("debug/rangekeeper"))
     });

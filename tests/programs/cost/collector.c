@@ -151,8 +151,12 @@ static void feed(enum samples samples, int count) {
     }
 }
 
+/* Marks cost an end by a signal more than ranges do. Ranges cost a flush more than any other sort of sample. */
+static int ends_by_signal;
+
 static void fill_lane(void) {
-    fill_queue();
+    if (ends_by_signal) fill_queue();
+    else feed(RANGE_SAMPLES, QUEUE_SLOTS);
     for (int row = 0; row < RANGES - 3; row++) nvtxRangePushA(lettered(row)), nvtxRangePop();
 }
 
@@ -212,14 +216,14 @@ static void worst_drain(void) {
 static void fill_lane_and_leak(void) { fill_lane(), leak(); }
 
 /* Every lane has a full queue, a tally for each row and a full stack. The inbox and the table of starts are full. */
-static void worst_finish(void) {
+static void worst_finish(int by_signal) {
+    ends_by_signal = by_signal;
     open_lanes(LANES - 1, fill_lane_and_leak);
     fill_starts();
     feed(ORDERED_MISSES, INBOX_SLOTS);
     fill_lane_and_leak();
-    IN_A_COPY(measure(&flush_entry, in));
-    IN_A_COPY(measure(&end_entry, in));
-    measure(&finish_entry, in);
+    if (!by_signal) IN_A_COPY(measure(&flush_entry, in));
+    measure(by_signal ? &end_entry : &finish_entry, in);
 }
 
 static void *attach_last(void *unused) {
@@ -256,7 +260,8 @@ SCENARIO(worst) {
     IN_A_COPY(worst_open_polls());
     IN_A_COPY(worst_drain());
     IN_A_COPY(worst_attach());
-    IN_A_COPY(worst_finish());
+    IN_A_COPY(worst_finish(0));
+    IN_A_COPY(worst_finish(1));
     open_lanes(LANES - 1, leak);
     fill_starts();
     for (enum rows rows = 0; rows < ROW_SORTS; rows++) {
