@@ -81,7 +81,6 @@ fn a_planted_allocation_is_not_allowed() {
 ///
 /// @relation(FLOW-1, FM-11, scope=function)
 #[test]
-#[ignore = "two more builds, for `.ci/run --all`"]
 fn a_planted_panic_fails_the_packaging_and_the_link() {
     let planted = r#"#[unsafe(no_mangle)]
         extern "C" fn rangekeeper_planted(index: usize) -> u8 { [3, 1, 4][index] }"#;

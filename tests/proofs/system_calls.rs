@@ -22,7 +22,6 @@ fn a_hundred_thousand_calls_of_every_kind_make_no_system_call() {
     assert_no_system_call(100_000);
 }
 
-/// @relation(TIME-4, scope=function)
 #[test]
 #[ignore = "two minutes, for `.ci/run --all`"]
 fn a_million_calls_of_every_kind_make_no_system_call() {

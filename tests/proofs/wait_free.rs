@@ -18,7 +18,6 @@ fn assert_wait_free(clock: &str) {
     assert!(stores > 200);
 }
 
-/// @relation(TIME-3, FM-5, scope=function)
 #[test]
 #[ignore = "two minutes with the other clock, for `.ci/run --all`"]
 fn calls_keep_their_bounds_beside_a_frozen_thread() {

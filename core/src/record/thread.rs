@@ -381,6 +381,7 @@ impl Thread {
         Self { recorder, lane: unsafe { HeldLane::from_raw(raw) } }
     }
 
+    /// @relation(DATA-31, scope=function)
     #[inline(always)]
     pub(super) fn scopes(&mut self) -> Scopes<'_> {
         Scopes { stack: self.lane.stack(), recorder: self.recorder, list: self.lane.scopes() }
