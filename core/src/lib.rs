@@ -5,8 +5,6 @@
 //!
 //! **Internal.** This crate serves the Rangekeeper libraries and decoder, which pin its version.
 //! Its items may change in any release; the C header and the log format are the stable surface.
-//!
-//! @relation(MEM-1, scope=file)
 #![no_std]
 #![deny(
     unsafe_code,

@@ -1,8 +1,6 @@
 //! Every capacity and loop bound. None of them is part of the ABI or of the log format.
 //!
 //! A build takes those of its profile, unless `RANGEKEEPER_LIMIT_<NAME>` is set when it is compiled.
-//!
-//! @relation(MEM-2, MEM-3, MEM-5, TIME-1, scope=file)
 
 /// The profile is `RANGEKEEPER_PROFILE`, or else by whether the target has an operating system.
 pub const IS_MICROCONTROLLER: bool = match option_env!("RANGEKEEPER_PROFILE") {

@@ -68,6 +68,8 @@ impl Versioned for GivenBudget {
 
 impl GivenBudget {
     /// `None` if it cannot be a rule at all.
+    ///
+    /// @relation(DET-12, scope=function)
     fn add(&self) -> Option<Result<(), blob::Refusal>> {
         let whole = |text: Narrow| Some(text.to_name()).filter(|name| !name.is_cut());
         let (name, domain) = (whole(self.name?)?, self.domain.map_or(Some(Name::EMPTY), whole)?);

@@ -1,7 +1,5 @@
 //! What every C call of ours keeps to: its results, sized structs, errno, and no panic. It holds no
 //! state, because the CUDA archive compiles it too.
-//!
-//! @relation(FLOW-1, scope=file)
 
 use core::ffi::c_int;
 use core::mem::MaybeUninit;
@@ -76,6 +74,7 @@ macro_rules! forbid_panics {
         #[cfg(panic = "unwind")]
         extern crate std;
 
+        /// @relation(FLOW-1, scope=function)
         #[cfg(not(panic = "unwind"))]
         #[allow(unsafe_code)]
         #[panic_handler]

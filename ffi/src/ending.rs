@@ -72,7 +72,7 @@ pub fn end_run(signal: c_int, was_sent: bool, attempt: Attempt) -> bool {
 
 /// `rangekeeper_end_by_signal`, which is `itself`.
 ///
-/// @relation(DATA-32, scope=function)
+/// @relation(FLOW-4, DATA-32, scope=function)
 pub fn end_and_pass_on(signal: c_int, itself: extern "C" fn(c_int), attempt: Attempt) {
     // If the signal comes again, the application's handler has already had it.
     platform::keeping_errno(|| {

@@ -29,7 +29,7 @@ fn attach_or_count() -> Result<Call, Refusal> {
 
 /// A thread that finds no lane tries again at each call.
 ///
-/// @relation(FLOW-4, FLOW-6, DATA-19, scope=function)
+/// @relation(FLOW-6, DATA-19, scope=function)
 pub fn attach() -> Result<(), Refusal> {
     lane::attach(take_lane)
 }

@@ -29,7 +29,7 @@ static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 /// After a poll. If another thread has the handlers or the collector, the next poll delivers the rest.
 ///
-/// @relation(FLOW-10, DET-7, scope=function)
+/// @relation(FLOW-10, DET-7, DET-29, scope=function)
 pub(crate) fn deliver() {
     HANDLERS.try_with(|(handlers, recovery)| {
         DELIVERER.store(platform::pthread_id(), Ordering::Relaxed);
@@ -83,14 +83,12 @@ pub(crate) fn when_free<T>(lease: &Lease<T>, change: impl Fn(&mut T)) -> c_int {
     if is_done { OK } else { ERROR_BUSY }
 }
 
-/// @relation(FLOW-11, DATA-32, scope=function)
+/// @relation(DATA-32, scope=function)
 pub(crate) fn fall_silent() {
     IS_EXITING.store(true, Ordering::Relaxed);
 }
 
 /// For when the application's objects are about to be destroyed.
-///
-/// @relation(FLOW-11, scope=function)
 pub fn stop_calling_the_application() {
     fall_silent();
     if state::is_ready() {

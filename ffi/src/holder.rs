@@ -2,8 +2,6 @@
 //!
 //! **Invariant.** Only the holder of the matching lease stores, and only a thread's own id matters to it. So all
 //! accesses are Relaxed.
-//!
-//! @relation(DATA-32, scope=file)
 
 use crate::platform;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -26,6 +24,7 @@ impl Holder {
     }
 }
 
+/// @relation(DATA-32, scope=function)
 pub fn is_this_thread() -> bool {
     [&POLLING, &DRAINING].map(|holder| holder.0.load(Relaxed)).contains(&platform::pthread_id())
 }

@@ -73,6 +73,7 @@ impl Call<true> {
 }
 
 impl<const IS_QUICK: bool> Call<IS_QUICK> {
+    /// @relation(FLOW-6, scope=function)
     #[inline(always)]
     fn begin(as_lane: impl FnOnce(*mut ()) -> Option<NonNull<()>>) -> Option<Self> {
         let word = thread_word();
@@ -123,15 +124,13 @@ pub(crate) fn is_busy() -> bool {
 }
 
 /// For a thread of the self-starter that must never take a lane.
-///
-/// @relation(FLOW-4, scope=function)
 pub fn keep_out() {
     thread_word().store(OFF, Ordering::SeqCst);
 }
 
 /// Gives the calling thread the lane from `take_lane`, unless it has one.
 ///
-/// @relation(FLOW-4, FLOW-6, DATA-19, scope=function)
+/// @relation(FLOW-6, DATA-19, scope=function)
 pub fn attach(take_lane: impl FnOnce() -> Result<Thread, Refusal>) -> Result<(), Refusal> {
     let word = thread_word();
     if word.load(Ordering::Relaxed) == OFF {
@@ -151,7 +150,7 @@ pub fn attach(take_lane: impl FnOnce() -> Result<Thread, Refusal>) -> Result<(),
 
 /// Runs work that may make system calls, with this thread's signal handlers kept out of it.
 ///
-/// @relation(FLOW-4, FLOW-6, scope=function)
+/// @relation(FLOW-6, scope=function)
 #[cold]
 pub fn while_unattached(work: fn() -> Result<(), Refusal>) -> Result<(), Refusal> {
     let before = thread_word().swap(BUSY, Ordering::SeqCst);

@@ -4,8 +4,6 @@
 //! `run` polls the collector. Only the modules that say so below have `unsafe` code.
 //!
 //! **Internal.** The strict library, the self-starter and the Rust API are its only users.
-//!
-//! @relation(MEM-1, scope=file)
 #![no_std]
 #![deny(unsafe_code)]
 

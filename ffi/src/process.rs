@@ -40,7 +40,7 @@ const PAUSES: usize = if platform::CAN_WAIT { 2000 } else { 2 };
 
 /// Gets the process ready to record, for a call that needs no lane.
 ///
-/// @relation(FLOW-4, scope=function)
+/// @relation(FLOW-9, scope=function)
 #[inline]
 pub fn prepare() -> Result<(), Refusal> {
     // Sync "prepared": pairs with the Release in `prepare_now`.
@@ -53,7 +53,7 @@ pub fn prepare() -> Result<(), Refusal> {
 
 /// The caller has made sure that no signal handler on its thread gets here too.
 ///
-/// @relation(FLOW-4, FLOW-7, scope=function)
+/// @relation(FLOW-7, FLOW-9, scope=function)
 #[cold]
 pub(crate) fn prepare_or_wait() -> Result<(), Refusal> {
     for _ in 0..PAUSES {
@@ -94,6 +94,8 @@ fn prepare_now(forked: bool) {
 }
 
 /// Most children only exec, so all real work is left to the child's first call.
+///
+/// @relation(FLOW-7, scope=function)
 extern "C" fn after_fork() {
     if STATE.load(Ordering::Relaxed) != OFF {
         STATE.store(FORKED, Ordering::Relaxed);
@@ -103,6 +105,8 @@ extern "C" fn after_fork() {
 
 /// # Safety
 /// No thread is using the recorder's lanes, the collector or the frames.
+///
+/// @relation(FLOW-7, scope=function)
 unsafe fn forget_parent() {
     // SAFETY: the holders were the parent's threads. A frame queue of zeros is an empty one.
     unsafe {

@@ -92,8 +92,6 @@ pub fn finish_by_signal(time_line: TimeLine, signal: u8, thread: u32) -> Option<
 }
 
 /// Lends the self-starter the collector, the clocks, and the number of alarms so far, for its previews.
-///
-/// @relation(DATA-33, scope=function)
 pub fn with_collector<R>(
     work: impl FnOnce(&mut Collector, &mut dyn FnMut() -> Moment, u32) -> R,
 ) -> Option<R> {

@@ -1,6 +1,4 @@
 //! What the Rust API calls: the recording calls, for a name that is a `str`.
-//!
-//! @relation(DATA-1, scope=file)
 
 use crate::clock::now;
 use crate::entry::with_thread;

@@ -1,6 +1,4 @@
 //! The words for a status.
-//!
-//! @relation(DET-8, scope=file)
 
 use core::ffi::CStr;
 use rangekeeper_core::model::status::{self, SUPERVISING};
@@ -24,6 +22,7 @@ const TEXTS: [(u32, &CStr); 15] = [
     (status::HARVEST_LATE, c"degraded: GPU times are not being harvested"),
 ];
 
+/// @relation(DET-8, scope=function)
 pub fn of(status: u32) -> &'static CStr {
     let otherwise = if status == SUPERVISING { c"supervising" } else { c"degraded" };
     TEXTS.iter().find(|(reason, _)| status & reason != 0).map_or(otherwise, |(_, text)| text)

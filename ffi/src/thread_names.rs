@@ -1,6 +1,4 @@
 //! The names that the operating system has for threads. They stand in for those that NVTX was not given.
-//!
-//! @relation(DATA-5, scope=file)
 
 use crate::platform::{self, executable};
 use crate::state::RECORDER;

@@ -15,7 +15,6 @@ fn limited(limit: &str, build: &Build, name: &str) -> Launch {
     Launch::new("sh").args(["-c", &script]).arg(build.output())
 }
 
-/// @relation(MEM-12, scope=function)
 #[test]
 fn a_burst_of_8192_new_rows_with_their_strings_and_categories_is_exact() {
     let report = scenario(PROGRAM, "many_rows").succeed().report();
@@ -62,7 +61,6 @@ fn the_library_adds_1_mib_when_idle_and_20_for_16_busy_threads_whatever_the_stac
     report.assert_clean();
 }
 
-/// @relation(MEM-12, scope=function)
 #[test]
 fn without_memory_the_library_says_so_and_the_host_runs_on() {
     if is_emulated() {

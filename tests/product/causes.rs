@@ -62,8 +62,6 @@ fn planted(seed: u32, count: u32, has_budget: bool) -> Vec<(String, Verdict, boo
 }
 
 /// Other tests disturb it, so it goes on until each cause has been found.
-///
-/// @relation(DATA-36, scope=function)
 #[test]
 fn each_planted_cause_is_found_with_its_stage() {
     let mut found = BTreeSet::new();

@@ -109,7 +109,6 @@ fn this_version_writes_a_log_that_says_the_same() {
     check(&build.launch().arg("drive").succeed().report());
 }
 
-/// @relation(DATA-29, scope=function)
 #[test]
 fn this_version_writes_a_log_of_gpu_work_that_says_the_same() {
     check_gpu(&gpu::strict_scenario("stored.c", "drive").succeed().report());

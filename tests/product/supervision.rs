@@ -140,7 +140,6 @@ fn the_run_goes_on_after_a_flush_and_a_flush_during_a_poll_is_busy() {
     }
 }
 
-/// @relation(FLOW-11, scope=function)
 #[test]
 fn handlers_are_removed_before_the_applications_objects_are_destroyed() {
     self_starting("handlers_at_exit").succeed().report().assert_clean();

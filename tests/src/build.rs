@@ -9,6 +9,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use anyhow::Result;
+use xtask::cert::trace::links::Links;
 
 use crate::{Launch, target};
 
@@ -119,6 +120,8 @@ impl Build {
     pub fn output(&self) -> PathBuf {
         type Slot = Arc<OnceLock<Result<PathBuf>>>;
         static BUILT: Mutex<BTreeMap<u64, Slot>> = Mutex::new(BTreeMap::new());
+        // The trace's gate takes only the strict library as evidence for a safety requirement.
+        crate::must(Links::of_this_checkout().note(format!("{:?}", self.library)));
         let mut hasher = DefaultHasher::new();
         (self, target()).hash(&mut hasher);
         let key = hasher.finish();

@@ -2,8 +2,6 @@
 //!
 //! A tallied sample has lost its parent, and a pair may find the table full. Either is in its row's count and in
 //! no pair's, so the host knows exactly how many there are.
-//!
-//! @relation(DATA-34, scope=file)
 
 use crate::frame::outbox::Outbox;
 use crate::frame::records::{Calls, Pair, Record};
@@ -52,6 +50,8 @@ impl AllCalls {
         Self { slots: Array::new(), pairs: Array::new(), used: 0, active: Bits::EMPTY };
 
     /// The pairs stay, as their rows do.
+    ///
+    /// @relation(FLOW-7, scope=function)
     pub fn clear(&mut self) {
         for place in 0..self.used {
             if let Some(entry) = self.pairs.get_mut(place) {
@@ -63,7 +63,7 @@ impl AllCalls {
 
     /// Returns the usual time and the habit before it, if this instance is an outlier.
     ///
-    /// @relation(DET-28, scope=function)
+    /// @relation(DATA-34, DET-28, scope=function)
     #[inline(always)]
     pub fn add(&mut self, pair: Pair, nanos: u64) -> Option<(u64, u8)> {
         let mut place =
@@ -94,6 +94,7 @@ impl AllCalls {
         Some((u64::from(usual) << UNIT_BITS, habit))
     }
 
+    /// @relation(DATA-34, scope=function)
     #[cold]
     #[inline(never)]
     fn place_of(&mut self, pair: Pair) -> Option<usize> {
@@ -127,6 +128,8 @@ impl AllCalls {
     }
 
     /// A preview leaves the figures as they are.
+    ///
+    /// @relation(DATA-34, scope=function)
     pub fn send(&mut self, place: usize, is_last: bool, out: &mut Outbox<'_>) {
         let Some(Entry { pair, window, lifetime, habit, .. }) = self.pairs.get_mut(place) else {
             return;

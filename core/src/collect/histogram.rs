@@ -1,6 +1,4 @@
 //! A row's durations in the open window, by bucket.
-//!
-//! @relation(DATA-4, scope=file)
 
 use crate::frame::body::Body;
 use crate::frame::buckets;
@@ -47,6 +45,8 @@ impl Histogram {
     pub const EMPTY: Self = Self(Array::new());
 
     /// Whether the sample was taken: a bucket may be full.
+    ///
+    /// @relation(DATA-4, scope=function)
     #[inline(always)]
     pub fn add(&mut self, nanos: u64) -> bool {
         let bucket = self.0.claim_mut(place_of(nanos));
@@ -54,6 +54,8 @@ impl Histogram {
     }
 
     /// Sends the histogram of the samples in `window`, and empties it unless that is for a preview.
+    ///
+    /// @relation(DATA-4, scope=function)
     pub fn send(&mut self, row: RangeId, window: &Timing, out: &mut Outbox<'_>) {
         let (first, last) = (place_of(window.min_ns), place_of(window.max_ns));
         let places = first..last.wrapping_add(1);

@@ -1,12 +1,11 @@
 //! A sample as the log shows it: on the monotonic time line, with its parent and the name of its thread.
-//!
-//! @relation(DATA-1, scope=file)
 
 use crate::limits::HAS_SCOPES;
 use crate::model::{Detail, Instance, Moment, RangeId, Sample, Tag, row_kind};
 use crate::names::Names;
 
 impl Sample {
+    /// @relation(DATA-5, DATA-30, scope=function)
     pub fn instance(&self, duration_ns: u64, now: &Moment, names: &Names) -> Instance {
         let parent = Some(self.tag.parent()).filter(|parent| *parent != Tag::OUTERMOST);
         let is_started =

@@ -202,8 +202,6 @@ impl Collector {
     /// Hands over the open window as it stands, and changes nothing. Says whether it could: only between two
     /// turns, and between two windows. Unlike a poll's, its work grows with the rows. Its timeline ends now, or at
     /// `quiet_since` if nothing has changed since then.
-    ///
-    /// @relation(DATA-33, scope=function)
     pub fn preview(
         &mut self,
         (number, extent): (u64, Extent),
@@ -227,8 +225,6 @@ impl Collector {
     }
 
     /// A number that changes with all that a preview shows, except alarms and the time. `None` while samples wait.
-    ///
-    /// @relation(DATA-33, scope=function)
     pub fn fingerprint(&self, recorder: &Recorder) -> Option<u64> {
         let health = recorder.health.non_zero().map(|(_, value)| value);
         let launches = recorder.launches.all().map(|(_, totals)| totals.count);
@@ -263,15 +259,11 @@ impl Collector {
     }
 
     /// From now on, each incident comes with what `read` knows of its thread.
-    ///
-    /// @relation(DATA-36, scope=function)
     pub fn read_threads_with(&mut self, read: ReadThread) {
         self.ledger.read_thread = Some(read);
     }
 
     /// What the open window's incidents are about, whose readings will be asked for.
-    ///
-    /// @relation(DATA-36, scope=function)
     pub fn subjects(&self, now: &Moment) -> [Option<Subject>; 2] {
         self.flight.subjects(now)
     }
@@ -322,6 +314,8 @@ impl Collector {
     }
 
     /// Whether a turn has been completed.
+    ///
+    /// @relation(TIME-5, TIME-12, DET-20, scope=function)
     fn advance_turn(
         &mut self,
         moment: &Moment,
@@ -347,6 +341,7 @@ impl Collector {
         is_complete
     }
 
+    /// @relation(DATA-27, DATA-28, scope=function)
     fn consider_closing(&mut self, has_turned: bool, now: &Moment, recorder: &Recorder) {
         let between_windows = matches!(self.writing, Writing::Nothing);
         let fewer = |turns: NonZeroU8| NonZeroU8::new(turns.get().wrapping_sub(1));
@@ -417,6 +412,7 @@ impl Collector {
         now.monotonic.saturating_sub(self.window_start) >= self.window_length(recorder)
     }
 
+    /// @relation(DATA-28, DET-8, scope=function)
     fn close_last_window(&mut self, now: &Moment, recorder: &Recorder) {
         recorder.health.add(Health::OpenAtEnd, recorder.count_open(0..PLACES).into());
         recorder.health.add(Health::TalliesUnread, sweep::held_up_lanes(recorder) as u64);
@@ -443,6 +439,7 @@ impl Collector {
         }
     }
 
+    /// @relation(DATA-32, DET-17, scope=function)
     fn close_window(&mut self, now: &Moment) {
         let run = self.describe_window(now);
         let ending = match self.signal {
@@ -466,6 +463,8 @@ impl Collector {
 
     /// A window waits for space in the frame queue until the next one is over. Then it drops frames
     /// instead, so that a stuck sink cannot stretch windows. At the end of a run nothing is dropped.
+    ///
+    /// @relation(TIME-6, TIME-7, DATA-23, scope=function)
     fn write(&mut self, now: &Moment, recorder: &Recorder, frames: &FrameQueue) -> Progress {
         let is_ending = matches!(self.phase, Phase::Finishing(_) | Phase::LastWindow);
         let may_drop = !is_ending && self.window_is_over(now, recorder);

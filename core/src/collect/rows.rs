@@ -1,6 +1,4 @@
 //! The statistics of every row, for the open window and for the run.
-//!
-//! @relation(DATA-1, DATA-5, DATA-23, scope=file)
 
 use super::histogram::Histogram;
 use crate::frame::outbox::Outbox;
@@ -67,6 +65,7 @@ impl AllStatistics {
         }
     }
 
+    /// @relation(DATA-1, DATA-3, scope=function)
     #[inline(always)]
     pub fn add_sample(&mut self, sample: &Sample, nanos: u64, rate: Rate) {
         let id = sample.tag.row();
@@ -97,6 +96,8 @@ impl AllStatistics {
     }
 
     /// Returns how many samples the tally kept out of a histogram.
+    ///
+    /// @relation(DATA-2, scope=function)
     #[inline(never)]
     pub fn add_tally(&mut self, id: RangeId, tally: &Tally, rate: Rate) -> u64 {
         match tally {
@@ -114,6 +115,7 @@ impl AllStatistics {
         0
     }
 
+    /// @relation(DATA-20, scope=function)
     #[inline(never)]
     fn add_values(&mut self, id: RangeId, values: &Values) {
         let Some(RowStatistics { figures, .. }) = self.get(id) else { return };
@@ -125,6 +127,8 @@ impl AllStatistics {
     }
 
     /// Leaves the pages of rows without a name untouched.
+    ///
+    /// @relation(FLOW-7, scope=function)
     pub fn clear(&mut self, names: &Names) {
         for id in (1..=RangeId::OVERFLOW.0).map(RangeId) {
             let is_used = id == RangeId::OVERFLOW || names.row(id).is_some();
@@ -168,6 +172,8 @@ impl RowStatistics {
     }
 
     /// Sends the window's figures and the new totals. Returns a range's worst instance.
+    ///
+    /// @relation(DATA-1, DATA-5, DATA-23, scope=function)
     pub fn close_window(
         &mut self,
         id: RangeId,
@@ -225,6 +231,8 @@ impl RowStatistics {
     }
 
     /// Sends the totals again. Returns a range's worst instance.
+    ///
+    /// @relation(DATA-23, DATA-25, scope=function)
     pub fn repeat(&self, id: RangeId, now: &Moment, out: &mut Outbox<'_>) -> Option<Instance> {
         if let Some(launches) = self.launches.first().filter(|it| it.count != 0) {
             out.send(&Record::LifetimeLaunches(id.0, *launches));
@@ -245,6 +253,7 @@ impl RowStatistics {
 }
 
 impl Times {
+    /// @relation(DATA-1, DATA-5, scope=function)
     #[inline(always)]
     fn note_extremes(&mut self, min_ns: u64, max_ns: u64, worst: &Sample) {
         let is_first = self.window.count == 0;
@@ -265,6 +274,8 @@ fn on_time_line(values: Values, now: &Moment) -> Values {
 
 /// The spread is converted apart from the mean. Otherwise the rounding of the total, squared,
 /// would swamp the variance of a steady range.
+///
+/// @relation(DATA-2, DATA-3, scope=function)
 fn in_nanos(ticks: &Durations, rate: Rate) -> Timing {
     let sum = |ticks| if ticks == u64::MAX { ticks } else { rate.nanos(ticks) };
     let of_mean =

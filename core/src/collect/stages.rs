@@ -1,8 +1,6 @@
 //! The instances of chains' stages, from their collection to the end of their window.
 //!
 //! One that is tallied or finds no space is left out. The numbers of the others show that.
-//!
-//! @relation(DATA-35, scope=file)
 
 use crate::frame::outbox::Outbox;
 use crate::frame::records::Record;
@@ -41,6 +39,8 @@ impl Stages {
     }
 
     /// Keeps the sample if it is a stage's. `before` counts those of its row. Returns its cost, in samples.
+    ///
+    /// @relation(DATA-35, scope=function)
     #[inline(never)]
     pub fn add(
         &mut self,
@@ -94,6 +94,8 @@ impl Stages {
     }
 
     /// Sends one record of the closed window, and says whether there was any.
+    ///
+    /// @relation(DATA-35, scope=function)
     pub fn send_next(&mut self, out: &mut Outbox<'_>) -> bool {
         let has_any = HAS_CHAINS && self.unsent.start != self.closed;
         if has_any {

@@ -5,8 +5,6 @@
 //! **Invariant.** A sample is in exactly one of a queue, a tally and a row.
 //!
 //! **Callers.** The collector.
-//!
-//! @relation(TIME-5, DATA-2, scope=file)
 
 use super::calls::AllCalls;
 use super::rows::AllStatistics;
@@ -50,6 +48,8 @@ impl Sweep {
 
     /// Carries on, and says whether the pass is complete. A run's last pass takes only the banks that were left:
     /// any other has only what came after the end, and a thread could be inside that.
+    ///
+    /// @relation(TIME-5, DATA-2, DATA-28, scope=function)
     pub fn advance(&mut self, work: &mut Work<'_, '_>, is_last: bool) -> bool {
         let lanes = &work.context.recorder.lanes;
         for index in self.lane..lanes.in_use() {
@@ -73,6 +73,8 @@ impl Sweep {
     }
 
     /// Apart, so that its loop has the registers to itself.
+    ///
+    /// @relation(TIME-5, scope=function)
     #[inline(never)]
     fn take_queued(&mut self, visit: &mut Visit<'_>, work: &mut Work<'_, '_>) -> bool {
         let (mut backlog, mut budget) =
@@ -96,7 +98,7 @@ impl Sweep {
 impl Work<'_, '_> {
     /// Returns its cost.
     ///
-    /// @relation(DATA-34, scope=function)
+    /// @relation(DATA-1, DATA-34, scope=function)
     #[inline(always)]
     fn take_sample(&mut self, sample: Sample, rules: &Rules, rate: Rate) -> usize {
         let (row, nanos, mut cost) = (sample.tag.row(), sample.nanos(rate), 1);
@@ -122,6 +124,8 @@ impl Work<'_, '_> {
     }
 
     /// Returns its cost, unless it is left out.
+    ///
+    /// @relation(DATA-35, DET-17, scope=function)
     #[cold]
     #[inline(never)]
     fn see_unusual(&mut self, sample: Sample, nanos: u64) -> Option<usize> {
@@ -152,6 +156,8 @@ impl Work<'_, '_> {
     }
 
     /// Whether the sweep may move on. A bank that its thread is still writing waits for the next pass.
+    ///
+    /// @relation(TIME-5, DATA-2, scope=function)
     #[inline(never)]
     fn take_tallies(&mut self, visit: &mut Visit<'_>) -> bool {
         let mut done = true;

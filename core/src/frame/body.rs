@@ -1,7 +1,5 @@
 //! Writes a record's fields as postcard does, but with one call for each. Postcard's own encoder has a
 //! copy for each field of each record, which is a tenth of the library, and a bounds check that could panic.
-//!
-//! @relation(DATA-22, scope=file)
 
 use postcard::Error::{self, SerializeBufferFull, WontImplement};
 use serde::ser::{Impossible, Serialize, SerializeStruct, SerializeTuple, Serializer};
@@ -19,6 +17,7 @@ impl<'a> Body<'a> {
         Self { out, length: 0 }
     }
 
+    /// @relation(DATA-22, scope=function)
     #[inline(never)]
     pub fn put(&mut self, fields: &impl Serialize) -> Option<&mut Self> {
         fields.serialize(&mut *self).ok().map(|()| self)
@@ -44,6 +43,7 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
+    /// @relation(DATA-22, scope=function)
     #[inline(never)]
     fn varint(&mut self, mut value: u64) -> Done {
         while value >= u64::from(MORE) {

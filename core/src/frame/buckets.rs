@@ -1,6 +1,4 @@
 //! The histogram scheme: each doubling of the duration has 2^precision equal buckets.
-//!
-//! @relation(DATA-4, scope=file)
 
 /// The greatest precision that a log may state.
 pub const MAX_PRECISION: u8 = 7;
@@ -11,6 +9,8 @@ pub const fn count(precision: u8) -> usize {
 }
 
 /// The bucket of a duration.
+///
+/// @relation(DATA-4, scope=function)
 #[inline]
 pub const fn index(nanos: u64, precision: u8) -> usize {
     let precision = precision as u32;

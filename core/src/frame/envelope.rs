@@ -1,6 +1,4 @@
 //! What surrounds the records of a frame. It is the same in every format version.
-//!
-//! @relation(DATA-22, scope=file)
 
 use crate::model::checksum;
 use crc::{CRC_32_ISO_HDLC, Crc, Table};
@@ -37,6 +35,8 @@ pub fn open(frame: &[u8]) -> Option<&[u8]> {
 }
 
 /// Writes the prefix and the checksum around the records and padding of `frame`.
+///
+/// @relation(DATA-22, scope=function)
 pub(super) fn seal<const N: usize>(frame: &mut [u8; N]) {
     const { assert!(SMALLEST_FRAME <= N && N <= LARGEST_FRAME) };
     let ([m0, m1, m2, m3], [v0, v1], [s0, s1]) =

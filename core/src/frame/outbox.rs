@@ -1,6 +1,4 @@
 //! Where the collector's records go: into frames, and those into the frame queue.
-//!
-//! @relation(DATA-22, DATA-23, scope=file)
 
 use super::queue::{Frame, FrameQueue};
 use super::records::{Header, Preview, Record, SLICE_BYTES, Text};
@@ -68,6 +66,7 @@ impl<'a> Outbox<'a> {
         self.work = self.work.saturating_add(work);
     }
 
+    /// @relation(DATA-22, scope=function)
     #[inline(never)]
     pub fn send(&mut self, record: &Record<'_>) {
         let fitted = if self.draft.frame.is_empty() { None } else { self.draft.frame.push(record) };
@@ -94,6 +93,8 @@ impl<'a> Outbox<'a> {
     }
 
     /// Completes the frame. A dropped frame keeps its sequence number, so the gap shows in the log.
+    ///
+    /// @relation(DATA-22, DATA-23, scope=function)
     #[inline(never)]
     pub fn flush(&mut self) {
         if self.draft.frame.is_empty() {

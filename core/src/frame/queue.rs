@@ -1,6 +1,4 @@
 //! Finished frames, on their way from the collector to the sink.
-//!
-//! @relation(TIME-7, DATA-24, scope=file)
 
 use crate::limits::{FRAME_BYTES, QUEUED_FRAMES};
 use bbqueue::BBQueue;
@@ -37,6 +35,8 @@ impl FrameQueue {
     }
 
     /// Whether there was space. Only the holder of the collector calls it.
+    ///
+    /// @relation(TIME-7, DATA-23, scope=function)
     pub fn push(&self, frame: &Frame) -> bool {
         let Ok(mut grant) = self.bytes.stream_producer().grant_exact(FRAME_BYTES) else {
             return false;
@@ -50,6 +50,8 @@ impl FrameQueue {
     }
 
     /// Shows `sink` the oldest frame, which leaves the queue if the sink takes it. Says whether one did.
+    ///
+    /// @relation(DATA-24, scope=function)
     pub fn offer(&self, sink: impl FnOnce(&Frame) -> bool) -> bool {
         let Ok(grant) = self.bytes.stream_consumer().read() else { return false };
         let taken = grant.first_chunk().is_some_and(sink);

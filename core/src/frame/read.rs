@@ -1,6 +1,4 @@
 //! Takes the records out of a frame.
-//!
-//! @relation(DATA-22, scope=file)
 
 use super::records::{Header, Incident, Record, Span, kind};
 use crate::model::{Detail, Findings, Instance, Rule};

@@ -1,6 +1,4 @@
 //! The records of a frame. Fields are only ever added at the end, and numbers are never reused.
-//!
-//! @relation(DATA-1, DATA-3, DET-1, scope=file)
 
 use crate::model::{Configuration, Findings, Instance, Launches, Rule, Timeouts, Timing, Values};
 use postcard::experimental::max_size::MaxSize;
@@ -116,6 +114,7 @@ pub struct Calls {
 }
 
 impl Calls {
+    /// @relation(DATA-3, DATA-34, scope=function)
     #[inline(always)]
     pub fn merge(&mut self, other: &Self) {
         self.count = self.count.saturating_add(other.count);

@@ -1,6 +1,4 @@
 //! The bytes of a Stages record. An instance's end and id are written as differences from those before it.
-//!
-//! @relation(DATA-35, scope=file)
 
 use super::body::Body;
 use super::records::SLICE_BYTES;
@@ -36,6 +34,8 @@ impl Packed {
     }
 
     /// `None` if there is no space.
+    ///
+    /// @relation(DATA-35, scope=function)
     pub fn push(&mut self, it: &Passage) -> Option<()> {
         let mut body = Body::new(self.bytes.get_mut(self.length..)?);
         body.put(&it.row)?.put(&(it.number << 1 | u16::from(it.has_id)))?;

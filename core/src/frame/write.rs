@@ -1,6 +1,4 @@
 //! Packs records into a frame.
-//!
-//! @relation(DATA-22, scope=file)
 
 use super::body::Body;
 use super::envelope::{self, CHECKSUM_BYTES, PREFIX_BYTES, SMALLEST_FRAME};
@@ -76,6 +74,8 @@ impl<const N: usize> FrameBuilder<N> {
     }
 
     /// Appends a record and returns its length, or `None` if the frame has no space for it.
+    ///
+    /// @relation(DATA-22, scope=function)
     pub fn push(&mut self, record: &Record<'_>) -> Option<usize> {
         let space = self.bytes.get_mut(PREFIX_BYTES..)?.get_mut(self.used..Self::CAPACITY)?;
         let (prefix, body) = space.split_first_chunk_mut()?;
@@ -87,6 +87,8 @@ impl<const N: usize> FrameBuilder<N> {
     }
 
     /// Completes the frame. The next record begins a new one.
+    ///
+    /// @relation(DATA-22, scope=function)
     pub fn finish(&mut self) -> &[u8; N] {
         if let Some(padding) = self.bytes.get_mut(PREFIX_BYTES.saturating_add(self.used)..) {
             padding.fill(0);
@@ -104,6 +106,8 @@ impl<const N: usize> Default for FrameBuilder<N> {
 }
 
 /// Returns the record's kind and length.
+///
+/// @relation(DATA-22, scope=function)
 fn encode(record: &Record<'_>, out: &mut [u8]) -> Option<(u8, usize)> {
     let mut body = Body::new(out);
     Some(match record {

@@ -1,6 +1,4 @@
 //! A set of small numbers.
-//!
-//! @relation(TIME-6, scope=file)
 
 use crate::model::RangeId;
 

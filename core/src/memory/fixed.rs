@@ -1,6 +1,4 @@
 //! Memory that is all there from the start.
-//!
-//! @relation(MEM-2, scope=file)
 
 use crate::model::Name;
 use super::Zeroed;
@@ -9,6 +7,7 @@ use super::Zeroed;
 pub struct Array<T, const N: usize, const PARTS: usize>([T; N]);
 
 impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
+    /// @relation(MEM-1, MEM-2, MEM-3, scope=function)
     #[allow(clippy::new_without_default, reason = "arrays are built in constants only")]
     pub const fn new() -> Self {
         // SAFETY: zeros could be invalid; `Zeroed` says that they are not.
@@ -50,6 +49,7 @@ impl<T: Zeroed, const N: usize, const PARTS: usize> Array<T, N, PARTS> {
 pub struct StoredName(Name);
 
 impl StoredName {
+    /// @relation(MEM-7, scope=function)
     #[inline(always)]
     pub fn new(name: &Name) -> Option<Self> {
         Some(Self(*name))

@@ -1,6 +1,4 @@
 //! A wait-free map from a word to a small number, which is zero until it is set.
-//!
-//! @relation(TIME-1, scope=file)
 
 use super::{Array, Table};
 use crate::model::mix;

@@ -3,8 +3,6 @@
 //!
 //! The strict library has all of them in its statics. The library that starts itself has space for far
 //! more than most programs use, so it backs each part of an array only when that is first claimed.
-//!
-//! @relation(MEM-2, scope=file)
 
 mod bits;
 mod map;

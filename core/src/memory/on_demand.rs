@@ -1,6 +1,4 @@
 //! Memory that the library which starts itself provides as it is needed. `fixed.rs` describes the calls.
-//!
-//! @relation(MEM-2, MEM-12, scope=file)
 
 use core::alloc::Layout;
 use core::marker::PhantomData;

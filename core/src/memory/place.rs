@@ -1,6 +1,4 @@
 //! A place in an array that needs no check when it is used, because it had one when it was made.
-//!
-//! @relation(MEM-2, scope=file)
 
 use core::marker::PhantomData;
 

@@ -9,8 +9,6 @@
 //! **Invariant.** A published entry never changes, and no two have the same value.
 //!
 //! **Callers.** Any thread, also in a signal handler.
-//!
-//! @relation(TIME-1, TIME-3, DATA-12, scope=file)
 
 use super::{Array, Zeroed};
 use crate::limits::{PROBES, SPARE_ENTRIES, rolled};
@@ -78,6 +76,8 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
     }
 
     /// The value with this id. Any number is safe to ask for.
+    ///
+    /// @relation(MEM-8, scope=function)
     #[inline(always)]
     pub fn get(&self, id: usize) -> Option<&T> {
         let entry = self.entries.get(id.wrapping_sub(1))?;
@@ -99,6 +99,7 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
             .is_none_or(|it| it.load(Ordering::Relaxed) == 0)
     }
 
+    /// @relation(DATA-12, scope=function)
     pub fn find_by(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<NonZeroU16> {
         for place in Self::probes(hash) {
             // Sync "slot": pairs with the compare-and-swap in `add_by`.
@@ -111,6 +112,8 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
     }
 
     /// Like `add`, for a value that is made only if it is needed.
+    ///
+    /// @relation(MEM-4, TIME-3, DATA-12, scope=function)
     pub fn add_by(
         &self,
         hash: u64,
@@ -146,6 +149,8 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
     }
 
     /// An odd stride visits distinct slots, and differs between hashes that start at one slot.
+    ///
+    /// @relation(TIME-1, scope=function)
     fn probes(hash: u64) -> impl Iterator<Item = usize> {
         let (first, stride) = (hash as usize, (hash >> 32) as usize | 1);
         (0..rolled(PROBES)).map(move |probe| {

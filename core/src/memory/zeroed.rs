@@ -1,6 +1,4 @@
 //! Types of which all zeros is a value, so that a large static costs no file size.
-//!
-//! @relation(MEM-2, scope=file)
 
 use crate::sync::AtomicU64;
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32};

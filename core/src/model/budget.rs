@@ -1,7 +1,5 @@
 //! What was configured, and what supervision found. They go into logs and compiled configurations as they
 //! are, so fields are only ever added at the end. Those that version 1 of the formats lacked are written apart.
-//!
-//! @relation(DET-1, scope=file)
 
 use postcard::experimental::max_size::MaxSize;
 use serde::{Deserialize, Serialize};
@@ -91,19 +89,23 @@ impl Budget {
         self.limits_starts() || self.limits_age() || (self.limits_durations() && !is_instant)
     }
 
+    /// @relation(DET-24, scope=function)
     pub fn is_above(&self, value: f64) -> bool {
         self.max_value.is_some_and(|max| value > max)
     }
 
+    /// @relation(DET-24, scope=function)
     pub fn is_below(&self, value: f64) -> bool {
         self.min_value.is_some_and(|min| value < min)
     }
 
+    /// @relation(DET-1, scope=function)
     #[inline]
     pub fn is_overrun(&self, nanos: u64) -> bool {
         self.max_ns != 0 && nanos > self.max_ns
     }
 
+    /// @relation(DET-1, scope=function)
     #[inline]
     pub fn is_underrun(&self, nanos: u64) -> bool {
         nanos < self.min_ns
@@ -240,6 +242,8 @@ impl Findings {
     }
 
     /// Adds the counts of `other`, and takes the rest from it.
+    ///
+    /// @relation(DET-6, scope=function)
     #[inline(never)]
     pub fn merge(&mut self, other: &Self) {
         *self = Self {

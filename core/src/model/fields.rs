@@ -1,8 +1,6 @@
 //! The numbers in a name, any of which may be an id: decimal, with a sign or a fraction, hexadecimal, a
 //! pointer, a UUID or a time. All members of a family must have them in the same places, so a word such as `face`,
 //! which a hexadecimal id may spell, is a field too.
-//!
-//! @relation(DATA-14, scope=file)
 
 use super::shorten::SEPARATOR;
 use super::{Name, has_digit};
@@ -63,6 +61,8 @@ impl<'a> Fields<'a> {
     pub const MARK: u8 = 1;
 
     /// It looks at no more than a name has space for.
+    ///
+    /// @relation(DATA-14, scope=function)
     #[inline(never)]
     pub fn of(name: &'a [u8]) -> Self {
         let name = name.get(..NAME_BYTES).unwrap_or(name);
@@ -105,6 +105,8 @@ impl<'a> Fields<'a> {
     }
 
     /// With `#` for each of these fields.
+    ///
+    /// @relation(DATA-14, scope=function)
     pub fn folded(&self, ids: Choice) -> Name {
         self.replacing(ids, ID)
     }
@@ -180,6 +182,8 @@ fn time_end(name: &[u8], at: usize) -> Option<usize> {
 
 /// The end of the field that begins at `at`, if one does. Inside a word, only decimal digits and
 /// pointers are fields.
+///
+/// @relation(DATA-14, scope=function)
 #[inline(never)]
 fn field_end(name: &[u8], at: usize) -> Option<usize> {
     // Its names are too short for the other forms, and its flash too small.
@@ -239,6 +243,8 @@ pub(crate) fn outline(name: &[u8]) -> u32 {
 }
 
 /// Whether `name` is `template` with an id, or a `#`, for each `#`. Gives the place of the first id.
+///
+/// @relation(DET-19, scope=function)
 #[inline(never)]
 pub fn match_ids(template: &[u8], name: &[u8]) -> Option<Range<usize>> {
     let (mut at, mut first) = (0_usize, 0..0);

@@ -1,7 +1,5 @@
 //! The statistics of a row, and one instance of it. They go into the log as they are, so fields are only
 //! ever added at the end.
-//!
-//! @relation(DATA-1, DATA-3, scope=file)
 
 use super::Id;
 use postcard::experimental::max_size::MaxSize;
@@ -47,6 +45,8 @@ impl Timing {
     }
 
     /// Adds the samples of `other`.
+    ///
+    /// @relation(DATA-1, DATA-3, scope=function)
     #[inline]
     pub fn merge(&mut self, other: &Self) {
         if other.count == 0 {
@@ -170,6 +170,8 @@ impl Values {
     };
 
     /// Adds the samples of `other`.
+    ///
+    /// @relation(DATA-20, scope=function)
     pub fn merge(&mut self, other: &Self) {
         self.count = self.count.saturating_add(other.count);
         if other.valued == 0 {

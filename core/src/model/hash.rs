@@ -1,6 +1,4 @@
 //! Hashes for the tables, and the checksum of frames and configurations.
-//!
-//! @relation(DATA-12, DATA-22, scope=file)
 
 use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
@@ -8,6 +6,8 @@ use crc::{CRC_32_ISO_HDLC, Crc, Table};
 static CRC: Crc<u32, Table<1>> = Crc::<u32, Table<1>>::new(&CRC_32_ISO_HDLC);
 
 /// The CRC-32 of zlib and Ethernet.
+///
+/// @relation(DATA-22, DET-12, scope=function)
 pub fn checksum(bytes: &[u8]) -> u32 {
     CRC.checksum(bytes)
 }
@@ -26,6 +26,8 @@ fn last_word(text: &[u8]) -> u64 {
 
 /// The hash by which a table finds a name. Its last word may overlap the others. `see` gets the hash of its length
 /// and each number of its whole words, from none on.
+///
+/// @relation(DATA-12, scope=function)
 #[inline(always)]
 pub(crate) fn hash_of_name(text: &[u8], is_cut: bool, seed: u32, mut see: impl FnMut(u64)) -> u64 {
     let mut hash = folded(u64::from(seed) | (text.len() as u64) << 32 | u64::from(is_cut) << 40);

@@ -1,6 +1,4 @@
 //! Counters for everything that a limit or bad input costs.
-//!
-//! @relation(DATA-13, scope=file)
 
 use crate::sync::{Apart, AtomicU64};
 use core::sync::atomic::Ordering;
@@ -114,6 +112,8 @@ impl Counters {
     }
 
     /// Adding nothing leaves the shared cache line alone.
+    ///
+    /// @relation(DATA-13, scope=function)
     #[inline(always)]
     pub fn add(&self, counter: Health, amount: u64) {
         if let Some(value) = self.0.0.get(counter as usize).filter(|_| amount != 0) {

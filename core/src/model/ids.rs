@@ -1,6 +1,4 @@
 //! The small numbers that stand for names.
-//!
-//! @relation(MEM-8, scope=file)
 
 use super::Id;
 use crate::limits::{ALL_DOMAINS, ROWS, STRINGS};
@@ -56,6 +54,8 @@ impl DomainId {
     pub const COUNT: usize = ALL_DOMAINS + 2;
 
     /// `None` if no domain can have this handle.
+    ///
+    /// @relation(MEM-8, scope=function)
     #[inline(always)]
     pub fn from_handle(handle: usize) -> Option<Self> {
         (handle < Self::COUNT).then_some(Self(handle as u8))

@@ -1,6 +1,4 @@
 //! The id that an instance had in its name.
-//!
-//! @relation(DATA-30, scope=file)
 
 use crate::limits::ID_WORDS;
 use postcard::experimental::max_size::MaxSize;
@@ -33,6 +31,8 @@ impl Id {
     const MOST_DIGITS: u32 = 32;
 
     /// `text` is a field of a name.
+    ///
+    /// @relation(DATA-30, scope=function)
     #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
         let unsigned = text.strip_prefix(b"-");
@@ -70,6 +70,8 @@ impl Id {
 
     /// Makes none into what `new` gives for the end of a text from `at` on, which is 32 bytes at most. It takes eight at
     /// a time. Says whether they are decimal digits alone, and the text has a whole word.
+    ///
+    /// @relation(DATA-30, scope=function)
     #[inline(always)]
     pub fn read_digits(&mut self, text: &[u8], at: usize) -> bool {
         const EACH: u64 = u64::MAX / 255;
@@ -101,6 +103,8 @@ impl Id {
 
     /// Its digits as one number, and what that is to be divided by for the digits after its point. `None` unless
     /// it is a plain decimal number, or a hexadecimal one with `0x`, that fits.
+    ///
+    /// @relation(DET-27, scope=function)
     #[inline(never)]
     pub fn to_number(self) -> Option<(u64, u64)> {
         let (&form, words) = self.0.split_first()?;

@@ -1,6 +1,4 @@
 //! A name, copied out of the application's memory.
-//!
-//! @relation(MEM-5, MEM-7, DATA-14, scope=file)
 
 use super::hash_of_name;
 use super::shorten::shorten;
@@ -22,6 +20,8 @@ impl Name {
     pub const EMPTY: Self = Self { bytes: [0; CAPACITY], length: 0, cut: false };
 
     /// Copies `text`. One that is too long is shortened.
+    ///
+    /// @relation(MEM-7, DATA-14, scope=function)
     #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
         let mut name = Self::EMPTY;
@@ -59,6 +59,8 @@ impl Name {
     }
 
     /// Encodes as UTF-8, and takes characters only for as long as they tell names apart.
+    ///
+    /// @relation(MEM-6, DATA-12, scope=function)
     #[inline(always)]
     pub fn of_characters(characters: impl Iterator<Item = char>) -> Self {
         let mut text = heapless::Vec::<u8, { HASHED_NAME_BYTES + 3 }>::new();

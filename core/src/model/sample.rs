@@ -1,6 +1,4 @@
 //! What a recording thread hands to the collector.
-//!
-//! @relation(DATA-1, scope=file)
 
 use super::{Budget, Id, Named, RangeId, Rate, Ticks, Value, Values, mix};
 use crate::limits::{HAS_IDS, ID_WORDS, rolled};
@@ -73,6 +71,7 @@ impl Sample {
         Self { start: at, tag: Tag::new(row, Value::None).0.instant(), ..Self::EMPTY }
     }
 
+    /// @relation(DATA-1, scope=function)
     #[inline(always)]
     pub fn self_ticks(&self) -> u64 {
         self.duration_ticks.saturating_sub(self.children_ticks)
@@ -83,6 +82,8 @@ impl Sample {
     }
 
     /// A range is judged by its duration, and a mark or counter by its value.
+    ///
+    /// @relation(DET-1, DET-24, scope=function)
     #[inline(never)]
     pub fn miss(&self, budget: &Budget, rate: Rate) -> Option<Miss> {
         let (is_over, is_under) = if self.tag.is_instant() {
@@ -260,6 +261,8 @@ impl Described {
     }
 
     /// With what the call that ends it says. A range without a row stays so.
+    ///
+    /// @relation(DATA-12, scope=function)
     #[inline(never)]
     pub fn amended(self, named: Option<Named>, payload: Value) -> Self {
         let own = self.sample(Ticks(0), 0);

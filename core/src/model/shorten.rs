@@ -3,8 +3,6 @@
 //! The letters are a hash of the words that are left out, so that such names stay apart. The digits are a
 //! hash of the numbers there too, and fold like an id if they are one. The head and the tail are measured in
 //! bytes that can be no part of an id, so that they end at the same word however long an id in them is.
-//!
-//! @relation(DATA-14, scope=file)
 
 use super::{hash_of, hash_step, mix};
 use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES, rolled};
@@ -15,6 +13,8 @@ const TAIL_BYTES: usize = NAME_BYTES * 5 / 32;
 const HEAD_BYTES: usize = NAME_BYTES - TAIL_BYTES - 2 * HASH_LENGTH - 3;
 
 /// Gives `append` the pieces of the short form.
+///
+/// @relation(DATA-14, scope=function)
 #[inline(always)]
 pub(super) fn shorten(text: &[u8], mut append: impl FnMut(&[u8])) {
     let text = text.get(..HASHED_NAME_BYTES).unwrap_or(text);

@@ -1,7 +1,5 @@
 //! Names whose text is gone, because they were folded or found a table full. A budget that comes later cannot be
 //! held against such a name, so where it may be for it, the status says so.
-//!
-//! @relation(DET-10, DET-15, scope=file)
 
 use super::Names;
 use crate::model::fields::{self, ID};
@@ -10,6 +8,8 @@ use crate::rules::Sort;
 
 impl Names {
     /// A counter has been folded or has no row, or a name that is not known has found a table full.
+    ///
+    /// @relation(DET-10, scope=function)
     #[inline(never)]
     pub fn note_lost(&self, counter: Option<&Name>) {
         self.lost_counters.add(counter);
@@ -26,6 +26,8 @@ impl Names {
     }
 
     /// For a counter or GPU work whose name is gone, and which has this row now.
+    ///
+    /// @relation(DET-10, scope=function)
     pub(super) fn is_row_in_doubt(&self, row: RangeId, is_gpu: bool) -> bool {
         let last = self.rules.last(if is_gpu { Sort::Gpu } else { Sort::LostCounters });
         let ruling = self.rules.of_row(row);
@@ -35,6 +37,8 @@ impl Names {
 
     /// For a string of which `folded` is left, or nothing, and which has this row. `was_asked` says whether
     /// its whole text has been held against a rule.
+    ///
+    /// @relation(DET-10, scope=function)
     #[inline(never)]
     pub(super) fn is_string_in_doubt(
         &self,

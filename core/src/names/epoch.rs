@@ -1,7 +1,5 @@
 //! All that can make a remembered row wrong, in one word: a new rule, a category's new name, and recording off.
 //! A range is recorded if recording was on when it began.
-//!
-//! @relation(DET-14, DET-16, scope=file)
 
 use crate::model::{Kind, RowKey};
 use crate::sync::AtomicU64;
@@ -62,6 +60,8 @@ impl Epoch {
     }
 
     /// It comes after the change.
+    ///
+    /// @relation(DET-14, scope=function)
     pub(crate) fn advance(&self) {
         // Sync "epoch": pairs with the Acquire in `site_with`.
         if self.word.fetch_add(ONE, Release) > u64::MAX / 2 {
@@ -101,6 +101,8 @@ impl Epoch {
     }
 
     /// Whether this call changed it.
+    ///
+    /// @relation(DET-16, scope=function)
     pub(crate) fn set_recording(&self, on: bool) -> bool {
         self.is_recording() != on && {
             self.switches.fetch_add(1, Relaxed);
@@ -128,6 +130,7 @@ impl Site {
         Self { epoch: self.epoch | if is_forgotten { SPENT } else { 0 }, ..self }
     }
 
+    /// @relation(DET-16, scope=function)
     #[inline(always)]
     pub(crate) fn may_be_remembered(self) -> bool {
         self.epoch & (OFF | SPENT) == 0

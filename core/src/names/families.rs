@@ -18,8 +18,6 @@
 //! **Invariant.** Once recognised, a family folds by the same fields, and no entry is ever taken back.
 //!
 //! **Callers.** Any thread that meets a new name.
-//!
-//! @relation(MEM-4, DATA-14, scope=file)
 
 use super::trend::{Trend, choose_ids};
 use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES};
@@ -109,6 +107,8 @@ impl Families {
     }
 
     /// For a name without an entry, whose hash is `hash`. `was_misjudged` is set if it has been folded before.
+    ///
+    /// @relation(MEM-4, DATA-14, scope=function)
     #[inline(never)]
     pub fn judge(
         &self,
@@ -161,6 +161,8 @@ impl Families {
 
     /// For a name of a recognised family: remembers it, unless it has come before. Where all its places are taken,
     /// what is in them chooses one, so that two names do not displace each other for ever.
+    ///
+    /// @relation(DATA-14, scope=function)
     #[inline(always)]
     pub fn folds_as_new(&self, id: u16, hash: u64, most_members: usize) -> bool {
         let Some(family) = self.family(id) else { return false };
@@ -203,6 +205,8 @@ impl Families {
     }
 
     /// Adds a name's values to its family's trends, and returns the fields that now look like ids.
+    ///
+    /// @relation(DATA-14, scope=function)
     fn observe(&self, family: &Family, family_hash: u64, fields: &Fields<'_>) -> Choice {
         let members = family.members.load(Relaxed).wrapping_add(1);
         let (mut trends, mut count) = ([Trend::default(); FIELDS], 0);
@@ -232,6 +236,8 @@ impl Families {
     }
 
     /// Whether to recognise the family now, with these ids.
+    ///
+    /// @relation(DATA-14, scope=function)
     fn is_due(&self, id: u16, family: &Family, ids: Choice, table: Capacity) -> bool {
         if self.unproven.load(Relaxed).saturating_mul(table.free_for_each) > table.free {
             self.unproven.store(0, Relaxed);

@@ -3,8 +3,6 @@
 //!
 //! Names with a budget are counted and judged by themselves, as if there were no others, and the others
 //! leave them a reserve. So no flood of other names changes where one of them goes.
-//!
-//! @relation(MEM-4, DATA-14, DET-15, scope=file)
 
 use super::families::{Capacity, Decision, Families};
 use crate::limits::{FAMILIES, FIELDS, HAS_RULES};
@@ -125,6 +123,8 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
 
     /// How many entries a name may take for free. Each class goes by a table of `common` entries, of which
     /// the others leave `reserved`. Any name leaves `kept_back` of the real table.
+    ///
+    /// @relation(DET-15, scope=function)
     pub fn free(
         &self,
         has_budget: bool,
@@ -208,6 +208,8 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     }
 
     /// Finds or makes the name's entry. `stand_in` sees a name and its folded form, and may give another.
+    ///
+    /// @relation(DATA-14, DATA-30, scope=function)
     #[inline(never)]
     pub fn add(
         &self,
@@ -264,6 +266,8 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     }
 
     /// Finds or makes a further entry for the name of one that is there. `variant` tells them apart.
+    ///
+    /// @relation(DET-14, scope=function)
     #[inline(never)]
     pub fn add_variant(&self, entry: NonZeroU16, variant: u32, terms: Terms) -> Option<NonZeroU16> {
         let Keyed { key, name } = self.get(entry.get().into())?;

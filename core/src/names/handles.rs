@@ -2,8 +2,6 @@
 //!
 //! A name that was folded, or found its table full, has no entry of its own. Its handle carries a hash of its
 //! text instead, by which a budget that is set later still finds it. That takes a wide pointer.
-//!
-//! @relation(DATA-12, DATA-13, DATA-30, DET-15, scope=file)
 
 use super::Names;
 use super::folding::{Keyed, Placed};
@@ -68,6 +66,8 @@ impl Names {
     }
 
     /// Returns the number of its handle.
+    ///
+    /// @relation(DATA-12, DET-15, scope=function)
     pub fn register_string(&self, domain: DomainId, name: &Name, health: &Counters) -> usize {
         let count = self.rules.count();
         let [has_budget, has_any] = self.budgets_of_string(name, domain, count);
@@ -86,6 +86,8 @@ impl Names {
     }
 
     /// The string that a handle stands for, and the id that was folded out of it.
+    ///
+    /// @relation(DATA-30, DET-15, scope=function)
     pub(crate) fn registered(&self, handle: usize) -> (usize, Id) {
         let Some((string, hash, _)) = parts(handle) else { return (handle, Id::NONE) };
         match self.entry_by_hash(Space::Strings, hash) {
@@ -95,6 +97,8 @@ impl Names {
     }
 
     /// Whether its text is gone, and was never held against a budget that may be for it. It has this row.
+    ///
+    /// @relation(DET-10, scope=function)
     pub(crate) fn is_handle_in_doubt(&self, key: RowKey, handle: usize, row: RangeId) -> bool {
         let Some((string, hash, count)) = parts(handle) else { return false };
         let (is_elsewhere, count) = (count >= ELSEWHERE, count % ELSEWHERE);
@@ -119,6 +123,8 @@ impl Names {
     }
 
     /// A rule's domain still has space when the others have none.
+    ///
+    /// @relation(DET-15, scope=function)
     #[inline(never)]
     pub(crate) fn add_domain(&self, name: &Name, is_for_rule: bool) -> Option<DomainId> {
         let (hash, is_it) = (name.hash(0), |it: &Keyed| it.is(0, name));
@@ -133,6 +139,8 @@ impl Names {
     }
 
     /// Returns the number of its handle.
+    ///
+    /// @relation(DATA-13, scope=function)
     pub fn create_domain(&self, name: &Name, health: &Counters) -> usize {
         health.add(Health::NamesCut, name.is_cut().into());
         self.add_domain(name, false).map_or_else(
@@ -145,6 +153,8 @@ impl Names {
     }
 
     /// For a handle that is not the number of an entry. `None` if it is none of ours.
+    ///
+    /// @relation(MEM-8, DET-15, scope=function)
     pub fn domain_by_hash(&self, handle: usize) -> Option<DomainId> {
         let (_, hash, _) = parts(handle).filter(|it| it.0 == DomainId::OTHER.handle())?;
         Some(

@@ -1,6 +1,4 @@
 //! The names of kernels that are too long for a [`super::Name`]. Templates make many such.
-//!
-//! @relation(DATA-29, scope=file)
 
 use crate::limits::KERNEL_NAME_BYTES;
 use crate::model::cut_length;

@@ -1,8 +1,6 @@
 //! What is known of the counters whose names are gone. A counter has no handle that could carry a hash.
 //!
 //! Only rules that come after a loss ask about it, and no other data hangs on these words. So they are Relaxed.
-//!
-//! @relation(DET-10, DET-15, scope=file)
 
 use crate::limits::{HAS_RULES, RULES};
 use crate::model::Name;
@@ -28,6 +26,8 @@ impl LostCounters {
     }
 
     /// `None` may be any name.
+    ///
+    /// @relation(DET-10, scope=function)
     pub fn add(&self, name: Option<&Name>) {
         match name.and_then(|name| self.place(name)) {
             Some((word, bits)) => _ = word.fetch_or(bits, Relaxed),
@@ -35,6 +35,7 @@ impl LostCounters {
         }
     }
 
+    /// @relation(DET-10, scope=function)
     pub fn may_have(&self, name: &Name) -> bool {
         self.place(name).is_none_or(|(word, bits)| word.load(Relaxed) & bits == bits)
     }

@@ -1,6 +1,4 @@
 //! Giving a name its row, and the row its ruling.
-//!
-//! @relation(DATA-12, DATA-13, DET-15, scope=file)
 
 use super::Names;
 use super::families::Capacity;
@@ -30,6 +28,8 @@ pub struct Resolved {
 
 impl Names {
     /// Finds or makes the row of `name`.
+    ///
+    /// @relation(MEM-8, DATA-12, scope=function)
     #[inline(never)]
     pub fn add_row(&self, key: RowKey, name: &Name, health: &Counters) -> Resolved {
         let domain = key.domain();
@@ -99,6 +99,8 @@ impl Names {
 
     /// The row for the next instance, for a caller that has kept a row and not its name: a counter, or
     /// else GPU work.
+    ///
+    /// @relation(DET-14, scope=function)
     #[inline(always)]
     pub fn current_row(&self, row: RangeId, is_gpu: bool, health: &Counters) -> RangeId {
         let count = self.rules.count();
@@ -139,6 +141,7 @@ impl Names {
         }
     }
 
+    /// @relation(DATA-12, DET-14, DET-19, scope=function)
     #[inline(never)]
     fn place(&self, key: RowKey, name: &Name, health: &Counters) -> Resolved {
         let count = self.rules.count();
@@ -165,6 +168,7 @@ impl Names {
         resolved
     }
 
+    /// @relation(DET-15, DET-20, scope=function)
     #[inline(never)]
     fn add_new(&self, key: RowKey, name: &Name, ruling: Ruling, health: &Counters) -> Resolved {
         let (is_ignored, has_budget) = (ruling == Ruling::IGNORED, ruling.has_budget());
@@ -219,6 +223,7 @@ impl Names {
             .or_else(|| self.rows.add_variant(entry, ruling.to_bits(), terms).filter(takes_it))
     }
 
+    /// @relation(DATA-13, DET-10, scope=function)
     #[cold]
     fn without_row(&self, has_budget: bool, health: &Counters) -> RangeId {
         health.count(Health::RangeTableFull);

@@ -1,6 +1,4 @@
 //! Asks the rules about a name. Their names are strings, so this is where the two tables meet.
-//!
-//! @relation(DET-14, DET-15, DET-19, scope=file)
 
 use super::Names;
 use super::long::LongName;
@@ -44,6 +42,8 @@ impl<'a> RulesFor<'a> {
     }
 
     /// The name has come, so an entry that it matches has not waited in vain, even if a closer one judges it.
+    ///
+    /// @relation(DET-4, scope=function)
     #[inline(never)]
     fn note_overruled(&self, name: &Name, chosen: RankedRule) {
         let note = &mut |rule: &Rule| {
@@ -117,6 +117,8 @@ impl RuleSet for RulesFor<'_> {
 impl Names {
     /// A name's ruling under the first `count` rules, and the name with its id if a rule with `#` says
     /// where that is.
+    ///
+    /// @relation(DET-14, scope=function)
     pub(super) fn ruling_of(
         &self,
         key: RowKey,
@@ -154,6 +156,8 @@ impl Names {
 
     /// The rule that has taken a row's name over from its budget for times. That is never a pattern: all
     /// patterns come at once, and rank last.
+    ///
+    /// @relation(DET-14, scope=function)
     pub(crate) fn closer_rule(&self, row: RangeId, count: usize) -> Option<&Rule> {
         let (key, name) = self.row(row)?;
         let rules = RulesFor { names: self, key, count, question: Question::CloserTimes };
@@ -162,6 +166,8 @@ impl Names {
     }
 
     /// Whether a budget is for this name, for a call that cannot have a row.
+    ///
+    /// @relation(DET-10, scope=function)
     pub fn has_budget_for(&self, key: RowKey, name: &Name) -> bool {
         self.ruling_of(key, name, self.rules.count()).0.has_budget()
     }
@@ -176,6 +182,8 @@ impl Names {
 
     /// For a string, which has no kind yet: whether a budget may be for it in its own domain, and whether in any.
     /// Those that a rule spells out are there already.
+    ///
+    /// @relation(DET-15, scope=function)
     pub(super) fn may_get_budget(&self, name: &Name, domain: DomainId, count: usize) -> [bool; 2] {
         let key = RowKey(0).in_domain(domain);
         let best = |question| {
@@ -200,6 +208,8 @@ impl Names {
 
     /// Names with different rules must not fold together. So if a pattern matches a name by what folding
     /// takes away, the name folds into that pattern's own text, which it matches too.
+    ///
+    /// @relation(DET-15, scope=function)
     pub(super) fn telling_pattern(
         &self,
         name: &Name,

@@ -3,8 +3,6 @@
 //! Where a name's fields are depends only on which of its bytes are digits, apart from the `0` of `0x`. So another
 //! name that has other digits in the id's places folds alike, unless it has a row of its own, a rule tells it
 //! apart by those digits, or it has come before and may be a thing after all.
-//!
-//! @relation(DATA-14, DATA-30, DET-15, scope=file)
 
 use super::{Names, Resolved};
 use crate::limits::FAMILY_MEMBERS;
@@ -31,6 +29,8 @@ impl Shape {
     }
 
     /// Reads the id, if the name is the folded one with such an id for its `#`. They begin alike.
+    ///
+    /// @relation(DATA-30, scope=function)
     #[inline(always)]
     fn read_id(self, name: &[u8], folded: &[u8], id: &mut Id) -> Option<()> {
         let (at, length, point) =
@@ -61,6 +61,8 @@ fn fraction(text: &[u8], point: usize) -> Option<Id> {
 
 impl Names {
     /// For a name that `add_row` has just resolved to the row with the `folded` name.
+    ///
+    /// @relation(DATA-14, DET-15, scope=function)
     #[cold]
     #[inline(never)]
     pub(crate) fn shape_of(
@@ -91,6 +93,8 @@ impl Names {
 
     /// Whether the name, which has this hash, folds as the one did that has given the shape. It then reads its id.
     /// Up to that, it is the `folded` one.
+    ///
+    /// @relation(DATA-14, scope=function)
     #[inline(always)]
     pub(crate) fn folds_alike(
         &self,

@@ -1,6 +1,4 @@
 //! Ids where more than one thread can see them.
-//!
-//! @relation(DATA-30, scope=file)
 
 use crate::limits::{ID_WORDS, REGISTERED_IDS};
 use crate::memory::{Array, zeroed};
@@ -44,6 +42,7 @@ impl RegisteredIds {
         Self(Array::new())
     }
 
+    /// @relation(DATA-30, scope=function)
     pub fn add(&self, hash: u32, id: &Id) {
         if !id.is_none()
             && let Some(place) = self.0.claim(place(hash))
@@ -53,6 +52,7 @@ impl RegisteredIds {
         }
     }
 
+    /// @relation(DATA-30, scope=function)
     pub fn get(&self, hash: u32) -> Id {
         let found = self.0.get(place(hash)).map(|it| (it.id.load(), it.seal.load(Relaxed)));
         found.filter(|(id, seal)| checksum(id) ^ hash == *seal).map_or(Id::NONE, |(id, _)| id)

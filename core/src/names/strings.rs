@@ -1,6 +1,4 @@
 //! Registered strings, and the names of categories, threads and rules.
-//!
-//! @relation(DATA-12, DATA-13, DATA-14, scope=file)
 
 use super::Names;
 use super::families::Capacity;
@@ -77,6 +75,8 @@ impl Names {
 
     /// The table is more patient than that of rows, which sees what becomes of the names and should be the one
     /// to decide.
+    ///
+    /// @relation(DATA-13, DET-15, scope=function)
     #[inline(never)]
     pub(super) fn place_string(
         &self,

@@ -160,7 +160,6 @@ impl Names {
         (1..=LABELS).rev().find_map(|id| self.label(id)?.bytes().strip_prefix(prefix))
     }
 
-    /// @relation(DATA-29, scope=function)
     pub(crate) fn long_name(&self, key: RowKey) -> Option<&LongName> {
         self.long_names.get(key.category().0.into()).filter(|_| key.kind() == Kind::Kernel as u8)
     }

@@ -1,6 +1,4 @@
 //! The names of threads, by the operating system's id. Any thread may name any other.
-//!
-//! @relation(DATA-5, scope=file)
 
 use crate::limits::{NAMED_THREADS, rolled};
 use crate::memory::Array;
@@ -31,6 +29,8 @@ impl ThreadNames {
     }
 
     /// Whether there was space.
+    ///
+    /// @relation(DATA-5, scope=function)
     pub(super) fn set(&self, thread: u32, name: StringId, source: Source) -> bool {
         let word = u64::from(thread) << 32 | source as u64 | u64::from(name.0);
         let claim = |wanted: &dyn Fn(u64) -> bool| {
@@ -44,6 +44,7 @@ impl ThreadNames {
             || claim(&|old| old & EXITED != 0)
     }
 
+    /// @relation(DATA-5, scope=function)
     pub(crate) fn get(&self, thread: u32) -> StringId {
         self.places_of(thread).next().map_or(StringId::NONE, |(_, word)| StringId(word as u16))
     }

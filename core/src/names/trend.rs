@@ -2,8 +2,6 @@
 //! stops doing so once every camera has been seen, and a timestamp never does.
 //!
 //! The target and the host both choose by this, so that they fold alike.
-//!
-//! @relation(DATA-14, scope=file)
 
 use crate::model::fields::Choice;
 
@@ -29,6 +27,8 @@ impl Trend {
 }
 
 /// `trends` are those of the fields, in their order. The choice is never empty.
+///
+/// @relation(DATA-14, scope=function)
 #[inline(never)]
 pub fn choose_ids(trends: &[Trend], members: u16) -> Choice {
     let growing = || trends.iter().filter(|trend| trend.is_growing(members));

@@ -1,6 +1,4 @@
 //! What all threads share of each budget.
-//!
-//! @relation(DET-4, DET-21, scope=file)
 
 use crate::limits::{RULES, rolled};
 use crate::model::Rule;
@@ -30,6 +28,8 @@ impl Budgets {
     }
 
     /// Only the first instance writes, so that threads go on sharing the cache line.
+    ///
+    /// @relation(DET-4, scope=function)
     pub fn note_run(&self, rule: &Rule) {
         if let Some(has_run) = self.has_run.get(rule.place()).filter(|it| !it.load(Relaxed)) {
             has_run.store(true, Relaxed);
@@ -37,6 +37,8 @@ impl Budgets {
     }
 
     /// The first range has to take the long way, which notes that the budget has run.
+    ///
+    /// @relation(DET-1, scope=function)
     #[inline(always)]
     pub(super) fn limit_ns(&self, rule: u16) -> Option<u32> {
         let word = self.limits.get(usize::from(rule).wrapping_sub(1))?.load(Relaxed);
@@ -49,10 +51,12 @@ impl Budgets {
         }
     }
 
+    /// @relation(DET-21, scope=function)
     pub fn state(&self, rule: &Rule) -> u8 {
         self.states.get(rule.place()).map_or(0, |it| it.load(Relaxed)).max(state::WAITING)
     }
 
+    /// @relation(DET-21, scope=function)
     pub fn set_state(&self, rule: &Rule, state: u8) {
         if let Some(place) = self.states.get(rule.place()) {
             place.store(state, Relaxed);

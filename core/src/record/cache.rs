@@ -7,8 +7,6 @@
 //! count has none.
 //!
 //! **Callers.** The lane's thread.
-//!
-//! @relation(MEM-7, TIME-1, scope=file)
 #![allow(unsafe_code)]
 
 use super::limit::Limit;
@@ -111,6 +109,7 @@ pub(super) struct Call<'a, R> {
 }
 
 impl Cache {
+    /// @relation(MEM-8, TIME-11, scope=function)
     #[inline(always)]
     pub fn string(&self, site: Site, handle: usize) -> Option<&Known> {
         let entry = self.0.get(string_place(site, handle))?;
@@ -118,6 +117,7 @@ impl Cache {
             .then_some(&entry.known)
     }
 
+    /// @relation(MEM-7, TIME-11, scope=function)
     #[inline(always)]
     pub fn text<T: Text>(&self, site: Site, text: T) -> Result<&Known, Place> {
         let entry = self.0.get(text_place(site, text.address()));
@@ -129,6 +129,8 @@ impl Cache {
     }
 
     /// `handle` is as the call has it, and `number` as the names know it.
+    ///
+    /// @relation(MEM-8, DATA-13, scope=function)
     #[inline(never)]
     pub fn find_string(
         &mut self,
@@ -170,6 +172,8 @@ impl Cache {
     }
 
     /// For a text that is not where its address leads. It reads an id into one that is none, and the limit is then void.
+    ///
+    /// @relation(MEM-7, TIME-11, scope=function)
     #[inline(always)]
     pub fn by_text(
         &self,
@@ -201,6 +205,8 @@ impl Cache {
     }
 
     /// It looks where the text leads, and then in the tables.
+    ///
+    /// @relation(MEM-7, TIME-11, scope=function)
     #[inline(always)]
     pub fn find_text<T: Text>(
         &mut self,
@@ -228,6 +234,7 @@ impl Cache {
         }
     }
 
+    /// @relation(DATA-12, DATA-14, scope=function)
     #[inline(never)]
     fn add_name(
         &mut self,
@@ -266,6 +273,8 @@ impl Cache {
     }
 
     /// A range's budget must have run first.
+    ///
+    /// @relation(DET-14, scope=function)
     #[inline(never)]
     fn keep(
         &mut self,

@@ -10,8 +10,6 @@
 //! the misses of its row that have overflowed too.
 //!
 //! **Callers.** Any attached thread posts, and the collector takes.
-//!
-//! @relation(DET-1, DET-6, DET-20, TIME-3, scope=file)
 
 use crate::limits::{HAS_RULES, INBOX_SLOTS, rolled};
 use crate::memory::{Array, zeroed};
@@ -68,6 +66,8 @@ impl Inbox {
     }
 
     /// Says whether the sample is accounted for. Only a lack of memory can prevent that.
+    ///
+    /// @relation(TIME-3, DET-1, DET-20, scope=function)
     pub(super) fn post(&self, sample: &Sample, miss: Option<Miss>, needs_order: bool) -> bool {
         let place = self.places.take(if needs_order { WORDS } else { WORDS_FOR_MISSES });
         let Some(place) = place else { return self.overflow(sample, miss) };
@@ -77,6 +77,7 @@ impl Inbox {
         is_kept.is_some()
     }
 
+    /// @relation(DET-6, scope=function)
     #[cold]
     #[inline(never)]
     fn overflow(&self, sample: &Sample, miss: Option<Miss>) -> bool {
@@ -104,6 +105,8 @@ impl Inbox {
     }
 
     /// The first sample from this slot on, and its slot.
+    ///
+    /// @relation(DET-1, scope=function)
     pub fn take(&self, from: usize) -> Option<(usize, Option<Sample>)> {
         let place = self.places.next_sent(from)?;
         let sample = self.slots.get(place).and_then(|Slot(slot)| slot.try_with(|it| *it));
@@ -112,6 +115,8 @@ impl Inbox {
     }
 
     /// The first row from `from` on that has lost a sample since it was last returned.
+    ///
+    /// @relation(DET-11, scope=function)
     pub fn take_overflow(&self, from: usize) -> Option<RangeId> {
         let row = next_set(&self.overflowed, from)?;
         // Sync "overflow": pairs with the Release in `note_overflow`.
@@ -121,6 +126,8 @@ impl Inbox {
 
     /// The count of such a row's misses on one side, and the worst that was kept. If a thread is just now
     /// keeping one, they all wait for the next round.
+    ///
+    /// @relation(DET-6, scope=function)
     pub fn take_misses(&self, row: RangeId, miss: Miss) -> Result<Option<(u64, Sample)>, Busy> {
         let misses = self.misses.get(row.index()).and_then(|both| both.get(miss as usize));
         // Sync "miss-count": pairs with the Release in `overflow`.
@@ -138,6 +145,8 @@ impl Inbox {
     ///
     /// # Safety
     /// No other thread is here, or ever goes on with what it was doing here.
+    ///
+    /// @relation(FLOW-7, scope=function)
     #[allow(unsafe_code)]
     pub(super) unsafe fn clear(&self) {
         self.places.clear();

@@ -8,8 +8,6 @@
 //! **Invariant.** Its queue has one producer and one consumer. A sample is in the queue or in a tally, never both.
 //!
 //! **Callers.** The thread that holds it records, and the collector visits.
-//!
-//! @relation(TIME-3, DATA-2, scope=file)
 #![allow(unsafe_code)]
 
 use super::cache::Cache;
@@ -95,6 +93,8 @@ impl Lanes {
     }
 
     /// Prefers a used lane, so that memory follows the threads alive at one time.
+    ///
+    /// @relation(DATA-18, DATA-19, scope=function)
     pub(super) fn take(&'static self) -> Option<HeldLane> {
         let mut used = (0..self.in_use()).filter_map(|index| self.get(index));
         used.find(|lane| lane.producing.take())
@@ -103,6 +103,8 @@ impl Lanes {
     }
 
     /// Builds a new lane in place, which touches all its pages, and returns it taken.
+    ///
+    /// @relation(MEM-2, scope=function)
     fn open(&'static self) -> Option<&'static Lane> {
         // A lane that cannot be had must not use up an index, because its thread will ask again.
         self.lanes.map(self.in_use())?;
@@ -187,6 +189,8 @@ impl HeldLane {
     }
 
     /// Puts the sample into the queue or else into a tally: always into exactly one of them.
+    ///
+    /// @relation(TIME-3, DATA-2, scope=function)
     #[inline(never)]
     pub fn submit(&mut self, sample: &Sample, tally: fn(&mut Bank, &Sample)) {
         let slots = if sample.id.is_none() { 1 } else { 2 };
@@ -257,6 +261,8 @@ impl Visit<'_> {
 
     /// Gives `take` the samples in so many slots at most, for as long as it wants more. Returns how many of
     /// those slots are left.
+    ///
+    /// @relation(DATA-2, DATA-30, scope=function)
     #[inline(always)]
     pub fn dequeue(&mut self, slots: usize, mut take: impl FnMut(Sample) -> bool) -> usize {
         let mut batch = self.queue.batch();

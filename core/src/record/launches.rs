@@ -1,7 +1,5 @@
 //! Counts of GPU work, by row. Any thread adds to them, and the collector reads them when a window
 //! closes, so they are exact without passing through a queue.
-//!
-//! @relation(DATA-29, scope=file)
 
 use crate::limits::{HAS_GPU, OPEN_PUSHES};
 use crate::memory::{Array, zeroed};

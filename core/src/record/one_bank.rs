@@ -7,8 +7,6 @@
 //! **Invariant.** No tally is taken while the writer is in the bank, and a pass takes each row once.
 //!
 //! **Callers.** One writer at a time, and one reader, either of which may interrupt the other.
-//!
-//! @relation(MEM-3, TIME-10, DATA-2, scope=file)
 #![allow(unsafe_code)]
 
 use super::tally::{Bank, Tally};
@@ -46,6 +44,8 @@ pub(crate) struct Lent<'a> {
 impl Handover<Bank> {
     /// # Safety
     /// Calls of this function do not overlap.
+    ///
+    /// @relation(DATA-2, scope=function)
     pub(super) unsafe fn write<R>(&self, update: impl FnOnce(&mut Bank) -> R) -> R {
         critical_section::with(|_| self.is_written.store(true, Ordering::Relaxed));
         // SAFETY: the reader could be in the bank. It is only inside a critical section, so any that
@@ -58,6 +58,8 @@ impl Handover<Bank> {
 
     /// # Safety
     /// As for the function that it stands in for.
+    ///
+    /// @relation(DATA-2, scope=function)
     pub(super) unsafe fn read(
         &self,
         reader: &mut Reader,
@@ -83,6 +85,7 @@ impl Lent<'_> {
         self.reader.last_taken.is_none()
     }
 
+    /// @relation(TIME-10, scope=function)
     fn with_bank<R>(&mut self, user: impl FnOnce(&mut Bank) -> R) -> Option<R> {
         let Handover { is_written, bank } = self.shared;
         let result = critical_section::with(|_| {

@@ -2,8 +2,6 @@
 //!
 //! A range stays visible here until its sample has been submitted. Whoever looks here first and in the
 //! queues afterwards therefore finds every range that had begun.
-//!
-//! @relation(DET-2, DET-18, DET-20, scope=file)
 
 use super::Recorder;
 use crate::limits::{HAS_RULES, LANES, OPEN_STARTS};
@@ -19,6 +17,8 @@ pub(crate) const PLACES: usize = FIRST_START + OPEN_STARTS.next_multiple_of(64);
 impl Recorder {
     /// The first place from `from` on that holds a range, and the range as a sample without a duration.
     /// The sample is `None` if the range changed while it was read.
+    ///
+    /// @relation(DET-18, scope=function)
     pub(crate) fn next_open(&self, from: usize) -> Option<(usize, Option<Sample>)> {
         let (word, taken) = self.taken_places(from..PLACES).find(|(_, taken)| *taken != 0)?;
         let place = word.wrapping_mul(64) | taken.trailing_zeros() as usize;
@@ -26,6 +26,8 @@ impl Recorder {
     }
 
     /// The same for the ranges that have a budget. Any other costs only a glance.
+    ///
+    /// @relation(DET-2, DET-20, scope=function)
     #[inline(never)]
     pub(crate) fn next_open_with_budget(&self, from: usize) -> Option<(usize, Option<Sample>)> {
         let place = self.taken_places(from..PLACES).find_map(|(word, mut taken)| {

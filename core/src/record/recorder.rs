@@ -56,8 +56,6 @@ impl Recorder {
     }
 
     /// Whether the thread in this lane has pushed a range that it has not popped.
-    ///
-    /// @relation(DATA-36, scope=function)
     pub fn has_pushed(&self, lane: usize) -> bool {
         self.lanes.get(lane).is_some_and(|lane| lane.stack().taken() != 0)
     }

@@ -1,6 +1,4 @@
 //! Whether something that the application asked to have supervised is not.
-//!
-//! @relation(DET-13, scope=file)
 
 use crate::memory::Map;
 use crate::rules::RuleMap;
@@ -29,11 +27,15 @@ impl Refusals {
     }
 
     /// For good.
+    ///
+    /// @relation(DET-13, scope=function)
     pub(super) fn refuse(&self) {
         self.is_refused.store(true, Relaxed);
     }
 
     /// Notes that a request was told "busy", or else granted.
+    ///
+    /// @relation(DET-13, scope=function)
     pub fn note(&self, request: u64, is_put_off: bool) {
         match self.requests.replace(request, is_put_off.into()) {
             Some(before) => {

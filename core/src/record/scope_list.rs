@@ -1,6 +1,4 @@
 //! A lane's list of the start/end ranges that may be scopes. `scopes.rs` keeps it in order.
-//!
-//! @relation(DATA-31, scope=file)
 
 use super::limit::Limit;
 use super::starts::Starts;

@@ -10,8 +10,6 @@
 //! **Invariant.** A range's time is credited to one parent at most, so self time is never taken off twice.
 //!
 //! **Callers.** The lane's thread.
-//!
-//! @relation(DATA-31, scope=file)
 
 use super::Recorder;
 use super::limit::Limit;
@@ -34,6 +32,8 @@ pub(super) struct Scopes<'a> {
 
 impl Scopes<'_> {
     /// A full list gives up a range that has ended elsewhere, or else the oldest that seems no scope.
+    ///
+    /// @relation(DATA-31, scope=function)
     #[inline(always)]
     pub fn begin(&mut self, id: u64, (row, limit): (RangeId, Limit), domain: DomainId) {
         if self.list.count == OPEN_SCOPES {
@@ -63,6 +63,8 @@ impl Scopes<'_> {
     }
 
     /// For a range that this thread ends. `None` says that it was no scope.
+    ///
+    /// @relation(DATA-31, scope=function)
     #[inline(never)]
     pub fn end(&mut self, id: u64, duration_ticks: u64) -> Option<Nesting> {
         if self.list.open().last()?.id != id {
@@ -97,6 +99,8 @@ impl Scopes<'_> {
     }
 
     /// Comes before a pop in a domain with scopes. Those that began inside the push overlap it.
+    ///
+    /// @relation(DATA-31, scope=function)
     #[inline(never)]
     pub fn before_pop(&mut self, domain: DomainId) {
         let level = self.stack.depth(domain).saturating_sub(1);
@@ -112,6 +116,8 @@ impl Scopes<'_> {
     }
 
     /// For the domain's newest push: gives its time to its parent, and returns that.
+    ///
+    /// @relation(DATA-31, scope=function)
     pub fn pop(&mut self, domain: DomainId, duration_ticks: u64) -> RangeId {
         self.leave(domain, self.stack.depth(domain).saturating_sub(1), duration_ticks)
     }

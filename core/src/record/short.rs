@@ -1,8 +1,6 @@
 //! The short way through a call, for the usual range: one whose name the lane knows, and which
 //! ends in order and within its limit. Each function changes nothing unless it succeeds, and then does what the
 //! general one in `thread.rs` would. It has no rare case in it, and so needs few registers.
-//!
-//! @relation(FLOW-12, DATA-1, DATA-16, DATA-31, MEM-7, MEM-8, TIME-11, scope=file)
 
 use super::cache::{Call, Known, Place, Tables, Text};
 use super::limit::Limit;
@@ -36,6 +34,7 @@ impl Thread {
         self.lane.known().string(site, handle)
     }
 
+    /// @relation(TIME-11, FLOW-12, scope=function)
     #[inline(always)]
     pub fn push_if_free(
         &self,
@@ -48,6 +47,8 @@ impl Thread {
     }
 
     /// For a text that the lane knows, but not at its address, where another of its site is. Or else it has an id.
+    ///
+    /// @relation(TIME-11, DATA-30, scope=function)
     #[inline(always)]
     pub fn push_by_text(
         &self,
@@ -71,6 +72,7 @@ impl Thread {
         )
     }
 
+    /// @relation(TIME-11, DET-1, scope=function)
     #[inline(always)]
     pub fn pop_if_usual(&mut self, domain: DomainId, now: Ticks) -> Option<i32> {
         let stack = self.lane.stack();
@@ -82,6 +84,8 @@ impl Thread {
     }
 
     /// The same where the queue is full, for a range that is no extreme of its tally.
+    ///
+    /// @relation(DATA-2, DET-1, scope=function)
     #[inline(always)]
     pub fn pop_into_tally(&mut self, domain: DomainId, now: Ticks) -> Option<i32> {
         let stack = self.lane.stack();
@@ -101,6 +105,8 @@ impl Thread {
     }
 
     /// The same for a range with an id.
+    ///
+    /// @relation(DATA-30, DET-1, scope=function)
     #[inline(always)]
     pub fn pop_with_id(&mut self, domain: DomainId, now: Ticks) -> Option<i32> {
         let stack = self.lane.stack();
@@ -113,6 +119,7 @@ impl Thread {
         Some(Self::finish_pop(space, &range, (start, duration_ticks, limit), !Tag::HAS_ID))
     }
 
+    /// @relation(FLOW-12, DATA-1, scope=function)
     #[inline(always)]
     fn finish_pop(
         space: Space<'_, Queued>,
@@ -138,6 +145,7 @@ impl Thread {
         range.close(&below)
     }
 
+    /// @relation(TIME-11, DATA-16, scope=function)
     #[inline(always)]
     pub fn start_if_usual(&mut self, known: &Known, now: impl FnOnce() -> Ticks) -> Option<u64> {
         let (stack, starts, Known { row, limit, domain, .. }) =
@@ -162,6 +170,8 @@ impl Thread {
     }
 
     /// For the thread's latest start, directly inside a push, its domain's latest other start, or nothing.
+    ///
+    /// @relation(TIME-11, DATA-16, DATA-31, DET-1, scope=function)
     #[inline(always)]
     pub fn end_if_usual(&mut self, id: u64, now: impl FnOnce() -> Ticks) -> Option<()> {
         let (stack, starts) = (self.lane.stack(), &self.recorder.starts);

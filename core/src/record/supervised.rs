@@ -1,6 +1,4 @@
 //! How a thread holds a sample against its budgets.
-//!
-//! @relation(DET-1, DET-24, scope=file)
 
 use super::Recorder;
 use super::cache::Tables;
@@ -20,6 +18,7 @@ impl Tables for Recorder {
         &self.health
     }
 
+    /// @relation(DET-1, scope=function)
     #[inline(always)]
     fn limit_of(&self, row: RangeId) -> Option<Limit> {
         match self.names.rules.of_row(row).times() {
@@ -34,6 +33,8 @@ impl Tables for Recorder {
 
 impl Recorder {
     /// If the clock turns out so much slower that the limits no longer hold, a range that is open may miss unseen.
+    ///
+    /// @relation(DET-11, scope=function)
     pub(crate) fn set_rate(&self, rate: Rate) {
         if self.names.rules.set_rate(rate) && self.names.rules.has_budgets() {
             self.names.epoch.advance();
@@ -42,6 +43,8 @@ impl Recorder {
     }
 
     /// Gives supervision a sample of a row with a budget, if it has a use for it.
+    ///
+    /// @relation(DET-1, DET-3, DET-24, scope=function)
     #[inline(never)]
     pub(super) fn supervise(&self, sample: &Sample) {
         let (rules, is_instant) = (&self.names.rules, sample.tag.is_instant());

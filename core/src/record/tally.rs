@@ -1,6 +1,4 @@
 //! Running totals for the samples that found their queue full.
-//!
-//! @relation(DATA-2, DATA-3, DATA-5, scope=file)
 
 use crate::memory::{Array, zeroed};
 use crate::model::{Id, RangeId, Sample, Tag, Ticks, Values};
@@ -42,6 +40,7 @@ impl Durations {
         duration < self.min || duration > self.max
     }
 
+    /// @relation(DATA-5, scope=function)
     #[inline(always)]
     fn note_extreme(&mut self, sample: &Sample) {
         self.min = sample.duration_ticks.min(self.min);
@@ -94,6 +93,8 @@ pub const TALLY_BYTES: usize = size_of::<Tally>();
 
 impl Bank {
     /// Like `add_range`, but it does nothing if that would take more than adding to the sums.
+    ///
+    /// @relation(DATA-2, DATA-3, scope=function)
     #[inline(always)]
     pub(super) fn add_if_usual(&mut self, row: RangeId, duration: u64, self_ticks: u64) -> bool {
         let Some(Tally::Range(all)) = self.tallies.get_mut(row.place()) else { return false };
@@ -109,6 +110,7 @@ impl Bank {
         true
     }
 
+    /// @relation(DATA-2, DATA-3, scope=function)
     #[inline(never)]
     pub(super) fn add_range(&mut self, sample: &Sample) {
         let duration = sample.duration_ticks;
@@ -142,6 +144,7 @@ impl Bank {
         }
     }
 
+    /// @relation(DATA-20, scope=function)
     pub(super) fn add_instant(&mut self, sample: &Sample) {
         match self.tallies.get_mut(sample.tag.row().place()) {
             Some(Tally::Instant(all)) => {
@@ -168,6 +171,8 @@ impl Bank {
     }
 
     /// Moves out the first tally whose row is after `last`, and returns that row.
+    ///
+    /// @relation(DATA-2, scope=function)
     #[inline(always)]
     pub fn take_after(&mut self, last: RangeId, taken: &mut Tally) -> Option<RangeId> {
         let mut mask = u32::MAX << (last.index() % 32);

@@ -113,6 +113,8 @@ impl Thread {
 
     /// Gives up an old range, or else says that the new one is to be. Only one with a budget can displace
     /// another.
+    ///
+    /// @relation(DET-10, DET-20, scope=function)
     #[cold]
     #[inline(never)]
     fn make_space(&self, tag: Tag, payload: u64) -> bool {
@@ -213,6 +215,8 @@ impl Thread {
     }
 
     /// Either an old range is given up, or the new one.
+    ///
+    /// @relation(DET-10, DET-20, scope=function)
     #[cold]
     #[inline(never)]
     fn evict_start(&self, tag: Tag, payload: u64) -> Option<usize> {
@@ -275,6 +279,7 @@ impl Thread {
         self.add_instant(named.into(), value, now);
     }
 
+    /// @relation(DET-24, scope=function)
     fn add_instant(&mut self, named: Named, value: Value, now: Ticks) {
         let Recorder { names, health, heartbeat, .. } = self.recorder;
         if named.row == RangeId::OVERFLOW {
@@ -295,8 +300,6 @@ impl Thread {
     }
 
     /// Counts a launch in each range that is open, and describes it in `origin`.
-    ///
-    /// @relation(DATA-29, scope=function)
     #[inline(always)]
     pub fn launched(&mut self, row: RangeId, bytes: u64, now: Ticks, origin: &mut Origin) {
         (origin.row, origin.bytes, origin.ticks, origin.thread) = (row.0, bytes, now.0, self.id());
@@ -318,8 +321,6 @@ impl Thread {
     }
 
     /// Records how long a launch took on the GPU. Any thread may have made it.
-    ///
-    /// @relation(DATA-29, scope=function)
     pub fn harvested(&mut self, origin: &Origin, nanos: u64) {
         for range in origin.ranges() {
             self.recorder.launches.credit(RangeId(*range), nanos);
@@ -388,6 +389,8 @@ impl Thread {
     }
 
     /// Says whether the range has a budget. One that ran backwards has no duration to hold against that.
+    ///
+    /// @relation(DATA-10, DET-1, DET-23, scope=function)
     #[inline(never)]
     fn submit_range(&mut self, sample: &Sample, ran_backwards: bool) -> bool {
         let recorder = self.recorder;

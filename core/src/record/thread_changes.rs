@@ -1,6 +1,4 @@
 //! Which start/end ranges tend to end on another thread, and so are unlikely to be scopes.
-//!
-//! @relation(DATA-31, scope=file)
 
 use crate::limits::{FAMILIES, HAS_SCOPES};
 use crate::model::RangeId;
@@ -42,6 +40,8 @@ impl ThreadChanges {
     }
 
     /// Only a change is written, so that threads go on sharing the cache line.
+    ///
+    /// @relation(DATA-31, scope=function)
     #[inline(always)]
     pub fn note_end(&self, row: RangeId, has_changed_threads: bool, names: &Names) {
         let tendency = if has_changed_threads { MOVES } else { STAYS };

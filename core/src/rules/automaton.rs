@@ -1,7 +1,5 @@
 //! All configured patterns, laid side by side in words, with a table of the bits that each byte passes.
 //! A recording thread holds a new name against them all in one pass for each word.
-//!
-//! @relation(TIME-2, DET-14, scope=file)
 
 use super::pattern::{LONGEST_PATTERN, Wildcards, passes};
 use crate::limits::{PATTERN_WORDS, rolled};
@@ -59,6 +57,8 @@ impl Automaton {
     }
 
     /// Until its last store, the pattern matches nothing.
+    ///
+    /// @relation(DET-14, scope=function)
     pub fn add(&self, at: Position, pattern: &[u8], rule: u16) {
         let Some(word) = self.0.get(at.word) else { return };
         let set = |bits: &AtomicU64, bit: u64| _ = bits.fetch_or(bit, Relaxed);
@@ -83,6 +83,8 @@ impl Automaton {
 
     /// The rules whose patterns cover all of `name`, in the order in which they were added. It leaves
     /// out those that cover `folded` too, whatever ids that stands for.
+    ///
+    /// @relation(TIME-2, DET-14, scope=function)
     pub fn matches(&self, name: &[u8], folded: Option<&[u8]>) -> impl Iterator<Item = u16> {
         self.0.iter().take_while(|word| word.ends.load(Relaxed) != 0).flat_map(move |word| {
             let mut ends = word.run(name, false);
@@ -100,6 +102,8 @@ impl Automaton {
 
 impl Word {
     /// A `?` does not stand for the `#` of a name that has ids.
+    ///
+    /// @relation(TIME-2, DET-14, scope=function)
     #[inline(never)]
     fn run(&self, name: &[u8], has_ids: bool) -> u64 {
         let (stars, after_any) = (self.stars.load(Relaxed), self.after_any.load(Relaxed));

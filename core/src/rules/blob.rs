@@ -1,7 +1,5 @@
 //! The compiled configuration: magic, version, a [`Head`], its entries, and a CRC-32 of all that.
 //! In version 2, the head and each entry have a tail.
-//!
-//! @relation(DET-12, scope=file)
 
 use super::chains;
 use crate::limits::NAME_BYTES;
@@ -71,6 +69,7 @@ impl<'a> Entry<'a> {
         (self.budget.tail(), self.process)
     }
 
+    /// @relation(DET-12, scope=function)
     pub fn makes_sense(&self) -> bool {
         let budget = &self.budget;
         let Budget {
@@ -110,6 +109,7 @@ pub struct Blob<'a> {
 }
 
 impl<'a> Blob<'a> {
+    /// @relation(DET-12, scope=function)
     pub fn open(bytes: &'a [u8]) -> Result<Self, Refusal> {
         let body = bytes.strip_prefix(&MAGIC).ok_or(Refusal::Foreign)?;
         let (covered, stated) =

@@ -1,7 +1,5 @@
 //! The chains of a configuration: one [`Stage`] after another. The target logs those bytes as they are, and
 //! every instance of the stages that are its own. The host joins them.
-//!
-//! @relation(DATA-35, scope=file)
 
 use crate::limits::{CHAIN_BYTES, CHAIN_STAGES, HAS_CHAINS};
 use crate::sync::lease::Lease;
@@ -41,6 +39,8 @@ fn take_stage<'a>(bytes: &mut &'a [u8]) -> Option<Stage<'a>> {
 }
 
 /// Whether they are nothing but stages, and within the limits.
+///
+/// @relation(DET-12, scope=function)
 pub(super) fn are_whole(mut bytes: &[u8]) -> bool {
     bytes.len() <= CHAIN_BYTES && {
         let _ = (0..CHAIN_STAGES).try_for_each(|_| take_stage(&mut bytes).map(drop));
@@ -67,6 +67,7 @@ impl Chains {
         Self { are_set: AtomicBool::new(false), text }
     }
 
+    /// @relation(DATA-35, scope=function)
     pub fn set(&self, bytes: &[u8], process: &[u8]) {
         self.text.try_with(|text| {
             text.bytes.iter_mut().zip(bytes).for_each(|(place, byte)| *place = *byte);
@@ -89,6 +90,8 @@ impl Text {
     }
 
     /// Whether one of this process's stages is for rows of that name.
+    ///
+    /// @relation(DATA-35, scope=function)
     pub fn has_stage(&self, domain: &[u8], name: &[u8]) -> bool {
         let mut all = stages(self.bytes()).zip(0..);
         all.any(|(stage, place)| {

@@ -1,6 +1,4 @@
 //! Which rule a name has. The target and the host's `gate` both ask here, so they cannot disagree.
-//!
-//! @relation(DET-14, DET-15, DET-19, scope=file)
 
 use super::symbol;
 use crate::limits::RULES;
@@ -23,6 +21,7 @@ const NAMED: u16 = 4;
 impl RankedRule {
     pub const NONE: Self = Self(0);
 
+    /// @relation(DET-14, scope=function)
     fn of(rule: &Rule, rank: u16) -> Self {
         let is_first = rank != PATTERN && rule.scope == scope::DOMAIN;
         Self(RANK.wrapping_mul(rank | u16::from(is_first)) | (!rule.id % RANK))
@@ -52,6 +51,8 @@ pub trait RuleSet {
 
 /// A new name's rule, and the name with its id if a rule with `#` says where that is. The rule is always
 /// that of the row's own name, so the host can find it from the log.
+///
+/// @relation(DET-14, DET-19, scope=function)
 #[inline(never)]
 pub fn choose(rules: &impl RuleSet, name: &Name) -> (RankedRule, Option<(Name, Id)>) {
     let (own, folded) = survey(rules, name);
@@ -91,6 +92,8 @@ fn as_spelled(rules: &impl RuleSet, name: &Name) -> RankedRule {
 /// The best rule that the name fits, and its narrowest folding. The two may come from different rules, so
 /// one without a budget keeps its own rows and takes no budget from them. A rule that leaves rows out
 /// fits only a name that is spelled as it is.
+///
+/// @relation(DET-14, DET-19, scope=function)
 #[inline(never)]
 fn survey(rules: &impl RuleSet, name: &Name) -> (RankedRule, Option<(Name, Id)>) {
     let spelled = as_spelled(rules, name);

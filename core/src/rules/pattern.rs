@@ -3,8 +3,6 @@
 //! Each byte of a pattern is a bit of the state, which is set while the text so far matches the pattern
 //! up to that byte. Nothing backtracks, so the time is linear in the text. [`matches`] runs one pattern,
 //! and `automaton.rs` runs many at once, by the same steps.
-//!
-//! @relation(TIME-2, DET-14, DATA-29, scope=file)
 
 use crate::limits::{KERNEL_NAME_BYTES, rolled};
 
@@ -46,6 +44,8 @@ impl Wildcards {
     }
 
     /// Takes one byte of the text. `passed` has the bits that [`passes`] lets move on.
+    ///
+    /// @relation(TIME-2, DET-14, scope=function)
     #[inline(always)]
     pub fn step(self, state: u64, passed: u64, byte: u8) -> u64 {
         let stays =

@@ -1,6 +1,4 @@
 //! The rules of one row, in one word.
-//!
-//! @relation(DET-14, scope=file)
 
 use crate::limits::{HAS_RULES, RULES};
 
@@ -20,6 +18,8 @@ impl Ruling {
     pub const TRIGGER: Self = Self(1 << 26);
 
     /// Takes the ids of the budgets for its times and for its values. 0 is none.
+    ///
+    /// @relation(DET-14, scope=function)
     pub fn new(times: u16, values: u16) -> Self {
         Self(Self::NONE.0 | u32::from(times) | u32::from(values) << ID_BITS)
     }

@@ -1,6 +1,4 @@
 //! The identifiers in a kernel's symbol, each of which a rule may name.
-//!
-//! @relation(DATA-29, scope=file)
 
 /// A mangled name has each identifier after its length. Other numbers in it, such as a template's,
 /// can look the same, so every number is tried.

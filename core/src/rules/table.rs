@@ -7,8 +7,6 @@
 //!
 //! **Callers.** The holder of the recorder's `configuring` lease adds rules. Any thread may read, or give a
 //! row its ruling.
-//!
-//! @relation(DET-14, DET-15, scope=file)
 
 use super::automaton::Automaton;
 use super::chains::Chains;
@@ -93,6 +91,7 @@ fn exact_key(scope: u8, domain: u16, name: u16, is_for_values: bool) -> u64 {
 }
 
 impl Rules {
+    /// @relation(MEM-2, scope=function)
     pub(crate) const fn new() -> Self {
         Self {
             count: AtomicUsize::new(0),
@@ -228,6 +227,8 @@ impl Rules {
     }
 
     /// Gives a row its ruling, and says whether it has that now. It keeps one that it had before.
+    ///
+    /// @relation(DET-14, scope=function)
     #[inline(never)]
     pub(crate) fn assign(&self, row: RangeId, ruling: Ruling) -> bool {
         let Some(place) = self.rows.get(row.index()) else { return false };
@@ -254,6 +255,8 @@ impl Rules {
     }
 
     /// The entries of the table of rows that a name with this ruling must leave to others.
+    ///
+    /// @relation(DET-15, scope=function)
     pub(crate) fn kept_back(&self, ruling: Ruling) -> usize {
         let is_first = self.row_flags(ruling).any(|has| !has.load(Relaxed));
         if is_first { 0 } else { self.waiting.load(Relaxed) }
@@ -261,6 +264,8 @@ impl Rules {
 
     /// One thread at a time adds rules, with the next id. `pattern` has the place of a rule that is one.
     /// `is_lost` says that a counter of that name may have been lost.
+    ///
+    /// @relation(DET-14, scope=function)
     pub(crate) fn add(
         &self,
         rule: &Rule,
@@ -305,6 +310,8 @@ impl Rules {
     }
 
     /// All that have been added come into force at once, so no instance meets half a configuration.
+    ///
+    /// @relation(DET-12, scope=function)
     pub(crate) fn put_into_force(&self) {
         // Sync "rules": pairs with the Acquire in `count`.
         self.count.store(self.rules.claimed(), Release);
@@ -334,6 +341,8 @@ impl Rules {
     }
 
     /// A call's come first, and then the configuration's.
+    ///
+    /// @relation(DET-4, DET-9, DET-11, scope=function)
     #[inline(never)]
     pub fn timeouts(&self) -> Timeouts {
         let [startup, poll_gap, hold] = &self.timeouts;

@@ -68,6 +68,8 @@ impl Recorder {
     }
 
     /// `request` is the same when a caller that was told "busy" asks again.
+    ///
+    /// @relation(DET-13, scope=function)
     #[inline(never)]
     fn changing_rules(
         &self,
@@ -87,6 +89,8 @@ impl Recorder {
 
     /// Takes the same entries twice. The first pass adds only names, which change nothing, so a refusal leaves
     /// no rule behind.
+    ///
+    /// @relation(DET-12, scope=function)
     #[inline(never)]
     fn add_rules<'a>(
         &self,

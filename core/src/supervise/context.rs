@@ -1,6 +1,4 @@
 //! What supervision knows of the poll that it runs in, and where its alarms go.
-//!
-//! @relation(DET-7, scope=file)
 
 use super::flight::FlightRecorder;
 use super::order::Edge;
@@ -40,6 +38,8 @@ impl<'a> Context<'a> {
     }
 
     /// The time that was observed runs from the timestamp to the instance's end.
+    ///
+    /// @relation(DET-27, scope=function)
     pub(super) fn raise_stale(&mut self, rule: &Rule, instance: &Sample, observed_ns: u64) {
         let duration_ticks = self.rate.ticks(Nanos(observed_ns)).min(instance.end().0);
         let start = Ticks(instance.end().0.wrapping_sub(duration_ticks));
@@ -61,6 +61,8 @@ impl<'a> Context<'a> {
     }
 
     /// A start/end range that is no scope is around nothing, and so counts as on no thread.
+    ///
+    /// @relation(DET-28, scope=function)
     pub fn keep_outlier(&mut self, sample: &Sample, (usual_ns, habit): (u64, u8)) {
         let row = self.recorder.names.row(sample.tag.row());
         let is_nested = sample.tag.parent() != RangeId::NONE
@@ -76,6 +78,7 @@ impl<'a> Context<'a> {
         self.flight.consider((&alarm, 0), sample, self.rate, self.now, &self.recorder.health);
     }
 
+    /// @relation(DET-7, scope=function)
     #[inline(never)]
     fn alarm(&self, kind: u8, (rule, limit_ns): (u16, u64), sample: &Sample, count: u64) -> Alarm {
         let observed_ns = sample.nanos(self.rate);
@@ -85,6 +88,8 @@ impl<'a> Context<'a> {
     }
 
     /// The sample is the worst of `count`.
+    ///
+    /// @relation(DET-1, DET-24, scope=function)
     pub(super) fn raise_miss(&mut self, rule: &Rule, miss: Miss, sample: &Sample, count: u64) {
         let (kind, limit) = match (miss, sample.tag.is_instant()) {
             (Miss::Over, false) => (alarm::OVERRUN, rule.budget.max_ns),

@@ -1,6 +1,4 @@
 //! What supervision has found in each row, for the open window and for the run.
-//!
-//! @relation(DET-6, scope=file)
 
 use crate::frame::outbox::Outbox;
 use crate::frame::records::Record;
@@ -50,6 +48,7 @@ impl AllFindings {
         self.rows.claim_mut(row.index())
     }
 
+    /// @relation(DET-6, scope=function)
     #[inline(never)]
     pub fn add(&mut self, row: RangeId, amount: u64, counter: fn(&mut Findings) -> &mut u64) {
         if let Some(counter) = self.of(row).map(|row| counter(&mut row.window)) {
@@ -93,6 +92,7 @@ impl AllFindings {
 }
 
 impl RowFindings {
+    /// @relation(DET-6, scope=function)
     fn close_window(&mut self, id: RangeId, rules: &Rules, out: &mut Outbox<'_>) {
         let ruling = rules.of_row(id);
         let counts = core::mem::take(&mut self.window);

@@ -1,6 +1,4 @@
 //! What supervision remembers of the ranges that are open.
-//!
-//! @relation(DET-2, DET-23, scope=file)
 
 use crate::limits::HAS_RULES;
 use crate::memory::{Array, zeroed};
@@ -25,6 +23,7 @@ impl OpenRanges {
     #[allow(clippy::declare_interior_mutable_const, reason = "it is only ever moved into place")]
     pub const NEW: Self = Self(Array::new());
 
+    /// @relation(DET-2, scope=function)
     pub fn at(&mut self, place: usize, start: Ticks) -> Option<&mut Open> {
         let (open, mark) = (self.0.claim_mut(place)?, start.0.wrapping_add(1));
         if open.mark != mark {

@@ -1,6 +1,4 @@
 //! Starts and ends, waiting to be taken in the order of their times.
-//!
-//! @relation(DET-5, scope=file)
 
 use crate::limits::ORDERED_EVENTS;
 use crate::model::{Miss, Sample, Ticks};
@@ -65,12 +63,15 @@ impl Order {
     pub const EMPTY: Self = Self { events: BinaryHeap::new(), serial: 0 };
 
     /// Whether there was space.
+    ///
+    /// @relation(DET-3, DET-5, scope=function)
     #[inline(never)]
     pub fn push(&mut self, event: Event) -> bool {
         self.serial = if self.events.is_empty() { 0 } else { self.serial.wrapping_add(1) };
         self.events.push(Event { serial: self.serial, ..event }).is_ok()
     }
 
+    /// @relation(DET-3, DET-5, scope=function)
     pub fn pop_until(&mut self, time: Ticks) -> Option<Event> {
         self.events.peek().filter(|event| event.time.0 <= time.0)?;
         self.events.pop()

@@ -7,8 +7,6 @@
 //! looked at first. So once the inbox is read, the round knows every start from before it began.
 //!
 //! **Callers.** The collector, first thing in each poll.
-//!
-//! @relation(TIME-5, DET-2, DET-9, DET-20, scope=file)
 
 use super::judge::Judge;
 use super::open::OpenRanges;
@@ -101,6 +99,8 @@ impl Round {
     }
 
     /// Carries on, and says whether the round is complete.
+    ///
+    /// @relation(TIME-5, TIME-12, DET-20, scope=function)
     #[inline(never)]
     pub fn advance(&mut self, budget: &mut usize, turn: Turn, context: &mut Context<'_>) -> bool {
         let recorder = context.recorder;
@@ -153,7 +153,7 @@ impl Round {
         }
     }
 
-    /// @relation(DET-11, DET-23, scope=function)
+    /// @relation(DET-9, DET-11, DET-23, scope=function)
     fn begin(&mut self, turn: Turn, context: &Context<'_>) -> Stage {
         let (recorder, now) = (context.recorder, context.now);
         let rules = &recorder.names.rules;
@@ -190,7 +190,6 @@ impl Round {
         Stage::Open(0)
     }
 
-    /// @relation(DET-26, scope=function)
     fn is_harvest_late(&mut self, context: &Context<'_>) -> bool {
         let (launches, (harvests, since)) = (&context.recorder.launches, self.harvests);
         let is_on_time = !launches.awaits_any() || launches.harvests() != harvests;

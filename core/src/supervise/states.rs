@@ -6,8 +6,6 @@
 //! **Invariant.** A failing state follows from what this round has seen, and ends when its cause does.
 //!
 //! **Callers.** The round: `begin_round`, `fail` for each fault that stands, and `end_round`.
-//!
-//! @relation(DET-4, DET-21, scope=file)
 
 use super::Context;
 use crate::limits::RULES;
@@ -28,6 +26,8 @@ impl States {
     pub const NEW: Self = Self { rules: 0, waited: [0; _], failures: [0; _] };
 
     /// `ticks` have passed since the last round, in which a start would have been seen.
+    ///
+    /// @relation(DET-4, scope=function)
     pub fn begin_round(&mut self, rules: usize, ticks: u64) {
         for (place, waited) in self.waited.iter_mut().enumerate().take(rules) {
             *waited = if place < self.rules { waited.saturating_add(ticks) } else { 0 };
@@ -37,6 +37,8 @@ impl States {
     }
 
     /// A stall comes before a start that is missing, which it may well be the cause of.
+    ///
+    /// @relation(DET-21, scope=function)
     pub fn fail(&mut self, rule: &Rule, failure: u8) {
         if let Some(place) = self.failures.get_mut(rule.place()).filter(|it| **it == 0) {
             *place = failure;
@@ -45,6 +47,8 @@ impl States {
 
     /// Publishes the states, and says whether any is failing. A periodic range must have run after the start-up
     /// time, and any other by the round that `is_last`.
+    ///
+    /// @relation(DET-4, DET-21, scope=function)
     pub fn end_round(&self, began: Ticks, is_last: bool, context: &mut Context<'_>) -> bool {
         let (budgets, rules) = (&context.recorder.budgets, &context.recorder.names.rules);
         let (startup_ns, mut is_any_failing) = (rules.timeouts().startup_ns, false);

@@ -30,6 +30,7 @@ impl Recorder {
         self.is_too_old(&self.heartbeat.last_round(), now)
     }
 
+    /// @relation(DET-9, scope=function)
     fn is_too_old(&self, beat: &Beat, now: Ticks) -> bool {
         let (rules, age) = (&self.names.rules, now.since(beat.began).unwrap_or(0));
         beat.had_budgets() && rules.rate().nanos(age) > rules.timeouts().poll_gap_ns
@@ -44,6 +45,7 @@ impl Recorder {
         self.status_at(&beat, passing, now)
     }
 
+    /// @relation(DET-8, DET-10, DET-13, scope=function)
     #[inline(never)]
     fn status_at(&self, beat: &Beat, passing: u32, now: Ticks) -> u32 {
         let rules = &self.names.rules;

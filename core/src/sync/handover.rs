@@ -10,8 +10,6 @@
 //! **Invariant.** No bank is read and written at once, and only an empty one becomes current.
 //!
 //! **Callers.** One writer at a time, and one reader at a time.
-//!
-//! @relation(TIME-3, DATA-2, scope=file)
 
 use crate::sync::{AtomicBool, AtomicUsize, Ordering, UnsafeCell, fence};
 
@@ -61,6 +59,8 @@ impl<B> Handover<B> {
     ///
     /// # Safety
     /// Calls of this function do not overlap.
+    ///
+    /// @relation(TIME-3, DATA-2, scope=function)
     #[inline(always)]
     pub unsafe fn write<R>(&self, update: impl FnOnce(&mut B) -> R) -> R {
         let sequence = self.sequence.load(Ordering::Relaxed);
@@ -82,6 +82,8 @@ impl<B> Handover<B> {
     ///
     /// # Safety
     /// Calls of this function do not overlap, and all pass the same `reader`.
+    ///
+    /// @relation(TIME-3, DATA-2, scope=function)
     pub unsafe fn read(&self, reader: &mut Reader, drain: impl FnOnce(&mut B) -> bool) {
         if reader.old_bank == OldBank::Empty {
             self.flip(reader);

@@ -5,8 +5,6 @@
 //! **Invariant.** Only the holder reaches the value, and it sees all that the last holder wrote.
 //!
 //! **Callers.** Any thread, also in a signal handler.
-//!
-//! @relation(TIME-3, TIME-9, DATA-18, scope=file)
 
 use crate::sync::{AtomicBool, Ordering, UnsafeCell};
 
@@ -24,6 +22,8 @@ impl<T> Lease<T> {
     }
 
     /// Lends the value for one call, unless someone else has it.
+    ///
+    /// @relation(TIME-9, scope=function)
     pub fn try_with<R>(&self, user: impl FnOnce(&mut T) -> R) -> Option<R> {
         self.take().then(|| {
             // SAFETY: `take` has just made this thread the holder.
@@ -35,6 +35,8 @@ impl<T> Lease<T> {
     }
 
     /// Whether the caller became the holder.
+    ///
+    /// @relation(TIME-3, scope=function)
     pub fn take(&self) -> bool {
         // The load spares the holder's cache line a write from each thread that passes by.
         // Sync "lease": pairs with the Release in `give_back`.

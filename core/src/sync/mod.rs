@@ -1,7 +1,5 @@
 //! How threads share memory: a lease, a queue, a pair of banks, a set of places, and the primitives under them. Nothing here waits
 //! or retries. The loom models have primitives of their own instead.
-//!
-//! @relation(TIME-3, scope=file)
 
 #[allow(unsafe_code)]
 pub mod handover;

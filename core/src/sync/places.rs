@@ -6,8 +6,6 @@
 //! the one before wrote.
 //!
 //! **Callers.** Any thread takes and sends off. One thread at a time reads.
-//!
-//! @relation(TIME-3, scope=file)
 
 use crate::limits::rolled;
 use crate::sync::{AtomicU64, Ordering};
@@ -44,6 +42,8 @@ impl<const WORDS: usize> Places<WORDS> {
     }
 
     /// The lowest free place in the first `words`, which is now the caller's.
+    ///
+    /// @relation(TIME-1, TIME-3, scope=function)
     #[inline(always)]
     pub fn take(&self, words: usize) -> Option<usize> {
         let mut word = 0;

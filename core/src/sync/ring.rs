@@ -7,8 +7,6 @@
 //! free, so equal places mean an empty queue. The place `N` is the place 0.
 //!
 //! **Callers.** One writer at a time, and one reader at a time.
-//!
-//! @relation(TIME-3, DATA-2, scope=file)
 
 use crate::sync::{AtomicUsize, Ordering, UnsafeCell};
 
@@ -63,6 +61,8 @@ impl<T> Space<'_, T> {
     }
 
     /// As `prepare`, after which the item is in the queue.
+    ///
+    /// @relation(DATA-2, scope=function)
     #[inline(always)]
     pub fn write(mut self, fill: impl FnOnce(&mut T)) {
         self.prepare(fill);
@@ -92,6 +92,8 @@ impl<T: Copy, const N: usize> Ring<T, N> {
     ///
     /// # Safety
     /// As for `space`.
+    ///
+    /// @relation(TIME-3, scope=function)
     #[inline(never)]
     pub unsafe fn find_space(&self) -> usize {
         // Sync "queue-space": pairs with the Release in `give_back`.
@@ -124,6 +126,8 @@ impl<T: Copy, const N: usize> Ring<T, N> {
 
     /// # Safety
     /// The caller is the one reader, and the batch is the latest that it has got from this queue.
+    ///
+    /// @relation(DATA-2, scope=function)
     #[inline(always)]
     pub unsafe fn take(&self, batch: &mut Batch) -> Option<T> {
         let (slot, left) = (self.slots.get(batch.next)?, batch.left.checked_sub(1)?);

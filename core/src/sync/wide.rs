@@ -1,6 +1,4 @@
 //! A 64-bit atomic for a processor that has none. Each access is a critical section of its own.
-//!
-//! @relation(TIME-10, scope=file)
 
 use core::cell::Cell;
 use core::sync::atomic::Ordering;
@@ -15,6 +13,8 @@ impl AtomicU64 {
     }
 
     /// Returns the value before.
+    ///
+    /// @relation(TIME-10, scope=function)
     #[inline(always)]
     fn change(&self, change: impl FnOnce(u64) -> u64) -> u64 {
         critical_section::with(|section| {
@@ -23,6 +23,7 @@ impl AtomicU64 {
         })
     }
 
+    /// @relation(TIME-10, scope=function)
     #[inline(never)]
     fn read(&self) -> u64 {
         critical_section::with(|section| self.0.borrow(section).get())

@@ -60,7 +60,6 @@ impl Calibration {
         self.time_base = read.map_or(TimeBase::Wall, TimeBase::Application);
     }
 
-    /// @relation(FLOW-11, scope=function)
     pub fn let_time_base_run_on(&mut self) {
         if let TimeBase::Application(_) = self.time_base {
             self.time_base =

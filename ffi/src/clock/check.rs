@@ -1,6 +1,4 @@
 //! Holds the clock that times ranges against the system's, which notices a step forward and a standstill.
-//!
-//! @relation(DET-23, scope=file)
 
 use super::source::may_not_pause;
 use crate::platform;
@@ -29,6 +27,8 @@ impl Bracketed {
     pub const NONE: Self = Self { before: Nanos(0), ticks: Ticks(0), after: Nanos(0) };
 
     /// For the cycle counter, which runs on while the system's clock is suspended. Says whether it has stepped.
+    ///
+    /// @relation(DET-23, scope=function)
     pub fn check_counter(&self, last: &Self, rate: Rate) -> bool {
         let (least, most) =
             (self.before.saturating_sub(last.after).0, self.after.saturating_sub(last.before).0);
@@ -45,6 +45,8 @@ impl Bracketed {
     }
 
     /// For the application's clock, which may run at any rate but none.
+    ///
+    /// @relation(DET-23, scope=function)
     pub fn check_application(&self, last: &Self) {
         if self.ticks != last.ticks || LAST_ADVANCE.load(Relaxed) == 0 {
             LAST_ADVANCE.store(self.after.0, Relaxed);
@@ -56,6 +58,8 @@ impl Bracketed {
 
 /// Whether the application's clock has not been seen to advance for too long. If it stands, so does the time by
 /// which the collector would be late, so the status asks this too.
+///
+/// @relation(DET-23, scope=function)
 pub(crate) fn stands_still() -> bool {
     may_not_pause() && has_stood_until(platform::monotonic())
 }

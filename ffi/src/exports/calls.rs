@@ -123,7 +123,7 @@ extern "C" fn rangekeeper_state_of(name: Option<Narrow>, domain: Option<Narrow>)
     state.map_or(ERROR_ARGUMENT, c_int::from)
 }
 
-/// @relation(MEM-9, DET-21, scope=function)
+/// @relation(MEM-9, MEM-13, DET-21, scope=function)
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rangekeeper_get_budget_state(index: u32, state: *mut BudgetState) -> c_int {
     // SAFETY: the header asks for null, or for a struct that begins with its size.

@@ -18,8 +18,6 @@ use rangekeeper_core::record::Origin;
 pub static HARVESTER_IS_IDLE: AtomicBool = AtomicBool::new(false);
 
 /// Bit 0: the library is on. Bit 1: it is recording. Bit 2: it has a configuration.
-///
-/// @relation(DATA-29, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_state() -> u8 {
     let is_configured = || RECORDER.names.rules.configuration().is_some();
@@ -31,8 +29,6 @@ extern "C" fn rangekeeper_internal_gpu_state() -> u8 {
 }
 
 /// Gives the configuration's skip, one-in, at-most and wait, and returns its kernel patterns.
-///
-/// @relation(DATA-29, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_selection(numbers: &mut [u64; 4]) -> *const u8 {
     let Some(Configuration { kernels, settings: it, .. }) = RECORDER.names.rules.configuration()
@@ -43,7 +39,6 @@ extern "C" fn rangekeeper_internal_gpu_selection(numbers: &mut [u64; 4]) -> *con
     RECORDER.names.string((*kernels).into()).map_or(core::ptr::null(), StoredName::as_ptr)
 }
 
-/// @relation(DATA-29, scope=function)
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rangekeeper_internal_gpu_row(
     kind: Kind,
@@ -63,7 +58,6 @@ unsafe extern "C" fn rangekeeper_internal_gpu_row(
     (if row == RangeId::OVERFLOW { RangeId::TABLE_FULL } else { row }).0
 }
 
-/// @relation(DATA-29, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_name(row: u16, length: &mut usize) -> *const u8 {
     let name = RECORDER.names.text_of(RangeId(row));
@@ -78,16 +72,12 @@ fn current(row: u16) -> RangeId {
 }
 
 /// Whether a launch may take the event pairs that are kept for work with a budget.
-///
-/// @relation(DET-20, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_may_take_reserve(row: u16) -> bool {
     !RECORDER.names.rules.has_gpu_budgets() || RECORDER.names.rules.supervises(current(row))
 }
 
 /// For a launch that goes untimed, other than by selection.
-///
-/// @relation(DET-10, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_untimed(row: u16) {
     if RECORDER.names.rules.supervises(current(row)) {
@@ -95,15 +85,12 @@ extern "C" fn rangekeeper_internal_gpu_untimed(row: u16) {
     }
 }
 
-/// @relation(DET-26, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_harvest_done() {
     RECORDER.launches.count_harvest();
 }
 
 /// The count is exact also for a thread without a lane.
-///
-/// @relation(DATA-29, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_launched(
     row: u16,
@@ -125,7 +112,6 @@ extern "C" fn rangekeeper_internal_gpu_launched(
     }
 }
 
-/// @relation(DATA-29, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_harvested(origin: &Origin, nanos: u64) {
     if with_thread(|thread| thread.harvested(origin, nanos)).is_err() {
@@ -135,8 +121,6 @@ extern "C" fn rangekeeper_internal_gpu_harvested(origin: &Origin, nanos: u64) {
 }
 
 /// A time that is lost may be any of those that are awaited.
-///
-/// @relation(DATA-29, DET-10, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_count(counter: Health, amount: u64) {
     if counter == Health::GpuTimesLost && amount != 0 && RECORDER.launches.awaits_any() {
@@ -145,7 +129,6 @@ extern "C" fn rangekeeper_internal_gpu_count(counter: Health, amount: u64) {
     RECORDER.health.add(counter, amount);
 }
 
-/// @relation(DATA-29, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_gpu_error(code: u32) {
     let key = RowKey::new(Kind::Mark, DomainId::DEFAULT, StringId::NONE);

@@ -1,7 +1,5 @@
 //! Fills the function tables that NVIDIA's headers keep in each executable and shared library.
 //! It runs at a module's first NVTX call, and with older headers on several threads at once.
-//!
-//! @relation(FLOW-2, scope=file)
 
 use super::symbols;
 use crate::nvtx::naming::is_on;
@@ -27,7 +25,7 @@ struct Callbacks {
 
 /// Returning 0 makes NVIDIA's header skip every call, as it does without a tool.
 ///
-/// @relation(DATA-1, scope=function)
+/// @relation(FLOW-2, DATA-1, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_inject(
     get_table: Option<extern "C" fn(u32) -> Option<&'static Callbacks>>,
@@ -63,7 +61,7 @@ struct Segment {
     slots: *const Slot,
 }
 
-/// @relation(DATA-20, scope=function)
+/// @relation(FLOW-2, DATA-20, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_internal_inject_extension(extension: Option<&Extension>) -> c_int {
     let Some(extension) = extension.filter(|_| is_on()) else { return 0 };
@@ -81,6 +79,7 @@ extern "C" fn rangekeeper_internal_inject_extension(extension: Option<&Extension
     1
 }
 
+/// @relation(MEM-13, scope=function)
 fn fill<'a>(count: usize, functions: Functions, slot: impl Fn(usize) -> Option<&'a Slot>) {
     for id in 0..count.min(SLOTS) {
         if let Some((function, slot)) =

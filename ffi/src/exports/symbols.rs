@@ -1,6 +1,4 @@
 //! Which function serves each NVTX call: as a real symbol, and in a slot of a hook table.
-//!
-//! @relation(MEM-11, FLOW-2, scope=file)
 
 use crate::exports::payloads;
 use crate::foreign::text::{Narrow, Wide};

@@ -1,7 +1,5 @@
 //! The application's functions. Only the application makes these values, by passing them in, and
 //! rangekeeper.h asks that each stay callable. None of them gets to change errno.
-//!
-//! @relation(FLOW-3, DET-7, scope=file)
 
 use crate::convention::{Versioned, keeping_errno};
 use crate::state::RECORDER;
@@ -16,6 +14,7 @@ use rangekeeper_core::model::{Alarm, Rule, alarm, scope};
 pub struct ReadClock(pub extern "C" fn() -> u64);
 
 impl ReadClock {
+    /// @relation(FLOW-3, scope=function)
     pub fn read(self) -> u64 {
         keeping_errno(|| self.0())
     }
@@ -76,6 +75,7 @@ pub(crate) type RecoveryFunction = extern "C" fn(context: usize, state: &BudgetS
 pub(crate) struct Recovery(pub Option<RecoveryFunction>, pub usize);
 
 impl Recovery {
+    /// @relation(FLOW-3, scope=function)
     pub fn tell(self, state: &BudgetState) {
         if let Some(on_recovery) = self.0 {
             keeping_errno(|| on_recovery(self.1, state));
@@ -110,6 +110,7 @@ impl Handlers {
         self.on_alarm.is_some()
     }
 
+    /// @relation(FLOW-3, DET-7, scope=function)
     pub fn raise(&self, alarm: &Alarm, start_ns: u64) {
         let Some(on_alarm) = self.on_alarm else { return };
         let [domain, name] = c_names(RECORDER.names.of_alarm(alarm));
@@ -137,6 +138,7 @@ impl Handlers {
         keeping_errno(|| on_alarm(self.context, &it));
     }
 
+    /// @relation(FLOW-3, DET-29, scope=function)
     pub fn polled(&self, status: impl FnOnce() -> u32) {
         if let Some(on_poll) = self.on_poll {
             keeping_errno(|| on_poll(self.context, status()));
@@ -151,6 +153,7 @@ pub type SinkFunction = extern "C" fn(context: usize, frame: *const u8, size: us
 pub struct Sink(pub SinkFunction, pub usize);
 
 impl Sink {
+    /// @relation(FLOW-3, scope=function)
     pub fn takes(self, frame: &[u8]) -> bool {
         keeping_errno(|| self.0(self.1, frame.as_ptr(), frame.len())) == 0
     }

@@ -1,6 +1,4 @@
 //! What the strict library and the self-starter each do in their own way.
-//!
-//! @relation(FLOW-5, scope=file)
 
 use rangekeeper_core::model::Name;
 

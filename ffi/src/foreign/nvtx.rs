@@ -1,6 +1,4 @@
 //! NVTX's structs, where another field says what a pointer leads to, or how far.
-//!
-//! @relation(MEM-10, FLOW-2, scope=file)
 
 use super::text::{Narrow, Wide, narrow_name, wide_name};
 use core::ffi::c_void;
@@ -27,6 +25,8 @@ impl<T> Counted<T> {
     }
 
     /// Its first values, or `None` for a null pointer or a count that no object can have.
+    ///
+    /// @relation(MEM-10, FLOW-2, scope=function)
     pub fn up_to(&self, limit: usize) -> Option<&[T]> {
         let count = self.count.min(limit);
         let is_readable = !self.first.is_null() && count.cast_signed() >= 0;
@@ -69,6 +69,7 @@ pub enum Message {
 }
 
 impl Attributes {
+    /// @relation(MEM-8, scope=function)
     #[inline(always)]
     pub fn message(&self) -> Message {
         match self.message_type {
@@ -104,6 +105,8 @@ impl Payload {
     }
 
     /// Its bytes up to the end of an entry of its schema, or as many of them as there are.
+    ///
+    /// @relation(MEM-10, scope=function)
     pub fn up_to(&self, end: usize) -> &[u8] {
         let length = if self.is_null() { return &[] } else { self.size.min(end) };
         // SAFETY: the payload has this many bytes: by its size or, if it leaves that open, by its schema.
@@ -111,12 +114,16 @@ impl Payload {
     }
 
     /// The pointer or handle that its schema has at `offset`.
+    ///
+    /// @relation(MEM-10, scope=function)
     pub fn word(&self, offset: usize) -> Option<usize> {
         let bytes = self.up_to(offset.saturating_add(size_of::<usize>())).get(offset..)?;
         bytes.first_chunk().copied().map(usize::from_ne_bytes)
     }
 
     /// The string that its schema has at `offset`, or behind a pointer there, of `limit` units at most.
+    ///
+    /// @relation(MEM-10, scope=function)
     pub fn text(&self, offset: usize, wide: bool, indirect: bool, limit: usize) -> Option<Name> {
         let (text, bytes) = match indirect {
             true => {
@@ -206,6 +213,7 @@ pub struct Regions {
 }
 
 impl Regions {
+    /// @relation(MEM-13, scope=function)
     pub fn give_handles(&self, handle: usize) {
         for index in 0..if self.handles.is_null() { 0 } else { self.count.min(REGION_HANDLES) } {
             // SAFETY: NVTX asks for space for one handle a region, or null.

@@ -1,7 +1,5 @@
 //! C strings of the application. Nothing past the aligned 16 bytes with a terminating zero is read, and nothing past what
 //! tells names apart.
-//!
-//! @relation(MEM-6, scope=file)
 
 use crate::platform;
 use core::ffi::c_char;
@@ -30,6 +28,8 @@ impl Narrow {
     }
 
     /// Its first bytes, up to so many.
+    ///
+    /// @relation(MEM-6, scope=function)
     pub fn bytes(&self, limit: usize) -> &[u8] {
         let text = self.0.as_ptr();
         // SAFETY: it ends at its zero.
@@ -62,6 +62,8 @@ impl Text for Narrow {
 
 /// # Safety
 /// `text` is readable up to its first zero, or for `limit` bytes.
+///
+/// @relation(MEM-6, scope=function)
 pub unsafe fn narrow_name(text: *const c_char, limit: usize) -> Name {
     // SAFETY: as the caller promises.
     Name::new(unsafe {
@@ -99,6 +101,7 @@ impl Text for Wide {
         &[]
     }
 
+    /// @relation(MEM-6, scope=function)
     #[inline(always)]
     fn spells(self, name: Spelling<'_>) -> bool {
         // SAFETY: this could pass the zero; every unit before matched a byte, and none of those is zero.
@@ -112,6 +115,8 @@ impl Text for Wide {
 ///
 /// # Safety
 /// `text` is readable up to its first zero, or for `limit` units.
+///
+/// @relation(MEM-6, scope=function)
 #[inline(never)]
 pub unsafe fn wide_name(text: *const u32, limit: usize) -> Name {
     // SAFETY: this could pass the end; reading stops at the zero and at the limit.

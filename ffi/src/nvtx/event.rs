@@ -1,6 +1,4 @@
 //! The ways in which a call describes a range or a mark, and how each leads to a row.
-//!
-//! @relation(FLOW-2, DATA-12, scope=file)
 
 use super::extension::payload::Contents;
 use super::handle::Handle;
@@ -181,6 +179,7 @@ impl Described<'_> {
 }
 
 impl Event for Described<'_> {
+    /// @relation(FLOW-2, DATA-12, scope=function)
     #[inline(always)]
     fn resolve(&self, at: Where, thread: &mut Thread) -> (Named, Value) {
         match self.0 {
@@ -190,6 +189,7 @@ impl Event for Described<'_> {
         }
     }
 
+    /// @relation(DET-10, scope=function)
     #[inline(never)]
     fn may_have_budget(&self, key: RowKey) -> bool {
         self.0.is_some_and(|it| match it.message() {
@@ -226,6 +226,8 @@ impl Attributes {
     }
 
     /// The narrow types are at the union's start, which is its low half.
+    ///
+    /// @relation(DATA-20, DET-24, scope=function)
     #[inline(always)]
     fn number(&self) -> Value {
         let (wide, narrow) = (self.payload, self.payload as u32);

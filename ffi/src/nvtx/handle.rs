@@ -3,8 +3,6 @@
 //! A process may hold several runtimes, in plugins that cannot see each other, and the C++ wrapper's
 //! inline statics carry handles from one to the next. With the offset, a foreign handle is an unknown
 //! one, which is counted, and not the number of somebody else's name. None is ever read through.
-//!
-//! @relation(MEM-8, scope=file)
 
 use crate::state::RECORDER;
 use rangekeeper_core::model::{DomainId, Health};
@@ -33,12 +31,15 @@ impl Handle {
         self.0.wrapping_sub(offset())
     }
 
+    /// @relation(MEM-8, scope=function)
     #[inline(always)]
     pub fn known_domain(self) -> Option<DomainId> {
         DomainId::from_handle(if self == Self::NULL { 0 } else { self.number() })
     }
 
     /// An unknown handle is counted.
+    ///
+    /// @relation(MEM-8, scope=function)
     #[inline(always)]
     pub fn domain(self) -> DomainId {
         self.known_domain().unwrap_or_else(|| self.other_domain())

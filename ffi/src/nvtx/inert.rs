@@ -1,6 +1,4 @@
 //! Calls that carry nothing to measure.
-//!
-//! @relation(FLOW-2, scope=file)
 
 use super::handle::Handle;
 use super::naming::is_on;

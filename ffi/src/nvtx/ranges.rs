@@ -18,6 +18,8 @@ use rangekeeper_core::record::{Known, Place, Text, Thread, UNRECORDED_START};
 const NO_PUSH_POP_TRACKING: c_int = -2;
 
 /// While we record, a push never looks like an error: callers would skip its pop.
+///
+/// @relation(FLOW-12, scope=function)
 #[inline(always)]
 fn level_without_lane(refusal: Refusal) -> c_int {
     if refusal == Refusal::Off { NO_PUSH_POP_TRACKING } else { 0 }
@@ -31,6 +33,8 @@ fn unless_off(call: impl FnOnce() -> c_int) -> c_int {
 
 /// `None` while recording is off. A range with a budget is then kept without its row, so that the status
 /// can tell that it is open and not supervised.
+///
+/// @relation(DET-16, scope=function)
 #[inline(always)]
 fn resolve(event: &dyn Event, at: Where, thread: &mut Thread) -> Option<(Named, Value)> {
     let (is_on, rules) = (RECORDER.is_recording(), &RECORDER.names.rules);
@@ -47,6 +51,8 @@ fn resolve(event: &dyn Event, at: Where, thread: &mut Thread) -> Option<(Named, 
 type Begin = fn(&mut Thread, DomainId, Option<&(Named, Value)>) -> u64;
 
 /// Like `with_thread`, for a call that begins an instance.
+///
+/// @relation(DET-10, scope=function)
 #[inline(never)]
 fn beginning(kind: Kind, handle: Handle, event: &dyn Event, begin: Begin) -> Result<u64, Refusal> {
     let result = with_thread(|thread| {
@@ -65,7 +71,7 @@ fn quickly<R>(work: impl FnOnce(&mut Thread) -> Option<R>) -> Option<R> {
     work(&mut Call::if_quick()?.thread)
 }
 
-/// @relation(FLOW-12, DATA-1, scope=function)
+/// @relation(TIME-11, FLOW-12, DATA-1, scope=function)
 #[inline(always)]
 pub fn push_text<T: Text>(domain: Handle, event: Spelled<T>) -> c_int {
     let Some(call) = Call::if_quick() else { return unless_off(|| push_other(event, domain)) };
@@ -112,6 +118,8 @@ pub fn push_any(domain: Handle, event: &dyn Event) -> c_int {
 }
 
 /// Each way that declines jumps to the next, so that none needs the registers of another.
+///
+/// @relation(TIME-11, scope=function)
 #[inline(always)]
 fn pop(domain: DomainId) -> c_int {
     let Some(mut call) = Call::if_quick() else {

@@ -1,6 +1,4 @@
 //! The recorder's rows and strings, as the NVTX calls need them. Each function counts what it loses.
-//!
-//! @relation(DATA-12, DATA-13, scope=file)
 
 use crate::foreign::text::Narrow;
 use crate::state::RECORDER;
@@ -8,11 +6,13 @@ use rangekeeper_core::model::{DomainId, Health, Kind, Name, Named, RowKey, Strin
 use rangekeeper_core::names::UNNAMED;
 use rangekeeper_core::record::{Text, Thread};
 
+/// @relation(DATA-12, scope=function)
 #[inline(always)]
 pub fn key_of(kind: Kind, domain: DomainId, category: u32) -> RowKey {
     RowKey::new(kind, domain, RECORDER.names.category(domain, category))
 }
 
+/// @relation(FLOW-2, scope=function)
 #[cold]
 #[inline(never)]
 pub fn unnamed_row(key: RowKey, is_mistake: bool) -> Named {

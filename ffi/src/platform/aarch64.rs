@@ -1,10 +1,9 @@
 //! The generic timer, the thread's word, comparing texts, and exported jumps.
-//!
-//! @relation(MEM-11, TIME-4, FLOW-13, scope=file)
 
 use core::arch::asm;
 use rangekeeper_core::model::Ticks;
 
+/// @relation(TIME-4, DATA-10, scope=function)
 #[inline(always)]
 pub fn cycle_counter() -> Ticks {
     let ticks;
@@ -53,6 +52,8 @@ pub const BITS_PER_BYTE: u32 = 4;
 ///
 /// # Safety
 /// Sixteen bytes can be read at both places.
+///
+/// @relation(MEM-6, scope=function)
 #[inline(always)]
 pub unsafe fn differences(block: usize, distance: usize) -> Differences {
     let equal: u64;

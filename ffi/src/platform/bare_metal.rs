@@ -1,6 +1,4 @@
 //! No operating system. The firmware supplies the functions of rangekeeper_port.h.
-//!
-//! @relation(TIME-10, scope=file)
 
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::AtomicPtr;
@@ -23,6 +21,7 @@ pub(crate) const CAN_FORK: bool = false;
 static COUNTER: Extended = Extended::new();
 static WORDS: Words<LANES> = Words::new();
 
+/// @relation(DATA-9, scope=function)
 pub(crate) fn cycle_counter() -> Ticks {
     COUNTER.read(|| rangekeeper_port_ticks())
 }
@@ -97,6 +96,8 @@ impl ExitKey {
 ///
 /// # Safety
 /// `text` is readable up to its first zero, or for `limit` bytes.
+///
+/// @relation(MEM-6, scope=function)
 pub(crate) unsafe fn text_length(text: *const c_char, limit: usize) -> usize {
     // SAFETY: this could pass the end; reading stops at the zero and at the limit.
     (0..limit).take_while(|index| unsafe { *text.add(*index) } != 0).count()

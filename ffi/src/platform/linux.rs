@@ -1,6 +1,4 @@
 //! What Linux has beyond POSIX.
-//!
-//! @relation(DATA-5, scope=file)
 
 use core::arch::global_asm;
 use rangekeeper_core::model::Name;
@@ -27,6 +25,8 @@ pub fn thread_id() -> u32 {
 }
 
 /// The calling thread's.
+///
+/// @relation(DATA-5, scope=function)
 pub(crate) fn thread_name() -> Option<Name> {
     let mut bytes = [0_u8; 16];
     // SAFETY: it writes 16 bytes.
@@ -39,6 +39,8 @@ pub(crate) fn has_own_word() -> bool {
 }
 
 /// In a forked child. The other threads' words went with them.
+///
+/// @relation(FLOW-7, scope=function)
 pub(crate) fn forget_words() {
     super::thread_word().store(core::ptr::null_mut(), core::sync::atomic::Ordering::SeqCst);
 }

@@ -1,6 +1,4 @@
 //! What the kernel tells a process about its executable. No file is opened for it.
-//!
-//! @relation(FLOW-5, DATA-26, scope=file)
 
 use core::ffi::{CStr, c_char, c_ulong};
 use core::ptr::{self, NonNull};
@@ -14,6 +12,8 @@ fn auxiliary<T>(entry: c_ulong) -> *const T {
 }
 
 /// The path that was executed.
+///
+/// @relation(FLOW-5, DATA-26, scope=function)
 #[inline(never)]
 pub fn path() -> Name {
     let path = auxiliary::<c_char>(libc::AT_EXECFN);
@@ -73,6 +73,8 @@ pub fn note(owner: &[u8], kind: u32) -> Option<&'static [u8]> {
 }
 
 /// The GNU build id in hexadecimal, or nothing.
+///
+/// @relation(FLOW-5, DATA-26, scope=function)
 pub(crate) fn build_id() -> Name {
     const NT_GNU_BUILD_ID: u32 = 3;
     let mut text = Name::EMPTY;

@@ -1,6 +1,4 @@
 //! What it takes to end a run in a signal handler, on Linux.
-//!
-//! @relation(DATA-32, scope=file)
 
 use core::ffi::c_int;
 use core::sync::atomic::{AtomicI32, Ordering};
@@ -12,6 +10,8 @@ pub(crate) fn number_on_linux(signal: c_int) -> Option<u8> {
 }
 
 /// `None` is the default action.
+///
+/// @relation(FLOW-4, DATA-32, scope=function)
 #[inline(never)]
 pub fn handle(signal: c_int, handler: Option<extern "C" fn(c_int)>) {
     // SAFETY: zeros are a valid action, and the call only reads it.
@@ -29,6 +29,8 @@ pub(crate) fn raise(signal: c_int) {
 }
 
 /// To the process, because this thread may be gone by then. Says whether it will be sent.
+///
+/// @relation(DATA-32, scope=function)
 pub(crate) fn send_after(signal: c_int, delay: Nanos) -> bool {
     /// One more than the kernel's id of the last timer.
     static LAST: AtomicI32 = AtomicI32::new(0);

@@ -1,6 +1,4 @@
 //! What QNX has beyond POSIX. It compiles, and has never run.
-//!
-//! @relation(DATA-5, scope=file)
 
 use core::sync::atomic::AtomicPtr;
 use super::libc;

@@ -1,7 +1,5 @@
 //! The part of QNX's C library that we call, which is the same in 7.1 and 8 on a 64-bit processor.
 //! The `libc` crate does not compile for QNX 8 with this Rust.
-//!
-//! @relation(FLOW-3, scope=file)
 #![allow(non_camel_case_types, reason = "they stand in for that crate's")]
 
 use core::ffi::{c_char, c_int, c_long, c_void};

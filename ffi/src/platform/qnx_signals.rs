@@ -1,6 +1,4 @@
 //! What it takes to end a run in a signal handler, on QNX. It compiles, and has never run.
-//!
-//! @relation(DATA-32, scope=file)
 
 use super::libc;
 use core::ffi::c_int;
@@ -19,6 +17,8 @@ pub(crate) fn number_on_linux(signal: c_int) -> Option<u8> {
 }
 
 /// `None` is the default action.
+///
+/// @relation(FLOW-4, DATA-32, scope=function)
 pub fn handle(signal: c_int, handler: Option<extern "C" fn(c_int)>) {
     // SAFETY: it only stores the handler.
     unsafe { libc::signal(signal, handler) };

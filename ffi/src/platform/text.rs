@@ -1,6 +1,4 @@
 //! Whether a C string is a row's name. With vector instructions, one pass compares it and finds its end.
-//!
-//! @relation(MEM-6, scope=file)
 
 core::cfg_select! {
     target_arch = "arm" => { pub(crate) use by_bytes as is_same_text; }
@@ -9,6 +7,8 @@ core::cfg_select! {
 
 /// # Safety
 /// `text` is a C string, and `name` has no zero in it.
+///
+/// @relation(MEM-6, scope=function)
 #[cfg(any(test, target_arch = "arm"))]
 pub(crate) unsafe fn by_bytes(text: *const u8, name: &[u8]) -> bool {
     // SAFETY: this could pass the end; every byte before has matched, and none of those is zero.
@@ -20,6 +20,8 @@ pub(crate) unsafe fn by_bytes(text: *const u8, name: &[u8]) -> bool {
 ///
 /// # Safety
 /// `text` is a C string, and `name` is a `Spelling`'s.
+///
+/// @relation(MEM-6, scope=function)
 #[cfg(not(target_arch = "arm"))]
 #[inline(always)]
 pub(crate) unsafe fn by_blocks(text: *const u8, name: &[u8]) -> bool {
@@ -56,6 +58,8 @@ pub(crate) unsafe fn by_blocks(text: *const u8, name: &[u8]) -> bool {
 #[cfg(all(test, unix))]
 #[allow(clippy::indexing_slicing, reason = "a test may panic")]
 mod tests {
+    use rangekeeper_core::limits::NAME_BYTES;
+
     use super::*;
 
     /// The texts lie at both edges of a page between two that cannot be read.
@@ -70,13 +74,17 @@ mod tests {
             assert_eq!(libc::mprotect(first, size, libc::PROT_READ | libc::PROT_WRITE), 0);
             core::slice::from_raw_parts_mut(first.cast::<u8>(), size)
         };
-        for (length, own_length, skew) in
-            (0..50 * 50 * 32).map(|it| (it % 50, it / 50 % 50, it / 2500))
-        {
-            let mut stored = [b'n'; 128];
+        // Every pair of short lengths, and each longer name beside texts that end a byte or a block off.
+        let short = (0..50 * 50).map(|it| (it % 50, it / 50));
+        let long =
+            (50..=NAME_BYTES).flat_map(|it| [0, 15, 16, 17, 32].map(|by| (it, it + by - 16)));
+        let cases = short.chain(long).flat_map(|lengths| (0..32).map(move |skew| (lengths, skew)));
+        for ((length, own_length), skew) in cases {
+            let mut stored = [b'n'; NAME_BYTES + 33];
             stored[16 + length] = 0;
             let at = if skew < 16 { skew } else { page.len() - own_length - 1 - skew % 16 };
-            for wrong in (0..own_length).filter(|_| own_length == length).map(Some).chain([None]) {
+            let places = (0..own_length).rev().step_by(if length < 50 { 1 } else { 47 });
+            for wrong in places.filter(|_| own_length == length).map(Some).chain([None]) {
                 page[at..at + own_length].fill(b'n');
                 page[at + own_length] = 0;
                 wrong.inspect(|wrong| page[at + wrong] = 0xEE);

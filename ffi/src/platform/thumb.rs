@@ -1,6 +1,4 @@
 //! Exported jumps. The firmware supplies the counter.
-//!
-//! @relation(MEM-11, scope=file)
 
 macro_rules! jump {
     ($name:ident) => {

@@ -1,6 +1,4 @@
 //! The threads' words, where threads have small numbers and no thread-local storage.
-//!
-//! @relation(TIME-4, scope=file)
 
 use core::ptr;
 use core::sync::atomic::{AtomicPtr, Ordering};

@@ -1,10 +1,9 @@
 //! The cycle counter, the thread's word, comparing texts, and exported jumps.
-//!
-//! @relation(MEM-11, TIME-4, FLOW-13, scope=file)
 
 use core::arch::x86_64::{__cpuid, _mm_lfence, _rdtsc};
 use rangekeeper_core::model::Ticks;
 
+/// @relation(TIME-4, scope=function)
 #[inline(always)]
 pub fn cycle_counter() -> Ticks {
     // SAFETY: every x86-64 processor has the instruction.
@@ -12,6 +11,8 @@ pub fn cycle_counter() -> Ticks {
 }
 
 /// After all earlier instructions have been carried out.
+///
+/// @relation(DATA-10, scope=function)
 #[inline(always)]
 pub fn ordered_cycle_counter() -> Ticks {
     // SAFETY: every x86-64 processor has the instruction.
@@ -29,6 +30,8 @@ pub fn cycle_counter_is_invariant() -> bool {
 ///
 /// It is reached through a TLS descriptor, which the linker turns into a constant in an executable.
 /// The initial-exec model would be as quick, but can keep a plugin from loading.
+///
+/// @relation(TIME-4, scope=function)
 #[cfg(target_os = "linux")]
 #[inline(always)]
 pub fn thread_word() -> &'static core::sync::atomic::AtomicPtr<()> {
@@ -58,6 +61,8 @@ pub const BITS_PER_BYTE: u32 = 1;
 ///
 /// # Safety
 /// Sixteen bytes can be read at both places, and `block` is aligned to that.
+///
+/// @relation(MEM-6, scope=function)
 #[inline(always)]
 pub unsafe fn differences(block: usize, distance: usize) -> Differences {
     let equal: u32;

@@ -1,6 +1,4 @@
 //! What the archive for C firmware has, and a Rust firmware brings itself.
-//!
-//! @relation(TIME-10, scope=file)
 
 // SAFETY: these are the signatures of rangekeeper_port.h.
 unsafe extern "C" {
@@ -13,12 +11,14 @@ critical_section::set_impl!(Port);
 
 // SAFETY: rangekeeper_port.h asks of the two functions what this trait does.
 unsafe impl critical_section::Impl for Port {
+    /// @relation(TIME-10, scope=function)
     unsafe fn acquire() -> u32 {
         // SAFETY: the crate pairs each call with a release.
         unsafe { rangekeeper_port_enter_critical() }
     }
 
     // SAFETY: the caller gives the state of the matching `acquire`.
+    /// @relation(TIME-10, scope=function)
     unsafe fn release(state: u32) {
         // SAFETY: the state is that of the matching call above.
         unsafe { rangekeeper_port_leave_critical(state) }
@@ -27,6 +27,8 @@ unsafe impl critical_section::Impl for Port {
 
 /// Optimised for size, the code keeps checks that can never fail. The same source, optimised for
 /// speed, has been shown to reach no panic before this is built.
+///
+/// @relation(FLOW-1, scope=function)
 #[cfg(feature = "proven")]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {

@@ -16,6 +16,8 @@ use serde_json::json;
 use crate::{root, work_dir};
 use measure::{Criterion, Evidence, coverage, mutation, sanitizers, supply, tests};
 use trace::Trace;
+use trace::evidence::Run;
+use trace::links::Links;
 use trace::results::Results;
 use trace::sdoc::Kind;
 
@@ -47,7 +49,9 @@ impl Options {
 pub fn check_trace(log: &Path) -> Result<()> {
     let text = fs::read(log).with_context(|| format!("cannot read {}", log.display()))?;
     let trace = Trace::read(&root())?;
-    let findings = trace::gate::findings(&trace, &Results::read(&String::from_utf8_lossy(&text)));
+    let (results, links) =
+        (&Results::read(&String::from_utf8_lossy(&text)), &Links::of_this_checkout());
+    let findings = trace::gate::findings(&trace, &Run { results, links });
     ensure!(findings.is_empty(), "the trace has gaps:\n{}", findings.join("\n"));
     let count = trace.all(Kind::Requirement).count();
     println!("Each of {count} requirements has code, and tests that passed.");
@@ -66,11 +70,12 @@ pub fn cert(options: &Options) -> Result<ExitCode> {
         counts.and_then(|counts| coverage::judge(&trace, &counts, &coverage::exceptions()?));
     let log = options.run(Step::Tests, || tests::run_traced(&trace, &logs));
     let results = Results::read(log.as_deref().unwrap_or_default());
+    let run = &Run { results: &results, links: &Links::of_this_checkout() };
     let log = || log.as_deref().map_err(|error| anyhow!("{error:#}"));
     let sanitized = options.run(Step::Sanitizers, || sanitizers::measure(&logs));
     let exported = options.run(Step::Strictdoc, || strictdoc::export(&trace, &out));
     let criteria = [
-        ("traceability", "Every requirement has code and tests that passed, and every public function a requirement", log().map(|_| tests::traceability(&trace, &results))),
+        ("traceability", "Every requirement has code and tests that passed, and every function a reason to be there", log().map(|_| tests::traceability(&trace, run))),
         ("cost", "The cost proofs pass", log().map(tests::cost)),
         ("sanitizers", "The C tests pass under the sanitizers", sanitized),
         ("coverage", "Every line and branch is run, or has a reason", covered),
@@ -88,8 +93,8 @@ pub fn cert(options: &Options) -> Result<ExitCode> {
         "criteria": Vec::from_iter(criteria.iter().map(|it| it.json(&stamp.target))),
     });
     fs::write(out.join("summary.json"), format!("{summary:#}\n"))?;
-    let (trace, results, stamp, uncovered) = (&trace, &results, &stamp, &uncovered);
-    site::write(&out, &site::Contents { trace, results, stamp, criteria: &criteria, uncovered })?;
+    let (trace, stamp, uncovered) = (&trace, &stamp, &uncovered);
+    site::write(&out, &site::Contents { trace, run, stamp, criteria: &criteria, uncovered })?;
     for it in &criteria {
         println!("{:8} {}: {}", it.verdict(), it.id, it.evidence.finding);
     }

@@ -1,6 +1,4 @@
 //! The space in the frame queue that one step of a closing window may need.
-//!
-//! @relation(TIME-6, scope=file)
 
 use crate::collect::histogram::{FULL_SLICE_BYTES, MOST_BYTES};
 use crate::frame::records::{Counter, Row, SLICE_BYTES, Text, ThreadReading};
@@ -65,6 +63,7 @@ impl Packing {
     /// The frame in the making has no space left.
     const FULL: Self = Self { completed: 0, space: 0 };
 
+    /// @relation(TIME-6, scope=function)
     const fn records(mut self, mut count: usize, bytes: usize) -> Self {
         while count > 0 {
             if bytes > self.space {

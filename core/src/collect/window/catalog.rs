@@ -1,6 +1,4 @@
 //! Sends each name when the log first needs it, and again in each round of the rotation.
-//!
-//! @relation(DATA-25, scope=file)
 
 use crate::frame::outbox::Outbox;
 use crate::frame::records::{Record, Row, space};
@@ -61,6 +59,7 @@ impl Catalog {
         self.string(worst.thread_name, names, out);
     }
 
+    /// @relation(DATA-25, scope=function)
     pub fn describe(&mut self, id: RangeId, names: &Names, out: &mut Outbox<'_>) {
         let row = id.0;
         let Some((key, name)) = names.row(id) else {
@@ -83,6 +82,8 @@ impl Catalog {
     }
 
     /// Sends one of the run's items if it exists, and is new or to be repeated. Returns the next.
+    ///
+    /// @relation(DATA-25, DATA-26, scope=function)
     pub fn run_item(
         &mut self,
         index: usize,

@@ -1,6 +1,4 @@
 //! Writes what the flight recorder has handed over.
-//!
-//! @relation(DET-17, scope=file)
 
 use super::catalog::Catalog;
 use crate::frame::outbox::Outbox;
@@ -15,6 +13,8 @@ use crate::supervise::flight::{Head, Item, KeptSpan, Outgoing, Subject};
 pub type ReadThread = fn(&Subject, &mut dyn FnMut(&ThreadReading));
 
 /// Writes one item, or drops it if there is no space to spare. Says whether there was one.
+///
+/// @relation(DET-17, scope=function)
 pub(super) fn write_next(
     outgoing: &mut Outgoing,
     has_space: bool,
@@ -32,6 +32,7 @@ pub(super) fn write_next(
     true
 }
 
+/// @relation(DET-17, scope=function)
 #[inline(always)]
 pub(super) fn write(
     item: Item,

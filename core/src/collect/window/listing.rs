@@ -1,6 +1,4 @@
 //! Lists the ranges that are open when a window closes, so that a log which just stops shows where.
-//!
-//! @relation(DET-18, scope=file)
 
 use super::catalog::Catalog;
 use crate::frame::outbox::Outbox;
@@ -31,6 +29,8 @@ impl Listing {
     }
 
     /// Lists one range, and says whether there was one.
+    ///
+    /// @relation(DET-18, scope=function)
     #[inline(never)]
     pub fn step(
         &mut self,

@@ -6,8 +6,6 @@
 //! the row's figures.
 //!
 //! **Callers.** The collector, which takes a step only if the frame queue has space for it, or frames may be dropped.
-//!
-//! @relation(TIME-6, scope=file)
 
 mod capacity;
 mod catalog;
@@ -121,6 +119,8 @@ impl Closing {
     }
 
     /// Takes one step, and says whether it was the window's last.
+    ///
+    /// @relation(TIME-6, DATA-27, scope=function)
     pub fn step(&mut self, ledger: &mut Ledger, recorder: &Recorder, out: &mut Outbox<'_>) -> bool {
         let (names, now) = (&recorder.names, &self.moment);
         // Incidents leave half of the frame queue to statistics.
@@ -187,6 +187,8 @@ impl Closing {
 }
 
 /// `end` is 0 if more is to follow.
+///
+/// @relation(DATA-13, scope=function)
 fn conclude(end: u8, recorder: &Recorder, out: &mut Outbox<'_>) {
     for (number, value) in recorder.health.non_zero() {
         out.send(&Record::Health(Counter { number, value }));
@@ -223,6 +225,8 @@ impl Ledger {
     }
 
     /// A parent may have no figures yet, and so be unknown to the log.
+    ///
+    /// @relation(DATA-34, scope=function)
     fn send_calls(
         calls: &mut AllCalls,
         catalog: &mut Catalog,
@@ -252,6 +256,7 @@ impl Ledger {
         Some(id.index().wrapping_add(1))
     }
 
+    /// @relation(DET-6, scope=function)
     fn close_findings(
         &mut self,
         from: usize,

@@ -21,8 +21,6 @@ pub enum Extent {
 
 impl Ledger {
     /// It is called between windows, and takes what the flight recorder has handed over.
-    ///
-    /// @relation(DATA-33, scope=function)
     pub fn preview(
         &mut self,
         extent: Extent,

@@ -1,6 +1,4 @@
 //! Repeats names, rules and totals, so that a log which starts late or loses frames becomes whole.
-//!
-//! @relation(DATA-23, DATA-25, scope=file)
 
 use super::catalog::{Catalog, RUN_ITEMS};
 use crate::frame::outbox::Outbox;
@@ -36,6 +34,8 @@ impl Rotation {
     };
 
     /// A window repeats what its allowance pays for, and one round at most. The last one repeats all.
+    ///
+    /// @relation(DATA-25, scope=function)
     pub fn begin_window(&mut self, is_last: bool) {
         self.debt = self.debt.saturating_sub(ROTATION_BYTES);
         self.repeats_all = core::mem::take(&mut self.is_all_wanted) || is_last;
@@ -60,6 +60,8 @@ impl Rotation {
     }
 
     /// Repeats one item, and says whether the window may repeat another.
+    ///
+    /// @relation(DATA-25, scope=function)
     pub fn step(
         &mut self,
         names: &Names,

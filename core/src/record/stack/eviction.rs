@@ -1,6 +1,4 @@
 //! What becomes of pushes when the slots run out.
-//!
-//! @relation(MEM-4, DATA-17, DET-20, FLOW-12, scope=file)
 
 use super::layout::{Link, Stack};
 use crate::limits::{HAS_RULES, OPEN_PUSHES, rolled};
@@ -17,6 +15,8 @@ impl Stack {
     }
 
     /// For a push that gets no slot. Returns its level.
+    ///
+    /// @relation(FLOW-12, scope=function)
     pub fn push_evicted(&self, domain: DomainId) -> i32 {
         self.top(domain).map_or(0, |top| {
             self.cover(top.newest.get(), 1);
@@ -25,6 +25,8 @@ impl Stack {
     }
 
     /// For a domain whose last push has no slot: pops that, and returns its level.
+    ///
+    /// @relation(FLOW-12, scope=function)
     pub fn pop_evicted(&self, domain: DomainId) -> Option<i32> {
         let top = self.top(domain)?;
         let level = top.depth.get().checked_sub(1)?;
@@ -36,6 +38,8 @@ impl Stack {
     /// Gives up the oldest range of the domain that holds most slots. A domain that leaks thus pays for it,
     /// and a long range in another domain survives. Ranges that are to be kept do not count. Says whether
     /// there was any other.
+    ///
+    /// @relation(MEM-4, DATA-17, DET-20, scope=function)
     #[cold]
     #[inline(never)]
     pub fn evict(&self, is_kept: impl Fn(Tag, u64) -> bool) -> bool {

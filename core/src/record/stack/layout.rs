@@ -1,6 +1,4 @@
 //! What a stack is made of.
-//!
-//! @relation(FLOW-12, scope=file)
 
 use crate::limits::{HAS_IDS, IS_MICROCONTROLLER, OPEN_PUSHES};
 use crate::memory::Place;
@@ -58,6 +56,8 @@ pub(super) struct Slot {
 
 impl Top {
     /// Returns the level of the push.
+    ///
+    /// @relation(FLOW-12, scope=function)
     #[inline(always)]
     pub fn deepen(&self) -> i32 {
         let level = self.depth.get().cast_signed();
@@ -134,6 +134,7 @@ impl Stack {
         link.beside(&self.ids).load()
     }
 
+    /// @relation(DET-2, scope=function)
     #[inline(always)]
     pub(super) fn release(&self, slot: &Slot) {
         let offset = || core::ptr::from_ref(slot).addr().wrapping_sub(self.slots.as_ptr().addr());

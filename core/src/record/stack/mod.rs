@@ -29,8 +29,6 @@ use layout::{Link, Slot};
 
 impl Stack {
     /// The row and start of each open range, in any domain.
-    ///
-    /// @relation(DATA-29, scope=function)
     #[inline(always)]
     pub fn open_ranges(&self) -> impl Iterator<Item = (RangeId, Ticks)> {
         let mut taken = self.taken.load(Relaxed);

@@ -1,6 +1,4 @@
 //! The range that a pop closes, and the push around it.
-//!
-//! @relation(DATA-1, DATA-12, DATA-30, DET-22, FLOW-12, scope=file)
 
 use super::layout::{Link, Slot, Stack, Top};
 use crate::limits::HAS_RULES;
@@ -18,6 +16,8 @@ pub(in crate::record) struct Newest<'a> {
 
 impl Stack {
     /// The range that a pop would close, unless that has been evicted.
+    ///
+    /// @relation(DATA-15, scope=function)
     #[inline(always)]
     pub fn last_pushed(&self, domain: DomainId) -> Option<Newest<'_>> {
         self.newest(domain).filter(|it| it.link != Link::FIRST && !it.is_covered())
@@ -97,6 +97,8 @@ impl Newest<'_> {
     }
 
     /// For a range that is about to be closed, with a limit that says whether it has a budget.
+    ///
+    /// @relation(DET-22, scope=function)
     #[inline(always)]
     pub fn note_limit(&self, limit: Limit) {
         if HAS_RULES {
@@ -115,6 +117,8 @@ impl Newest<'_> {
     }
 
     /// Takes it off the stack, once its sample has been submitted, and returns its level.
+    ///
+    /// @relation(FLOW-12, scope=function)
     #[inline(always)]
     pub fn close(&self, below: &Self) -> i32 {
         self.top.newest.set(below.link);

@@ -1,6 +1,4 @@
 //! The collector's look at a stack. It reads only what is atomic.
-//!
-//! @relation(DET-2, DET-20, scope=file)
 
 use super::layout::Stack;
 use crate::model::{Sample, Tag, Ticks};
@@ -26,6 +24,8 @@ impl<'a> View<'a> {
     }
 
     /// The range at a bit of `taken`, unless it has changed meanwhile.
+    ///
+    /// @relation(DET-2, scope=function)
     pub fn look(self, bit: usize) -> Option<Sample> {
         let link = Stack::link_of(bit as u32)?;
         let slot = self.0.slot(link);

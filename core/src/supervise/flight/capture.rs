@@ -7,8 +7,6 @@
 //! otherwise as it comes. One that belongs and is not kept is counted in `left_out`.
 //!
 //! **Callers.** The flight recorder.
-//!
-//! @relation(DET-17, scope=file)
 
 use super::fault::Fault;
 use super::outgoing::{Head, Item, KeptSpan, Outgoing, Subject};
@@ -81,7 +79,6 @@ impl Capture {
         self.spans.clear();
     }
 
-    /// @relation(DATA-36, scope=function)
     pub fn subject(&self, now: &Moment) -> Option<Subject> {
         self.has_readings().then(|| Subject::new(&self.sample, self.earlier.ago_ns, now))
     }
@@ -113,6 +110,8 @@ impl Capture {
     }
 
     /// The time kept is the incident's own, and a quarter of it more on each side.
+    ///
+    /// @relation(DET-17, scope=function)
     #[inline(never)]
     pub fn begin(
         &mut self,
@@ -142,6 +141,8 @@ impl Capture {
     }
 
     /// Whether the span belongs to the incident. If there is no space, the shortest is left out.
+    ///
+    /// @relation(DET-17, scope=function)
     #[inline(always)]
     pub fn offer(&mut self, sample: &Sample, is_open: bool, rate: Rate) -> bool {
         let belongs = sample.start.0 <= self.until.0
@@ -179,6 +180,8 @@ impl Capture {
     }
 
     /// Returns its cost, in samples.
+    ///
+    /// @relation(DET-17, scope=function)
     pub fn look_at_open(
         &mut self,
         recorder: &Recorder,
@@ -211,6 +214,8 @@ impl Capture {
     }
 
     /// Hands over what it holds, and gives its number and its spans so far. `numbered` counts the run's incidents.
+    ///
+    /// @relation(DET-17, scope=function)
     #[inline(never)]
     pub fn hand_over(&self, numbered: &mut u32, outgoing: &mut Outgoing) -> (u32, u16) {
         let is_new = self.stage == Stage::Waiting;

@@ -1,6 +1,4 @@
 //! Which of two incidents a window keeps, and when two are about one late cycle.
-//!
-//! @relation(DET-17, DET-28, scope=file)
 
 use crate::model::{Alarm, RangeId, Sample, Ticks, alarm};
 
@@ -39,6 +37,8 @@ impl Fault {
     /// than the others, since nothing ran in it that could explain anything. So is a value, which has no factor.
     /// An outlier comes last. Between two of those the excess counts, and the less the more habitual it is; or the
     /// factor, if that is about the same.
+    ///
+    /// @relation(DET-17, DET-28, scope=function)
     pub fn outranks(&self, other: &Self) -> bool {
         let product = |a: u64, b: u64| u128::from(a).wrapping_mul(b.into());
         let (ours, its) =
@@ -59,6 +59,8 @@ impl Fault {
     }
 
     /// Whether `other` is about the same late cycle, and says no more of it.
+    ///
+    /// @relation(DET-17, DET-28, scope=function)
     #[inline(never)]
     pub fn covers(&self, other: &Self) -> bool {
         let is_same_start = (self.row, self.start) == (other.row, other.start);

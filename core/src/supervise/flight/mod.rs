@@ -3,8 +3,6 @@
 //! A window keeps three incidents at most: the worst fault or outlier that is over, the first fault that is not, and the
 //! first trigger. A stall is noticed just past its limit, so by its size a hang would lose to any overrun.
 //! One more has the end of a run: that by a signal, or the one that a preview allows for.
-//!
-//! @relation(DET-17, scope=file)
 
 mod capture;
 mod fault;
@@ -115,6 +113,8 @@ impl FlightRecorder {
     }
 
     /// Keeps the incident if its window has no better claim on the place. Any other is counted.
+    ///
+    /// @relation(DET-17, DET-28, scope=function)
     #[inline(never)]
     pub fn consider(
         &mut self,
@@ -170,13 +170,13 @@ impl FlightRecorder {
     }
 
     /// Of the open window's faults.
-    ///
-    /// @relation(DATA-36, scope=function)
     pub fn subjects(&self, now: &Moment) -> [Option<Subject>; 2] {
         [OVER, ONGOING].map(|class| self.captures.get(self.half.wrapping_add(class))?.subject(now))
     }
 
     /// Begins the incident of the run's end, which `thread` has met.
+    ///
+    /// @relation(DATA-32, scope=function)
     #[inline(never)]
     pub fn end(&mut self, thread: u32, rate: Rate, now: Ticks) {
         let Some(capture) = self.captures.get_mut(ENDING) else { return };
@@ -206,6 +206,8 @@ impl FlightRecorder {
     }
 
     /// Gives new incidents the open ranges and those in the ring. Says whether that is done.
+    ///
+    /// @relation(TIME-5, DET-17, scope=function)
     pub fn look_back(
         &mut self,
         recorder: &Recorder,

@@ -1,6 +1,4 @@
 //! The incidents and spans of a closing window, on their way into frames.
-//!
-//! @relation(DET-17, scope=file)
 
 use crate::frame::records::Earlier;
 use crate::limits::{HAS_FLIGHT_RECORDER, INCIDENT_SPANS};

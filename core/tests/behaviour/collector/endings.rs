@@ -38,7 +38,6 @@ fn supervised() -> Rig {
     Rig::with(&[rule("tick", Budget { period_ns: 1000, ..at_most(8) })])
 }
 
-/// @relation(DATA-33, scope=function)
 #[test]
 fn previews_change_no_byte_of_the_log() {
     let [plain, previewed] = [&[][..], &[Extent::Whole, Extent::Brief]].map(|extents| {
@@ -50,7 +49,6 @@ fn previews_change_no_byte_of_the_log() {
     assert!(plain == previewed);
 }
 
-/// @relation(DATA-33, scope=function)
 #[test]
 fn a_whole_preview_has_what_its_window_would_and_a_brief_one_the_rows_with_alarms() {
     let mut rig = supervised();
@@ -77,7 +75,6 @@ fn a_whole_preview_has_what_its_window_would_and_a_brief_one_the_rows_with_alarm
     assert_eq!((brief.incidents.len(), brief.spans.len()), (1, 0));
 }
 
-/// @relation(DATA-33, scope=function)
 #[test]
 fn there_is_no_preview_in_the_middle_of_a_turn_or_a_window_or_after_the_end() {
     let mut rig = Rig::new();
@@ -93,7 +90,6 @@ fn there_is_no_preview_in_the_middle_of_a_turn_or_a_window_or_after_the_end() {
     assert_eq!(rig.preview_frames(Extent::Whole), None);
 }
 
-/// @relation(DATA-33, scope=function)
 #[test]
 fn the_fingerprint_changes_with_each_call_and_not_with_the_time() {
     let mut rig = Rig::new();

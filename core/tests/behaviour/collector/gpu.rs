@@ -2,7 +2,6 @@
 
 use crate::support::*;
 
-/// @relation(DATA-29, scope=function)
 #[test]
 fn a_launch_counts_once_in_each_open_row_and_has_the_newest_as_its_parent() {
     let mut rig = Rig::new();
@@ -30,7 +29,6 @@ fn a_launch_counts_once_in_each_open_row_and_has_the_newest_as_its_parent() {
     assert_eq!(found, (MAIN, Value::Unsigned(100), "newest"));
 }
 
-/// @relation(DATA-29, scope=function)
 #[test]
 fn gpu_times_are_nanoseconds_whatever_the_clock_and_need_no_lane_at_the_launch() {
     for is_tallied in [false, true] {
@@ -95,7 +93,6 @@ fn a_number_that_is_no_row_counts_nowhere() {
     assert!(rig.finish().rows().is_empty());
 }
 
-/// @relation(DATA-29, scope=function)
 #[test]
 fn a_long_symbol_stays_whole_and_a_cut_one_ends_in_its_hash() {
     let mut rig = Rig::new();

@@ -74,7 +74,7 @@ fn a_scope_outlasts_any_number_of_ranges_that_are_handed_to_other_threads() {
     assert_eq!((total - own, figures(&log, "b").2), (1, "a".into()));
 }
 
-/// @relation(DATA-29, DATA-31, scope=function)
+/// @relation(DATA-31, scope=function)
 #[test]
 fn gpu_work_is_credited_to_the_scopes_that_it_is_launched_in() {
     let mut rig = Rig::new();

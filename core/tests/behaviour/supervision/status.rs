@@ -283,7 +283,6 @@ fn a_pop_too_many_degrades_only_after_a_range_with_a_budget_on_its_thread_and_in
     }
 }
 
-/// @relation(DET-26, scope=function)
 #[test]
 fn a_harvest_is_late_only_while_work_with_a_budget_waits_for_it() {
     let mut rig = Rig::with(&[for_gpu(rule("gemm", at_most(10)))]);

@@ -1,6 +1,4 @@
 //! Counters. One has a row in each scope; a group has one for each of its numbers, named "group.field".
-//!
-//! @relation(DATA-20, scope=file)
 
 use super::entry::Type;
 use super::latest;
@@ -130,6 +128,8 @@ fn late_row(field: &Field, domain: DomainId, thread: &mut Thread) -> Option<Rang
 }
 
 /// The bytes from one sample to the next. Where that is uncertain, only the first sample is read.
+///
+/// @relation(MEM-10, scope=function)
 fn stride(layout: &Layout, length: usize, is_batch: bool) -> usize {
     let size = layout.size as usize;
     if !layout.is_size_inferred || (is_batch && length.checked_rem(size) == Some(0)) {
@@ -147,6 +147,7 @@ fn plain_row(layout: &Layout) -> Option<RangeId> {
     (layout.skipped_in_sample == 0 && field.semantics.is_plain()).then_some(RangeId(field.id))
 }
 
+/// @relation(MEM-10, DATA-20, DET-24, scope=function)
 #[inline(never)]
 fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'_>) {
     let mut fields = layout.fields.all();
@@ -198,6 +199,8 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
 }
 
 /// `None` stands for a sample that cannot be read.
+///
+/// @relation(DATA-20, DET-10, scope=function)
 #[inline(never)]
 fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
     let result = with_thread(|thread| {

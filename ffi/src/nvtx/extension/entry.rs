@@ -1,6 +1,4 @@
 //! One entry of a schema: what it is, and how much space it takes.
-//!
-//! @relation(MEM-10, scope=file)
 
 use super::layout::{Form, Layout, Limit, UNKNOWN};
 use super::number::Number;
@@ -41,6 +39,8 @@ pub enum Type {
 
 impl Type {
     /// From `NVTX_PAYLOAD_ENTRY_TYPE_*` or a registered id.
+    ///
+    /// @relation(MEM-10, scope=function)
     #[inline(never)]
     pub fn of(domain: DomainId, id: u64) -> Self {
         match id {
@@ -131,6 +131,7 @@ impl Entry {
             || (matches!(kind, Type::String(_)) && self.length == 0 && self.flags & ARRAY == 0)
     }
 
+    /// @relation(MEM-10, scope=function)
     pub fn footprint(&self, kind: Type) -> Footprint {
         if self.is_pointer(kind) {
             return Footprint { size: POINTER_BYTES, alignment: POINTER_BYTES };
@@ -158,6 +159,8 @@ impl Entry {
     }
 
     /// How it is read as a message. `lengths` has a place for each entry that may be its length.
+    ///
+    /// @relation(MEM-10, scope=function)
     pub fn form(&self, kind: Type, lengths: &[Option<Limit>]) -> Option<Form> {
         let limit = match self.flags & (ARRAY | OFFSET) {
             0 | ARRAY_FIXED if self.length != 0 => {

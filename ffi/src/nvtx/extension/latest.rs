@@ -1,6 +1,4 @@
 //! Each counter's latest value, for a sample that says only that it is unchanged.
-//!
-//! @relation(DATA-20, scope=file)
 
 use core::sync::atomic::Ordering::Relaxed;
 use rangekeeper_core::memory::Array;
@@ -14,6 +12,7 @@ const EXACT: f64 = (1_u64 << 53) as f64;
 /// none.
 static LATEST: Array<AtomicU64, { RangeId::COUNT }, 64> = Array::new();
 
+/// @relation(DATA-20, scope=function)
 #[inline(never)]
 pub fn note(row: RangeId, value: Value) {
     if let Some((number, place)) = value.to_f64().zip(LATEST.claim(row.index())) {
@@ -23,6 +22,8 @@ pub fn note(row: RangeId, value: Value) {
 }
 
 /// One that could not be kept is not a number, and so counts as skipped.
+///
+/// @relation(DATA-20, scope=function)
 pub fn get(row: RangeId) -> Value {
     let bits = LATEST.get(row.index()).map(|place| place.load(Relaxed));
     let Some(number) = bits.filter(|it| *it != 0).map(|it| f64::from_bits(!it)) else {

@@ -1,6 +1,4 @@
 //! What we keep of payload schemas and counters: where their message and their numbers are.
-//!
-//! @relation(MEM-10, scope=file)
 
 use super::number::Number;
 use core::hash::{Hash, Hasher};

@@ -1,6 +1,4 @@
 //! The numeric types of payloads and counters.
-//!
-//! @relation(MEM-10, scope=file)
 
 use core::ffi::c_char;
 use rangekeeper_core::model::Value;
@@ -23,6 +21,8 @@ pub enum Number {
 
 impl Number {
     /// From `NVTX_PAYLOAD_ENTRY_TYPE_*`. A `long` is as wide as a pointer.
+    ///
+    /// @relation(DATA-20, scope=function)
     #[inline(never)]
     pub fn of_type(entry_type: u64) -> Option<Self> {
         Some(match entry_type {
@@ -69,6 +69,8 @@ impl Number {
     }
 
     /// Reads the number at `offset`, on a little-endian target.
+    ///
+    /// @relation(MEM-10, scope=function)
     #[inline(never)]
     pub fn read(self, bytes: &[u8], offset: u16) -> Option<Value> {
         let bytes = bytes.get(offset.into()..)?;

@@ -1,6 +1,4 @@
 //! Events that carry their name in a payload.
-//!
-//! @relation(MEM-10, scope=file)
 
 use super::entry::Type;
 use super::layout::{Form, Layout, Limit, Message, Scope};
@@ -27,6 +25,8 @@ pub struct Contents<'a> {
 }
 
 /// What the call that ends a range of this row changes in its name and its value.
+///
+/// @relation(DATA-12, scope=function)
 #[inline(never)]
 pub fn amendment(
     payloads: &Counted<Payload>,
@@ -53,6 +53,8 @@ pub fn amendment(
 
 impl<'a> Contents<'a> {
     /// Counts what it cannot serve, so call it once for an event.
+    ///
+    /// @relation(MEM-10, scope=function)
     #[inline(never)]
     pub fn read(payloads: &'a Counted<Payload>, domain: DomainId) -> Self {
         let mut found = Self {
@@ -73,6 +75,8 @@ impl<'a> Contents<'a> {
     }
 
     /// Returns how many of the payload's values it has skipped.
+    ///
+    /// @relation(MEM-10, scope=function)
     fn take(&mut self, payload: &'a Payload, domain: DomainId) -> usize {
         match Type::of(domain, payload.schema) {
             Type::NoValue => 0,
@@ -154,6 +158,8 @@ impl Payload {
     }
 
     /// `None` if the payload is too short for its message, or that is null.
+    ///
+    /// @relation(MEM-10, scope=function)
     fn row(&self, message: Message, key: RowKey, thread: &mut Thread) -> Option<Named> {
         let Form::Text { wide, indirect, limit } = message.form else {
             return Some(string_row(

@@ -1,6 +1,4 @@
 //! Everything that the two extensions register, and its ids. Equal things share one entry.
-//!
-//! @relation(MEM-10, scope=file)
 
 use super::layout::{Layout, Scale, Scope};
 use super::number::Number;
@@ -54,6 +52,7 @@ impl Item {
         self.keep_for(false)
     }
 
+    /// @relation(DATA-13, DET-15, scope=function)
     #[inline(never)]
     fn keep_for(&self, has_budget: bool) -> u16 {
         let mut hasher = Mixer(0);
@@ -91,6 +90,8 @@ impl Item {
     }
 
     /// One of our own ids may lead to an item of another namespace, so callers look at its kind.
+    ///
+    /// @relation(MEM-8, scope=function)
     #[inline(never)]
     pub fn find(namespace: Namespace, domain: DomainId, id: u64) -> Option<&'static Self> {
         Self::at(match id.checked_sub(DYNAMIC_IDS) {

@@ -1,6 +1,4 @@
 //! Reads a payload schema into a layout. A nested schema has its layout already, so nothing recurses.
-//!
-//! @relation(MEM-10, scope=file)
 
 use super::entry::{Entry, Type, narrowed};
 use super::layout::{Field, Form, Layout, Limit, Message, Scope, Semantics, UNKNOWN};
@@ -102,6 +100,8 @@ impl Schema {
 
     /// An entry that states no offset follows the one before it, as in a C struct. After one whose size
     /// we cannot tell, only stated offsets are of use.
+    ///
+    /// @relation(MEM-10, scope=function)
     fn place_entries(&self, entries: &[Entry], domain: DomainId, layout: &mut Layout) {
         let is_packed = self.has(HAS_ALIGNMENT) && self.packing != 0;
         let packing = if is_packed { narrowed(self.packing as u64) } else { UNKNOWN };
@@ -152,6 +152,8 @@ fn set_message(layout: &mut Layout, message: Option<Message>) {
 }
 
 /// `offset` is `None` unless the entry is one value at a known place.
+///
+/// @relation(MEM-10, scope=function)
 fn add_entry(
     layout: &mut Layout,
     domain: DomainId,

@@ -1,6 +1,4 @@
 //! Scopes. A counter's scope is its row's category, so counters of one name stay apart.
-//!
-//! @relation(DATA-20, scope=file)
 
 use super::layout::Scope;
 use super::registry::{Item, Namespace};
@@ -26,6 +24,8 @@ pub struct Attributes {
 
 impl Scope {
     /// From `NVTX_SCOPE_*` or a registered id. Any other is counted, and is no scope, as NVTX says.
+    ///
+    /// @relation(DATA-20, scope=function)
     #[inline(never)]
     pub fn of(domain: DomainId, id: u64) -> Self {
         // These stay the same for a whole run. Parentheses keep them apart from registered paths.

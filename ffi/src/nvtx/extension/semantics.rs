@@ -1,6 +1,4 @@
 //! The semantics of a counter or a schema's entry that change its row or its values.
-//!
-//! @relation(DATA-20, scope=file)
 
 use super::layout::{Scale, Scope, Semantics};
 use super::number::Number;
@@ -16,6 +14,7 @@ const LINKS: usize = 8;
 const NORMALIZE: u64 = 1 << 1;
 
 impl Semantics {
+    /// @relation(TIME-1, DATA-20, scope=function)
     #[inline(never)]
     pub fn read(links: &Links, domain: DomainId) -> Self {
         let (mut scope, mut counter) = (0, None);
@@ -72,6 +71,7 @@ impl OfCounter {
     }
 }
 
+/// @relation(DATA-20, scope=function)
 #[inline(never)]
 fn scaled(index: NonZeroU16, value: Value, number: Option<Number>) -> Option<Value> {
     let Item::Scale(scale) = Item::at(index.get().into())? else { return None };

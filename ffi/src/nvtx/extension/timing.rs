@@ -1,7 +1,5 @@
 //! Time domains, and events with timestamps of their own. Those cannot be placed on our clock,
 //! so they are counted and not measured.
-//!
-//! @relation(DATA-21, scope=file)
 
 use super::registry::id_or_dynamic;
 use crate::clock::now;

@@ -7,7 +7,6 @@ use rangekeeper_models::record::Origin;
 use rangekeeper_models::state::RECORDER;
 use rangekeeper_stand_ins::{model, race, race3};
 
-/// @relation(DATA-29, scope=function)
 #[test]
 fn no_launch_is_lost_and_a_window_never_reads_more_than_the_next() {
     model(Some(2), || {
@@ -19,7 +18,6 @@ fn no_launch_is_lost_and_a_window_never_reads_more_than_the_next() {
     });
 }
 
-/// @relation(DATA-29, scope=function)
 #[test]
 fn a_thread_that_is_stopped_in_a_rows_first_launch_hides_no_other() {
     model(None, || {
@@ -31,7 +29,6 @@ fn a_thread_that_is_stopped_in_a_rows_first_launch_hides_no_other() {
     });
 }
 
-/// @relation(DATA-29, scope=function)
 #[test]
 fn two_harvests_credit_one_range_with_both_times() {
     model(Some(3), || {

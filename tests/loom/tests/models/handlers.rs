@@ -19,7 +19,6 @@ unsafe extern "C" {
     safe fn rangekeeper_set_handlers(handlers: &Handlers) -> c_int;
 }
 
-/// @relation(FLOW-11, scope=function)
 #[test]
 fn no_handler_runs_once_an_exit_may_destroy_what_it_uses() {
     static USES: Plain<u32> = Plain::new();

@@ -9,6 +9,8 @@ use serde_json::json;
 use super::{Evidence, logged};
 use crate::cargo;
 use crate::cert::site::markdown::{escape, table};
+use crate::cert::trace::evidence::Run;
+use crate::cert::trace::functions::{self, HELPER_LINES, OUTSIDE};
 use crate::cert::trace::results::{Outcome, Results};
 use crate::cert::trace::sdoc::Kind;
 use crate::cert::trace::{Trace, gate};
@@ -23,29 +25,36 @@ pub fn run_traced(trace: &Trace, logs: &Path) -> Result<String> {
     logged(&mut cargo, &logs.join("tests.txt"))
 }
 
-pub fn traceability(trace: &Trace, results: &Results) -> Evidence {
-    let gaps = gate::findings(trace, results);
+pub fn traceability(trace: &Trace, run: &Run<'_>) -> Evidence {
+    let gaps = gate::findings(trace, run);
     let (requirements, passed) =
-        (trace.all(Kind::Requirement).count(), results.count(Outcome::Passed));
-    let functions = trace.scope().flat_map(|file| &file.functions);
-    let (by_file, by_own): (Vec<_>, Vec<_>) =
-        functions.filter(|it| it.is_public || it.is_exported).partition(|it| it.serves.is_empty());
-    let (by_file, by_own) = (by_file.len(), by_own.len());
+        (trace.all(Kind::Requirement).count(), run.results.count(Outcome::Passed));
+    let of_safety = trace.all(Kind::Requirement).filter(|it| it.has_safety_level()).count();
+    let all = functions::all(trace);
+    let marked = all.iter().filter(|it| !it.function.serves.is_empty()).count();
+    let outside = all.iter().filter(|place| trace.outside.iter().any(|it| it.is(**place))).count();
+    let helpers = all.len() - marked - outside;
     Evidence {
         is_met: gaps.is_empty(),
-        finding: format!("{requirements} requirements, {passed} tests passed, {} gaps", gaps.len()),
+        finding: format!(
+            "{requirements} requirements, {of_safety} of them of safety; {passed} tests passed; {} gaps",
+            gaps.len()
+        ),
         details: format!(
-            "See the [trace](trace.html) and the [log](logs/tests.txt). {by_own} public functions \
-             have a marker of their own, and {by_file} rely on their file's. The tests of \
+            "See the [trace](trace.html) and the [log](logs/tests.txt). {marked} functions name their \
+             requirements, {outside} are there for [something outside the scope]({OUTSIDE}), and \
+             {helpers} are helpers of those, with at most {HELPER_LINES} lines each. The tests of \
              `firmware` are for an emulated Cortex-M4.\n\n{}",
             table(&["Gap"], gaps.iter().map(|gap| [escape(gap)]))
         ),
         figures: json!({
             "requirements": requirements,
+            "safety_requirements": of_safety,
             "failure_modes": trace.all(Kind::FailureMode).count(),
             "tests_passed": passed,
-            "functions_with_own_marker": by_own,
-            "functions_without_own_marker": by_file,
+            "functions_with_marker": marked,
+            "functions_outside_scope": outside,
+            "helpers": helpers,
             "gaps": gaps,
         }),
     }

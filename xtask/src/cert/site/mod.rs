@@ -15,12 +15,12 @@ use super::measure::Criterion;
 use super::measure::coverage::Gaps;
 use super::stamp::Stamp;
 use super::trace::Trace;
-use super::trace::results::Results;
+use super::trace::evidence::Run;
 use crate::root;
 
 pub struct Contents<'a> {
     pub trace: &'a Trace,
-    pub results: &'a Results,
+    pub run: &'a Run<'a>,
     pub stamp: &'a Stamp,
     pub criteria: &'a [Criterion],
     pub uncovered: &'a Gaps,
@@ -36,7 +36,7 @@ pub fn write(out: &Path, contents: &Contents<'_>) -> Result<()> {
     let mut site = Site { out, contents, linked: BTreeSet::new() };
     fs::write(out.join("style.css"), include_str!("style.css"))?;
     site.markdown("index", &generated::front(contents))?;
-    site.markdown("trace", &trace_page::page(contents.trace, contents.results))?;
+    site.markdown("trace", &trace_page::page(contents.trace, contents.run))?;
     site.markdown("unsafe", &generated::unsafe_inventory(contents.trace))?;
     for criterion in contents.criteria {
         site.markdown(criterion.id, &generated::criterion(criterion, contents.stamp))?;

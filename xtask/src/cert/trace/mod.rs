@@ -1,6 +1,9 @@
 //! The requirements, and the code and tests whose markers name them.
 
+pub mod evidence;
+pub mod functions;
 pub mod gate;
+pub mod links;
 pub mod results;
 pub mod sdoc;
 pub mod source;
@@ -10,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use functions::Outside;
 use results::TestName;
 use sdoc::{Kind, Node};
 use source::{File, Function};
@@ -18,29 +22,30 @@ pub struct Trace {
     pub nodes: Vec<Node>,
     /// Every Rust file that is in scope or has a marker.
     pub files: Vec<File>,
+    pub outside: Vec<Outside>,
     /// The folders that hold a `main.rs`.
     programs: Vec<String>,
 }
 
-/// A function, or else a whole file.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub file: &'a File,
-    pub function: Option<&'a Function>,
+    pub function: &'a Function,
 }
 
 impl Trace {
     pub fn read(root: &Path) -> Result<Self> {
-        let mut trace = Self { nodes: vec![], files: vec![], programs: vec![] };
+        let mut trace = Self { nodes: vec![], files: vec![], outside: vec![], programs: vec![] };
         for path in sources_below(root)? {
             let name = path.strip_prefix(root)?.to_string_lossy().into_owned();
             trace.programs.extend(name.strip_suffix("main.rs").map(String::from));
             if name.starts_with("cert/") && name.ends_with(".sdoc") {
                 trace.nodes.extend(sdoc::read(&fs::read_to_string(path)?).context(name)?);
+            } else if name == functions::OUTSIDE {
+                trace.outside = functions::read(&fs::read_to_string(path)?).context(name)?;
             } else if name.ends_with(".rs") {
                 let file = File::read(name, fs::read_to_string(path)?);
                 let is_marked = file.functions.iter().any(|it| !it.serves.is_empty())
-                    || !file.serves.is_empty()
                     || !file.stray_markers.is_empty();
                 trace.files.extend((is_marked || file.is_in_scope()).then_some(file));
             }
@@ -56,6 +61,11 @@ impl Trace {
         self.nodes.iter().filter(move |node| node.kind == kind)
     }
 
+    /// Those of its parents that are of this kind.
+    pub fn parents<'a>(&'a self, node: &'a Node, kind: Kind) -> impl Iterator<Item = &'a Node> {
+        self.all(kind).filter(|it| node.parents.iter().any(|id| id == it.id()))
+    }
+
     pub fn scope(&self) -> impl Iterator<Item = &File> {
         self.files.iter().filter(|file| file.is_in_scope())
     }
@@ -63,16 +73,15 @@ impl Trace {
     /// Each marker's place, once for each id that it names.
     pub fn markers(&self) -> impl Iterator<Item = (&str, Place<'_>)> {
         self.files.iter().flat_map(|file| {
-            let whole = file.serves.iter().map(move |id| (&**id, Place { file, function: None }));
-            whole.chain(file.functions.iter().flat_map(move |it| {
-                it.serves.iter().map(move |id| (&**id, Place { file, function: Some(it) }))
-            }))
+            file.functions.iter().flat_map(move |function| {
+                function.serves.iter().map(move |id| (&**id, Place { file, function }))
+            })
         })
     }
 
     pub fn code_of(&self, id: &str) -> Vec<Place<'_>> {
         let marked = self.markers().filter(|(named, _)| *named == id).map(|(_, place)| place);
-        marked.filter(|place| place.file.is_in_scope() && !place.is_test()).collect()
+        marked.filter(|place| place.file.is_in_scope() && !place.function.is_test).collect()
     }
 
     pub fn tests_of(&self, id: &str) -> Vec<(Place<'_>, TestName)> {
@@ -82,7 +91,7 @@ impl Trace {
 
     /// A test program is a folder with a `main.rs`, or else a single file.
     pub fn test_name(&self, place: Place<'_>) -> Option<TestName> {
-        let test = place.function.filter(|it| it.is_test)?;
+        let test = Some(place.function).filter(|it| it.is_test)?;
         let file = place.file.path.strip_suffix(".rs")?;
         let folder = self.programs.iter().filter(|folder| file.starts_with(*folder)).max();
         let (program, inside) = folder.map_or((file, ""), |it| (it, &file[it.len()..]));
@@ -91,16 +100,6 @@ impl Trace {
             program: program.trim_end_matches('/').rsplit('/').next()?.into(),
             path: Vec::from_iter(modules.chain([&*test.name])).join("::"),
         })
-    }
-}
-
-impl Place<'_> {
-    pub fn is_test(&self) -> bool {
-        self.function.is_some_and(|it| it.is_test)
-    }
-
-    pub fn line(&self) -> usize {
-        self.function.map_or(1, |it| it.line)
     }
 }
 

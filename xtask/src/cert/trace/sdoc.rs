@@ -4,9 +4,15 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 
+pub const SAFETY_LEVEL: &str = "ASIL B";
+/// The level of what is no safety requirement.
+pub const OTHER_LEVEL: &str = "QM";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Goal,
+    /// A requirement of the technical safety concept.
+    Technical,
     Assumption,
     Requirement,
     FailureMode,
@@ -27,6 +33,10 @@ impl Node {
 
     pub fn id(&self) -> &str {
         self.field("UID")
+    }
+
+    pub fn has_safety_level(&self) -> bool {
+        self.field("LEVEL") == SAFETY_LEVEL
     }
 }
 
@@ -50,7 +60,7 @@ pub fn read(text: &str) -> Result<Vec<Node>> {
             ("- TYPE", _) => relation = line.strip_prefix("- TYPE: ").context("no type")?,
             ("  VALUE", "Parent") => node.parents.push(value),
             ("  VALUE", "Child") => node.children.push(value),
-            ("  VALUE", _) => bail!("{}: trace to a file with a marker in that file", node.id()),
+            ("  VALUE", _) => bail!("{}: trace to a function with a marker on it", node.id()),
             _ => _ = node.fields.insert(name.into(), value),
         }
     }
@@ -61,6 +71,7 @@ pub fn read(text: &str) -> Result<Vec<Node>> {
 fn kind_of(tag: &str) -> Result<Option<Kind>> {
     Ok(Some(match tag {
         "[GOAL]" => Kind::Goal,
+        "[TECHNICAL_REQUIREMENT]" => Kind::Technical,
         "[ASSUMPTION]" => Kind::Assumption,
         "[REQUIREMENT]" => Kind::Requirement,
         "[FAILURE_MODE]" => Kind::FailureMode,
