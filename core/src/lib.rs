@@ -1,7 +1,7 @@
 //! The core of Rangekeeper. It knows no operating system and no NVTX type, and never allocates.
 //!
 //! Imports run one way. Each of these modules uses only those before it:
-//! `limits`, `sync`, `model`, `memory`, `rules`, `names`, `record`, `frame`, `supervise`, `collect`.
+//! `limits`, `bound`, `sync`, `model`, `memory`, `rules`, `names`, `record`, `frame`, `supervise`, `collect`.
 //!
 //! **Internal.** This crate serves the Rangekeeper libraries and decoder, which pin its version.
 //! Its items may change in any release; the C header and the log format are the stable surface.
@@ -20,6 +20,8 @@
     reason = "a build may set a limit to 0 or 1"
 )]
 
+#[allow(unsafe_code, reason = "its marks are assembly")]
+pub mod bound;
 pub mod collect;
 pub mod frame;
 pub mod limits;

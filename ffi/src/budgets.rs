@@ -9,7 +9,7 @@ use crate::state::{RECORDER, Refusal};
 use core::ffi::c_int;
 use core::mem::offset_of;
 use rangekeeper_core::model::{AgeLimit, Budget, Name, scope};
-use rangekeeper_core::record::Text;
+
 use rangekeeper_core::rules::blob::{self, Entry};
 
 // In `value_limits`.
@@ -21,15 +21,20 @@ const MAX_VALUE: u32 = 2;
 /// @relation(DET-12, scope=function)
 pub fn configure(bytes: &[u8]) -> Result<(), blob::Refusal> {
     clock::prepare_for_budgets();
-    RECORDER.configure(bytes, rangekeeper_library_executable().bytes(), now_if_chosen())
+    RECORDER.configure(bytes, &rangekeeper_library_executable(), now_if_chosen())
 }
 
 /// Makes a change of the rules for the application, and returns the result of its call.
 ///
 /// @relation(DET-12, DET-13, scope=function)
-pub fn change(change: &dyn Fn() -> Result<(), blob::Refusal>) -> c_int {
+#[inline(always)]
+pub fn change(change: impl FnOnce() -> Result<(), blob::Refusal>) -> c_int {
+    code_of(process::prepare().map(|()| change()))
+}
+
+fn code_of(result: Result<Result<(), blob::Refusal>, Refusal>) -> c_int {
     use blob::Refusal::{Busy, Damaged, Foreign, Full, Newer, Repeated, Senseless};
-    match process::prepare().map(|()| change()) {
+    match result {
         Ok(Ok(())) => OK,
         Ok(Err(Foreign | Damaged | Newer | Senseless)) => ERROR_ARGUMENT,
         Ok(Err(Full)) => ERROR_FULL,
@@ -71,7 +76,7 @@ impl GivenBudget {
     ///
     /// @relation(DET-12, scope=function)
     fn add(&self) -> Option<Result<(), blob::Refusal>> {
-        let whole = |text: Narrow| Some(text.to_name()).filter(|name| !name.is_cut());
+        let whole = |text: Narrow| Some(Name::whole(text.bytes())).filter(|name| !name.is_cut());
         let (name, domain) = (whole(self.name?)?, self.domain.map_or(Some(Name::EMPTY), whole)?);
         let scope = match (self.is_gpu, self.domain) {
             (0, None) => scope::ANY_DOMAIN,

@@ -27,9 +27,12 @@ pub unsafe fn read_sized<T: Versioned>(pointer: *const T) -> Option<T> {
     // SAFETY: the caller promises the size, and the size promises the rest.
     unsafe {
         let size = *pointer.cast::<u32>().as_ref()? as usize;
-        let known = [size_of::<T>(), T::FIRST_SIZE].into_iter().find(|known| size >= *known)?;
-        let mut copy = MaybeUninit::<T>::zeroed();
-        copy.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), known);
+
+        if size >= size_of::<T>() {
+            return Some(pointer.read_unaligned());
+        }
+        let mut copy = (size >= T::FIRST_SIZE).then(MaybeUninit::<T>::zeroed)?;
+        copy.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), T::FIRST_SIZE);
         Some(copy.assume_init())
     }
 }

@@ -13,6 +13,7 @@ use crate::platform::{self, signals};
 use crate::{holder, lane, state};
 use core::ffi::c_int;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use rangekeeper_core::bound::turns;
 use rangekeeper_core::model::Nanos;
 use rangekeeper_core::sync::lease::Lease;
 
@@ -29,7 +30,8 @@ static TRIES: AtomicU32 = AtomicU32::new(0);
 static ENDING: Lease<()> = Lease::new(());
 
 /// Takes a signal's number on Linux and its thread, and says whether the last window has been written.
-pub type Attempt = fn(u8, u32) -> bool;
+pub trait Attempt: Fn(u8, u32) -> bool {}
+impl<T: Fn(u8, u32) -> bool> Attempt for T {}
 
 /// By its number on Linux: `SIGILL`, `SIGTRAP`, `SIGABRT`, `SIGBUS`, `SIGFPE`, `SIGSEGV` or `SIGSYS`.
 ///
@@ -42,14 +44,16 @@ pub fn is_crash(signal: u8) -> bool {
 /// is known to be no fault of this thread's, whatever its number.
 ///
 /// @relation(DATA-32, FLOW-3, scope=function)
-pub fn end_run(signal: c_int, was_sent: bool, attempt: Attempt) -> bool {
+pub fn end_run(signal: c_int, was_sent: bool, attempt: impl Attempt) -> bool {
     let Some(number) = signals::number_on_linux(signal).filter(|_| state::is_ready()) else {
         return true;
     };
     let _ = THREAD.compare_exchange(0, platform::thread_id(), Relaxed, Relaxed);
     let is_crash = is_crash(number) && !was_sent;
     platform::unnoticed(|| {
+        let turns = turns!(MOST_TRIES as usize + 1);
         loop {
+            turns.take();
             let tries = TRIES.fetch_add(1, Relaxed);
             let is_last = tries >= MOST_TRIES;
             let waits_for_call = lane::is_busy() && !is_crash && !is_last;
@@ -73,7 +77,7 @@ pub fn end_run(signal: c_int, was_sent: bool, attempt: Attempt) -> bool {
 /// `rangekeeper_end_by_signal`, which is `itself`.
 ///
 /// @relation(FLOW-4, DATA-32, scope=function)
-pub fn end_and_pass_on(signal: c_int, itself: extern "C" fn(c_int), attempt: Attempt) {
+pub fn end_and_pass_on(signal: c_int, itself: extern "C" fn(c_int), attempt: impl Attempt) {
     // If the signal comes again, the application's handler has already had it.
     platform::keeping_errno(|| {
         signals::handle(signal, Some(itself));

@@ -4,6 +4,7 @@ use crate::foreign::library::rangekeeper_library_attached;
 use crate::lane::{self, Call};
 use crate::state::{RECORDER, Refusal};
 use crate::{clock, platform, process, thread_names};
+use rangekeeper_core::bound::{only_for, way};
 use rangekeeper_core::model::Health;
 use rangekeeper_core::record::Thread;
 
@@ -12,7 +13,13 @@ use rangekeeper_core::record::Thread;
 /// @relation(TIME-4, FLOW-6, DATA-19, scope=function)
 #[inline(always)]
 pub fn with_thread<R>(work: impl FnOnce(&mut Thread) -> R) -> Result<R, Refusal> {
-    Ok(work(&mut Call::if_attached().map_or_else(attach_or_count, Ok)?.thread))
+    Ok(work(&mut call()?.thread))
+}
+
+/// The same, for a caller that holds the lane itself.
+#[inline(always)]
+pub fn call() -> Result<Call, Refusal> {
+    Call::if_attached().map_or_else(attach_or_count, Ok)
 }
 
 #[cold]
@@ -35,6 +42,7 @@ pub fn attach() -> Result<(), Refusal> {
 }
 
 fn take_lane() -> Result<Thread, Refusal> {
+    only_for::<{ way::FIRST_CALL }>();
     process::prepare_or_wait()?;
     clock::choose_default();
     clock::share_rate();

@@ -10,6 +10,7 @@ use crate::state::{self, RECORDER};
 use crate::{platform, supervision};
 use core::ffi::c_int;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::limits::{RULES, WAITING_ALARMS};
 use rangekeeper_core::model::{Nanos, status};
 use rangekeeper_core::sync::lease::Lease;
@@ -39,13 +40,18 @@ pub(crate) fn deliver() {
             handlers.takes_alarms().then(|| alarms.take())?
         };
         let is_wanted = || !IS_EXITING.load(Ordering::Relaxed);
-        let alarms = core::iter::from_fn(|| COLLECTING.try_with(take)?).take(WAITING_ALARMS);
+        let alarms = at_most!(
+            WAITING_ALARMS,
+            core::iter::from_fn(|| COLLECTING.try_with(take)?).take(WAITING_ALARMS)
+        );
         for (alarm, start_ns) in alarms.filter(|_| is_wanted()) {
             handlers.raise(&alarm, start_ns);
         }
         let recovered =
             || RECORDER.names.rules.get(COLLECTING.try_with(|it| it.alarms.take_recovered())??);
-        for rule in core::iter::from_fn(recovered).take(RULES).filter(|_| is_wanted()) {
+        for rule in
+            at_most!(RULES, core::iter::from_fn(recovered).take(RULES)).filter(|_| is_wanted())
+        {
             recovery.tell(&BudgetState::of(rule, supervision::state(rule)));
         }
         if is_wanted() {
@@ -78,7 +84,8 @@ pub(crate) fn when_free<T>(lease: &Lease<T>, change: impl Fn(&mut T)) -> c_int {
     let pauses =
         if DELIVERER.load(Ordering::Relaxed) == platform::pthread_id() { 1 } else { PAUSES };
     let is_done = platform::unnoticed(|| {
-        (0..pauses).any(|_| lease.try_with(&change).ok_or_else(|| platform::sleep(PAUSE)).is_ok())
+        at_most!(PAUSES, 0..pauses)
+            .any(|_| lease.try_with(&change).ok_or_else(|| platform::sleep(PAUSE)).is_ok())
     });
     if is_done { OK } else { ERROR_BUSY }
 }

@@ -26,5 +26,6 @@ impl Holder {
 
 /// @relation(DATA-32, scope=function)
 pub fn is_this_thread() -> bool {
-    [&POLLING, &DRAINING].map(|holder| holder.0.load(Relaxed)).contains(&platform::pthread_id())
+    let own = platform::pthread_id();
+    POLLING.0.load(Relaxed) == own || DRAINING.0.load(Relaxed) == own
 }

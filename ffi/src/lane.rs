@@ -152,7 +152,7 @@ pub fn attach(take_lane: impl FnOnce() -> Result<Thread, Refusal>) -> Result<(),
 ///
 /// @relation(FLOW-6, scope=function)
 #[cold]
-pub fn while_unattached(work: fn() -> Result<(), Refusal>) -> Result<(), Refusal> {
+pub fn while_unattached(work: impl FnOnce() -> Result<(), Refusal>) -> Result<(), Refusal> {
     let before = thread_word().swap(BUSY, Ordering::SeqCst);
     if before == BUSY {
         RECORDER.health.count(Health::ReentrantCalls);

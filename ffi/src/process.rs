@@ -15,6 +15,7 @@ use crate::platform::{self, ExitKey};
 use crate::state::{FORKED, OFF, PREPARING, READY, RECORDER, Refusal, STATE};
 use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicU32, Ordering};
+use rangekeeper_core::bound::{at_most, only_for, way};
 use rangekeeper_core::frame::queue::FrameQueue;
 use rangekeeper_core::model::Nanos;
 
@@ -56,7 +57,9 @@ pub fn prepare() -> Result<(), Refusal> {
 /// @relation(FLOW-7, FLOW-9, scope=function)
 #[cold]
 pub(crate) fn prepare_or_wait() -> Result<(), Refusal> {
-    for _ in 0..PAUSES {
+    only_for::<{ way::FIRST_CALL }>();
+
+    for _ in at_most!(PAUSES, 0..PAUSES) {
         // Sync "prepared": pairs with the Release in `prepare_now`.
         match STATE.load(Ordering::Acquire) {
             READY => return Ok(()),
@@ -67,7 +70,7 @@ pub(crate) fn prepare_or_wait() -> Result<(), Refusal> {
                     .compare_exchange(state, PREPARING, Ordering::Acquire, Ordering::Relaxed)
                     .is_ok()
                 {
-                    prepare_now(platform::CAN_FORK && state == FORKED);
+                    return prepare_now(platform::CAN_FORK && state == FORKED);
                 }
             }
         }
@@ -75,7 +78,7 @@ pub(crate) fn prepare_or_wait() -> Result<(), Refusal> {
     Err(Refusal::NoLane)
 }
 
-fn prepare_now(forked: bool) {
+fn prepare_now(forked: bool) -> Result<(), Refusal> {
     if forked {
         // SAFETY: the parent's threads are gone, and the child's stay out until the state is READY.
         unsafe { forget_parent() };
@@ -91,6 +94,7 @@ fn prepare_now(forked: bool) {
     }
     // Sync "prepared": pairs with the Acquire loads above.
     STATE.store(if on { READY } else { OFF }, Ordering::Release);
+    on.then_some(()).ok_or(Refusal::Off)
 }
 
 /// Most children only exec, so all real work is left to the child's first call.

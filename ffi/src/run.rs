@@ -3,7 +3,7 @@
 
 use crate::clock::{self, TimeLine};
 use crate::collecting::{COLLECTING, Collecting};
-use crate::convention::{ERROR_BUSY, OK};
+use crate::convention::{ERROR_BUSY, MORE, OK};
 use crate::foreign::library::rangekeeper_library_executable;
 use crate::holder::POLLING;
 use crate::platform::{self, executable};
@@ -11,8 +11,18 @@ use crate::process::frames;
 use crate::state::RECORDER;
 use crate::{handlers, lane};
 use core::ffi::c_int;
-use rangekeeper_core::collect::{Beginning, Collector, Progress};
+use rangekeeper_core::bound::at_most;
+use rangekeeper_core::collect::{Beginning, Collector, FINAL_POLLS, Progress};
 use rangekeeper_core::model::{Moment, Name, Nanos, mix};
+
+/// In a process's first 200 µs, polls also wait for the clock's rate.
+const MOST_FINAL_POLLS: usize = FINAL_POLLS + if platform::CAN_WAIT { 100_000 } else { 0 };
+
+/// Those of one flush or finish. Only threads that never stop missing their budgets can use them up.
+#[inline(always)]
+pub fn final_polls() -> impl Iterator<Item = usize> {
+    at_most!(MOST_FINAL_POLLS, 0..MOST_FINAL_POLLS)
+}
 
 /// A window of 0 has the configuration's length.
 ///
@@ -22,7 +32,7 @@ pub fn begin(window: Nanos, time_line: TimeLine, boot_id: Name) -> Option<()> {
         let (now, process_id) = (calibration.moment(time_line), platform::process_id());
         // A forked child has its parent's random word, and two plugins share their process.
         let parts = [process_id.into(), now.wall.0, platform::cycle_counter().0];
-        let run = parts.into_iter().fold(mix(executable::random()), |run, part| mix(run ^ part));
+        let run = at_most!(3, parts).fold(mix(executable::random()), |run, part| mix(run ^ part));
         let facts = [rangekeeper_library_executable(), executable::build_id(), boot_id];
         collector.map(0)?;
         alarms.begin()?;
@@ -111,18 +121,15 @@ pub fn flush(time_line: TimeLine, mut drain: impl FnMut() -> c_int) -> c_int {
         if let Some(collector) = collecting.collector.get_mut(0) {
             collector.flush();
         }
-        // It ends: the collector makes three rounds and writes two windows at most, and each turn either
-        // advances that or, in a process's first 200 µs, waits for the clock's rate.
         POLLING.during(|| {
-            loop {
+            let is_over = |_| {
                 let progress = collecting.poll(time_line);
                 let drained = drain();
-                if !collecting.collector.get(0).is_some_and(Collector::is_flushing)
-                    || (progress == Progress::Blocked && drained != OK)
-                {
-                    return drained;
-                }
-            }
+                let is_flushing = collecting.collector.get(0).is_some_and(Collector::is_flushing);
+                (!is_flushing || (progress == Progress::Blocked && drained != OK))
+                    .then_some(drained)
+            };
+            final_polls().find_map(is_over).unwrap_or(MORE)
         })
     });
     result.unwrap_or(ERROR_BUSY)

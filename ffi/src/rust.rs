@@ -6,11 +6,20 @@ use crate::nvtx::event::Spelled;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::ranges;
 use crate::state::RECORDER;
+use rangekeeper_core::limits::NAME_BYTES;
 use rangekeeper_core::model::{DomainId, Kind, Name, RowKey, StringId, Value};
 use rangekeeper_core::record::{Spelling, Text};
 
 #[derive(Clone, Copy)]
 struct Str<'a>(&'a str);
+
+impl Str<'_> {
+    /// It ends at a zero, as every other name does.
+    fn up_to(&self, limit: usize) -> &[u8] {
+        let first = self.0.as_bytes().get(..limit).unwrap_or(self.0.as_bytes());
+        first.split(|byte| *byte == 0).next().unwrap_or_default()
+    }
+}
 
 impl Text for Str<'_> {
     #[inline(always)]
@@ -19,13 +28,11 @@ impl Text for Str<'_> {
     }
 
     fn to_name(self) -> Name {
-        Name::new(self.bytes(usize::MAX))
+        Name::new(self.up_to(usize::MAX))
     }
 
-    /// It ends at a zero, as every other name does.
-    fn bytes(&self, limit: usize) -> &[u8] {
-        let first = self.0.as_bytes().get(..limit).unwrap_or(self.0.as_bytes());
-        first.split(|byte| *byte == 0).next().unwrap_or_default()
+    fn bytes(&self) -> &[u8] {
+        self.up_to(NAME_BYTES + 1)
     }
 
     #[inline(always)]
@@ -55,6 +62,6 @@ pub fn sample(name: &str, value: Value) {
         }
     });
     if let Err(refusal) = result {
-        refusal.note(&|| RECORDER.names.has_budget_for(key, &Str(name).to_name()));
+        refusal.note(|| RECORDER.names.has_budget_for(key, &Str(name).to_name()));
     }
 }

@@ -30,8 +30,7 @@ impl Refusal {
     ///
     /// @relation(DET-10, DET-20, scope=function)
     #[cold]
-    #[inline(never)]
-    pub(crate) fn note(self, has_budget: &dyn Fn() -> bool) {
+    pub(crate) fn note(self, has_budget: impl FnOnce() -> bool) {
         if self != Self::Off && RECORDER.names.rules.has_budgets() && has_budget() {
             RECORDER.heartbeat.degrade(if self == Self::NoLane {
                 THREAD_WITHOUT_LANE

@@ -1,6 +1,7 @@
 //! The words for a status.
 
 use core::ffi::CStr;
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::model::status::{self, SUPERVISING};
 
 /// The chief reasons come first.
@@ -25,5 +26,7 @@ const TEXTS: [(u32, &CStr); 15] = [
 /// @relation(DET-8, scope=function)
 pub fn of(status: u32) -> &'static CStr {
     let otherwise = if status == SUPERVISING { c"supervising" } else { c"degraded" };
-    TEXTS.iter().find(|(reason, _)| status & reason != 0).map_or(otherwise, |(_, text)| text)
+    at_most!(TEXTS.len(), &TEXTS)
+        .find(|(reason, _)| status & reason != 0)
+        .map_or(otherwise, |(_, text)| text)
 }

@@ -3,7 +3,7 @@
 use crate::platform::{self, executable};
 use crate::state::RECORDER;
 use rangekeeper_core::limits::NAMED_THREADS;
-use rangekeeper_core::model::Name;
+use rangekeeper_core::model::{Name, is_same_name};
 use rangekeeper_core::names::Source;
 
 /// Linux keeps this many bytes of a thread's name.
@@ -25,8 +25,8 @@ pub(crate) fn note_own_name(thread: u32) {
 /// @relation(DATA-5, scope=function)
 pub fn note_system_name(thread: u32, name: &[u8]) {
     let path = executable::path();
-    let file = path.bytes().rsplit(|byte| *byte == b'/').next().unwrap_or_default();
-    if file.get(..NAME_BYTES).unwrap_or(file) != name {
+    let file = path.file_name();
+    if !is_same_name(file.get(..NAME_BYTES).unwrap_or(file), name) {
         RECORDER.names.name_thread(thread, &Name::new(name), Source::System, &RECORDER.health);
     }
 }

@@ -108,7 +108,7 @@ pub fn set_label(key: &str, value: &str) -> Result<(), Error> {
 
 /// Puts budgets from `rangekeeper compile` into force: all of them, or none.
 pub fn configure(compiled: &[u8]) -> Result<(), Error> {
-    Error::check(budgets::change(&|| budgets::configure(compiled))).map(drop)
+    Error::check(budgets::change(|| budgets::configure(compiled))).map(drop)
 }
 
 /// Whether a fault would be noticed now, and no budget is [failing](State). Feed a watchdog only while it holds.

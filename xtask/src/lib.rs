@@ -1,6 +1,7 @@
 //! The commands behind `cargo xtask`, and the pieces of them that the tests share.
 
 pub mod bench;
+pub mod bounds;
 pub mod cert;
 pub mod demo;
 pub mod dist;

@@ -13,6 +13,10 @@ enum Task {
     Bench(xtask::bench::Options),
     /// Measure the time and memory of reports and exports on long logs. Needs 7 GB on disk.
     BenchDecoder(xtask::bench::decoder::Options),
+    /// Derive the most instructions and stack of each call from the strict library's machine code.
+    ///
+    /// It fails, and names the place, if a loop has no bound, a call recurses or a pointer is not resolved.
+    Bounds(xtask::bounds::Options),
     /// Measure the evidence for a safety assessment, and write it to target/cert.
     ///
     /// Needs what .ci/run installs, and micromamba. The status is 1 if a criterion is not met.
@@ -70,6 +74,7 @@ fn main() -> Result<ExitCode> {
     match Task::parse() {
         Task::Bench(options) => xtask::bench::bench(&options)?,
         Task::BenchDecoder(options) => xtask::bench::decoder::bench(&options)?,
+        Task::Bounds(options) => xtask::bounds::bounds(options)?,
         Task::Cert(options) => return xtask::cert::cert(&options),
         Task::CheckTrace { log } => xtask::cert::check_trace(&log)?,
         Task::Demo => xtask::demo::demo()?,

@@ -23,6 +23,8 @@ const SMALLER: [&str; 7] = [
 ];
 /// It uses no other instructions. The default splits an address of three parts in two, for the sake of old processors.
 const ONE_LEA: &str = "-Ztune-cpu=icelake-server";
+/// `cargo xtask bounds` could not follow a jump through a table.
+const NO_JUMP_TABLES: &str = "-Cllvm-args=-min-jump-table-entries=65536";
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
 
 #[derive(clap::Args, Clone, Debug, Default, Hash, PartialEq)]
@@ -201,9 +203,13 @@ impl Target {
             .args(["-Zprofile-rustflags", "--config=profile.ship.build-override.rustflags=[]"]);
         // A profile's flags are added to the user's, wherever those are set.
         let tuning = if self.is_aarch64() { &[][..] } else { &[ONE_LEA] };
-        let flags =
-            protection::rust_flag(self).map(|flag| [&[flag][..], &SMALLER, tuning].concat());
-        cargo.args(flags.map(|flags| format!("--config=profile.ship.rustflags={flags:?}")));
+        let mut flags = vec![NO_JUMP_TABLES];
+        flags.extend(
+            protection::rust_flag(self)
+                .iter()
+                .flat_map(|flag| [&[*flag][..], &SMALLER, tuning].concat()),
+        );
+        cargo.arg(format!("--config=profile.ship.rustflags={flags:?}"));
         run(cargo.args(["--features", features]))?;
         Ok(self.output(profile).join(format!("lib{}.a", package.replace('-', "_"))))
     }

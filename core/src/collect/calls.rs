@@ -3,9 +3,10 @@
 //! A tallied sample has lost its parent, and a pair may find the table full. Either is in its row's count and in
 //! no pair's, so the host knows exactly how many there are.
 
+use crate::bound::{at_most, up_to};
 use crate::frame::outbox::Outbox;
 use crate::frame::records::{Calls, Pair, Record};
-use crate::limits::{CALLS, PROBES, rolled};
+use crate::limits::{CALLS, PROBES};
 use crate::memory::{Array, Bits, slots_for, zeroed};
 
 const SLOTS: usize = slots_for(CALLS);
@@ -53,7 +54,7 @@ impl AllCalls {
     ///
     /// @relation(FLOW-7, scope=function)
     pub fn clear(&mut self) {
-        for place in 0..self.used {
+        for place in at_most!(CALLS, 0..self.used) {
             if let Some(entry) = self.pairs.get_mut(place) {
                 (entry.window, entry.lifetime, entry.seen, entry.habit) = Default::default();
             }
@@ -98,7 +99,7 @@ impl AllCalls {
     #[cold]
     #[inline(never)]
     fn place_of(&mut self, pair: Pair) -> Option<usize> {
-        for probe in 0..rolled(PROBES) {
+        for probe in up_to!(PROBES) {
             let slot =
                 self.slots.claim_mut(first_slot(pair).wrapping_add(probe).checked_rem(SLOTS)?)?;
             let Some(place) = usize::from(*slot).checked_sub(1) else {

@@ -10,7 +10,7 @@ use crate::model::{RangeId, Timing};
 
 const PRECISION: u8 = HISTOGRAM_PRECISION as u8;
 const FIRST_BUCKET: usize = buckets::index(HISTOGRAM_NS.0, PRECISION);
-const BUCKETS: usize = buckets::index(HISTOGRAM_NS.1, PRECISION) + 1 - FIRST_BUCKET;
+pub(super) const BUCKETS: usize = buckets::index(HISTOGRAM_NS.1, PRECISION) + 1 - FIRST_BUCKET;
 const COUNT_VARINT_BYTES: usize = (8 * BUCKET_BYTES).div_ceil(7);
 /// A zero, a gap and a count, as varints.
 const ENTRY_BYTES: usize = 1 + 3 + COUNT_VARINT_BYTES;
@@ -58,10 +58,10 @@ impl Histogram {
     /// @relation(DATA-4, scope=function)
     pub fn send(&mut self, row: RangeId, window: &Timing, out: &mut Outbox<'_>) {
         let (first, last) = (place_of(window.min_ns), place_of(window.max_ns));
-        let places = first..last.wrapping_add(1);
-        out.spend(places.len());
+
         let mut slice = Slice::new(row, window.count.saturating_sub(window.tallied));
-        for place in places {
+        for place in first..last.wrapping_add(1) {
+            out.spend::<1>();
             let Some(count) = self.0.get_mut(place).filter(|count| **count != 0) else { continue };
             if slice.length > FULL_SLICE_BYTES {
                 slice.send(out);
@@ -112,7 +112,8 @@ impl Slice {
     #[inline(never)]
     fn varint(&mut self, value: u32) {
         let space = self.bytes.get_mut(self.length..).unwrap_or_default();
-        let written = Body::new(space).put(&value).map_or(0, |body| body.length);
+        let mut body = Body::new(space);
+        let written = body.varint_within::<5>(value.into()).map_or(0, |()| body.length);
         self.length = self.length.wrapping_add(written);
     }
 

@@ -25,15 +25,19 @@ pub use crate::frame::outbox::TakePreview;
 pub use crate::supervise::flight::Subject;
 pub use window::{Extent, FACTS, ReadThread};
 
-use crate::frame::outbox::{Draft, Outbox};
+use crate::frame::outbox::{Allowance, Draft, Outbox};
 use crate::frame::queue::FrameQueue;
 use crate::frame::records::{Header, Run, end};
-use crate::limits::{IS_MICROCONTROLLER, IS_STARTER, SAMPLES_PER_POLL, WINDOW_WORK_PER_POLL};
+use crate::limits::{
+    CALLS, FLIGHT_RING, INCIDENT_SPANS, IS_MICROCONTROLLER, IS_STARTER, LANES, QUEUE_SLOTS,
+    STAGE_INSTANCES,
+};
 use crate::memory::zeroed;
-use crate::model::{Alarm, Health, Moment, Name, Nanos, Ticks, clock, mix};
+use crate::model::{Alarm, Health, Moment, Name, Nanos, RangeId, Ticks, clock, mix};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
 use crate::supervise::flight::FlightRecorder;
+use crate::supervise::share::{LEAST_FOR_STATISTICS, Share};
 use crate::supervise::{Context, Turn};
 use core::num::NonZeroU8;
 use sweep::{Sweep, Work};
@@ -41,6 +45,16 @@ use window::{Closing, FRAMES_PER_STEP, Ledger};
 
 /// The turn under way, one that sees all that came before the call, and one for a bank that it had to leave.
 const FINAL_TURNS: NonZeroU8 = NonZeroU8::new(3).unwrap();
+
+/// The polls that a flush or a finish takes at most, if all that was recorded before it is as costly as can be.
+pub const FINAL_POLLS: usize = {
+    const SAMPLE_COST: usize = 48;
+    let lanes = LANES * (QUEUE_SLOTS + RangeId::COUNT) * SAMPLE_COST;
+    let turn = (lanes + (8 * PLACES + FLIGHT_RING) * SAMPLE_COST) / LEAST_FOR_STATISTICS;
+    // Each poll takes a step of a window, at least.
+    let window = 8 * RangeId::COUNT + CALLS + STAGE_INSTANCES + 8 * INCIDENT_SPANS + 1024;
+    FINAL_TURNS.get() as usize * turn + 2 * window
+};
 
 /// What a run begins with.
 pub struct Beginning {
@@ -219,7 +233,7 @@ impl Collector {
         let timeline = clock.map(|clock| (clock.rate, quiet_since.unwrap_or(clock.ticks)));
         self.flight.preview(recorder, timeline, &mut self.ledger.incidents);
         let (run, take) = (self.describe_window(now), &mut |frame: &_| take(frame));
-        let out = Outbox::new(&mut self.draft, frames, &recorder.health);
+        let out = Outbox::new(&mut self.draft, frames, &recorder.health, Allowance::of_preview());
         self.ledger.preview(extent, (run, now), recorder, &mut out.for_preview(number, take));
         true
     }
@@ -283,7 +297,7 @@ impl Collector {
         now: &Moment,
         recorder: &Recorder,
         frames: &FrameQueue,
-        listener: &mut dyn FnMut(&Alarm),
+        listener: &mut impl FnMut(&Alarm),
     ) -> Progress {
         if self.phase == Phase::Stopped {
             return Progress::Stopped;
@@ -320,7 +334,7 @@ impl Collector {
         &mut self,
         moment: &Moment,
         recorder: &Recorder,
-        listener: &mut dyn FnMut(&Alarm),
+        listener: &mut impl FnMut(&Alarm),
     ) -> bool {
         let Some(clock) = moment.clock else { return false };
         recorder.set_rate(clock.rate);
@@ -329,14 +343,14 @@ impl Collector {
         let is_last = self.phase == Phase::Finishing(NonZeroU8::MIN);
         let (rate, now, flight) = (clock.rate, clock.ticks, &mut self.flight);
         let context = &mut Context { recorder, moment, rate, now, flight, listener };
-        let mut budget = SAMPLES_PER_POLL;
+        let mut share = Share::of_poll();
         let is_judged =
-            round.advance(&mut budget, Turn { has_begun: self.is_in_turn, is_last }, context);
+            round.advance(&mut share, Turn { has_begun: self.is_in_turn, is_last }, context);
         // Supervision cannot starve the statistics.
-        let work =
-            &mut Work { rows, calls, stages, context, budget: budget.max(SAMPLES_PER_POLL / 4) };
+        share.left = share.left.max(LEAST_FOR_STATISTICS);
+        let work = &mut Work { rows, calls, stages, context, share };
         self.is_swept = self.is_swept || self.sweep.advance(work, is_last);
-        let is_complete = self.is_swept && work.context.look_back(&mut work.budget) && is_judged;
+        let is_complete = self.is_swept && work.context.look_back(&mut work.share) && is_judged;
         (self.is_in_turn, self.is_swept) = (!is_complete, self.is_swept && !is_complete);
         is_complete
     }
@@ -473,9 +487,9 @@ impl Collector {
             // The first samples have arrived since the window closed, and need placing in time.
             closing.moment = *now;
         }
-        let mut out = Outbox::new(&mut self.draft, frames, &recorder.health);
-        // Every step spends some of the budget.
-        while out.work < WINDOW_WORK_PER_POLL {
+        let mut out = Outbox::new(&mut self.draft, frames, &recorder.health, window::allowance());
+        // Every step spends some of its work.
+        while !out.is_spent() {
             if frames.space() < FRAMES_PER_STEP && !may_drop {
                 return Progress::Blocked;
             }

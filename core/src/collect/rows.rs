@@ -1,6 +1,7 @@
 //! The statistics of every row, for the open window and for the run.
 
 use super::histogram::Histogram;
+use crate::bound::at_most;
 use crate::frame::outbox::Outbox;
 use crate::frame::records::Record;
 use crate::limits::HAS_GPU;
@@ -130,7 +131,7 @@ impl AllStatistics {
     ///
     /// @relation(FLOW-7, scope=function)
     pub fn clear(&mut self, names: &Names) {
-        for id in (1..=RangeId::OVERFLOW.0).map(RangeId) {
+        for id in at_most!(RangeId::COUNT, 1..=RangeId::OVERFLOW.0).map(RangeId) {
             let is_used = id == RangeId::OVERFLOW || names.row(id).is_some();
             if let Some(row) = self.rows.get_mut(id.place()).filter(|_| is_used) {
                 *row = RowStatistics::EMPTY;

@@ -9,10 +9,14 @@ use crate::limits::{CHAIN_STAGES, HAS_CHAINS, STAGE_INSTANCES};
 use crate::memory::{Array, Bits, zeroed};
 use crate::model::{Moment, RangeId, Sample};
 use crate::names::Names;
+use crate::supervise::share::Share;
 use core::ops::Range;
 
 /// What looking for a row among the stages costs, in samples.
 const LOOKING_COST: usize = 2 * CHAIN_STAGES;
+
+/// What packing an instance costs besides its bytes, of which it has four at least.
+pub(super) const PACKING_WORK: usize = 8;
 
 type Rows = Bits<{ if HAS_CHAINS { RangeId::COUNT.div_ceil(64) } else { 0 } }>;
 
@@ -38,7 +42,7 @@ impl Stages {
         (self.unsent, self.closed) = (0..0, 0);
     }
 
-    /// Keeps the sample if it is a stage's. `before` counts those of its row. Returns its cost, in samples.
+    /// Keeps the sample if it is a stage's. `before` counts those of its row.
     ///
     /// @relation(DATA-35, scope=function)
     #[inline(never)]
@@ -48,9 +52,12 @@ impl Stages {
         (nanos, before): (u64, u64),
         now: &Moment,
         names: &Names,
-    ) -> usize {
-        let (row, is_new) = (sample.tag.row(), !self.known.contains(sample.tag.row().index()));
-        if is_new {
+        share: &mut Share,
+    ) {
+        let row = sample.tag.row();
+        share.spend::<2>();
+        if !self.known.contains(row.index()) {
+            share.spend::<LOOKING_COST>();
             self.look_for(row, names);
         }
         if self.rows.contains(row.index())
@@ -63,7 +70,6 @@ impl Stages {
             *place = Passage { row: row.0, number, has_id, end_ns, duration_ns: nanos, id };
             self.unsent.end = self.unsent.end.wrapping_add(1);
         }
-        if is_new { LOOKING_COST } else { 2 }
     }
 
     fn look_for(&mut self, row: RangeId, names: &Names) {
@@ -118,6 +124,7 @@ impl Stages {
         while start != end
             && self.ring.get(place_of(start)).is_none_or(|it| packed.push(it).is_some())
         {
+            out.spend::<PACKING_WORK>();
             start = start.wrapping_add(1);
         }
         out.send(&Record::Stages(packed.bytes()));

@@ -9,14 +9,16 @@
 use super::calls::AllCalls;
 use super::rows::AllStatistics;
 use super::stages::Stages;
+use crate::bound::{Turns, at_most};
 use crate::frame::records::Pair;
-use crate::limits::HAS_CALLS;
+use crate::limits::{HAS_CALLS, LANES, SAMPLES_PER_POLL};
 use crate::model::{Health, RangeId, Rate, Sample, Tag, Ticks, alarm};
 use crate::record::Recorder;
-use crate::record::lane::Visit;
+use crate::record::lane::{SLOTS, Visit};
 use crate::record::tally::Tally;
 use crate::rules::{Rules, Ruling};
-use crate::supervise::Context;
+use crate::supervise::share::Share;
+use crate::supervise::{Context, Listener};
 
 /// What a tally or a trigger costs, in samples.
 const TALLY_COST: usize = 8;
@@ -31,12 +33,12 @@ pub(super) struct Sweep {
 }
 
 /// What a poll works on, and how many more samples it may take.
-pub(super) struct Work<'a, 'b> {
+pub(super) struct Work<'a, 'b, L> {
     pub rows: &'a mut AllStatistics,
     pub calls: &'a mut AllCalls,
     pub stages: &'a mut Stages,
-    pub context: &'a mut Context<'b>,
-    pub budget: usize,
+    pub context: &'a mut Context<'b, L>,
+    pub share: Share,
 }
 
 impl Sweep {
@@ -50,13 +52,15 @@ impl Sweep {
     /// any other has only what came after the end, and a thread could be inside that.
     ///
     /// @relation(TIME-5, DATA-2, DATA-28, scope=function)
-    pub fn advance(&mut self, work: &mut Work<'_, '_>, is_last: bool) -> bool {
-        let lanes = &work.context.recorder.lanes;
-        for index in self.lane..lanes.in_use() {
+    pub fn advance(&mut self, work: &mut Work<'_, '_, impl Listener>, is_last: bool) -> bool {
+        // A sample has two slots at most.
+        let (lanes, slots) =
+            (&work.context.recorder.lanes, Turns::allow::<{ 2 * SAMPLES_PER_POLL + LANES }>());
+        for index in at_most!(LANES, self.lane..lanes.in_use()) {
             self.lane = index;
             let visit = |visit: &mut Visit<'_>| {
                 self.has_left_over |= visit.tallies_are_held_up();
-                self.take_queued(visit, work)
+                self.take_queued(visit, work, &slots)
                     && (!self.has_left_over || work.take_tallies(visit))
                     && {
                         self.has_left_over = false;
@@ -76,70 +80,80 @@ impl Sweep {
     ///
     /// @relation(TIME-5, scope=function)
     #[inline(never)]
-    fn take_queued(&mut self, visit: &mut Visit<'_>, work: &mut Work<'_, '_>) -> bool {
-        let (mut backlog, mut budget) =
-            (self.backlog.unwrap_or_else(|| visit.queued()), work.budget);
+    fn take_queued(
+        &mut self,
+        visit: &mut Visit<'_>,
+        work: &mut Work<'_, '_, impl Listener>,
+        slots: &Turns<SLOTS>,
+    ) -> bool {
+        let mut backlog = self.backlog.unwrap_or_else(|| visit.queued());
         let (rules, rate) = (&work.context.recorder.names.rules, work.context.rate);
-        if budget != 0 {
+        if work.share.left != 0 {
             backlog = visit.dequeue(
                 backlog,
+                slots,
                 #[inline(always)]
                 |sample| {
-                    budget = budget.saturating_sub(work.take_sample(sample, rules, rate));
-                    budget != 0
+                    work.take_sample(sample, rules, rate);
+                    work.share.spend::<1>();
+                    work.share.left != 0
                 },
             );
         }
-        (self.backlog, work.budget) = (Some(backlog), budget);
+        self.backlog = Some(backlog);
         backlog == 0
     }
 }
 
-impl Work<'_, '_> {
-    /// Returns its cost.
-    ///
+impl<L: Listener> Work<'_, '_, L> {
     /// @relation(DATA-1, DATA-34, scope=function)
     #[inline(always)]
-    fn take_sample(&mut self, sample: Sample, rules: &Rules, rate: Rate) -> usize {
-        let (row, nanos, mut cost) = (sample.tag.row(), sample.nanos(rate), 1);
-        if !rules.of_row(row).is_usual()
+    fn take_sample(&mut self, sample: Sample, rules: &Rules, rate: Rate) {
+        let (row, nanos) = (sample.tag.row(), sample.nanos(rate));
+        let is_unusual = !rules.of_row(row).is_usual()
             || row == RangeId::NONE
             || self.context.flight.is_capturing()
-            || rules.chains.are_set()
-        {
-            let Some(its_cost) = self.see_unusual(sample, nanos) else { return 1 };
-            cost = its_cost;
+            || rules.chains.are_set();
+        if is_unusual && !self.see_unusual(sample, nanos) {
+            return;
         }
         self.rows.add_sample(&sample, nanos, rate);
         self.context.flight.remember(sample);
         if !HAS_CALLS || sample.tag.is_instant() || sample.tag.is_in_nanos() {
-            return cost;
+            return;
         }
         let parent = sample.tag.parent();
         let is_outermost = parent == Tag::OUTERMOST || rules.leaves_out(parent);
         let pair = Pair { row: row.0, parent: if is_outermost { 0 } else { parent.0 } };
-        let Some(usual) = self.calls.add(pair, nanos) else { return cost };
-        self.keep_outlier(sample, usual);
-        cost.wrapping_add(TALLY_COST)
+        if let Some(usual) = self.calls.add(pair, nanos) {
+            self.share.spend::<TALLY_COST>();
+            self.keep_outlier(sample, usual);
+        }
     }
 
-    /// Returns its cost, unless it is left out.
+    /// Says whether it counts, and is not left out.
     ///
     /// @relation(DATA-35, DET-17, scope=function)
     #[cold]
     #[inline(never)]
-    fn see_unusual(&mut self, sample: Sample, nanos: u64) -> Option<usize> {
-        let (names, row, mut cost) = (&self.context.recorder.names, sample.tag.row(), 0);
+    fn see_unusual(&mut self, sample: Sample, nanos: u64) -> bool {
+        let (names, row) = (&self.context.recorder.names, sample.tag.row());
         if names.rules.leaves_out(row) {
-            return None;
+            return false;
         } else if names.rules.of_row(row) == Ruling::TRIGGER {
             self.context.raise(alarm::TRIGGER, (0, 0), &sample, 1);
-            cost = TALLY_COST;
+            self.share.spend::<TALLY_COST>();
         } else if names.rules.chains.are_set() {
-            cost =
-                self.stages.add(&sample, (nanos, self.rows.count(row)), self.context.moment, names);
+            self.stages.add(
+                &sample,
+                (nanos, self.rows.count(row)),
+                self.context.moment,
+                names,
+                &mut self.share,
+            );
         }
-        Some(cost.wrapping_add(self.context.flight.offer(&sample, self.context.rate)))
+        self.context.flight.offer(&sample, self.context.rate, &mut self.share);
+        true
     }
 
     /// A budget says what is too long, and the overflow row is of many names.
@@ -163,10 +177,10 @@ impl Work<'_, '_> {
         let mut done = true;
         visit.read_tallies(|bank| {
             let (mut tallied, mut tally) = (0_u64, Tally::Empty);
-            while self.budget >= TALLY_COST
+            while self.share.left >= TALLY_COST
                 && let Some(row) = bank.take(&mut tally)
             {
-                self.budget = self.budget.saturating_sub(TALLY_COST);
+                self.share.spend::<TALLY_COST>();
                 tallied = tallied.saturating_add(self.take_tally(row, &tally));
             }
             self.context.recorder.health.add(Health::SamplesTallied, tallied);
@@ -193,13 +207,15 @@ impl Work<'_, '_> {
 }
 
 pub(super) fn has_queued(recorder: &Recorder) -> bool {
-    let mut lanes = (0..recorder.lanes.in_use()).filter_map(|index| recorder.lanes.get(index));
-    lanes.any(|lane| lane.visit(|visit| visit.queued()) != Some(0))
+    recorder.lanes.all().any(|lane| lane.visit(|visit| visit.queued()) != Some(0))
 }
 
 /// Lanes whose thread was stopped inside a tally when the last pass came by.
 #[inline(never)]
 pub(super) fn held_up_lanes(recorder: &Recorder) -> usize {
-    let lanes = (0..recorder.lanes.in_use()).filter_map(|index| recorder.lanes.get(index));
-    lanes.filter(|lane| lane.visit(|visit| visit.tallies_are_held_up()) == Some(true)).count()
+    recorder
+        .lanes
+        .all()
+        .filter(|lane| lane.visit(|visit| visit.tallies_are_held_up()) == Some(true))
+        .count()
 }

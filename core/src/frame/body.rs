@@ -1,6 +1,8 @@
 //! Writes a record's fields as postcard does, but with one call for each. Postcard's own encoder has a
 //! copy for each field of each record, which is a tenth of the library, and a bounds check that could panic.
 
+use super::records::SLICE_BYTES;
+use crate::bound::{at_most, turns};
 use postcard::Error::{self, SerializeBufferFull, WontImplement};
 use serde::ser::{Impossible, Serialize, SerializeStruct, SerializeTuple, Serializer};
 
@@ -31,7 +33,7 @@ impl<'a> Body<'a> {
     fn raw(&mut self, bytes: &[u8]) -> Done {
         let end = self.length.wrapping_add(bytes.len());
         let space = self.out.get_mut(self.length..end).ok_or(SerializeBufferFull)?;
-        space.iter_mut().zip(bytes).for_each(|(place, byte)| *place = *byte);
+        at_most!(SLICE_BYTES, space.iter_mut().zip(bytes)).for_each(|(place, byte)| *place = *byte);
         self.length = end;
         Ok(())
     }
@@ -45,8 +47,16 @@ impl<'a> Body<'a> {
 
     /// @relation(DATA-22, scope=function)
     #[inline(never)]
-    fn varint(&mut self, mut value: u64) -> Done {
+    fn varint(&mut self, value: u64) -> Done {
+        self.varint_within::<10>(value)
+    }
+
+    /// For a value that takes so many bytes at most.
+    #[inline(always)]
+    pub fn varint_within<const BYTES: usize>(&mut self, mut value: u64) -> Done {
+        let turns = turns!(BYTES);
         while value >= u64::from(MORE) {
+            turns.take();
             self.byte(value as u8 | MORE)?;
             value >>= 7;
         }
@@ -95,11 +105,13 @@ impl Serializer for &mut Body<'_> {
     }
 
     fn serialize_u8(self, value: u8) -> Done {
-        self.raw(&[value])
+        self.byte(value)
     }
 
     fn serialize_u128(self, mut value: u128) -> Done {
+        let turns = turns!(10);
         while value > u64::MAX.into() {
+            turns.take();
             self.byte(value as u8 | MORE)?;
             value >>= 7;
         }
@@ -111,7 +123,13 @@ impl Serializer for &mut Body<'_> {
     }
 
     fn serialize_f64(self, value: f64) -> Done {
-        self.raw(&value.to_le_bytes())
+        *self
+            .out
+            .get_mut(self.length..)
+            .and_then(<[u8]>::first_chunk_mut)
+            .ok_or(SerializeBufferFull)? = value.to_le_bytes();
+        self.length = self.length.wrapping_add(size_of::<f64>());
+        Ok(())
     }
 
     unused! {

@@ -1,5 +1,6 @@
 //! What surrounds the records of a frame. It is the same in every format version.
 
+use crate::bound::within;
 use crate::model::checksum;
 use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
@@ -45,6 +46,6 @@ pub(super) fn seal<const N: usize>(frame: &mut [u8; N]) {
         *prefix = [m0, m1, m2, m3, v0, v1, s0, s1];
     }
     if let Some((covered, stated)) = frame.split_last_chunk_mut() {
-        *stated = checksum(covered).to_le_bytes();
+        *stated = within!(N, checksum(covered)).to_le_bytes();
     }
 }

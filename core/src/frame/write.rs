@@ -6,8 +6,9 @@ use super::records::{
     Counter, Header, Histogram, Incident, Preview, Record, Row, Run, SLICE_BYTES, Span, State,
     Text, ThreadReading, kind,
 };
+use crate::bound::{at_most, within};
 use crate::limits::{
-    HAS_CALLS, HAS_CHAINS, HAS_FLIGHT_RECORDER, HAS_IDS, HAS_SCOPES, IS_MICROCONTROLLER,
+    HAS_CALLS, HAS_CHAINS, HAS_FLIGHT_RECORDER, HAS_IDS, HAS_SCOPES, ID_WORDS, IS_MICROCONTROLLER,
 };
 use crate::model::{Configuration, Detail, Findings, Instance, Launches, Rule, Timing, Values};
 use postcard::experimental::max_size::MaxSize;
@@ -91,7 +92,7 @@ impl<const N: usize> FrameBuilder<N> {
     /// @relation(DATA-22, scope=function)
     pub fn finish(&mut self) -> &[u8; N] {
         if let Some(padding) = self.bytes.get_mut(PREFIX_BYTES.saturating_add(self.used)..) {
-            padding.fill(0);
+            within!(N, padding.fill(0));
         }
         self.used = 0;
         envelope::seal(&mut self.bytes);
@@ -164,7 +165,8 @@ impl Body<'_> {
         if !(HAS_IDS || HAS_SCOPES) || *detail == Detail::default() {
             return Some(self);
         }
-        detail.id.0.iter().try_fold(self.put(&detail.is_scope)?, |body, word| body.put(word))
+        at_most!(ID_WORDS, &detail.id.0)
+            .try_fold(self.put(&detail.is_scope)?, |body, word| body.put(word))
     }
 
     fn of(&self, kind: u8) -> (u8, usize) {

@@ -1,5 +1,6 @@
 //! A set of small numbers.
 
+use crate::bound::at_most;
 use crate::model::RangeId;
 
 pub(crate) type RowSet = Bits<{ RangeId::COUNT.div_ceil(64) }>;
@@ -38,8 +39,8 @@ impl<const WORDS: usize> Bits<WORDS> {
     #[inline(never)]
     pub fn next(&self, from: usize) -> Option<usize> {
         let mut mask = u64::MAX << (from % 64);
-        self.0.iter().enumerate().skip(from / 64).find_map(|(index, word)| {
-            let members = word & core::mem::replace(&mut mask, u64::MAX);
+        at_most!(WORDS, from / 64..WORDS).find_map(|index| {
+            let members = self.0.get(index)? & core::mem::replace(&mut mask, u64::MAX);
             (members != 0).then(|| index.wrapping_mul(64) | members.trailing_zeros() as usize)
         })
     }

@@ -11,6 +11,7 @@
 //! **Callers.** Any thread, also in a signal handler.
 
 use super::{Array, Zeroed};
+use crate::bound::{at_most, turns};
 use crate::limits::{PROBES, SPARE_ENTRIES, rolled};
 use crate::sync::{AtomicBool, AtomicU16, AtomicUsize, Ordering, UnsafeCell};
 use core::mem::MaybeUninit;
@@ -121,12 +122,16 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
         make: impl Fn() -> Option<T>,
     ) -> Option<Added> {
         let mut own = None;
-        let mut found = None;
-        for slot in Self::probes(hash).map_while(|place| self.slots.claim(place)) {
+        let (mut found, fillings) = (None, turns!(1));
+        for place in Self::probes(hash) {
+            let Some(slot) = self.slots.claim(place) else { break };
             // Sync "slot": pairs with the compare-and-swap below.
             let mut occupant = slot.load(Ordering::Acquire);
             if occupant == 0 {
-                own = own.or_else(|| self.fill(hash, &make));
+                own = own.or_else(|| {
+                    fillings.take();
+                    self.fill(hash, &make)
+                });
                 let id = own?;
                 // Sync "slot": releases our entry, or acquires the winner's.
                 match slot.compare_exchange(0, id.get(), Ordering::AcqRel, Ordering::Acquire) {
@@ -153,9 +158,10 @@ impl<T: Copy, const N: usize, const SLOTS: usize> Table<T, N, SLOTS> {
     /// @relation(TIME-1, scope=function)
     fn probes(hash: u64) -> impl Iterator<Item = usize> {
         let (first, stride) = (hash as usize, (hash >> 32) as usize | 1);
-        (0..rolled(PROBES)).map(move |probe| {
+        let place = move |probe: usize| {
             first.wrapping_add(probe.wrapping_mul(stride)) & SLOTS.wrapping_sub(1)
-        })
+        };
+        at_most!(PROBES, (0..rolled(PROBES)).map(place))
     }
 
     /// Ends the search if the entry in a slot has this hash. A different value with the same 64
@@ -213,7 +219,7 @@ impl Ids {
     }
 
     fn spares(&self) -> impl Iterator<Item = &AtomicU16> {
-        self.spares.iter().take(rolled(SPARE_ENTRIES))
+        at_most!(SPARE_ENTRIES, self.spares.iter().take(rolled(SPARE_ENTRIES)))
     }
 
     fn take_spare(&self) -> Option<NonZeroU16> {

@@ -2,17 +2,19 @@
 //! pointer, a UUID or a time. All members of a family must have them in the same places, so a word such as `face`,
 //! which a hexadecimal id may spell, is a field too.
 
+use super::Name;
+use super::scan::Scan;
 use super::shorten::SEPARATOR;
-use super::{Name, has_digit};
-use crate::limits::{FIELDS, IS_MICROCONTROLLER, NAME_BYTES, rolled};
-use core::ops::Range;
+use crate::bound::{at_most, turns};
+use crate::limits::{FIELDS, NAME_BYTES};
 
 /// What stands for an id, in a row's name and in a configuration.
 pub const ID: u8 = b'#';
-/// A group of hexadecimal digits this long takes the groups that follow it with hyphens, as in a UUID.
-const FIRST_GROUP_DIGITS: usize = 6;
-/// Times, with `0` for each digit. A fraction may follow, or go on.
-const TIMES: [&[u8]; 3] = [b"0000-00-00T00:00:00", b"0000-00-00 00:00:00", b"00:00:00.0"];
+/// No two fields touch.
+const MOST_FIELDS: usize = NAME_BYTES.div_ceil(2);
+// What a field has in it.
+const DIGIT: u8 = 1;
+const LETTER: u8 = 2;
 /// A pattern's `#` is tried for each of a name's last fields, up to this many, and then for all.
 const TRIED_FIELDS: usize = 4;
 
@@ -33,25 +35,26 @@ pub struct Field<'a> {
     pub place: usize,
     pub at: usize,
     pub text: &'a [u8],
+    holds: u8,
 }
 
 impl Field<'_> {
     /// Whether it has no decimal digit, and so may well be a word.
     pub fn is_word(&self) -> bool {
-        !has_digit(self.text)
+        self.holds & DIGIT == 0
     }
 
     /// Whether it shows that its family counts in hexadecimal.
     pub fn is_hexadecimal(&self) -> bool {
-        !self.is_word() && self.text.iter().any(u8::is_ascii_alphabetic)
+        self.holds == DIGIT | LETTER
     }
 }
 
 /// A name, and where its fields are.
 pub struct Fields<'a> {
     name: &'a [u8],
-    /// Each one's start and end. No two touch.
-    spans: [[u8; 2]; NAME_BYTES.div_ceil(2)],
+    /// Each one's start and end, and what it has in it.
+    spans: [[u8; 3]; MOST_FIELDS],
     count: usize,
     is_cut: bool,
 }
@@ -65,15 +68,26 @@ impl<'a> Fields<'a> {
     /// @relation(DATA-14, scope=function)
     #[inline(never)]
     pub fn of(name: &'a [u8]) -> Self {
-        let name = name.get(..NAME_BYTES).unwrap_or(name);
-        let (mut fields, mut at) = (Self { name, spans: [[0; 2]; _], count: 0, is_cut: false }, 0);
+        let (name, turns) = (name.get(..NAME_BYTES).unwrap_or(name), turns!(NAME_BYTES));
+        let (mut fields, mut at) =
+            (Self { name, spans: const { [[0; 3]; _] }, count: 0, is_cut: false }, 0);
+        let (scan, contents) = (Scan::of(name), turns!(NAME_BYTES));
         while let Some(byte) = name.get(at) {
+            turns.take();
             let may_begin = byte.is_ascii_digit()
-                || ((byte.is_ascii_hexdigit() || *byte == b'-') && begins_word(name, at));
-            if let Some(end) = may_begin.then(|| field_end(name, at)).flatten()
+                || ((byte.is_ascii_hexdigit() || *byte == b'-') && scan.begins_word(at));
+            if let Some(end) = may_begin.then(|| scan.field_end(at)).flatten()
                 && let Some(span) = fields.spans.get_mut(fields.count)
             {
-                (*span, fields.count) = ([at as u8, end as u8], fields.count.wrapping_add(1));
+                let sort = |it: &u8| {
+                    u8::from(it.is_ascii_digit())
+                        | if it.is_ascii_alphabetic() { LETTER } else { 0 }
+                };
+                let holds = contents
+                    .of(name.get(at..end).unwrap_or_default())
+                    .fold(0, |all, it| all | sort(it));
+                (*span, fields.count) =
+                    ([at as u8, end as u8, holds], fields.count.wrapping_add(1));
                 at = end;
             }
             at = at.wrapping_add(1);
@@ -81,15 +95,14 @@ impl<'a> Fields<'a> {
         fields
     }
 
+    #[inline(always)]
     pub fn chosen(&self, ids: Choice) -> impl Iterator<Item = Field<'a>> {
         let spans = self.spans.get(..self.count).unwrap_or_default().iter().enumerate();
-        let all = spans.map(|(index, span)| {
-            let [at, end] = span.map(usize::from);
-            Field {
-                place: index.min(FIELDS - 1),
-                at,
-                text: self.name.get(at..end).unwrap_or_default(),
-            }
+        let all = at_most!(MOST_FIELDS, spans).map(|(index, &[at, end, holds])| Field {
+            place: index.min(FIELDS - 1),
+            at: at.into(),
+            text: self.name.get(at.into()..end.into()).unwrap_or_default(),
+            holds,
         });
         all.filter(move |field| ids.has(field))
     }
@@ -111,11 +124,14 @@ impl<'a> Fields<'a> {
         self.replacing(ids, ID)
     }
 
-    /// The folded names that a pattern with `#` is held against, each with its id.
-    pub fn foldings(&self) -> impl Iterator<Item = (Name, &'a [u8])> {
-        let places = (0..self.count.min(FIELDS)).rev().take(TRIED_FIELDS);
-        let choices = places.map(|place| Choice(1 << (place % 16))).chain([Choice::ALL]);
-        choices.filter(|_| self.count != 0).map(|ids| (self.folded(ids), self.id(ids)))
+    /// The choices by which a name is folded for a pattern with `#`.
+    pub fn choices(&self) -> impl Iterator<Item = Choice> {
+        let (places, tried) = (self.count.min(FIELDS), self.count.min(FIELDS).min(TRIED_FIELDS));
+        let tries = if self.count == 0 { 0 } else { tried.wrapping_add(1) };
+        at_most!(TRIED_FIELDS + 1, 0..tries).map(move |it| match it < tried {
+            true => Choice(1 << (places.wrapping_sub(it).wrapping_sub(1) % 16)),
+            false => Choice::ALL,
+        })
     }
 
     /// What all names have in common that differ only in their fields.
@@ -125,10 +141,12 @@ impl<'a> Fields<'a> {
 
     #[inline(never)]
     fn replacing(&self, ids: Choice, mark: u8) -> Name {
-        let (mut name, mut from) = (Name::EMPTY.cut_if(self.is_cut), 0);
+        let (mut name, mut from, turns) = (Name::EMPTY.cut_if(self.is_cut), 0, turns!(NAME_BYTES));
         for field in self.chosen(ids) {
-            name.append(self.name.get(from..field.at).unwrap_or_default());
-            name.append(&[mark]);
+            turns
+                .of(self.name.get(from..field.at).unwrap_or_default())
+                .for_each(|it| name.push(*it));
+            name.push(mark);
             from = field.at.wrapping_add(field.text.len());
         }
         name.append(self.name.get(from..).unwrap_or_default());
@@ -142,138 +160,19 @@ impl Name {
     }
 }
 
-fn is(name: &[u8], at: usize, class: fn(&u8) -> bool) -> bool {
-    name.get(at).is_some_and(class)
-}
-
-fn begins_word(name: &[u8], at: usize) -> bool {
-    !is(name, at.wrapping_sub(1), u8::is_ascii_alphanumeric)
-}
-
-#[inline(always)]
-fn end_of(name: &[u8], at: usize, class: impl Fn(&u8) -> bool) -> usize {
-    at.wrapping_add(
-        name.get(at..).unwrap_or_default().iter().take_while(|byte| class(byte)).count(),
-    )
-}
-
-/// The end of the decimal digits at `at`, if there are any.
-#[inline(never)]
-fn digits_end(name: &[u8], at: usize) -> Option<usize> {
-    Some(end_of(name, at, u8::is_ascii_digit)).filter(|end| *end != at)
-}
-
-/// The end of the hexadecimal digits at `at`, if they are all the rest of their word.
-#[inline(never)]
-fn group_end(name: &[u8], at: usize) -> Option<usize> {
-    let end = end_of(name, at, u8::is_ascii_hexdigit);
-    (end != at && !is(name, end, u8::is_ascii_alphanumeric)).then_some(end)
-}
-
-#[inline(never)]
-fn time_end(name: &[u8], at: usize) -> Option<usize> {
-    let fits =
-        |(byte, wanted): (&u8, &u8)| byte == wanted || (*wanted == b'0' && byte.is_ascii_digit());
-    TIMES.iter().take(rolled(TIMES.len())).find_map(|shape| {
-        let end = at.wrapping_add(shape.len());
-        name.get(at..end)?.iter().zip(*shape).all(fits).then_some(end)
-    })
-}
-
-/// The end of the field that begins at `at`, if one does. Inside a word, only decimal digits and
-/// pointers are fields.
-///
-/// @relation(DATA-14, scope=function)
-#[inline(never)]
-fn field_end(name: &[u8], at: usize) -> Option<usize> {
-    // Its names are too short for the other forms, and its flash too small.
-    if IS_MICROCONTROLLER {
-        return digits_end(name, at);
-    }
-    let starts = |at: usize, text: &[u8]| name.get(at..).is_some_and(|it| it.starts_with(text));
-    let is_signed = starts(at, b"-")
-        && is(name, at.wrapping_add(1), u8::is_ascii_digit)
-        && name
-            .get(at.wrapping_sub(1))
-            .is_none_or(|it| matches!(it, b' ' | b'=' | b':' | b',' | b'(' | b'['));
-    let at = at.wrapping_add(is_signed.into());
-    // Most are decimal, and end plainly.
-    let may_go_on = |byte: &u8| byte.is_ascii_alphabetic() || matches!(byte, b'.' | b'-' | b':');
-    if let Some(end) = digits_end(name, at).filter(|end| !is(name, *end, may_go_on)) {
-        return Some(end);
-    }
-    if (starts(at, b"0x") || starts(at, b"0X"))
-        && let Some(end) = group_end(name, at.wrapping_add(2))
-    {
-        return Some(end);
-    }
-    let Some(mut end) = begins_word(name, at).then(|| group_end(name, at)).flatten() else {
-        return digits_end(name, at);
-    };
-    // The parts of a version or an address are fields of their own.
-    let is_point = |at: usize| {
-        starts(at, b".")
-            && is(name, at.wrapping_sub(1), u8::is_ascii_digit)
-            && is(name, at.wrapping_add(1), u8::is_ascii_digit)
-    };
-    if let Some(end) =
-        (starts(end, b"-") || starts(end, b":")).then(|| time_end(name, at)).flatten()
-    {
-        return digits_end(name, end.wrapping_add(is_point(end).into())).or(Some(end));
-    }
-    if is_point(end) && !starts(at.wrapping_sub(1), b".") && digits_end(name, at) == Some(end) {
-        return digits_end(name, end.wrapping_add(1)).filter(|it| !is_point(*it)).or(Some(end));
-    }
-    let has_groups = end.wrapping_sub(at) >= FIRST_GROUP_DIGITS;
-    while has_groups
-        && starts(end, b"-")
-        && let Some(next) = group_end(name, end.wrapping_add(1))
-        && matches!(next.wrapping_sub(end).wrapping_sub(1), 2..=8 | 12)
-    {
-        end = next;
-    }
-    Some(end)
-}
-
 /// The same for a configured name and for all that it matches, and never 0.
 #[inline(never)]
 pub(crate) fn outline(name: &[u8]) -> u32 {
-    let is_fixed = |byte: &&u8| !byte.is_ascii_hexdigit() && !b"#.-: xXT".contains(byte);
-    name.iter().filter(is_fixed).fold(0_u32, |sum, byte| sum.rotate_left(5) ^ u32::from(*byte)) | 1
-}
-
-/// Whether `name` is `template` with an id, or a `#`, for each `#`. Gives the place of the first id.
-///
-/// @relation(DET-19, scope=function)
-#[inline(never)]
-pub fn match_ids(template: &[u8], name: &[u8]) -> Option<Range<usize>> {
-    let (mut at, mut first) = (0_usize, 0..0);
-    for (index, wanted) in template.iter().enumerate() {
-        if name.get(at) == Some(wanted) {
-            at = at.wrapping_add(1);
-            continue;
-        }
-        let next = template.get(index.wrapping_add(1));
-        let fits = |end: &usize| {
-            let id = name.get(at..*end).unwrap_or_default();
-            // The last letter of "framed" is no id, and four such are.
-            (name.get(*end) == next || next == Some(&ID))
-                && (begins_word(name, at) || id.len() >= 4 || has_digit(id))
-        };
-        let longest = (*wanted == ID).then(|| field_end(name, at))?.filter(fits);
-        let end = longest
-            .or_else(|| group_end(name, at).filter(fits))
-            .or_else(|| digits_end(name, at))?;
-        if first.is_empty() {
-            first = at..end;
-        }
-        at = end;
-    }
-    (at == name.len()).then_some(first)
+    let is_fixed = |byte: &&u8| {
+        !byte.is_ascii_hexdigit()
+            && !matches!(byte, b'#' | b'.' | b'-' | b':' | b' ' | b'x' | b'X' | b'T')
+    };
+    let fixed = at_most!(NAME_BYTES, name).filter(is_fixed);
+    fixed.fold(0_u32, |sum, byte| sum.rotate_left(5) ^ u32::from(*byte)) | 1
 }
 
 /// Whether a row's name, or a configuration's, has [`ID`] in it.
 #[inline(never)]
 pub(crate) fn has_id(text: &[u8]) -> bool {
-    text.contains(&ID)
+    at_most!(NAME_BYTES, text).any(|byte| *byte == ID)
 }

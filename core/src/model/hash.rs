@@ -1,5 +1,7 @@
 //! Hashes for the tables, and the checksum of frames and configurations.
 
+use crate::bound::at_most;
+use crate::limits::NAME_BYTES;
 use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
 /// With the small table: a writer has 15 KiB to save.
@@ -12,15 +14,16 @@ pub fn checksum(bytes: &[u8]) -> u32 {
     CRC.checksum(bytes)
 }
 
-#[inline(never)]
-pub(crate) fn hash_of(text: &[u8]) -> u64 {
-    mix(text.iter().fold(1, |hash, byte| hash_step(hash, *byte)))
+/// The caller declares how many bytes there are.
+#[inline(always)]
+pub(crate) fn hash_of<'a>(text: impl Iterator<Item = &'a u8>) -> u64 {
+    mix(text.fold(1, |hash, byte| hash_step(hash, *byte)))
 }
 
 /// Its last eight bytes, or all of a shorter one.
 #[inline(always)]
 fn last_word(text: &[u8]) -> u64 {
-    let shorter = || text.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
+    let shorter = || at_most!(7, text).fold(0, |word, byte| word << 8 | u64::from(*byte));
     text.last_chunk().map_or_else(shorter, |last| u64::from_le_bytes(*last))
 }
 
@@ -32,7 +35,7 @@ fn last_word(text: &[u8]) -> u64 {
 pub(crate) fn hash_of_name(text: &[u8], is_cut: bool, seed: u32, mut see: impl FnMut(u64)) -> u64 {
     let mut hash = folded(u64::from(seed) | (text.len() as u64) << 32 | u64::from(is_cut) << 40);
     see(hash);
-    for word in text.as_chunks().0 {
+    for word in at_most!((NAME_BYTES + 1) / 8, text.as_chunks().0) {
         hash = folded(hash ^ u64::from_le_bytes(*word));
         see(hash);
     }
@@ -41,7 +44,7 @@ pub(crate) fn hash_of_name(text: &[u8], is_cut: bool, seed: u32, mut see: impl F
 
 /// FNV-1a's.
 #[inline(always)]
-pub(super) fn hash_step(hash: u64, byte: u8) -> u64 {
+fn hash_step(hash: u64, byte: u8) -> u64 {
     (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
 }
 

@@ -1,5 +1,6 @@
 //! Counters for everything that a limit or bad input costs.
 
+use crate::bound::at_most;
 use crate::sync::{Apart, AtomicU64};
 use core::sync::atomic::Ordering;
 
@@ -127,12 +128,13 @@ impl Counters {
 
     /// Each counter's number and value.
     pub(crate) fn non_zero(&self) -> impl Iterator<Item = (u16, u64)> {
-        let values = self.0.0.iter().map(|value| value.load(Ordering::Relaxed));
+        let values = at_most!(Health::LAST as usize + 1, &self.0.0)
+            .map(|value| value.load(Ordering::Relaxed));
         (0..=Health::LAST).zip(values).filter(|(_, value)| *value != 0)
     }
 
     pub(crate) fn clear(&self) {
-        for value in &self.0.0 {
+        for value in at_most!(Health::LAST as usize + 1, &self.0.0) {
             value.store(0, Ordering::Relaxed);
         }
     }

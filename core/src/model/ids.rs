@@ -128,11 +128,11 @@ impl RowKey {
     }
 
     pub(crate) fn is_range(self) -> bool {
-        [row_kind::PUSH_POP, row_kind::START_END].contains(&self.kind())
+        matches!(self.kind(), row_kind::PUSH_POP | row_kind::START_END)
     }
 
     pub(crate) fn is_instant(self) -> bool {
-        [row_kind::MARK, row_kind::COUNTER].contains(&self.kind())
+        matches!(self.kind(), row_kind::MARK | row_kind::COUNTER)
     }
 
     pub(crate) fn is_gpu(self) -> bool {

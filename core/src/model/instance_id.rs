@@ -1,5 +1,6 @@
 //! The id that an instance had in its name.
 
+use crate::bound::at_most;
 use crate::limits::ID_WORDS;
 use postcard::experimental::max_size::MaxSize;
 use serde::{Deserialize, Serialize};
@@ -35,14 +36,15 @@ impl Id {
     /// @relation(DATA-30, scope=function)
     #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
-        let unsigned = text.strip_prefix(b"-");
+        let unsigned = text.split_first().filter(|(sign, _)| **sign == b'-').map(|(_, rest)| rest);
         let text = unsigned.unwrap_or(text);
-        let is_time = [2, 13].iter().any(|at| text.get(*at) == Some(&b':'));
+        let is_time = text.get(2) == Some(&b':') || text.get(13) == Some(&b':');
         let unprefixed = text.get(2..).filter(|_| matches!(text.get(1), Some(b'x' | b'X')));
         let mut form = unprefixed.map_or(0, |_| id_form::HAS_PREFIX)
             | unsigned.map_or(0, |_| id_form::IS_NEGATIVE);
         let (mut digits, mut count, mut separator) = (0_u128, 0_u32, id_form::FIRST_SEPARATOR);
-        for byte in unprefixed.unwrap_or(text) {
+        // Besides its digits, it takes the five separators of a time, or five others.
+        for byte in at_most!(Id::MOST_DIGITS as usize + 11, unprefixed.unwrap_or(text)) {
             if count == Self::MOST_DIGITS {
                 form |= id_form::IS_CUT;
                 break;
@@ -94,7 +96,7 @@ impl Id {
             let before = (rest.len().wrapping_neg() as u32) << 3;
             *place = pack((u64::from_le_bytes(*last) ^ (EACH * 0x30)).wrapping_shr(before));
         }
-        for (index, word) in whole.iter().enumerate() {
+        for (index, word) in at_most!(4, whole.iter().enumerate()) {
             let packed = pack(u64::from_le_bytes(*word) ^ (EACH * 0x30));
             words.get_mut(index % 4).into_iter().for_each(|place| *place = packed);
         }
@@ -111,15 +113,19 @@ impl Id {
         let base = if form & id_form::HAS_PREFIX == 0 { 10 } else { 16 };
         let (digits, point) = (form & id_form::DIGITS, form >> id_form::FIRST_SEPARATOR);
         let is_plain = point == 0 || (point < digits && form & id_form::HAS_POINT != 0);
-        if digits == 0 || !is_plain || form & id_form::IS_CUT != 0 {
+        if !(1..=Self::MOST_DIGITS).contains(&digits) || !is_plain || form & id_form::IS_CUT != 0 {
             return None;
         }
-        (0..digits).try_fold((0_u64, 1_u64), |(number, divisor), place| {
-            let digit = u64::from(words.get(place as usize / 8)? >> ((place % 8) << 2) & 15);
-            let number = number.checked_mul(base)?.checked_add(digit).filter(|_| digit < base)?;
-            let is_whole = point == 0 || place < point;
-            Some((number, if is_whole { divisor } else { divisor.checked_mul(base)? }))
-        })
+        at_most!(Id::MOST_DIGITS as usize, 0..digits).try_fold(
+            (0_u64, 1_u64),
+            |(number, divisor), place| {
+                let digit = u64::from(words.get(place as usize / 8)? >> ((place % 8) << 2) & 15);
+                let number =
+                    number.checked_mul(base)?.checked_add(digit).filter(|_| digit < base)?;
+                let is_whole = point == 0 || place < point;
+                Some((number, if is_whole { divisor } else { divisor.checked_mul(base)? }))
+            },
+        )
     }
 
     /// Its form, and its digits in two words.

@@ -10,8 +10,10 @@ mod ids;
 mod instance_id;
 mod name;
 mod sample;
+mod scan;
 mod shorten;
 pub mod status;
+pub mod template;
 mod time;
 
 pub use {alarms::*, budget::*, figures::*, hash::*, health::*, ids::*};

@@ -2,6 +2,7 @@
 
 use super::hash_of_name;
 use super::shorten::shorten;
+use crate::bound::{Turns, at_most, here, only_for, up_to, way, within};
 use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES};
 
 /// Space for a name in whole words, and for a terminating zero.
@@ -24,14 +25,21 @@ impl Name {
     /// @relation(MEM-7, DATA-14, scope=function)
     #[inline(never)]
     pub fn new(text: &[u8]) -> Self {
+        if text.len() > NAME_BYTES { Self::shortened(text) } else { Self::whole(text) }
+    }
+
+    /// For a text that is known to fit. One that does not gives an empty name, which is cut.
+    #[inline(never)]
+    pub fn whole(text: &[u8]) -> Self {
         let mut name = Self::EMPTY;
         name.append(text);
-        if name.cut { Self::shortened(text) } else { name }
+        name
     }
 
     #[cold]
     #[inline(never)]
     fn shortened(text: &[u8]) -> Self {
+        only_for::<{ way::NEW_NAME }>();
         let mut name = Self::EMPTY.cut_if(true);
         shorten(text, |piece| name.append(piece));
         name
@@ -41,8 +49,8 @@ impl Name {
     #[inline(never)]
     pub fn joined(first: &[u8], separator: u8, second: &[u8]) -> Self {
         let mut text = heapless::Vec::<u8, { 2 * NAME_BYTES + 1 }>::new();
-        let fits =
-            [first, &[separator], second].iter().all(|it| text.extend_from_slice(it).is_ok());
+        let fits = at_most!(3, [first, &[separator], second])
+            .all(|it| within!(2 * NAME_BYTES, text.extend_from_slice(it).is_ok()));
         let name = Self::new(&text);
         name.cut_if(name.cut || !fits)
     }
@@ -50,10 +58,12 @@ impl Name {
     /// `prefix`, and then `number` in decimal.
     #[inline(never)]
     pub fn numbered(prefix: &[u8], number: u32) -> Self {
-        let mut name = Self::new(prefix);
-        for power in (0..=number.checked_ilog10().unwrap_or(0)).rev() {
-            let digit = number.checked_div(10_u32.saturating_pow(power)).unwrap_or(0) % 10;
-            name.append(&[b'0' | digit as u8]);
+        let (mut name, mut unit) = (Self::whole(prefix), 1_000_000_000);
+        for _ in up_to!(10) {
+            if number >= unit || unit == 1 {
+                name.push(b'0' | (number.checked_div(unit).unwrap_or(0) % 10) as u8);
+            }
+            unit /= 10;
         }
         name
     }
@@ -62,20 +72,32 @@ impl Name {
     ///
     /// @relation(MEM-6, DATA-12, scope=function)
     #[inline(always)]
-    pub fn of_characters(characters: impl Iterator<Item = char>) -> Self {
-        let mut text = heapless::Vec::<u8, { HASHED_NAME_BYTES + 3 }>::new();
-        for character in characters {
-            let fits = match character.is_ascii() {
-                true => text.push(character as u8).is_ok(),
-                false => {
-                    text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()).is_ok()
-                }
-            };
-            if !fits || text.len() >= HASHED_NAME_BYTES {
-                break;
-            }
+    pub fn of_characters(mut characters: impl Iterator<Item = char>) -> Self {
+        let mut text = Encoded::new();
+        if encode(&mut characters, &mut text, NAME_BYTES + 1, &Turns::allow::<{ NAME_BYTES + 4 }>())
+        {
+            only_for::<{ way::NEW_NAME }>();
+            encode(
+                &mut characters,
+                &mut text,
+                HASHED_NAME_BYTES,
+                &Turns::allow::<{ HASHED_NAME_BYTES - NAME_BYTES + 2 }>(),
+            );
         }
         Self::new(&text)
+    }
+
+    /// Appends the byte, or else marks the name as cut.
+    #[inline(always)]
+    pub fn push(&mut self, byte: u8) {
+        match self
+            .bytes
+            .get_mut(usize::from(self.length))
+            .filter(|_| usize::from(self.length) < NAME_BYTES)
+        {
+            Some(place) => (*place, self.length) = (byte, self.length.wrapping_add(1)),
+            None => self.cut = true,
+        }
     }
 
     /// Appends all of `piece`, or else marks the name as cut.
@@ -85,7 +107,7 @@ impl Name {
         let end = start.saturating_add(piece.len());
         match self.bytes.get_mut(start..end) {
             Some(space) if end <= NAME_BYTES => {
-                space.copy_from_slice(piece);
+                within!(NAME_BYTES, space.copy_from_slice(piece));
                 self.length = end as u8;
             }
             _ => self.cut = true,
@@ -98,6 +120,14 @@ impl Name {
 
     pub fn bytes(&self) -> &[u8] {
         self.bytes.get(..self.length.into()).unwrap_or_default()
+    }
+
+    /// What follows the last `/` of a path.
+    #[inline(never)]
+    pub fn file_name(&self) -> &[u8] {
+        let slash =
+            at_most!(NAME_BYTES, self.bytes().iter().enumerate().rev()).find(|it| *it.1 == b'/');
+        self.bytes().get(slash.map_or(0, |(at, _)| at.wrapping_add(1))..).unwrap_or_default()
     }
 
     /// The name as a C string.
@@ -119,6 +149,44 @@ impl Name {
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        self.cut == other.cut && self.bytes() == other.bytes()
+        self.cut == other.cut && is_same_name(self.bytes(), other.bytes())
     }
+}
+
+/// For two texts of which one is no longer than a name.
+#[inline(always)]
+pub fn is_same_name(one: &[u8], other: &[u8]) -> bool {
+    within!(NAME_BYTES, one == other)
+}
+
+/// Up to three bytes of a last character lie past what tells names apart.
+type Encoded = heapless::Vec<u8, { HASHED_NAME_BYTES + 3 }>;
+const CHARACTERS: u32 = here!();
+
+/// Says whether the text has come to so many bytes before the characters have ended.
+#[inline(never)]
+fn encode(
+    characters: &mut impl Iterator<Item = char>,
+    text: &mut Encoded,
+    bytes: usize,
+    turns: &Turns<CHARACTERS>,
+) -> bool {
+    while text.len() < bytes {
+        turns.take();
+        let Some(character) = characters.next() else { return false };
+        let code = u32::from(character);
+        let (lead, more) = match code {
+            ..0x80 => (0, 0),
+            0x80..0x800 => (0xC0, 1),
+            0x800..0x1_0000 => (0xE0, 2),
+            _ => (0xF0, 3),
+        };
+        let bits = |later: u32| code.wrapping_shr(later.wrapping_mul(6)) as u8;
+        let _ = text.push(lead | bits(more));
+        // Each of these bytes is a turn of its own.
+        for later in turns.of((0..more).rev()) {
+            let _ = text.push(0x80 | bits(later) & 0x3F);
+        }
+    }
+    true
 }

@@ -1,6 +1,7 @@
 //! What a recording thread hands to the collector.
 
 use super::{Budget, Id, Named, RangeId, Rate, Ticks, Value, Values, mix};
+use crate::bound::at_most;
 use crate::limits::{HAS_IDS, ID_WORDS, rolled};
 
 /// The payload of a range without a row, which has a budget but began while recording was off.
@@ -127,7 +128,8 @@ impl Sample {
     /// @relation(DATA-35, scope=function)
     pub fn key(&self) -> Option<u64> {
         let hash = || {
-            self.id.0.iter().take(rolled(ID_WORDS)).fold(0, |all, word| mix(all ^ u64::from(*word)))
+            at_most!(ID_WORDS, self.id.0.iter().take(rolled(ID_WORDS)))
+                .fold(0, |all, word| mix(all ^ u64::from(*word)))
         };
         match self.value() {
             _ if !self.id.is_none() => Some(self.id.to_number().map_or_else(hash, |it| it.0)),

@@ -4,8 +4,9 @@
 //! hash of the numbers there too, and fold like an id if they are one. The head and the tail are measured in
 //! bytes that can be no part of an id, so that they end at the same word however long an id in them is.
 
-use super::{hash_of, hash_step, mix};
-use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES, rolled};
+use super::hash_of;
+use crate::bound::{at_most, up_to};
+use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES};
 
 pub(super) const SEPARATOR: u8 = b'~';
 const HASH_LENGTH: usize = if NAME_BYTES < 64 { 4 } else { 10 };
@@ -19,19 +20,23 @@ const HEAD_BYTES: usize = NAME_BYTES - TAIL_BYTES - 2 * HASH_LENGTH - 3;
 pub(super) fn shorten(text: &[u8], mut append: impl FnMut(&[u8])) {
     let text = text.get(..HASHED_NAME_BYTES).unwrap_or(text);
     let front = text.get(..HEAD_BYTES).unwrap_or_default();
-    let head =
-        if has_digit(front) { reach(&mut front.iter(), HEAD_BYTES * 9 / 16) } else { HEAD_BYTES };
-    let tail = reach(&mut text.iter().rev().take(TAIL_BYTES.saturating_sub(3)), TAIL_BYTES / 3);
+    let head = if has_digit(front) {
+        reach(at_most!(HEAD_BYTES, front), HEAD_BYTES * 9 / 16)
+    } else {
+        HEAD_BYTES
+    };
+    let back = text.iter().rev().take(TAIL_BYTES.saturating_sub(3));
+    let tail = reach(at_most!(TAIL_BYTES, back), TAIL_BYTES / 3);
     let (rest, tail) = split(text, text.len().saturating_sub(tail));
     let (head, left_out) = split(rest, head);
-    let words = left_out.iter().filter(|byte| !byte.is_ascii_hexdigit());
-    let words = mix(words.fold(1, |hash, byte| hash_step(hash, *byte)));
+    let all = || at_most!(HASHED_NAME_BYTES, left_out);
+    let words = hash_of(all().filter(|byte| !byte.is_ascii_hexdigit()));
     append(head);
-    for (hash, zero, base) in [(words, b'g', 20), (hash_of(left_out), b'0', 10)] {
+    for (hash, zero, base) in at_most!(2, &[(words, b'g', 20), (hash_of(all()), b'0', 10)]) {
         append(&[SEPARATOR]);
-        (0..rolled(HASH_LENGTH)).fold(hash, |left, _| {
-            append(&[zero.wrapping_add(left.checked_rem(base).unwrap_or(0) as u8)]);
-            left.checked_div(base).unwrap_or(0)
+        up_to!(HASH_LENGTH).fold(*hash, |left, _| {
+            append(&[zero.wrapping_add(left.checked_rem(*base).unwrap_or(0) as u8)]);
+            left.checked_div(*base).unwrap_or(0)
         });
     }
     append(&[SEPARATOR]);
@@ -39,8 +44,8 @@ pub(super) fn shorten(text: &[u8], mut append: impl FnMut(&[u8])) {
 }
 
 /// How many of the bytes it takes to have so many that are no part of an id.
-#[inline(never)]
-fn reach(bytes: &mut dyn Iterator<Item = &u8>, mut wanted: usize) -> usize {
+#[inline(always)]
+fn reach<'a>(mut bytes: impl Iterator<Item = &'a u8>, mut wanted: usize) -> usize {
     let mut taken = 0_usize;
     while wanted != 0
         && let Some(byte) = bytes.next()
@@ -60,7 +65,7 @@ fn split(text: &[u8], at: usize) -> (&[u8], &[u8]) {
 #[inline(never)]
 pub(crate) fn cut_length(text: &[u8], space: usize) -> usize {
     let mut length = text.len().min(space);
-    for _ in 0..3 {
+    for _ in at_most!(3, 0..3) {
         if text.get(length).is_some_and(|byte| byte & 0xC0 == 0x80) {
             length = length.saturating_sub(1);
         }
@@ -68,6 +73,7 @@ pub(crate) fn cut_length(text: &[u8], space: usize) -> usize {
     length
 }
 
+/// It looks at no more than a name has space for.
 pub fn has_digit(text: &[u8]) -> bool {
-    text.iter().any(u8::is_ascii_digit)
+    at_most!(NAME_BYTES, text.get(..NAME_BYTES).unwrap_or(text)).any(u8::is_ascii_digit)
 }

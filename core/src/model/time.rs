@@ -1,5 +1,6 @@
 //! The recorder counts in ticks, and the log in nanoseconds.
 
+use crate::bound::at_most;
 use core::sync::atomic::{AtomicU32, Ordering};
 
 /// A reading of the clock that times ranges.
@@ -74,10 +75,10 @@ pub fn divide(dividend: u128, divisor: u64) -> Option<u128> {
     let shift = divisor.leading_zeros();
     let (rest, divisor) = (rest.wrapping_shl(shift), divisor.wrapping_shl(shift));
     let mut remainder = (rest >> 64) as u64;
-    for next in [(rest >> 32) as u32, rest as u32] {
+    for next in at_most!(2, [(rest >> 32) as u32, rest as u32]) {
         let part = u128::from(remainder) << 32 | u128::from(next);
         let mut digit = remainder.checked_div(divisor >> 32)?.min(u32::MAX.into());
-        for _ in 0..2 {
+        for _ in at_most!(2, 0..2) {
             let is_too_great = u128::from(digit).wrapping_mul(divisor.into()) > part;
             digit = digit.wrapping_sub(is_too_great.into());
         }

@@ -2,7 +2,9 @@
 //! held against such a name, so where it may be for it, the status says so.
 
 use super::Names;
-use crate::model::fields::{self, ID};
+use crate::bound::{at_most, only_for, way};
+use crate::limits::NAME_BYTES;
+use crate::model::fields::ID;
 use crate::model::{Name, RangeId, RowKey, Rule};
 use crate::rules::Sort;
 
@@ -22,7 +24,7 @@ impl Names {
 
     /// Whether a rule for this name may be for a counter that is lost.
     pub(crate) fn may_be_lost_counter(&self, name: &[u8]) -> bool {
-        self.lost_counters.may_have(&Name::new(name))
+        self.lost_counters.may_have(&Name::whole(name))
     }
 
     /// For a counter or GPU work whose name is gone, and which has this row now.
@@ -32,7 +34,8 @@ impl Names {
         let last = self.rules.last(if is_gpu { Sort::Gpu } else { Sort::LostCounters });
         let ruling = self.rules.of_row(row);
         self.lost_counters.came_before(last)
-            && ![ruling.times(), ruling.values()].map(usize::from).contains(&last)
+            && usize::from(ruling.times()) != last
+            && usize::from(ruling.values()) != last
     }
 
     /// For a string of which `folded` is left, or nothing, and which has this row. `was_asked` says whether
@@ -44,13 +47,14 @@ impl Names {
         &self,
         (key, row): (RowKey, RangeId),
         folded: Option<&[u8]>,
-        was_asked: &dyn Fn(&Rule) -> bool,
+        was_asked: impl Fn(&Rule) -> bool,
     ) -> bool {
+        only_for::<{ way::PATTERNS }>();
         let ruling = self.rules.of_row(row);
         self.rules.budgets().filter(|rule| !was_asked(rule) && self.is_for(rule, key)).any(|rule| {
             let text = self.string(rule.name.into()).map_or(&[][..], |text| text.bytes());
-            let has_id = fields::has_id(text);
-            if [ruling.times(), ruling.values()].contains(&rule.id) {
+            let has_id = self.rules.has_id(rule);
+            if rule.id == ruling.times() || rule.id == ruling.values() {
                 // Its row stands for several names, which each have a period of their own.
                 return rule.is_pattern && !has_id && rule.budget.limits_starts();
             }
@@ -68,6 +72,6 @@ impl Names {
 
 /// Whether a rule's text and a folded name are the same, up to the first wildcard or id in either.
 fn agree<'a>(rule: impl Iterator<Item = &'a u8>, folded: impl Iterator<Item = &'a u8>) -> bool {
-    let is_literal = |(ours, its): &(&u8, &u8)| ![b'*', b'?', ID].contains(ours) && **its != ID;
-    rule.zip(folded).take_while(is_literal).all(|(ours, its)| ours == its)
+    let is_literal = |(ours, its): &(&u8, &u8)| !matches!(**ours, b'*' | b'?' | ID) && **its != ID;
+    at_most!(NAME_BYTES, rule.zip(folded)).take_while(is_literal).all(|(ours, its)| ours == its)
 }

@@ -100,17 +100,18 @@ impl Epoch {
         self.word.load(Relaxed) & OFF == 0
     }
 
-    /// Whether this call changed it.
+    /// Whether this call switched it off.
     ///
     /// @relation(DET-16, scope=function)
     pub(crate) fn set_recording(&self, on: bool) -> bool {
-        self.is_recording() != on && {
-            self.switches.fetch_add(1, Relaxed);
-            match on {
-                true => self.word.fetch_and(!OFF, Relaxed) & OFF != 0,
-                false => self.word.fetch_or(OFF, Relaxed) & OFF == 0,
-            }
+        if self.is_recording() == on {
+            return false;
         }
+        self.switches.fetch_add(1, Relaxed);
+        if on {
+            self.word.fetch_and(!OFF, Relaxed);
+        }
+        !on && self.word.fetch_or(OFF, Relaxed) & OFF == 0
     }
 
     pub(crate) fn switches(&self) -> u32 {

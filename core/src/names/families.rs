@@ -20,7 +20,8 @@
 //! **Callers.** Any thread that meets a new name.
 
 use super::trend::{Trend, choose_ids};
-use crate::limits::{FAMILIES, FIELDS, REMEMBERED_NAMES};
+use crate::bound::{at_most, turns};
+use crate::limits::{FAMILIES, FIELDS, NAME_BYTES, REMEMBERED_NAMES};
 use crate::memory::{Array, Table, slots_for, zeroed};
 use crate::model::fields::{Choice, Fields};
 use crate::model::{hash_of, mix};
@@ -169,7 +170,7 @@ impl Families {
         let (is_large, repeats) = family.state(most_members);
         if let Some((Ways(ways), print)) = self.ways(hash).filter(|_| !repeats) {
             let (mut turn, mut used) = (print, 0_usize);
-            for place in ways {
+            for place in at_most!(WAYS, ways) {
                 let held = place.load(Relaxed);
                 if held ^ print <= MOST_SIGHTINGS {
                     core::hint::cold_path();
@@ -190,7 +191,7 @@ impl Families {
     /// Returns how often a name that is remembered has come before.
     fn count_again(&self, hash: u64) -> u32 {
         let Some((Ways(ways), print)) = self.ways(hash) else { return 0 };
-        let mut all = ways.iter().map(|place| (place, place.load(Relaxed) ^ print));
+        let mut all = at_most!(WAYS, ways).map(|place| (place, place.load(Relaxed) ^ print));
         all.find(|it| it.1 <= MOST_SIGHTINGS).map_or(0, |(place, sightings)| {
             place.store(print | sightings.wrapping_add(1).min(MOST_SIGHTINGS), Relaxed);
             sightings
@@ -210,24 +211,28 @@ impl Families {
     fn observe(&self, family: &Family, family_hash: u64, fields: &Fields<'_>) -> Choice {
         let members = family.members.load(Relaxed).wrapping_add(1);
         let (mut trends, mut count) = ([Trend::default(); FIELDS], 0);
-        for field in fields.chosen(Choice::ALL) {
+        let turns = turns!(NAME_BYTES);
+        fields.chosen(Choice::ALL).for_each(|field| {
             count = field.place.wrapping_add(1);
             if field.is_hexadecimal() {
                 family.is_hexadecimal.store(true, Relaxed);
             }
-            let hash = mix(hash_of(field.text) ^ family_hash.wrapping_add(field.place as u64));
+            let hash =
+                mix(hash_of(turns.of(field.text)) ^ family_hash.wrapping_add(field.place as u64));
             let bits = 1 << (hash >> 59) | 1 << (hash >> 54 & 31);
             let word = self.values.claim(place(hash, VALUE_WORDS));
-            let is_new = word.is_none_or(|word| word.fetch_or(bits, Relaxed) & bits != bits);
-            let all = family.values.iter().zip(&family.grew_at).zip(&mut trends);
-            if let Some(((values, grew_at), trend)) = { all }.nth(field.place) {
+            // On x86-64, asking the update for the bits before would make it a loop that retries.
+            let is_new = word.is_none_or(|word| word.load(Relaxed) & bits != bits);
+            word.inspect(|word| _ = word.fetch_or(bits, Relaxed));
+            let own = family.values.get(field.place).zip(family.grew_at.get(field.place));
+            if let Some(((values, grew_at), trend)) = own.zip(trends.get_mut(field.place)) {
                 if is_new {
                     values.fetch_add(1, Relaxed);
                     grew_at.store(members, Relaxed);
                 }
                 *trend = Trend { values: values.load(Relaxed), grew_at: grew_at.load(Relaxed) };
             }
-        }
+        });
         if FIELDS == 1 {
             Choice::ALL
         } else {
@@ -247,8 +252,8 @@ impl Families {
         // In a family's first members, a camera's number is as new as a timestamp.
         let is_ambiguous = FIELDS > 1 && ids.0.count_ones() > 1;
         let enough = if is_ambiguous { few.wrapping_mul(3) } else { few };
-        let [members, returned] =
-            [&family.members, &family.returned].map(|count| usize::from(count.load(Relaxed)));
+        let (members, returned) =
+            (usize::from(family.members.load(Relaxed)), usize::from(family.returned.load(Relaxed)));
         let unproven = members.saturating_sub(returned);
         members >= table.members
             || (members >= few && table.free <= table.capacity / 8)

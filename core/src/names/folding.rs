@@ -5,9 +5,10 @@
 //! leave them a reserve. So no flood of other names changes where one of them goes.
 
 use super::families::{Capacity, Decision, Families};
+use crate::bound::{only_for, turns, way};
 use crate::limits::{FAMILIES, FIELDS, HAS_RULES};
 use crate::memory::{Added, Array, StoredName, Table};
-use crate::model::{Id, Name, StringId, mix};
+use crate::model::{Id, Name, StringId, is_same_name, mix};
 use core::num::NonZeroU16;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU16, AtomicUsize};
@@ -38,7 +39,9 @@ impl Keyed {
     }
 
     pub fn is(&self, key: u32, name: &Name) -> bool {
-        self.key == key && self.name.is_cut() == name.is_cut() && self.name.bytes() == name.bytes()
+        self.key == key
+            && self.name.is_cut() == name.is_cut()
+            && is_same_name(self.name.bytes(), name.bytes())
     }
 }
 
@@ -174,10 +177,11 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     /// Notes that an entry's name has come again.
     #[inline(never)]
     pub fn note_return(&self, entry: NonZeroU16) {
-        if self.is_unproven(entry.get())
-            && let Some(mark) = self.marks.get(usize::from(entry.get()).wrapping_sub(1))
-            && let before = mark.fetch_and(!UNPROVEN, Relaxed)
+        // Nothing else changes such a mark, so the exchange fails only if another thread has noted the same.
+        if let Some(mark) = self.marks.get(usize::from(entry.get()).wrapping_sub(1))
+            && let before = mark.load(Relaxed)
             && before & UNPROVEN != 0
+            && mark.compare_exchange(before, before & !UNPROVEN, Relaxed, Relaxed).is_ok()
         {
             self.families(before).count_return(before & FAMILY & !BUDGETED);
             self.unproven.fetch_sub(1, Relaxed);
@@ -215,7 +219,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         &self,
         (key, mut name): (u32, Name),
         terms: Terms,
-        stand_in: &dyn Fn(&Name, &Name) -> Option<Name>,
+        stand_in: impl Fn(&Name, &Name) -> Option<Name>,
     ) -> Placed {
         let mut placed = Placed {
             entry: None,
@@ -227,6 +231,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
         };
         let (mut mark, mut folds_left) = (if terms.has_budget { BUDGETED } else { 0 }, FOLDS);
         // Each turn but the last uses up a fold.
+        let turns = turns!(FOLDS);
         loop {
             let (hash, is_it) = (name.hash(key), |entry: &Keyed| entry.is(key, &name));
             if let Some(entry) = self.names.find_by(hash, is_it) {
@@ -234,6 +239,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
                 let family = if mark & FAMILY & !BUDGETED == 0 { 0 } else { mark & FAMILY };
                 return Placed { entry: Some(entry), family, ..placed };
             }
+            only_for::<{ way::NEW_NAME }>();
             let fields = name.fields();
             let decision =
                 terms.folding.filter(|_| folds_left != 0).map_or(Decision::Keep(0), |table| {
@@ -254,6 +260,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
                     return Placed { entry: added.map(|added| added.id), is_settled, ..placed };
                 }
             };
+            turns.take();
             if placed.id.is_none() {
                 placed.id = Id::new(fields.id(ids));
             }
@@ -263,6 +270,14 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             (placed.is_folded, placed.is_settled) = (true, false);
             mark = mark & BUDGETED | family | if repeats { REPEATS } else { 0 };
         }
+    }
+
+    /// The same for the name of a rule, which never folds and always has a claim to space.
+    pub fn add_for_rule(&self, name: &Name) -> Option<NonZeroU16> {
+        let terms = Terms { has_budget: true, folding: None, may_add: true };
+        let entry = self.insert(name.hash(0), (0, name), terms)?.id;
+        self.note_return(entry);
+        Some(entry)
     }
 
     /// Finds or makes a further entry for the name of one that is there. `variant` tells them apart.

@@ -111,7 +111,7 @@ impl Names {
             && self.is_string_in_doubt(
                 (key, row),
                 self.string(string).map(|it| it.bytes()),
-                &was_asked,
+                was_asked,
             )
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Only rules that come after a loss ask about it, and no other data hangs on these words. So they are Relaxed.
 
+use crate::bound::at_most;
 use crate::limits::{HAS_RULES, RULES};
 use crate::model::Name;
 use core::sync::atomic::Ordering::Relaxed;
@@ -31,7 +32,7 @@ impl LostCounters {
     pub fn add(&self, name: Option<&Name>) {
         match name.and_then(|name| self.place(name)) {
             Some((word, bits)) => _ = word.fetch_or(bits, Relaxed),
-            None => self.names.iter().for_each(|word| word.store(u32::MAX, Relaxed)),
+            None => at_most!(RULES / 2, &self.names).for_each(|word| word.store(u32::MAX, Relaxed)),
         }
     }
 

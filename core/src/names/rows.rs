@@ -4,11 +4,14 @@ use super::Names;
 use super::families::Capacity;
 use super::folding::Terms;
 use super::long::LongName;
+use crate::bound::{at_most, only_for, way};
 use crate::limits::{
     BUDGET_ROWS, FAMILY_MEMBERS, HAS_RULES, IS_STARTER, LONG_KERNEL_NAMES, RANGES, ROWS,
 };
 use crate::model::fields;
-use crate::model::{Counters, DomainId, Health, Kind, Name, Named, RangeId, RowKey, StringId};
+use crate::model::{
+    Counters, DomainId, Health, Kind, Name, Named, RangeId, RowKey, StringId, is_same_name,
+};
 use crate::rules::{Ruling, Sort};
 use core::num::NonZeroU16;
 use core::sync::atomic::Ordering;
@@ -38,7 +41,10 @@ impl Names {
         health.add(Health::BadArguments, made_up.into());
         let key = if known { key } else { key.in_domain(DomainId::OTHER) };
         let resolved = self.place(key, name, health);
-        if key.kind() == Kind::Counter as u8 && self.text_of(resolved.named.row) != name.bytes() {
+        if key.kind() == Kind::Counter as u8
+            && !is_same_name(self.text_of(resolved.named.row), name.bytes())
+        {
+            only_for::<{ way::NEW_NAME }>();
             self.note_lost(Some(name));
         }
         let costs_nothing = key.domain() != DomainId::OTHER && key.kind() != Kind::Counter as u8;
@@ -114,6 +120,7 @@ impl Names {
                 health.add(Health::BudgetsWithoutRow, self.is_row_in_doubt(row, is_gpu).into());
                 return row;
             };
+            only_for::<{ way::NEW_NAME }>();
             let current = self.place(key, &name.to_name(), health).named.row;
             let is_folded = !is_gpu && fields::has_id(name.bytes());
             let is_in_doubt = is_folded && self.is_row_in_doubt(current, is_gpu);
@@ -149,7 +156,7 @@ impl Names {
         let found = found.map(|entry| RangeId(entry.get()));
         let known = found.and_then(|row| match count {
             // Its maker may have been stopped short of giving it its ruling.
-            0 => [Ruling::NONE, Ruling::TRIGGER].contains(&self.rules.of_row(row)).then_some(row),
+            0 => matches!(self.rules.of_row(row), Ruling::NONE | Ruling::TRIGGER).then_some(row),
             _ => self.remembered(row, count),
         });
         if let Some(row) = known {
@@ -162,7 +169,10 @@ impl Names {
             return Resolved { named, is_plain: false, folds_by };
         }
         let resolved = self.add_new(key, name, ruling, health);
-        if let Some(row) = found.filter(|_| count != 0 && resolved.is_plain) {
+        let is_its_own = |row: &RangeId| is_same_name(self.text_of(*row), name.bytes());
+        let own =
+            || found.filter(|_| resolved.is_plain).or(Some(resolved.named.row).filter(is_its_own));
+        if let Some(row) = (count != 0).then(own).flatten() {
             self.remember(row, count, resolved.named.row);
         }
         resolved
@@ -178,7 +188,7 @@ impl Names {
             .add(Health::BudgetsWithoutRow, (has_budget && key.domain() == DomainId::OTHER).into());
         let may_fold = key.kind() != Kind::Kernel as u8
             && !is_ignored
-            && own.iter().filter_map(|id| self.rules.get(*id)).all(|rule| rule.is_pattern);
+            && at_most!(2, own).filter_map(|id| self.rules.get(id)).all(|rule| rule.is_pattern);
         let for_patterns = if self.rules.last(Sort::Pattern) == 0 { 0 } else { RANGES / 4 };
         let reserved = self.rules.budget_count().saturating_add(for_patterns);
         let free = self.rows.free(has_budget, COMMON_ROWS, reserved, self.rules.kept_back(ruling));
@@ -191,11 +201,15 @@ impl Names {
         let may_fold = may_fold && (key.kind() != Kind::Counter as u8 || free < RANGES / 2);
         let terms = Terms { has_budget, folding: may_fold.then_some(table), may_add };
         let stand_in = |name: &Name, folded: &Name| {
-            let telling = || self.telling_pattern(name, folded, |rule| own.contains(&rule.id));
+            let telling = || {
+                self.telling_pattern(name, folded, |rule| {
+                    rule.id == ruling.times() || rule.id == ruling.values()
+                })
+            };
             has_budget.then(telling).flatten()
         };
         let taken = self.rows.len();
-        let placed = self.rows.add((key.0, *name), terms, &stand_in);
+        let placed = self.rows.add((key.0, *name), terms, stand_in);
         health.add(Health::NamesFolded, placed.was_misjudged.into());
         let entry = placed.entry.and_then(|entry| self.with_ruling(entry, ruling, terms));
         let row = match entry {

@@ -2,15 +2,17 @@
 
 use super::Names;
 use super::long::LongName;
-use crate::model::{DomainId, Id, Kind, Name, RangeId, RowKey, Rule, StringId, fields, scope};
-use crate::rules::{self, RankedRule, RuleSet, Ruling, Sort, Visit};
+use crate::bound::{at_most, only_for, up_to, way};
+use crate::limits::RULES;
+use crate::model::{DomainId, Id, Kind, Name, RangeId, RowKey, Rule, StringId, scope};
+use crate::rules::{self, Chosen, RankedRule, RuleSet, Ruling, Sort};
 
 /// What is asked of the rules.
 #[derive(Clone, Copy, PartialEq)]
 enum Question {
+    /// And, for a mark or a counter, values.
     Times,
-    Values,
-    /// Like `Times`, without the patterns.
+    /// Only times, and without the patterns.
     CloserTimes,
     /// Whether a pattern or a name with `#` has a budget for it, as any kind.
     AnyBudget,
@@ -29,35 +31,27 @@ struct RulesFor<'a> {
 
 impl<'a> RulesFor<'a> {
     #[inline(never)]
-    fn offer(&self, rule: &Rule, visit: Visit<'_>) {
+    fn has(&self, rule: &Rule) -> bool {
         let is_its_domain = usize::from(rule.domain) == self.key.domain().handle()
             || rule.scope != scope::DOMAIN
             || self.question == Question::AnyBudgetAnywhere;
-        if (rule.scope == scope::GPU) == self.key.is_gpu()
+        (rule.scope == scope::GPU) == self.key.is_gpu()
             && is_its_domain
             && usize::from(rule.id) <= self.count
-        {
-            visit(rule);
-        }
     }
 
     /// The name has come, so an entry that it matches has not waited in vain, even if a closer one judges it.
     ///
     /// @relation(DET-4, scope=function)
     #[inline(never)]
-    fn note_overruled(&self, name: &Name, chosen: RankedRule) {
-        let note = &mut |rule: &Rule| {
-            if self.asks(rule) && Some(rule.id.into()) != chosen.id() {
+    fn note_overruled(&self, Chosen { rules: [times, values], fitting, .. }: &Chosen) {
+        self.names.rules.each(fitting).for_each(|rule| {
+            let is_other = |chosen: &RankedRule| chosen.id().is_some_and(|id| id != rule.id.into());
+            let [for_times, for_values] = self.asks(rule);
+            if (for_times && is_other(times)) || (for_values && is_other(values)) {
                 self.names.rules.note_overruled(rule);
             }
-        };
-        if chosen != RankedRule::NONE {
-            self.named(name, note);
-            self.patterns(name.bytes(), note);
-            self.templates(name.bytes(), &mut |rule| {
-                fields::match_ids(self.text(rule), name.bytes()).inspect(|_| note(rule));
-            });
-        }
+        });
     }
 
     fn rule(&self, ranked: RankedRule) -> Option<&'a Rule> {
@@ -67,11 +61,16 @@ impl<'a> RulesFor<'a> {
 
 impl RuleSet for RulesFor<'_> {
     #[inline(never)]
-    fn asks(&self, Rule { budget, .. }: &Rule) -> bool {
+    fn asks(&self, Rule { budget, .. }: &Rule) -> [bool; 2] {
+        let is_instant = self.key.is_instant();
+        let has_values =
+            is_instant && self.question == Question::Times && self.names.rules.has_value_budgets();
         match self.question {
-            Question::AnyBudget | Question::AnyBudgetAnywhere => budget.has_limits(),
-            Question::Values => budget.is_ignored || budget.limits_values(),
-            _ => budget.is_ignored || budget.limits_times_of(self.key.is_instant()),
+            Question::AnyBudget | Question::AnyBudgetAnywhere => [budget.has_limits(), false],
+            Question::Times | Question::CloserTimes => [
+                budget.is_ignored || budget.limits_times_of(is_instant),
+                has_values && (budget.is_ignored || budget.limits_values()),
+            ],
         }
     }
 
@@ -80,32 +79,41 @@ impl RuleSet for RulesFor<'_> {
         self.names.string(rule.name.into()).map_or(&[], |text| text.bytes())
     }
 
-    fn named(&self, name: &Name, visit: Visit<'_>) {
+    fn has_id(&self, rule: &Rule) -> bool {
+        self.names.rules.has_id(rule)
+    }
+
+    #[inline(always)]
+    fn named(&self, name: &Name, mut visit: impl FnMut(&Rule)) {
         let Some(string) = self.names.find_string(name) else { return };
         let anywhere = if self.key.is_gpu() { scope::GPU } else { scope::ANY_DOMAIN };
-        for (scope, domain) in [(scope::DOMAIN, self.key.domain().handle() as u16), (anywhere, 0)] {
-            // Those that leave a name out are filed with the budgets for times.
-            for is_for_values in [false, true] {
-                if let Some(rule) = self.names.rules.exact(scope, domain, string.0, is_for_values) {
-                    self.offer(rule, visit);
-                }
-            }
+        // Those that leave a name out are filed with the budgets for times.
+        for (is_anywhere, is_for_values) in up_to!(4).map(|it| (it & 2 != 0, it & 1 != 0)) {
+            let (scope, domain) = if is_anywhere {
+                (anywhere, 0)
+            } else {
+                (scope::DOMAIN, self.key.domain().handle() as u16)
+            };
+            let rule = self.names.rules.exact(scope, domain, string.0, is_for_values);
+            rule.filter(|it| self.has(it)).map(&mut visit);
         }
     }
 
-    fn templates(&self, name: &[u8], visit: Visit<'_>) {
-        for rule in self.names.rules.with_ids_like(name) {
-            self.offer(rule, visit);
-        }
+    #[inline(always)]
+    fn templates(&self, name: &[u8]) -> impl Iterator<Item = &Rule> {
+        let (rules, mut left) = (&self.names.rules, self.names.rules.with_ids_like(name));
+        let next = move || left.next(0).inspect(|id| left.remove(*id));
+        let alike = at_most!(RULES, core::iter::from_fn(next)).filter_map(|id| rules.get(id));
+        alike
+            .inspect(|_| only_for::<{ way::PATTERNS }>())
+            .filter(|rule| !rule.is_pattern && self.has(rule))
     }
 
-    #[inline(never)]
-    fn patterns(&self, name: &[u8], visit: Visit<'_>) {
+    #[inline(always)]
+    fn patterns(&self, name: &[u8], visit: impl FnMut(&Rule)) {
         if self.question != Question::CloserTimes {
-            self.names.rules.find_pattern(name, None, &mut |rule| {
-                self.offer(rule, visit);
-                false
-            });
+            let rules = &self.names.rules;
+            rules.each(&rules.patterns_of(name, None)).filter(|it| self.has(it)).for_each(visit);
         }
     }
 
@@ -125,28 +133,24 @@ impl Names {
         name: &Name,
         count: usize,
     ) -> (Ruling, Option<(Name, Id)>) {
+        only_for::<{ way::NEW_NAME }>();
         if key.kind() == Kind::Trigger as u8 {
             return (Ruling::TRIGGER, None);
         } else if count == 0 {
             return (Ruling::NONE, None);
         }
         let rules = RulesFor { names: self, key, count, question: Question::Times };
-        let (times, mut folded) = if key.kind() == Kind::Kernel as u8 {
-            let symbol = self.long_name(key).map_or(name.bytes(), LongName::bytes);
-            (rules::choose_for_kernel(&rules, name, symbol), None)
+        let chosen = if key.kind() == Kind::Kernel as u8 {
+            rules::choose_for_kernel(
+                &rules,
+                name,
+                self.long_name(key).map_or(name.bytes(), LongName::bytes),
+            )
         } else {
             rules::choose(&rules, name)
         };
-        rules.note_overruled(name, times);
-        let mut values = RankedRule::NONE;
-        if key.is_instant() && self.rules.has_value_budgets() {
-            let rules = RulesFor { question: Question::Values, ..rules };
-            let (ranked, its_folding) = rules::choose(&rules, name);
-            rules.note_overruled(name, ranked);
-            values = ranked;
-            // A name loses neither rule by folding.
-            folded.take_if(|_| its_folding.is_none());
-        }
+        rules.note_overruled(&chosen);
+        let Chosen { rules: [times, values], folded, .. } = chosen;
         let id =
             |ranked| rules.rule(ranked).filter(|it| !it.budget.is_ignored).map_or(0, |it| it.id);
         let ruling = Ruling::new(id(times), id(values));
@@ -159,6 +163,7 @@ impl Names {
     ///
     /// @relation(DET-14, scope=function)
     pub(crate) fn closer_rule(&self, row: RangeId, count: usize) -> Option<&Rule> {
+        only_for::<{ way::NEW_NAME }>();
         let (key, name) = self.row(row)?;
         let rules = RulesFor { names: self, key, count, question: Question::CloserTimes };
         let best = rules.rule(rules::choose_for_row(&rules, &name.to_name()));
@@ -177,7 +182,8 @@ impl Names {
         let key = RowKey::new(Kind::Kernel, DomainId::DEFAULT, StringId::NONE);
         let rules =
             RulesFor { names: self, key, count: self.rules.count(), question: Question::Times };
-        rules::choose_for_kernel(&rules, name, symbol) != RankedRule::NONE
+        let [times, _] = rules::choose_for_kernel(&rules, name, symbol).rules;
+        times != RankedRule::NONE
     }
 
     /// For a string, which has no kind yet: whether a budget may be for it in its own domain, and whether in any.
@@ -185,10 +191,13 @@ impl Names {
     ///
     /// @relation(DET-15, scope=function)
     pub(super) fn may_get_budget(&self, name: &Name, domain: DomainId, count: usize) -> [bool; 2] {
+        only_for::<{ way::NEW_NAME }>();
         let key = RowKey(0).in_domain(domain);
         let best = |question| {
             let rules = RulesFor { names: self, key, count, question };
-            rules.rule(rules::choose(&rules, name).0)
+            only_for::<{ way::PATTERNS }>();
+            let [first, _] = rules::choose(&rules, name).rules;
+            rules.rule(first)
         };
         let is_worth_it = self.rules.last(Sort::Pattern) | self.rules.last(Sort::Template) != 0;
         match is_worth_it.then(|| best(Question::AnyBudgetAnywhere)).flatten() {
@@ -201,9 +210,8 @@ impl Names {
     /// Whether the budget asks anything of rows of this kind and domain.
     pub(super) fn is_for(&self, rule: &Rule, key: RowKey) -> bool {
         let rules = RulesFor { names: self, key, count: usize::MAX, question: Question::Times };
-        let mut is_for = false;
-        rules.offer(rule, &mut |_| is_for = true);
-        is_for && (rules.asks(rule) || (key.is_instant() && rule.budget.limits_values()))
+        let [for_times, _] = rules.asks(rule);
+        rules.has(rule) && (for_times || (key.is_instant() && rule.budget.limits_values()))
     }
 
     /// Names with different rules must not fold together. So if a pattern matches a name by what folding
@@ -214,9 +222,10 @@ impl Names {
         &self,
         name: &Name,
         folded: &Name,
-        mut counts: impl FnMut(&Rule) -> bool,
+        counts: impl Fn(&Rule) -> bool,
     ) -> Option<Name> {
-        let rule = self.rules.find_pattern(name.bytes(), Some(folded.bytes()), &mut counts)?;
+        let telling = self.rules.patterns_of(name.bytes(), Some(folded.bytes()));
+        let rule = self.rules.each(&telling).find(|rule| counts(rule))?;
         Some(self.string(rule.name.into())?.to_name())
     }
 }

@@ -5,9 +5,10 @@
 //! apart by those digits, or it has come before and may be a thing after all.
 
 use super::{Names, Resolved};
-use crate::limits::FAMILY_MEMBERS;
-use crate::model::Id;
+use crate::bound::{at_most, only_for, way, within};
+use crate::limits::{FAMILY_MEMBERS, NAME_BYTES};
 use crate::model::fields::ID;
+use crate::model::{Id, Rule, is_same_name};
 use core::ops::Range;
 
 /// Where names of one length have their id. From the lowest bits up: its place, its length less one, the place of
@@ -41,7 +42,7 @@ impl Shape {
         let ends_alike = match (tail, after) {
             ([], []) => true,
             ([own], [its]) => own == its,
-            _ => tail.iter().eq(after),
+            _ => is_same_name(tail, after),
         };
         ends_alike.then_some(())?;
         match point {
@@ -56,7 +57,7 @@ impl Shape {
 fn fraction(text: &[u8], point: usize) -> Option<Id> {
     let fits =
         |(at, byte): (usize, &u8)| if at == point { *byte == b'.' } else { byte.is_ascii_digit() };
-    text.iter().enumerate().all(fits).then(|| Id::new(text))
+    at_most!(LONGEST_ID, text.iter().enumerate()).all(fits).then(|| Id::new(text))
 }
 
 impl Names {
@@ -72,10 +73,13 @@ impl Names {
         resolved: &Resolved,
     ) -> Option<Shape> {
         let family = resolved.folds_by?;
-        let at = name.iter().zip(folded).position(|(own, its)| own != its)?;
+        only_for::<{ way::NEW_NAME }>();
+        let at = at_most!(NAME_BYTES, name.iter().zip(folded)).position(|(own, its)| own != its)?;
         let after = folded.get(at..)?.strip_prefix(&[ID])?;
-        let text = name.get(at..)?.strip_suffix(after)?;
-        let point = text.iter().position(|byte| *byte == b'.');
+        let rest = name.get(at..)?;
+        let text =
+            within!(NAME_BYTES, rest.strip_suffix(after)).filter(|it| it.len() <= LONGEST_ID)?;
+        let point = at_most!(LONGEST_ID, text).position(|byte| *byte == b'.');
         let beside = [name.get(at.wrapping_sub(1)), after.first()];
         let is_apart = !beside[0].is_some_and(u8::is_ascii_digit)
             && !matches!(beside[1], Some(b'0'..=b'9' | b'x' | b'X'));
@@ -83,10 +87,12 @@ impl Names {
             && point != Some(0)
             && fraction(text, point.unwrap_or(usize::MAX))? == resolved.named.id)
             .then_some(())?;
-        for rule in self.rules.with_digits_like(name) {
-            if may_spell_id(self.string(rule.name.into())?.bytes(), beside, point.is_some()) {
-                return None;
-            }
+        let tells_apart = |rule: &Rule| {
+            self.string(rule.name.into())
+                .is_none_or(|it| may_spell_id(it.bytes(), beside, point.is_some()))
+        };
+        if self.rules.each(&self.rules.with_digits_like(name)).any(tells_apart) {
+            return None;
         }
         Shape::new(at..at.wrapping_add(text.len()), point.unwrap_or(0), family)
     }
@@ -104,9 +110,11 @@ impl Names {
         id: &mut Id,
     ) -> bool {
         let family = (shape.0 >> 18) as u16;
-        shape.read_id(name, folded, id).is_some()
-            && self.rows.lacks(hash)
-            && (family == 0 || self.rows.folds_as_new(family, hash, FAMILY_MEMBERS))
+        self.rows.lacks(hash) && {
+            only_for::<{ way::NEW_NAME }>();
+            shape.read_id(name, folded, id).is_some()
+                && (family == 0 || self.rows.folds_as_new(family, hash, FAMILY_MEMBERS))
+        }
     }
 }
 
@@ -117,9 +125,9 @@ fn may_spell_id(rule: &[u8], [before, after]: [Option<&u8>; 2], has_point: bool)
         own == wanted || matches!(own, Some(b'*' | b'?' | &ID)) || (has_point && own == Some(&b'.'))
     };
     let mut is_in_id = false;
-    (0..=rule.len()).any(|at| {
+    at_most!(NAME_BYTES + 1, 0..rule.len().wrapping_add(1)).any(|at| {
         let (last, next) = (rule.get(at.wrapping_sub(1)), rule.get(at));
-        match [last, next].map(|it| it.is_some_and(u8::is_ascii_digit)) {
+        match [last.is_some_and(u8::is_ascii_digit), next.is_some_and(u8::is_ascii_digit)] {
             [false, true] => is_in_id = fits(last, before),
             [true, false] => return is_in_id && fits(next, after),
             _ => {}

@@ -1,5 +1,6 @@
 //! Ids where more than one thread can see them.
 
+use crate::bound::at_most;
 use crate::limits::{ID_WORDS, REGISTERED_IDS};
 use crate::memory::{Array, zeroed};
 use crate::model::{Id, mix};
@@ -15,7 +16,8 @@ zeroed!(SharedId);
 impl SharedId {
     #[inline(always)]
     pub fn store(&self, id: &Id) {
-        self.0.iter().zip(id.to_pairs()).for_each(|(place, pair)| place.store(pair, Relaxed));
+        at_most!(3, self.0.iter().zip(id.to_pairs()))
+            .for_each(|(place, pair)| place.store(pair, Relaxed));
     }
 
     #[inline(always)]
@@ -60,7 +62,7 @@ impl RegisteredIds {
 }
 
 fn checksum(id: &Id) -> u32 {
-    id.0.iter().fold(0, |sum, word| mix(sum ^ u64::from(*word))) as u32
+    at_most!(ID_WORDS, &id.0).fold(0, |sum, word| mix(sum ^ u64::from(*word))) as u32
 }
 
 fn place(hash: u32) -> usize {

@@ -15,6 +15,11 @@ impl Names {
         self.place_string(name, true, false, health).string()
     }
 
+    /// For the name of a scope, which never folds.
+    pub fn add_scope_string(&self, name: &Name, health: &Counters) -> StringId {
+        self.place_string(name, false, false, health).string()
+    }
+
     /// It never folds, and may become the name of a row.
     pub fn add_whole_string(&self, name: &Name, health: &Counters) -> StringId {
         let [_, has_budget] = self.budgets_of_string(name, DomainId::DEFAULT, self.rules.count());
@@ -55,8 +60,7 @@ impl Names {
     /// @relation(DET-14, scope=function)
     #[inline(never)]
     pub(crate) fn add_exact_string(&self, name: &Name) -> Option<StringId> {
-        let terms = Terms { has_budget: true, folding: None, may_add: true };
-        let entry = self.strings.add((0, *name), terms, &|_, _| None).entry?;
+        let entry = self.strings.add_for_rule(name)?;
         self.file_by_hash(Space::Strings, name, entry.get());
         Some(StringId(entry.get()))
     }
@@ -89,12 +93,12 @@ impl Names {
         let free = self.strings.free(has_budget, COMMON_STRINGS, 0, for_later_rules);
         let members = FAMILY_MEMBERS + FAMILY_MEMBERS / 8;
         let table = Capacity { capacity: COMMON_STRINGS, free, members, free_for_each: 1 };
+        let terms = Terms { has_budget, folding: may_fold.then_some(table), may_add: free != 0 };
         // A string may be used in any domain, so any rule's pattern counts.
         let stand_in = |name: &Name, folded: &Name| {
             self.telling_pattern(name, folded, |rule| rule.scope != scope::GPU)
         };
-        let terms = Terms { has_budget, folding: may_fold.then_some(table), may_add: free != 0 };
-        let placed = self.strings.add((0, *name), terms, &stand_in);
+        let placed = self.strings.add((0, *name), terms, stand_in);
         health.add(Health::NamesCut, name.is_cut().into());
         health.add(Health::NamesFolded, placed.was_misjudged.into());
         health.add(Health::StringTableFull, placed.entry.is_none().into());

@@ -7,7 +7,10 @@ use super::long::LongName;
 use super::lost::LostCounters;
 use super::shared_id::RegisteredIds;
 use super::threads::ThreadNames;
-use crate::limits::{ALL_DOMAINS, CATEGORIES, HAS_RULES, LABELS, LONG_KERNEL_NAMES, ROWS, STRINGS};
+use crate::bound::{at_most, within};
+use crate::limits::{
+    ALL_DOMAINS, CATEGORIES, HAS_RULES, LABELS, LONG_KERNEL_NAMES, NAME_BYTES, ROWS, STRINGS,
+};
 use crate::memory::{Array, MARGIN, Map, StoredName, Table, slots_for};
 use crate::model::{Alarm, DomainId, Kind, Name, RangeId, RowKey, Rule, StringId};
 use crate::rules::{RuleMap, Rules};
@@ -157,7 +160,8 @@ impl Names {
     ///
     /// @relation(DET-12, scope=function)
     pub(crate) fn value_of_label(&self, prefix: &[u8]) -> Option<&[u8]> {
-        (1..=LABELS).rev().find_map(|id| self.label(id)?.bytes().strip_prefix(prefix))
+        let mut labels = at_most!(LABELS, (1..=LABELS).rev()).filter_map(|id| self.label(id));
+        labels.find_map(|it| within!(NAME_BYTES, it.bytes().strip_prefix(prefix)))
     }
 
     pub(crate) fn long_name(&self, key: RowKey) -> Option<&LongName> {

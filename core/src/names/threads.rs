@@ -1,5 +1,6 @@
 //! The names of threads, by the operating system's id. Any thread may name any other.
 
+use crate::bound::{at_most, up_to};
 use crate::limits::{NAMED_THREADS, rolled};
 use crate::memory::Array;
 use crate::model::{StringId, mix};
@@ -33,18 +34,20 @@ impl ThreadNames {
     /// @relation(DATA-5, scope=function)
     pub(super) fn set(&self, thread: u32, name: StringId, source: Source) -> bool {
         let word = u64::from(thread) << 32 | source as u64 | u64::from(name.0);
-        let claim = |wanted: &dyn Fn(u64) -> bool| {
-            self.places(thread).filter(|(_, old)| wanted(*old)).any(|(place, old)| {
+        // Its own place comes first, then a free one, and last that of a thread which has exited.
+        up_to!(3).any(|choice| {
+            let is_wanted = |old: u64| match choice {
+                0 => is_of(old, thread),
+                1 => old == 0,
+                _ => old & EXITED != 0,
+            };
+            self.places(thread).filter(|(_, old)| is_wanted(*old)).any(|(place, old)| {
                 // Sync "thread-name": pairs with the Acquire in `places`, for the string's sake.
                 place.compare_exchange(old, word, Ordering::Release, Ordering::Relaxed).is_ok()
             })
-        };
-        claim(&|old| is_of(old, thread))
-            || claim(&|old| old == 0)
-            || claim(&|old| old & EXITED != 0)
+        })
     }
 
-    /// @relation(DATA-5, scope=function)
     pub(crate) fn get(&self, thread: u32) -> StringId {
         self.places_of(thread).next().map_or(StringId::NONE, |(_, word)| StringId(word as u16))
     }
@@ -78,7 +81,8 @@ impl ThreadNames {
 
     fn places(&self, thread: u32) -> impl Iterator<Item = (&AtomicU64, u64)> {
         let set = (mix(thread.into()) as usize).checked_rem(SETS).and_then(|set| self.0.claim(set));
-        let places = set.and_then(|set| set.get(..rolled(WAYS))).unwrap_or_default().iter();
+        let places =
+            at_most!(WAYS, set.and_then(|set| set.get(..rolled(WAYS))).unwrap_or_default());
         // Sync "thread-name": pairs with the Release in `set`.
         places.map(|place| (place, place.load(Ordering::Acquire)))
     }

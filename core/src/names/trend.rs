@@ -3,6 +3,8 @@
 //!
 //! The target and the host both choose by this, so that they fold alike.
 
+use crate::bound::at_most;
+use crate::limits::FIELDS;
 use crate::model::fields::Choice;
 
 /// So many values may be those of things that turn up one after the other.
@@ -31,14 +33,15 @@ impl Trend {
 /// @relation(DATA-14, scope=function)
 #[inline(never)]
 pub fn choose_ids(trends: &[Trend], members: u16) -> Choice {
-    let growing = || trends.iter().filter(|trend| trend.is_growing(members));
+    let all = || at_most!(FIELDS, trends.iter().rev());
+    let growing = || all().filter(|trend| trend.is_growing(members));
     let most = growing().map(|trend| u32::from(trend.values)).max();
-    let latest = trends.iter().map(|trend| trend.grew_at).max().unwrap_or(0);
+    let latest = all().map(|trend| trend.grew_at).max().unwrap_or(0);
     let is_id = |trend: &Trend| match most {
         Some(most) => {
             trend.is_growing(members) && u32::from(trend.values) > FEW_VALUES.min(most / 2)
         }
         None => trend.grew_at == latest,
     };
-    Choice(trends.iter().rev().fold(0, |ids, trend| ids << 1 | u16::from(is_id(trend))))
+    Choice(all().fold(0, |ids, trend| ids << 1 | u16::from(is_id(trend))))
 }

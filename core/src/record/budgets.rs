@@ -1,5 +1,6 @@
 //! What all threads share of each budget.
 
+use crate::bound::at_most;
 use crate::limits::{RULES, rolled};
 use crate::model::Rule;
 use crate::model::status::state;
@@ -65,7 +66,7 @@ impl Budgets {
 
     pub(super) fn clear(&self) {
         let all = self.has_run.iter().zip(&self.limits).zip(&self.states);
-        for ((has_run, limit), state) in all.take(rolled(RULES)) {
+        for ((has_run, limit), state) in at_most!(RULES, all.take(rolled(RULES))) {
             limit.store(0, Relaxed);
             has_run.store(false, Relaxed);
             state.store(0, Relaxed);

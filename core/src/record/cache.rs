@@ -10,9 +10,10 @@
 #![allow(unsafe_code)]
 
 use super::limit::Limit;
+use crate::bound::{at_most, within};
 use crate::limits::{CACHED_NAMES, HAS_IDS, IS_MICROCONTROLLER, NAME_BYTES};
-use crate::model::hash_of_name;
 use crate::model::{Counters, DomainId, Health, Id, Name, Named, RangeId, RowKey, StringId};
+use crate::model::{hash_of_name, is_same_name};
 use crate::names::{Form, Names, Resolved, Shape, Site, Stamp, UNNAMED};
 use core::ptr;
 
@@ -24,8 +25,8 @@ pub trait Text: Copy {
     /// A hint only: the same address may hold another text next time.
     fn address(self) -> usize;
     fn to_name(self) -> Name;
-    /// Up to so many of its bytes, unless it is wide.
-    fn bytes(&self, limit: usize) -> &[u8];
+    /// Up to one byte more than a name has, unless it is wide.
+    fn bytes(&self) -> &[u8];
     fn spells(self, name: Spelling<'_>) -> bool;
 }
 
@@ -151,7 +152,7 @@ impl Cache {
             }
             None => {
                 health.count(Health::BadArguments);
-                (names.add_row(key, &Name::new(UNNAMED), health).named, false)
+                (names.add_row(key, &Name::whole(UNNAMED), health).named, false)
             }
         };
         if is_plain && string == number {
@@ -188,8 +189,9 @@ impl Cache {
         let fixed = if is_whole { own } else { own.get(..Shape(entry.known.limit.0).at())? };
         // SAFETY: as above.
         let folds = |id| HAS_IDS && unsafe { entry.folds(recorder.names(), name, hash, id) };
-        (name.starts_with(fixed) && if is_whole { name.len() == fixed.len() } else { folds(id) })
-            .then_some(entry)
+        (within!(NAME_BYTES, name.starts_with(fixed))
+            && if is_whole { name.len() == fixed.len() } else { folds(id) })
+        .then_some(entry)
     }
 
     /// The entry for the whole name, or else for the most words of it; and the name's hash.
@@ -215,7 +217,7 @@ impl Cache {
         place: Place,
     ) -> Named {
         let mut id = Id::NONE;
-        let by_text = || self.by_text(call, text.bytes(NAME_BYTES + 1), &mut id).copied();
+        let by_text = || self.by_text(call, text.bytes(), &mut id).copied();
         match (!T::IS_WIDE && !IS_MICROCONTROLLER).then(by_text).flatten() {
             Some(entry) => {
                 let is_free = id.is_none() && place == Place::Free;
@@ -226,14 +228,22 @@ impl Cache {
                 }
                 Named { row: entry.known.row, id }
             }
-            None => self.add_name(
-                call,
-                (text_place(call.site, text.address()), form_of::<T>()),
-                &text.to_name(),
-            ),
+            None => {
+                let name = text.to_name();
+                let is_spelled =
+                    !T::IS_WIDE || at_most!(NAME_BYTES, name.bytes()).all(u8::is_ascii);
+                self.add_name(
+                    call,
+                    (text_place(call.site, text.address()), form_of::<T>()),
+                    &name,
+                    is_spelled,
+                )
+            }
         }
     }
 
+    /// `is_spelled` says that the text could be compared with the name's bytes.
+    ///
     /// @relation(DATA-12, DATA-14, scope=function)
     #[inline(never)]
     fn add_name(
@@ -241,19 +251,18 @@ impl Cache {
         call: &Call<'_, impl Tables>,
         (place, form): (usize, Form),
         name: &Name,
+        is_spelled: bool,
     ) -> Named {
         let (names, health, bytes) = (call.recorder.names(), call.recorder.health(), name.bytes());
         health.add(Health::NamesCut, name.is_cut().into());
         let resolved = names.add_row(call.key, name, health);
         let row = resolved.named.row;
-        let own = names
-            .row(row)
-            .filter(|_| !name.is_cut() && (form == Form::Narrow || bytes.iter().all(u8::is_ascii)));
+        let own = names.row(row).filter(|_| !name.is_cut() && is_spelled);
         let Some(own) = own.map(|it| it.1.bytes()) else { return resolved.named };
         let (source, has_second_way) =
             ((own.as_ptr(), own.len()), form == Form::Narrow && !IS_MICROCONTROLLER);
         let by_text = |hash| (place_of(hash), call.site.stamp_by_text(call.key).with_hash(hash));
-        if resolved.is_plain && own == bytes {
+        if resolved.is_plain && is_same_name(own, bytes) {
             // Names that contend for a place each get another too.
             if has_second_way && self.0.get(place).is_some_and(|it| !it.source.is_null()) {
                 self.keep(call, by_text(name.hash(call.key.0)), (row, None), source);

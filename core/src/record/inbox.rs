@@ -11,7 +11,8 @@
 //!
 //! **Callers.** Any attached thread posts, and the collector takes.
 
-use crate::limits::{HAS_RULES, INBOX_SLOTS, rolled};
+use crate::bound::{at_most, up_to};
+use crate::limits::{HAS_RULES, INBOX_SLOTS};
 use crate::memory::{Array, zeroed};
 use crate::model::{Miss, RangeId, Sample};
 use crate::sync::AtomicU64;
@@ -150,13 +151,13 @@ impl Inbox {
     #[allow(unsafe_code)]
     pub(super) unsafe fn clear(&self) {
         self.places.clear();
-        self.overflowed.iter().for_each(|word| word.store(0, Relaxed));
-        for Slot(slot) in (0..rolled(INBOX_SLOTS)).filter_map(|index| self.slots.get(index)) {
+        at_most!(ROWS.div_ceil(64), &self.overflowed).for_each(|word| word.store(0, Relaxed));
+        for Slot(slot) in up_to!(INBOX_SLOTS).filter_map(|index| self.slots.get(index)) {
             // SAFETY: the caller promises that its holder is gone.
             unsafe { slot.take_back() };
         }
         for Misses { count, worst } in
-            (0..rolled(ROWS)).filter_map(|row| self.misses.get(row)).flatten()
+            up_to!(2 * ROWS).filter_map(|place| self.misses.get(place / 2)?.get(place % 2))
         {
             // SAFETY: as above.
             unsafe { worst.take_back() };

@@ -14,6 +14,7 @@ use super::cache::Cache;
 use super::scope_list::List;
 use super::stack::{Stack, View};
 use super::tally::Bank;
+use crate::bound::{Turns, at_most, here};
 use crate::limits::{LANES, QUEUE_SLOTS};
 use crate::memory::{Array, Zeroed};
 use crate::model::{Id, Queued, Sample};
@@ -92,12 +93,17 @@ impl Lanes {
         Some(unsafe { (*lane.get()).assume_init_ref() })
     }
 
+    #[inline(always)]
+    pub fn all(&self) -> impl Iterator<Item = &Lane> {
+        at_most!(LANES, 0..self.in_use()).filter_map(|index| self.get(index))
+    }
+
     /// Prefers a used lane, so that memory follows the threads alive at one time.
     ///
     /// @relation(DATA-18, DATA-19, scope=function)
     pub(super) fn take(&'static self) -> Option<HeldLane> {
-        let mut used = (0..self.in_use()).filter_map(|index| self.get(index));
-        used.find(|lane| lane.producing.take())
+        self.all()
+            .find(|lane| lane.producing.take())
             .or_else(|| self.open())
             .map(|lane| HeldLane(lane, PhantomData))
     }
@@ -131,7 +137,7 @@ impl Lanes {
     /// # Safety
     /// No lane is in use, or ever used again through an earlier reference.
     pub(super) unsafe fn clear(&self) {
-        for ready in &self.ready {
+        for ready in at_most!(LANES, &self.ready) {
             ready.store(false, Ordering::Relaxed);
         }
         self.claimed.store(0, Ordering::Relaxed);
@@ -192,19 +198,25 @@ impl HeldLane {
     ///
     /// @relation(TIME-3, DATA-2, scope=function)
     #[inline(never)]
-    pub fn submit(&mut self, sample: &Sample, tally: fn(&mut Bank, &Sample)) {
+    pub fn submit(&mut self, sample: &Sample) {
         let slots = if sample.id.is_none() { 1 } else { 2 };
         if (slots == 2 || self.space().is_none()) && self.find_space() < slots {
-            return self.tally(|bank| tally(bank, sample));
+            return self.tally(|bank| {
+                if sample.tag.is_instant() {
+                    bank.add_instant(sample)
+                } else {
+                    bank.add_range(sample)
+                }
+            });
         }
         if let Some((space, _)) = self.space().filter(|_| slots == 2) {
             space.write(|slot| slot.hold_id(&sample.id));
             // That may have been the last slot before the queue wraps.
             self.find_space();
         }
-        self.space()
-            .into_iter()
-            .for_each(|(space, _)| space.write(|slot| *slot = sample.with_id(())));
+        if let Some((space, _)) = self.space() {
+            space.write(|slot| *slot = sample.with_id(()));
+        }
     }
 
     #[inline(always)]
@@ -233,6 +245,9 @@ impl HeldLane {
         Self(unsafe { raw.byte_sub(offset_of!(Lane, stack)).cast().as_ref() }, PhantomData)
     }
 }
+
+/// The turns in which a poll takes the queues' slots.
+pub(crate) const SLOTS: u32 = here!();
 
 /// The collector's access to a lane.
 pub(crate) struct Visit<'a> {
@@ -264,13 +279,19 @@ impl Visit<'_> {
     ///
     /// @relation(DATA-2, DATA-30, scope=function)
     #[inline(always)]
-    pub fn dequeue(&mut self, slots: usize, mut take: impl FnMut(Sample) -> bool) -> usize {
+    pub fn dequeue(
+        &mut self,
+        slots: usize,
+        turns: &Turns<SLOTS>,
+        mut take: impl FnMut(Sample) -> bool,
+    ) -> usize {
         let mut batch = self.queue.batch();
         let later = batch.left().saturating_sub(slots);
         while batch.left() > later
             // SAFETY: there could be a second reader; the lane's one reader is behind a lease.
             && let Some(slot) = unsafe { self.queue.take(&mut batch) }
         {
+            turns.take();
             let mut sample = slot.with_id(Id::NONE);
             if let Some(id) = slot.to_id() {
                 core::hint::cold_path();

@@ -1,6 +1,7 @@
 //! Counts of GPU work, by row. Any thread adds to them, and the collector reads them when a window
 //! closes, so they are exact without passing through a queue.
 
+use crate::bound::{at_most, up_to};
 use crate::limits::{HAS_GPU, OPEN_PUSHES};
 use crate::memory::{Array, zeroed};
 use crate::model::{Launches, RangeId, Ticks};
@@ -131,8 +132,8 @@ impl LaunchCounts {
     pub(crate) fn next(&self, from: usize) -> Option<(RangeId, Launches)> {
         let index = next_set(&self.used, from)?;
         let Counts { count, bytes, timed, timed_ns } = self.rows.get(index)?;
-        let [timed, timed_ns, count, bytes] =
-            [timed, timed_ns, count, bytes].map(|it| it.load(Relaxed));
+        let (timed, timed_ns) = (timed.load(Relaxed), timed_ns.load(Relaxed));
+        let (count, bytes) = (count.load(Relaxed), bytes.load(Relaxed));
         Some((RangeId(index as u16), Launches { count, bytes, timed, timed_ns }))
     }
 
@@ -144,9 +145,14 @@ impl LaunchCounts {
     /// rows are read. Pages that were never used are not written.
     pub(super) fn clear(&self) {
         self.awaited.store(0, Relaxed);
-        let rows = (0..ROWS).filter_map(|index| self.rows.get(index));
-        let counts = rows.flat_map(|it| [&it.count, &it.bytes, &it.timed, &it.timed_ns]);
-        let used = self.used.iter().chain(counts).filter(|word| word.load(Relaxed) != 0);
-        used.for_each(|word| word.store(0, Relaxed));
+        let clear = |word: &AtomicU64| {
+            if word.load(Relaxed) != 0 {
+                word.store(0, Relaxed);
+            }
+        };
+        for it in up_to!(ROWS).filter_map(|index| self.rows.get(index)) {
+            at_most!(4, [&it.count, &it.bytes, &it.timed, &it.timed_ns]).for_each(clear);
+        }
+        at_most!(ROWS.div_ceil(64), &self.used).for_each(clear);
     }
 }

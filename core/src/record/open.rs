@@ -4,6 +4,7 @@
 //! queues afterwards therefore finds every range that had begun.
 
 use super::Recorder;
+use crate::bound::{Turns, at_most, here};
 use crate::limits::{HAS_RULES, LANES, OPEN_STARTS};
 use crate::model::{Sample, Tag};
 use core::ops::Range;
@@ -13,6 +14,9 @@ use core::sync::atomic::fence;
 /// Places below this are on stacks, 64 for each lane.
 pub(crate) const FIRST_START: usize = LANES * 64;
 pub(crate) const PLACES: usize = FIRST_START + OPEN_STARTS.next_multiple_of(64);
+
+/// The turns in which a poll glances at open ranges.
+pub(crate) const GLANCES: u32 = here!();
 
 impl Recorder {
     /// The first place from `from` on that holds a range, and the range as a sample without a duration.
@@ -29,10 +33,15 @@ impl Recorder {
     ///
     /// @relation(DET-2, DET-20, scope=function)
     #[inline(never)]
-    pub(crate) fn next_open_with_budget(&self, from: usize) -> Option<(usize, Option<Sample>)> {
+    pub(crate) fn next_open_with_budget(
+        &self,
+        from: usize,
+        glances: &Turns<GLANCES>,
+    ) -> Option<(usize, Option<Sample>)> {
         let place = self.taken_places(from..PLACES).find_map(|(word, mut taken)| {
             let stack = self.lanes.get(word).map(|lane| lane.stack());
             while taken != 0 {
+                glances.take();
                 let place = word.wrapping_mul(64) | taken.trailing_zeros() as usize;
                 let (tag, payload) = match stack {
                     Some(stack) => stack.glance(place % 64),
@@ -82,7 +91,13 @@ impl Recorder {
     #[inline(always)]
     fn taken_places(&self, places: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
         let (first, end) = (places.start / 64, places.end / 64);
-        (first..self.lanes.in_use().min(end)).chain(first.max(LANES)..end).map(move |word| {
+        let in_use = self.lanes.in_use();
+        // The words of lanes that have never been used are passed over.
+        let used = move |word: usize| {
+            Some(if word < in_use { word } else { word.max(LANES) }).filter(|it| *it < end)
+        };
+        let words = core::iter::successors(used(first), move |word| used(word.wrapping_add(1)));
+        at_most!(PLACES / 64, words).map(move |word| {
             let taken = match word.checked_sub(LANES) {
                 None => self.lanes.get(word).map_or(0, |lane| lane.stack().taken()),
                 Some(word) => self.starts.taken(word),

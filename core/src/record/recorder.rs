@@ -68,7 +68,7 @@ impl Recorder {
 
     /// @relation(DET-16, scope=function)
     pub fn set_recording(&self, on: bool) {
-        self.health.add(Health::SwitchedOff, (self.names.epoch.set_recording(on) && !on).into());
+        self.health.add(Health::SwitchedOff, self.names.epoch.set_recording(on).into());
     }
 
     /// For a configuration or a budget that could not even be read.

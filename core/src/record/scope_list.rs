@@ -34,6 +34,15 @@ pub(super) enum State {
     Overlapping,
 }
 
+impl Scope {
+    /// It is no scope after all. Returns the time of its children, who are its parent's.
+    #[inline(always)]
+    pub fn give_up(&mut self) -> u64 {
+        (self.state, self.limit) = (State::Overlapping, Limit::NEVER);
+        core::mem::take(&mut self.children_ticks)
+    }
+}
+
 impl List {
     pub fn clear(&mut self) {
         self.count = 0;

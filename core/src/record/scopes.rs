@@ -14,8 +14,9 @@
 use super::Recorder;
 use super::limit::Limit;
 use super::scope_list::{List, Scope, State};
-use super::stack::Stack;
-use crate::limits::OPEN_SCOPES;
+use super::stack::{Pushes, Stack};
+use crate::bound::{at_most, within};
+use crate::limits::{OPEN_PUSHES, OPEN_SCOPES};
 use crate::model::{DomainId, RangeId};
 
 /// Where a scope was when it ended.
@@ -57,8 +58,10 @@ impl Scopes<'_> {
     #[inline(never)]
     fn make_space(&mut self, row: RangeId) {
         let open = self.list.open();
-        let ended = open.iter().position(|scope| !self.is_open(scope));
-        let unlikely = || open.iter().position(|it| it.state != State::Nested || it.row == row);
+        let ended = at_most!(OPEN_SCOPES, open).position(|scope| !self.is_open(scope));
+        let unlikely = || {
+            at_most!(OPEN_SCOPES, open).position(|it| it.state != State::Nested || it.row == row)
+        };
         self.forget(ended.or_else(unlikely).unwrap_or(0));
     }
 
@@ -87,9 +90,9 @@ impl Scopes<'_> {
     #[cold]
     #[inline(never)]
     fn make_last(&mut self, id: u64) -> Option<()> {
-        let place = self.list.open().iter().position(|scope| scope.id == id)?;
+        let place = at_most!(OPEN_SCOPES, self.list.open()).position(|scope| scope.id == id)?;
         let domain = self.list.open().get(place)?.domain;
-        if !self.cut_off(domain, |other, _| other > place) {
+        if !self.cut_off(domain, place) {
             self.hand_down(place);
         }
         let scope = *self.list.open().get(place)?;
@@ -103,13 +106,19 @@ impl Scopes<'_> {
     /// @relation(DATA-31, scope=function)
     #[inline(never)]
     pub fn before_pop(&mut self, domain: DomainId) {
-        let level = self.stack.depth(domain).saturating_sub(1);
-        self.cut_off(domain, |_, scope| scope.depth > level);
-        let own = self.list.open_mut().iter_mut().filter(|it| it.domain == domain);
-        own.for_each(|scope| scope.depth = scope.depth.min(level));
-        // Once those that have ended elsewhere are gone, pops take their fast path again.
-        while let Some(place) = self.list.open().iter().rposition(|it| it.domain == domain)
-            && self.list.open().get(place).is_some_and(|scope| !self.is_open(scope))
+        let (depth, mut ticks, mut last) = (self.stack.depth(domain), 0_u64, None);
+        let all = at_most!(OPEN_SCOPES, self.list.open_mut().iter_mut().enumerate());
+        for (place, scope) in all.filter(|(_, it)| it.domain == domain) {
+            if depth != 0 && scope.depth >= depth {
+                ticks = ticks.saturating_add(scope.give_up());
+                scope.depth = depth.wrapping_sub(1);
+            }
+            last = Some(place);
+        }
+        self.stack.pushes::<0>(domain).credit(depth, ticks);
+        // Each pop forgets one that has ended elsewhere. Once those are gone, pops take their short way again.
+        if let Some(place) =
+            last.filter(|it| self.list.open().get(*it).is_some_and(|it| !self.is_open(it)))
         {
             self.forget(place);
         }
@@ -122,17 +131,29 @@ impl Scopes<'_> {
         self.leave(domain, self.stack.depth(domain).saturating_sub(1), duration_ticks)
     }
 
-    /// For ranges that began inside one that now ends. Says whether that one is nested all the same,
+    /// For the ranges after one that now ends. Says whether that one is nested all the same,
     /// because they have ended elsewhere or are likely to.
     #[inline(never)]
-    fn cut_off(&mut self, domain: DomainId, is_inside: impl Fn(usize, &Scope) -> bool) -> bool {
-        let mut is_nested = true;
-        for place in (0..self.list.count).rev() {
-            let scope = self.list.open().get(place).filter(|it| it.domain == domain);
-            if let Some(scope) = scope.filter(|scope| is_inside(place, scope)) {
-                is_nested &= !self.is_open(scope) || self.changes_threads(scope.row);
-                self.hand_down(place);
+    fn cut_off(&mut self, domain: DomainId, ending: usize) -> bool {
+        // Their children's time goes down from one to the next, and to the push below the last of each depth.
+        let (mut is_nested, mut pushes) = (true, self.stack.pushes::<OPEN_PUSHES>(domain));
+        let (mut depth, mut ticks) = (0, 0_u64);
+        for place in at_most!(OPEN_SCOPES, (ending.wrapping_add(1)..self.list.count).rev()) {
+            let Some(scope) = self.list.open().get(place).filter(|it| it.domain == domain) else {
+                continue;
+            };
+            is_nested &= !self.is_open(scope) || self.changes_threads(scope.row);
+            let (own_depth, own) =
+                (scope.depth, self.list.open_mut().get_mut(place).map_or(0, Scope::give_up));
+            if own != 0 && own_depth != depth && ticks != 0 {
+                pushes.credit(depth, core::mem::take(&mut ticks));
             }
+            if own != 0 {
+                (depth, ticks) = (own_depth, ticks.saturating_add(own));
+            }
+        }
+        if ticks != 0 {
+            self.credit(ending.wrapping_add(1), (domain, depth), ticks, &mut pushes);
         }
         is_nested
     }
@@ -141,10 +162,9 @@ impl Scopes<'_> {
     #[inline(never)]
     fn hand_down(&mut self, place: usize) {
         let Some(scope) = self.list.scopes.get_mut(place) else { return };
-        (scope.state, scope.limit) = (State::Overlapping, Limit::NEVER);
-        let (at, ticks) = ((scope.domain, scope.depth), core::mem::take(&mut scope.children_ticks));
+        let (at, ticks) = ((scope.domain, scope.depth), scope.give_up());
         if ticks != 0 {
-            self.credit(place, at, ticks);
+            self.credit(place, at, ticks, &mut self.stack.pushes::<OPEN_PUSHES>(at.0));
         }
     }
 
@@ -164,33 +184,40 @@ impl Scopes<'_> {
     fn move_up(&mut self, place: usize) {
         let later = self.list.open_mut().get_mut(place..).unwrap_or_default();
         if later.len() > 1 {
-            later.copy_within(1.., 0);
+            within!(OPEN_SCOPES * size_of::<Scope>(), later.copy_within(1.., 0));
         }
     }
 
     /// Adds to the children of whatever is around a range that has so many scopes before it in the list.
     #[inline(never)]
-    fn credit(&mut self, before: usize, (domain, depth): (DomainId, u32), ticks: u64) {
+    fn credit(
+        &mut self,
+        before: usize,
+        (domain, depth): (DomainId, u32),
+        ticks: u64,
+        pushes: &mut Pushes<'_>,
+    ) {
         let earlier = self.list.scopes.get_mut(..before).unwrap_or_default();
-        match earlier
-            .iter_mut()
-            .rfind(|it| (it.domain, it.depth) == (domain, depth) && it.state != State::Overlapping)
+        match at_most!(OPEN_SCOPES, earlier.iter_mut().rev())
+            .find(|it| (it.domain, it.depth) == (domain, depth) && it.state != State::Overlapping)
         {
             Some(scope) => scope.children_ticks = scope.children_ticks.saturating_add(ticks),
-            None => self.stack.credit(domain, depth, ticks),
+            None => pushes.credit(depth, ticks),
         }
     }
 
     /// Gives the time of a range that has ended to its parent, and returns that.
     #[inline(never)]
     fn leave(&mut self, domain: DomainId, depth: u32, ticks: u64) -> RangeId {
-        self.credit(self.list.count, (domain, depth), ticks);
-        let scope = self.list.open().iter().rfind(|it| {
+        // Only the range itself may lie above its parent.
+        let mut pushes = self.stack.pushes::<1>(domain);
+        self.credit(self.list.count, (domain, depth), ticks, &mut pushes);
+        let scope = at_most!(OPEN_SCOPES, self.list.open().iter().rev()).find(|it| {
             (it.domain, it.depth) == (domain, depth)
                 && it.state == State::Nested
                 && self.is_open(it)
         });
-        scope.map_or_else(|| self.stack.row_at(domain, depth), |scope| scope.row)
+        scope.map_or_else(|| pushes.row(depth), |scope| scope.row)
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@
 //!
 //! **Callers.** Any attached thread starts and ends. The collector only looks.
 
+use crate::bound::{at_most, up_to};
 use crate::limits::{EVICTION_CANDIDATES, OPEN_STARTS, rolled};
 use crate::memory::Array;
 use crate::model::{Described, Id, RangeId, Sample, Tag, Ticks};
@@ -78,7 +79,7 @@ impl Starts {
     #[inline(never)]
     pub fn claim(&self, hint: usize) -> Option<usize> {
         let mut word = hint;
-        for _ in 0..rolled(WORDS + LOST_RACES) {
+        for _ in up_to!(WORDS + LOST_RACES) {
             match self.claim_in(word) {
                 Ok(index) => return Some(index),
                 Err(is_full) => word = word.wrapping_add(is_full.into()),
@@ -114,15 +115,25 @@ impl Starts {
         has_budget: impl Fn(Tag, u64) -> bool,
     ) -> Option<(usize, bool)> {
         let tries = if is_for_budget { EVICTIONS_FOR_BUDGET } else { EVICTIONS };
-        (1..=rolled(tries)).find_map(|attempt| {
+        at_most!(EVICTIONS_FOR_BUDGET, 1..=rolled(tries)).find_map(|attempt| {
             let first = self.eviction_cursor.fetch_add(1, Ordering::Relaxed);
-            let leaking = majority(self.candidates(first).map(|(_, slot, _)| slot.row()));
-            let ranked = self.candidates(first).map(|(index, slot, id)| {
+            let open = |candidate| self.candidate(first, candidate);
+            let leaking = majority(
+                up_to!(EVICTION_CANDIDATES).filter_map(open).map(|(_, slot, _)| slot.row()),
+            );
+            let mut best = None;
+            for candidate in up_to!(EVICTION_CANDIDATES) {
+                let Some((index, slot, id)) = open(candidate) else { continue };
                 let (tag, payload) = self.glance(index);
-                let start = slot.start.load(Ordering::Relaxed);
-                ((has_budget(tag, payload), Some(tag.row()) != leaking, start), (index, slot, id))
-            });
-            let ((had_budget, ..), (index, slot, id)) = ranked.min_by_key(|(rank, _)| *rank)?;
+                let class =
+                    u8::from(has_budget(tag, payload)) << 1 | u8::from(Some(tag.row()) != leaking);
+                let rank = (class, slot.start.load(Ordering::Relaxed));
+                if best.is_none_or(|(least, _)| rank < least) {
+                    best = Some((rank, (index, slot, id)));
+                }
+            }
+            let ((class, _), (index, slot, id)) = best?;
+            let had_budget = class >= 2;
             let may_take = !had_budget || attempt == EVICTIONS_FOR_BUDGET;
             (may_take && slot.retire(id, CLOSED)).then_some((index, had_budget))
         })
@@ -138,18 +149,16 @@ impl Starts {
         })
     }
 
-    /// Open ranges, with their index and id. They lie far apart, so that ranges which started together
+    /// An open range, with its index and id. They lie far apart, so that ranges which started together
     /// are not all compared with each other.
     #[inline(always)]
-    fn candidates(&self, first: usize) -> impl Iterator<Item = (usize, &Slot, u64)> {
-        (0..rolled(EVICTION_CANDIDATES)).filter_map(move |candidate| {
-            let index =
-                candidate.wrapping_mul(OPEN_STARTS / EVICTION_CANDIDATES).wrapping_add(first);
-            let slot = self.slots.get(index % OPEN_STARTS)?;
-            // Sync "start-open": pairs with the Release in `open`.
-            let id = slot.state.load(Ordering::Acquire);
-            is_id(id).then_some((index % OPEN_STARTS, slot, id))
-        })
+    fn candidate(&self, first: usize, number: usize) -> Option<(usize, &Slot, u64)> {
+        let index = number.wrapping_mul(OPEN_STARTS / EVICTION_CANDIDATES).wrapping_add(first)
+            % OPEN_STARTS;
+        let slot = self.slots.get(index)?;
+        // Sync "start-open": pairs with the Release in `open`.
+        let id = slot.state.load(Ordering::Acquire);
+        is_id(id).then_some((index, slot, id))
     }
 
     /// The id of the next range in a slot from `claim` or `evict`.
@@ -190,7 +199,7 @@ impl Starts {
         let has_id = if place.is_some() { Tag::HAS_ID } else { 0 };
         slot.tag.store(range.tag.0 | has_id, Ordering::Relaxed);
         slot.start.store(now().0, Ordering::Relaxed);
-        // Sync "start-open": pairs with the Acquire in `retire`, `candidates` and `look`.
+        // Sync "start-open": pairs with the Acquire in `retire`, `candidate` and `look`.
         slot.state.store(id, Ordering::Release);
     }
 
@@ -306,10 +315,12 @@ impl Starts {
     ///
     /// @relation(FLOW-7, scope=function)
     pub fn clear(&self) {
-        for (Apart(taken), slots) in self.taken.iter().zip(self.slots.as_chunks::<WORD_SLOTS>().0) {
+        for (Apart(taken), slots) in
+            at_most!(WORDS, self.taken.iter().zip(self.slots.as_chunks::<WORD_SLOTS>().0))
+        {
             if taken.load(Ordering::Relaxed) != 0 {
                 taken.store(0, Ordering::Relaxed);
-                for Slot { state, .. } in slots {
+                for Slot { state, .. } in at_most!(WORD_SLOTS, slots) {
                     state.store(state.load(Ordering::Relaxed) | CLOSED, Ordering::Relaxed);
                 }
             }

@@ -1,5 +1,6 @@
 //! Running totals for the samples that found their queue full.
 
+use crate::bound::at_most;
 use crate::memory::{Array, zeroed};
 use crate::model::{Id, RangeId, Sample, Tag, Ticks, Values};
 use core::num::NonZeroU32;
@@ -176,8 +177,9 @@ impl Bank {
     #[inline(always)]
     pub fn take_after(&mut self, last: RangeId, taken: &mut Tally) -> Option<RangeId> {
         let mut mask = u32::MAX << (last.index() % 32);
-        let mut words = self.filled.iter_mut().enumerate().skip(last.index() / 32);
-        let place = words.find_map(|(index, word)| {
+        let mut words = at_most!(ROWS.div_ceil(32), last.index() / 32..self.filled.len());
+        let place = words.find_map(|index| {
+            let word = self.filled.get_mut(index)?;
             let bit = NonZeroU32::new(*word & core::mem::replace(&mut mask, u32::MAX))?;
             *word &= !(1 << bit.trailing_zeros());
             Some(index.wrapping_mul(32) | bit.trailing_zeros() as usize)

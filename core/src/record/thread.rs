@@ -7,7 +7,7 @@ use super::launches::Origin;
 use super::limit::Limit;
 use super::scopes::{Nesting, Scopes};
 use super::starts::UNRECORDED_START;
-use super::tally::Bank;
+
 use crate::limits::HAS_SCOPES;
 use crate::model::{
     Described, DomainId, Health, Id, Named, RangeId, RowKey, Sample, Tag, Ticks, Value, status,
@@ -289,7 +289,7 @@ impl Thread {
         health.add(Health::ValuesSkipped, (!usable).into());
         let event = Described::new(named, if usable { value } else { Value::None });
         let sample = Described { tag: event.tag.instant(), ..event }.sample(now, self.id());
-        self.lane.submit(&sample, Bank::add_instant);
+        self.lane.submit(&sample);
         let ruling = names.rules.of_row(named.row);
         if ruling.has_budget() {
             self.recorder.supervise(&sample);
@@ -395,7 +395,7 @@ impl Thread {
     fn submit_range(&mut self, sample: &Sample, ran_backwards: bool) -> bool {
         let recorder = self.recorder;
         recorder.health.add(Health::ClockBackwards, ran_backwards.into());
-        self.lane.submit(sample, Bank::add_range);
+        self.lane.submit(sample);
         let has_budget = recorder.names.rules.supervises(sample.tag.row());
         if has_budget && ran_backwards {
             recorder.heartbeat.degrade_for_a_while(status::CLOCK_STEPPED);

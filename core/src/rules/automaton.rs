@@ -2,11 +2,16 @@
 //! A recording thread holds a new name against them all in one pass for each word.
 
 use super::pattern::{LONGEST_PATTERN, Wildcards, passes};
-use crate::limits::{PATTERN_WORDS, rolled};
+use crate::bound::{at_most, only_for, turns, way};
+use crate::limits::{NAME_BYTES, PATTERN_WORDS, RULES, rolled};
+use crate::memory::Bits;
 use crate::model::fields::ID;
 use crate::sync::AtomicU64;
 use core::sync::atomic::AtomicU16;
 use core::sync::atomic::Ordering::Relaxed;
+
+/// Some of the rules in force.
+pub type RuleIds = Bits<{ (RULES + 1).div_ceil(64) }>;
 
 pub(super) struct Automaton([Word; PATTERN_WORDS]);
 
@@ -64,8 +69,8 @@ impl Automaton {
         let set = |bits: &AtomicU64, bit: u64| _ = bits.fetch_or(bit, Relaxed);
         let first = 1_u64.wrapping_shl(at.bit as u32);
         let (mut bit, Wildcards { stars, after_any }) = (first, Wildcards::of(pattern));
-        for &wanted in pattern {
-            for (byte, bits) in word.passes.iter().enumerate().take(rolled(256)) {
+        for &wanted in at_most!(LONGEST_PATTERN, pattern) {
+            for (byte, bits) in at_most!(256, word.passes.iter().enumerate().take(rolled(256))) {
                 if passes(wanted, byte as u8) {
                     set(bits, bit);
                 }
@@ -81,22 +86,27 @@ impl Automaton {
         set(&word.ends, bit);
     }
 
-    /// The rules whose patterns cover all of `name`, in the order in which they were added. It leaves
-    /// out those that cover `folded` too, whatever ids that stands for.
+    /// The rules whose patterns cover all of `name`. It leaves out those that cover `folded` too, whatever ids
+    /// that stands for.
     ///
     /// @relation(TIME-2, DET-14, scope=function)
-    pub fn matches(&self, name: &[u8], folded: Option<&[u8]>) -> impl Iterator<Item = u16> {
-        self.0.iter().take_while(|word| word.ends.load(Relaxed) != 0).flat_map(move |word| {
+    #[inline(always)]
+    pub fn matches(&self, name: &[u8], folded: Option<&[u8]>) -> RuleIds {
+        let (mut found, turns) = (RuleIds::EMPTY, turns!(RULES));
+        for word in at_most!(PATTERN_WORDS, &self.0).take_while(|word| word.ends.load(Relaxed) != 0)
+        {
+            only_for::<{ way::PATTERNS }>();
             let mut ends = word.run(name, false);
             if let Some(folded) = folded.filter(|_| ends != 0) {
                 ends &= !word.run(folded, true);
             }
-            core::iter::from_fn(move || {
-                let rule = word.rules.get(ends.trailing_zeros() as usize)?;
+            while let Some(rule) = word.rules.get(ends.trailing_zeros() as usize) {
+                turns.take();
                 ends &= ends.wrapping_sub(1);
-                Some(rule.load(Relaxed))
-            })
-        })
+                found.insert(rule.load(Relaxed).into());
+            }
+        }
+        found
     }
 }
 
@@ -110,7 +120,7 @@ impl Word {
         let wildcards = Wildcards { stars, after_any };
         let mut state = wildcards.past_stars(self.firsts.load(Relaxed));
         let at_id = if has_ids { !(after_any >> 1) } else { u64::MAX };
-        for &byte in name {
+        for &byte in at_most!(NAME_BYTES, name) {
             let passed = self.passes.get(usize::from(byte)).map_or(0, |bits| bits.load(Relaxed));
             state = wildcards.step(state, if byte == ID { passed & at_id } else { passed }, byte);
             if state == 0 {

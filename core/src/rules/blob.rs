@@ -1,16 +1,20 @@
 //! The compiled configuration: magic, version, a [`Head`], its entries, and a CRC-32 of all that.
 //! In version 2, the head and each entry have a tail.
 
-use super::chains;
+use super::chains::{self, LONGEST_NUMBER};
+use crate::bound::{at_most, within};
 use crate::limits::NAME_BYTES;
 use crate::model::fields;
-use crate::model::{Budget, BudgetTail, Settings, checksum, scope, stamp_clock};
+use crate::model::{Budget, BudgetTail, Settings, checksum, is_same_name, scope, stamp_clock};
 use serde::{Deserialize, Serialize};
 
 pub const MAGIC: [u8; 4] = [0x89, b'R', b'K', b'C'];
 pub const VERSION: u16 = 2;
 /// No configuration within the limits is longer.
 pub const LONGEST: usize = 160 * 1024;
+/// Each has eleven bytes at least.
+const MOST_ENTRIES: usize = LONGEST / 11;
+
 /// A row remembers its last instances in one word.
 pub const LONGEST_HISTORY: u8 = 64;
 
@@ -62,7 +66,7 @@ pub enum Refusal {
 
 impl<'a> Entry<'a> {
     pub fn is_for(&self, process: &[u8]) -> bool {
-        self.process.is_empty() || self.process == process
+        self.process.is_empty() || is_same_name(self.process, process)
     }
 
     fn tail(&self) -> EntryTail<'a> {
@@ -114,8 +118,8 @@ impl<'a> Blob<'a> {
         let body = bytes.strip_prefix(&MAGIC).ok_or(Refusal::Foreign)?;
         let (covered, stated) =
             bytes.split_last_chunk().filter(|_| bytes.len() <= LONGEST).ok_or(Refusal::Damaged)?;
-        let stated =
-            Some(u32::from_le_bytes(*stated)).filter(|stated| *stated == checksum(covered));
+        let stated = Some(u32::from_le_bytes(*stated))
+            .filter(|stated| *stated == within!(LONGEST, checksum(covered)));
         let (version, body) = body
             .split_last_chunk::<4>()
             .and_then(|(body, _)| body.split_first_chunk())
@@ -139,9 +143,9 @@ impl<'a> Blob<'a> {
         makes_sense.then_some(blob).ok_or(Refusal::Senseless)
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + Clone + use<'a> {
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
         let Self { entries: mut rest, has_tails, .. } = *self;
-        core::iter::from_fn(move || next_entry(&mut rest, has_tails))
+        at_most!(MOST_ENTRIES, core::iter::from_fn(move || next_entry(&mut rest, has_tails)))
     }
 }
 
@@ -157,9 +161,12 @@ fn take<'a, T: Deserialize<'a>, Tail: Deserialize<'a> + Default>(
     bytes: &'a [u8],
     has_tail: bool,
 ) -> Option<(T, Tail, &'a [u8])> {
-    let (part, rest) = postcard::take_from_bytes(bytes).ok()?;
-    let (tail, rest) =
-        if has_tail { postcard::take_from_bytes(rest).ok()? } else { (Tail::default(), rest) };
+    let (part, rest) = within!(LONGEST_NUMBER, postcard::take_from_bytes(bytes)).ok()?;
+    let (tail, rest) = if has_tail {
+        within!(LONGEST_NUMBER, postcard::take_from_bytes(rest)).ok()?
+    } else {
+        (Tail::default(), rest)
+    };
     Some((part, tail, rest))
 }
 

@@ -1,10 +1,16 @@
 //! The chains of a configuration: one [`Stage`] after another. The target logs those bytes as they are, and
 //! every instance of the stages that are its own. The host joins them.
 
+use crate::bound::{at_most, up_to, within};
 use crate::limits::{CHAIN_BYTES, CHAIN_STAGES, HAS_CHAINS};
+
+use crate::model::is_same_name;
 use crate::sync::lease::Lease;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use serde::{Deserialize, Serialize};
+
+/// The bytes of a varint.
+pub(super) const LONGEST_NUMBER: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stage<'a> {
@@ -21,21 +27,23 @@ pub struct Stage<'a> {
 
 impl Stage<'_> {
     pub fn is_in(&self, process: &[u8]) -> bool {
-        self.process.is_empty() || self.process == process
+        self.process.is_empty() || is_same_name(self.process, process)
     }
 
     pub fn is_for(&self, domain: &[u8], name: &[u8]) -> bool {
-        self.name == name && (!self.has_domain || self.domain == domain)
+        is_same_name(self.name, name) && (!self.has_domain || is_same_name(self.domain, domain))
     }
 }
 
 pub fn stages(mut bytes: &[u8]) -> impl Iterator<Item = Stage<'_>> {
-    core::iter::from_fn(move || take_stage(&mut bytes)).take(CHAIN_STAGES)
+    at_most!(CHAIN_STAGES, core::iter::from_fn(move || take_stage(&mut bytes)).take(CHAIN_STAGES))
 }
 
 #[inline(never)]
 fn take_stage<'a>(bytes: &mut &'a [u8]) -> Option<Stage<'a>> {
-    postcard::take_from_bytes(bytes).map(|(stage, rest)| (*bytes = rest, stage).1).ok()
+    within!(LONGEST_NUMBER, postcard::take_from_bytes(bytes))
+        .map(|(stage, rest)| (*bytes = rest, stage).1)
+        .ok()
 }
 
 /// Whether they are nothing but stages, and within the limits.
@@ -43,7 +51,7 @@ fn take_stage<'a>(bytes: &mut &'a [u8]) -> Option<Stage<'a>> {
 /// @relation(DET-12, scope=function)
 pub(super) fn are_whole(mut bytes: &[u8]) -> bool {
     bytes.len() <= CHAIN_BYTES && {
-        let _ = (0..CHAIN_STAGES).try_for_each(|_| take_stage(&mut bytes).map(drop));
+        let _ = up_to!(CHAIN_STAGES).try_for_each(|_| take_stage(&mut bytes).map(drop));
         bytes.is_empty()
     }
 }
@@ -70,7 +78,8 @@ impl Chains {
     /// @relation(DATA-35, scope=function)
     pub fn set(&self, bytes: &[u8], process: &[u8]) {
         self.text.try_with(|text| {
-            text.bytes.iter_mut().zip(bytes).for_each(|(place, byte)| *place = *byte);
+            at_most!(CHAIN_BYTES, text.bytes.iter_mut().zip(bytes))
+                .for_each(|(place, byte)| *place = *byte);
             let own = stages(bytes).zip(0..).filter(|(stage, _)| stage.is_in(process));
             text.own = own.fold(0, |own, (_, place)| own | 1_u64.wrapping_shl(place));
             text.length = bytes.len();

@@ -1,8 +1,10 @@
 //! Which rule a name has. The target and the host's `gate` both ask here, so they cannot disagree.
 
-use super::symbol;
+use super::{RuleIds, symbol};
+use crate::bound::{only_for, way};
 use crate::limits::RULES;
-use crate::model::fields::{self, ID};
+use crate::model::fields;
+use crate::model::template::Ids;
 use crate::model::{Id, Name, Rule, scope};
 
 /// A rule's id, with its rank. Of two, the greater holds: the name itself, then a name with `#` that it
@@ -32,104 +34,175 @@ impl RankedRule {
     }
 }
 
-pub type Visit<'a> = &'a mut dyn FnMut(&Rule);
-
 /// The rules for a row's kind and domain. The target finds them by its indexes, and the host by
 /// looking at each.
 pub trait RuleSet {
-    /// Whether it asks anything of its rows. A rule that does not only says where their ids are.
-    fn asks(&self, rule: &Rule) -> bool;
+    /// Whether it asks anything of its rows, for each of two questions that one pass over the rules answers. A rule
+    /// that asks nothing only says where their ids are.
+    fn asks(&self, rule: &Rule) -> [bool; 2];
     fn text(&self, rule: &Rule) -> &[u8];
+    fn has_id(&self, rule: &Rule) -> bool;
     /// Visits those that are no patterns, and whose text is this name.
-    fn named(&self, name: &Name, visit: Visit<'_>);
-    /// Visits those that are no patterns and have a `#`, or at least all of them that the name fits.
-    fn templates(&self, name: &[u8], visit: Visit<'_>);
+    fn named(&self, name: &Name, visit: impl FnMut(&Rule));
+    /// Those that are no patterns and have a `#`, or at least all of them that the name fits.
+    fn templates(&self, name: &[u8]) -> impl Iterator<Item = &Rule>;
     /// Visits the patterns that match the name.
-    fn patterns(&self, name: &[u8], visit: Visit<'_>);
+    fn patterns(&self, name: &[u8], visit: impl FnMut(&Rule));
     fn has_patterns_with_ids(&self) -> bool;
 }
 
-/// A new name's rule, and the name with its id if a rule with `#` says where that is. The rule is always
-/// that of the row's own name, so the host can find it from the log.
+/// What the rules make of a name.
+pub struct Chosen {
+    /// For each question.
+    pub rules: [RankedRule; 2],
+    /// The name with its id, if a rule with `#` says where that is.
+    pub folded: Option<(Name, Id)>,
+    /// All rules that the name fits as it is spelled.
+    pub fitting: RuleIds,
+}
+
+/// For a new name. The rule is always that of the row's own name, so the host can find it from the log.
 ///
 /// @relation(DET-14, DET-19, scope=function)
 #[inline(never)]
-pub fn choose(rules: &impl RuleSet, name: &Name) -> (RankedRule, Option<(Name, Id)>) {
-    let (own, folded) = survey(rules, name);
-    // A name does not lose a rule by folding.
-    let ruled = folded.map(|it| (survey(rules, &it.0).0, it)).filter(|it| it.0 >= own);
-    ruled.map_or((own, None), |(ranked, folded)| (ranked, Some(folded)))
+pub fn choose(rules: &impl RuleSet, name: &Name) -> Chosen {
+    let mut chosen = survey(rules, name);
+    let [first, second] = &mut chosen.rules;
+    let Some((folded, _)) = &chosen.folded else { return chosen };
+    let [its_first, its_second] = survey(rules, folded).rules;
+    // A name does not lose a rule by folding, and one that a rule spells out does not fold.
+    let take_over = |own: &mut RankedRule, its| {
+        let may_fold = own.0 < NAMED * RANK && its >= *own;
+        *own = if may_fold { its } else { *own };
+        may_fold
+    };
+    if !(take_over(first, its_first) & take_over(second, its_second)) {
+        chosen.folded = None;
+    }
+    chosen
 }
 
-/// The rule of a row that exists, whose name may have been folded already.
+/// The rule of a row that exists, whose name may have been folded already. It answers the first question.
 pub fn choose_for_row(rules: &impl RuleSet, name: &Name) -> RankedRule {
-    if fields::has_id(name.bytes()) { survey(rules, name).0 } else { choose(rules, name).0 }
+    let Chosen { rules: [first, _], .. } =
+        if fields::has_id(name.bytes()) { survey(rules, name) } else { choose(rules, name) };
+    first
 }
 
 /// A kernel goes by its name, and by each identifier in its whole symbol. It never folds.
-pub fn choose_for_kernel(rules: &impl RuleSet, name: &Name, whole: &[u8]) -> RankedRule {
-    let each = symbol::identifiers(whole).map(|it| as_spelled(rules, &Name::new(it)));
-    each.fold(as_spelled(rules, name), RankedRule::max)
-}
-
-#[inline(never)]
-fn as_spelled(rules: &impl RuleSet, name: &Name) -> RankedRule {
-    let best = core::cell::Cell::new(RankedRule::NONE);
-    let offer = &mut |rule: &Rule| {
-        if rules.asks(rule) {
-            best.set(
-                best.get().max(RankedRule::of(rule, if rule.is_pattern { PATTERN } else { NAMED })),
-            );
-        }
-    };
-    rules.named(name, offer);
-    if best.get() == RankedRule::NONE {
-        rules.patterns(name.bytes(), offer);
+///
+/// @relation(DET-14, scope=function)
+pub fn choose_for_kernel(rules: &impl RuleSet, name: &Name, whole: &[u8]) -> Chosen {
+    only_for::<{ way::KERNEL }>();
+    let mut best = Best::as_spelled(rules, name);
+    for identifier in symbol::identifiers(whole) {
+        let [first, _] = Best::as_spelled(rules, &Name::new(identifier)).merits;
+        best.merits = [best.merits[0].max(first), 0];
     }
-    best.get()
+    best.chosen(None)
 }
 
-/// The best rule that the name fits, and its narrowest folding. The two may come from different rules, so
+/// The best rules so far.
+struct Best {
+    /// For each question: a rank, then the fewer ids, and last the ranked rule.
+    merits: [u64; 2],
+    fitting: RuleIds,
+}
+
+impl Best {
+    #[inline(never)]
+    fn as_spelled(rules: &impl RuleSet, name: &Name) -> Self {
+        let mut best = Self { merits: [0; 2], fitting: RuleIds::EMPTY };
+        let mut offer = |rule: &Rule| {
+            best.fitting.insert(rule.id.into());
+            best.offer(rules, rule, merit(rule, if rule.is_pattern { PATTERN } else { NAMED }, 0));
+        };
+        rules.named(name, &mut offer);
+        rules.patterns(name.bytes(), offer);
+        best
+    }
+
+    #[inline(never)]
+    fn offer(&mut self, rules: &impl RuleSet, rule: &Rule, merit: u64) {
+        let ([first, second], [asks_first, asks_second]) = (self.merits, rules.asks(rule));
+        let better = |best: u64, asks| if asks { best.max(merit) } else { best };
+        self.merits = [better(first, asks_first), better(second, asks_second)];
+    }
+
+    fn chosen(self, folded: Option<(Name, Id)>) -> Chosen {
+        let [first, second] = self.merits;
+        Chosen {
+            rules: [RankedRule(first as u16), RankedRule(second as u16)],
+            folded,
+            fitting: self.fitting,
+        }
+    }
+
+    /// Returns the name as the narrowest template that it fits folds it.
+    ///
+    /// @relation(DET-19, scope=function)
+    #[inline(never)]
+    fn offer_templates(&mut self, rules: &impl RuleSet, name: &Name) -> Option<(Name, Id)> {
+        let mut templates = rules.templates(name.bytes());
+        let mut rule = templates.next()?;
+        let (ids, mut narrowest) = (Ids::of(name), (0, &[][..], &[][..]));
+        loop {
+            if let Some(fit) = ids.fit(rules.text(rule)) {
+                let its = merit(rule, TEMPLATE, fit.ids);
+                self.fitting.insert(rule.id.into());
+                if !rule.budget.is_ignored {
+                    self.offer(rules, rule, its);
+                }
+                if its > narrowest.0 {
+                    narrowest = (its, rules.text(rule), fit.first);
+                }
+            }
+            let Some(next) = templates.next() else { break };
+            rule = next;
+        }
+        let (merit, template, id) = narrowest;
+        (merit != 0).then(|| (Name::whole(template).cut_if(name.is_cut()), Id::new(id)))
+    }
+
+    /// Returns the name as it is folded for the first pattern with `#` that it then matches.
+    ///
+    /// @relation(DET-19, scope=function)
+    #[inline(never)]
+    fn offer_foldings(&mut self, rules: &impl RuleSet, name: &Name) -> Option<(Name, Id)> {
+        only_for::<{ way::PATTERNS }>();
+        let (fields, mut first) = (name.fields(), None);
+        for choice in fields.choices() {
+            rules.patterns(fields.folded(choice).bytes(), |rule| {
+                if rules.has_id(rule) {
+                    first = first.or(Some(choice));
+                    if !rule.budget.is_ignored {
+                        self.offer(rules, rule, merit(rule, PATTERN, 0));
+                    }
+                }
+            });
+        }
+        first.map(|choice| (fields.folded(choice), Id::new(fields.id(choice))))
+    }
+}
+
+/// Between two names of one rank, that with fewer ids holds.
+#[inline(always)]
+fn merit(rule: &Rule, rank: u16, ids: usize) -> u64 {
+    let RankedRule(ranked) = RankedRule::of(rule, rank);
+    u64::from(ranked / RANK) << 32 | u64::from(!(ids as u16)) << 16 | u64::from(ranked)
+}
+
+/// The best rules that the name fits, and its narrowest folding. Those may come from different rules, so
 /// one without a budget keeps its own rows and takes no budget from them. A rule that leaves rows out
 /// fits only a name that is spelled as it is.
 ///
 /// @relation(DET-14, DET-19, scope=function)
 #[inline(never)]
-fn survey(rules: &impl RuleSet, name: &Name) -> (RankedRule, Option<(Name, Id)>) {
-    let spelled = as_spelled(rules, name);
-    if spelled.0 >= NAMED * RANK {
-        return (spelled, None);
+fn survey(rules: &impl RuleSet, name: &Name) -> Chosen {
+    let mut best = Best::as_spelled(rules, name);
+    let mut folded = best.offer_templates(rules, name);
+    if rules.has_patterns_with_ids() {
+        folded = folded.or(best.offer_foldings(rules, name));
     }
-    // Between two names of one rank, that with fewer ids holds.
-    let merit = |ranked: RankedRule, ids: usize| {
-        u64::from(ranked.0 / RANK) << 32 | u64::from(!(ids as u16)) << 16 | u64::from(ranked.0)
-    };
-    let has_budget = |rule: &Rule| rules.asks(rule) && !rule.budget.is_ignored;
-    let (mut best, mut narrowest, mut folding) = (merit(spelled, 0), 0, None);
-    rules.templates(name.bytes(), &mut |rule| {
-        let template = rules.text(rule);
-        let id = fields::match_ids(template, name.bytes()).and_then(|it| name.bytes().get(it));
-        let Some(id) = id else { return };
-        let its = merit(RankedRule::of(rule, TEMPLATE), template.split(|byte| *byte == ID).count());
-        best = if has_budget(rule) { best.max(its) } else { best };
-        if its > narrowest {
-            (narrowest, folding) = (its, Some((Name::new(template).cut_if(name.is_cut()), id)));
-        }
-    });
-    if (best as u16) < TEMPLATE * RANK && rules.has_patterns_with_ids() {
-        for each in name.fields().foldings() {
-            let mut fits = false;
-            rules.patterns(each.0.bytes(), &mut |rule| {
-                if fields::has_id(rules.text(rule)) {
-                    fits = true;
-                    let its = merit(RankedRule::of(rule, PATTERN), 0);
-                    best = if has_budget(rule) { best.max(its) } else { best };
-                }
-            });
-            if fits && folding.is_none() {
-                folding = Some(each);
-            }
-        }
-    }
-    (RankedRule(best as u16), folding.map(|(folded, id)| (folded, Id::new(id))))
+    best.chosen(folded)
 }

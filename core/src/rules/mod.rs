@@ -9,8 +9,8 @@ mod ruling;
 pub mod symbol;
 mod table;
 
-pub use automaton::Position;
-pub use choice::{RankedRule, RuleSet, Visit, choose, choose_for_kernel, choose_for_row};
+pub use automaton::{Position, RuleIds};
+pub use choice::{Chosen, RankedRule, RuleSet, choose, choose_for_kernel, choose_for_row};
 pub use pattern::LONGEST_PATTERN;
 pub(crate) use ruling::Ruling;
 pub(crate) use table::PACE_BITS;

@@ -4,6 +4,7 @@
 //! up to that byte. Nothing backtracks, so the time is linear in the text. [`matches`] runs one pattern,
 //! and `automaton.rs` runs many at once, by the same steps.
 
+use crate::bound::at_most;
 use crate::limits::{KERNEL_NAME_BYTES, rolled};
 
 /// So many bytes of a pattern, and the bit that ends them, lie in one word.
@@ -30,7 +31,8 @@ pub(super) fn passes(wanted: u8, byte: u8) -> bool {
 impl Wildcards {
     pub fn of(pattern: &[u8]) -> Self {
         let mut found = Self { stars: 0, after_any: 0 };
-        for wanted in pattern.iter().rev().take(rolled(LONGEST_PATTERN)) {
+        for wanted in at_most!(LONGEST_PATTERN, pattern.iter().rev().take(rolled(LONGEST_PATTERN)))
+        {
             found.stars = found.stars << 1 | u64::from(*wanted == b'*');
             found.after_any = (found.after_any | u64::from(*wanted == b'?')) << 1;
         }

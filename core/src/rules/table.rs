@@ -10,7 +10,8 @@
 
 use super::automaton::Automaton;
 use super::chains::Chains;
-use super::{Position, Ruling};
+use super::{Position, RuleIds, Ruling};
+use crate::bound::{at_most, only_for, way};
 use crate::limits::{HAS_RULES, RULES};
 use crate::memory::{Map, Table, slots_for};
 use crate::model::fields::{self, outline};
@@ -130,7 +131,12 @@ impl Rules {
 
     /// Those in force that have a limit.
     pub fn budgets(&self) -> impl Iterator<Item = &Rule> {
-        (1..=self.count()).filter_map(|id| self.get(id)).filter(|rule| rule.budget.has_limits())
+        self.in_force().filter(|rule| rule.budget.has_limits())
+    }
+
+    #[inline(always)]
+    fn in_force(&self) -> impl Iterator<Item = &Rule> {
+        at_most!(RULES, 0..self.count()).filter_map(|place| self.get(place.wrapping_add(1)))
     }
 
     pub(crate) fn added_at(&self, rule: &Rule) -> Ticks {
@@ -185,16 +191,20 @@ impl Rules {
         self.get(self.exact.get(exact_key(scope, domain, name, is_for_values)))
     }
 
-    /// The first wanted rule whose pattern matches `name`, and not `folded`.
+    /// The rules whose patterns match `name`, and not `folded`.
     #[inline(never)]
-    pub(crate) fn find_pattern(
-        &self,
-        name: &[u8],
-        folded: Option<&[u8]>,
-        wanted: &mut dyn FnMut(&Rule) -> bool,
-    ) -> Option<&Rule> {
-        let matching = self.patterns.matches(name, folded);
-        matching.filter_map(|id| self.get(id)).find(|rule| wanted(rule))
+    pub(crate) fn patterns_of(&self, name: &[u8], folded: Option<&[u8]>) -> RuleIds {
+        self.patterns.matches(name, folded)
+    }
+
+    /// In the order in which they were added.
+    #[inline(always)]
+    pub(crate) fn each(&self, ids: &RuleIds) -> impl Iterator<Item = &Rule> {
+        at_most!(RULES, ids.members()).filter_map(|id| self.get(id))
+    }
+
+    pub(crate) fn has_id(&self, rule: &Rule) -> bool {
+        self.outlines.get(rule.place()).is_some_and(|it| it.load(Relaxed) != 0)
     }
 
     pub(crate) fn has_patterns_with_ids(&self) -> bool {
@@ -202,27 +212,37 @@ impl Rules {
     }
 
     /// The rules for one name with a `#` in it, which this name may match.
-    pub(crate) fn with_ids_like(&self, name: &[u8]) -> impl Iterator<Item = &Rule> {
-        let (count, wanted) = match self.has_names_with_ids.load(Relaxed) {
-            true => (self.count(), outline(name)),
-            false => (0, 0),
-        };
-        let alike = (1..=count).zip(&self.outlines).filter(move |it| it.1.load(Relaxed) == wanted);
-        alike.filter_map(|(id, _)| self.get(id)).filter(|rule| !rule.is_pattern)
+    #[inline(never)]
+    pub(crate) fn with_ids_like(&self, name: &[u8]) -> RuleIds {
+        if !self.has_names_with_ids.load(Relaxed) {
+            return RuleIds::EMPTY;
+        }
+        only_for::<{ way::PATTERNS }>();
+        self.with_outline(&self.outlines, [outline(name); 2])
     }
 
     /// The rules with a digit in their names, which a name like this one may match.
-    pub(crate) fn with_digits_like(&self, name: &[u8]) -> impl Iterator<Item = &Rule> {
-        let wanted = [outline(name), ANY_OUTLINE];
-        let alike = (1..=self.count())
-            .zip(&self.numbered)
-            .filter(move |it| wanted.contains(&it.1.load(Relaxed)));
-        alike.filter_map(|(id, _)| self.get(id))
+    pub(crate) fn with_digits_like(&self, name: &[u8]) -> RuleIds {
+        self.with_outline(&self.numbered, [outline(name), ANY_OUTLINE])
+    }
+
+    #[inline(never)]
+    fn with_outline(&self, outlines: &[AtomicU32; RULES], [one, other]: [u32; 2]) -> RuleIds {
+        let (mut found, in_force) =
+            (RuleIds::EMPTY, outlines.get(..self.count()).unwrap_or_default());
+        for (place, own) in at_most!(RULES, in_force.iter().map(|it| it.load(Relaxed)).enumerate())
+        {
+            if own == one || own == other {
+                found.insert(place.wrapping_add(1));
+            }
+        }
+        found
     }
 
     /// Whether each of the ruling's budgets has a row yet.
+    #[inline(always)]
     fn row_flags(&self, ruling: Ruling) -> impl Iterator<Item = &AtomicBool> {
-        let ids = [ruling.times(), ruling.values()].into_iter();
+        let ids = at_most!(2, [ruling.times(), ruling.values()]);
         ids.filter_map(|id| self.has_row.get(usize::from(id).wrapping_sub(1)))
     }
 
@@ -238,9 +258,9 @@ impl Rules {
             0 => place.compare_exchange(0, ruling.0, AcqRel, Acquire),
             other => Err(other),
         };
-        for _ in self.row_flags(ruling).filter(|had| before.is_ok() && !had.swap(true, Relaxed)) {
-            self.waiting.fetch_sub(1, Relaxed);
-        }
+        self.row_flags(ruling)
+            .filter(|had| before.is_ok() && !had.swap(true, Relaxed))
+            .for_each(|_| _ = self.waiting.fetch_sub(1, Relaxed));
         before.is_ok() || before == Err(ruling.0)
     }
 
@@ -297,7 +317,9 @@ impl Rules {
                 (budget.limits_values() || budget.limits_times_of(true))
                     && (is_lost || has_id || rule.is_pattern),
             ];
-            for (last, _) in self.last.iter().zip(sorts).filter(|(_, is_it)| *is_it) {
+            for (last, _) in
+                at_most!(SORTS, self.last.iter().zip(sorts)).filter(|(_, is_it)| *is_it)
+            {
                 last.store(rule.id, Relaxed);
             }
         }
@@ -332,7 +354,7 @@ impl Rules {
 
     /// A time of 0 stays as it is.
     pub fn set_timeouts(&self, Timeouts { startup_ns, poll_gap_ns, hold_ns }: Timeouts) {
-        let all = self.timeouts.iter().zip([startup_ns, poll_gap_ns, hold_ns]);
+        let all = at_most!(3, self.timeouts.iter().zip([startup_ns, poll_gap_ns, hold_ns]));
         all.filter(|(_, time)| *time != 0).for_each(|(place, time)| place.store(time, Relaxed));
     }
 
@@ -348,7 +370,8 @@ impl Rules {
         let [startup, poll_gap, hold] = &self.timeouts;
         let settings = self.configuration().map(|it| it.settings).unwrap_or_default();
         let first = |called: &AtomicU64, configured, default: Nanos| {
-            [called.load(Relaxed), configured].into_iter().find(|it| *it != 0).unwrap_or(default.0)
+            let set = |time: u64| Some(time).filter(|it| *it != 0);
+            set(called.load(Relaxed)).or(set(configured)).unwrap_or(default.0)
         };
         let default_hold = DEFAULT_HOLD.max(Nanos(self.least_default_hold.load(Relaxed)));
         Timeouts {

@@ -1,9 +1,8 @@
 //! Putting a configuration or a single budget into force: whole, or not at all.
 
-use crate::limits::{HAS_CHAINS, HAS_RULES, RULES, rolled};
-use crate::model::{
-    Configuration, DomainId, Name, Rule, StringId, Ticks, hash_of, mix, scope, status,
-};
+use crate::bound::{at_most, turns, up_to};
+use crate::limits::{HAS_CHAINS, HAS_RULES, RULES};
+use crate::model::{Configuration, DomainId, Name, Rule, StringId, Ticks, mix, scope, status};
 use crate::record::Recorder;
 use crate::rules::blob::{Blob, Entry, Refusal};
 use crate::rules::{Position, chains};
@@ -13,19 +12,19 @@ impl Recorder {
     /// or else for the file name of its `executable`. A process with neither cannot tell which are its own.
     ///
     /// @relation(DET-12, scope=function)
-    pub fn configure(&self, bytes: &[u8], executable: &[u8], now: Ticks) -> Result<(), Refusal> {
+    pub fn configure(&self, bytes: &[u8], executable: &Name, now: Ticks) -> Result<(), Refusal> {
         let checksum = bytes.last_chunk().map_or(0, |it| u32::from_le_bytes(*it));
-        self.changing_rules(checksum.into(), &|| {
+        self.changing_rules(checksum.into(), || {
             let blob = Blob::open(bytes)?;
             if self.names.rules.configuration().is_some() {
                 return Err(Refusal::Repeated);
             }
             let kernels = match blob.head.kernels {
                 [] => StringId::NONE,
-                text => self.names.add_exact_string(&Name::new(text)).ok_or(Refusal::Full)?,
+                text => self.names.add_exact_string(&Name::whole(text)).ok_or(Refusal::Full)?,
             };
-            let file_name = executable.rsplit(|byte| *byte == b'/').next();
-            let process = self.names.value_of_label(b"process=").or(file_name).unwrap_or_default();
+
+            let process = self.names.value_of_label(b"process=").unwrap_or(executable.file_name());
             let is_all_for_it = || {
                 blob.entries().all(|entry| entry.is_for(process))
                     && chains::stages(blob.head.chains).all(|stage| stage.is_in(process))
@@ -35,8 +34,7 @@ impl Recorder {
             } else if !HAS_CHAINS && !blob.head.chains.is_empty() {
                 return Err(Refusal::Full);
             }
-            let entries = || blob.entries().filter(|entry| entry.is_for(process));
-            self.add_rules([&mut entries(), &mut entries()], now)?;
+            self.add_rules(|| blob.entries().filter(|entry| entry.is_for(process)), now)?;
             self.names.rules.chains.set(blob.head.chains, process);
             let settings = blob.head.settings;
             self.names.rules.set_configuration(&Configuration {
@@ -56,25 +54,21 @@ impl Recorder {
     /// @relation(DET-12, scope=function)
     pub fn add_budget(&self, entry: &Entry<'_>, now: Ticks) -> Result<(), Refusal> {
         let sort = u64::from(entry.scope) << 1 | u64::from(entry.budget.limits_values());
-        let request = mix(hash_of(entry.name) ^ sort) ^ hash_of(entry.domain);
-        self.changing_rules(request, &|| self.add_exact(entry, now))
-    }
-
-    #[inline(never)]
-    fn add_exact(&self, entry: &Entry<'_>, now: Ticks) -> Result<(), Refusal> {
-        let entry = Some(*entry).filter(|entry| entry.makes_sense() && !entry.is_pattern);
-        entry.ok_or(Refusal::Senseless)?;
-        self.add_rules([&mut entry.into_iter(), &mut entry.into_iter()], now)
+        let hash = |text: &[u8]| Name::whole(text).hash(0);
+        self.changing_rules(mix(hash(entry.name) ^ sort) ^ hash(entry.domain), || {
+            (entry.makes_sense() && !entry.is_pattern).then_some(()).ok_or(Refusal::Senseless)?;
+            self.add_rules(|| at_most!(1, [*entry]), now)
+        })
     }
 
     /// `request` is the same when a caller that was told "busy" asks again.
     ///
     /// @relation(DET-13, scope=function)
-    #[inline(never)]
+    #[inline(always)]
     fn changing_rules(
         &self,
         request: u64,
-        change: &dyn Fn() -> Result<(), Refusal>,
+        change: impl FnOnce() -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
         let change = |_: &mut ()| {
             if HAS_RULES { change().map(|()| self.put_into_force()) } else { Err(Refusal::Full) }
@@ -91,36 +85,45 @@ impl Recorder {
     /// no rule behind.
     ///
     /// @relation(DET-12, scope=function)
-    #[inline(never)]
-    fn add_rules<'a>(
+    #[inline(always)]
+    fn add_rules<'a, I: Iterator<Item = Entry<'a>>>(
         &self,
-        passes: [&mut dyn Iterator<Item = Entry<'a>>; 2],
+        entries: impl Fn() -> I,
         now: Ticks,
     ) -> Result<(), Refusal> {
-        let (rules, first) = (&self.names.rules, self.names.rules.count().wrapping_add(1));
+        let first = self.names.rules.count().wrapping_add(1);
         self.inbox.map();
-        for (pass, entries) in passes.into_iter().enumerate().take(rolled(2)) {
-            let mut next = Position::default();
-            for (id, entry) in (first..=usize::MAX).zip(entries) {
-                let rule = self.rule_of(id, &entry).ok_or(Refusal::Full)?;
-                let at = entry
-                    .is_pattern
-                    .then(|| next.take(entry.name).ok_or(Refusal::Full))
-                    .transpose()?;
-                let is_for_values = rule.budget.limits_values();
-                if pass == 1 {
-                    rules.add(
-                        &rule,
-                        (entry.name, self.names.may_be_lost_counter(entry.name)),
-                        at,
-                        now,
-                    );
-                } else if !entry.is_pattern
-                    && rules.exact(rule.scope, rule.domain, rule.name, is_for_values).is_some()
-                {
-                    return Err(Refusal::Repeated);
-                }
+        for pass in up_to!(2) {
+            let (mut next, mut id, turns) = (Position::default(), first, turns!(RULES));
+            for entry in entries() {
+                self.add_rule((id, &entry), &mut next, (pass == 1).then_some(now))?;
+                turns.take();
+                id = id.wrapping_add(1);
             }
+        }
+        Ok(())
+    }
+
+    /// Without a time, it only adds the names and looks for a reason to refuse. `next` is the place of a pattern.
+    ///
+    /// @relation(DET-12, scope=function)
+    #[inline(never)]
+    fn add_rule(
+        &self,
+        (id, entry): (usize, &Entry<'_>),
+        next: &mut Position,
+        now: Option<Ticks>,
+    ) -> Result<(), Refusal> {
+        let (rules, rule) = (&self.names.rules, self.rule_of(id, entry).ok_or(Refusal::Full)?);
+        let at =
+            entry.is_pattern.then(|| next.take(entry.name).ok_or(Refusal::Full)).transpose()?;
+        let is_for_values = rule.budget.limits_values();
+        if let Some(now) = now {
+            rules.add(&rule, (entry.name, self.names.may_be_lost_counter(entry.name)), at, now);
+        } else if !entry.is_pattern
+            && rules.exact(rule.scope, rule.domain, rule.name, is_for_values).is_some()
+        {
+            return Err(Refusal::Repeated);
         }
         Ok(())
     }
@@ -137,7 +140,7 @@ impl Recorder {
         let id = Some(id).filter(|id| *id <= RULES)? as u16;
         let domain = match entry.domain {
             name @ [_, ..] if entry.scope == scope::DOMAIN => {
-                self.names.add_domain(&Name::new(name), true)?
+                self.names.add_domain(&Name::whole(name), true)?
             }
             _ => DomainId::DEFAULT,
         };
@@ -145,7 +148,7 @@ impl Recorder {
             id,
             scope: entry.scope,
             domain: domain.handle() as u16,
-            name: self.names.add_exact_string(&Name::new(entry.name))?.0,
+            name: self.names.add_exact_string(&Name::whole(entry.name))?.0,
             is_pattern: entry.is_pattern,
             budget: entry.budget,
         })

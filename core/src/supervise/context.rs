@@ -2,22 +2,27 @@
 
 use super::flight::FlightRecorder;
 use super::order::Edge;
+use super::share::Share;
 use crate::model::{
     Alarm, Miss, Moment, Nanos, RangeId, Rate, Rule, Sample, Ticks, alarm, row_kind,
 };
 use crate::record::Recorder;
 
-pub(crate) struct Context<'a> {
+/// Is told of each alarm.
+pub(crate) trait Listener: FnMut(&Alarm) {}
+impl<T: FnMut(&Alarm)> Listener for T {}
+
+pub(crate) struct Context<'a, L> {
     pub recorder: &'a Recorder,
     pub moment: &'a Moment,
     /// These two are of its clock.
     pub rate: Rate,
     pub now: Ticks,
     pub flight: &'a mut FlightRecorder,
-    pub listener: &'a mut dyn FnMut(&Alarm),
+    pub listener: &'a mut L,
 }
 
-impl<'a> Context<'a> {
+impl<'a, L: Listener> Context<'a, L> {
     /// The rule that a sample's end or start is held against.
     #[inline(never)]
     pub(super) fn rule_of(&self, sample: &Sample, edge: Edge) -> Option<&'a Rule> {
@@ -27,8 +32,8 @@ impl<'a> Context<'a> {
     }
 
     /// Says whether the flight recorder has given its new incidents all that came before them.
-    pub fn look_back(&mut self, budget: &mut usize) -> bool {
-        self.flight.look_back(self.recorder, (self.rate, self.now), budget)
+    pub fn look_back(&mut self, share: &mut Share) -> bool {
+        self.flight.look_back(self.recorder, (self.rate, self.now), share)
     }
 
     /// The sample spans the time that was observed.

@@ -1,5 +1,6 @@
 //! What supervision has found in each row, for the open window and for the run.
 
+use crate::bound::at_most;
 use crate::frame::outbox::Outbox;
 use crate::frame::records::Record;
 use crate::limits::HAS_RULES;
@@ -32,7 +33,7 @@ impl AllFindings {
 
     /// Leaves the rows that were never used untouched.
     pub fn clear(&mut self) {
-        for index in self.used.members() {
+        for index in at_most!(RangeId::COUNT, self.used.members()) {
             if let Some(row) = self.rows.get_mut(index) {
                 *row = RowFindings::default();
             }
@@ -49,8 +50,13 @@ impl AllFindings {
     }
 
     /// @relation(DET-6, scope=function)
-    #[inline(never)]
-    pub fn add(&mut self, row: RangeId, amount: u64, counter: fn(&mut Findings) -> &mut u64) {
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        row: RangeId,
+        amount: u64,
+        counter: impl FnOnce(&mut Findings) -> &mut u64,
+    ) {
         if let Some(counter) = self.of(row).map(|row| counter(&mut row.window)) {
             *counter = counter.saturating_add(amount);
         }

@@ -16,8 +16,10 @@
 
 use super::age::age_ns;
 use super::order::{Edge, Event, Order};
+use super::share::Share;
 use super::watch::{LastStart, Streak, WATCHES, Watch, Watches};
-use super::{AllFindings, Context};
+use super::{AllFindings, Context, Listener};
+use crate::bound::at_most;
 use crate::limits::{FAMILIES, HAS_RULES};
 use crate::memory::{Array, Bits};
 use crate::model::status::state;
@@ -88,7 +90,7 @@ impl Judge {
     /// Counts a miss at once. It raises the alarm at once too, unless that depends on the instances before it.
     ///
     /// @relation(DET-1, DET-24, scope=function)
-    pub fn see_sample(&mut self, sample: &Sample, context: &mut Context<'_>) {
+    pub fn see_sample(&mut self, sample: &Sample, context: &mut Context<'_, impl Listener>) {
         if let Some(rule) = context.rule_of(sample, Edge::End(None))
             && !(sample.tag.is_instant() && sample.value() == Value::None)
         {
@@ -109,7 +111,12 @@ impl Judge {
 
     /// @relation(DET-27, scope=function)
     #[inline(never)]
-    fn judge_age(&mut self, sample: &Sample, rule: &Rule, context: &mut Context<'_>) {
+    fn judge_age(
+        &mut self,
+        sample: &Sample,
+        rule: &Rule,
+        context: &mut Context<'_, impl Listener>,
+    ) {
         let (row, limit) = (sample.tag.row(), &rule.budget.age);
         let Some(age_ns) = age_ns(sample, limit, context.moment) else {
             return self.note_unknown(row);
@@ -130,7 +137,7 @@ impl Judge {
         miss: Miss,
         count: u64,
         rule: &Rule,
-        context: &mut Context<'_>,
+        context: &mut Context<'_, impl Listener>,
     ) {
         let row = worst.tag.row();
         match miss {
@@ -146,10 +153,10 @@ impl Judge {
     /// A row that has found the inbox full has exact counts of misses, but no order.
     ///
     /// @relation(DET-6, DET-11, scope=function)
-    pub fn see_overflow(&mut self, row: RangeId, context: &mut Context<'_>) {
+    pub fn see_overflow(&mut self, row: RangeId, context: &mut Context<'_, impl Listener>) {
         let recorder = context.recorder;
         let (rules, ruling) = (&recorder.names.rules, recorder.names.rules.of_row(row));
-        for miss in [Miss::Over, Miss::Under] {
+        for miss in at_most!(2, [Miss::Over, Miss::Under]) {
             match recorder.inbox.take_misses(row, miss) {
                 Ok(Some((count, worst)))
                     if let Some(rule) = context.rule_of(&worst, Edge::End(None)) =>
@@ -160,7 +167,7 @@ impl Judge {
                 Err(_) => self.has_lost = true,
             }
         }
-        for rule in [ruling.times(), ruling.values()].into_iter().filter_map(|id| rules.get(id)) {
+        for rule in at_most!(2, [ruling.times(), ruling.values()]).filter_map(|id| rules.get(id)) {
             if rule.budget.needs_every_instance() {
                 self.lose(row, rule, context);
             }
@@ -171,7 +178,12 @@ impl Judge {
     ///
     /// @relation(DET-3, DET-11, scope=function)
     #[inline(never)]
-    pub fn put_in_order(&mut self, sample: &Sample, edge: Edge, context: &Context<'_>) {
+    pub fn put_in_order(
+        &mut self,
+        sample: &Sample,
+        edge: Edge,
+        context: &Context<'_, impl Listener>,
+    ) {
         let is_needed = |rule: &&Rule| matches!(edge, Edge::End(_)) || rule.budget.limits_starts();
         if let Some(rule) = context.rule_of(sample, edge).filter(is_needed)
             && !self.order.push(Event::new(sample, edge))
@@ -186,7 +198,7 @@ impl Judge {
         &mut self,
         row: RangeId,
         rule: &Rule,
-        context: &Context<'_>,
+        context: &Context<'_, impl Listener>,
     ) -> Option<(usize, &mut Watch)> {
         let id = self.watches.id(row, rule, &context.recorder.names);
         let found = id.and_then(|id| Some((id, self.watches.get(id)?)));
@@ -198,7 +210,7 @@ impl Judge {
 
     /// Counted once a round, however much was lost in it. A periodic row has run, and so is due from now on.
     #[inline(never)]
-    fn lose(&mut self, row: RangeId, rule: &Rule, context: &Context<'_>) {
+    fn lose(&mut self, row: RangeId, rule: &Rule, context: &Context<'_, impl Listener>) {
         let whole_from = self.round.wrapping_add(2);
         let Some((id, watch)) = self.watch(row, rule, context) else { return };
         let is_new = core::mem::replace(&mut watch.whole_from, whole_from) != whole_from;
@@ -214,7 +226,7 @@ impl Judge {
     /// Takes the earliest event from before the round began, and says whether there was one.
     ///
     /// @relation(DET-1, DET-3, DET-11, scope=function)
-    pub fn take_event(&mut self, context: &mut Context<'_>) -> bool {
+    pub fn take_event(&mut self, context: &mut Context<'_, impl Listener>) -> bool {
         let Some(Event { edge, sample, .. }) = self.order.pop_until(self.takes_until) else {
             return false;
         };
@@ -259,7 +271,7 @@ impl Judge {
         sample: &Sample,
         edge: Edge,
         (rule, is_whole): (&Rule, bool),
-        context: &mut Context<'_>,
+        context: &mut Context<'_, impl Listener>,
     ) {
         let (row, budget) = (sample.tag.row(), &rule.budget);
         let Some(watch) = self.watches.get(id) else { return };
@@ -305,7 +317,12 @@ impl Judge {
     ///
     /// @relation(DET-4, scope=function)
     #[cold]
-    fn note_late_first_start(&mut self, sample: &Sample, rule: &Rule, context: &mut Context<'_>) {
+    fn note_late_first_start(
+        &mut self,
+        sample: &Sample,
+        rule: &Rule,
+        context: &mut Context<'_, impl Listener>,
+    ) {
         self.findings.add(sample.tag.row(), 1, |it| &mut it.missing);
         self.findings.add(sample.tag.row(), 1, |it| &mut it.late);
         let limit = (rule.id, context.recorder.names.rules.timeouts().startup_ns);
@@ -319,8 +336,8 @@ impl Judge {
     pub fn check_period<'a>(
         &mut self,
         (from, rules): (usize, usize),
-        budget: &mut usize,
-        context: &mut Context<'a>,
+        share: &mut Share,
+        context: &mut Context<'a, impl Listener>,
     ) -> Option<(usize, Option<&'a Rule>)> {
         let (id, names) = (self.periodic.next(from)?, &context.recorder.names);
         let watch = self.watches.get(id)?;
@@ -333,7 +350,7 @@ impl Judge {
         let is_unsure = matches!(watch.last_start, LastStart::By(_)) && rule.budget.period_ns != 0;
         let seen = core::mem::replace(&mut watch.rules_seen, rules as u16).max(rule.id);
         if usize::from(seen) < rules {
-            *budget = budget.saturating_sub(TAKEOVER_COST);
+            share.spend::<TAKEOVER_COST>();
             if let Some(closer) = names.closer_rule(row, rules) {
                 // The next watch may be one that this round has passed.
                 return Some((self.take_over(id, rule, closer, context).min(next), None));
@@ -352,7 +369,13 @@ impl Judge {
     ///
     /// @relation(DET-5, DET-14, scope=function)
     #[cold]
-    fn take_over(&mut self, id: usize, old: &Rule, new: &Rule, context: &mut Context<'_>) -> usize {
+    fn take_over(
+        &mut self,
+        id: usize,
+        old: &Rule,
+        new: &Rule,
+        context: &mut Context<'_, impl Listener>,
+    ) -> usize {
         let (recorder, none) = (context.recorder, usize::MAX);
         // The call that added it may have been stopped after it read the clock.
         let last = self.watches.get(id).and_then(|it| it.last_start.time()).map_or(0, |it| it.0);
@@ -390,7 +413,7 @@ impl Judge {
         id: usize,
         rule: &Rule,
         now: Ticks,
-        context: &mut Context<'_>,
+        context: &mut Context<'_, impl Listener>,
     ) -> bool {
         let Some(watch) = self.watches.get(id).filter(|watch| watch.is_due) else { return false };
         let (row, names, limit) =

@@ -12,10 +12,11 @@ mod judge;
 mod open;
 mod order;
 mod round;
+pub(crate) mod share;
 mod states;
 mod status;
 mod watch;
 
-pub(crate) use context::Context;
+pub(crate) use context::{Context, Listener};
 pub(crate) use findings::AllFindings;
 pub(crate) use round::{Round, Turn};

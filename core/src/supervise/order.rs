@@ -1,9 +1,13 @@
 //! Starts and ends, waiting to be taken in the order of their times.
 
+use crate::bound::within;
 use crate::limits::ORDERED_EVENTS;
 use crate::model::{Miss, Sample, Ticks};
 use core::cmp::Ordering;
 use heapless::binary_heap::{BinaryHeap, Min};
+
+/// Those of the heap.
+const LEVELS: usize = (ORDERED_EVENTS | 1).ilog2() as usize + 1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Event {
@@ -68,13 +72,13 @@ impl Order {
     #[inline(never)]
     pub fn push(&mut self, event: Event) -> bool {
         self.serial = if self.events.is_empty() { 0 } else { self.serial.wrapping_add(1) };
-        self.events.push(Event { serial: self.serial, ..event }).is_ok()
+        within!(LEVELS, self.events.push(Event { serial: self.serial, ..event }).is_ok())
     }
 
     /// @relation(DET-3, DET-5, scope=function)
     pub fn pop_until(&mut self, time: Ticks) -> Option<Event> {
         self.events.peek().filter(|event| event.time.0 <= time.0)?;
-        self.events.pop()
+        within!(LEVELS, self.events.pop())
     }
 
     pub fn clear(&mut self) {

@@ -11,14 +11,17 @@
 use super::judge::Judge;
 use super::open::OpenRanges;
 use super::order::Edge;
+use super::share::Share;
 use super::states::States;
 use super::status::has_stepped_back;
-use super::{AllFindings, Context};
+use super::{AllFindings, Context, Listener};
+use crate::bound::Turns;
 use crate::limits::HAS_RULES;
 use crate::model::status::{self, state};
 use crate::model::{Health, Sample, Ticks, alarm};
 use crate::record::Recorder;
 use crate::record::heartbeat::Beat;
+use crate::record::open::PLACES;
 
 // What each step costs, in samples.
 const STEP_COST: usize = 8;
@@ -102,59 +105,85 @@ impl Round {
     ///
     /// @relation(TIME-5, TIME-12, DET-20, scope=function)
     #[inline(never)]
-    pub fn advance(&mut self, budget: &mut usize, turn: Turn, context: &mut Context<'_>) -> bool {
-        let recorder = context.recorder;
-        // Each turn spends budget, or moves on to a later stage.
-        loop {
-            let (stage, cost) = match self.stage {
-                Stage::Between => (self.begin(turn, context), 0),
-                Stage::End => {
-                    self.end(turn.is_last, context);
-                    return true;
-                }
-                _ if *budget == 0 || !HAS_RULES => return false,
-                Stage::Open(from) => match recorder.next_open_with_budget(from) {
-                    Some((place, open)) => {
-                        open.inspect(|open| self.see_open(place, open, context));
-                        (Stage::Open(place.wrapping_add(1)), STEP_COST)
-                    }
-                    None => (Stage::Inbox(0), 0),
-                },
-                Stage::Inbox(from) => match recorder.inbox.take(from) {
-                    Some((slot, sample)) => {
-                        if let Some(sample) = &sample {
-                            self.note_reading(sample.end());
-                            self.judge.see_sample(sample, context);
-                        }
-                        (Stage::Inbox(slot.wrapping_add(1)), STEP_COST)
-                    }
-                    None => (Stage::Overflows(0), 0),
-                },
-                Stage::Overflows(from) => match recorder.inbox.take_overflow(from) {
-                    Some(row) => {
-                        self.judge.see_overflow(row, context);
-                        (Stage::Overflows(row.index().wrapping_add(1)), 2 * STEP_COST)
-                    }
-                    None => (Stage::Events, 0),
-                },
-                Stage::Events if self.judge.take_event(context) => (Stage::Events, STEP_COST),
-                Stage::Events => (Stage::Periods(0), 0),
-                Stage::Periods(from) => {
-                    match self.judge.check_period((from, self.states.rules), budget, context) {
-                        Some((next, missing)) => {
-                            missing.inspect(|rule| self.states.fail(rule, state::MISSING));
-                            (Stage::Periods(next), PERIOD_COST)
-                        }
-                        None => (Stage::End, 0),
-                    }
-                }
-            };
-            (self.stage, *budget) = (stage, budget.saturating_sub(cost));
+    pub fn advance(
+        &mut self,
+        share: &mut Share,
+        turn: Turn,
+        context: &mut Context<'_, impl Listener>,
+    ) -> bool {
+        if let Stage::Between = self.stage {
+            self.stage = self.begin(turn, context);
         }
+        let is_complete = !HAS_RULES || self.judge_all(share, context).is_some();
+        if is_complete {
+            self.end(turn.is_last, context);
+        }
+        is_complete
     }
 
-    /// @relation(DET-9, DET-11, DET-23, scope=function)
-    fn begin(&mut self, turn: Turn, context: &Context<'_>) -> Stage {
+    /// Goes through the stages from where it is. `None` if the share is spent first.
+    ///
+    /// @relation(TIME-1, scope=function)
+    fn judge_all(
+        &mut self,
+        share: &mut Share,
+        context: &mut Context<'_, impl Listener>,
+    ) -> Option<()> {
+        let (recorder, glances) = (context.recorder, Turns::allow::<PLACES>());
+        while let Stage::Open(from) = self.stage {
+            share.remains()?;
+            let Some((place, open)) = recorder.next_open_with_budget(from, &glances) else {
+                self.stage = Stage::Inbox(0);
+                break;
+            };
+            open.inspect(|open| self.see_open(place, open, context));
+            self.stage = Stage::Open(place.wrapping_add(1));
+            share.spend::<STEP_COST>();
+        }
+        while let Stage::Inbox(from) = self.stage {
+            share.remains()?;
+            let Some((slot, sample)) = recorder.inbox.take(from) else {
+                self.stage = Stage::Overflows(0);
+                break;
+            };
+            if let Some(sample) = &sample {
+                self.note_reading(sample.end());
+                self.judge.see_sample(sample, context);
+            }
+            self.stage = Stage::Inbox(slot.wrapping_add(1));
+            share.spend::<STEP_COST>();
+        }
+        while let Stage::Overflows(from) = self.stage {
+            share.remains()?;
+            let Some(row) = recorder.inbox.take_overflow(from) else {
+                self.stage = Stage::Events;
+                break;
+            };
+            self.judge.see_overflow(row, context);
+            self.stage = Stage::Overflows(row.index().wrapping_add(1));
+            share.spend::<{ 2 * STEP_COST }>();
+        }
+        if let Stage::Events = self.stage {
+            while share.remains().map(|()| self.judge.take_event(context))? {
+                share.spend::<STEP_COST>();
+            }
+            self.stage = Stage::Periods(0);
+        }
+        while let Stage::Periods(from) = self.stage {
+            share.remains()?;
+            let Some((next, missing)) =
+                self.judge.check_period((from, self.states.rules), share, context)
+            else {
+                break;
+            };
+            missing.inspect(|rule| self.states.fail(rule, state::MISSING));
+            self.stage = Stage::Periods(next);
+            share.spend::<PERIOD_COST>();
+        }
+        Some(())
+    }
+
+    fn begin(&mut self, turn: Turn, context: &Context<'_, impl Listener>) -> Stage {
         let (recorder, now) = (context.recorder, context.now);
         let rules = &recorder.names.rules;
         self.taken_over = recorder.heartbeat.passing_reasons();
@@ -190,7 +219,7 @@ impl Round {
         Stage::Open(0)
     }
 
-    fn is_harvest_late(&mut self, context: &Context<'_>) -> bool {
+    fn is_harvest_late(&mut self, context: &Context<'_, impl Listener>) -> bool {
         let (launches, (harvests, since)) = (&context.recorder.launches, self.harvests);
         let is_on_time = !launches.awaits_any() || launches.harvests() != harvests;
         if is_on_time || self.has_stepped || since.0 == 0 {
@@ -204,7 +233,7 @@ impl Round {
     ///
     /// @relation(DET-11, scope=function)
     #[inline(never)]
-    fn hold(&mut self, reasons: u32, context: &Context<'_>) {
+    fn hold(&mut self, reasons: u32, context: &Context<'_, impl Listener>) {
         if reasons != 0 {
             self.held = (self.held.0 | reasons, context.recorder.names.rules.timeouts().hold_ns);
         }
@@ -220,7 +249,7 @@ impl Round {
     /// A range that was open when the round began, or has begun since.
     ///
     /// @relation(DET-2, DET-23, scope=function)
-    fn see_open(&mut self, place: usize, range: &Sample, context: &mut Context<'_>) {
+    fn see_open(&mut self, place: usize, range: &Sample, context: &mut Context<'_, impl Listener>) {
         let (recorder, row) = (context.recorder, range.tag.row());
         self.reasons |= reason(range.tag.is_unsupervised(range.payload), status::RECORDING_OFF);
         let Some(rule) = context.rule_of(range, Edge::OpenStart) else { return };
@@ -255,7 +284,7 @@ impl Round {
     }
 
     /// @relation(DET-8, DET-11, DET-21, scope=function)
-    fn end(&mut self, is_last: bool, context: &mut Context<'_>) {
+    fn end(&mut self, is_last: bool, context: &mut Context<'_, impl Listener>) {
         let recorder = context.recorder;
         if HAS_RULES && self.reasons != status::NO_BUDGETS {
             self.hold(reason(self.judge.has_lost, status::INCOMPLETE), context);

@@ -7,7 +7,8 @@
 //!
 //! **Callers.** The round: `begin_round`, `fail` for each fault that stands, and `end_round`.
 
-use super::Context;
+use super::{Context, Listener};
+use crate::bound::at_most;
 use crate::limits::RULES;
 use crate::model::status::state::{self, GOOD, NEVER_RAN, WAITING};
 use crate::model::{Rule, Sample, Ticks, alarm};
@@ -29,7 +30,7 @@ impl States {
     ///
     /// @relation(DET-4, scope=function)
     pub fn begin_round(&mut self, rules: usize, ticks: u64) {
-        for (place, waited) in self.waited.iter_mut().enumerate().take(rules) {
+        for (place, waited) in at_most!(RULES, self.waited.iter_mut().enumerate().take(rules)) {
             *waited = if place < self.rules { waited.saturating_add(ticks) } else { 0 };
         }
         self.rules = rules;
@@ -49,11 +50,16 @@ impl States {
     /// time, and any other by the round that `is_last`.
     ///
     /// @relation(DET-4, DET-21, scope=function)
-    pub fn end_round(&self, began: Ticks, is_last: bool, context: &mut Context<'_>) -> bool {
+    pub fn end_round(
+        &self,
+        began: Ticks,
+        is_last: bool,
+        context: &mut Context<'_, impl Listener>,
+    ) -> bool {
         let (budgets, rules) = (&context.recorder.budgets, &context.recorder.names.rules);
         let (startup_ns, mut is_any_failing) = (rules.timeouts().startup_ns, false);
         let all = (1..=self.rules).zip(self.waited.iter().zip(&self.failures));
-        for (id, (&ticks, &failure)) in all {
+        for (id, (&ticks, &failure)) in at_most!(RULES, all) {
             let Some(rule) = rules.get(id).filter(|rule| rule.budget.has_limits()) else {
                 continue;
             };

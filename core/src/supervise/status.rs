@@ -1,6 +1,7 @@
 //! Whether supervision can be relied on now, and no fault stands. Silence is not health: the answer is
 //! [`SUPERVISING`] only while nothing speaks against it, and otherwise the reasons, as bits.
 
+use crate::bound::at_most;
 use crate::model::status::*;
 use crate::model::{Health, Rate, Rule, Ticks};
 use crate::record::Recorder;
@@ -58,7 +59,7 @@ impl Recorder {
             (has_stepped_back(beat.latest, now, rules.rate()), CLOCK_STEPPED),
             (self.health.get(Health::BudgetsWithoutRow) != 0, CALL_LOST),
         ];
-        let reasons = conditions.into_iter().fold(
+        let reasons = at_most!(7, conditions).fold(
             beat.reasons & !SUPERVISING | passing | self.heartbeat.lasting_reasons(),
             |reasons, (holds, reason)| reasons | if holds { reason } else { 0 },
         );

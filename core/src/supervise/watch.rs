@@ -9,6 +9,7 @@
 //!
 //! **Callers.** The judge, which brings starts and ends in the order of their times.
 
+use crate::bound::at_most;
 use crate::limits::{HAS_RULES, ROWS};
 use crate::memory::{Array, Table, slots_for, zeroed};
 use crate::model::{Budget, RangeId, Rule, Sample, Ticks};
@@ -84,7 +85,7 @@ impl Watches {
     ///
     /// @relation(DET-3, scope=function)
     pub fn clear(&mut self) {
-        for id in 1..=self.keys.claimed() {
+        for id in at_most!(WATCHES, 1..=self.keys.claimed().min(WATCHES)) {
             if let Some(watch) = self.get(id) {
                 *watch = Watch::default();
             }

@@ -7,6 +7,7 @@
 //!
 //! **Callers.** Any thread takes and sends off. One thread at a time reads.
 
+use crate::bound::{at_most, turns};
 use crate::limits::rolled;
 use crate::sync::{AtomicU64, Ordering};
 
@@ -26,9 +27,10 @@ fn bit(index: usize) -> u64 {
 
 /// The least number from `from` on whose bit is set.
 #[inline(never)]
-pub fn next_set(words: &[AtomicU64], from: usize) -> Option<usize> {
+pub fn next_set<const WORDS: usize>(words: &[AtomicU64; WORDS], from: usize) -> Option<usize> {
     let mut mask = u64::MAX << (from % 64);
-    words.iter().enumerate().skip(from / 64).find_map(|(index, word)| {
+    at_most!(WORDS, from / 64..WORDS).find_map(|index| {
+        let word = words.get(index)?;
         // Sync "place-sent": pairs with the Release in `send_off`.
         let bits = word.load(Ordering::Acquire) & core::mem::replace(&mut mask, u64::MAX);
         (bits != 0).then(|| index.wrapping_mul(64) | bits.trailing_zeros() as usize)
@@ -47,7 +49,7 @@ impl<const WORDS: usize> Places<WORDS> {
     #[inline(always)]
     pub fn take(&self, words: usize) -> Option<usize> {
         let mut word = 0;
-        for _ in 0..words.wrapping_add(LOST_RACES) {
+        for _ in turns!(WORDS).and::<LOST_RACES>().all_for(0..words.wrapping_add(LOST_RACES)) {
             let taken = self.taken.get(word).filter(|_| word < words)?;
             let free = taken.load(Ordering::Relaxed).trailing_ones() as usize;
             if free == 64 {
@@ -86,11 +88,9 @@ impl<const WORDS: usize> Places<WORDS> {
 
     /// Frees every place, whoever has it, and says how many were taken.
     pub fn clear(&self) -> u64 {
-        self.sent.iter().take(rolled(WORDS)).for_each(|word| word.store(0, Ordering::Relaxed));
-        let taken = self
-            .taken
-            .iter()
-            .take(rolled(WORDS))
+        at_most!(WORDS, self.sent.iter().take(rolled(WORDS)))
+            .for_each(|word| word.store(0, Ordering::Relaxed));
+        let taken = at_most!(WORDS, self.taken.iter().take(rolled(WORDS)))
             .map(|word| word.swap(0, Ordering::Relaxed).count_ones());
         taken.fold(0, |sum, count| sum.wrapping_add(count.into()))
     }

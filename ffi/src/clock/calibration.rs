@@ -4,7 +4,8 @@ use super::check::Bracketed;
 use super::source::{now, rate_of, source};
 use crate::foreign::callbacks::ReadClock;
 use crate::platform;
-use rangekeeper_core::limits::{IS_MICROCONTROLLER, rolled};
+use rangekeeper_core::bound::up_to;
+use rangekeeper_core::limits::IS_MICROCONTROLLER;
 use rangekeeper_core::model::clock::{APPLICATION, CYCLE_COUNTER};
 use rangekeeper_core::model::{Moment, Nanos, Rate, Reading, Ticks};
 
@@ -131,7 +132,7 @@ impl Calibration {
 /// The tightest of a few tries, because any one of them may be pre-empted.
 fn read_both() -> (Ticks, Nanos) {
     let mut best = (u64::MAX, (Ticks(0), Nanos(0)));
-    for _ in 0..rolled(4) {
+    for _ in up_to!(4) {
         let (before, nanos) = (platform::cycle_counter(), platform::unadjusted());
         let width = platform::cycle_counter().0.wrapping_sub(before.0);
         if width <= best.0 {

@@ -5,12 +5,13 @@ use super::source::{rate_of, source};
 use crate::platform;
 use crate::state::RECORDER;
 use core::sync::atomic::{Ordering, fence};
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::model::Rate;
 use rangekeeper_core::model::clock::{CYCLE_COUNTER, NONE};
 use rangekeeper_core::sync::AtomicU64;
 
-/// More readings than fit into the shortest baseline.
-const MOST_TRIES: usize = 100_000;
+/// More sleeps than signals can cut short within the shortest baseline.
+const MOST_TRIES: usize = 2_000;
 
 /// A first estimate of the cycle counter's rate, or 0.
 static EARLY_RATE: AtomicU64 = AtomicU64::new(0);
@@ -26,9 +27,10 @@ pub(crate) fn prepare_for_budgets() {
     {
         let mut calibration = Calibration::NEW;
         calibration.begin();
-        platform::unnoticed(|| platform::sleep(SHORTEST_BASELINE));
-        // A signal may have cut the sleep short.
-        let rate = (0..MOST_TRIES).find_map(|_| calibration.rate());
+        let rate = at_most!(MOST_TRIES, 0..MOST_TRIES).find_map(|_| {
+            platform::unnoticed(|| platform::sleep(SHORTEST_BASELINE));
+            calibration.rate()
+        });
         EARLY_RATE.store(rate.map_or(0, Rate::to_bits), Ordering::SeqCst);
     }
     share_rate();

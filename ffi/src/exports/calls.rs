@@ -12,7 +12,7 @@ use crate::handlers::{HANDLERS, when_free};
 use crate::state::{RECORDER, Refusal};
 use crate::{labels, process, status_text, supervision};
 use core::ffi::{c_char, c_int};
-use rangekeeper_core::limits::NAME_BYTES;
+
 use rangekeeper_core::model::{
     DomainId, Kind, RangeId, RowKey, StringId, Timeouts, Value, clock as source,
 };
@@ -33,7 +33,7 @@ extern "C" fn rangekeeper_attach_thread() -> c_int {
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_set_label(key: Option<Narrow>, value: Option<Narrow>) -> c_int {
     let (Some(key), Some(value)) = (key, value) else { return ERROR_ARGUMENT };
-    labels::set_label(key.bytes(NAME_BYTES + 1), value.bytes(NAME_BYTES + 1))
+    labels::set_label(key.bytes(), value.bytes())
 }
 
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ unsafe extern "C" fn rangekeeper_configure(bytes: *const u8, size: usize) -> c_i
     let is_readable = !bytes.is_null() && size <= blob::LONGEST;
     // SAFETY: the header asks for that many bytes.
     let bytes = if is_readable { unsafe { core::slice::from_raw_parts(bytes, size) } } else { &[] };
-    budgets::change(&|| budgets::configure(bytes))
+    budgets::change(|| budgets::configure(bytes))
 }
 
 /// @relation(MEM-9, DET-13, scope=function)
@@ -85,7 +85,7 @@ unsafe extern "C" fn rangekeeper_configure(bytes: *const u8, size: usize) -> c_i
 unsafe extern "C" fn rangekeeper_set_budget(budget: *const GivenBudget) -> c_int {
     // SAFETY: the header asks for such a struct.
     let budget = unsafe { read_sized(budget) };
-    budgets::change(&|| budgets::set_budget(budget))
+    budgets::change(|| budgets::set_budget(budget))
 }
 
 /// `rangekeeper_timeouts`.
@@ -118,8 +118,8 @@ unsafe extern "C" fn rangekeeper_set_timeouts(timeouts: *const GivenTimeouts) ->
 /// @relation(DET-21, scope=function)
 #[unsafe(no_mangle)]
 extern "C" fn rangekeeper_state_of(name: Option<Narrow>, domain: Option<Narrow>) -> c_int {
-    let domain = domain.as_ref().map(|domain| domain.bytes(NAME_BYTES + 1));
-    let state = name.and_then(|name| supervision::state_of(name.bytes(NAME_BYTES + 1), domain));
+    let domain = domain.as_ref().map(|domain| domain.bytes());
+    let state = name.and_then(|name| supervision::state_of(name.bytes(), domain));
     state.map_or(ERROR_ARGUMENT, c_int::from)
 }
 
@@ -129,7 +129,9 @@ unsafe extern "C" fn rangekeeper_get_budget_state(index: u32, state: *mut Budget
     // SAFETY: the header asks for null, or for a struct that begins with its size.
     let size = unsafe { state.cast::<u32>().as_ref() }.copied();
     let size = size.filter(|size| *size as usize >= size_of::<BudgetState>());
-    let Some((size, rule)) = size.zip(RECORDER.names.rules.budgets().nth(index as usize)) else {
+    let Some((size, (_, rule))) =
+        size.zip(RECORDER.names.rules.budgets().enumerate().find(|it| it.0 == index as usize))
+    else {
         return ERROR_ARGUMENT;
     };
     let mut found = BudgetState::of(rule, supervision::state(rule));

@@ -32,10 +32,7 @@ pub unsafe extern "C" fn pop(domain: Handle, first: *const Payload, count: usize
 pub unsafe extern "C" fn end(domain: Handle, id: u64, first: *const Payload, count: usize) {
     // SAFETY: NVTX asks for such an array.
     let payloads = unsafe { Counted::new(first, count) };
-    ranges::end_amended(
-        id,
-        Some(&|row, thread| amendment(&payloads, row, domain.domain(), thread)),
-    );
+    ranges::end_amended(id, |row, thread| Some(amendment(&payloads, row, domain.domain(), thread)));
 }
 
 /// @relation(MEM-10, scope=function)

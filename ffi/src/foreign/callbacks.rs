@@ -5,8 +5,14 @@ use crate::convention::{Versioned, keeping_errno};
 use crate::state::RECORDER;
 use core::ffi::{c_char, c_int};
 use core::sync::atomic::{AtomicPtr, Ordering};
+use rangekeeper_core::bound::outside;
 use rangekeeper_core::memory::StoredName;
 use rangekeeper_core::model::{Alarm, Rule, alarm, scope};
+
+#[inline(always)]
+fn call_out<R>(call: impl FnOnce() -> R) -> R {
+    keeping_errno(|| outside(call))
+}
 
 /// A clock, or a time base.
 #[derive(Clone, Copy)]
@@ -16,7 +22,7 @@ pub struct ReadClock(pub extern "C" fn() -> u64);
 impl ReadClock {
     /// @relation(FLOW-3, scope=function)
     pub fn read(self) -> u64 {
-        keeping_errno(|| self.0())
+        call_out(|| self.0())
     }
 }
 
@@ -78,13 +84,14 @@ impl Recovery {
     /// @relation(FLOW-3, scope=function)
     pub fn tell(self, state: &BudgetState) {
         if let Some(on_recovery) = self.0 {
-            keeping_errno(|| on_recovery(self.1, state));
+            call_out(|| on_recovery(self.1, state));
         }
     }
 }
 
-fn c_names(names: [Option<&StoredName>; 2]) -> [*const c_char; 2] {
-    names.map(|it| it.map_or(c"".as_ptr(), |it| it.as_ptr().cast()))
+fn c_names([domain, name]: [Option<&StoredName>; 2]) -> [*const c_char; 2] {
+    let in_c = |it: Option<&StoredName>| it.map_or(c"".as_ptr(), |it| it.as_ptr().cast());
+    [in_c(domain), in_c(name)]
 }
 
 /// `rangekeeper_alarm`.
@@ -135,13 +142,14 @@ impl Handlers {
             value,
             value_limit,
         };
-        keeping_errno(|| on_alarm(self.context, &it));
+        call_out(|| on_alarm(self.context, &it));
     }
 
     /// @relation(FLOW-3, DET-29, scope=function)
     pub fn polled(&self, status: impl FnOnce() -> u32) {
         if let Some(on_poll) = self.on_poll {
-            keeping_errno(|| on_poll(self.context, status()));
+            let status = status();
+            call_out(|| on_poll(self.context, status));
         }
     }
 }
@@ -155,6 +163,6 @@ pub struct Sink(pub SinkFunction, pub usize);
 impl Sink {
     /// @relation(FLOW-3, scope=function)
     pub fn takes(self, frame: &[u8]) -> bool {
-        keeping_errno(|| self.0(self.1, frame.as_ptr(), frame.len())) == 0
+        call_out(|| self.0(self.1, frame.as_ptr(), frame.len())) == 0
     }
 }

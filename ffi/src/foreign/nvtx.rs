@@ -3,6 +3,7 @@
 use super::text::{Narrow, Wide, narrow_name, wide_name};
 use core::ffi::c_void;
 use core::{ptr, slice};
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::limits::REGION_HANDLES;
 use rangekeeper_core::model::Name;
 
@@ -215,7 +216,8 @@ pub struct Regions {
 impl Regions {
     /// @relation(MEM-13, scope=function)
     pub fn give_handles(&self, handle: usize) {
-        for index in 0..if self.handles.is_null() { 0 } else { self.count.min(REGION_HANDLES) } {
+        let count = if self.handles.is_null() { 0 } else { self.count.min(REGION_HANDLES) };
+        for index in at_most!(REGION_HANDLES, 0..count) {
             // SAFETY: NVTX asks for space for one handle a region, or null.
             unsafe { self.handles.add(index).write(handle) };
         }

@@ -5,7 +5,8 @@ use crate::platform;
 use core::ffi::c_char;
 use core::ptr::NonNull;
 use core::slice;
-use rangekeeper_core::limits::HASHED_NAME_BYTES;
+use rangekeeper_core::bound::{at_most, only_for, way, within};
+use rangekeeper_core::limits::{HASHED_NAME_BYTES, NAME_BYTES};
 use rangekeeper_core::model::Name;
 use rangekeeper_core::record::{Spelling, Text};
 
@@ -27,13 +28,23 @@ impl Narrow {
         NonNull::new(text.cast_mut()).map(Self)
     }
 
-    /// Its first bytes, up to so many.
-    ///
-    /// @relation(MEM-6, scope=function)
-    pub fn bytes(&self, limit: usize) -> &[u8] {
-        let text = self.0.as_ptr();
+    /// Its first bytes, up to one more than a name has.
+    pub fn bytes(&self) -> &[u8] {
         // SAFETY: it ends at its zero.
-        unsafe { slice::from_raw_parts(text.cast(), platform::text_length(text, limit)) }
+        unsafe { first_bytes::<{ NAME_BYTES + 1 }>(self.0.as_ptr(), usize::MAX) }
+    }
+}
+
+/// # Safety
+/// `text` is readable up to its first zero, or for `limit` bytes.
+#[inline(always)]
+unsafe fn first_bytes<'a, const MOST: usize>(text: *const c_char, limit: usize) -> &'a [u8] {
+    // SAFETY: as the caller promises.
+    unsafe {
+        slice::from_raw_parts(
+            text.cast(),
+            within!(MOST, platform::text_length(text, limit.min(MOST))),
+        )
     }
 }
 
@@ -49,8 +60,8 @@ impl Text for Narrow {
     }
 
     #[inline(always)]
-    fn bytes(&self, limit: usize) -> &[u8] {
-        Self::bytes(self, limit)
+    fn bytes(&self) -> &[u8] {
+        Self::bytes(self)
     }
 
     #[inline(always)]
@@ -66,12 +77,13 @@ impl Text for Narrow {
 /// @relation(MEM-6, scope=function)
 pub unsafe fn narrow_name(text: *const c_char, limit: usize) -> Name {
     // SAFETY: as the caller promises.
-    Name::new(unsafe {
-        slice::from_raw_parts(
-            text.cast(),
-            platform::text_length(text, limit.min(HASHED_NAME_BYTES)),
-        )
-    })
+    let first = unsafe { first_bytes::<{ NAME_BYTES + 1 }>(text, limit) };
+    if first.len() <= NAME_BYTES {
+        return Name::whole(first);
+    }
+    only_for::<{ way::NEW_NAME }>();
+    // SAFETY: as above.
+    Name::new(unsafe { first_bytes::<HASHED_NAME_BYTES>(text, limit) })
 }
 
 impl Wide {
@@ -97,7 +109,7 @@ impl Text for Wide {
     }
 
     #[inline(always)]
-    fn bytes(&self, _: usize) -> &[u8] {
+    fn bytes(&self) -> &[u8] {
         &[]
     }
 
@@ -106,7 +118,8 @@ impl Text for Wide {
     fn spells(self, name: Spelling<'_>) -> bool {
         // SAFETY: this could pass the zero; every unit before matched a byte, and none of those is zero.
         let unit = |index| unsafe { self.0.add(index).read_unaligned() };
-        name.bytes().iter().enumerate().all(|(index, byte)| unit(index) == u32::from(*byte))
+        at_most!(NAME_BYTES, name.bytes().iter().enumerate())
+            .all(|(index, byte)| unit(index) == u32::from(*byte))
             && unit(name.bytes().len()) == 0
     }
 }

@@ -7,7 +7,7 @@ use crate::foreign::nvtx::{Attributes, Counted, Message, PAYLOAD_EXTENDED, PAYLO
 use crate::foreign::text::Narrow;
 use crate::platform::cycle_counter;
 use crate::state::RECORDER;
-use rangekeeper_core::limits::NAME_BYTES;
+
 use rangekeeper_core::model::{DomainId, Kind, Named, RowKey, Value};
 use rangekeeper_core::names::Site;
 use rangekeeper_core::record::{Known, Place, Text, Thread};
@@ -67,8 +67,7 @@ impl<T: Text> Spelled<T> {
     #[inline(always)]
     pub fn push_by_text(self, handle: Handle, place: Place, thread: &Thread) -> Option<i32> {
         let text = self.text?;
-        let (bytes, site) =
-            (text.bytes(NAME_BYTES + 1), thread.site(Kind::PushPop, handle.0, self.category));
+        let (bytes, site) = (text.bytes(), thread.site(Kind::PushPop, handle.0, self.category));
         let key = key_of(Kind::PushPop, handle.known_domain()?, self.category);
         thread.push_by_text(site, key, (bytes, place), cycle_counter)
     }

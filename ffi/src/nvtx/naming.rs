@@ -27,7 +27,7 @@ fn given_name(text: Option<impl Text>) -> Option<Name> {
 ///
 /// @relation(DATA-12, scope=function)
 pub fn name_of(text: Option<impl Text>) -> Name {
-    given_name(text).unwrap_or_else(|| Name::new(UNNAMED))
+    given_name(text).unwrap_or_else(|| Name::whole(UNNAMED))
 }
 
 /// @relation(DATA-12, scope=function)

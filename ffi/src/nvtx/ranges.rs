@@ -3,7 +3,7 @@
 use super::event::{Described, Event, Simple, Spelled, Where};
 use super::handle::{Handle, id_offset};
 use crate::clock::{end_of_range, now};
-use crate::entry::with_thread;
+use crate::entry::{self, with_thread};
 use crate::foreign::text::{Narrow, Wide};
 use crate::lane::{Begun, Call};
 use crate::platform::cycle_counter;
@@ -36,33 +36,32 @@ fn unless_off(call: impl FnOnce() -> c_int) -> c_int {
 ///
 /// @relation(DET-16, scope=function)
 #[inline(always)]
-fn resolve(event: &dyn Event, at: Where, thread: &mut Thread) -> Option<(Named, Value)> {
+fn resolve(event: &impl Event, at: Where, thread: &mut Thread) -> Option<(Named, Value)> {
     let (is_on, rules) = (RECORDER.is_recording(), &RECORDER.names.rules);
+    let resolved = (is_on || (rules.has_budgets() && at.kind != Kind::Mark))
+        .then(|| event.resolve(at, thread))?;
     if is_on {
-        return Some(event.resolve(at, thread));
+        return Some(resolved);
     }
-    let has_budget = rules.has_budgets()
-        && at.kind != Kind::Mark
-        && rules.supervises(event.resolve(at, thread).0.row);
-    has_budget.then_some((RangeId::NONE.into(), UNSUPERVISED))
+    rules.supervises(resolved.0.row).then_some((RangeId::NONE.into(), UNSUPERVISED))
 }
 
-/// Gives the instance's level or id.
-type Begin = fn(&mut Thread, DomainId, Option<&(Named, Value)>) -> u64;
+/// A call that is about to begin an instance.
+struct Beginning {
+    call: Call,
+    domain: DomainId,
+    resolved: Option<(Named, Value)>,
+}
 
-/// Like `with_thread`, for a call that begins an instance.
-///
 /// @relation(DET-10, scope=function)
 #[inline(never)]
-fn beginning(kind: Kind, handle: Handle, event: &dyn Event, begin: Begin) -> Result<u64, Refusal> {
-    let result = with_thread(|thread| {
-        let at = Where { kind, handle, domain: handle.domain() };
-        let resolved = resolve(event, at, thread);
-        begin(thread, at.domain, resolved.as_ref())
-    });
-    result.inspect_err(|refusal| {
-        refusal.note(&|| event.may_have_budget(RowKey::new(kind, handle.domain(), StringId::NONE)));
-    })
+fn beginning(kind: Kind, handle: Handle, event: &impl Event) -> Result<Beginning, Refusal> {
+    let key = || RowKey::new(kind, handle.domain(), StringId::NONE);
+    let mut call =
+        entry::call().inspect_err(|refusal| refusal.note(|| event.may_have_budget(key())))?;
+    let at = Where { kind, handle, domain: handle.domain() };
+    let resolved = resolve(event, at, &mut call.thread);
+    Ok(Beginning { call, domain: at.domain, resolved })
 }
 
 /// Takes the short way, if the thread can. It changes nothing unless it succeeds.
@@ -105,15 +104,17 @@ fn push_other(event: impl Event, domain: Handle) -> c_int {
 }
 
 /// @relation(FLOW-12, DATA-1, scope=function)
+#[inline(always)]
+pub fn push_any(domain: Handle, event: &impl Event) -> c_int {
+    unless_off(|| push_resolved(beginning(Kind::PushPop, domain, event)))
+}
+
 #[inline(never)]
-pub fn push_any(domain: Handle, event: &dyn Event) -> c_int {
-    unless_off(|| {
-        let level = beginning(Kind::PushPop, domain, event, |thread, domain, resolved| {
-            // A push that is not recorded is kept too, so that its pop finds it.
-            let (row, payload) = resolved.copied().unwrap_or((RangeId::NONE.into(), Value::None));
-            thread.push(domain, row, payload, now).cast_unsigned().into()
-        });
-        level.map_or_else(level_without_lane, |level| level as c_int)
+fn push_resolved(beginning: Result<Beginning, Refusal>) -> c_int {
+    beginning.map_or_else(level_without_lane, |Beginning { mut call, domain, resolved }| {
+        // A push that is not recorded is kept too, so that its pop finds it.
+        let (row, payload) = resolved.unwrap_or((RangeId::NONE.into(), Value::None));
+        call.thread.push(domain, row, payload, now)
     })
 }
 
@@ -192,10 +193,16 @@ fn start_other(domain: Handle, event: impl Event) -> u64 {
 }
 
 /// @relation(DATA-16, scope=function)
+#[inline(always)]
+pub fn start_any(domain: Handle, event: &impl Event) -> u64 {
+    start_resolved(beginning(Kind::StartEnd, domain, event))
+}
+
 #[inline(never)]
-pub fn start_any(domain: Handle, event: &dyn Event) -> u64 {
-    let id = beginning(Kind::StartEnd, domain, event, |thread, domain, resolved| {
-        resolved.map_or(UNRECORDED_START, |&(row, payload)| thread.start(domain, row, payload, now))
+fn start_resolved(beginning: Result<Beginning, Refusal>) -> u64 {
+    let id = beginning.map(|Beginning { mut call, domain, resolved }| {
+        resolved
+            .map_or(UNRECORDED_START, |(row, payload)| call.thread.start(domain, row, payload, now))
     });
     if id == Err(Refusal::Off) {
         0
@@ -205,12 +212,16 @@ pub fn start_any(domain: Handle, event: &dyn Event) -> u64 {
 }
 
 /// @relation(DATA-20, scope=function)
+#[inline(always)]
+pub fn mark(domain: Handle, event: &impl Event) {
+    mark_resolved(beginning(Kind::Mark, domain, event));
+}
+
 #[inline(never)]
-pub fn mark(domain: Handle, event: &dyn Event) {
-    let _ = beginning(Kind::Mark, domain, event, |thread, _, resolved| {
-        resolved.inspect(|&&(row, payload)| thread.instant(row, payload, now()));
-        0
-    });
+fn mark_resolved(beginning: Result<Beginning, Refusal>) {
+    if let Ok(Beginning { mut call, resolved: Some((row, payload)), .. }) = beginning {
+        call.thread.instant(row, payload, now());
+    }
 }
 
 /// @relation(FLOW-12, scope=function)
@@ -315,26 +326,34 @@ pub extern "C" fn end(id: u64) {
         #[inline(always)]
         |thread| thread.end_if_usual(id.wrapping_sub(id_offset()), cycle_counter),
     );
-    ended.unwrap_or_else(|| end_amended(id, None));
+    ended.unwrap_or_else(|| end_amended(id, |_, _| None));
 }
 
-/// Is told a range's row, and gives another name or payload for it.
-type Amend<'a> = &'a dyn Fn(RangeId, &mut Thread) -> (Option<Named>, Value);
+/// Another name or payload for a range that ends.
+type Amendment = Option<(Option<Named>, Value)>;
 
+/// `amend` is told the range's row.
+///
 /// @relation(DATA-12, DATA-16, scope=function)
 #[inline(never)]
-pub fn end_amended(id: u64, amend: Option<Amend<'_>>) {
+pub fn end_amended(id: u64, amend: impl FnOnce(RangeId, &mut Thread) -> Amendment) {
     let id = id.wrapping_sub(id_offset());
     let result = with_thread(|thread| {
         let now = end_of_range();
-        let amendment = amend.and_then(|amend| Some(amend(RECORDER.started_row(id)?, thread)));
-        thread.end(id, now, amendment);
+        let amendment = RECORDER.started_row(id).and_then(|row| amend(row, thread));
+        end_at(thread, id, now, amendment);
     });
     if let Err(refusal) = result {
-        refusal.note(&|| {
+        refusal.note(|| {
             RECORDER.started_row(id).is_some_and(|row| RECORDER.names.rules.supervises(row))
         });
     }
+}
+
+/// Apart, so that the plain and the amending call share it.
+#[inline(never)]
+fn end_at(thread: &mut Thread, id: u64, now: impl FnOnce(Ticks) -> Ticks, amendment: Amendment) {
+    thread.end(id, now, amendment);
 }
 
 /// A range belongs to the domain that started it.

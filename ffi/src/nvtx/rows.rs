@@ -17,14 +17,14 @@ pub fn key_of(kind: Kind, domain: DomainId, category: u32) -> RowKey {
 #[inline(never)]
 pub fn unnamed_row(key: RowKey, is_mistake: bool) -> Named {
     RECORDER.health.add(Health::BadArguments, is_mistake.into());
-    RECORDER.names.add_row(key, &Name::new(UNNAMED), &RECORDER.health).named
+    RECORDER.names.add_row(key, &Name::whole(UNNAMED), &RECORDER.health).named
 }
 
 pub fn skipped(values: usize) {
     RECORDER.health.add(Health::ValuesSkipped, values as u64);
 }
 
-/// A number in the name of a scope or a field is no id.
+/// A number in the name of a field is no id.
 #[inline(never)]
 pub fn add_string(name: &Name) -> StringId {
     RECORDER.names.add_whole_string(name, &RECORDER.health)

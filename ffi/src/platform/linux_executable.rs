@@ -1,10 +1,15 @@
 //! What the kernel tells a process about its executable. No file is opened for it.
 
-use core::ffi::{CStr, c_char, c_ulong};
+use core::ffi::{c_char, c_ulong};
 use core::ptr::{self, NonNull};
 use core::slice;
 use libc::Elf64_Phdr;
-use rangekeeper_core::model::Name;
+use rangekeeper_core::bound::{at_most, within};
+use rangekeeper_core::limits::{HASHED_NAME_BYTES, NAME_BYTES};
+use rangekeeper_core::model::{Name, is_same_name};
+
+/// The program headers, and the notes of a segment, that are looked at. Executables have a dozen or so.
+const MOST: usize = 256;
 
 fn auxiliary<T>(entry: c_ulong) -> *const T {
     // SAFETY: it has no preconditions.
@@ -21,7 +26,7 @@ pub fn path() -> Name {
         return Name::EMPTY;
     }
     // SAFETY: the kernel put a C string there, on the first stack, which stays mapped.
-    Name::new(unsafe { CStr::from_ptr(path) }.to_bytes())
+    Name::new(unsafe { slice::from_raw_parts(path.cast(), within!(HASHED_NAME_BYTES, libc::strnlen(path, HASHED_NAME_BYTES))) })
 }
 
 /// A word that differs from one execution to the next. The C library makes its stack guard from
@@ -37,26 +42,27 @@ pub(crate) fn random() -> u64 {
 }
 
 /// Each segment of one type, with its address in memory.
-#[inline(never)]
+#[inline(always)]
 fn segments(kind: u32) -> impl Iterator<Item = (usize, &'static Elf64_Phdr)> {
     let (first, count) = (auxiliary::<Elf64_Phdr>(libc::AT_PHDR), auxiliary::<()>(libc::AT_PHNUM));
     let all = NonNull::new(first.cast_mut()).map_or([].as_slice(), |first| {
         // SAFETY: the kernel mapped that many program headers there.
-        unsafe { slice::from_raw_parts(first.as_ptr(), count.addr()) }
+        unsafe { slice::from_raw_parts(first.as_ptr(), count.addr().min(MOST)) }
     });
     // A static executable has no PT_PHDR. Its headers are in the first page of the first segment.
     let stated = |kind| {
-        all.iter().find(|header| header.p_type == kind).map(|header| header.p_vaddr as usize)
+        at_most!(MOST, all).find(|header| header.p_type == kind).map(|header| header.p_vaddr as usize)
     };
     let bias = match stated(libc::PT_PHDR) {
         Some(address) => first.addr().wrapping_sub(address),
         None => (first.addr() & !0xFFF).wrapping_sub(stated(libc::PT_LOAD).unwrap_or(0)),
     };
-    let wanted = all.iter().filter(move |header| header.p_type == kind);
+    let wanted = at_most!(MOST, all).filter(move |header| header.p_type == kind);
     wanted.map(move |header| (bias.wrapping_add(header.p_vaddr as usize), header))
 }
 
 /// Whether `address` is in the executable, rather than in a shared library.
+#[inline(never)]
 pub fn contains(address: usize) -> bool {
     segments(libc::PT_LOAD)
         .any(|(start, header)| address.wrapping_sub(start) < header.p_memsz as usize)
@@ -78,18 +84,18 @@ pub fn note(owner: &[u8], kind: u32) -> Option<&'static [u8]> {
 pub(crate) fn build_id() -> Name {
     const NT_GNU_BUILD_ID: u32 = 3;
     let mut text = Name::EMPTY;
-    for byte in note(b"GNU\0", NT_GNU_BUILD_ID).unwrap_or_default() {
-        for digit in [byte >> 4, byte & 15] {
-            text.append(&[digit.wrapping_add(if digit < 10 { b'0' } else { b'a' - 10 })]);
-        }
-    }
-    text
+    let id = note(b"GNU\0", NT_GNU_BUILD_ID).unwrap_or_default();
+let digit = |it: u8| it.wrapping_add(if it < 10 { b'0' } else { b'a' - 10 });
+for byte in at_most!(NAME_BYTES, id.iter().take(NAME_BYTES)) {
+text.push(digit(byte >> 4));
+text.push(digit(byte & 15));
+}
+text
 }
 
 /// As [`note`], in the bytes of one segment.
 pub fn find_note<'a>(mut notes: &'a [u8], owner: &[u8], wanted: u32) -> Option<&'a [u8]> {
-    // Each round takes a note's header, at least, off `notes`.
-    loop {
+    for _ in at_most!(MOST, 0..MOST) {
         let mut word = || {
             let (word, rest) = notes.split_first_chunk()?;
             notes = rest;
@@ -97,9 +103,10 @@ pub fn find_note<'a>(mut notes: &'a [u8], owner: &[u8], wanted: u32) -> Option<&
         };
         let (name_size, body_size, kind) = (word()?, word()?, word()?);
         let (name, rest) = notes.split_at_checked(name_size.checked_next_multiple_of(4)?)?;
-        if kind == wanted as usize && name == owner {
+        if kind == wanted as usize && is_same_name(name, owner) {
             return rest.get(..body_size);
         }
         notes = rest.get(body_size.checked_next_multiple_of(4)?..)?;
-    }
+}
+None
 }

@@ -1,5 +1,7 @@
 //! Whether a C string is a row's name. With vector instructions, one pass compares it and finds its end.
 
+use rangekeeper_core::limits::NAME_BYTES;
+
 core::cfg_select! {
     target_arch = "arm" => { pub(crate) use by_bytes as is_same_text; }
     _ => { pub(crate) use by_blocks as is_same_text; }
@@ -12,7 +14,10 @@ core::cfg_select! {
 #[cfg(any(test, target_arch = "arm"))]
 pub(crate) unsafe fn by_bytes(text: *const u8, name: &[u8]) -> bool {
     // SAFETY: this could pass the end; every byte before has matched, and none of those is zero.
-    name.iter().chain(&[0]).enumerate().all(|(at, byte)| unsafe { *text.add(at) } == *byte)
+    let byte = |at: usize| unsafe { *text.add(at) };
+    rangekeeper_core::at_most!(NAME_BYTES, name.iter().enumerate())
+        .all(|(at, own)| byte(at) == *own)
+        && byte(name.len()) == 0
 }
 
 /// It reads only aligned blocks of 16 bytes that hold some of the text or its zero. Such a block lies in one page, and
@@ -43,7 +48,9 @@ pub(crate) unsafe fn by_blocks(text: *const u8, name: &[u8]) -> bool {
     } else if first != 0 {
         return false;
     }
+    let turns = rangekeeper_core::turns!(NAME_BYTES.div_ceil(BLOCK) + 1);
     loop {
+        turns.take();
         (block, zero) = (block.wrapping_add(BLOCK), zero.wrapping_sub(BLOCK));
         // SAFETY: the text could have ended; all its bytes so far have matched, and none of those is zero.
         let found = unsafe { differences(block, to_name) };

@@ -9,6 +9,7 @@
 
 use core::ffi::c_int;
 use core::sync::atomic::{AtomicBool, Ordering};
+use rangekeeper_core::bound::{at_most, outside};
 use rangekeeper_core::collect::Progress;
 use rangekeeper_core::frame::queue::Frame;
 use rangekeeper_core::limits::QUEUED_FRAMES;
@@ -74,10 +75,10 @@ pub fn drain(max_frames: usize, mut take: Option<Take<'_>>) -> c_int {
     let frames = process::frames();
     let drained = DRAINING.try_with(|sink| {
         let mut offer = |frame: &Frame| match (&mut take, *sink) {
-            (Some(take), _) => take(frame),
+            (Some(take), _) => outside(|| take(frame)),
             (None, sink) => sink.is_some_and(|sink| sink.takes(frame)),
         };
-        let mut turns = 0..max_frames.min(QUEUED_FRAMES + 1);
+        let mut turns = at_most!(QUEUED_FRAMES + 1, 0..max_frames.min(QUEUED_FRAMES + 1));
         holder::DRAINING.during(|| turns.all(|_| frames.offer(&mut offer)));
         if frames.is_empty() { OK } else { MORE }
     });
@@ -94,9 +95,7 @@ pub fn finish(mut drain: impl FnMut() -> c_int) -> c_int {
     if !is_initialised() {
         return ERROR_STATE;
     }
-    // It ends: the collector makes three rounds and writes two windows at most, and
-    // each round either advances that or, in a process's first 200 µs, waits for the clock's rate.
-    loop {
+    for _ in run::final_polls() {
         let Some(progress) = run::finish(false).and_then(|()| run::poll(TimeLine::Application))
         else {
             return ERROR_BUSY;
@@ -106,15 +105,16 @@ pub fn finish(mut drain: impl FnMut() -> c_int) -> c_int {
             return drained;
         }
     }
+    MORE
 }
 
 /// Says whether nothing is left to write.
 ///
 /// @relation(DATA-32, scope=function)
 #[cfg(unix)]
-pub fn finish_by_signal(signal: u8, thread: u32, finish: fn() -> c_int) -> bool {
+pub fn finish_by_signal(signal: u8, thread: u32, finish: impl FnOnce() -> c_int) -> bool {
     /// So many pauses it waits for threads that have been pre-empted inside a tally.
-    const PAUSES: u32 = 500;
+    const PAUSES: usize = 500;
     const PAUSE: Nanos = Nanos(1_000_000);
     // It is not begun during a drain, so that the application's own polls do not find the run over.
     let begin =
@@ -122,11 +122,12 @@ pub fn finish_by_signal(signal: u8, thread: u32, finish: fn() -> c_int) -> bool 
     if !is_initialised() || begin().flatten().is_none() {
         return !is_initialised();
     }
-    for _ in 0..PAUSES {
-        while run::finish(true).and_then(|()| run::poll(TimeLine::Application))
-            == Some(Progress::More)
-        {}
-        if run::is_waiting_for_tallies() != Some(true) {
+    let mut pauses = 0..PAUSES;
+    for _ in run::final_polls() {
+        if run::finish(true).and_then(|()| run::poll(TimeLine::Application)) == Some(Progress::More)
+        {
+            continue;
+        } else if run::is_waiting_for_tallies() != Some(true) || pauses.next().is_none() {
             break;
         }
         platform::sleep(PAUSE);

@@ -10,6 +10,8 @@ extern crate rangekeeper_stand_ins as core;
 extern crate self as rangekeeper_core;
 extern crate self as rangekeeper_ffi;
 
+#[path = "../../../core/src/bound.rs"]
+pub mod bound;
 #[path = "../../../core/src/collect/mod.rs"]
 pub mod collect;
 #[path = "../../../core/src/frame/mod.rs"]

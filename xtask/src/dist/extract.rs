@@ -1,6 +1,6 @@
 //! Turns Cargo's static library into an object that is fit to ship.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -26,6 +26,11 @@ pub(super) fn extract_injectable(target: &Target, built: &Path, object: &Path) -
     )
 }
 
+/// The same code as an extracted object has, with its line tables and its marks of loop bounds.
+pub(super) fn with_lines(object: &Path) -> PathBuf {
+    object.with_extension("lines.o")
+}
+
 fn extract(target: &Target, built: &Path, object: &Path, more: &[&str]) -> Result<()> {
     let mut public = public_symbols(target, built)?;
     public.extend(more.iter().copied().map(String::from));
@@ -41,11 +46,12 @@ fn extract(target: &Target, built: &Path, object: &Path, more: &[&str]) -> Resul
         .args(atomics)
         .arg(built)
         .arg("-o")
-        .arg(object))?;
+        .arg(with_lines(object)))?;
     run(target
         .tool("objcopy")
         .args(["--strip-debug", "--remove-section=.llvmbc", "--remove-section=.llvmcmd"])
         .args(public.iter().map(|symbol| format!("--keep-global-symbol={symbol}")))
+        .arg(with_lines(object))
         .arg(object))?;
     let undefined =
         run(target.tool("nm").args(["--undefined-only", "--just-symbols"]).arg(object))?;

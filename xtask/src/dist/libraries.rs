@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::extract::{extract_injectable, extract_runtime};
+use super::extract::{extract_injectable, extract_runtime, with_lines};
 use super::prefix::Prefix;
 use crate::target::Target;
 use crate::{root, run, work_dir, wrappers};
@@ -14,10 +14,7 @@ use crate::{root, run, work_dir, wrappers};
 pub const SHARED_RUNTIME: &str = "librangekeeper_shared_runtime.so.1";
 
 pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
-    let work = work_dir(format!("dist-work/{}", target.name()))?;
-    let lock = File::create(work.join("lock"))?;
-    lock.lock()?;
-    let build = Build { target, work, prefix };
+    let build = Build::new(target, prefix)?;
     let mut headers = vec![("ffi", "rangekeeper.h")];
     if target.is_bare_metal() {
         headers.push(("ffi", "rangekeeper_port.h"));
@@ -46,13 +43,43 @@ pub fn install(target: &Target, prefix: &Prefix) -> Result<()> {
     Ok(())
 }
 
+/// The strict library's runtime as it ships, and its twin with line tables and marks, in this folder.
+pub fn strict_objects(target: &Target, folder: &Path) -> Result<[PathBuf; 2]> {
+    let prefix = Prefix::open(folder, target)?;
+    let build = Build::new(target, &prefix)?;
+    let shipped = if target.is_bare_metal() {
+        build.firmware_library()?;
+        "lib/librangekeeper_strict.a"
+    } else {
+        build.library("rangekeeper_strict", "rangekeeper-strict")?;
+        "lib/librangekeeper_strict_runtime.a"
+    };
+    let members = run(target.tool("ar").arg("xv").current_dir(folder).arg(shipped))?;
+    let runtime = members.split_whitespace().last().unwrap_or_default();
+    let mut objcopy = target.tool("objcopy");
+    // The linker's plugin would try to read the bitcode of Rust's own library.
+    objcopy.args(["--remove-section=.llvmbc", "--remove-section=.llvmcmd"]);
+    run(objcopy
+        .arg(with_lines(&build.work.join("rangekeeper-strict.o")))
+        .arg(folder.join("lines.o")))?;
+    Ok([folder.join(runtime), folder.join("lines.o")])
+}
+
 struct Build<'a> {
     target: &'a Target,
     work: PathBuf,
     prefix: &'a Prefix,
+    _lock: File,
 }
 
-impl Build<'_> {
+impl<'a> Build<'a> {
+    fn new(target: &'a Target, prefix: &'a Prefix) -> Result<Self> {
+        let work = work_dir(format!("dist-work/{}", target.name()))?;
+        let lock = File::create(work.join("lock"))?;
+        lock.lock()?;
+        Ok(Self { target, work, prefix, _lock: lock })
+    }
+
     /// Returns Cargo's archive.
     fn library(&self, library: &str, package: &str) -> Result<PathBuf> {
         let built = self.target.build_archive(package, "archive", "ship")?;

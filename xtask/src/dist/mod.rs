@@ -10,6 +10,7 @@ mod tarball;
 mod wheel;
 
 pub use extract::extract_runtime;
+pub use libraries::strict_objects;
 
 use std::path::{Path, PathBuf};
 use std::thread;

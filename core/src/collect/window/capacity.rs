@@ -1,6 +1,9 @@
 //! The space in the frame queue that one step of a closing window may need.
 
-use crate::collect::histogram::{FULL_SLICE_BYTES, MOST_BYTES};
+use crate::bound::Turns;
+use crate::collect::histogram::{BUCKETS, FULL_SLICE_BYTES, MOST_BYTES};
+use crate::collect::stages::PACKING_WORK;
+use crate::frame::outbox::{Allowance, RECORDS_PER_POLL};
 use crate::frame::records::{Counter, Row, SLICE_BYTES, Text, ThreadReading};
 use crate::frame::write::{FrameBuilder, HEADER_BYTES, SLICE_RECORD_BYTES, record_bytes};
 use crate::limits::*;
@@ -39,6 +42,26 @@ pub(crate) const FRAMES_PER_STEP: usize = greater(
     greater(greater(FIGURES.completed, REPETITION.completed), HEALTH_FRAMES),
     greater(CHAINS.completed, READINGS.completed),
 );
+
+/// What a poll writes before it stops, and one more step.
+#[inline(always)]
+pub(crate) fn allowance() -> Allowance {
+    /// Besides its slices of a histogram and of a long text, a step has a few descriptions or the health counters.
+    const RECORDS: usize = MOST_BYTES / FULL_SLICE_BYTES
+        + greater(KERNEL_NAME_BYTES, CHAIN_BYTES) / SLICE_BYTES
+        + INCIDENT_READINGS
+        + 48;
+    /// Two frames that follow each other have more than one can hold.
+    const FRAMES: usize =
+        2 * WINDOW_WORK_PER_POLL / (FrameBuilder::<FRAME_BYTES>::CAPACITY - HEADER_BYTES) + 2;
+    Allowance {
+        work: Turns::allow::<
+            { WINDOW_WORK_PER_POLL + greater(BUCKETS, SLICE_BYTES / 4 * PACKING_WORK) + 64 },
+        >(),
+        records: Turns::allow::<{ RECORDS_PER_POLL + RECORDS }>(),
+        frames: Turns::allow::<{ FRAMES + FRAMES_PER_STEP }>(),
+    }
+}
 
 const fn greater(a: usize, b: usize) -> usize {
     if a > b { a } else { b }

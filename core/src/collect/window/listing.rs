@@ -49,7 +49,7 @@ impl Listing {
         } else {
             (&mut self.starts_left, PLACES)
         };
-        out.spend(SEARCH_WORK);
+        out.spend::<SEARCH_WORK>();
         let has_ended = place < FIRST_START && self.ended != 0 && !IS_MICROCONTROLLER;
         if *space == 0 && !(has_ended && open.is_some_and(|open| open.thread == self.ended)) {
             (self.open, self.next_place) =

@@ -14,7 +14,7 @@ mod listing;
 mod preview;
 mod rotation;
 
-pub(super) use capacity::FRAMES_PER_STEP;
+pub(super) use capacity::{FRAMES_PER_STEP, allowance};
 pub use catalog::FACTS;
 pub use incidents::ReadThread;
 pub use preview::Extent;
@@ -125,7 +125,7 @@ impl Closing {
         let (names, now) = (&recorder.names, &self.moment);
         // Incidents leave half of the frame queue to statistics.
         let has_space = self.end != 0 || out.space() > QUEUED_FRAMES / 2;
-        out.spend(STEP_WORK);
+        out.spend::<STEP_WORK>();
         self.stage = match self.stage {
             Stage::Run => {
                 out.send(&Record::Run(self.run));

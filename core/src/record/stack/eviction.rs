@@ -1,6 +1,7 @@
 //! What becomes of pushes when the slots run out.
 
 use super::layout::{Link, Stack};
+use crate::bound::{at_most, turns};
 use crate::limits::{HAS_RULES, OPEN_PUSHES, rolled};
 use crate::model::{DomainId, Tag};
 use crate::record::limit::Limit;
@@ -43,11 +44,13 @@ impl Stack {
     #[cold]
     #[inline(never)]
     pub fn evict(&self, is_kept: impl Fn(Tag, u64) -> bool) -> bool {
-        let mut victim = (0, None);
-        for top in self.domains.iter().take(rolled(DomainId::COUNT)) {
+        // The stacks share the slots.
+        let (mut victim, slots) = ((0, None), turns!(OPEN_PUSHES));
+        for top in at_most!(DomainId::COUNT, self.domains.iter().take(rolled(DomainId::COUNT))) {
             let (mut held, mut links, mut link) = (0_usize, 0..OPEN_PUSHES, &top.newest);
-            // The stacks share the slots, so this loop runs `OPEN_PUSHES` times over all domains.
+
             while let Some(slot) = self.linked(link.get()).filter(|_| links.next().is_some()) {
+                slots.take();
                 let (tag, payload) = slot.glance();
                 held = held.wrapping_add((!is_kept(tag, payload)).into());
                 if held > victim.0 {

@@ -13,19 +13,22 @@
 mod eviction;
 mod layout;
 mod newest;
+mod pushes;
 mod view;
 
 pub(super) use layout::Stack;
 pub(super) use newest::Newest;
+pub(super) use pushes::Pushes;
 pub(super) use view::View;
 
 use super::limit::Limit;
+use crate::bound::{at_most, up_to};
 use crate::limits::{HAS_RULES, HAS_SCOPES, OPEN_PUSHES, rolled};
 use crate::model::{Described, DomainId, RangeId, Ticks};
 use core::num::NonZeroU64;
 use core::sync::atomic::Ordering::{Relaxed, Release};
 use core::sync::atomic::fence;
-use layout::{Link, Slot};
+use layout::Link;
 
 impl Stack {
     /// The row and start of each open range, in any domain.
@@ -89,36 +92,6 @@ impl Stack {
         self.top(domain).inspect(|top| top.scopes.update(|it| it.wrapping_add_signed(more)));
     }
 
-    /// Adds to the children of the push that took its domain to this depth.
-    ///
-    /// @relation(DATA-31, scope=function)
-    #[inline(always)]
-    pub fn credit(&self, domain: DomainId, depth: u32, ticks: u64) {
-        self.push_at(domain, depth).inspect(|slot| slot.credit(ticks));
-    }
-
-    /// @relation(DATA-31, scope=function)
-    #[inline(always)]
-    pub fn row_at(&self, domain: DomainId, depth: u32) -> RangeId {
-        self.push_at(domain, depth).map_or(RangeId::NONE, |slot| slot.tag().row())
-    }
-
-    /// A stack has no more links than there are slots.
-    #[inline(never)]
-    fn push_at(&self, domain: DomainId, depth: u32) -> Option<&Slot> {
-        let top = self.top(domain)?;
-        let (mut above, mut link) = (top.depth.get().saturating_sub(depth), top.newest.get());
-        for _ in 0..rolled(OPEN_PUSHES) {
-            let slot = self.linked(link)?;
-            above = above.checked_sub(slot.covers.get())?;
-            if above == 0 {
-                return Some(slot);
-            }
-            (above, link) = (above.wrapping_sub(1), slot.below.get());
-        }
-        None
-    }
-
     /// For an unmatched pop: whether an earlier one too many may have cut a range with a budget short.
     ///
     /// @relation(DET-22, scope=function)
@@ -134,11 +107,11 @@ impl Stack {
         let open = self.taken.load(Relaxed).count_ones();
         // Sync "slot-taken": whoever sees the stacks empty finds the samples of the ranges that ended.
         self.taken.store(0, Release);
-        for (slot, bit) in self.slots.iter().skip(1).zip(0..rolled(OPEN_PUSHES) as u32) {
+        for (slot, bit) in self.slots.iter().skip(1).zip(up_to!(OPEN_PUSHES)) {
             slot.covers.set(0);
-            slot.others.iter().for_each(|others| others.set(!1_u64.rotate_left(bit)));
+            slot.others.first().inspect(|others| others.set(!1_u64.rotate_left(bit as u32)));
         }
-        for top in self.domains.iter().take(rolled(DomainId::COUNT)) {
+        for top in at_most!(DomainId::COUNT, self.domains.iter().take(rolled(DomainId::COUNT))) {
             top.depth.set(0);
             top.newest.set(Link::FIRST);
             top.scopes.set(0);

@@ -10,14 +10,18 @@
 
 use super::fault::Fault;
 use super::outgoing::{Head, Item, KeptSpan, Outgoing, Subject};
+use crate::bound::{at_most, within};
 use crate::frame::records::Earlier;
 use crate::limits::{INCIDENT_READINGS, INCIDENT_SPANS};
 use crate::model::{Alarm, Moment, Nanos, Rate, Sample, Ticks, alarm};
 use crate::record::Recorder;
+use crate::supervise::share::Share;
 use heapless::binary_heap::{BinaryHeap, Min};
 
 /// What keeping a span costs, in samples.
-pub(super) const KEEPING_COST: usize = 4;
+const KEEPING_COST: usize = 4;
+/// Those of the heap of spans.
+const LEVELS: usize = INCIDENT_SPANS.ilog2() as usize + 1;
 /// How far a trigger, a value or the end of a run looks back.
 const BEFORE_TRIGGER: Nanos = Nanos(200_000_000);
 
@@ -140,18 +144,16 @@ impl Capture {
         self.stage = Stage::Open { from: 0, newest };
     }
 
-    /// Whether the span belongs to the incident. If there is no space, the shortest is left out.
-    ///
-    /// @relation(DET-17, scope=function)
+    /// Keeps the span if it belongs to the incident. If there is no space, the shortest is left out.
     #[inline(always)]
-    pub fn offer(&mut self, sample: &Sample, is_open: bool, rate: Rate) -> bool {
-        let belongs = sample.start.0 <= self.until.0
+    pub fn offer(&mut self, sample: &Sample, is_open: bool, rate: Rate, share: &mut Share) {
+        if sample.start.0 <= self.until.0
             && sample.end().0 >= self.from.0
-            && self.stage != Stage::Unused;
-        if belongs {
+            && self.stage != Stage::Unused
+        {
+            share.spend::<KEEPING_COST>();
             self.keep(sample, is_open, rate);
         }
-        belongs
     }
 
     /// At the end of a run the last moments matter most. So a span ranks by its duration over its distance from
@@ -170,16 +172,15 @@ impl Capture {
         let span = KeptSpan { nanos: sample.nanos(rate), rank, is_open, sample: *sample };
         if self.spans.len() < self.space {
             // The space is never more than the capacity.
-            let _ = self.spans.push(span);
+            let _ = within!(LEVELS, self.spans.push(span));
             return;
         }
         self.left_out = self.left_out.saturating_add(1);
         if self.spans.peek().is_some_and(|least| span > *least) {
-            self.spans.peek_mut().into_iter().for_each(|mut least| *least = span);
+            within!(LEVELS, self.spans.peek_mut().map(|mut least| *least = span));
         }
     }
 
-    /// Returns its cost, in samples.
     ///
     /// @relation(DET-17, scope=function)
     pub fn look_at_open(
@@ -188,7 +189,8 @@ impl Capture {
         from: usize,
         newest: u64,
         (rate, now): (Rate, Ticks),
-    ) -> usize {
+        share: &mut Share,
+    ) {
         let next = recorder.next_open(from);
         self.stage = next.map_or(Stage::Ring { newest }, |(place, _)| Stage::Open {
             from: place.wrapping_add(1),
@@ -202,9 +204,10 @@ impl Capture {
                 &Sample { duration_ticks: now.since(open.start).unwrap_or(0), ..open },
                 true,
                 rate,
+                share,
             );
         }
-        2 * KEEPING_COST
+        share.spend::<{ 2 * KEEPING_COST }>();
     }
 
     /// Samples up to `lost_until` may be missing.
@@ -241,8 +244,7 @@ impl Capture {
         }
         if is_new || !self.spans.is_empty() {
             let Self { rule, left_out, is_complete, .. } = *self;
-            self.spans
-                .iter()
+            at_most!(INCIDENT_SPANS, &self.spans)
                 .for_each(|span| outgoing.push(Item::Span { incident: number, span: *span }));
             let head = Head { number, kind, rule, limit_ns, spans, left_out, is_complete };
             let span = KeptSpan { nanos: observed_ns, rank: 0, is_open: false, sample };

@@ -48,8 +48,8 @@ impl Fault {
             alarm::UNDERRUN | alarm::EARLY..=alarm::BELOW => 1,
             _ => 2,
         };
-        let [excess, other_excess] =
-            [self, other].map(|it| it.observed_ns.saturating_sub(it.limit_ns) >> (it.habit & 15));
+        let excess_of = |it: &Self| it.observed_ns.saturating_sub(it.limit_ns) >> (it.habit & 15);
+        let (excess, other_excess) = (excess_of(self), excess_of(other));
         match (class(self), class(other)) {
             (0, 0) if excess.abs_diff(other_excess) > other_excess / 4 => excess > other_excess,
             (0, 0) | (2, 2) => ours > its,

@@ -11,12 +11,14 @@ mod outgoing;
 pub use outgoing::Subject;
 pub(crate) use outgoing::{Head, Item, KeptSpan, Outgoing};
 
+use crate::bound::at_most;
 use crate::limits::{FLIGHT_RING, HAS_FLIGHT_RECORDER, INCIDENT_SPANS, rolled};
 use crate::model::{
     Alarm, Counters, Health, Moment, Nanos, RangeId, Rate, Sample, Ticks, Value, alarm,
 };
 use crate::record::Recorder;
-use capture::{Capture, KEEPING_COST, Stage};
+use crate::supervise::share::Share;
+use capture::{Capture, Stage};
 use fault::Fault;
 use outgoing::{CAPTURES, ENDINGS};
 
@@ -32,6 +34,8 @@ const TRIGGERED: usize = 2;
 /// After those of both windows.
 const ENDING: usize = 2 * CAPTURES;
 
+const ALL: usize = ENDING + ENDINGS;
+
 /// A new one is all zeros.
 pub(crate) struct FlightRecorder {
     ring: [Sample; FLIGHT_RING],
@@ -40,7 +44,7 @@ pub(crate) struct FlightRecorder {
     /// Samples up to this time may be missing from the ring, because they were tallied.
     tallied_until: Ticks,
     /// This window's incidents, and the last window's, which still take late spans.
-    captures: [Capture; ENDING + ENDINGS],
+    captures: [Capture; ALL],
     is_capturing: bool,
     /// Where this window's half of `captures` begins.
     half: usize,
@@ -67,7 +71,7 @@ impl FlightRecorder {
     };
 
     pub fn clear(&mut self) {
-        self.captures.iter_mut().for_each(Capture::clear);
+        at_most!(ALL, &mut self.captures).for_each(Capture::clear);
         (self.written, self.tallied_until, self.is_capturing, self.incidents_sent) =
             (0, Ticks(0), false, 0);
         (self.sent, self.outliers) = ([(0, Fault::NONE); _], 0);
@@ -98,14 +102,11 @@ impl FlightRecorder {
         HAS_FLIGHT_RECORDER && self.is_capturing
     }
 
-    /// Returns what the sample costs a poll, in usual samples.
-    pub fn offer(&mut self, sample: &Sample, rate: Rate) -> usize {
-        let kept = self
-            .captures
-            .iter_mut()
-            .take(rolled(ENDING + ENDINGS))
-            .filter_map(|capture| capture.offer(sample, false, rate).then_some(()));
-        kept.count().wrapping_mul(KEEPING_COST).wrapping_add(2)
+    pub fn offer(&mut self, sample: &Sample, rate: Rate, share: &mut Share) {
+        share.spend::<2>();
+        for capture in at_most!(ALL, self.captures.iter_mut().take(rolled(ALL))) {
+            capture.offer(sample, false, rate, share);
+        }
     }
 
     pub fn note_tally(&mut self, now: Ticks) {
@@ -138,13 +139,15 @@ impl FlightRecorder {
         else {
             return not_kept(alarm.count);
         };
-        let mut known = own.iter().map(|it| &it.fault).chain(self.sent.iter().map(|it| &it.1));
-        if known.any(|known| known.covers(&fault)) {
+        let sent = || at_most!(2, &self.sent);
+        if at_most!(TRIGGERED, &*own).any(|it| it.fault.covers(&fault))
+            || sent().any(|it| it.1.covers(&fault))
+        {
             return not_kept(alarm.count);
         }
         // One late cycle is one incident, also if a window has closed in it.
-        let mut replaced = self.sent.iter().find(|it| fault.covers(&it.1)).map_or(0, |it| it.0);
-        for capture in own {
+        let mut replaced = sent().find(|it| fault.covers(&it.1)).map_or(0, |it| it.0);
+        for capture in at_most!(TRIGGERED, own) {
             if fault.covers(&capture.fault) {
                 replaced = replaced.max(capture.earlier.replaced);
                 fault.habit = fault.habit.min(capture.fault.habit);
@@ -198,7 +201,7 @@ impl FlightRecorder {
         let (was_capturing, mut numbered) = (self.is_capturing, self.incidents_sent);
         if let Some((rate, now)) = timeline {
             self.end(0, rate, now);
-            self.look_back(recorder, (rate, now), &mut { usize::MAX });
+            self.look_back(recorder, (rate, now), &mut Share::of_preview());
         }
         self.captures.iter().for_each(|capture| _ = capture.hand_over(&mut numbered, outgoing));
         self.captures.iter_mut().skip(ENDING).for_each(Capture::clear);
@@ -212,36 +215,35 @@ impl FlightRecorder {
         &mut self,
         recorder: &Recorder,
         (rate, now): (Rate, Ticks),
-        budget: &mut usize,
+        share: &mut Share,
     ) -> bool {
         let oldest = self.written.saturating_sub(FLIGHT_RING as u64);
         let entry = |number: u64| self.ring.get(place_in_ring(number));
-        for capture in self.captures.iter_mut().take(rolled(ENDING + ENDINGS)) {
+        for capture in at_most!(ALL, self.captures.iter_mut().take(rolled(ALL))) {
             loop {
-                let cost = match capture.stage {
-                    Stage::Open { .. } | Stage::Ring { .. } if *budget == 0 => return false,
+                match capture.stage {
+                    Stage::Open { .. } | Stage::Ring { .. } if share.left == 0 => return false,
                     Stage::Open { from, newest } => {
-                        capture.look_at_open(recorder, from, newest, (rate, now))
+                        capture.look_at_open(recorder, from, newest, (rate, now), share)
                     }
                     Stage::Ring { newest } if newest <= oldest => {
                         let overwritten = entry(oldest)
                             .filter(|_| oldest != 0)
                             .map_or(0, |sample| sample.end().0);
                         capture.looked_back_to(Ticks(overwritten.max(self.tallied_until.0)));
-                        1
+                        share.spend::<1>();
                     }
                     Stage::Ring { newest } => {
                         let until = newest.saturating_sub(LOOKS_PER_UNIT as u64).max(oldest);
                         capture.stage = Stage::Ring { newest: until };
-                        let kept = (until..newest).filter_map(entry).filter(|sample| {
+                        for sample in at_most!(LOOKS_PER_UNIT, until..newest).filter_map(entry) {
                             capture.note_earlier(sample, rate);
-                            capture.offer(sample, false, rate)
-                        });
-                        kept.count().wrapping_mul(KEEPING_COST).wrapping_add(1)
+                            capture.offer(sample, false, rate, share);
+                        }
+                        share.spend::<1>();
                     }
                     _ => break,
-                };
-                *budget = budget.saturating_sub(cost);
+                }
             }
         }
         true
@@ -249,15 +251,19 @@ impl FlightRecorder {
 
     /// It is called between turns, when no incident is looking back.
     pub fn close_window(&mut self, outgoing: &mut Outgoing) {
-        for capture in &mut self.captures {
+        for capture in at_most!(ALL, &mut self.captures) {
             capture.close_window(&mut self.incidents_sent, self.spans / 4, outgoing);
         }
-        for (sent, capture) in self.sent.iter_mut().zip(self.captures.iter().skip(self.half)) {
+        for (sent, capture) in at_most!(
+            2,
+            self.sent.iter_mut().zip(self.captures.get(self.half..).unwrap_or_default())
+        ) {
             if capture.stage == Stage::Sent {
                 *sent = (capture.number, capture.fault);
             }
         }
-        self.is_capturing = self.captures.iter().any(|capture| capture.stage != Stage::Unused);
+        self.is_capturing =
+            at_most!(ALL, &self.captures).any(|capture| capture.stage != Stage::Unused);
         (self.half, self.outliers) = (self.half ^ CAPTURES, 0);
     }
 }

@@ -5,8 +5,9 @@ use crate::decode::chain::Chain;
 use crate::report::{Budget, Identity, Kind, Name, Part, Row, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::model;
-use rangekeeper_core::model::fields::{ID, match_ids};
-use rangekeeper_core::rules::{self, RuleSet, Visit, pattern};
+use rangekeeper_core::model::fields::ID;
+use rangekeeper_core::model::template::Ids;
+use rangekeeper_core::rules::{self, RuleSet, pattern};
 use std::collections::BTreeSet;
 
 /// What a file holds a log against.
@@ -101,7 +102,9 @@ impl Entry {
             (true, true) => may_overlap(wanted, &name),
             (true, false) => pattern::matches(&name, wanted),
             (false, true) => name.contains(&ID) && may_spell(wanted, &name),
-            (false, false) => name.contains(&ID) && match_ids(&name, wanted).is_some(),
+            (false, false) => {
+                name.contains(&ID) && Ids::of(&model::Name::new(wanted)).fit(&name).is_some()
+            }
         };
         self.is_for(id) && id.kind != Kind::Kernel && may_be()
     }
@@ -187,33 +190,41 @@ struct Among<'a> {
 }
 
 impl Among<'_> {
-    fn visit(&self, is_pattern: bool, fits: impl Fn(&[u8]) -> bool, visit: Visit<'_>) {
+    fn those(
+        &self,
+        is_pattern: bool,
+        fits: impl Fn(&[u8]) -> bool,
+    ) -> impl Iterator<Item = &model::Rule> {
         let found =
-            self.some.iter().filter(|it| it.rule.is_pattern == is_pattern && fits(&it.text));
-        found.for_each(|entry| visit(&entry.rule));
+            self.some.iter().filter(move |it| it.rule.is_pattern == is_pattern && fits(&it.text));
+        found.map(|entry| &entry.rule)
     }
 }
 
 impl RuleSet for Among<'_> {
-    fn asks(&self, rule: &model::Rule) -> bool {
+    fn asks(&self, rule: &model::Rule) -> [bool; 2] {
         let entry = &self.all[usize::from(rule.id)];
-        entry.is_ignored || (self.wanted)(entry)
+        [entry.is_ignored || (self.wanted)(entry), false]
     }
 
     fn text(&self, rule: &model::Rule) -> &[u8] {
         &self.all[usize::from(rule.id)].text
     }
 
-    fn named(&self, name: &model::Name, visit: Visit<'_>) {
-        self.visit(false, |text| text == name.bytes(), visit);
+    fn has_id(&self, rule: &model::Rule) -> bool {
+        self.text(rule).contains(&ID)
     }
 
-    fn templates(&self, _: &[u8], visit: Visit<'_>) {
-        self.visit(false, |text| text.contains(&ID), visit);
+    fn named(&self, name: &model::Name, visit: impl FnMut(&model::Rule)) {
+        self.those(false, |text| text == name.bytes()).for_each(visit);
     }
 
-    fn patterns(&self, name: &[u8], visit: Visit<'_>) {
-        self.visit(true, |text| pattern::matches(text, name), visit);
+    fn templates(&self, _: &[u8]) -> impl Iterator<Item = &model::Rule> {
+        self.those(false, |text| text.contains(&ID))
+    }
+
+    fn patterns(&self, name: &[u8], visit: impl FnMut(&model::Rule)) {
+        self.those(true, |text| pattern::matches(text, name)).for_each(visit);
     }
 
     fn has_patterns_with_ids(&self) -> bool {
@@ -241,7 +252,7 @@ pub(super) fn find<'a>(all: &'a [Entry], id: &Identity) -> Found<'a> {
     let choose = |some: &[&Entry], wanted: &dyn Fn(&Entry) -> bool| {
         let among = Among { all, some, wanted };
         let chosen = match id.kind {
-            Kind::Kernel => rules::choose_for_kernel(&among, &name, text),
+            Kind::Kernel => rules::choose_for_kernel(&among, &name, text).rules[0],
             _ => rules::choose_for_row(&among, &name),
         };
         Some(&all[chosen.id()?])

@@ -12,7 +12,8 @@ use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::{is_on, name_of};
 use crate::nvtx::rows::{add_row, add_string, skipped, string_row, text_of};
 use crate::state::RECORDER;
-use rangekeeper_core::limits::BATCH_VALUES;
+use rangekeeper_core::bound::{Turns, at_most, here};
+use rangekeeper_core::limits::{BATCH_VALUES, GROUP_COUNTERS};
 use rangekeeper_core::model::{
     DomainId, Health, Kind, Name, RangeId, RowKey, StringId, Value, status,
 };
@@ -38,6 +39,22 @@ pub struct Counter {
 pub struct Batch {
     counter: u64,
     bytes: Counted<u8>,
+}
+
+const FIELDS: u32 = here!();
+const VALUES: u32 = here!();
+
+/// The most fields that a call has values for, and the most values.
+struct Most {
+    fields: Turns<FIELDS>,
+    values: Turns<VALUES>,
+}
+
+impl Most {
+    #[inline(always)]
+    fn allow<const FIELD_COUNT: usize, const VALUE_COUNT: usize>() -> Self {
+        Self { fields: Turns::allow::<FIELD_COUNT>(), values: Turns::allow::<VALUE_COUNT>() }
+    }
 }
 
 /// What a call says of a counter.
@@ -70,7 +87,7 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
         layout.size = number.map_or(UNKNOWN, |number| number.size() as u32);
         layout.add_field(Field::of(number));
     }
-    for (index, field) in layout.fields.all_mut().iter_mut().enumerate() {
+    for (index, field) in at_most!(GROUP_COUNTERS, layout.fields.all_mut().iter_mut().enumerate()) {
         field.semantics = field.semantics.or_scope(layout.scope).or(common);
         if layout.scope == Scope::UNKNOWN {
             field.semantics.scope = Scope::UNKNOWN;
@@ -96,18 +113,24 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
         && RECORDER.health.get(Health::SchemaTableFull) != 0;
     let is_in_doubt = may_lack_names && RECORDER.names.rules.has_value_budgets();
     RECORDER.health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
-    let has_budget = has_budget(&layout, |row| row);
+    let has_budget =
+        at_most!(GROUP_COUNTERS, layout.fields.all()).any(|it| has_budget(it, |row| row));
     Item::Counter(layout).register(Namespace::Counters, domain, counter.id, has_budget)
 }
 
 /// `current` gives the row that a field has now. One whose row is not known yet may have any budget.
-#[inline(never)]
-fn has_budget(layout: &Layout, current: fn(RangeId) -> RangeId) -> bool {
+fn has_budget(field: &Field, current: impl FnOnce(RangeId) -> RangeId) -> bool {
     let rules = &RECORDER.names.rules;
-    layout.fields.all().iter().any(|field| match field.semantics.scope.category() {
+    match field.semantics.scope.category() {
         Some(_) => rules.supervises(current(RangeId(field.id))),
         None => rules.has_value_budgets(),
-    })
+    }
+}
+
+/// Those that a call has values for.
+fn fields_of<'a>(layout: &'a Layout, given: Option<Given<'_>>) -> &'a [Field] {
+    let all = layout.fields.all();
+    if let Some(Given::First(_)) = given { all.get(..1).unwrap_or_default() } else { all }
 }
 
 /// A budget may have come since the counter was registered.
@@ -149,16 +172,14 @@ fn plain_row(layout: &Layout) -> Option<RangeId> {
 
 /// @relation(MEM-10, DATA-20, DET-24, scope=function)
 #[inline(never)]
-fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'_>) {
-    let mut fields = layout.fields.all();
+fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'_>, most: &Most) {
+    let fields = fields_of(layout, Some(given));
     // A sample by value is one without bytes.
     let (bytes, stride) = match given {
         Given::Bytes { bytes, is_batch } => (bytes, stride(layout, bytes.len(), is_batch).max(1)),
         _ => (&[][..], 1),
     };
-    if let Given::First(_) = given {
-        fields = fields.get(..1).unwrap_or_default();
-    }
+
     let samples = bytes.len().div_ceil(stride).max(1);
     let served = samples.min(BATCH_VALUES.checked_div(fields.len()).unwrap_or(0));
     // Whatever is not recorded below is counted as skipped.
@@ -166,14 +187,14 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
     // Where the stride is uncertain, there may be more than the one that is read.
     let given_samples = samples.max(bytes.len().checked_div(layout.size as usize).unwrap_or(0));
     let now = now();
-    for field in fields {
+    for field in most.fields.of(fields) {
         let rows = match field.semantics.scope.category() {
             Some(_) => Some((RangeId(field.id), current(RangeId(field.id)))),
             None => late_row(field, domain, thread).map(|row| (row, row)),
         };
         let Some((row, current)) = rows else { continue };
         let (mut samples, before) = (bytes.chunks(stride), missing);
-        for _ in 0..served {
+        for _ in most.values.of(0..served) {
             let sample = samples.next().unwrap_or_default();
             let scaled = |value| field.semantics.scaled(value, field.number);
             let value = match given {
@@ -202,7 +223,7 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
 ///
 /// @relation(DATA-20, DET-10, scope=function)
 #[inline(never)]
-fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
+fn submit(domain: Handle, id: u64, given: Option<Given<'_>>, most: &Most) {
     let result = with_thread(|thread| {
         let domain = domain.domain();
         match (Item::find(Namespace::Counters, domain, id), given) {
@@ -210,39 +231,52 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>) {
             (Some(Item::Counter(layout)), Some(Given::First(value)))
                 if let Some(row) = plain_row(layout) =>
             {
+                most.fields.take();
+                most.values.take();
                 latest::note(row, value);
                 thread.instant(current(row), value, now());
             }
-            (Some(Item::Counter(layout)), Some(given)) => record(thread, domain, layout, given),
+            (Some(Item::Counter(layout)), Some(given)) => {
+                record(thread, domain, layout, given, most)
+            }
             (Some(_), _) => skipped(1),
             (None, _) => {
                 // It may have found the table full, like a counter without a row.
+                most.fields.take();
                 current(RangeId::OVERFLOW);
                 skipped(1);
             }
         }
     });
     if let Err(refusal) = result {
-        let item = || Item::find(Namespace::Counters, domain.domain(), id);
-        refusal
-            .note(&|| matches!(item(), Some(Item::Counter(layout)) if has_budget(layout, current)));
+        refusal.note(|| {
+            let Some(Item::Counter(layout)) = Item::find(Namespace::Counters, domain.domain(), id)
+            else {
+                return false;
+            };
+            most.fields.of(fields_of(layout, given)).any(|field| has_budget(field, current))
+        });
     }
 }
 
-/// @relation(DATA-20, scope=function)
 pub fn submit_bytes(domain: Handle, id: u64, bytes: Option<&Counted<u8>>, is_batch: bool) {
     let bytes = bytes.and_then(|bytes| bytes.up_to(usize::MAX)).filter(|bytes| !bytes.is_empty());
-    submit(domain, id, bytes.map(|bytes| Given::Bytes { bytes, is_batch }));
+    submit(
+        domain,
+        id,
+        bytes.map(|bytes| Given::Bytes { bytes, is_batch }),
+        &Most::allow::<GROUP_COUNTERS, BATCH_VALUES>(),
+    );
 }
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn sample_integer(domain: Handle, id: u64, value: i64) {
-    submit(domain, id, Some(Given::First(Value::Signed(value))));
+    submit(domain, id, Some(Given::First(Value::Signed(value))), &Most::allow::<1, 1>());
 }
 
 /// @relation(DATA-20, scope=function)
 pub extern "C" fn sample_float(domain: Handle, id: u64, value: f64) {
-    submit(domain, id, Some(Given::First(Value::Float(value))));
+    submit(domain, id, Some(Given::First(Value::Float(value))), &Most::allow::<1, 1>());
 }
 
 /// A sample that is unavailable is counted, and leaves the values as they are.
@@ -254,7 +288,7 @@ pub extern "C" fn sample_no_value(domain: Handle, id: u64, reason: u8) {
         SAMPLE_IS_UNCHANGED => Given::Unchanged,
         _ => Given::Each(Value::None),
     };
-    submit(domain, id, Some(given));
+    submit(domain, id, Some(given), &Most::allow::<GROUP_COUNTERS, GROUP_COUNTERS>());
 }
 
 /// @relation(DATA-20, scope=function)

@@ -3,6 +3,7 @@
 use super::number::Number;
 use core::hash::{Hash, Hasher};
 use core::num::NonZeroU16;
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::limits::GROUP_COUNTERS;
 use rangekeeper_core::model::StringId;
 
@@ -163,12 +164,15 @@ impl Fields {
 // Not derived, because that would be unrolled for every place, at several KiB of code.
 impl PartialEq for Fields {
     fn eq(&self, other: &Self) -> bool {
-        self.all() == other.all()
+        self.count == other.count
+            && at_most!(GROUP_COUNTERS, self.all().iter().zip(other.all()))
+                .all(|(own, its)| own == its)
     }
 }
 
 impl Hash for Fields {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.all().hash(hasher);
+        self.count.hash(hasher);
+        at_most!(GROUP_COUNTERS, self.all()).for_each(|field| field.hash(hasher));
     }
 }

@@ -1,6 +1,7 @@
 //! The numeric types of payloads and counters.
 
 use core::ffi::c_char;
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::model::Value;
 
 /// The low four bits are the size in bytes.
@@ -45,7 +46,7 @@ impl Number {
 
     /// NVTX does not say whether an enum is signed. C's is an `int`, and a narrower one is usually not.
     pub fn of_enum(size: usize) -> Option<Self> {
-        [Self::U8, Self::U16, Self::I32, Self::I64].into_iter().find(|it| it.size() == size)
+        at_most!(4, [Self::U8, Self::U16, Self::I32, Self::I64]).find(|it| it.size() == size)
     }
 
     pub fn size(self) -> usize {

@@ -7,6 +7,7 @@ use crate::foreign::nvtx::{Counted, Payload};
 use crate::nvtx::handle::Handle;
 use crate::nvtx::rows::{add_row, skipped, string_row, unnamed_row};
 use crate::state::RECORDER;
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::limits::EVENT_PAYLOADS;
 use rangekeeper_core::model::{DomainId, Named, RangeId, RowKey, Value};
 use rangekeeper_core::record::Thread;
@@ -67,7 +68,7 @@ impl<'a> Contents<'a> {
         let served = payloads.up_to(EVENT_PAYLOADS).unwrap_or_default();
         let mut missing = payloads.count().saturating_sub(served.len());
         // NVTX says that a payload without a size is ignored.
-        for payload in served.iter().filter(|payload| payload.size != 0) {
+        for payload in at_most!(EVENT_PAYLOADS, served).filter(|payload| payload.size != 0) {
             missing = missing.saturating_add(found.take(payload, domain));
         }
         skipped(missing);

@@ -9,6 +9,7 @@ use crate::foreign::text::Narrow;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::is_on;
 use crate::nvtx::rows::{add_string, copied};
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::limits::SCHEMA_ENTRIES;
 use rangekeeper_core::model::DomainId;
 
@@ -106,8 +107,8 @@ impl Schema {
         let is_packed = self.has(HAS_ALIGNMENT) && self.packing != 0;
         let packing = if is_packed { narrowed(self.packing as u64) } else { UNKNOWN };
         let (is_union, mut end, mut extent) = (self.kind() > DYNAMIC, 0, 0);
-        let mut lengths = [None; SCHEMA_ENTRIES];
-        for (index, entry) in entries.iter().enumerate() {
+        let mut lengths = const { [None; SCHEMA_ENTRIES] };
+        for (index, entry) in at_most!(SCHEMA_ENTRIES, entries.iter().enumerate()) {
             let kind = Type::of(domain, entry.kind);
             let footprint = entry.footprint(kind);
             let alignment = if footprint.alignment == UNKNOWN {

@@ -5,8 +5,10 @@ use super::registry::{Item, Namespace};
 use crate::foreign::text::Narrow;
 use crate::nvtx::handle::Handle;
 use crate::nvtx::naming::is_on;
-use crate::nvtx::rows::{add_string, copied, text_of};
+use crate::nvtx::rows::{copied, text_of};
 use crate::state::RECORDER;
+use rangekeeper_core::bound::at_most;
+use rangekeeper_core::limits::NAME_BYTES;
 use rangekeeper_core::model::{DomainId, Health, Name, StringId};
 
 const NONE: u64 = 0;
@@ -55,12 +57,17 @@ impl Scope {
 
     #[inline(never)]
     fn named(first: &[u8], rest: &[u8]) -> Self {
-        let name = if rest.is_empty() { Name::new(first) } else { Name::joined(first, b'/', rest) };
-        Self(add_string(&name).0)
+        let name =
+            if rest.is_empty() { Name::whole(first) } else { Name::joined(first, b'/', rest) };
+        Self::of_name(&name)
     }
 
     pub fn of_thread(id: u32) -> Self {
-        Self(add_string(&Name::numbered(b"thread ", id)).0)
+        Self::of_name(&Name::numbered(b"thread ", id))
+    }
+
+    fn of_name(name: &Name) -> Self {
+        Self(RECORDER.names.add_scope_string(name, &RECORDER.health).0)
     }
 
     pub fn or(self, other: Self) -> Self {
@@ -78,10 +85,8 @@ pub extern "C" fn register(domain: Handle, attributes: Option<&Attributes>) -> u
     let Some(attributes) = attributes.filter(|_| is_on()) else { return NONE };
     let (domain, own) = (domain.domain(), copied(attributes.path));
     RECORDER.health.add(Health::NamesCut, own.is_cut().into());
-    let mut path = own.bytes();
-    while let [b'/', rest @ ..] = path {
-        path = rest;
-    }
+    let slashes = at_most!(NAME_BYTES, own.bytes()).take_while(|it| **it == b'/').count();
+    let path = own.bytes().get(slashes..).unwrap_or_default();
     let parent =
         Scope::of(domain, if attributes.parent == ROOT { NONE } else { attributes.parent });
     let scope = match parent {

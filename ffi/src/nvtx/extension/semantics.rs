@@ -6,6 +6,7 @@ use super::registry::Item;
 use crate::foreign::nvtx::{Link, Links, OfCounter};
 use crate::state::RECORDER;
 use core::num::NonZeroU16;
+use rangekeeper_core::bound::at_most;
 use rangekeeper_core::model::{DomainId, Health, Value};
 
 /// Links of one list that are looked at. NVTX has four kinds.
@@ -18,7 +19,7 @@ impl Semantics {
     #[inline(never)]
     pub fn read(links: &Links, domain: DomainId) -> Self {
         let (mut scope, mut counter) = (0, None);
-        for (index, link) in links.each().enumerate().take(LINKS + 1) {
+        for (index, link) in at_most!(LINKS + 1, links.each().enumerate().take(LINKS + 1)) {
             match link {
                 _ if index == LINKS => RECORDER.health.count(Health::BadArguments),
                 Link::Scope(id) => scope = id,
