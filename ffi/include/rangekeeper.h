@@ -88,7 +88,7 @@ int rangekeeper_use_clock(const rangekeeper_clock *clock);
 
 /**
  * Pairs the log's times with a time base of the application's, such as PTP or simulation time, instead
- * of the wall clock. `read` returns nanoseconds. It may step: no duration or budget depends on it. Null
+ * of the wall clock. `read` returns nanoseconds. It may step: only a max_age on it depends on it. Null
  * goes back to the wall clock.
  *
  * Each poll and flush calls it. Results are those of rangekeeper_set_handlers.

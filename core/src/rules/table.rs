@@ -169,6 +169,11 @@ impl Rules {
         self.of_row(row).has_budget()
     }
 
+    /// Whether an instance that moves to another row is still judged by the budget under which it began, if any.
+    pub fn keeps_budget(&self, from: RangeId, to: RangeId) -> bool {
+        !self.supervises(from) || self.of_row(from) == self.of_row(to)
+    }
+
     /// The row that stands for no row is left out, too.
     pub(crate) fn leaves_out(&self, row: RangeId) -> bool {
         row == RangeId::NONE || (HAS_RULES && self.of_row(row) == Ruling::IGNORED)

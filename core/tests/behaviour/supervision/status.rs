@@ -83,7 +83,7 @@ fn time_with_recording_off_makes_no_period_late() {
     }
 }
 
-/// @relation(FM-14, scope=function)
+/// @relation(DET-5, scope=function)
 #[test]
 fn a_clock_that_steps_back_raises_nothing_and_supervision_goes_on() {
     let mut rig = Rig::with(&[rule("cycle", every(10))]);

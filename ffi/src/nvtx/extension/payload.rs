@@ -24,9 +24,9 @@ pub struct Contents<'a> {
     pub value: Value,
 }
 
-/// What the call that ends a range of this row changes in its name and its value.
+/// What the call that ends a range of this row changes in its name and its value. No range escapes its budget so.
 ///
-/// @relation(DATA-12, scope=function)
+/// @relation(DATA-12, DET-1, scope=function)
 #[inline(never)]
 pub fn amendment(
     payloads: &Counted<Payload>,
@@ -46,6 +46,7 @@ pub fn amendment(
         }
         category.map(|_| add_row(key, &name.to_name()))
     });
+    let named = named.filter(|it| RECORDER.names.rules.keeps_budget(row, it.row));
     // A range of the overflow row has lost its kind and category, and stays there.
     skipped(usize::from(contents.has_message() && named.is_none()));
     (named, contents.value)
