@@ -15,7 +15,7 @@ const CONFIGURATION: &str = "
     clock = 'monotonic'
     unit = 'ns'";
 
-/// @relation(DATA-35, DET-27, scope=function)
+/// @relation(DATA-35, scope=function)
 #[test]
 fn the_latency_of_a_growing_queue_is_the_programs_own_and_its_data_is_stale() {
     let outcome = scenario("chain.c", "stack").configured(CONFIGURATION).succeed();

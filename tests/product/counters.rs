@@ -1,6 +1,6 @@
 //! The counters extension. Values are compared as last, minimum, maximum and mean.
 
-use rangekeeper_tests::{Report, on_both_routes};
+use rangekeeper_tests::{Report, on_both_libraries, on_both_routes};
 
 use crate::lettered;
 
@@ -74,7 +74,7 @@ fn a_batchs_values_past_the_256th_are_left_out_and_counted() {
 /// @relation(MEM-10, scope=function)
 #[test]
 fn values_that_are_not_finite_too_short_or_of_no_counter_are_counted() {
-    on_both_routes(PROGRAM, "unusable_values", |report| {
+    on_both_libraries(PROGRAM, "unusable_values", |report| {
         // The two that are not finite count as samples without a value.
         report.assert_counters(&[(":volts", 3)]);
         assert_eq!(report.counter(":volts").values(), [3.0; 4]);

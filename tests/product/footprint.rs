@@ -1,4 +1,4 @@
-//! The sizes that the documentation promises.
+//! What the libraries add to a program: their sizes, and their symbols.
 
 use std::fs;
 use std::path::Path;
@@ -69,4 +69,24 @@ fn the_strict_library_refers_to_no_thread_environment_file_socket_or_heap() {
                      dlopen malloc calloc realloc mmap mmap64 abort";
     let found: Vec<_> = forbidden.split(' ').filter(|name| imports.contains(name)).collect();
     assert_eq!(found, [""; 0]);
+}
+
+/// @relation(MEM-11, scope=function)
+#[test]
+fn the_libraries_displace_no_symbol_of_another() {
+    let exported = |library| {
+        let flags = ["-shared", "-fPIC"];
+        let output = empty(library).args(flags).output();
+        must(xtask::run(target().tool("nm").args(["--dynamic", "--defined-only"]).arg(output)))
+    };
+    let baseline = exported(Library::None);
+    let ours = ["nvtx", "rangekeeper_", "InitializeInjectionNvtx"];
+    for library in [Library::SelfStarting, Library::Strict] {
+        let symbols = exported(library);
+        assert!(symbols.contains("nvtxRangePushA"), "{symbols}");
+        let names = symbols.lines().filter_map(|line| line.split_whitespace().last());
+        let added = names.filter(|name| !baseline.split_whitespace().any(|word| word == *name));
+        let foreign = added.filter(|name| !ours.iter().any(|prefix| name.starts_with(prefix)));
+        assert_eq!(Vec::from_iter(foreign), [""; 0], "{library:?}");
+    }
 }

@@ -25,7 +25,6 @@ fn a_signal_that_the_program_waits_for_reaches_it() {
     scenario(PROGRAM, "waits_for_signal").succeed().report().assert_ranges(&[(":work", 1)]);
 }
 
-/// @relation(FLOW-3, scope=function)
 #[test]
 fn no_call_changes_errno() {
     for route in Route::BOTH {

@@ -110,7 +110,7 @@ fn every_output_has_the_folded_rows_and_no_other() {
     );
 }
 
-/// @relation(MEM-4, scope=function)
+/// @relation(DATA-14, scope=function)
 #[test]
 fn a_hundred_families_of_ids_leave_space_for_a_thousand_layers_that_return_much_later() {
     let family = |index: u64| format!("q{}", crate::lettered(index as usize));
@@ -218,7 +218,7 @@ fn a_span_of_time_in_which_each_thing_ran_once_does_not_fold_them() {
     assert_eq!(late.matches(",layer ").count(), 50, "{late}");
 }
 
-/// @relation(DET-19, DATA-30, scope=function)
+/// @relation(DATA-30, scope=function)
 #[test]
 fn a_hash_in_a_configuration_gives_one_supervised_row_and_incidents_and_open_ranges_have_the_id() {
     let toml = "range = [{name = 'capture frame #', max = '20 ms'}, {name = 'decode #'}]";

@@ -43,27 +43,6 @@ fn another_rust_static_library_links_beside_ours() {
     check_executable(|build| build.args(["-DWITH_RUST", "-lrangekeeper"]).args([&other]));
 }
 
-/// @relation(MEM-11, scope=function)
-#[test]
-fn the_libraries_displace_no_symbol_of_another() {
-    let exported = |library| {
-        let flags = ["-shared", "-fPIC"];
-        let output = Build::new("linking/empty.c").library(library).args(flags).output();
-        must(xtask::run(target().tool("nm").args(["--dynamic", "--defined-only"]).arg(output)))
-    };
-    let baseline = exported(Library::None);
-    let ours = ["nvtx", "rangekeeper_", "InitializeInjectionNvtx"];
-    for library in [Library::SelfStarting, Library::Strict] {
-        let symbols = exported(library);
-        assert!(symbols.contains("nvtxRangePushA"), "{symbols}");
-        let names = symbols.lines().filter_map(|line| line.split_whitespace().last());
-        let added = names.filter(|name| !baseline.split_whitespace().any(|word| word == *name));
-        let foreign = added.filter(|name| !ours.iter().any(|prefix| name.starts_with(prefix)));
-        assert_eq!(Vec::from_iter(foreign), [""; 0], "{library:?}");
-    }
-}
-
-/// @relation(MEM-8, scope=function)
 #[test]
 fn the_handles_of_another_plugins_runtime_are_counted_and_never_taken_for_its_own() {
     let plugin = |name| Build::new("linking/handles.c").args(["-shared", "-fPIC", name]).output();

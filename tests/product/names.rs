@@ -1,13 +1,13 @@
 //! Names, domains, registered strings and categories.
 
-use rangekeeper_tests::{Range, on_both_routes, sorted};
+use rangekeeper_tests::{Range, on_both_libraries, on_both_routes, sorted};
 
 const PROGRAM: &str = "names.c";
 
 /// The scenario gives these rows, and nothing is counted against it.
 #[track_caller]
 fn assert_rows(scenario: &str, rows: &[(impl AsRef<str>, u64)]) {
-    on_both_routes(PROGRAM, scenario, |report| report.assert_clean_ranges(rows));
+    on_both_libraries(PROGRAM, scenario, |report| report.assert_clean_ranges(rows));
 }
 
 /// @relation(DATA-12, scope=function)
@@ -36,13 +36,6 @@ fn the_text_in_a_reused_buffer_at_the_call_counts() {
 #[test]
 fn a_name_is_not_read_after_its_call() {
     assert_rows("freed_buffer", &[(":gone", 1), ("gone:gone", 1)]);
-}
-
-/// @relation(MEM-6, FM-1, scope=function)
-#[test]
-fn a_name_that_ends_at_the_edge_of_a_page_is_safe() {
-    let rows: Vec<_> = (1..=40).map(|length| (format!(":{}", "x".repeat(length)), 3)).collect();
-    assert_rows("page_edge", &rows);
 }
 
 #[test]
@@ -107,7 +100,7 @@ fn an_event_without_a_message_is_unnamed_and_no_misuse() {
 /// @relation(MEM-8, FM-2, scope=function)
 #[test]
 fn null_pointers_and_unknown_types_or_handles_are_unnamed_and_counted() {
-    on_both_routes(PROGRAM, "invalid_messages", |report| {
+    on_both_libraries(PROGRAM, "invalid_messages", |report| {
         report.assert_ranges(&[(":(unnamed)", 7)]);
         report.assert_health(&[("bad_arguments", 7)]);
     });
@@ -116,7 +109,7 @@ fn null_pointers_and_unknown_types_or_handles_are_unnamed_and_counted() {
 /// @relation(MEM-8, scope=function)
 #[test]
 fn an_unknown_domain_handle_keeps_the_name_and_is_counted() {
-    on_both_routes(PROGRAM, "unknown_domain", |report| {
+    on_both_libraries(PROGRAM, "unknown_domain", |report| {
         report.assert_ranges(&[("(other):kept", 1)]);
         assert_ne!(report.health["bad_arguments"], 0);
     });

@@ -1,6 +1,6 @@
 //! Marks, numeric payloads, and the payload extension.
 
-use rangekeeper_tests::on_both_routes;
+use rangekeeper_tests::{on_both_libraries, on_both_routes};
 use serde_json::json;
 
 const PROGRAM: &str = "payloads.c";
@@ -26,7 +26,7 @@ fn a_marks_payloads_have_a_last_minimum_maximum_and_mean() {
 /// @relation(DATA-12, scope=function)
 #[test]
 fn a_message_or_a_value_at_the_pop_or_the_end_overrides_that_of_the_beginning() {
-    on_both_routes(PROGRAM, "said_at_the_end", |report| {
+    on_both_libraries(PROGRAM, "said_at_the_end", |report| {
         report.assert_ranges(&[(":popped", 1), (":ended", 1), (":kept", 2), (":outer", 1)]);
         assert_eq!(report.range(":ended").kind, "start_end");
         assert_eq!(report.range(":popped").worst().parent.as_deref(), Some("outer"));
@@ -93,7 +93,7 @@ fn an_extended_payload_in_the_attributes_is_not_taken_for_a_number() {
 /// @relation(MEM-10, FM-2, scope=function)
 #[test]
 fn short_null_and_unknown_payloads_keep_the_stack_balanced() {
-    on_both_routes(PROGRAM, "unusable_payloads", |report| {
+    on_both_libraries(PROGRAM, "unusable_payloads", |report| {
         assert_eq!(report.count(":schema") + report.count(":(unnamed)"), 4, "{report:#?}");
         assert_ne!(report.health["bad_arguments"], 0);
     });
@@ -119,7 +119,7 @@ fn an_event_keeps_one_number_and_counts_the_others() {
 /// @relation(MEM-10, scope=function)
 #[test]
 fn a_payload_that_cannot_be_read_is_counted() {
-    on_both_routes(PROGRAM, "unreadable_values", |report| {
+    on_both_libraries(PROGRAM, "unreadable_values", |report| {
         report.assert_marks(&[(":types", 1), (":short", 1), (":absent", 1)]);
         assert!(report.marks.iter().all(|mark| mark.last.is_none()));
         report.assert_health(&[("values_skipped", 6)]);

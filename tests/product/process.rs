@@ -64,7 +64,6 @@ fn a_child_that_only_execs_or_exits_writes_nothing() {
     }
 }
 
-/// @relation(FLOW-7, FM-10, scope=function)
 #[test]
 fn forking_while_another_thread_records_neither_hangs_nor_miscounts() {
     for launch in on_each_route("fork_while_recording") {

@@ -1,6 +1,6 @@
 //! Where a schema's entries lie. A group has a 1 before the member under test, and a 2 after it.
 
-use rangekeeper_tests::{Report, on_both_routes};
+use rangekeeper_tests::{Report, on_both_libraries, on_both_routes};
 
 const PROGRAM: &str = "schemas.c";
 
@@ -43,7 +43,7 @@ fn a_member_that_is_no_value_is_stepped_over_and_counted_unless_it_is_a_time() {
 /// @relation(MEM-10, scope=function)
 #[test]
 fn nothing_is_read_after_a_member_of_unknown_size() {
-    on_both_routes(PROGRAM, "members_of_unknown_size", |report| {
+    on_both_libraries(PROGRAM, "members_of_unknown_size", |report| {
         report.assert_counters(&[(":offset.before", 1), (":list.before", 1)]);
         report.assert_health(&[("values_skipped", 4)]);
     });
@@ -120,7 +120,7 @@ fn a_union_is_not_read_as_a_struct() {
 /// @relation(MEM-10, scope=function)
 #[test]
 fn a_message_that_is_not_served_is_counted_and_leaves_the_schemas_name() {
-    on_both_routes(PROGRAM, "messages_that_are_not_served", |report| {
+    on_both_libraries(PROGRAM, "messages_that_are_not_served", |report| {
         report.assert_ranges(&[(":schema", 10)]);
         report.assert_health(&[("values_skipped", 10)]);
     });

@@ -1,13 +1,13 @@
 //! Push/pop ranges.
 
-use rangekeeper_tests::on_both_routes;
+use rangekeeper_tests::{on_both_libraries, on_both_routes};
 
 const PROGRAM: &str = "stack.c";
 
 /// @relation(FLOW-12, scope=function)
 #[test]
 fn push_and_pop_return_the_zero_based_level() {
-    on_both_routes(PROGRAM, "levels", |report| report.assert_clean_ranges(&[(":nested", 3)]));
+    on_both_libraries(PROGRAM, "levels", |report| report.assert_clean_ranges(&[(":nested", 3)]));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn the_null_domain_is_the_default_one() {
 /// @relation(DATA-15, FM-13, scope=function)
 #[test]
 fn a_pop_on_an_empty_stack_is_counted_and_closes_nothing() {
-    on_both_routes(PROGRAM, "unmatched_pops", |report| {
+    on_both_libraries(PROGRAM, "unmatched_pops", |report| {
         assert_eq!(report.range(":open").exact(), [1, 210, 210, 210]);
         report.assert_health(&[("unmatched_pops", 3)]);
     });
@@ -75,7 +75,6 @@ fn balanced_ranges_are_measured_beside_a_push_leaked_every_cycle() {
     });
 }
 
-/// @relation(FM-13, scope=function)
 #[test]
 fn after_an_inner_leak_a_pop_closes_the_newest_push() {
     on_both_routes(PROGRAM, "inner_leak", |report| {
@@ -95,7 +94,7 @@ fn a_leak_in_one_domain_evicts_nothing_from_another() {
 /// @relation(FLOW-12, scope=function)
 #[test]
 fn recursion_past_the_stack_keeps_its_levels_and_its_innermost_ranges() {
-    on_both_routes(PROGRAM, "deep_recursion", |report| {
+    on_both_libraries(PROGRAM, "deep_recursion", |report| {
         assert_eq!(report.range(":recurse").exact(), [64, (1..=64).sum(), 1, 64]);
         assert_eq!(report.count(":afterwards"), 1);
         report.assert_health(&[("pushes_evicted", 36)]);

@@ -1,6 +1,6 @@
 //! Start/end ranges.
 
-use rangekeeper_tests::{LOG, on_both_routes, parsed, scenario, sorted};
+use rangekeeper_tests::{LOG, on_both_libraries, on_both_routes, parsed, scenario, sorted};
 use serde_json::{Value, json};
 
 const PROGRAM: &str = "starts.c";
@@ -8,7 +8,7 @@ const PROGRAM: &str = "starts.c";
 /// @relation(DATA-16, scope=function)
 #[test]
 fn every_form_of_start_shares_a_row_that_pushes_do_not() {
-    on_both_routes(PROGRAM, "every_form", |report| {
+    on_both_libraries(PROGRAM, "every_form", |report| {
         let rows = sorted(report.ranges.iter().map(|row| (&*row.kind, &*row.name, row.count)));
         assert_eq!(rows, [("push_pop", "work", 1), ("start_end", "work", 4)]);
         report.assert_clean();
@@ -18,7 +18,7 @@ fn every_form_of_start_shares_a_row_that_pushes_do_not() {
 /// @relation(DATA-16, scope=function)
 #[test]
 fn an_end_on_any_thread_in_any_order_and_domain_counts_under_the_start() {
-    on_both_routes(PROGRAM, "across_threads", |report| {
+    on_both_libraries(PROGRAM, "across_threads", |report| {
         report.assert_ranges(&[("camera:first", 1), ("camera:second", 1), (":third", 1)]);
         let totals = ["camera:first", "camera:second", ":third"].map(|l| report.range(l).total_ns);
         assert_eq!(totals, [210, 10, 3210]);
@@ -29,7 +29,7 @@ fn an_end_on_any_thread_in_any_order_and_domain_counts_under_the_start() {
 /// @relation(DATA-15, scope=function)
 #[test]
 fn an_end_of_zero_of_an_invented_id_or_twice_is_counted_and_closes_nothing() {
-    on_both_routes(PROGRAM, "zero_invented_and_repeated_ids", |report| {
+    on_both_libraries(PROGRAM, "zero_invented_and_repeated_ids", |report| {
         report.assert_ranges(&[(":open", 1), (":once", 1)]);
         assert_eq!(report.range(":open").total_ns, 500);
         report.assert_health(&[("unmatched_ends", 4)]);
@@ -39,7 +39,7 @@ fn an_end_of_zero_of_an_invented_id_or_twice_is_counted_and_closes_nothing() {
 /// @relation(DATA-15, FM-13, scope=function)
 #[test]
 fn a_stale_id_never_closes_a_later_range() {
-    on_both_routes(PROGRAM, "stale_id", |report| {
+    on_both_libraries(PROGRAM, "stale_id", |report| {
         assert_eq!(report.range(":live").exact(), [20_000, 100_000, 5, 5]);
         report.assert_health(&[("unmatched_ends", 20_000)]);
     });
@@ -74,7 +74,7 @@ fn as_many_ranges_as_the_limit_says_can_be_open() {
 /// @relation(DATA-16, scope=function)
 #[test]
 fn threads_that_end_the_same_range_make_one_sample() {
-    on_both_routes(PROGRAM, "racing_ends", |report| {
+    on_both_libraries(PROGRAM, "racing_ends", |report| {
         report.assert_ranges(&[(":contested", 1000)]);
         report.assert_health(&[("unmatched_ends", 3000)]);
     });
@@ -104,7 +104,6 @@ fn ranges_that_nest_have_self_time_parents_and_places_in_an_incident_and_among_t
     assert_eq!(depths(&parsed("report")["open"]), json!([["entity", 0], ["codelet", 1]]));
 }
 
-/// @relation(DATA-10, scope=function)
 #[test]
 fn a_range_that_is_handed_to_another_thread_never_ends_before_it_began() {
     let report = scenario(PROGRAM, "handed_over").succeed().report();

@@ -46,7 +46,6 @@ fn each_poll_and_the_status_call_give_the_reason_for_degraded_supervision() {
     }
 }
 
-/// @relation(DET-8, scope=function)
 #[test]
 fn a_library_that_was_not_started_never_says_that_it_supervises() {
     let outcome = self_starting("not_started").without_env("RANGEKEEPER_OUT").succeed();

@@ -32,7 +32,6 @@ fn facts_about_the_executable_may_be_missing() {
     }
 }
 
-/// @relation(TIME-9, scope=function)
 #[test]
 fn calls_during_the_first_one_are_refused_and_later_ones_are_served() {
     let report = run("calls_while_preparing").report();

@@ -1,6 +1,8 @@
 //! Threads that come and go, and calls that interrupt each other.
 
-use rangekeeper_tests::{Build, Route, on_both_routes, scenario};
+use rangekeeper_tests::{
+    Build, Route, for_both_libraries, on_both_libraries, on_both_routes, scenario,
+};
 
 use crate::{LANES, lettered};
 
@@ -26,7 +28,7 @@ fn thousands_of_short_lived_threads_are_exact() {
     });
 }
 
-/// @relation(DATA-19, FM-19, scope=function)
+/// @relation(DATA-19, scope=function)
 #[test]
 fn calls_of_threads_without_a_lane_are_counted() {
     on_both_routes(PROGRAM, "more_threads_than_lanes", |report| {
@@ -47,7 +49,7 @@ fn attaching_says_when_every_lane_is_taken() {
 fn threads_that_race_to_add_a_name_share_its_row() {
     let rows: Vec<_> =
         (0..200).map(|row| (format!("{}:{}", lettered(row % 20), lettered(row)), 8)).collect();
-    on_both_routes(PROGRAM, "racing_names", |report| report.assert_clean_ranges(&rows));
+    on_both_libraries(PROGRAM, "racing_names", |report| report.assert_clean_ranges(&rows));
 }
 
 /// @relation(DATA-5, scope=function)
@@ -92,7 +94,7 @@ fn calls_from_thread_local_destructors_are_recorded_and_leak_no_lane() {
 /// @relation(FLOW-6, scope=function)
 #[test]
 fn a_signal_handlers_calls_inside_another_call_are_recorded_or_counted() {
-    on_both_routes(PROGRAM, "signal_inside_every_call", |report| {
+    on_both_libraries(PROGRAM, "signal_inside_every_call", |report| {
         assert_eq!(report.range(":interrupted").exact(), [100, 3000, 30, 30]);
         report.assert_health(&[("reentrant_calls", 2 * (200 - report.count(":handler")))]);
     });
@@ -101,8 +103,8 @@ fn a_signal_handlers_calls_inside_another_call_are_recorded_or_counted() {
 /// @relation(FLOW-6, FM-9, scope=function)
 #[test]
 fn signals_at_arbitrary_moments_corrupt_nothing() {
-    for route in Route::BOTH {
-        let outcome = Build::new(PROGRAM).route(route).launch().arg("signal_storm").succeed();
+    for launch in for_both_libraries(PROGRAM, "signal_storm") {
+        let outcome = launch.succeed();
         let (report, ranges) = (outcome.report(), outcome.printed("ranges"));
         assert_eq!(report.range(":interrupted").exact(), [ranges, 30 * ranges, 30, 30]);
         let unrecorded = outcome.printed("signals") - report.count(":handler");

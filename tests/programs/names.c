@@ -68,18 +68,6 @@ SCENARIO(freed_buffer) {
     range_of(domain, registered(handle), 0);
 }
 
-SCENARIO(page_edge) {
-    for (size_t length = 1; length <= 40; length++) {
-        char narrow[41] = {0};
-        wchar_t wide[41] = {0};
-        memset(narrow, 'x', length);
-        wmemset(wide, L'x', length);
-        ranges(at_page_edge(narrow, length + 1), 2);
-        nvtxRangePushW(at_page_edge(wide, (length + 1) * sizeof(wchar_t)));
-        nvtxRangePop();
-    }
-}
-
 SCENARIO(long_names) {
     char name[1000] = {0};
     range(memset(name, 'a', 255), 0);

@@ -50,6 +50,20 @@ pub fn on_both_routes(source: &str, name: &str, check: impl Fn(&Report)) {
     }
 }
 
+/// Prepares one scenario for each library. The strict one collects its whole run when the program exits.
+pub fn for_both_libraries(source: &str, name: &str) -> [Launch; 2] {
+    let strict = Build::new(source).library(Library::Strict).route(Route::RealSymbols);
+    let strict = strict.args([xtask::root().join("tests/programs/strict_at_exit.c")]);
+    [strict.launch().arg(name), scenario(source, name)]
+}
+
+/// Like [`on_both_routes`], with the strict library behind the real symbols. A safety requirement needs that.
+pub fn on_both_libraries(source: &str, name: &str, check: impl Fn(&Report)) {
+    for launch in for_both_libraries(source, name) {
+        check(&launch.succeed().report());
+    }
+}
+
 pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items = Vec::from_iter(items);
     items.sort();

@@ -116,7 +116,6 @@ fn any_steps_lose_no_pair_and_give_none_twice() {
     assert!(was_emptied.get());
 }
 
-/// @relation(DET-20, scope=function)
 #[test]
 fn work_without_a_budget_leaves_an_eighth_of_the_pairs_to_work_with_one() {
     let pool = Box::new(Pool::new());

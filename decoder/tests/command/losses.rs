@@ -21,7 +21,7 @@ fn repeated_and_reordered_frames_count_once() {
     assert_eq!(json(&shuffled.concat(), &[]), json(&frames.concat(), &[]));
 }
 
-/// @relation(FM-16, scope=function)
+/// @relation(DATA-22, FM-16, scope=function)
 #[test]
 fn two_boots_with_one_run_id_are_noticed() {
     let log = [logs::single(1, "plan", 5), logs::single(1, "plan", 6)].concat();

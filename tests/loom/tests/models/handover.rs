@@ -54,7 +54,7 @@ fn a_bank_that_is_emptied_in_parts_loses_and_repeats_nothing() {
     all_are_taken_once(2, [3, 4], 1);
 }
 
-/// @relation(DATA-2, FM-5, scope=function)
+/// @relation(TIME-3, DATA-2, FM-5, scope=function)
 #[test]
 fn a_writer_stopped_inside_an_update_holds_its_bank_up_until_it_goes_on() {
     model(None, || {
