@@ -74,11 +74,19 @@ fn a_clock_that_freezes_degrades_unless_it_is_that_of_a_simulation() {
 /// @relation(DET-23, DATA-7, scope=function)
 #[test]
 fn a_simulated_suspend_is_named_as_a_step_and_spoils_no_later_duration() {
-    let outcome = strict("the_system_suspends").succeed();
-    let report = outcome.report();
-    report.assert_health(&[("clock_steps", 1)]);
-    let (after, most) = (report.range(":after").total_ns, outcome.printed("after"));
-    assert!((19_000_000..most + most / 20).contains(&after), "{after} of {most}");
+    for after_ms in ["50", "1100"] {
+        let outcome = strict("the_system_suspends").arg(after_ms).succeed();
+        let report = outcome.report();
+        report.assert_health(&[("clock_steps", 1)]);
+        let (after, most) = (report.range(":after").total_ns, outcome.printed("after"));
+        assert!((19_000_000..most + most / 20).contains(&after), "{after} of {most}");
+    }
+}
+
+/// @relation(DET-23, FM-15, scope=function)
+#[test]
+fn a_clock_that_never_starts_degrades_once_there_is_a_budget() {
+    strict("the_clock_never_starts").succeed();
 }
 
 #[test]

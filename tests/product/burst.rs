@@ -45,3 +45,10 @@ fn a_burst_is_exact_when_the_collector_is_stopped_until_the_end() {
     let report = assert_exact(&strict(), "stopped");
     assert!(report.health["samples_tallied"] >= RANGES - 4 * 4095, "{:?}", report.health);
 }
+
+/// @relation(DET-14, DET-20, scope=function)
+#[test]
+fn no_number_of_changes_brings_back_a_cached_row_without_its_budget() {
+    let outcome = strict().launch().arg("changes_until_the_number_comes_round").succeed();
+    assert_eq!(outcome.report().range(":plan").misses, Some(1));
+}

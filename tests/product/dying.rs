@@ -167,6 +167,24 @@ fn a_signal_that_interrupts_a_poll_a_drain_or_a_pop_loses_nothing() {
     }
 }
 
+/// @relation(DATA-32, scope=function)
+#[test]
+fn a_crash_inside_a_poll_ends_the_run_and_is_passed_on() {
+    let outcome = strict("interrupted").args(["poll", "crash"]).run();
+    assert_eq!(outcome.status.signal(), Some(SIGABRT), "{outcome:#?}");
+    assert_eq!(outcome.report().run().end.as_deref(), Some("signal"));
+}
+
+/// @relation(DATA-32, scope=function)
+#[test]
+fn a_signal_is_passed_on_also_without_a_run_or_without_a_timer() {
+    let running =
+        ["poll", "pop"].map(|call| strict("interrupted").args([call, "no timer"]).spawn());
+    for outcome in running.map(|it| it.wait()).into_iter().chain([strict("nothing_to_end").run()]) {
+        assert_eq!(outcome.status.signal(), Some(SIGTERM), "{outcome:#?}");
+    }
+}
+
 #[test]
 fn the_hosts_own_handlers_and_ignored_signals_stay_its_own() {
     let report = caught(dying("own_handlers")).succeed().report();

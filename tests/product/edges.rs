@@ -61,7 +61,7 @@ fn one_tick_past_a_limit_is_a_miss_in_every_form_of_call_and_at_any_rate_of_the_
     }
 }
 
-/// @relation(DET-1, DET-20, FM-12, scope=function)
+/// @relation(DET-1, scope=function)
 #[test]
 fn no_short_way_passes_an_overrun_by_whether_its_queue_is_full_or_not() {
     scenario("overruns_on_the_cycle_counter").succeed();
@@ -71,8 +71,8 @@ fn no_short_way_passes_an_overrun_by_whether_its_queue_is_full_or_not() {
 #[test]
 fn a_range_does_not_escape_its_budget_by_taking_another_name_at_its_end() {
     let report = scenario("another_name_at_the_end").succeed().report();
-    assert_eq!(report.count(":plan"), 3);
-    report.assert_health(&[("values_skipped", 2), ("incidents_not_kept", 1)]);
+    report.assert_ranges(&[(":plan", 2), (":plan", 1), (":plan [late]", 1)]);
+    report.assert_health(&[("values_skipped", 2), ("incidents_not_kept", 2)]);
 }
 
 /// @relation(DATA-9, FM-14, scope=function)
@@ -127,4 +127,31 @@ fn names_with_ids_have_one_period_from_their_first_instance() {
 #[test]
 fn data_is_stale_from_one_nanosecond_past_its_age_and_degrades_without_a_timestamp() {
     scenario("ages").configured(CONFIGURATION).succeed();
+}
+
+/// A name in a payload is not looked at, and so may have any budget.
+///
+/// @relation(DET-10, DET-20, FM-9, scope=function)
+#[test]
+fn a_lost_call_of_any_form_degrades_the_status_if_it_may_have_a_budget() {
+    let expected = ["01", "01", "01", "01", "11", "11", "00"];
+    assert_eq!(scenario("lost_calls").succeed().stdout, expected.concat());
+}
+
+/// @relation(DET-21, scope=function)
+#[test]
+fn a_names_state_is_that_of_its_domain_or_else_the_worst() {
+    scenario("one_name_in_two_domains").succeed();
+}
+
+/// @relation(DATA-8, scope=function)
+#[test]
+fn a_second_choice_of_clock_changes_neither_the_clock_nor_its_rate() {
+    scenario("a_second_clock").succeed();
+}
+
+/// @relation(DET-10, scope=function)
+#[test]
+fn a_counter_whose_fields_have_lost_their_names_degrades_the_status() {
+    scenario("a_group_whose_schema_was_lost").succeed();
 }

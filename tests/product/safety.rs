@@ -82,10 +82,10 @@ fn a_thread_that_is_stopped_inside_a_tally_holds_up_no_supervision_and_loses_not
 
 #[test]
 fn a_run_that_ends_while_a_thread_is_stopped_inside_a_tally_says_so() {
-    // Some of these instructions of the pop are inside the tally, and the first is not.
+    // Some of these instructions of the pop are inside the tally, and the first is not. Instrumented code has many more.
     let unread = |step: usize| {
         let launch = strict_scenario("safety.c", "collects_inside_a_tally").arg(step.to_string());
         launch.succeed().report().health["tallies_unread"]
     };
-    assert!(unread(1) == 0 && (20..300).step_by(20).any(|step| unread(step) == 1));
+    assert!(unread(1) == 0 && (20..2000).step_by(20).any(|step| unread(step) == 1));
 }

@@ -32,11 +32,18 @@ fn facts_about_the_executable_may_be_missing() {
     }
 }
 
+/// @relation(FLOW-6, scope=function)
 #[test]
 fn calls_during_the_first_one_are_refused_and_later_ones_are_served() {
     let report = run("calls_while_preparing").report();
     report.assert_ranges(&[(":work", 1)]);
     report.assert_health(&[("reentrant_calls", 1)]);
+}
+
+/// @relation(DET-13, scope=function)
+#[test]
+fn a_budget_that_is_refused_during_the_first_call_degrades_the_status() {
+    run("a_budget_while_preparing");
 }
 
 #[test]

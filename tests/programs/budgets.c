@@ -163,6 +163,17 @@ static void set_poll_gap(uint64_t nanos) {
     CHECK_EQ(rangekeeper_set_timeouts(&timeouts), RANGEKEEPER_OK);
 }
 
+/* A clock may stand at 0, and nothing is asked of it before there is a budget. */
+SCENARIO(the_clock_never_starts) {
+    now = 0;
+    begin_with(RANGEKEEPER_CLOCK_APPLICATION, read_now);
+    set_poll_gap(600000 * MS);
+    system_offset_ns += (int64_t)(601000 * MS);
+    expect_status(RANGEKEEPER_DEGRADED_NO_BUDGETS, "no budget");
+    set((rangekeeper_budget){.name = "plan", .max_ns = MS});
+    expect_status(RANGEKEEPER_DEGRADED_CLOCK_STOPPED, "stands still");
+}
+
 SCENARIO(the_clock_freezes_while_a_range_hangs) {
     int may_pause = strcmp(arguments[0], "simulation") == 0;
     begin_with(may_pause ? RANGEKEEPER_CLOCK_SIMULATION : RANGEKEEPER_CLOCK_APPLICATION, read_now);
@@ -183,12 +194,12 @@ SCENARIO(the_clock_freezes_while_a_range_hangs) {
     end();
 }
 
-/* The system's clock stands still while the counter runs on. */
+/* The system's clock stands still while the counter runs on. After a second, the counter's rate is fixed. */
 SCENARIO(the_system_suspends) {
     begin_with(RANGEKEEPER_CLOCK_CYCLE_COUNTER, NULL);
     set((rangekeeper_budget){.name = "plan", .max_ns = 600000 * MS});
     set_poll_gap(600000 * MS);
-    sleep_ms(50);
+    sleep_ms(atol(arguments[0]));
     expect_status(RANGEKEEPER_SUPERVISING, "supervising");
     uint64_t before = clock_ns(CLOCK_MONOTONIC);
     sleep_ms(400);

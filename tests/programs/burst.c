@@ -19,6 +19,17 @@ static void *record(void *index) {
 
 #ifdef STRICT
 
+/* A lane's cache goes by a number of 24 bits, which each new budget and each new name of a category advances. */
+SCENARIO(changes_until_the_number_comes_round) {
+    use_virtual_clock();
+    range("plan", 1);
+    CHECK_EQ(rangekeeper_set_budget(&(rangekeeper_budget){.size = sizeof(rangekeeper_budget), .name = "plan", .max_ns = 10}), RANGEKEEPER_OK);
+    for (int i = 1; i < 1 << 24; i++) nvtxNameCategoryA(1, i % 2 ? "a" : "b");
+    range("plan", 11);
+    init();
+    finish();
+}
+
 static void collect_during_burst(long sleep, uint64_t step_ns) {
     use_virtual_clock();
     init();

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/resource.h>
 
 static int is(const char *argument, const char *word) { return argument && strcmp(argument, word) == 0; }
 
@@ -132,21 +133,31 @@ SCENARIO(behind_more_open_ranges_than_are_listed) {
 }
 
 #ifdef STRICT
-static int is_armed;
+static int is_armed, interruption = SIGTERM;
 
 static uint64_t read_and_raise(void) {
-    if (is_armed) is_armed = 0, raise(SIGTERM);
+    if (is_armed) is_armed = 0, raise(interruption);
     return virtual_now;
 }
 
 static int append_and_raise(void *path, const uint8_t *frame, size_t size) {
-    if (is_armed) is_armed = 0, raise(SIGTERM);
+    if (is_armed) is_armed = 0, raise(interruption);
     return append_frame(path, frame, size);
 }
 
-/* The signal comes in a poll, a drain or a pop. */
+/* Neither a number that is no signal nor a signal before the run has begun has anything to end. */
+SCENARIO(nothing_to_end) {
+    rangekeeper_end_by_signal(SIGURG);
+    ranges("before", 1);
+    rangekeeper_end_by_signal(0);
+    rangekeeper_end_by_signal(SIGTERM);
+}
+
+/* The signal comes in a poll, a drain or a pop. It may be a crash's, or the process may have no timers. */
 SCENARIO(interrupted) {
     begin();
+    if (arguments[1] && is(arguments[1], "crash")) interruption = SIGABRT;
+    else if (arguments[1]) CHECK_EQ(setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, 0}), 0);
     CHECK_EQ(try_clock(read_and_raise, 1000000000), RANGEKEEPER_OK);
     CHECK_EQ(try_init(append_and_raise, 1), RANGEKEEPER_OK);
     ranges("before", 3);

@@ -174,7 +174,7 @@ SCENARIO(alarms_before_the_answer) {
 
 /* ---- Durations ---- */
 
-enum { FORMS = 10 };
+enum { FORMS = 13 };
 
 /* One instance of "Größe" in each form in which NVTX can begin and end it. */
 static void instance(int form, void (*work)(uint64_t), uint64_t amount) {
@@ -182,8 +182,9 @@ static void instance(int form, void (*work)(uint64_t), uint64_t amount) {
     nvtxPayloadData_t name = {TYPE(CSTRING), 8, "Größe"};
     nvtxDomainHandle_t domain = form == 4 ? nvtxDomainCreateA("elsewhere") : NULL;
     nvtxNameCategoryA(7, "category");
-    if (form == 2) event = registered(nvtxDomainRegisterStringA(NULL, "Größe"));
-    if (form == 3) event.category = 7, event.payloadType = NVTX_PAYLOAD_TYPE_INT64;
+    if (form == 2 || form == 10 || form == 11) event = registered(nvtxDomainRegisterStringA(NULL, "Größe"));
+    if (form == 12) event.messageType = NVTX_MESSAGE_TYPE_UNICODE, event.message.unicode = L"Größe";
+    if (form == 3 || form > 10) event.category = 7, event.payloadType = NVTX_PAYLOAD_TYPE_INT64;
     nvtxRangeId_t id = 0;
     switch (form) {
     case 0: nvtxRangePushA("Größe"); break;
@@ -191,7 +192,8 @@ static void instance(int form, void (*work)(uint64_t), uint64_t amount) {
     case 5: nvtxRangePushPayload(NULL, &name, 1); break;
     case 6: id = nvtxRangeStartA("Größe"); break;
     case 7: id = nvtxRangeStartW(L"Größe"); break;
-    case 8: id = nvtxRangeStartEx(&event); break;
+    case 8:
+    case 10: id = nvtxRangeStartEx(&event); break;
     case 9: id = nvtxRangeStartPayload(NULL, &name, 1); break;
     default: nvtxDomainRangePushEx(domain, &event);
     }
@@ -255,7 +257,10 @@ SCENARIO(another_name_at_the_end) {
     nvtxRangeId_t id = nvtxRangeStartA("plan");
     pass_ticks(12), nvtxRangeEndPayload(NULL, id, &payload, 1);
     expect_one(RANGEKEEPER_ALARM_OVERRUN, "plan", 12);
-    /* A name that stays the same is no loss. */
+    /* Another category keeps the budget, and so does the same name. */
+    nvtxNameCategoryA(7, "late");
+    nvtxRangePushA("plan"), pass_ticks(13), nvtxRangePopPayload(NULL, &(nvtxPayloadData_t){TYPE(CATEGORY), 4, &(uint32_t){7}}, 1);
+    expect_one(RANGEKEEPER_ALARM_OVERRUN, "plan", 13);
     strcpy(renamed.message, "plan");
     nvtxRangePushA("plan"), nvtxRangePopPayload(NULL, &payload, 1);
     end();
@@ -328,6 +333,88 @@ SCENARIO(a_forked_child) {
         _exit(0);
     }
     wait_for_success(child);
+}
+
+/* The library reads the clock in the middle of a call, so a call from there finds the lane busy. */
+static void (*inner_call)(const char *);
+static const char *inner_name;
+static uint64_t inner_counter;
+
+static uint64_t interrupting_clock(void) {
+    void (*call)(const char *) = inner_call;
+    inner_call = NULL;
+    if (call) call(inner_name);
+    return now;
+}
+
+static void mark_event(nvtxEventAttributes_t event) { nvtxMarkEx(&event); }
+static void by_attributes(const char *name) { mark_event(named(name)); }
+static void by_handle(const char *name) { mark_event(registered(nvtxDomainRegisterStringA(NULL, name))); }
+static void by_counter(const char *name) { (void)name, nvtxCounterSampleInt64(NULL, inner_counter, 1); }
+static void by_payload(const char *name) { nvtxMarkPayload(NULL, &(nvtxPayloadData_t){TYPE(CSTRING), 5, name}, 1); }
+static void without_name(const char *name) { (void)name, mark_event((nvtxEventAttributes_t){0}); }
+
+static void by_wide_attributes(const char *name) {
+    mark_event((nvtxEventAttributes_t){.messageType = NVTX_MESSAGE_TYPE_UNICODE, .message.unicode = *name == 'b' ? L"beat" : L"free"});
+}
+
+static void by_payload_in_attributes(const char *name) {
+    nvtxPayloadData_t payload = {TYPE(CSTRING), 5, name};
+    mark_event((nvtxEventAttributes_t){.payloadType = NVTX_PAYLOAD_TYPE_EXT, .reserved0 = 1, .payload.ullValue = (uintptr_t)&payload});
+}
+
+/* Prints for each form whether its loss has degraded the status, without a budget for its name and then with one. */
+SCENARIO(lost_calls) {
+    void (*forms[])(const char *) = {by_attributes, by_wide_attributes, by_handle, by_counter, by_payload, by_payload_in_attributes, without_name};
+    for (int turn = 0; turn < 14; turn++) {
+        pid_t child = fork();
+        if (child == 0) {
+            CHECK_EQ(try_clock(interrupting_clock, 1000000000), RANGEKEEPER_OK);
+            set((rangekeeper_budget){.name = "beat", .period_ns = MS});
+            init(), collect();
+            inner_name = turn % 2 ? "beat" : "free", inner_counter = new_counter(inner_name, TYPE(INT64));
+            nvtxRangePushA("outer"), inner_call = forms[turn / 2], nvtxRangePop();
+            printf("%d", rangekeeper_status() == RANGEKEEPER_DEGRADED_CALL_LOST);
+            exit(0);
+        }
+        wait_for_success(child);
+    }
+}
+
+SCENARIO(one_name_in_two_domains) {
+    begin();
+    set((rangekeeper_budget){.name = "plan", .domain = "arm", .max_ns = MS});
+    set((rangekeeper_budget){.name = "plan", .domain = "leg", .max_ns = MS});
+    set((rangekeeper_budget){.name = "rest", .max_ns = MS});
+    range_of(nvtxDomainCreateA("leg"), named("plan"), 0), range("rest", 0);
+    collect();
+    CHECK_EQ(rangekeeper_state_of("plan", NULL), RANGEKEEPER_STATE_WAITING);
+    push_in(nvtxDomainCreateA("arm"), "plan"), pass_ticks(2 * MS), collect();
+    CHECK_EQ(rangekeeper_state_of("plan", NULL), RANGEKEEPER_STATE_STALLED);
+    CHECK_EQ(rangekeeper_state_of("plan", "arm"), RANGEKEEPER_STATE_STALLED);
+    CHECK_EQ(rangekeeper_state_of("plan", "leg"), RANGEKEEPER_STATE_GOOD);
+    CHECK_EQ(rangekeeper_state_of("rest", "arm"), RANGEKEEPER_STATE_GOOD);
+    CHECK_EQ(rangekeeper_state_of("plan", "head"), RANGEKEEPER_ERROR_ARGUMENT);
+}
+
+SCENARIO(a_second_clock) {
+    begin();
+    CHECK_EQ(try_clock(read_virtual_clock, 1000), RANGEKEEPER_ERROR_STATE);
+    set((rangekeeper_budget){.name = "plan", .max_ns = 10});
+    timed("plan", 11);
+    expect_one(RANGEKEEPER_ALARM_OVERRUN, "plan", 11);
+}
+
+/* The table of layouts is full, so the fields of this group have no names. */
+SCENARIO(a_group_whose_schema_was_lost) {
+    begin();
+    set((rangekeeper_budget){.name = "queue.depth", .value_limits = RANGEKEEPER_MAX_VALUE, .max_value = 5});
+    const nvtxPayloadSchemaEntry_t entry = {.type = TYPE(INT64), .name = "depth"};
+    uint64_t schema = 0;
+    for (size_t size = 8; size < 1400; size++) schema = register_schema(NULL, "group", 0, &entry, 1, size);
+    expect_status(RANGEKEEPER_SUPERVISING, "supervising");
+    new_counter("queue", schema);
+    expect_status(RANGEKEEPER_DEGRADED_CALL_LOST, "lost");
 }
 
 /* ---- With the configuration of edges.rs ---- */

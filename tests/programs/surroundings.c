@@ -65,11 +65,15 @@ static void *finds_no_lane(void *unused) {
     return unused;
 }
 
+static const rangekeeper_budget plan = {.size = sizeof plan, .name = "plan", .max_ns = 1};
+static int sets_a_budget;
+
 /* As a signal handler on this thread would, and then another thread that waits in vain. */
 static void interfere(void) {
     CHECK_EQ(try_init(append_frame, 0), RANGEKEEPER_ERROR_BUSY);
     CHECK_EQ(rangekeeper_attach_thread(), RANGEKEEPER_ERROR_BUSY);
-    join(start_thread(finds_no_lane, NULL));
+    if (sets_a_budget) CHECK_EQ(rangekeeper_set_budget(&plan), RANGEKEEPER_ERROR_BUSY);
+    else join(start_thread(finds_no_lane, NULL));
 }
 
 SCENARIO(calls_while_preparing) {
@@ -77,6 +81,13 @@ SCENARIO(calls_while_preparing) {
     init();
     join(start_thread(one_call, NULL));
     finish();
+}
+
+SCENARIO(a_budget_while_preparing) {
+    while_preparing = interfere, sets_a_budget = 1;
+    init();
+    poll_until_done();
+    CHECK(rangekeeper_status() & RANGEKEEPER_DEGRADED_CONFIGURATION_REFUSED);
 }
 
 static void *fork_and_exit(void *unused) {

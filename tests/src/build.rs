@@ -13,9 +13,15 @@ use xtask::cert::trace::links::Links;
 
 use crate::{Launch, target};
 
+/// Those of `cargo xtask mutants`, which has built the command too.
+fn given_libraries() -> Option<PathBuf> {
+    std::env::var_os(xtask::mutants::LIBRARIES_VARIABLE).map(PathBuf::from)
+}
+
 /// The folder that holds what users link, in `include/` and `lib/`.
 pub fn dist() -> &'static Path {
     static DIST: LazyLock<Result<PathBuf>> = LazyLock::new(|| match &target().triple {
+        _ if let Some(folder) = given_libraries() => Ok(folder),
         None => xtask::dist::libraries(),
         Some(triple) => {
             xtask::dist::libraries_for(target(), &xtask::work_dir(format!("dists/{triple}"))?)
@@ -36,7 +42,9 @@ pub fn command_path() -> &'static Path {
         let target = xtask::target_dir();
         // With these, its dependencies have the features of `cargo test --workspace`, and are not built again.
         let build = ["build", "--workspace", "--bin=rangekeeper", "--test=command", "--target-dir"];
-        xtask::run(xtask::cargo().args(build).arg(&target))?;
+        if given_libraries().is_none() {
+            xtask::run(xtask::cargo().args(build).arg(&target))?;
+        }
         Ok(target.join("debug/rangekeeper"))
     });
     shared(&COMMAND)
@@ -137,8 +145,12 @@ impl Build {
 
     /// Another test process may be running the output, so it is replaced by a rename.
     fn compile(&self, key: u64) -> Result<PathBuf> {
-        let folder = xtask::work_dir(format!("test-programs/{key:016x}"))?;
+        let all = given_libraries().unwrap_or_default().join("test-programs");
+        let folder = xtask::work_dir(all.join(format!("{key:016x}")))?;
         let output = folder.join(self.source.file_stem().unwrap());
+        if given_libraries().is_some() && output.exists() {
+            return Ok(output);
+        }
         let partial = folder.join(format!("partial-{}", std::process::id()));
         xtask::run(self.command().arg("-o").arg(&partial))?;
         fs::rename(partial, &output)?;

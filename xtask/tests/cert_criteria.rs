@@ -1,5 +1,6 @@
 //! The package calls no criterion met that is not, and its documents agree with the checkout.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use serde_json::{Value, json};
@@ -9,10 +10,10 @@ use xtask::cert::site::markdown;
 use xtask::cert::trace::{Trace, sources_below};
 
 #[test]
-fn a_mutation_run_counts_only_if_it_is_fresh_whole_explained_and_catches_95_percent() {
+fn a_mutation_run_counts_only_if_it_is_fresh_whole_explained_and_catches_96_percent() {
     let judge = |changes: Value| {
         let mut run = json!({
-            "source_hash": "a", "listed": 25, "tested": 25, "caught": 18, "timeout": 1,
+            "source_hash": "a", "listed": 30, "tested": 30, "caught": 23, "timeout": 1,
             "unviable": 5, "survivors": [{"mutant": "m", "reason": "equivalent"}],
         });
         run.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
@@ -21,9 +22,9 @@ fn a_mutation_run_counts_only_if_it_is_fresh_whole_explained_and_catches_95_perc
     assert!(judge(json!({})).is_met);
     for (changes, said) in [
         (json!({"source_hash": "b"}), "STALE"),
-        (json!({"listed": 26}), "PARTIAL"),
+        (json!({"listed": 31}), "PARTIAL"),
         (json!({"survivors": []}), "PARTIAL"),
-        (json!({"caught": 17, "unviable": 6}), "94.7%"),
+        (json!({"caught": 22, "unviable": 6}), "95.8%"),
         (json!({"survivors": [{"mutant": "m", "reason": null}]}), "1 of 1 survivors unexplained"),
     ] {
         let evidence = judge(changes);
@@ -36,10 +37,11 @@ fn coverage_is_met_only_if_each_gap_has_a_reason_and_each_reason_a_gap() {
     const FILE: &str = "core/src/a.rs";
     let root = tempfile::tempdir().unwrap();
     fs::create_dir_all(root.path().join("core/src")).unwrap();
-    fs::write(root.path().join(FILE), "fn f() {\nif rare {\nact()\n}}\nfn g() {}\n").unwrap();
+    fs::write(root.path().join(FILE), "fn f() {\n  if rare {\n  act() }\n}\nfn g() {}\n").unwrap();
     let trace = Trace::read(root.path()).unwrap();
     let is_met = |[line_ran, branch_ran]: [bool; 2], reasons: &[(&str, &str)], failed_tests| {
-        let lines = [((FILE.into(), 2), true), ((FILE.into(), 3), line_ran)].into();
+        let lines =
+            BTreeMap::from_iter((1..=25).map(|it| ((FILE.into(), it), it != 3 || line_ran)));
         let branches = [((FILE.into(), 2, 4, true), branch_ran)].into();
         let exceptions = Vec::from_iter(reasons.iter().map(|&(function, code)| Exception {
             file: FILE.into(),
@@ -57,6 +59,38 @@ fn coverage_is_met_only_if_each_gap_has_a_reason_and_each_reason_a_gap() {
     assert!(!is_met([true, true], &[("f", "")], 0) && !is_met([true, true], &[], 1));
     assert!(is_met([true, true], &[("f", "race")], 0));
     assert!(!coverage::judge(&trace, &Counts::default(), &[]).unwrap().is_met);
+}
+
+#[test]
+fn only_what_the_compiler_evaluates_a_constant_decides_or_is_outside_the_scope_needs_no_reason() {
+    const FILE: &str = "core/src/a.rs";
+    let is_met = |head: &str, condition: &str, unrun: &[usize], lines: usize| {
+        let root = tempfile::tempdir().unwrap();
+        ["core/src", "cert"]
+            .iter()
+            .for_each(|it| fs::create_dir_all(root.path().join(it)).unwrap());
+        let code = format!("{head}() {{\n  if {condition} {{ act() }}\n}}\n");
+        fs::write(root.path().join(FILE), code).unwrap();
+        fs::write(root.path().join("cert/outside.toml"), format!("Host.'{FILE}' = 'show'"))
+            .unwrap();
+        let lines =
+            BTreeMap::from_iter((1..=lines).map(|it| ((FILE.into(), it), !unrun.contains(&it))));
+        let counts = Counts {
+            lines,
+            branches: [((FILE.into(), 2, 6, true), false)].into(),
+            failed_tests: 0,
+        };
+        coverage::judge(&Trace::read(root.path()).unwrap(), &counts, &[]).unwrap().is_met
+    };
+    assert!(is_met("const fn f", "rare", &[1, 2], 50) && is_met("fn show", "rare", &[1, 2], 50));
+    assert!(!is_met("const fn f", "rare", &[1, 2], 49), "too few lines have run");
+    assert!(!is_met("const fn f", "rare", &[], 50) && !is_met("fn f", "rare", &[1, 2], 50));
+    for (condition, is_constant) in
+        [("!HAS_A && b", true), ("LANES == 1", true), ("a && HAS_B", false), ("LANES == a", false)]
+    {
+        assert_eq!(is_met("fn f", condition, &[], 50), is_constant, "{condition}");
+    }
+    assert!(!is_met("fn f", "HAS_A", &[2], 50));
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod bytes;
 mod configurations;
 mod logs;
+mod names;
 mod nvtx;
 mod output;
 mod runtime;
 
 pub use configurations::{blob, configuration};
-pub use logs::{records, scanner, windows};
+pub use logs::{kinds_in, records, scanner, windows};
+pub use names::names;
 pub use nvtx::nvtx;

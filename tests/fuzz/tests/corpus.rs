@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-fn replay(name: &str, target: fn(&[u8])) {
+use rangekeeper_core::frame::read::{self, Skipped};
+
+fn replay(name: &str, mut target: impl FnMut(&[u8])) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(name);
     let inputs: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!inputs.is_empty());
@@ -42,4 +44,23 @@ fn a_compiled_configuration_is_taken_whole_or_not_at_all() {
 #[test]
 fn the_log_of_any_calls_agrees_with_the_model() {
     replay("nvtx", rangekeeper_fuzz::nvtx);
+}
+
+#[test]
+fn any_name_has_its_fields_and_the_same_row_on_every_way() {
+    replay("names", rangekeeper_fuzz::names);
+}
+
+/// A fuzzer seldom finds a record that makes sense together with its row, its names and its window.
+#[test]
+fn the_corpus_has_every_kind_of_record() {
+    for name in ["records", "windows"] {
+        let mut found = Vec::new();
+        replay(name, |bytes| found.extend(rangekeeper_fuzz::kinds_in(bytes)));
+        let exists = |kind: &u8| {
+            !matches!(read::records(&[*kind, 0]).next(), Some(Err(Skipped::Unknown(_))))
+        };
+        let missing = (1..=u8::MAX).filter(exists).filter(|kind| !found.contains(kind));
+        assert_eq!(Vec::from_iter(missing), [0; 0], "{name}");
+    }
 }

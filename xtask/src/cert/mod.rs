@@ -76,10 +76,10 @@ pub fn cert(options: &Options) -> Result<ExitCode> {
     let exported = options.run(Step::Strictdoc, || strictdoc::export(&trace, &out));
     let criteria = [
         ("traceability", "Every requirement has code and tests that passed, and every function a reason to be there", log().map(|_| tests::traceability(&trace, run))),
-        ("cost", "The cost proofs pass", log().map(tests::cost)),
+        ("cost", "The tests of the bounds pass", log().map(tests::cost)),
         ("sanitizers", "The C tests pass under the sanitizers", sanitized),
-        ("coverage", "Every line and branch is run, or has a reason", covered),
-        ("mutation", "95% of the core's viable mutants are caught, and each survivor has a reason", mutation::read()),
+        ("coverage", "96% of the lines are run, and every other line and branch has a reason", covered),
+        ("mutation", "96% of the viable mutants are caught, and each survivor has a reason", mutation::read()),
         ("dependencies", "Each dependency has a permitted licence, and a reason to trust it", supply::measure(&stamp, &out)),
         ("export", "StrictDoc accepts the documents and markers, and exports them all", exported),
         ("commit", "The package is of one commit, without changes", stamp.judge()),

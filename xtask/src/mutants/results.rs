@@ -29,10 +29,10 @@ impl Outcome {
     ];
 }
 
-/// For each mutant, also whether it met the loom models.
+/// For each mutant, also whether it met other tests than the core's own.
 pub type Outcomes = BTreeMap<String, (Outcome, bool)>;
 
-/// A mutant that the core's own tests catch stays caught when only the models change.
+/// A mutant that the core's own tests catch stays caught when only other tests change.
 pub struct Hashes {
     pub core: String,
     pub all: String,
@@ -119,7 +119,19 @@ fn reasons() -> Result<toml::Table> {
 /// By the mutant's name without its line and column, which any edit would change.
 fn reason<'a>(reasons: &'a toml::Table, name: &str) -> Option<&'a str> {
     let ((file, _), (_, change)) = (name.split_once(':')?, name.split_once(": ")?);
-    reasons.get(file)?.get(change)?.as_str()
+    let own = reasons.get(file).and_then(|it| it.get(change));
+    own.or_else(|| shared_reason(reasons, change))?.as_str()
+}
+
+/// A rule gives one reason for one change, in each of the functions that it lists.
+fn shared_reason<'a>(reasons: &'a toml::Table, change: &str) -> Option<&'a toml::Value> {
+    let (change, function) = change.rsplit_once(" in ")?;
+    let has = |rule: &toml::Value, key: &str, text: &str| {
+        let all = rule.get(key).and_then(toml::Value::as_array);
+        all.is_some_and(|all| all.iter().any(|it| it.as_str() == Some(text)))
+    };
+    let mut rules = reasons.get("rule")?.as_array()?.iter();
+    rules.find(|it| has(it, "changes", change) && has(it, "functions", function))?.get("reason")
 }
 
 #[cfg(test)]
@@ -164,6 +176,15 @@ mod tests {
         let expected = expected.map(|(name, reason)| json!({"mutant": name, "reason": reason}));
         assert_eq!(summary["survivors"], json!(expected));
         assert_eq!([&summary["listed"], &summary["tested"], &summary["caught"]], [4, 3, 1]);
+    }
+
+    #[test]
+    fn a_rule_explains_only_its_changes_in_its_functions() {
+        let rule =
+            "rule = [{changes = ['replace | with ^'], functions = ['A::f'], reason = 'disjoint'}]";
+        let reasons = rule.parse().unwrap();
+        let names = [NAMES[0], NAMES[1], "a.rs:1:2: replace | with ^ in A::g"];
+        assert_eq!(names.map(|name| reason(&reasons, name)), [Some("disjoint"), None, None]);
     }
 
     #[test]

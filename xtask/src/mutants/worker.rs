@@ -1,11 +1,12 @@
 //! cargo-mutants, in a copy of the checkout that keeps its builds from one run to the next.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 
 use super::results::{Outcome, Outcomes};
 use crate::{cargo, checkout_files, files_below, root, run, work_dir};
@@ -13,8 +14,14 @@ use crate::{cargo, checkout_files, files_below, root, run, work_dir};
 const TOOL_VERSION: &str = "27.1.0";
 
 /// A test program, and whether it is that of the loom models. Each gets what the ones before have missed.
-const STAGES: [(&str, bool); 3] =
+pub const CORE_STAGES: [(&str, bool); 3] =
     [("--test=behaviour", false), ("--lib", false), ("--test=models", true)];
+/// For what the C tests have missed.
+pub const FFI_STAGES: [(&str, bool); 2] = [("--lib", false), ("--test=models", true)];
+const PACKAGES: [&str; 3] = ["rangekeeper-core", "rangekeeper-ffi", "rangekeeper-strict"];
+/// Whole files that are for something outside the scope, or for another target.
+const LEFT_OUT: [&str; 3] =
+    ["ffi/src/exports/gpu.rs", "ffi/src/rust.rs", "ffi/strict/src/firmware.rs"];
 /// What a model says when it has outgrown its limits, and not found anything.
 const TOO_LARGE: [&str; 2] = ["the model has outgrown", "maximum number of branches"];
 
@@ -49,7 +56,7 @@ impl Worker {
             }
             copies.insert(copy);
         }
-        let old = files_below(&folder.join("core"))?;
+        let old = [files_below(&folder.join("core"))?, files_below(&folder.join("ffi"))?].concat();
         old.iter().filter(|file| !copies.contains(*file)).try_for_each(fs::remove_file)?;
         Ok(Self { tool: install()?, folder })
     }
@@ -57,22 +64,32 @@ impl Worker {
     fn command(&self) -> Command {
         let mut command = Command::new(&self.tool);
         command.current_dir(&self.folder).envs(ENVIRONMENT).env_remove("CARGO_TARGET_DIR");
-        command.args(["mutants", "--package=rangekeeper-core"]);
+        command.arg("mutants").args(PACKAGES.map(|name| format!("--package={name}")));
+        command.args(LEFT_OUT.map(|file| format!("--exclude={file}")));
         command
     }
 
-    pub fn list(&self) -> Result<Vec<String>> {
-        Ok(run(self.command().arg("--list"))?.lines().map(String::from).collect())
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn list(&self) -> Result<BTreeMap<String, Value>> {
+        super::programs::by_name(&run(self.command().args(["--list", "--json"]))?)
     }
 
     /// Each stage first runs its tests without a mutant, and fails unless they pass.
-    pub fn test(&self, names: &[String], listed: &[String]) -> Result<Outcomes> {
+    pub fn test(
+        &self,
+        names: &[&String],
+        listed: &[String],
+        stages: &[(&str, bool)],
+    ) -> Result<Outcomes> {
         let (mut outcomes, output) = (Outcomes::new(), self.folder.join("mutants.out"));
-        for (program, is_models) in STAGES {
+        for &(program, is_models) in stages {
             let is_due = |name: &&String| {
                 outcomes.get(*name).is_none_or(|(outcome, _)| *outcome == Outcome::Missed)
             };
-            let due = Vec::from_iter(names.iter().filter(is_due));
+            let due = Vec::from_iter(names.iter().copied().filter(is_due));
             if due.is_empty() {
                 continue;
             }

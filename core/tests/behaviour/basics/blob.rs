@@ -22,7 +22,17 @@ fn an_entry_makes_sense_up_to_each_limit_and_not_past_it() {
     let (longest, longer) = ("x".repeat(NAME_BYTES), "x".repeat(NAME_BYTES + 1));
     let at_least = Budget { min_ns: 5, ..Budget::default() };
     let with_tolerance = |budget| Budget { tolerance_ns: 1, ..budget };
+    let aged = |clock, unit_ns| Budget {
+        age: AgeLimit { max_ns: 1, clock, unit_ns },
+        ..Budget::default()
+    };
     let pairs = [
+        (rule("a", aged(1, 1)), for_gpu(rule("a", aged(1, 1)))),
+        (rule("a", aged(1, 1)), rule("a", aged(1, 0))),
+        (rule("a", aged(1, 1)), rule("a", aged(0, 1))),
+        (rule("a", aged(3, 1)), rule("a", aged(4, 1))),
+        (rule("a", between(f64::MIN, 0.0)), rule("a", between(f64::NEG_INFINITY, 0.0))),
+        (rule("a", between(0.0, f64::MAX)), rule("a", between(0.0, f64::INFINITY))),
         (rule(&longest, at_most(1)), rule(&longer, at_most(1))),
         (rule("a", at_least), rule("", at_least)),
         (in_domain(&longest, rule("a", at_least)), in_domain(&longer, rule("a", at_least))),

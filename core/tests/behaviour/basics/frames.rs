@@ -7,12 +7,13 @@ use rangekeeper_core::frame::write::FrameBuilder;
 use rangekeeper_core::model::*;
 
 /// In the order of their kinds.
-fn one_of_each() -> [Record<'static>; 25] {
+fn one_of_each() -> [Record<'static>; 32] {
     let (timing, values) = (Timing::of(9), Values { count: 3, sum: 0.5, ..Values::EMPTY });
     let instance = Instance { thread: 7, payload: Value::Signed(-1), ..Instance::default() };
     let launches = Launches { count: 2, ..Launches::EMPTY };
     let findings = Findings { late: 4, ..Findings::EMPTY };
     let histogram = Histogram { row: 1, precision: 4, total: 1, offset: 0, first_bucket: 9 };
+    let (pair, calls) = (Pair { row: 1, parent: 2 }, Calls { count: 3, total_ns: 5, max_ns: 4 });
     let (budget, settings) = (Budget::default(), Settings::default());
     [
         Record::Header(Header { run: u64::MAX, ..Header::default() }),
@@ -50,6 +51,22 @@ fn one_of_each() -> [Record<'static>; 25] {
         }),
         Record::Span(Span { incident: 1, row: 2, is_open: true, instance }),
         Record::RepeatingIds(13),
+        Record::Timeouts(Timeouts { startup_ns: 1, poll_gap_ns: 2, hold_ns: 3 }),
+        Record::Preview(Header::default(), Preview { number: 1, index: 2 }),
+        Record::WindowCalls(pair, calls),
+        Record::LifetimeCalls(pair, calls),
+        Record::Stages(&[1, 2, 3, 4]),
+        Record::Earlier(Earlier {
+            incident: 1,
+            replaced: 2,
+            ago_ns: 3,
+            duration_ns: 4,
+            outliers: 5,
+        }),
+        Record::Reading(
+            1,
+            ThreadReading { thread: 2, monotonic_ns: 3, running_ns: 4, scheduling: None },
+        ),
     ]
 }
 

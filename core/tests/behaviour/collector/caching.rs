@@ -1,7 +1,7 @@
 //! Which names a lane remembers, and the fast paths of a call.
 
 use crate::support::*;
-use rangekeeper_core::record::{Known, Place, Spelling, Text};
+use rangekeeper_core::record::{Known, Place, Recorder, Spelling, Text};
 
 /// What a lane makes of a text, for a call in the default domain.
 impl Rig {
@@ -276,4 +276,63 @@ fn a_thread_that_is_put_away_between_calls_keeps_its_lane() {
     rig.push_in(DEFAULT, "plan");
     rig.store_and_restore(MAIN);
     assert_eq!((rig.thread(MAIN).id(), rig.pop(MAIN, DEFAULT)), (MAIN, 0));
+}
+
+/// @relation(DATA-31, scope=function)
+#[test]
+fn starts_on_the_short_way_have_the_figures_and_parents_of_those_on_the_long_one() {
+    let run = |is_short: bool| {
+        let (mut rig, mut shortly) = (Rig::new(), 0);
+        let other = rig.add_domain("other");
+        let mut start = |rig: &mut Rig, name: &str| {
+            let text = Buffer(name.as_bytes());
+            let (row, now) = (rig.find(Kind::StartEnd, 0, text), Ticks(rig.ticks));
+            let known = rig.known(Kind::StartEnd, 0, text).ok().filter(|_| is_short);
+            let id = known.and_then(|known| rig.thread(MAIN).start_if_usual(&known, || now));
+            shortly += usize::from(id.is_some());
+            id.unwrap_or_else(|| rig.start(MAIN, row, Value::None))
+        };
+        for _ in 0..3 {
+            rig.push_in(DEFAULT, "push");
+            let outer = start(&mut rig, "outer");
+            rig.push_in(DEFAULT, "between");
+            let inner = start(&mut rig, "in");
+            let aside = rig.row(MAIN, rig.key(Kind::StartEnd, other, 0), "aside");
+            let aside = rig.start(MAIN, aside, Value::None);
+            let innermost = start(&mut rig, "innermost");
+            for id in [innermost, aside, inner] {
+                rig.ticks += 3;
+                rig.end(MAIN, id);
+            }
+            rig.pop(MAIN, DEFAULT);
+            rig.ticks += 10;
+            rig.end(MAIN, outer);
+            rig.pop(MAIN, DEFAULT);
+        }
+        let log = rig.finish();
+        let rows = log.rows().into_iter().map(|(key, row)| (key.name, row.lifetime));
+        (Vec::from_iter(rows), log.calls, shortly)
+    };
+    let (short, long) = (run(true), run(false));
+    assert_eq!((&short.0, &short.1), (&long.0, &long.1));
+    let own = short.0.iter().map(|(name, row)| (&**name, row.self_ns / 3));
+    let expected =
+        [("aside", 6), ("between", 0), ("in", 6), ("innermost", 3), ("outer", 10), ("push", 0)];
+    assert_eq!((sorted(own), short.2), (expected.into(), 6));
+}
+
+/// @relation(DATA-14, DATA-30, scope=function)
+#[test]
+fn an_id_that_touches_digits_or_an_x_has_the_row_and_the_value_that_the_tables_give() {
+    for (template, names) in
+        [("cam2#", ["cam217", "cam218"]), ("#x", ["640x", "641x"]), ("#5", ["15", "25"])]
+    {
+        let mut rig = Rig::with(&[rule(template, Budget::default())]);
+        let key = rig.key(Kind::PushPop, DEFAULT, 0);
+        for name in names {
+            let Recorder { names, health, .. } = &*rig.recorder;
+            let expected = names.add_row(key, &Name::new(name.as_bytes()), health).named;
+            assert_eq!(rig.find(Kind::PushPop, 0, Buffer(name.as_bytes())), expected, "{name}");
+        }
+    }
 }

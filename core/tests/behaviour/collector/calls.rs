@@ -60,3 +60,24 @@ fn a_forked_child_has_none_of_its_parents_calls() {
     rig.range("both", 7);
     assert_eq!(calls(&rig.finish()), [(">both".into(), 1, 7, 7)]);
 }
+
+/// The pairs are chosen by the hash that the table is known to have.
+///
+/// @relation(DATA-34, scope=function)
+#[test]
+fn a_pair_that_finds_all_its_probes_taken_is_in_its_row_and_in_no_pair() {
+    let mut rig = Rig::new();
+    let rows = Vec::from_iter((0..600).map(|number| rig.plain(Kind::PushPop, &word(number))));
+    let slot = |(row, parent): &(RangeId, RangeId)| {
+        let key = u64::from(row.0) << 16 | u64::from(parent.0);
+        key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - (4 * CALLS).next_power_of_two().ilog2())
+    };
+    let pairs = rows[1..].iter().flat_map(|row| rows.iter().map(|parent| (*row, *parent)));
+    for (row, parent) in pairs.filter(|pair| slot(pair) == 100).take(PROBES + 1) {
+        rig.push(MAIN, DEFAULT, parent, Value::None);
+        rig.time(MAIN, row, 1);
+    }
+    let log = rig.finish();
+    let samples: u64 = log.rows().values().map(|row| row.lifetime.count).sum();
+    assert_eq!((samples as usize, log.calls.len()), (PROBES + 1, PROBES));
+}

@@ -145,3 +145,18 @@ fn a_log_that_begins_anew_has_every_name_and_total_in_its_next_window() {
     rig.close_window();
     assert_eq!(rig.frames.len(), 1);
 }
+
+/// @relation(DATA-32, scope=function)
+#[test]
+fn a_signal_needs_no_clock_to_be_named_and_changes_nothing_after_the_end() {
+    let mut rig = Rig::new();
+    let without_clock = Moment { clock: None, ..rig.now() };
+    rig.collector.finish_by_signal(15, MAIN, &without_clock);
+    assert_eq!((rig.settle(), rig.log().end), (Progress::Stopped, Some(end::SIGNAL | 15)));
+
+    let mut rig = Rig::new();
+    rig.finish();
+    let (frames, now) = (rig.frames.len(), rig.now());
+    rig.collector.finish_by_signal(15, MAIN, &now);
+    assert_eq!((rig.settle(), rig.frames.len()), (Progress::Stopped, frames));
+}

@@ -204,3 +204,37 @@ fn a_value_that_is_not_finite_is_left_out_and_counted() {
     assert_eq!((values.count, values.sum), (3, 0.5));
     assert_eq!(log.health, health([(Health::ValuesSkipped, 2)]));
 }
+
+/// A bucket holds 2³² − 1 samples, so its count is planted. It is the only word of the collector with that value.
+///
+/// @relation(DATA-4, scope=function)
+#[test]
+fn a_sample_that_finds_its_bucket_full_is_in_the_totals_and_counts_as_tallied() {
+    let mut rig = Rig::new();
+    rig.ranges("plan", 3217, 1000);
+    rig.ranges("plan", 5, 10);
+    rig.settle();
+    let first = std::ptr::from_mut(&mut *rig.collector);
+    let words = size_of_val(&*rig.collector) / 4;
+    // SAFETY: the words are the collector's, which began as zeros, and nothing else uses it meanwhile.
+    let words = unsafe { std::slice::from_raw_parts_mut(first.cast::<u32>(), words) };
+    let [count] = &mut Vec::from_iter(words.iter_mut().filter(|it| **it == 3217))[..] else {
+        panic!("not one bucket")
+    };
+    **count = u32::MAX - 1;
+    rig.ranges("plan", 3, 1000);
+    rig.close_window();
+    let window =
+        rig.records().find_map(|it| if let Record::Window(_, it) = it { Some(it) } else { None });
+    assert_eq!(window.map(|it| (it.count, it.total_ns, it.tallied)), Some((3225, 3_220_050, 2)));
+}
+
+/// @relation(DATA-3, scope=function)
+#[test]
+fn a_usual_sample_that_takes_a_tallys_total_to_the_greatest_value_counts_too() {
+    let half = i64::MAX as u64;
+    let mut rig = Rig::new();
+    rig.ticks = 0;
+    let timing = totals(rig, true, [5, half, half - 9, 5]);
+    assert_eq!((timing.count, timing.total_ns, timing.squares_ns2), (4, u64::MAX, u128::MAX));
+}

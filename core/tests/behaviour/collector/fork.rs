@@ -99,3 +99,16 @@ fn a_child_counts_none_of_the_samples_that_its_parent_was_collecting() {
     rig.range("plan", 1);
     assert_eq!(rig.finish().row("plan").lifetime.count, 1);
 }
+
+/// @relation(FLOW-7, scope=function)
+#[test]
+fn a_child_has_none_of_the_misses_that_overflowed_its_parents_inbox() {
+    let mut rig = Rig::with(&[hog(), rule("plan", at_most(10))]);
+    rig.fill_inbox();
+    rig.ranges("plan", 3, 99);
+    rig.fork(2);
+    rig.fill_inbox();
+    rig.range("plan", 11);
+    rig.settle();
+    assert_eq!(Vec::from_iter(rig.alarms.iter().map(|it| (it.count, it.observed_ns))), [(1, 11)]);
+}

@@ -90,3 +90,39 @@ fn a_name_that_many_rows_share_is_repeated_once_a_round() {
     let is_shared = |it: &Record<'_>| matches!(it, Record::Text(_, b"lidar" | b"left"));
     assert_eq!(rig.records().filter(is_shared).count(), 2);
 }
+
+/// @relation(DATA-25, scope=function)
+#[test]
+fn a_name_that_takes_several_windows_allowance_does_not_cut_the_last_window_short() {
+    let mut rig = Rig::new();
+    let symbol = "k".repeat(4000);
+    rig.run_on_gpu(rig.kernel(&symbol), 1);
+    rig.range("plan", 1);
+    (0..2).for_each(|_| _ = rig.close_window());
+    rig.frames.clear();
+    assert_eq!(rig.finish().rows().len(), 2);
+}
+
+/// @relation(DATA-25, scope=function)
+#[test]
+fn a_row_that_comes_while_a_window_is_written_has_no_empty_totals_repeated() {
+    let mut rig = Rig::with(&[rule("beat *", every(WINDOW_NS * 9))]);
+    rig.distinct_ranges(200);
+    rig.settle();
+    rig.collector.repeat_all();
+    rig.monotonic_ns += WINDOW_NS;
+    let mut polls = 0;
+    while rig.poll() == Progress::More {
+        polls += 1;
+        for _ in 0..2 {
+            rig.mark(Kind::Mark, &format!("beat {}", word(polls)));
+            rig.ticks += 1;
+        }
+    }
+    assert!(polls > 4);
+    assert!(!rig.records().any(|it| match it {
+        Record::LifetimeValues(_, values) => values.count == 0,
+        Record::LifetimeFindings(_, findings) => findings.rule == 0,
+        _ => false,
+    }));
+}

@@ -130,3 +130,19 @@ fn too_many_stages_are_refused_and_so_is_a_process_for_a_program_without_a_name(
     let bytes = configuration(&[Stage { process: b"planner", ..stage("a") }]);
     assert_eq!(Rig::new().recorder.configure(&bytes, b"", Ticks(0)), Err(Refusal::Senseless));
 }
+
+/// @relation(DATA-35, scope=function)
+#[test]
+fn gpu_work_of_a_stages_name_is_no_instance_of_it() {
+    let mut rig = with_stages(&[stage("detect")]);
+    rig.run_on_gpu(rig.kernel("detect"), 5);
+    assert_eq!(rig.finish().passages, []);
+}
+
+/// @relation(DET-12, scope=function)
+#[test]
+fn chains_that_are_longer_than_their_space_are_refused() {
+    let name = "x".repeat(200);
+    let taken = |count| Rig::new().take(&configuration(&vec![stage(&name); count]));
+    assert_eq!([19, 20].map(taken), [Ok(()), Err(Refusal::Senseless)]);
+}

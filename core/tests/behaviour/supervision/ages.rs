@@ -73,3 +73,32 @@ fn a_timestamp_that_is_absent_or_far_ahead_or_without_its_clock_degrades_the_sta
         assert_eq!(rig.finish().row("act").findings.incomplete, 1);
     }
 }
+
+/// @relation(DET-11, DET-27, scope=function)
+#[test]
+fn an_instance_that_finds_the_inbox_full_has_no_known_age_and_degrades() {
+    let mut rig = fresh(stamp_clock::MONOTONIC, 1);
+    rig.add_budget(&hog()).unwrap();
+    rig.fill_inbox();
+    act(&mut rig, "act", Value::Unsigned(1));
+    assert_eq!((rig.alarms.len(), rig.status()), (0, status::INCOMPLETE));
+}
+
+/// @relation(DET-27, scope=function)
+#[test]
+fn a_target_without_a_wall_clock_cannot_use_a_timestamp_on_it() {
+    let mut rig = fresh(stamp_clock::REALTIME, 1);
+    let row = rig.plain(Kind::Mark, "act");
+    rig.instant(MAIN, row, Value::Unsigned(1));
+    let now = Moment { realtime: Nanos(0), ..rig.now() };
+    rig.collector.poll(&now, &rig.recorder, &rig.queue, &mut |alarm| panic!("{alarm:?}"));
+    assert_eq!(rig.status(), status::INCOMPLETE);
+}
+
+/// @relation(DET-27, scope=function)
+#[test]
+fn an_id_that_was_cut_is_no_timestamp() {
+    let mut rig = fresh(stamp_clock::MONOTONIC, 1);
+    act(&mut rig, &format!("act t={:040}", 1), Value::None);
+    assert_eq!((rig.alarms.len(), rig.status()), (0, status::INCOMPLETE));
+}

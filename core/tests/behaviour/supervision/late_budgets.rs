@@ -195,3 +195,28 @@ fn a_row_that_its_caller_keeps_leads_to_the_one_with_the_later_budget() {
     (0..2).for_each(|_| rig.run_on_gpu(row, 20));
     assert_eq!(rig.alarm_kinds(), [OVERRUN; 2]);
 }
+
+/// @relation(DET-3, DET-5, scope=function)
+#[test]
+fn a_start_under_a_closer_period_before_the_next_round_is_the_one_that_counts() {
+    let mut rig = Rig::with(&[rule("tick", every(100))]);
+    rig.tick(0, 1);
+    rig.round_at(10);
+    rig.add_budget(&in_domain("", rule("tick", every(50)))).unwrap();
+    rig.tick(40, 41);
+    assert_eq!(rig.round_at(90), (vec![], SUPERVISING));
+    assert_eq!(rig.round_at(91), (vec![MISSING], FAILING));
+}
+
+/// @relation(DET-5, DET-11, scope=function)
+#[test]
+fn a_lost_instance_of_a_rule_that_has_been_taken_over_makes_no_start_due() {
+    let mut rig = Rig::with(&[hog(), rule("tick", every(100))]);
+    rig.push_in(DEFAULT, "tick");
+    rig.round_at(10);
+    rig.add_budget(&in_domain("", rule("tick", at_most(50)))).unwrap();
+    rig.round_at(20);
+    rig.fill_inbox();
+    rig.pop(MAIN, DEFAULT);
+    assert_eq!([30, 40, 50, 500].map(|now| rig.round_at(now).0).concat(), []);
+}

@@ -110,3 +110,59 @@ fn a_budgets_range_in_a_domain_that_found_its_table_full_degrades_the_status() {
     rig.range_in(last, "tick", 1);
     assert_eq!(rig.status_after_a_round(), CALL_LOST);
 }
+
+/// @relation(DET-10, DET-20, scope=function)
+#[test]
+fn a_folded_string_is_doubted_only_by_a_late_budget_that_it_could_slip_past() {
+    let values = between(0.0, 1.0);
+    // Each has a further pattern, which is for none of these names.
+    let cases = [
+        (Kind::PushPop, vec![rule("camera 1*", at_most(9))], CALL_LOST),
+        (Kind::PushPop, vec![rule("camera *", at_most(9))], SUPERVISING),
+        (Kind::PushPop, vec![rule("camera *", every(99))], CALL_LOST),
+        (Kind::PushPop, vec![rule("camera #*", every(99))], SUPERVISING),
+        (Kind::PushPop, vec![rule("camera #", every(99))], SUPERVISING),
+        (
+            Kind::PushPop,
+            vec![rule("camera #", at_most(9)), rule("camera 1*", at_most(9))],
+            SUPERVISING,
+        ),
+        (Kind::PushPop, vec![rule("camera 5", at_most(9))], SUPERVISING),
+        (Kind::PushPop, vec![rule("lidar #", at_most(9))], SUPERVISING),
+        (Kind::PushPop, vec![rule("camera 1*", values)], SUPERVISING),
+        (Kind::Mark, vec![rule("camera 1*", values)], CALL_LOST),
+        (Kind::Mark, vec![rule("camera 1*", at_most(9))], SUPERVISING),
+    ];
+    for (kind, mut rules, expected) in cases {
+        let mut rig = Rig::new();
+        rig.add_budget(&rule("earlier", at_most(9))).unwrap();
+        let handles = (0..1200).map(|at| rig.register_in(DEFAULT, &format!("camera {at}")));
+        let folded = handles.fold(0, |_, handle| handle);
+        rules.push(rule("zz*", at_most(9)));
+        rig.configure(&rules).unwrap();
+        let key = rig.key(kind, DEFAULT, 0);
+        rig.thread(MAIN).registered_row(key, folded);
+        assert_eq!(rig.status_after_a_round(), expected, "{kind:?} {rules:?}");
+        let may_have_budget = rig.recorder.names.has_budget_for_string(key, folded);
+        assert!(may_have_budget || expected == SUPERVISING, "{kind:?} {rules:?}");
+    }
+}
+
+/// @relation(DET-15, DET-20, scope=function)
+#[test]
+fn a_folded_string_that_every_budget_has_been_asked_about_is_not_doubted() {
+    let early = [in_domain("mine", rule("camera *", at_most(9))), rule("lidar *", at_most(9))];
+    let mut rig = Rig::with(&early);
+    let other = rig.create("other");
+    for (name, domain) in [("camera", other), ("lidar", other)] {
+        let handles = (0..1200).map(|at| rig.register_in(domain, &format!("{name} {at}")));
+        let folded = handles.fold(0, |_, handle| handle);
+        rig.run_registered(domain, folded);
+    }
+    // This one is found by its hash.
+    let folded = rig.register_in(other, "camera 7777");
+    rig.add_budget(&rule("camera 7777", at_most(9))).unwrap();
+    rig.run_registered(other, folded);
+    assert_eq!(rig.status_after_a_round(), SUPERVISING);
+    assert_eq!(rig.finish().row("camera 7777").lifetime.count, 1);
+}

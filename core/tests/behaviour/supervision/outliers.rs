@@ -143,3 +143,18 @@ fn a_short_outlier_is_part_of_the_long_overrun_around_it() {
     log.earlier.iter().for_each(|it| _ = log.incidents.remove(&it.replaced));
     assert_eq!(kept(&log), [("cycle".into(), alarm::OVERRUN, 960)]);
 }
+
+/// @relation(DET-28, scope=function)
+#[test]
+fn an_outlier_inside_a_far_longer_overrun_is_counted_apart_from_it() {
+    for (cycle_ms, others) in [(300, 0), (3000, 1)] {
+        let mut rig = Rig::with(&[rule("cycle", at_most(200 * MS))]);
+        (0..10).for_each(|_| cycle(&mut rig, 3));
+        rig.push_in(DEFAULT, "cycle");
+        rig.range("detect", 30 * MS);
+        rig.ticks += cycle_ms * MS;
+        rig.pop(MAIN, DEFAULT);
+        let log = rig.finish();
+        assert_eq!(log.earlier.iter().map(|it| it.outliers).sum::<u32>(), others, "{cycle_ms}");
+    }
+}

@@ -79,3 +79,16 @@ fn a_pattern_that_leaves_names_out_switches_no_budget_for_values_off() {
     let mut rig = Rig::with(&[rule("d*", between(0.0, 5.0)), rule("*", IGNORED)]);
     assert_eq!(sample(&mut rig, Kind::Counter, &[Value::Signed(6)]).len(), 1);
 }
+
+/// @relation(DET-5, DET-24, scope=function)
+#[test]
+fn a_mark_without_a_usable_value_is_a_start_and_neither_a_miss_nor_the_end_of_a_streak() {
+    let mut rig = Rig::with(&[rule("depth", every(10))]);
+    assert_eq!(sample(&mut rig, Kind::Mark, &[Value::Float(f64::NAN)]), []);
+    assert_eq!(rig.status(), SUPERVISING);
+
+    let limits = tolerating(1, 2, between(0.0, 5.0));
+    let mut rig = Rig::with(&[rule("depth", every(10)), rule("depth", limits)]);
+    let values = [Value::Unsigned(6), Value::None, Value::Unsigned(7)];
+    assert_eq!(sample(&mut rig, Kind::Mark, &values), [(ABOVE, values[2], 1)]);
+}

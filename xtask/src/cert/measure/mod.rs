@@ -1,7 +1,7 @@
 //! The measurements, and whether each meets its criterion.
 
 pub mod coverage;
-mod instrument;
+pub(crate) mod instrument;
 pub mod mutation;
 pub mod sanitizers;
 pub mod supply;

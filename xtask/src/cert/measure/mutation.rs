@@ -42,7 +42,7 @@ pub fn judge(mut figures: Value, source_hash: &str) -> Result<Evidence> {
     let is_partial = run.tested != run.listed || viable + run.unviable != run.tested;
     (figures["stale"], figures["partial"]) = (json!(is_stale), json!(is_partial));
     let row = |it: &Survivor| [escape(&it.mutant), escape(it.reason().unwrap_or("UNEXPLAINED"))];
-    let catches_enough = viable > 0 && 100 * caught >= 95 * viable;
+    let catches_enough = viable > 0 && 100 * caught >= 96 * viable;
     Ok(Evidence {
         is_met: !is_stale && !is_partial && catches_enough && unexplained == 0,
         finding: format!(

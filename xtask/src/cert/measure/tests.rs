@@ -1,4 +1,4 @@
-//! The run of the traced tests, which include the cost proofs.
+//! The run of the traced tests, which include those of the bounds.
 
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -32,11 +32,13 @@ pub fn front(Contents { stamp, criteria, .. }: &Contents<'_>) -> String {
          [what is not here](cert/iso-26262.md#what-is-not-here).\n\n\
          ## Criteria\n\n{} of {} are met, for {} with the default limits.\n\n{}\
          ## Contents\n\n\
-         - [Safety manual](cert/manual.md): scope, assumptions of use, integration and known limits\n\
+         - [Technical safety concept](cert/concept.md): the assumed use, the safe state and the times\n\
+         - [Safety manual](cert/manual.md): scope, assumptions of use and integration\n\
+         - [Known problems](cert/problems.md)\n\
          - [Trace](trace.html): goals, [failure modes](trace.html#failure-modes), requirements, and \
            the [matrix](trace.html#matrix) of their code, tests and results\n\
          - Analyses: [lock-free protocols](cert/analyses/protocols.md), [`unsafe`](unsafe.html), \
-           [dependencies](cert/analyses/dependencies.md), [CUDA](cert/analyses/cuda.md), \
+           [dependencies](cert/analyses/dependencies.md), [dependent failures](cert/analyses/dependent-failures.md), \
            [tools](cert/analyses/tools.md)\n\
          - [ISO 26262-6](cert/iso-26262.md): where each work product is\n\
          - For tools: [summary.json](summary.json), [ReqIF](export.html), [SBOM](dependencies.html)\n\n\

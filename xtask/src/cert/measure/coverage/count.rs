@@ -21,7 +21,11 @@ const RUST_FLAGS: &str = "-Cinstrument-coverage -Zcoverage-options=branch -Copt-
 const C_FLAGS: &str = "-Wl,-u,__llvm_profile_runtime";
 
 const SETS_ERRNO: &str = "It expects errno to be 0 in main, and making the counters' file sets it";
-pub const SKIPPED: [(&str, &str); 4] = [
+pub const SKIPPED: [(&str, &str); 5] = [
+    (
+        "busy_threads_do_not_cost",
+        "Instrumented, the library that starts itself passes its time limit at exit",
+    ),
     ("file_size_limit", "The counters' file is larger than its limit"),
     ("no_call_changes_errno", SETS_ERRNO),
     ("errno_is_zero_in_main", SETS_ERRNO),

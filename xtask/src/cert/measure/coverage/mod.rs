@@ -1,6 +1,7 @@
 //! Holds the lines and branches that no test ran against the reasons in cert/coverage.toml.
 
 mod count;
+mod rules;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -13,6 +14,10 @@ use crate::cert::site::markdown::{escape, source_link, table};
 use crate::cert::trace::Trace;
 use crate::cert::trace::source::File;
 pub use count::{Counts, count};
+use rules::Rule;
+
+/// The share of all lines that must have run, whatever reasons the others have.
+const LEAST_PERCENT: usize = 96;
 
 /// What is missing, by file and line.
 pub type Gaps = BTreeMap<(String, usize), String>;
@@ -61,7 +66,7 @@ fn code_at(file: &File, line: usize) -> &str {
 
 impl Exception {
     fn covers(&self, file: &File, line: usize) -> bool {
-        let function = file.functions.iter().rfind(|it| it.line <= line);
+        let function = file.function_at(line);
         self.file == file.path
             && function.is_some_and(|it| it.name == self.function)
             && code_at(file, line).contains(&self.code)
@@ -71,8 +76,13 @@ impl Exception {
 
 pub fn judge(trace: &Trace, counts: &Counts, exceptions: &[Exception]) -> Result<Evidence> {
     let (mut explained, mut unexplained, mut used) = (vec![], vec![], BTreeSet::new());
+    let mut by_rule = BTreeMap::<Rule, usize>::new();
     for ((path, line), gap) in counts.gaps() {
         let file = trace.scope().find(|file| file.path == path).context("an unknown file")?;
+        if let Some(rule) = Rule::of(trace, counts, file, line) {
+            *by_rule.entry(rule).or_default() += 1;
+            continue;
+        }
         let (place, code) = (source_link(&path, line), escape(code_at(file, line)));
         match exceptions.iter().position(|it| it.covers(file, line)) {
             Some(index) => {
@@ -94,12 +104,16 @@ pub fn judge(trace: &Trace, counts: &Counts, exceptions: &[Exception]) -> Result
     let faults = unexplained.len() + stale.len() + counts.failed_tests;
     let unmeasured = absent.iter().map(|path| [source_link(path, 1)]);
     Ok(Evidence {
-        is_met: lines > 0 && branches > 0 && faults == 0,
+        is_met: lines > 0
+            && 100 * lines_run >= LEAST_PERCENT * lines
+            && branches > 0
+            && faults == 0,
         finding: format!(
-            "{} of {lines} lines and {} of {branches} branches; {} places explained, {} unexplained; \
+            "{} of {lines} lines and {} of {branches} branches; {} places under a rule, {} explained, {} unexplained; \
              {} stale reasons; {} tests failed; {} files not measured",
             percent(lines_run, lines),
             percent(branches_run, branches),
+            by_rule.values().sum::<usize>(),
             explained.len(),
             unexplained.len(),
             stale.len(),
@@ -111,6 +125,7 @@ pub fn judge(trace: &Trace, counts: &Counts, exceptions: &[Exception]) -> Result
             "lines_run": lines_run,
             "branches": branches,
             "branches_run": branches_run,
+            "under_a_rule": by_rule.values().sum::<usize>(),
             "explained": explained.len(),
             "unexplained": unexplained.len(),
             "stale_reasons": stale.len(),
@@ -121,6 +136,10 @@ pub fn judge(trace: &Trace, counts: &Counts, exceptions: &[Exception]) -> Result
             METHOD.into(),
             super::instrument::left_out(&count::SKIPPED),
             table(&["Unexplained", "Code", "Gap"], unexplained),
+            table(
+                &["Rule", "Places"],
+                by_rule.iter().map(|(it, n)| [it.reason().into(), n.to_string()]),
+            ),
             table(&["Explained", "Code", "Gap", "Reason"], explained),
             table(&["A reason that matches nothing", "Function"], stale),
             table(&["Not measured: it has no code on this target"], unmeasured),

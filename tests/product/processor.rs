@@ -1,0 +1,34 @@
+//! The strict library on a simulation of an x86-64 processor with an old or a faulty counter.
+
+#![cfg(target_arch = "x86_64")]
+
+use rangekeeper_tests::{Launch, strict_scenario};
+
+fn scenario(name: &str) -> Launch {
+    strict_scenario("processor.c", name)
+}
+
+/// @relation(DATA-7, scope=function)
+#[test]
+fn a_counter_that_is_not_known_to_be_invariant_is_not_the_default_clock() {
+    for greatest_leaf in ["4", "8"] {
+        let outcome = scenario("a_counter_that_is_not_invariant").arg(greatest_leaf).succeed();
+        assert_eq!(outcome.report().run().clock.as_deref(), Some("monotonic"));
+    }
+}
+
+/// @relation(DATA-10, scope=function)
+#[test]
+fn an_end_that_reads_the_counter_before_the_start_reads_it_again_behind_a_fence() {
+    let report = scenario("an_end_that_reads_the_counter_too_early").succeed().report();
+    assert!(report.range(":handed over").total_ns > 1_900_000);
+    report.assert_clean();
+}
+
+/// @relation(DATA-7, scope=function)
+#[test]
+fn a_counter_that_steps_back_while_its_rate_is_measured_spoils_no_later_duration() {
+    let outcome = scenario("a_counter_that_is_reset_while_its_rate_is_measured").succeed();
+    let (after, most) = (outcome.report().range(":after").total_ns, outcome.printed("after"));
+    assert!((19_000_000..most + most / 20).contains(&after), "{after} of {most}");
+}
