@@ -51,7 +51,7 @@ pub fn end_run(signal: c_int, was_sent: bool, attempt: impl Attempt) -> bool {
     let _ = THREAD.compare_exchange(0, platform::thread_id(), Relaxed, Relaxed);
     let is_crash = is_crash(number) && !was_sent;
     platform::unnoticed(|| {
-        let turns = turns!(MOST_TRIES as usize + 1);
+        let turns = turns!((MOST_TRIES as usize).saturating_add(1));
         loop {
             turns.take();
             let tries = TRIES.fetch_add(1, Relaxed);

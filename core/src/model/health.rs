@@ -128,13 +128,13 @@ impl Counters {
 
     /// Each counter's number and value.
     pub(crate) fn non_zero(&self) -> impl Iterator<Item = (u16, u64)> {
-        let values = at_most!(Health::LAST as usize + 1, &self.0.0)
+        let values = at_most!((Health::LAST as usize).saturating_add(1), &self.0.0)
             .map(|value| value.load(Ordering::Relaxed));
         (0..=Health::LAST).zip(values).filter(|(_, value)| *value != 0)
     }
 
     pub(crate) fn clear(&self) {
-        for value in at_most!(Health::LAST as usize + 1, &self.0.0) {
+        for value in at_most!((Health::LAST as usize).saturating_add(1), &self.0.0) {
             value.store(0, Ordering::Relaxed);
         }
     }

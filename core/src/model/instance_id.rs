@@ -44,7 +44,9 @@ impl Id {
             | unsigned.map_or(0, |_| id_form::IS_NEGATIVE);
         let (mut digits, mut count, mut separator) = (0_u128, 0_u32, id_form::FIRST_SEPARATOR);
         // Besides its digits, it takes the five separators of a time, or five others.
-        for byte in at_most!(Id::MOST_DIGITS as usize + 11, unprefixed.unwrap_or(text)) {
+        for byte in
+            at_most!((Id::MOST_DIGITS as usize).saturating_add(11), unprefixed.unwrap_or(text))
+        {
             if count == Self::MOST_DIGITS {
                 form |= id_form::IS_CUT;
                 break;

@@ -69,10 +69,10 @@ impl ThreadNames {
 
     /// Two calls that name one thread at once may each have taken a place.
     fn replace(&self, thread: u32, change: impl Fn(u64) -> u64) {
-        for (place, old) in self.places_of(thread) {
+        self.places_of(thread).for_each(|(place, old)| {
             // It fails only if the place has just got a newer name, which should stay.
             let _ = place.compare_exchange(old, change(old), Ordering::Relaxed, Ordering::Relaxed);
-        }
+        });
     }
 
     fn places_of(&self, thread: u32) -> impl Iterator<Item = (&AtomicU64, u64)> {

@@ -184,7 +184,7 @@ impl Scopes<'_> {
     fn move_up(&mut self, place: usize) {
         let later = self.list.open_mut().get_mut(place..).unwrap_or_default();
         if later.len() > 1 {
-            within!(OPEN_SCOPES * size_of::<Scope>(), later.copy_within(1.., 0));
+            within!(size_of::<[Scope; OPEN_SCOPES]>(), later.copy_within(1.., 0));
         }
     }
 

@@ -87,7 +87,11 @@ impl Rig {
     }
 
     pub fn take(&self, compiled: &[u8]) -> Result<(), Refusal> {
-        self.recorder.configure(compiled, EXECUTABLE.as_bytes(), Ticks(self.ticks))
+        self.recorder.configure(
+            compiled,
+            &rangekeeper_core::model::Name::new(EXECUTABLE.as_bytes()),
+            Ticks(self.ticks),
+        )
     }
 
     pub fn add_budget(&self, entry: &Entry<'_>) -> Result<(), Refusal> {

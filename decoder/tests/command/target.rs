@@ -25,7 +25,7 @@ fn assert_taken(compiled: &[u8], entries: usize) {
     assert_eq!(
         Zeroed::<Recorder>::new().configure(
             compiled,
-            b"planner",
+            &rangekeeper_core::model::Name::new(b"planner"),
             rangekeeper_core::model::Ticks(0)
         ),
         Ok(())

@@ -4,9 +4,11 @@ use super::check::Bracketed;
 use super::source::{now, rate_of, source};
 use crate::foreign::callbacks::ReadClock;
 use crate::platform;
+use crate::state::RECORDER;
 use rangekeeper_core::bound::up_to;
 use rangekeeper_core::limits::IS_MICROCONTROLLER;
 use rangekeeper_core::model::clock::{APPLICATION, CYCLE_COUNTER};
+use rangekeeper_core::model::status::CLOCK_STEPPED;
 use rangekeeper_core::model::{Moment, Nanos, Rate, Reading, Ticks};
 
 /// What windows are measured on.
@@ -26,6 +28,8 @@ const LONGEST_BASELINE: Nanos = Nanos::SECOND;
 /// Finds the cycle counter's rate as the program runs, so that nobody waits for it.
 pub(crate) struct Calibration {
     first: (Ticks, Nanos),
+    /// How long the system had been suspended by then, at most.
+    suspended: Nanos,
     /// Ticks and nanoseconds since `first`.
     baseline: (u64, Nanos),
     time_base: TimeBase,
@@ -46,6 +50,7 @@ enum TimeBase {
 impl Calibration {
     pub const NEW: Self = Self {
         first: (Ticks(0), Nanos(0)),
+        suspended: Nanos(0),
         baseline: (0, Nanos(0)),
         time_base: TimeBase::Wall,
         last: (Bracketed::NONE, 0),
@@ -53,7 +58,9 @@ impl Calibration {
 
     /// @relation(DATA-7, scope=function)
     pub fn begin(&mut self) {
-        *self = Self { first: read_both(), time_base: self.time_base, ..Self::NEW };
+        let awake = platform::monotonic();
+        let suspended = platform::since_boot().saturating_sub(awake);
+        *self = Self { first: read_both(), suspended, time_base: self.time_base, ..Self::NEW };
     }
 
     /// @relation(DATA-11, scope=function)
@@ -119,7 +126,13 @@ impl Calibration {
     pub(super) fn rate(&mut self) -> Option<Rate> {
         if self.baseline.1 < LONGEST_BASELINE {
             let (ticks, nanos) = read_both();
-            match ticks.since(self.first.0) {
+            // The counter may run on in a suspend, while the clock that it is measured by stands.
+            let has_slept =
+                platform::since_boot().saturating_sub(platform::monotonic()) > self.suspended;
+            if has_slept {
+                RECORDER.heartbeat.degrade_for_a_while(CLOCK_STEPPED);
+            }
+            match ticks.since(self.first.0).filter(|_| !has_slept) {
                 Some(ticks) => self.baseline = (ticks, nanos.saturating_sub(self.first.1)),
                 None => self.begin(),
             }

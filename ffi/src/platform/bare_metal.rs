@@ -40,7 +40,7 @@ pub fn monotonic() -> Nanos {
     Nanos(stated_rate().map_or(0, |rate| rate.nanos(cycle_counter().0)))
 }
 
-pub(crate) use monotonic as unadjusted;
+pub(crate) use {monotonic as since_boot, monotonic as unadjusted};
 
 pub(crate) fn wall() -> Nanos {
     Nanos(0)

@@ -6,6 +6,7 @@ use rangekeeper_core::model::Name;
 
 /// No time server slews it.
 pub(super) const UNADJUSTED_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC_RAW;
+pub(super) const BOOT_CLOCK: libc::clockid_t = libc::CLOCK_BOOTTIME;
 
 // Stable Rust has no thread-local storage without `std`. Each processor has its own way to this word.
 // SAFETY: it only reserves a hidden word for each thread, and has no instruction.

@@ -35,6 +35,11 @@ pub fn wall() -> Nanos {
     read(libc::CLOCK_REALTIME)
 }
 
+/// Monotonic time, and that for which the system has been suspended.
+pub(crate) fn since_boot() -> Nanos {
+read(super::BOOT_CLOCK)
+}
+
 fn read(clock: libc::clockid_t) -> Nanos {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: it writes only `time`. These clocks exist, so it does not fail or touch errno.

@@ -6,6 +6,7 @@ use super::words::Words;
 
 /// QNX slews only the wall clock.
 pub(super) const UNADJUSTED_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC;
+pub(super) const BOOT_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC;
 
 /// A thread's id is a small number within its process, and is used again after the thread.
 static WORDS: Words<4096> = Words::new();

@@ -48,7 +48,7 @@ pub(crate) unsafe fn by_blocks(text: *const u8, name: &[u8]) -> bool {
     } else if first != 0 {
         return false;
     }
-    let turns = rangekeeper_core::turns!(NAME_BYTES.div_ceil(BLOCK) + 1);
+    let turns = rangekeeper_core::turns!(NAME_BYTES.div_ceil(BLOCK).saturating_add(1));
     loop {
         turns.take();
         (block, zero) = (block.wrapping_add(BLOCK), zero.wrapping_sub(BLOCK));

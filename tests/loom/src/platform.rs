@@ -39,7 +39,7 @@ pub(crate) fn monotonic() -> Nanos {
     Nanos(NOW.get())
 }
 
-pub(crate) use {monotonic as unadjusted, monotonic as wall};
+pub(crate) use {monotonic as since_boot, monotonic as unadjusted, monotonic as wall};
 
 pub(crate) fn sleep(time: Nanos) {
     NOW.set(NOW.get() + time.0);

@@ -205,7 +205,7 @@ static inline void begin(const char *clock) {
 #endif
     attach();
     find_handle_offset();
-    set_budgets();
+    if (!getenv("WITHOUT_BUDGETS")) set_budgets();
     if (read_configuration()) CHECK_EQ(rangekeeper_configure(configuration, configuration_size), RANGEKEEPER_OK);
 #ifndef SELF_STARTING
     /* The collector needs a moment to find the cycle counter's rate. */

@@ -1,13 +1,6 @@
 /* The typical input of each recording call, and the worst that could be constructed. */
 #include "../strict_log.h"
-#include "collisions.h"
-#include "meter.h"
-
-static struct input input, *const in = &input;
-
-static nvtxDomainHandle_t domain_of(const struct entry *entry) {
-    return entry->form == PAYLOADS || strstr(entry->name, "Domain") ? in->domain : NULL;
-}
+#include "constructed.h"
 
 /* Here and below, 100 budgets are set. Everything is known from the call before, the queue has space, and
  * no other range is open. */
@@ -31,62 +24,6 @@ SCENARIO(typical) {
 }
 
 /* ---- Calls with a name ---- */
-
-/* Longest names. Which is costliest depends on the call, so each is tried. */
-enum text { MANY_DIGITS, MANY_WORDS, TWO_BYTES, TOO_LONG, TEXTS };
-
-/* Texts of one sort differ only in `last`, their last character. */
-static void long_text(enum text text, wchar_t last) {
-    int units = text == TWO_BYTES ? 129 : text == TOO_LONG && last != 'y' ? TEXT_UNITS - 1 : NAME_BYTES;
-    for (int i = 0; i < units; i++)
-        in->wide[i] = text == TWO_BYTES && i > 1 ? L'é' : i % 2 == 0 ? '7' : text == MANY_DIGITS ? 'x' : '-';
-    in->wide[units - 1] = last;
-    in->wide[units] = 0;
-    match_narrow(in);
-}
-
-enum message { NARROW, WIDE, REGISTERED, NARROW_PAYLOAD, WIDE_PAYLOAD, MESSAGES };
-
-/* As many payloads as are read, each with a static schema at the end of its probes. */
-static void set_message(enum message message, nvtxDomainHandle_t domain) {
-    in->event = message == REGISTERED ? registered(nvtxDomainRegisterStringA(domain, in->narrow)) : named(in->narrow);
-    if (message == WIDE) in->event.messageType = NVTX_MESSAGE_TYPE_UNICODE, in->event.message.unicode = in->wide;
-    int is_wide = message == WIDE_PAYLOAD;
-    block(IDS, id_hash(SCHEMA_ROLE, domain, STATIC_ID));
-    nvtxPayloadSchemaAttr_t no_message = schema_of("data", NULL, 0, 0, STATIC_ID);
-    if (message < NARROW_PAYLOAD) nvtxPayloadSchemaRegister(domain, &no_message);
-    else message_schema(domain, is_wide ? NVTX_PAYLOAD_ENTRY_TYPE_CSTRING_UTF32 : NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, STATIC_ID);
-    for (in->payload_count = 0; in->payload_count < EVENT_PAYLOADS; in->payload_count++)
-        in->payloads[in->payload_count] = (nvtxPayloadData_t){STATIC_ID, SIZE_MAX, is_wide ? (void *)in->wide : in->narrow};
-    carry_payloads(in);
-}
-
-static void *end_elsewhere(void *ranges) {
-    for (int i = 1; i < OPEN_SCOPES; i++) nvtxRangeEnd(((nvtxRangeId_t *)ranges)[i]);
-    return NULL;
-}
-
-/* Fills the thread's list of scopes. Each has had a child, whose time it must hand on if it is no scope. */
-static nvtxRangeId_t open_scopes(nvtxDomainHandle_t domain, int have_ended) {
-    nvtxRangeId_t ranges[OPEN_SCOPES];
-    nvtxEventAttributes_t scope = named("scope");
-    for (int i = 0; i < OPEN_SCOPES; i++) {
-        ranges[i] = nvtxDomainRangeStartEx(domain, &scope);
-        push_in(domain, "child"), shared_now++, nvtxDomainRangePop(domain);
-    }
-    if (have_ended) join(start_thread(end_elsewhere, ranges));
-    return ranges[0];
-}
-
-static int is_sample(const struct entry *entry) { return entry >= ENTRY(nvtxCounterSampleInt64) && entry <= ENTRY(nvtxCounterBatchSubmit); }
-
-/* A call that names a range at its end needs one that is open, and a sample needs a counter. */
-static void prepare(const struct entry *entry) {
-    if (is_sample(entry)) in->batch.counterId = nvtxCounterRegister(in->domain, &in->counter);
-    nvtxEventAttributes_t event = named("to be renamed");
-    if (entry == ENTRY(nvtxRangePopPayload)) nvtxDomainRangePushEx(in->domain, &event);
-    if (entry == ENTRY(nvtxRangeEndPayload)) in->range = nvtxDomainRangeStartEx(in->domain, &event);
-}
 
 /* A new name, in a buffer for which the lane has cached another that differs only at its end. Each
  * table takes its longest probe sequence, and the stack, the starts and the queue are full. */
@@ -332,17 +269,6 @@ static void worst_states(void) {
     for (in->number = RULES - 1; in->number <= RULES; in->number++) measure(ENTRY(rangekeeper_get_budget_state), in);
 }
 
-static void begin_worst(void) {
-    CALLGRIND_STOP_INSTRUMENTATION;
-    find_fillers();
-    begin(arguments[0]);
-    typical_input(in);
-    fill_queue();
-    fill_inbox();
-    CALLGRIND_START_INSTRUMENTATION;
-    measure_nothing();
-}
-
 /* The calls whose cost the clock can decide. */
 SCENARIO(worst_without_names) {
     begin_worst();
@@ -372,12 +298,6 @@ SCENARIO(worst_without_names) {
     fill_stack(in->domain);
     fill_starts();
     IN_A_COPY(nvtxRangePushA("evicts"), nvtxRangeStartA("evicts"), measure(ENTRY(rangekeeper_status), in));
-    _exit(0);
-}
-
-SCENARIO(worst_push) {
-    begin_worst();
-    worst_named(ENTRY(nvtxRangePushA));
     _exit(0);
 }
 

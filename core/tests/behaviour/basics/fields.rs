@@ -1,6 +1,7 @@
 //! Which parts of a name are numbers, and which of those are ids.
 
-use rangekeeper_core::model::fields::{Choice, match_ids};
+use rangekeeper_core::model::fields::Choice;
+use rangekeeper_core::model::template::Ids;
 use rangekeeper_core::model::{Id, Name, id_form};
 use rangekeeper_core::names::trend::{Trend, choose_ids};
 
@@ -70,7 +71,9 @@ fn a_configured_hash_stands_for_one_id_or_for_itself() {
         ("#.# s", "1.25 s", Some("1")),
         ("#-#", "6b8b4567-23c6", Some("6b8b4567")),
     ] {
-        let found = match_ids(template.as_bytes(), name.as_bytes()).map(|place| &name[place]);
+        let whole = Name::new(name.as_bytes());
+        let found =
+            Ids::of(&whole).fit(template.as_bytes()).map(|it| str::from_utf8(it.first).unwrap());
         assert_eq!(found, id, "{template} against {name}");
     }
 }

@@ -225,8 +225,8 @@ impl Text for Reused<'_> {
         Buffer(self.0).to_name()
     }
 
-    fn bytes(&self, limit: usize) -> &[u8] {
-        &self.0[..limit.min(self.0.len())]
+    fn bytes(&self) -> &[u8] {
+        &self.0[..self.0.len().min(rangekeeper_core::limits::NAME_BYTES + 1)]
     }
 
     fn spells(self, name: Spelling<'_>) -> bool {

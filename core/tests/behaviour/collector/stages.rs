@@ -128,7 +128,10 @@ fn too_many_stages_are_refused_and_so_is_a_process_for_a_program_without_a_name(
         Err(Refusal::Senseless)
     );
     let bytes = configuration(&[Stage { process: b"planner", ..stage("a") }]);
-    assert_eq!(Rig::new().recorder.configure(&bytes, b"", Ticks(0)), Err(Refusal::Senseless));
+    assert_eq!(
+        Rig::new().recorder.configure(&bytes, &rangekeeper_core::model::Name::EMPTY, Ticks(0)),
+        Err(Refusal::Senseless)
+    );
 }
 
 /// @relation(DATA-35, scope=function)

@@ -165,7 +165,11 @@ fn timeouts_from_a_call_beat_those_of_the_configuration_and_reach_the_log() {
 fn a_process_without_a_name_refuses_entries_that_are_for_one_process() {
     let entries = [rule("all", every(1)), Entry { process: b"planner", ..rule("plan", every(1)) }];
     let take = |entries| {
-        Rig::new().recorder.configure(&compiled(Settings::default(), entries), b"", Ticks(0))
+        Rig::new().recorder.configure(
+            &compiled(Settings::default(), entries),
+            &rangekeeper_core::model::Name::EMPTY,
+            Ticks(0),
+        )
     };
     assert_eq!([take(&entries), take(&entries[..1])], [Err(Refusal::Senseless), Ok(())]);
 }

@@ -60,7 +60,7 @@ pub fn add_budget(entry: Entry<'_>) -> Result<(), Refusal> {
 pub fn configure(entries: &[Entry<'_>]) {
     let mut space = [0; 128];
     let compiled = blob::write(Head::default(), entries, &mut space).unwrap();
-    RECORDER.configure(compiled, b"", Ticks(0)).unwrap();
+    RECORDER.configure(compiled, &rangekeeper_models::model::Name::EMPTY, Ticks(0)).unwrap();
 }
 
 /// A budget for any domain, which is a pattern if it has a star.

@@ -19,7 +19,7 @@ pub fn run_traced(trace: &Trace, logs: &Path) -> Result<String> {
     let tests = BTreeSet::from_iter(trace.markers().filter_map(|(_, it)| trace.test_name(it)));
     let mut cargo = cargo();
     cargo.args(["test", "--locked", "--workspace", "--no-fail-fast"]);
-    cargo.arg("--features=rangekeeper-tests/proofs,rangekeeper-tests/third-party");
+    cargo.arg("--features=rangekeeper-tests/bounds,rangekeeper-tests/third-party");
     cargo.args(BTreeSet::from_iter(tests.iter().map(|test| format!("--test={}", test.program))));
     cargo.args(["--", "--show-output", "--exact"]).args(tests.iter().map(|test| &test.path));
     logged(&mut cargo, &logs.join("tests.txt"))

@@ -1,17 +1,19 @@
-//! Evidence that the cost is bounded, on the libraries that users link. It needs valgrind.
+//! That the cost is bounded, on the libraries that users link. It needs valgrind and the cross toolchains.
 //!
-//! `cargo test --package rangekeeper-tests --features proofs --test proofs`
+//! `cargo test --package rangekeeper-tests --features bounds --test bounds`
 //!
-//! Each proof is a function that returns what it found wrong. One test expects nothing, and others
+//! Each check is a function that returns what it found wrong. One test expects nothing, and others
 //! plant a fault and expect it found.
 
-mod bounds;
+mod analyser;
 mod callgrind;
 mod configurations;
+mod derived;
 mod flat;
 mod gpu;
 mod instructions;
 mod pairs;
+mod planted;
 mod symbols;
 mod system_calls;
 mod wait_free;

@@ -28,11 +28,19 @@ pub fn typical() -> Vec<u8> {
     compiled(&(0..10).map(|number| format!("stage {number}")).collect::<Vec<_>>())
 }
 
-/// With an entry that has an id for each number of the costliest name, and differs from it only at its end.
-/// The last pattern folds every numbered name, which is then held against them all once more.
 pub fn most_patterns() -> Vec<u8> {
-    let last = ["*#*".into(), "#-".repeat(127) + "#"];
-    compiled(&patterns().skip(1).chain(last).collect::<Vec<_>>())
+    compiled(&Vec::from_iter(patterns()))
+}
+
+/// Every other rule fits the name of matching.c, and also that name as the first of them folds it.
+pub fn most_ids() -> Vec<u8> {
+    let template = |is_id: &dyn Fn(usize) -> bool| {
+        Vec::from_iter((0..126).map(|place| if is_id(place) { "#" } else { "7" })).join("-") + ".#"
+    };
+    let others = (0..)
+        .map(|number| template(&|place| place != 1 + number % 100 && place != 110 + number / 100));
+    let all = patterns().chain([template(&|place| place == 0)]).chain(others);
+    compiled(&Vec::from_iter(all.take(RULES)))
 }
 
 /// It leaves space for one more rule.

@@ -23,7 +23,16 @@ impl Costs {
 
     /// The program finds the compiled configuration through its variable `CONFIGURATION`.
     pub fn measure_configured(build: &Build, arguments: &[&str], configuration: &[u8]) -> Self {
-        let valgrind = Launch::new("valgrind").env("CONFIGURATION", "configuration");
+        Self::measure_configured_with(Launch::new("valgrind"), build, arguments, configuration)
+    }
+
+    pub fn measure_configured_with(
+        valgrind: Launch,
+        build: &Build,
+        arguments: &[&str],
+        configuration: &[u8],
+    ) -> Self {
+        let valgrind = valgrind.env("CONFIGURATION", "configuration");
         fs::write(valgrind.path("configuration"), configuration).unwrap();
         Self::measure_with(valgrind, build, arguments)
     }

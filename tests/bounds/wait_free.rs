@@ -2,13 +2,16 @@
 
 use rangekeeper_tests::{Build, Launch, Library};
 
-use crate::{bounds, faulty, program};
+use crate::derived::DERIVED;
+use crate::instructions::CALLERS_INSTRUCTIONS;
+use crate::{faulty, program};
 
 fn freezing(build: &Build, clock: &str) -> Launch {
     let launch = build.launch().env("CLOCK", clock).arg("everywhere");
-    let stated = bounds::stated().into_iter();
-    stated.fold(launch, |launch, (entry, bound)| {
-        launch.arg(entry).arg(bound.instructions.to_string())
+    DERIVED.iter().fold(launch, |launch, (name, entry)| {
+        // Each step is a signal. The names here are short, so none comes near this.
+        let bound = entry.without_patterns.instructions.min(1_000_000) as u64;
+        launch.arg(name).arg((bound + CALLERS_INSTRUCTIONS).to_string())
     })
 }
 
