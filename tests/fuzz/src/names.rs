@@ -119,8 +119,8 @@ impl Text for Buffer<'_> {
         Name::new(self.0)
     }
 
-    fn bytes(&self, limit: usize) -> &[u8] {
-        &self.0[..limit.min(self.0.len())]
+    fn bytes(&self) -> &[u8] {
+        &self.0[..self.0.len().min(NAME_BYTES + 1)]
     }
 
     fn spells(self, name: Spelling<'_>) -> bool {
