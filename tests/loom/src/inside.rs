@@ -34,8 +34,9 @@ pub fn open_ranges() -> Vec<Seen> {
 }
 
 pub fn open_ranges_with_budgets() -> Vec<Seen> {
-    let next = |(place, _): &(usize, _)| RECORDER.next_open_with_budget(place + 1);
-    let all = successors(RECORDER.next_open_with_budget(0), next);
+    let glances = crate::bound::Turns::allow::<{ usize::MAX }>();
+    let next = |(place, _): &(usize, _)| RECORDER.next_open_with_budget(place + 1, &glances);
+    let all = successors(RECORDER.next_open_with_budget(0, &glances), next);
     all.filter_map(|(_, it)| it.map(seen)).collect()
 }
 
@@ -84,7 +85,7 @@ pub fn has_lane(index: usize) -> bool {
 pub fn take_queued() -> Vec<Seen> {
     let mut taken = vec![];
     visit_lanes(|lane| {
-        lane.dequeue(usize::MAX, |sample| {
+        lane.dequeue(usize::MAX, &crate::bound::Turns::allow::<{ usize::MAX }>(), |sample| {
             taken.push(seen(sample));
             true
         });
