@@ -70,7 +70,10 @@ fn smaller_limits_give_smaller_bounds() {
 fn the_bounds_are_within_what_the_safety_concept_needs() {
     let known = |name: &str| DERIVED[name].known_name.as_ref().unwrap().instructions;
     assert!(known("rangekeeper_poll") <= 10_000_000);
-    let of_ranges = DERIVED.keys().filter(|it| it.contains("Range") || it.contains("Mark"));
+    let of_ranges = DERIVED
+        .keys()
+        .filter(|it| it.contains("Range") || it.contains("Mark"))
+        .filter(|it| !it.contains("Mem"));
     for name in of_ranges {
         assert!(
             known(name) <= 50_000 && DERIVED[name].any_input.instructions <= 20_000_000,

@@ -11,7 +11,11 @@ use crate::{configurations, faulty, program};
 
 /// A measurement also has the caller's arguments, NVIDIA's inline dispatch, and the test's clock.
 pub const CALLERS_INSTRUCTIONS: u64 = 24;
-const CALLERS_STACK: u64 = 64;
+/// For a bit test, valgrind itself writes 160 bytes below the red zone.
+const CALLERS_STACK: u64 = 64 + 160;
+
+/// The test's sink and the C library's `errno`, for each frame of a full queue.
+const SINKS_INSTRUCTIONS: u64 = 256 * 8;
 
 const SEEDS: &str = "12";
 
@@ -62,7 +66,10 @@ fn past_their_bounds(costs: &Costs, case: Case) -> Vec<String> {
     let mut findings = Vec::new();
     for (entry, cost) in &costs.0 {
         let bound = case(&DERIVED[entry]);
-        if u128::from(cost.instructions) > bound.instructions + u128::from(CALLERS_INSTRUCTIONS) {
+        let outside = if entry == "rangekeeper_drain" { SINKS_INSTRUCTIONS } else { 0 };
+        if u128::from(cost.instructions)
+            > bound.instructions + u128::from(CALLERS_INSTRUCTIONS + outside)
+        {
             findings.push(format!("{entry} takes {} instructions", cost.instructions));
         }
         if cost.stack_bytes > bound.stack_bytes + CALLERS_STACK {

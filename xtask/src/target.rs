@@ -24,7 +24,10 @@ const SMALLER: [&str; 7] = [
 /// It uses no other instructions. The default splits an address of three parts in two, for the sake of old processors.
 const ONE_LEA: &str = "-Ztune-cpu=icelake-server";
 /// `cargo xtask bounds` could not follow a jump through a table.
-const NO_JUMP_TABLES: &str = "-Cllvm-args=-min-jump-table-entries=65536";
+const NO_JUMP_TABLES: [&str; 2] = [
+    "-Cllvm-args=-min-jump-table-entries=65536",
+    "-Cllvm-args=-aarch64-min-jump-table-entries=65536",
+];
 const PROFILE: &str = "RANGEKEEPER_PROFILE";
 
 #[derive(clap::Args, Clone, Debug, Default, Hash, PartialEq)]
@@ -203,7 +206,7 @@ impl Target {
             .args(["-Zprofile-rustflags", "--config=profile.ship.build-override.rustflags=[]"]);
         // A profile's flags are added to the user's, wherever those are set.
         let tuning = if self.is_aarch64() { &[][..] } else { &[ONE_LEA] };
-        let mut flags = vec![NO_JUMP_TABLES];
+        let mut flags = NO_JUMP_TABLES.to_vec();
         flags.extend(
             protection::rust_flag(self)
                 .iter()

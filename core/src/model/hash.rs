@@ -1,6 +1,6 @@
 //! Hashes for the tables, and the checksum of frames and configurations.
 
-use crate::bound::at_most;
+use crate::bound::{at_most, within};
 use crate::limits::NAME_BYTES;
 use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
@@ -35,10 +35,15 @@ fn last_word(text: &[u8]) -> u64 {
 pub(crate) fn hash_of_name(text: &[u8], is_cut: bool, seed: u32, mut see: impl FnMut(u64)) -> u64 {
     let mut hash = folded(u64::from(seed) | (text.len() as u64) << 32 | u64::from(is_cut) << 40);
     see(hash);
-    for word in at_most!((NAME_BYTES + 1) / 8, text.as_chunks().0) {
-        hash = folded(hash ^ u64::from_le_bytes(*word));
-        see(hash);
-    }
+    // A mark in each turn would be a tenth of it.
+    debug_assert!(text.len() <= NAME_BYTES + 1);
+    within!(
+        (NAME_BYTES + 1) / 8,
+        for word in text.as_chunks().0 {
+            hash = folded(hash ^ u64::from_le_bytes(*word));
+            see(hash);
+        }
+    );
     folded(hash ^ last_word(text))
 }
 

@@ -168,15 +168,16 @@ impl Families {
     pub fn folds_as_new(&self, id: u16, hash: u64, most_members: usize) -> bool {
         let Some(family) = self.family(id) else { return false };
         let (is_large, repeats) = family.state(most_members);
-        if let Some((Ways(ways), print)) = self.ways(hash).filter(|_| !repeats) {
+        if let Some((Ways(ways @ [a, b, c, d]), print)) = self.ways(hash).filter(|_| !repeats) {
             let (mut turn, mut used) = (print, 0_usize);
-            for place in at_most!(WAYS, ways) {
+            let mut has_it = |place: &AtomicU32| {
                 let held = place.load(Relaxed);
-                if held ^ print <= MOST_SIGHTINGS {
-                    core::hint::cold_path();
-                    return false;
-                }
                 (turn, used) = (turn ^ held, used.wrapping_add((held != 0).into()));
+                held ^ print <= MOST_SIGHTINGS
+            };
+            if has_it(a) || has_it(b) || has_it(c) || has_it(d) {
+                core::hint::cold_path();
+                return false;
             }
             // They fill up from the first.
             let way = if used < WAYS { used } else { (turn >> 8) as usize % WAYS };

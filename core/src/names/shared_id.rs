@@ -16,8 +16,9 @@ zeroed!(SharedId);
 impl SharedId {
     #[inline(always)]
     pub fn store(&self, id: &Id) {
-        at_most!(3, self.0.iter().zip(id.to_pairs()))
-            .for_each(|(place, pair)| place.store(pair, Relaxed));
+        let [first, second, third] = id.to_pairs();
+        let store = |index: usize, pair| self.0.get(index).map(|place| place.store(pair, Relaxed));
+        _ = (store(0, first), store(1, second), store(2, third));
     }
 
     #[inline(always)]

@@ -66,14 +66,6 @@ pub(super) struct Entry {
 
 impl Entry {
     /// # Safety
-    /// As for `name`.
-    #[inline(never)]
-    unsafe fn folds(&self, names: &Names, name: &[u8], hash: u64, id: &mut Id) -> bool {
-        // SAFETY: the caller's promise is the same.
-        names.folds_alike((name, hash), Shape(self.known.limit.0), unsafe { self.name() }, id)
-    }
-
-    /// # Safety
     /// It is neither empty, nor of a registered name.
     #[inline(always)]
     unsafe fn name<'a>(&self) -> &'a [u8] {
@@ -185,17 +177,19 @@ impl Cache {
         let (entry, hash) = self.candidate(key.0, name);
         let entry = entry.filter(|it| it.stamp.with_hash(0) == site.stamp_by_text(*key))?;
         // SAFETY: its stamp is that of a narrow name.
-        let (own, is_whole) = (unsafe { entry.name() }, entry.stamp.has_hash(hash));
-        let fixed = if is_whole { own } else { own.get(..Shape(entry.known.limit.0).at())? };
-        // SAFETY: as above.
-        let folds = |id| HAS_IDS && unsafe { entry.folds(recorder.names(), name, hash, id) };
+        let own = unsafe { entry.name() };
+        if entry.stamp.has_hash(hash) {
+            return within!(NAME_BYTES, name == own).then_some(entry);
+        }
+        let shape = Shape(entry.known.limit.0);
+        let fixed = own.get(..shape.at()).filter(|_| HAS_IDS)?;
         (within!(NAME_BYTES, name.starts_with(fixed))
-            && if is_whole { name.len() == fixed.len() } else { folds(id) })
+            && recorder.names().folds_alike((name, hash), shape, own, id))
         .then_some(entry)
     }
 
     /// The entry for the whole name, or else for the most words of it; and the name's hash.
-    #[inline(never)]
+    #[inline(always)]
     fn candidate(&self, key: u32, name: &[u8]) -> (Option<&Entry>, u64) {
         let mut found = None;
         let mut look = |hash| {

@@ -48,20 +48,25 @@ impl<const WORDS: usize> Places<WORDS> {
     /// @relation(TIME-1, TIME-3, scope=function)
     #[inline(always)]
     pub fn take(&self, words: usize) -> Option<usize> {
-        let mut word = 0;
-        for _ in turns!(WORDS).and::<LOST_RACES>().all_for(0..words.wrapping_add(LOST_RACES)) {
-            let taken = self.taken.get(word).filter(|_| word < words)?;
-            let free = taken.load(Ordering::Relaxed).trailing_ones() as usize;
-            if free == 64 {
-                word = word.wrapping_add(1);
+        let (mut later, mut tries) = (self.taken.get(..words)?, words.wrapping_add(2 * LOST_RACES));
+        // A full word takes one try, and a lost race two.
+        let turns = turns!(WORDS).and::<{ 2 * LOST_RACES }>();
+        loop {
+            let (taken, rest) = later.split_first()?;
+            let held = taken.load(Ordering::Relaxed);
+            if held == u64::MAX {
+                (later, tries) = (rest, tries.checked_sub(1)?);
+                turns.take();
                 continue;
             }
+            let free = held.trailing_ones() as usize;
             // Sync "place-free": pairs with the Release in `free`.
             if taken.fetch_or(bit(free), Ordering::Acquire) & bit(free) == 0 {
-                return Some(word.wrapping_mul(64) | free);
+                return Some(words.wrapping_sub(later.len()).wrapping_mul(64) | free);
             }
+            tries = tries.checked_sub(2)?;
+            turns.take_as::<2>();
         }
-        None
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use crate::platform;
 use core::ffi::c_char;
 use core::ptr::NonNull;
 use core::slice;
-use rangekeeper_core::bound::{at_most, only_for, way, within};
+use rangekeeper_core::bound::{only_for, way, within};
 use rangekeeper_core::limits::{HASHED_NAME_BYTES, NAME_BYTES};
 use rangekeeper_core::model::Name;
 use rangekeeper_core::record::{Spelling, Text};
@@ -118,9 +118,10 @@ impl Text for Wide {
     fn spells(self, name: Spelling<'_>) -> bool {
         // SAFETY: this could pass the zero; every unit before matched a byte, and none of those is zero.
         let unit = |index| unsafe { self.0.add(index).read_unaligned() };
-        at_most!(NAME_BYTES, name.bytes().iter().enumerate())
-            .all(|(index, byte)| unit(index) == u32::from(*byte))
-            && unit(name.bytes().len()) == 0
+        within!(
+            NAME_BYTES,
+            name.bytes().iter().enumerate().all(|(index, byte)| unit(index) == u32::from(*byte))
+        ) && unit(name.bytes().len()) == 0
     }
 }
 

@@ -1,5 +1,6 @@
 //! Whether a C string is a row's name. With vector instructions, one pass compares it and finds its end.
 
+use rangekeeper_core::bound::within;
 use rangekeeper_core::limits::NAME_BYTES;
 
 core::cfg_select! {
@@ -48,18 +49,19 @@ pub(crate) unsafe fn by_blocks(text: *const u8, name: &[u8]) -> bool {
     } else if first != 0 {
         return false;
     }
-    let turns = rangekeeper_core::turns!(NAME_BYTES.div_ceil(BLOCK).saturating_add(1));
-    loop {
-        turns.take();
-        (block, zero) = (block.wrapping_add(BLOCK), zero.wrapping_sub(BLOCK));
-        // SAFETY: the text could have ended; all its bytes so far have matched, and none of those is zero.
-        let found = unsafe { differences(block, to_name) };
-        if zero < BLOCK {
-            return found.wrapping_shl(bits(!zero)) == 0;
-        } else if found != 0 {
-            return false;
+    rangekeeper_core::within!(
+        NAME_BYTES.div_ceil(BLOCK),
+        loop {
+            (block, zero) = (block.wrapping_add(BLOCK), zero.wrapping_sub(BLOCK));
+            // SAFETY: the text could have ended; all its bytes so far have matched, and none of those is zero.
+            let found = unsafe { differences(block, to_name) };
+            if zero < BLOCK {
+                break found.wrapping_shl(bits(!zero)) == 0;
+            } else if found != 0 {
+                break false;
+            }
         }
-    }
+    )
 }
 
 #[cfg(all(test, unix))]

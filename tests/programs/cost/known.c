@@ -104,6 +104,8 @@ static void known_counter(void) {
     nvtxPayloadSchemaEntry_t fields[GROUP_COUNTERS];
     long_text(MANY_WORDS, 'z');
     in->narrow[NAME_BYTES - 2] = 0;
+    /* The rows' fillers take some of each other's slots. */
+    blocked = PROBES - 3;
     for (int i = 0; i < GROUP_COUNTERS; i++) {
         fields[i] = (nvtxPayloadSchemaEntry_t){.type = NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE};
         sprintf(row, "%.253s.%c", in->narrow, 'a' + i);

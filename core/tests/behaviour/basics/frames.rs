@@ -88,11 +88,13 @@ fn each_record_has_its_number_and_reads_back_as_it_was_written() {
 fn a_frame_takes_records_up_to_its_checksum() {
     let text =
         |bytes| Record::Text(Text { space: 1, id: 1, cut: false, total: 1, offset: 0 }, bytes);
-    // The envelope takes 12 bytes, and such a record 9 besides its text.
-    for (length, expected) in [(235, Some(244)), (236, None)] {
+    // The envelope takes 12 bytes, and such a record 8 besides its text, or 9 from 128 bytes on.
+    for (length, expected) in [(99, Some(107)), (100, None)] {
         let mut builder = FrameBuilder::<SMALLEST_FRAME>::new();
-        assert_eq!(builder.push(&text(&[b'x'; 240][..length])), expected);
-        assert_eq!(builder.is_empty(), expected.is_none());
+        assert!(builder.is_empty());
+        assert_eq!(builder.push(&text(&[b'x'; 128])), Some(137));
+        assert_eq!(builder.push(&text(&[b'x'; 128][..length])), expected);
+        assert!(!builder.is_empty());
     }
 }
 

@@ -18,7 +18,7 @@ fn fill_four_queues(rig: &mut Rig, name: &str, ticks: u64) -> usize {
 /// @relation(TIME-5, scope=function)
 #[test]
 fn a_sample_costs_more_while_an_incident_may_want_it_and_most_if_it_does() {
-    for (name, ticks, price) in [("plain", 5, 2), ("quiet", 5, 2), ("plain", 0, 6)] {
+    for (name, ticks, price) in [("plain", 5, 3), ("quiet", 5, 3), ("plain", 0, 7)] {
         let mut rig = Rig::with(&[rule("plan", at_most(1)), rule("quiet", at_most(10))]);
         rig.range("plan", 2);
         rig.settle();
@@ -41,7 +41,7 @@ fn looking_back_pays_for_each_open_range_and_each_span_that_it_keeps() {
     }
     (0..OPEN_STARTS).for_each(|_| _ = rig.start_named("job"));
     rig.mark(Kind::Trigger, "bump");
-    assert_price(&mut rig, 1, 8 * OPEN_STARTS + 4 * FLIGHT_RING + FLIGHT_RING / 4);
+    assert_price(&mut rig, 1, 12 * OPEN_STARTS + 4 * FLIGHT_RING + FLIGHT_RING / 4);
     assert_eq!(rig.finish().incidents[&1].instance.thread, MAIN);
 }
 
