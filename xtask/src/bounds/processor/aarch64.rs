@@ -27,6 +27,13 @@ pub fn decode(line: Line<'_>) -> Instruction {
         ("mov", Some(to)) if let Some(value) = number(last) => {
             Effect::Set(to, value.cast_unsigned())
         }
+        ("movk", Some(to))
+            if let [whole, upper, "lsl #16"] = operands[..]
+                && whole.starts_with('w')
+                && let Some(upper) = number(upper) =>
+        {
+            Effect::SetUpper(to, upper.cast_unsigned())
+        }
         ("mov", Some(to)) if let Some(from) = register(last) => Effect::Copy { to, from },
         _ if only_reads => Effect::Change(0),
         _ => Effect::Change(line.registers(register)),
