@@ -83,6 +83,14 @@ fn a_simulated_suspend_is_named_as_a_step_and_spoils_no_later_duration() {
     }
 }
 
+/// @relation(DATA-7, scope=function)
+#[test]
+fn a_simulated_suspend_before_the_first_poll_spoils_no_later_duration() {
+    let outcome = strict("the_system_suspends_before_the_first_poll").succeed();
+    let (after, most) = (outcome.report().range(":after").total_ns, outcome.printed("after"));
+    assert!((9_500_000..most + most / 20).contains(&after), "{after} of {most}");
+}
+
 /// @relation(DET-23, FM-15, scope=function)
 #[test]
 fn a_clock_that_never_starts_degrades_once_there_is_a_budget() {

@@ -134,8 +134,20 @@ fn data_is_stale_from_one_nanosecond_past_its_age_and_degrades_without_a_timesta
 /// @relation(DET-10, DET-20, FM-9, scope=function)
 #[test]
 fn a_lost_call_of_any_form_degrades_the_status_if_it_may_have_a_budget() {
-    let expected = ["01", "01", "01", "01", "11", "11", "00"];
+    let expected = ["01", "01", "01", "01", "11", "11", "00", "00"];
     assert_eq!(scenario("lost_calls").succeed().stdout, expected.concat());
+}
+
+/// @relation(DET-1, DET-5, scope=function)
+#[test]
+fn a_reused_buffer_has_a_budget_only_while_every_byte_is_that_of_its_name() {
+    scenario("a_buffer_that_changes_by_one_byte").succeed();
+}
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn a_wide_name_with_an_id_gets_its_budget_for_each_id() {
+    scenario("a_wide_name_with_an_id").succeed();
 }
 
 /// @relation(DET-21, scope=function)

@@ -149,11 +149,12 @@ static void begin_with(uint32_t source, uint64_t (*read)(void)) {
 /* ---- A simulation of the system's clock, which the link puts in the place of the real one. ---- */
 
 int __real_clock_gettime(clockid_t clock, struct timespec *time);
-static int64_t system_offset_ns;
+static int64_t system_offset_ns, suspended_ns;
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
     int result = __real_clock_gettime(clock, time);
     int64_t nanos = time->tv_sec * 1000000000 + time->tv_nsec + system_offset_ns;
+    if (clock == CLOCK_MONOTONIC) nanos -= suspended_ns;
     *time = (struct timespec){nanos / 1000000000, nanos % 1000000000};
     return result;
 }
@@ -210,6 +211,20 @@ SCENARIO(the_system_suspends) {
     timed("plan", 0);
     uint64_t began = clock_ns(CLOCK_MONOTONIC);
     nvtxRangePushA("after"), sleep_ms(20), nvtxRangePop();
+    print_number("after", clock_ns(CLOCK_MONOTONIC) - began);
+    end();
+}
+
+/* No poll has come before, and all that follow are too close together to show a step. */
+SCENARIO(the_system_suspends_before_the_first_poll) {
+    CHECK_EQ(rangekeeper_use_clock(&(rangekeeper_clock){sizeof(rangekeeper_clock), RANGEKEEPER_CLOCK_CYCLE_COUNTER, 0, NULL}), RANGEKEEPER_OK);
+    init();
+    uint64_t before = clock_ns(CLOCK_MONOTONIC);
+    sleep_ms(200);
+    suspended_ns = (int64_t)(clock_ns(CLOCK_MONOTONIC) - before);
+    for (int i = 0; i < 10; i++) sleep_ms(3), collect();
+    uint64_t began = clock_ns(CLOCK_MONOTONIC);
+    nvtxRangePushA("after"), sleep_ms(10), nvtxRangePop();
     print_number("after", clock_ns(CLOCK_MONOTONIC) - began);
     end();
 }

@@ -351,6 +351,7 @@ static void mark_event(nvtxEventAttributes_t event) { nvtxMarkEx(&event); }
 static void by_attributes(const char *name) { mark_event(named(name)); }
 static void by_handle(const char *name) { mark_event(registered(nvtxDomainRegisterStringA(NULL, name))); }
 static void by_counter(const char *name) { (void)name, nvtxCounterSampleInt64(NULL, inner_counter, 1); }
+static void by_unknown_counter(const char *name) { (void)name, nvtxCounterSampleInt64(NULL, 12345, 1); }
 static void by_payload(const char *name) { nvtxMarkPayload(NULL, &(nvtxPayloadData_t){TYPE(CSTRING), 5, name}, 1); }
 static void without_name(const char *name) { (void)name, mark_event((nvtxEventAttributes_t){0}); }
 
@@ -365,8 +366,8 @@ static void by_payload_in_attributes(const char *name) {
 
 /* Prints for each form whether its loss has degraded the status, without a budget for its name and then with one. */
 SCENARIO(lost_calls) {
-    void (*forms[])(const char *) = {by_attributes, by_wide_attributes, by_handle, by_counter, by_payload, by_payload_in_attributes, without_name};
-    for (int turn = 0; turn < 14; turn++) {
+    void (*forms[])(const char *) = {by_attributes, by_wide_attributes, by_handle, by_counter, by_payload, by_payload_in_attributes, without_name, by_unknown_counter};
+    for (int turn = 0; turn < 16; turn++) {
         pid_t child = fork();
         if (child == 0) {
             CHECK_EQ(try_clock(interrupting_clock, 1000000000), RANGEKEEPER_OK);
@@ -379,6 +380,31 @@ SCENARIO(lost_calls) {
         }
         wait_for_success(child);
     }
+}
+
+/* Each byte of a buffer in turn makes it another name, which has no budget. */
+SCENARIO(a_buffer_that_changes_by_one_byte) {
+    static char name[101];
+    memset(name, 'x', sizeof name - 1);
+    begin();
+    set((rangekeeper_budget){.name = name, .max_ns = 10});
+    for (char *byte = name; *byte; byte++) {
+        timed(name, 11), expect_one(RANGEKEEPER_ALARM_OVERRUN, name, 11);
+        *byte = 'y', timed(name, 11), expect_none();
+        *byte = 'x';
+    }
+    end();
+}
+
+SCENARIO(a_wide_name_with_an_id) {
+    begin();
+    set((rangekeeper_budget){.name = "frame #", .max_ns = 10});
+    wchar_t name[] = L"frame 1";
+    for (; name[6] <= L'3'; name[6]++) {
+        nvtxRangePushW(name), pass_ticks(11), nvtxRangePop();
+        expect_one(RANGEKEEPER_ALARM_OVERRUN, "frame #", 11);
+    }
+    end();
 }
 
 SCENARIO(one_name_in_two_domains) {

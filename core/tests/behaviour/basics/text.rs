@@ -65,3 +65,13 @@ fn names_that_differ_in_a_byte_or_in_being_cut_are_unequal_and_hash_apart() {
     let hashes = names.iter().flat_map(|name| [0, 1, 1 << 31].map(|seed| name.hash(seed)));
     assert_eq!(BTreeSet::from_iter(hashes).len(), 3 * names.len());
 }
+
+#[test]
+fn a_byte_that_finds_no_space_marks_the_name_as_cut() {
+    let mut name = Name::new(&[b'a'; NAME_BYTES - 1]);
+    name.push(b'b');
+    assert_eq!((name.bytes().last(), name.is_cut()), (Some(&b'b'), false));
+    name.push(b'c');
+    assert_eq!((name.bytes().len(), name.bytes().last()), (NAME_BYTES, Some(&b'b')));
+    assert!(name.is_cut());
+}

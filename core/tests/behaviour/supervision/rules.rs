@@ -326,3 +326,22 @@ fn a_mark_passes_over_an_entry_that_limits_only_durations() {
     rig.instant(MAIN, row, Value::None);
     assert_eq!(rig.finish().row("tick").findings.rule, 2);
 }
+
+/// @relation(DET-17, DET-19, scope=function)
+#[test]
+fn a_pattern_with_an_id_that_leaves_names_out_takes_none_from_a_budget() {
+    let mut rig = Rig::with(&[rule("cam* #", IGNORED), rule("c* #", at_most(1))]);
+    rig.range("camera 7", 5);
+    assert_eq!(rig.alarm_kinds(), [alarm::OVERRUN]);
+}
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn a_name_that_spells_a_pattern_with_an_id_gets_it_only_as_a_pattern() {
+    let entries = [rule("x #", at_most(9)), rule("s* 1", at_most(9)), rule("s* #", at_most(1))];
+    let mut rig = Rig::with(&entries);
+    rig.range("s* 1", 5);
+    assert_eq!(rig.alarm_kinds(), []);
+    rig.range("s* 2", 5);
+    assert_eq!(rig.alarm_kinds(), [alarm::OVERRUN]);
+}

@@ -1,7 +1,7 @@
 //! The real collector's rounds, beside a range that ends or a budget that is added.
 
 use crate::shorthand::{add_budget, attach, budget, row, time};
-use rangekeeper_models::inside::{begin_run, round_at, rules_in_force};
+use rangekeeper_models::inside::{begin_run, round_at, rules_in_force, take_tallied};
 use rangekeeper_models::model::status::{FAILING, NO_BUDGETS, SUPERVISING};
 use rangekeeper_models::model::{Budget, DomainId, Ticks, Timeouts, Value, alarm, scope};
 use rangekeeper_models::record::Thread;
@@ -86,6 +86,26 @@ fn a_thread_that_is_stopped_in_a_tally_holds_up_no_alarm_and_no_heartbeat() {
         (0..2).for_each(|_| time(&mut thread, noise, 120, 120));
         time(&mut thread, row("tick"), 200, 260);
         interrupted(step, round, || time(&mut thread, noise, 270, 290));
+    });
+}
+
+/// The bank that it kept has the older tallies, and the other the newer ones.
+///
+/// @relation(DATA-2, DET-20, FM-5, scope=function)
+#[test]
+fn one_round_takes_both_banks_of_a_thread_that_was_stopped_in_a_tally_for_two() {
+    fn two_rounds() {
+        quiet_round::<150>();
+        quiet_round::<160>();
+        assert_eq!(RECORDER.status(|| Ticks(160)), SUPERVISING);
+    }
+    at_each_step(|step| {
+        let (mut thread, noise) = (supervised(), row("noise"));
+        (0..3).for_each(|_| time(&mut thread, noise, 120, 120));
+        interrupted(step, two_rounds, || time(&mut thread, noise, 130, 140));
+        (0..4).for_each(|_| time(&mut thread, noise, 170, 170));
+        quiet_round::<180>();
+        assert_eq!(take_tallied(), 0);
     });
 }
 
