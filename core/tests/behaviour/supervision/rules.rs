@@ -327,10 +327,10 @@ fn a_mark_passes_over_an_entry_that_limits_only_durations() {
     assert_eq!(rig.finish().row("tick").findings.rule, 2);
 }
 
-/// @relation(DET-17, DET-19, scope=function)
+/// @relation(DET-19, scope=function)
 #[test]
 fn a_pattern_with_an_id_that_leaves_names_out_takes_none_from_a_budget() {
-    let mut rig = Rig::with(&[rule("cam* #", IGNORED), rule("c* #", at_most(1))]);
+    let mut rig = Rig::with(&[rule("c* #", at_most(1)), rule("cam* #", IGNORED)]);
     rig.range("camera 7", 5);
     assert_eq!(rig.alarm_kinds(), [alarm::OVERRUN]);
 }
