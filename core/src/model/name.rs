@@ -164,6 +164,8 @@ type Encoded = heapless::Vec<u8, { HASHED_NAME_BYTES + 3 }>;
 const CHARACTERS: u32 = here!();
 
 /// Says whether the text has come to so many bytes before the characters have ended.
+///
+/// @relation(MEM-6, scope=function)
 #[inline(never)]
 fn encode(
     characters: &mut impl Iterator<Item = char>,

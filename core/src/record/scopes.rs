@@ -133,6 +133,8 @@ impl Scopes<'_> {
 
     /// For the ranges after one that now ends. Says whether that one is nested all the same,
     /// because they have ended elsewhere or are likely to.
+    ///
+    /// @relation(DATA-31, scope=function)
     #[inline(never)]
     fn cut_off(&mut self, domain: DomainId, ending: usize) -> bool {
         // Their children's time goes down from one to the next, and to the push below the last of each depth.

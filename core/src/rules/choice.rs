@@ -90,8 +90,6 @@ pub fn choose_for_row(rules: &impl RuleSet, name: &Name) -> RankedRule {
 }
 
 /// A kernel goes by its name, and by each identifier in its whole symbol. It never folds.
-///
-/// @relation(DET-14, scope=function)
 pub fn choose_for_kernel(rules: &impl RuleSet, name: &Name, whole: &[u8]) -> Chosen {
     only_for::<{ way::KERNEL }>();
     let mut best = Best::as_spelled(rules, name);

@@ -183,6 +183,7 @@ impl Round {
         Some(())
     }
 
+    /// @relation(DET-11, scope=function)
     fn begin(&mut self, turn: Turn, context: &Context<'_, impl Listener>) -> Stage {
         let (recorder, now) = (context.recorder, context.now);
         let rules = &recorder.names.rules;
