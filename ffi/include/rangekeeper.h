@@ -107,7 +107,8 @@ int rangekeeper_set_recording(int on);
  * It is safe in a signal handler, if your sink and clocks are, and it never waits. Alarms that it finds
  * reach your handler in the next poll. A handler may call it.
  *
- * Returns OK, MORE (the sink refused a frame), ERROR_STATE or ERROR_BUSY (a poll or a write is under way).
+ * Returns OK, MORE (the sink refused a frame, or other threads kept it busy up to its bound), ERROR_STATE
+ * or ERROR_BUSY (a poll or a write is under way).
  */
 int rangekeeper_flush(void);
 
@@ -381,7 +382,7 @@ int rangekeeper_drain(size_t max_frames);
  * Ends the run: collects what is left, closes the last window and drains every frame. NVTX calls
  * stay safe afterwards, but reach no log; poll then returns ERROR_STATE, and drain and finish OK.
  *
- * Returns OK, MORE (the sink refused a frame: call again), ERROR_STATE or ERROR_BUSY.
+ * Returns OK, MORE (as for a flush: call again), ERROR_STATE or ERROR_BUSY.
  */
 int rangekeeper_finish(void);
 

@@ -115,8 +115,8 @@ fn a_marked_way_counts_only_where_it_is_asked_for() {
 fn a_copy_costs_by_its_constant_length_or_by_the_declared_one() {
     let constant =
         "mov rbx, [rip + memcpy@GOTPCREL]; mov edx, 100; call rbx; mov edx, 4096; call rbx; ret";
-    assert_eq!(instructions(X86, constant), 6 + (64 + 50) + (64 + 4096));
-    assert_eq!(instructions(A64, "mark WITHIN,0,10; bl memset; mark END; ret"), 4 + 64 + 5);
+    assert_eq!(instructions(X86, constant), 6 + (64 + 25) + (64 + 4096));
+    assert_eq!(instructions(A64, "mark WITHIN,0,10; bl memset; mark END; ret"), 4 + 64 + 2);
     assert_eq!(instructions(X86, "mov ecx, 20; rep stosb; ret"), 3 + 20);
     assert_refused(
         X86,
@@ -214,6 +214,10 @@ fn this_machines_string_functions_keep_to_their_model() {
     let costs = Costs::measure_with(Launch::new("valgrind"), &build, &["lengths"]).0;
     assert!(costs.len() > 20);
     for (label, cost) in costs {
-        assert!(cost.instructions <= instructions_for(label.parse().unwrap()), "{label}: {cost:?}");
+        let (name, bytes) = label.split_once(':').unwrap();
+        assert!(
+            cost.instructions <= instructions_for(name, bytes.parse().unwrap()),
+            "{label}: {cost:?}"
+        );
     }
 }

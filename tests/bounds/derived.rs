@@ -9,6 +9,8 @@ use xtask::bounds::{Entry, of_library, table};
 use xtask::emulation::AARCH64;
 use xtask::target::Target;
 
+use crate::instructions::is_recording;
+
 pub type Entries = BTreeMap<String, Entry>;
 
 pub static DERIVED: LazyLock<Entries> = LazyLock::new(|| must(of_library(&Target::default())));
@@ -70,10 +72,7 @@ fn smaller_limits_give_smaller_bounds() {
 fn the_bounds_are_within_what_the_safety_concept_needs() {
     let known = |name: &str| DERIVED[name].known_name.as_ref().unwrap().instructions;
     assert!(known("rangekeeper_poll") <= 10_000_000);
-    let of_ranges = DERIVED
-        .keys()
-        .filter(|it| it.contains("Range") || it.contains("Mark"))
-        .filter(|it| !it.contains("Mem"));
+    let of_ranges = DERIVED.keys().filter(|it| is_recording(it) && !it.contains("Counter"));
     for name in of_ranges {
         assert!(
             known(name) <= 50_000 && DERIVED[name].any_input.instructions <= 20_000_000,
@@ -86,7 +85,8 @@ fn the_bounds_are_within_what_the_safety_concept_needs() {
 /// @relation(TIME-4, scope=function)
 #[test]
 fn a_recording_call_reaches_no_function_outside_the_library_but_a_clock() {
-    let recording = DERIVED.iter().filter(|(name, _)| crate::instructions::is_recording(name));
+    let recording =
+        DERIVED.iter().filter(|(name, _)| is_recording(name) || name.ends_with("_trigger"));
     let outside = recording.flat_map(|(_, it)| &it.any_input.outside).map(String::as_str);
     let all = Vec::from_iter(std::collections::BTreeSet::from_iter(outside));
     assert_eq!(

@@ -58,7 +58,7 @@ const ANY_INPUT: Case = |it| &it.any_input;
 
 /// Whether it begins or ends a range, or records a mark or a value.
 pub fn is_recording(name: &str) -> bool {
-    ["Range", "Mark", "Sample", "CounterBatch", "_trigger"].iter().any(|it| name.contains(it))
+    ["Range", "Mark", "CounterSample", "CounterBatch"].iter().any(|it| name.contains(it))
         && !name.contains("Mem")
 }
 

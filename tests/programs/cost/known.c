@@ -65,11 +65,11 @@ static void known_name(const struct entry *entry, enum message message) {
     int is_closing = strstr(entry->name, "Pop") || strstr(entry->name, "End");
     CALLGRIND_STOP_INSTRUMENTATION;
     block_category(domain, 0);
-    nvtxDomainNameCategoryA(domain, 0, "category");
     nvtxStringHandle_t category = nvtxDomainRegisterStringA(domain, "category");
     long_text(MANY_WORDS, 'z');
     block(ROWS, hash_name(row_key(entry->use, domain, entry->use == TRIGGER ? NULL : category), in->narrow, 0));
     block(STRINGS, hash_name(0, in->narrow, 0));
+    nvtxDomainNameCategoryA(domain, 0, "category");
     supervise(in->narrow);
     for (int call = 0; call < 3; call++) {
         if (call == 1) forget_cached();

@@ -14,13 +14,14 @@ static void find_end(struct input *in) { (void)in, result = strnlen(from, length
 
 SCENARIO(lengths) {
     void (*const calls[])(struct input *) = {copy, move, set, compare, find_end};
+    const char *const names[] = {"memcpy", "memmove", "memset", "bcmp", "strnlen"};
     const size_t offsets[] = {0, 1, 4095};
     memset(first, 'x', sizeof first), memset(second, 'x', sizeof second);
     measure_nothing();
     for (length = 0; length <= 8192; length += 1 + length / 3) {
-        char label[16];
-        sprintf(label, "%zu", length);
         for (int i = 0; i < 5 * 9; i++) {
+            char label[32];
+            sprintf(label, "%s:%zu", names[i / 9], length);
             to = first + offsets[i % 3], from = second + offsets[i / 3 % 3];
             measure(&(struct entry){label, calls[i / 9], OTHER, NO_TEXT}, NULL);
         }

@@ -19,7 +19,7 @@ const SETTING_UP: [&str; 2] = ["rangekeeper_init", "rangekeeper_attach_thread"];
 const WITH_NAMES: [&str; 9] = [
     "Range",
     "Mark",
-    "Sample",
+    "CounterSample",
     "CounterBatch",
     "RegisterString",
     "_trigger",

@@ -17,8 +17,9 @@ pub fn length_argument(name: &str) -> Option<usize> {
 }
 
 /// Of such a function in the C library. A long copy may be a `rep`, which counts once for each byte.
-pub fn instructions_for(bytes: u64) -> u64 {
-    64 + if bytes < 2048 { bytes / 2 } else { bytes }
+pub fn instructions_for(name: &str, bytes: u64) -> u64 {
+    let only_reads = matches!(name, "memcmp" | "bcmp" | "strnlen");
+    64 + if bytes < 2048 { bytes / if only_reads { 2 } else { 4 } } else { bytes }
 }
 
 /// The compiler's own routines divide with a turn for each bit, at most.

@@ -153,7 +153,7 @@ impl<'a> Program<'a> {
                     self.function(address, within).ok_or(format!("a recursive call of {name}"))?,
                 );
             }
-            Some(bytes) => node.instructions += models::instructions_for(bytes),
+            Some(bytes) => node.instructions += models::instructions_for(name, bytes),
             None => _ = outside.insert(name.clone()),
         }
         Ok(())
