@@ -162,8 +162,10 @@ fn the_manual_states_the_measured_counts() {
     };
     let (mut stale, stated) = (Vec::new(), derived::stated("Measured"));
     for entry in WORST.0.keys() {
-        let figures = [&typical, &KNOWN, &WORST, &WITH_IDS]
+        let mut figures = [&typical, &KNOWN, &WORST, &WITH_IDS]
             .map(|it| it.0.get(entry).map(|it| it.instructions));
+        // A known name is one case of the third column.
+        figures[2] = figures[2].max(figures[1]);
         println!("{entry} {figures:?}");
         let row = stated.iter().find(|row| row[0] == format!("`{entry}`"));
         if row.is_some_and(|row| {
