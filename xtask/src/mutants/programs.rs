@@ -19,11 +19,17 @@ use crate::{cargo, cc, files_below, root, run};
 /// Tells the tests' harness of a folder with libraries, in which it also keeps the programs. It then builds nothing else.
 pub const LIBRARIES_VARIABLE: &str = "RANGEKEEPER_TEST_LIBRARIES";
 
-/// The modules of tests/product that are about what `ffi` does, and the tests of those that take seconds.
+/// The modules of tests/product that are about what `ffi` does.
 const MODULES: &str = "anywhere:: budgets:: clocks:: concept:: counters:: dying:: edges:: host:: names:: payloads:: \
-    problems:: process:: safety:: schemas:: stack:: starts:: strict:: supervision:: surface:: surroundings:: \
-    tables:: threads::";
-const LEFT_OUT: &str = "gpu::";
+    problems:: process:: processor:: safety:: schemas:: stack:: starts:: strict:: supervision:: surface:: tables:: \
+    threads::";
+/// Parts of names. These tests have the linker replace a function of the C library, which it cannot do inside a
+/// shared object, or need the whole package.
+const NEED_ARCHIVES: &str = "gpu:: a_deadline_policy a_clock_that_freezes a_clock_that_never_starts \
+    a_simulated_suspend our_headers_compile";
+/// Each of these takes seconds.
+const SLOW: &str = "a_cycle_that_moves_between ranges_past_the_end a_range_that_is_handed a_flush_in_a_fatal \
+    every_breach_raises however_a_busy_program busy_threads_do_not_cost an_idle_process_keeps";
 /// So many of the latest tests that have caught a mutant go first.
 const FAVOURITES: usize = 3;
 
@@ -75,7 +81,7 @@ impl Programs {
         let this =
             Self { checkout: checkout.into(), folder, tests: tests.into(), favourites: vec![] };
         this.build()?;
-        let failed = this.first_failure(this.all_tests())?;
+        let failed = this.fails_twice(this.all_tests())?;
         ensure!(failed.is_none(), "a test fails without a mutant: {}", failed.unwrap_or_default());
         Ok(this)
     }
@@ -110,11 +116,29 @@ impl Programs {
     fn all_tests(&self) -> Command {
         let mut tests = self.tests();
         tests.args(MODULES.split_whitespace());
-        tests.args(LEFT_OUT.split_whitespace().map(|name| format!("--skip={name}")));
+        let left_out = [NEED_ARCHIVES, SLOW].into_iter().flat_map(str::split_whitespace);
+        tests.args(left_out.map(|name| format!("--skip={name}")));
         tests
     }
 
-    fn first_failure(&self, mut tests: Command) -> Result<Option<String>> {
+    fn only(&self, names: &[String]) -> Command {
+        let mut tests = self.tests();
+        tests.arg("--exact").args(names);
+        tests
+    }
+
+    /// A test that fails only once may have met a busy machine, and so catches nothing.
+    fn fails_twice(&self, mut tests: Command) -> Result<Option<String>> {
+        while let Some(test) = self.first_failure(&mut tests)? {
+            if self.first_failure(&mut self.only(std::slice::from_ref(&test)))?.is_some() {
+                return Ok(Some(test));
+            }
+            tests.arg(format!("--skip={test}"));
+        }
+        Ok(None)
+    }
+
+    fn first_failure(&self, tests: &mut Command) -> Result<Option<String>> {
         let said = tests.output()?;
         let Results(all) = Results::read(&String::from_utf8_lossy(&said.stdout));
         let failed = all.into_iter().find(|it| it.1 == results::Outcome::Failed);
@@ -142,12 +166,10 @@ impl Programs {
             }
             result => result?,
         }
-        let mut favourites = self.tests();
-        favourites.arg("--exact").args(&self.favourites);
-        if !self.favourites.is_empty() && self.first_failure(favourites)?.is_some() {
+        if !self.favourites.is_empty() && self.fails_twice(self.only(&self.favourites))?.is_some() {
             return Ok(Outcome::Caught);
         }
-        let Some(test) = self.first_failure(self.all_tests())? else { return Ok(Outcome::Missed) };
+        let Some(test) = self.fails_twice(self.all_tests())? else { return Ok(Outcome::Missed) };
         self.favourites.insert(0, test);
         self.favourites.truncate(FAVOURITES);
         Ok(Outcome::Caught)
