@@ -3,8 +3,8 @@
 use rangekeeper_tests::strict_scenario;
 
 /// A simulated round takes no time.
-const BY_ALARM_MS: i64 = 10;
-const BY_WATCHDOG_MS: i64 = 20 + 2 * 20;
+const BY_ALARM_MS: i64 = 5;
+const BY_WATCHDOG_MS: i64 = 25 + 2 * 17;
 
 /// @relation(DET-1, DET-2, DET-3, DET-8, DET-11, DET-22, DET-23, FM-13, FM-14, FM-17, FM-18, scope=function)
 #[test]
@@ -23,7 +23,7 @@ fn each_fault_of_a_simulated_item_leads_to_the_safe_state_in_time_and_nothing_el
         &["watchdog"],
     ];
     let runs = Vec::from_iter(outcome.stdout.lines().map(|it| Vec::from_iter(it.split(' '))));
-    assert_eq!(runs.len(), 10 * ways.len());
+    assert_eq!(runs.len(), 5 * ways.len());
     for run in runs {
         let (fault, way, ms): (usize, _, i64) =
             (run[0].parse().unwrap(), run[1], run[2].parse().unwrap());

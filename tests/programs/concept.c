@@ -1,7 +1,7 @@
 /* A simulation of the item that cert/concept.md assumes, with its times: a control task, a polling task and a watchdog. */
 #include "strict_log.h"
 
-enum { CYCLE = 10, MAX = 6, TOLERANCE = 2, POLL_PERIOD = 10, POLL_GAP = 20, WATCHDOG = 20, HOLD = 30, ONSET = 200 };
+enum { CYCLE = 10, MAX = 6, TOLERANCE = 2, POLL_PERIOD = 5, POLL_GAP = 25, WATCHDOG = 17, HOLD = 30, ONSET = 200 };
 static const uint64_t MS = 1000000;
 
 static enum fault { NONE, OVERRUN, HANG, STOP, POLLS_STOP, FEED_HELD_UP, POP_TOO_MANY, CLOCK_STEPS, FAULTS } fault;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use serde_json::{Value, json};
+use xtask::bounds::{Bound, Entry};
 use xtask::cert::measure::coverage::{self, Counts, Exception};
 use xtask::cert::measure::{mutation, supply, tests};
 use xtask::cert::site::markdown;
@@ -94,13 +95,17 @@ fn only_what_the_compiler_evaluates_a_constant_decides_or_is_outside_the_scope_n
 }
 
 #[test]
-fn the_cost_is_met_only_with_figures_and_without_a_failed_proof() {
-    let log = "Running proofs/main.rs (target/debug/deps/proofs-1)\ntest a ... ok\n\n\
-        ---- instructions::the_manual_states_the_measured_counts stdout ----\nnvtxMarkA 1 2 3\n";
-    let evidence = tests::cost(log);
-    assert!(evidence.is_met && evidence.figures["calls"][0]["worst"] == 2);
-    for (old, new) in [("ok", "FAILED"), ("nvtxMarkA 1 2 3", ""), ("test a ... ok", "")] {
-        assert!(!tests::cost(&log.replace(old, new)).is_met, "{old}");
+fn the_cost_is_met_only_with_bounds_and_without_a_failed_test() {
+    let log = "Running bounds/main.rs (target/debug/deps/bounds-1)\ntest a ... ok\n";
+    let bound = Bound { instructions: 2, cycles: None, stack_bytes: 3, outside: [].into() };
+    let entry = Entry { known_name: None, without_patterns: bound.clone(), any_input: bound };
+    let entries = [("nvtxMarkA".into(), entry)].into();
+    let evidence = tests::cost(log, &entries);
+    assert!(evidence.is_met);
+    assert_eq!(evidence.figures["calls"]["nvtxMarkA"]["any_input"]["instructions"], 2);
+    assert!(!tests::cost(log, &BTreeMap::new()).is_met);
+    for (old, new) in [("ok", "FAILED"), ("test a ... ok", "")] {
+        assert!(!tests::cost(&log.replace(old, new), &entries).is_met, "{old}");
     }
 }
 

@@ -13,6 +13,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
 
+use crate::bounds::of_library;
+use crate::target::Target;
 use crate::{root, work_dir};
 use measure::{Criterion, Evidence, coverage, mutation, sanitizers, supply, tests};
 use trace::Trace;
@@ -72,11 +74,12 @@ pub fn cert(options: &Options) -> Result<ExitCode> {
     let results = Results::read(log.as_deref().unwrap_or_default());
     let run = &Run { results: &results, links: &Links::of_this_checkout() };
     let log = || log.as_deref().map_err(|error| anyhow!("{error:#}"));
+    let cost = log().and_then(|log| Ok(tests::cost(log, &of_library(&Target::default())?)));
     let sanitized = options.run(Step::Sanitizers, || sanitizers::measure(&logs));
     let exported = options.run(Step::Strictdoc, || strictdoc::export(&trace, &out));
     let criteria = [
         ("traceability", "Every requirement has code and tests that passed, and every function a reason to be there", log().map(|_| tests::traceability(&trace, run))),
-        ("cost", "The tests of the bounds pass", log().map(tests::cost)),
+        ("cost", "Every entry point has a derived bound, and the tests of the bounds pass", cost),
         ("sanitizers", "The C tests pass under the sanitizers", sanitized),
         ("coverage", "96% of the lines are run, and every other line and branch has a reason", covered),
         ("mutation", "96% of the viable mutants are caught, and each survivor has a reason", mutation::read()),

@@ -1,12 +1,13 @@
 //! The run of the traced tests, which include those of the bounds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::json;
 
 use super::{Evidence, logged};
+use crate::bounds::{self, Entry};
 use crate::cargo;
 use crate::cert::site::markdown::{escape, table};
 use crate::cert::trace::evidence::Run;
@@ -60,34 +61,23 @@ pub fn traceability(trace: &Trace, run: &Run<'_>) -> Evidence {
     }
 }
 
-/// The figures are those that one of the proofs prints.
-pub fn cost(log: &str) -> Evidence {
-    let mut proofs = Results::read(log);
-    proofs.0.retain(|test, _| test.program == "proofs");
-    let printed = log.split("\n---- ").find(|part| part.starts_with(PRINTING_PROOF));
-    let calls = Vec::from_iter(printed.unwrap_or_default().lines().filter_map(|line| {
-        let (call, figures) = line.split_once(' ')?;
-        let figures: Option<Vec<u64>> = figures.split(' ').map(|it| it.parse().ok()).collect();
-        Some((call, <[u64; 3]>::try_from(figures?).ok()?))
-    }));
-    let (passed, all) = (proofs.count(Outcome::Passed), proofs.0.len());
-    let outcomes = proofs.0.iter().map(|(test, it)| [escape(&test.path), it.text().into()]);
-    let rows = calls.iter().map(|(call, [typical, worst, stack])| {
-        [format!("`{call}`"), typical.to_string(), worst.to_string(), stack.to_string()]
-    });
-    let figures = calls.iter().map(|(call, [typical, worst, stack])| {
-        json!({"call": call, "typical": typical, "worst": worst, "stack_bytes": stack})
-    });
+/// `entries` are the bounds of this checkout's strict library.
+pub fn cost(log: &str, entries: &BTreeMap<String, Entry>) -> Evidence {
+    let mut tests = Results::read(log);
+    tests.0.retain(|test, _| test.program == "bounds");
+    let (passed, all) = (tests.count(Outcome::Passed), tests.0.len());
+    let outcomes = tests.0.iter().map(|(test, it)| [escape(&test.path), it.text().into()]);
     Evidence {
-        is_met: passed > 0 && passed == all && !calls.is_empty(),
-        finding: format!("{passed} of {all} passed; {} entry points measured", calls.len()),
-        figures: json!({"proofs": all, "passed": passed, "calls": Vec::from_iter(figures)}),
+        is_met: passed > 0 && passed == all && !entries.is_empty(),
+        finding: format!(
+            "{} entry points have bounds; {passed} of {all} tests passed",
+            entries.len()
+        ),
+        figures: json!({"tests": all, "passed": passed, "calls": entries}),
         details: format!(
-            "[Bounds](docs/bounds.md) has the method, and the bound that each call is held to.\n\n{}{}",
-            table(&["Call", "Typical instructions", "Worst constructed", "Bytes of stack"], rows),
-            table(&["Proof", "Result"], outcomes),
+            "[Bounds](docs/bounds.md) has the method.\n\n{}\n{}",
+            bounds::table(entries),
+            table(&["Test", "Result"], outcomes),
         ),
     }
 }
-
-const PRINTING_PROOF: &str = "instructions::the_manual_states_the_measured_counts ";

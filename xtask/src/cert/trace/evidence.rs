@@ -6,8 +6,8 @@ use super::sdoc::{Kind, Node};
 use super::{Place, Trace};
 
 /// These read or count the machine code of the strict library as it is shipped.
-const ANALYSES: [&str; 4] =
-    ["tests/bounds/", "tests/proofs/", "tests/product/footprint.rs", "tests/product/protection.rs"];
+const ANALYSES: [&str; 3] =
+    ["tests/bounds/", "tests/product/footprint.rs", "tests/product/protection.rs"];
 const FIRMWARE: &str = "tests/third_party/firmware.rs";
 /// These compile the source, with the strict library's features.
 const MODELS: &str = "tests/loom/";
