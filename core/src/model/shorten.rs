@@ -8,7 +8,7 @@ use super::hash_of;
 use crate::bound::{at_most, up_to};
 use crate::limits::{HASHED_NAME_BYTES, NAME_BYTES};
 
-pub(super) const SEPARATOR: u8 = b'~';
+pub(crate) const SEPARATOR: u8 = b'~';
 const HASH_LENGTH: usize = if NAME_BYTES < 64 { 4 } else { 10 };
 const TAIL_BYTES: usize = NAME_BYTES * 5 / 32;
 const HEAD_BYTES: usize = NAME_BYTES - TAIL_BYTES - 2 * HASH_LENGTH - 3;

@@ -1,12 +1,12 @@
 //! Names whose text is gone, because they were folded or found a table full. A budget that comes later cannot be
-//! held against such a name, so where it may be for it, the status says so.
+//! held against such a name, nor any against the middle of one that was cut. Where it may be for it, the status says so.
 
 use super::Names;
 use crate::bound::{at_most, only_for, way};
 use crate::limits::NAME_BYTES;
 use crate::model::fields::ID;
-use crate::model::{Name, RangeId, RowKey, Rule};
-use crate::rules::Sort;
+use crate::model::{Name, RangeId, RowKey, Rule, SEPARATOR};
+use crate::rules::{Ruling, Sort};
 
 impl Names {
     /// A counter has been folded or has no row, or a name that is not known has found a table full.
@@ -36,6 +36,20 @@ impl Names {
         self.lost_counters.came_before(last)
             && usize::from(ruling.times()) != last
             && usize::from(ruling.values()) != last
+    }
+
+    /// For a name that is cut, and has this row.
+    ///
+    /// @relation(DET-10, scope=function)
+    pub(super) fn may_have_lost_its_budget(
+        &self,
+        (key, row): (RowKey, RangeId),
+        name: &Name,
+    ) -> bool {
+        self.rules.last(Sort::Pattern) | self.rules.last(Sort::Template) != 0
+            && row != RangeId::NONE
+            && self.rules.of_row(row) == Ruling::NONE
+            && self.is_string_in_doubt((key, row), Some(name.bytes()), |_| false)
     }
 
     /// For a string of which `folded` is left, or nothing, and which has this row. `was_asked` says whether
@@ -70,8 +84,10 @@ impl Names {
     }
 }
 
-/// Whether a rule's text and a folded name are the same, up to the first wildcard or id in either.
+/// Whether a rule's text and a folded name are the same, up to the first wildcard, id or cut in either.
 fn agree<'a>(rule: impl Iterator<Item = &'a u8>, folded: impl Iterator<Item = &'a u8>) -> bool {
-    let is_literal = |(ours, its): &(&u8, &u8)| !matches!(**ours, b'*' | b'?' | ID) && **its != ID;
+    let is_literal = |(ours, its): &(&u8, &u8)| {
+        !matches!(**ours, b'*' | b'?' | ID) && !matches!(**its, ID | SEPARATOR)
+    };
     at_most!(NAME_BYTES, rule.zip(folded)).take_while(is_literal).all(|(ours, its)| ours == its)
 }

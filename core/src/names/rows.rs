@@ -47,9 +47,12 @@ impl Names {
             only_for::<{ way::NEW_NAME }>();
             self.note_lost(Some(name));
         }
+        let is_in_doubt =
+            name.is_cut() && self.may_have_lost_its_budget((key, resolved.named.row), name);
+        health.add(Health::BudgetsWithoutRow, is_in_doubt.into());
         let costs_nothing = key.domain() != DomainId::OTHER && key.kind() != Kind::Counter as u8;
         let folds_by = resolved.folds_by.filter(|_| costs_nothing);
-        Resolved { is_plain: resolved.is_plain && !made_up, folds_by, ..resolved }
+        Resolved { is_plain: resolved.is_plain && !made_up && !is_in_doubt, folds_by, ..resolved }
     }
 
     /// Finds or makes a kernel's row. `hash` is that of the whole name, of which `text` need only
@@ -130,6 +133,11 @@ impl Names {
         })
     }
 
+    /// Whether the row's name is known to have this very row under the first `count` rules.
+    pub(super) fn is_current(&self, row: RangeId, count: usize) -> bool {
+        self.remembered(row, count) == Some(row)
+    }
+
     /// The row that this row's name has under the first `count` rules, if that is known.
     #[inline(always)]
     fn remembered(&self, row: RangeId, count: usize) -> Option<RangeId> {
@@ -165,6 +173,10 @@ impl Names {
         let (ruling, configured) = self.ruling_of(key, name, count);
         if let Some((folded, id)) = &configured {
             let Resolved { named, is_plain, .. } = self.add_new(key, folded, ruling, health);
+            // So a poll need not ask whether a closer rule has the row, nor a name that is spelled with a `#`.
+            if is_plain {
+                self.remember(named.row, count, named.row);
+            }
             let (named, folds_by) = (Named { id: *id, ..named }, is_plain.then_some(0));
             return Resolved { named, is_plain: false, folds_by };
         }

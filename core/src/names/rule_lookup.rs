@@ -163,8 +163,8 @@ impl Names {
     ///
     /// @relation(DET-14, scope=function)
     pub(crate) fn closer_rule(&self, row: RangeId, count: usize) -> Option<&Rule> {
+        let (key, name) = self.row(row).filter(|_| !self.is_current(row, count))?;
         only_for::<{ way::NEW_NAME }>();
-        let (key, name) = self.row(row)?;
         let rules = RulesFor { names: self, key, count, question: Question::CloserTimes };
         let best = rules.rule(rules::choose_for_row(&rules, &name.to_name()));
         best.filter(|best| best.id > self.rules.of_row(row).times())

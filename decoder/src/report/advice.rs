@@ -84,7 +84,7 @@ counters! {
         "Strings found the table full, and their ranges are summed in \"(other ranges)\". \
          Register fewer distinct strings, or rebuild the library with more REGISTERED_STRINGS.";
     NamesCut = "names_cut", Harmless,
-        "Calls had a name that was too long. It was cut, and ends in a hash of the rest. Only names \
+        "Calls had a name that was too long. Its middle was replaced by a hash. Only names \
          that differ after their first 4,096 bytes share a row. Shorten them to see them whole.";
     NamesFolded = "names_folded", Harmless,
         "The table was crowded, so numbers in names were taken for ids, and yet those names came \
@@ -148,9 +148,9 @@ counters! {
          file with `rangekeeper compile`, and the results of rangekeeper_configure and \
          rangekeeper_set_budget.";
     BudgetsWithoutRow = "budgets_without_row", Loss,
-        "Calls had a budget but found the table full, and were not supervised. Narrow the \
-         budget's pattern, leave other names out with [[ignore]], or rebuild the library with more \
-         RANGES.";
+        "Calls were not supervised: they had a budget but found the table full, or their name was cut \
+         where a pattern or a # may have matched. Narrow the budget's pattern, leave other names out \
+         with [[ignore]], or rebuild the library with more RANGES.";
     IncidentsNotKept = "incidents_not_kept", Harmless,
         "Alarms or triggers have no incident: a window keeps only its worst alarm and its first \
          trigger, and none while the sink is behind. All are still counted. A shorter window \

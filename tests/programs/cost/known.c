@@ -129,8 +129,22 @@ static void known_counter(void) {
     for (int at = AT_nvtxCounterSampleInt64; at <= AT_nvtxCounterBatchSubmit; at++) IN_A_COPY(measure(&entries[at], in));
 }
 
+/* Periodic names with ids come for the first time, long after their budgets. */
+static void first_cycle(void) {
+    enum { CAMERAS = 128 };
+    char name[NAME_BYTES + 1];
+    CALLGRIND_STOP_INSTRUMENTATION;
+    long_text(MANY_WORDS, 'z');
+    for (int i = 0; i < CAMERAS; i++) sprintf(name, "%.230s%s #", in->narrow, lettered(i)), supervise(name);
+    collect(), collect();
+    for (int i = 0; i < CAMERAS; i++) sprintf(name, "%.230s%s 1", in->narrow, lettered(i)), nvtxMarkA(name);
+    CALLGRIND_START_INSTRUMENTATION;
+    for (int i = 0; i < 8; i++) measure(&poll_entry, in);
+}
+
 SCENARIO(worst) {
     begin_worst();
+    IN_A_COPY(first_cycle());
     IN_A_COPY(known_counter());
     for (const struct entry *entry = entries; entry < entries + ENTRY_COUNT; entry++) {
         if (entry->use == OTHER && strstr(entry->name, "Range")) IN_A_COPY(closing(entry));

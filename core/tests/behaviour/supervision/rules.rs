@@ -345,3 +345,34 @@ fn a_name_that_spells_a_pattern_with_an_id_gets_it_only_as_a_pattern() {
     rig.range("s* 2", 5);
     assert_eq!(rig.alarm_kinds(), [alarm::OVERRUN]);
 }
+
+/// @relation(DET-10, DET-14, DET-19, scope=function)
+#[test]
+fn a_name_that_is_cut_where_a_budget_may_have_fitted_degrades_the_status() {
+    let (long, nearly) = ("p".repeat(200), "p".repeat(NAME_BYTES - 5));
+    let (braking, framed) = (format!("{long}::brake({long})"), format!("{nearly} 123456"));
+    let with_id = format!("{nearly} #");
+    for (entries, name, is_in_doubt) in [
+        (vec![rule("*::brake(*", at_most(1))], &braking, true),
+        (vec![rule(&with_id, at_most(1))], &framed, true),
+        (vec![rule("*::brake(*", at_most(1)), rule("ppp*", IGNORED)], &braking, false),
+        (vec![rule("ppp*", at_most(1))], &braking, false),
+        (vec![rule("q*::brake(*", at_most(1))], &braking, false),
+        (vec![rule("*::brake(*]", at_most(1))], &braking, false),
+        (vec![rule("*::brake(*", at_most(1))], &long, false),
+    ] {
+        for is_registered in [false, true] {
+            let mut rig = Rig::with(&entries);
+            let (key, handle) = (rig.key(Kind::PushPop, DEFAULT, 0), rig.add_string(name).0.into());
+            for _ in 0..3 {
+                match is_registered {
+                    true => _ = rig.thread(MAIN).registered_row(key, handle),
+                    false => _ = rig.row(MAIN, key, name),
+                }
+            }
+            let is_degraded = rig.status_after_a_round() & status::CALL_LOST != 0;
+            assert_eq!(is_degraded, is_in_doubt, "{:?}", entries[0].name);
+            assert_eq!(rig.finish().counter(Health::BudgetsWithoutRow), 3 * u64::from(is_in_doubt));
+        }
+    }
+}
