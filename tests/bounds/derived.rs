@@ -71,7 +71,7 @@ fn smaller_limits_give_smaller_bounds() {
 #[test]
 fn the_bounds_are_within_what_the_safety_concept_needs() {
     let known = |name: &str| DERIVED[name].known_name.as_ref().unwrap().instructions;
-    assert!(known("rangekeeper_poll") <= 10_000_000);
+    assert!(known("rangekeeper_poll") <= 8_000_000);
     let of_ranges = DERIVED.keys().filter(|it| is_recording(it) && !it.contains("Counter"));
     for name in of_ranges {
         assert!(

@@ -2,11 +2,15 @@
 //! held against such a name, nor any against the middle of one that was cut. Where it may be for it, the status says so.
 
 use super::Names;
-use crate::bound::{at_most, only_for, way};
+use crate::bound::{only_for, turns, way};
 use crate::limits::NAME_BYTES;
 use crate::model::fields::ID;
 use crate::model::{Name, RangeId, RowKey, Rule, SEPARATOR};
-use crate::rules::{Ruling, Sort};
+use crate::rules::{LONGEST_PATTERN, Ruling, Sort};
+
+/// The bytes of a rule that are compared from its two ends. Only a pattern can be without a `#` to stop at.
+const BOTH_ENDS: usize =
+    if NAME_BYTES > 2 * LONGEST_PATTERN { NAME_BYTES + 1 } else { 2 * NAME_BYTES };
 
 impl Names {
     /// A counter has been folded or has no row, or a name that is not known has found a table full.
@@ -75,8 +79,9 @@ impl Names {
             match folded {
                 _ if ruling.has_budget() || !(rule.is_pattern || has_id) => false,
                 Some(folded) => {
-                    agree(text.iter(), folded.iter())
-                        && agree(text.iter().rev(), folded.iter().rev())
+                    let turns = turns!(BOTH_ENDS);
+                    agree(turns.of(text), folded.iter())
+                        && agree(turns.of(text.iter().rev()), folded.iter().rev())
                 }
                 None => true,
             }
@@ -89,5 +94,5 @@ fn agree<'a>(rule: impl Iterator<Item = &'a u8>, folded: impl Iterator<Item = &'
     let is_literal = |(ours, its): &(&u8, &u8)| {
         !matches!(**ours, b'*' | b'?' | ID) && !matches!(**its, ID | SEPARATOR)
     };
-    at_most!(NAME_BYTES, rule.zip(folded)).take_while(is_literal).all(|(ours, its)| ours == its)
+    rule.zip(folded).take_while(is_literal).all(|(ours, its)| ours == its)
 }
