@@ -1,10 +1,10 @@
 //! No operating system. The firmware supplies the functions of rangekeeper_port.h.
 
+use super::words::Words;
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::AtomicPtr;
 use rangekeeper_core::limits::LANES;
 use rangekeeper_core::model::{Extended, Nanos, Rate, Ticks};
-use super::words::Words;
 
 // SAFETY: these are the signatures of rangekeeper_port.h.
 unsafe extern "C" {

@@ -34,7 +34,7 @@ pub(crate) fn thread_name() -> Option<Name> {
     // SAFETY: it writes 16 bytes.
     let is_read = unsafe { libc::prctl(libc::PR_GET_NAME, bytes.as_mut_ptr()) } == 0;
     let length = at_most!(16, bytes).position(|byte| byte == 0)?;
-bytes.get(..length).filter(|_| is_read).map(Name::whole)
+    bytes.get(..length).filter(|_| is_read).map(Name::whole)
 }
 
 pub(crate) fn has_own_word() -> bool {

@@ -26,7 +26,12 @@ pub fn path() -> Name {
         return Name::EMPTY;
     }
     // SAFETY: the kernel put a C string there, on the first stack, which stays mapped.
-    Name::new(unsafe { slice::from_raw_parts(path.cast(), within!(HASHED_NAME_BYTES, libc::strnlen(path, HASHED_NAME_BYTES))) })
+    Name::new(unsafe {
+        slice::from_raw_parts(
+            path.cast(),
+            within!(HASHED_NAME_BYTES, libc::strnlen(path, HASHED_NAME_BYTES)),
+        )
+    })
 }
 
 /// A word that differs from one execution to the next. The C library makes its stack guard from
@@ -51,7 +56,9 @@ fn segments(kind: u32) -> impl Iterator<Item = (usize, &'static Elf64_Phdr)> {
     });
     // A static executable has no PT_PHDR. Its headers are in the first page of the first segment.
     let stated = |kind| {
-        at_most!(MOST, all).find(|header| header.p_type == kind).map(|header| header.p_vaddr as usize)
+        at_most!(MOST, all)
+            .find(|header| header.p_type == kind)
+            .map(|header| header.p_vaddr as usize)
     };
     let bias = match stated(libc::PT_PHDR) {
         Some(address) => first.addr().wrapping_sub(address),
@@ -85,12 +92,12 @@ pub(crate) fn build_id() -> Name {
     const NT_GNU_BUILD_ID: u32 = 3;
     let mut text = Name::EMPTY;
     let id = note(b"GNU\0", NT_GNU_BUILD_ID).unwrap_or_default();
-let digit = |it: u8| it.wrapping_add(if it < 10 { b'0' } else { b'a' - 10 });
-for byte in at_most!(NAME_BYTES, id.iter().take(NAME_BYTES)) {
-text.push(digit(byte >> 4));
-text.push(digit(byte & 15));
-}
-text
+    let digit = |it: u8| it.wrapping_add(if it < 10 { b'0' } else { b'a' - 10 });
+    for byte in at_most!(NAME_BYTES, id.iter().take(NAME_BYTES)) {
+        text.push(digit(byte >> 4));
+        text.push(digit(byte & 15));
+    }
+    text
 }
 
 /// As [`note`], in the bytes of one segment.
@@ -107,6 +114,6 @@ pub fn find_note<'a>(mut notes: &'a [u8], owner: &[u8], wanted: u32) -> Option<&
             return rest.get(..body_size);
         }
         notes = rest.get(body_size.checked_next_multiple_of(4)?..)?;
-}
-None
+    }
+    None
 }

@@ -3,9 +3,9 @@
 #[cfg(target_os = "nto")]
 use super::libc;
 pub use crate::convention::errno;
+use crate::convention::keeping_errno;
 use core::ffi::{c_char, c_int, c_void};
 use core::ptr;
-use crate::convention::keeping_errno;
 use rangekeeper_core::model::{Nanos, Rate};
 
 pub(crate) const CAN_WAIT: bool = true;
@@ -37,7 +37,7 @@ pub fn wall() -> Nanos {
 
 /// Monotonic time, and that for which the system has been suspended.
 pub(crate) fn since_boot() -> Nanos {
-read(super::BOOT_CLOCK)
+    read(super::BOOT_CLOCK)
 }
 
 fn read(clock: libc::clockid_t) -> Nanos {
@@ -113,7 +113,8 @@ impl ExitKey {
     pub fn new(on_exit: extern "C" fn(*mut c_void)) -> Option<Self> {
         let mut key = 0;
         // SAFETY: it writes only `key`.
-        (unsafe { libc::pthread_key_create(&raw mut key, Some(on_exit)) } == 0).then_some(Self(key as _))
+        (unsafe { libc::pthread_key_create(&raw mut key, Some(on_exit)) } == 0)
+            .then_some(Self(key as _))
     }
 
     /// @relation(DATA-18, scope=function)

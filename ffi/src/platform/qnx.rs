@@ -1,8 +1,8 @@
 //! What QNX has beyond POSIX. It compiles, and has never run.
 
-use core::sync::atomic::AtomicPtr;
 use super::libc;
 use super::words::Words;
+use core::sync::atomic::AtomicPtr;
 
 /// QNX slews only the wall clock.
 pub(super) const UNADJUSTED_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC;

@@ -24,7 +24,10 @@ unsafe extern "C" {
     pub fn getpid() -> c_int;
     pub fn pthread_self() -> c_int;
     pub fn pthread_atfork(before: Handler, in_parent: Handler, in_child: Handler) -> c_int;
-    pub fn pthread_key_create(key: *mut c_int, on_exit: Option<unsafe extern "C" fn(*mut c_void)>) -> c_int;
+    pub fn pthread_key_create(
+        key: *mut c_int,
+        on_exit: Option<unsafe extern "C" fn(*mut c_void)>,
+    ) -> c_int;
     pub fn pthread_key_delete(key: c_int) -> c_int;
     pub fn pthread_setspecific(key: c_int, value: *const c_void) -> c_int;
     pub fn raise(signal: c_int) -> c_int;

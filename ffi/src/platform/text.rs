@@ -1,6 +1,5 @@
 //! Whether a C string is a row's name. With vector instructions, one pass compares it and finds its end.
 
-use rangekeeper_core::bound::within;
 use rangekeeper_core::limits::NAME_BYTES;
 
 core::cfg_select! {

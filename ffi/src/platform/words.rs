@@ -11,7 +11,10 @@ pub struct Words<const N: usize> {
 
 impl<const N: usize> Words<N> {
     pub const fn new() -> Self {
-        Self { own: [const { AtomicPtr::new(ptr::null_mut()) }; N], shared: AtomicPtr::new(ptr::null_mut()) }
+        Self {
+            own: [const { AtomicPtr::new(ptr::null_mut()) }; N],
+            shared: AtomicPtr::new(ptr::null_mut()),
+        }
     }
 
     #[inline(always)]
@@ -24,6 +27,9 @@ impl<const N: usize> Words<N> {
     }
 
     pub fn clear(&self) {
-        self.own.iter().chain([&self.shared]).for_each(|word| word.store(ptr::null_mut(), Ordering::SeqCst));
+        self.own
+            .iter()
+            .chain([&self.shared])
+            .for_each(|word| word.store(ptr::null_mut(), Ordering::SeqCst));
     }
 }
