@@ -376,3 +376,12 @@ fn a_name_that_is_cut_where_a_budget_may_have_fitted_degrades_the_status() {
         }
     }
 }
+
+#[test]
+fn an_ignored_name_that_is_cut_and_has_no_row_is_in_no_doubt() {
+    let mut rig = Rig::with(&[rule("*::brake(*", at_most(1)), rule("ppp*", IGNORED)]);
+    let key = rig.key(Kind::PushPop, DEFAULT, 0);
+    (0..RANGES / 4).for_each(|number| _ = rig.row(MAIN, key, &format!("ppp{}", word(number))));
+    assert_eq!(rig.row(MAIN, key, &"p".repeat(400)), RangeId::NONE);
+    assert_eq!(rig.finish().counter(Health::BudgetsWithoutRow), 0);
+}
