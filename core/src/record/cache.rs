@@ -179,7 +179,7 @@ impl Cache {
         // SAFETY: its stamp is that of a narrow name.
         let own = unsafe { entry.name() };
         if entry.stamp.has_hash(hash) {
-            return within!(NAME_BYTES, name == own).then_some(entry);
+            return is_same_name(name, own).then_some(entry);
         }
         let shape = Shape(entry.known.limit.0);
         let fixed = own.get(..shape.at()).filter(|_| HAS_IDS)?;

@@ -15,6 +15,12 @@ use crate::{dist, work_dir};
 
 /// Only these are expected to get the process ready, or a thread its lane.
 const SETTING_UP: [&str; 2] = ["rangekeeper_init", "rangekeeper_attach_thread"];
+/// Each case's heading, and the marked ways that it allows.
+const CASES: [(&str, u32); 3] = [
+    ("Known name", 0),
+    ("Without patterns", way::NEW_NAME),
+    ("Any input", way::NEW_NAME | way::PATTERNS),
+];
 /// A part of the name of each call whose cost depends on whether names are known.
 const WITH_NAMES: [&str; 9] = [
     "Range",
@@ -79,10 +85,12 @@ fn entries(image: &Image) -> Result<BTreeMap<String, Entry>> {
     let (first, usual): (Vec<_>, Vec<_>) = names.partition(|it| SETTING_UP.contains(it));
     let mut all = BTreeMap::new();
     for (names, ways) in [(usual, 0), (first, way::FIRST_CALL)] {
-        let any_input = derive(image, &names, ways | way::NEW_NAME | way::PATTERNS)?;
-        let without_patterns = derive(image, &names, ways | way::NEW_NAME)?;
+        let [known, without_patterns, any_input] = CASES.map(|(_, own)| own);
+        let any_input = derive(image, &names, ways | any_input)?;
+        let without_patterns = derive(image, &names, ways | without_patterns)?;
         let with_names = Vec::from_iter(names.iter().copied().filter(|it| has_names(it)));
-        let mut known = BTreeMap::from_iter(with_names.iter().zip(derive(image, &with_names, 0)?));
+        let mut known =
+            BTreeMap::from_iter(with_names.iter().zip(derive(image, &with_names, known)?));
         for ((name, any_input), without_patterns) in
             names.iter().zip(any_input).zip(without_patterns)
         {
@@ -117,12 +125,7 @@ pub fn bounds(options: Options) -> Result<()> {
 
 fn explanation(image: &Image, name: &str) -> Result<String> {
     let ways = if SETTING_UP.contains(&name) { way::FIRST_CALL } else { 0 };
-    let cases = [
-        ("Known name", 0),
-        ("Without patterns", way::NEW_NAME),
-        ("Any input", way::NEW_NAME | way::PATTERNS),
-    ];
-    let each = cases.into_iter().skip((!has_names(name)).into()).map(|(case, own)| {
+    let each = CASES.into_iter().skip((!has_names(name)).into()).map(|(case, own)| {
         let most = derive(image, &[name], ways | own)?[0].instructions;
         Ok(format!(
             "{case}: {} instructions\n{}",
@@ -139,8 +142,7 @@ pub fn table(entries: &BTreeMap<String, Entry>) -> String {
         Some(cycles) => format!("{} ({})", grouped(bound.instructions), grouped(cycles)),
         None => grouped(bound.instructions),
     };
-    let head =
-        ["Call", "Known name", "Without patterns", "Any input", "Stack bytes"].map(String::from);
+    let head = ["Call", CASES[0].0, CASES[1].0, CASES[2].0, "Stack bytes"].map(String::from);
     let mut rows = vec![head];
     // They are all one function that returns at once.
     let nothing = entries.get("nvtxInitialize").map(|it| &it.any_input);
