@@ -7,6 +7,16 @@
 
 static struct input input, *const in = &input;
 
+/* A thread's id is in the name of its scope, and so decides which slots a case must block. With the system's
+ * ids, about one run in 250 would find its last slot taken too. These are as long as an id can be. */
+enum { FIRST_THREAD_ID = 2000000000 };
+
+pid_t gettid(void) {
+    static int threads;
+    static __thread pid_t id;
+    return id ? id : (id = FIRST_THREAD_ID + __atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED));
+}
+
 static inline nvtxDomainHandle_t domain_of(const struct entry *entry) {
     return entry->form == PAYLOADS || strstr(entry->name, "Domain") ? in->domain : NULL;
 }

@@ -97,8 +97,7 @@ static void known_counter(void) {
     static double values[BATCH_VALUES];
     char scope[32], row[NAME_BYTES + 1];
     CALLGRIND_STOP_INSTRUMENTATION;
-    /* A copy keeps the lane, and so the thread id, of its parent. */
-    sprintf(scope, "thread %d", (int)getppid());
+    sprintf(scope, "thread %d", (int)gettid());
     block(STRINGS, hash_name(0, scope, 0));
     nvtxStringHandle_t category = nvtxDomainRegisterStringA(NULL, scope);
     nvtxPayloadSchemaEntry_t fields[GROUP_COUNTERS];

@@ -212,8 +212,7 @@ static void worst_schema(void) {
 static void worst_counter(int is_of_thread) {
     static int64_t values[2 * BATCH_VALUES];
     char scope[32] = "scope";
-    /* A copy keeps the lane, and so the thread id, of its parent. */
-    if (is_of_thread) sprintf(scope, "thread %d", (int)getppid());
+    if (is_of_thread) sprintf(scope, "thread %d", (int)gettid());
     block(STRINGS, hash_name(0, scope, 0));
     nvtxStringHandle_t category = nvtxDomainRegisterStringA(NULL, scope);
     nvtxPayloadSchemaEntry_t fields[GROUP_COUNTERS];
