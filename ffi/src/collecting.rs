@@ -54,20 +54,23 @@ impl Waiting {
         self.alarms.get_mut(0).map(|it| it.0.clear())
     }
 
-    /// The application knows of its own triggers.
+    /// Says whether it is one for `on_alarm`. The application knows of its own triggers.
     ///
     /// @relation(FLOW-10, DET-7, DET-10, scope=function)
-    #[inline(never)]
-    pub fn add(&mut self, alarm: &Alarm, now: &Moment) {
-        self.raised = self.raised.wrapping_add((alarm.kind != alarm::RECOVERED).into());
+    pub fn add(&mut self, alarm: &Alarm, now: &Moment) -> bool {
         if alarm.kind == alarm::RECOVERED {
             self.recovered.insert(alarm.rule.into());
-        } else if alarm.kind != alarm::TRIGGER {
+            return false;
+        }
+        self.raised = self.raised.wrapping_add(1);
+        let is_wanted = alarm.kind != alarm::TRIGGER;
+        if is_wanted {
             let start_ns = now.monotonic_at(alarm.start);
             let kept =
                 self.alarms.get_mut(0).and_then(|it| it.0.push_back((*alarm, start_ns)).ok());
             self.has_overflowed |= kept.is_none();
         }
+        is_wanted
     }
 
     /// Whether one has been dropped since the last call.

@@ -12,7 +12,7 @@ use core::ffi::c_int;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use rangekeeper_core::bound::at_most;
 use rangekeeper_core::limits::{RULES, WAITING_ALARMS};
-use rangekeeper_core::model::{Nanos, status};
+use rangekeeper_core::model::{Alarm, Moment, Nanos, Ticks, status};
 use rangekeeper_core::sync::lease::Lease;
 
 /// A change waits for a poll to end: this long, this often.
@@ -22,7 +22,7 @@ const PAUSES: usize = if platform::CAN_WAIT { 500 } else { 1 };
 const NO_HANDLERS: (Handlers, Recovery) = (Handlers::NONE, Recovery(None, 0));
 
 pub(crate) static HANDLERS: Lease<(Handlers, Recovery)> = Lease::new(NO_HANDLERS);
-/// Whether anyone would miss an alarm that is dropped.
+/// Whether anyone would miss an alarm that is dropped, or that waits.
 static HAS_LISTENER: AtomicBool = AtomicBool::new(false);
 /// The thread that is in a handler, which must not wait for itself.
 static DELIVERER: AtomicU32 = AtomicU32::new(0);
@@ -34,10 +34,13 @@ static IS_EXITING: AtomicBool = AtomicBool::new(false);
 pub(crate) fn deliver() {
     HANDLERS.try_with(|(handlers, recovery)| {
         DELIVERER.store(platform::pthread_id(), Ordering::Relaxed);
-        HAS_LISTENER.store(handlers.takes_alarms(), Ordering::Relaxed);
         let take = |Collecting { alarms, .. }: &mut Collecting| {
             note_dropped(alarms);
-            handlers.takes_alarms().then(|| alarms.take())?
+            let next = if handlers.takes_alarms() { alarms.take() } else { None };
+            if next.is_none() {
+                RECORDER.heartbeat.all_heard();
+            }
+            next
         };
         let is_wanted = || !IS_EXITING.load(Ordering::Relaxed);
         let alarms = at_most!(
@@ -59,6 +62,24 @@ pub(crate) fn deliver() {
         }
         DELIVERER.store(0, Ordering::Relaxed);
     });
+}
+
+/// @relation(FLOW-10, DET-7, scope=function)
+pub(crate) fn replace(new: Handlers) -> c_int {
+    when_free(&HANDLERS, |(old, _)| {
+        *old = new;
+        HAS_LISTENER.store(new.takes_alarms(), Ordering::Relaxed);
+    })
+}
+
+/// Keeps an alarm for the end of a poll. A flush has no such end, and must not vouch for the polling task.
+///
+/// @relation(DET-7, DET-9, scope=function)
+#[inline(never)]
+pub(crate) fn keep(alarm: &Alarm, now: &Moment, alarms: &mut Waiting) {
+    if alarms.add(alarm, now) && HAS_LISTENER.load(Ordering::Relaxed) {
+        RECORDER.heartbeat.await_handler(now.clock.map_or(Ticks(0), |clock| clock.ticks));
+    }
 }
 
 /// @relation(DET-10, scope=function)

@@ -53,7 +53,9 @@ impl Collecting {
     fn poll(&mut self, time_line: TimeLine) -> Progress {
         let now = self.calibration.moment(time_line);
         let progress = self.collector.get_mut(0).map_or(Progress::Stopped, |collector| {
-            collector.poll(&now, &RECORDER, frames(), &mut |alarm| self.alarms.add(alarm, &now))
+            collector.poll(&now, &RECORDER, frames(), &mut |alarm| {
+                handlers::keep(alarm, &now, &mut self.alarms)
+            })
         });
         handlers::note_dropped(&mut self.alarms);
         progress

@@ -6,11 +6,6 @@ fn reproduce(scenario: &str) {
 }
 
 #[test]
-fn recording_that_is_off_between_two_polls_hides_an_overrun() {
-    reproduce("recording_off_between_polls");
-}
-
-#[test]
 fn a_pop_too_many_hides_an_overrun_while_a_range_stays_open_around_it() {
     reproduce("a_pop_too_many_inside_another_range");
 }
@@ -18,9 +13,4 @@ fn a_pop_too_many_hides_an_overrun_while_a_range_stays_open_around_it() {
 #[test]
 fn one_of_two_threads_with_the_same_periodic_name_dies_unseen() {
     reproduce("one_of_two_threads_dies");
-}
-
-#[test]
-fn an_integer_beyond_53_bits_passes_its_limit_by_one() {
-    reproduce("a_large_integer");
 }

@@ -25,10 +25,15 @@ fn an_end_that_reads_the_counter_before_the_start_reads_it_again_behind_a_fence(
     report.assert_clean();
 }
 
-/// @relation(DATA-7, scope=function)
+/// @relation(DATA-7, DET-23, scope=function)
 #[test]
-fn a_counter_that_steps_back_while_its_rate_is_measured_spoils_no_later_duration() {
-    let outcome = scenario("a_counter_that_is_reset_while_its_rate_is_measured").succeed();
-    let (after, most) = (outcome.report().range(":after").total_ns, outcome.printed("after"));
-    assert!((19_000_000..most + most / 20).contains(&after), "{after} of {most}");
+fn a_counter_that_jumps_while_its_rate_is_measured_is_counted_and_spoils_no_later_duration() {
+    for jump in ["back", "200"] {
+        let outcome =
+            scenario("a_counter_that_jumps_while_its_rate_is_measured").arg(jump).succeed();
+        let report = outcome.report();
+        let (after, most) = (report.range(":after").total_ns, outcome.printed("after"));
+        assert!((19_000_000..most + most / 20).contains(&after), "{after} of {most}");
+        report.assert_health(&[("clock_steps", 1)]);
+    }
 }

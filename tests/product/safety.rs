@@ -26,6 +26,24 @@ fn what_a_flush_finds_reaches_the_handlers_only_in_the_next_poll() {
     assert_eq!(run("handlers_run_in_polls").report().range(":plan").misses, Some(1));
 }
 
+/// @relation(DET-9, scope=function)
+#[test]
+fn flushes_do_not_keep_the_status_positive_while_an_alarm_waits_for_a_poll() {
+    run("flushes_without_polls");
+}
+
+/// @relation(DET-8, scope=function)
+#[test]
+fn recording_that_was_off_between_two_polls_degrades_the_next_answer() {
+    run("recording_off_between_polls");
+}
+
+/// @relation(DET-24, scope=function)
+#[test]
+fn an_integer_is_held_against_its_limit_exactly_however_large() {
+    run("large_integers");
+}
+
 /// @relation(DET-10, DET-20, FM-9, scope=function)
 #[test]
 fn a_call_inside_another_degrades_the_status_for_the_run_if_it_has_a_budget() {

@@ -7,14 +7,6 @@ static void expect_silence(void) {
     CHECK_EQ(alarm_count, 0);
 }
 
-SCENARIO(recording_off_between_polls) {
-    begin();
-    set((rangekeeper_budget){.name = "plan", .max_ns = MS});
-    expect_silence();
-    rangekeeper_set_recording(0), timed("plan", 2 * MS), rangekeeper_set_recording(1);
-    expect_silence();
-}
-
 SCENARIO(a_pop_too_many_inside_another_range) {
     begin();
     set((rangekeeper_budget){.name = "plan", .max_ns = MS});
@@ -34,13 +26,4 @@ SCENARIO(one_of_two_threads_dies) {
     set((rangekeeper_budget){.name = "beat", .period_ns = 10 * MS});
     join(start_thread(beat, NULL));
     for (int cycle = 0; cycle < 10; cycle++) timed("beat", 10 * MS), expect_silence();
-}
-
-SCENARIO(a_large_integer) {
-    begin();
-    set((rangekeeper_budget){.name = "depth", .value_limits = RANGEKEEPER_MAX_VALUE, .max_value = 0x1p53});
-    nvtxEventAttributes_t event = named("depth");
-    event.payloadType = NVTX_PAYLOAD_TYPE_UNSIGNED_INT64, event.payload.ullValue = (UINT64_C(1) << 53) + 1;
-    nvtxMarkEx(&event);
-    expect_silence();
 }

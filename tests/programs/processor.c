@@ -80,10 +80,24 @@ static int counter_before_a_reset(const uint8_t *next, greg_t *registers) {
 
 static void first_call(void) { rangekeeper_set_recording(1); }
 
-SCENARIO(a_counter_that_is_reset_while_its_rate_is_measured) {
-    with(counter_before_a_reset, first_call);
+static uint64_t ticks_behind;
+
+
+static int counter_before_a_jump(const uint8_t *next, greg_t *registers) {
+    if (next[1] != 0x31) return 0;
+    uint64_t ticks = __rdtsc() - ticks_behind;
+    registers[REG_RAX] = (uint32_t)ticks, registers[REG_RDX] = (greg_t)(ticks >> 32);
+    return 1;
+}
+
+/* The argument is "back", or the milliseconds by which the counter jumps forward after the first call. */
+SCENARIO(a_counter_that_jumps_while_its_rate_is_measured) {
+    uint64_t start = __rdtsc();
+    sleep_ms(atol(arguments[0]));
+    ticks_behind = __rdtsc() - start;
+    with(atol(arguments[0]) ? counter_before_a_jump : counter_before_a_reset, first_call);
     begin_on_the_counter();
-    sleep_ms(5), collect(), sleep_ms(5), collect();
+    for (int poll = 0; poll < 8; poll++) sleep_ms(5), collect();
     uint64_t before = clock_ns(CLOCK_MONOTONIC);
     nvtxRangePushA("after"), sleep_ms(20), nvtxRangePop();
     print_number("after", clock_ns(CLOCK_MONOTONIC) - before);

@@ -96,6 +96,67 @@ SCENARIO(handlers_run_in_polls) {
     finish();
 }
 
+/* The polling task has died, and another goes on flushing. */
+SCENARIO(flushes_without_polls) {
+    enum { POLL_GAP = 100000000 };
+    begin_supervising();
+    virtual_now += POLL_GAP / 2;
+    CHECK_EQ(rangekeeper_flush(), RANGEKEEPER_OK);
+    uint64_t heard = virtual_now;
+    for (int half = 1; half <= 2; half++) {
+        range("plan", 11);
+        virtual_now = heard + (uint64_t)half * POLL_GAP / 2;
+        CHECK_EQ(rangekeeper_flush(), RANGEKEEPER_OK);
+        CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
+    }
+    virtual_now++;
+    CHECK_EQ(rangekeeper_flush(), RANGEKEEPER_OK);
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_DEGRADED_COLLECTOR_LATE);
+    for (int round = 0; round < 2; round++) virtual_now++, poll_until_done();
+    CHECK_EQ(alarms, 2);
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
+    /* Without a handler, nobody waits for an alarm. */
+    CHECK_EQ(rangekeeper_set_handlers(NULL), RANGEKEEPER_OK);
+    for (int half = 0; half < 3; half++) range("plan", POLL_GAP / 2), rangekeeper_flush();
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
+}
+
+SCENARIO(recording_off_between_polls) {
+    begin_supervising();
+    rangekeeper_set_recording(0), range("plan", 11), rangekeeper_set_recording(1);
+    poll_until_done();
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_DEGRADED_RECORDING_OFF);
+    poll_until_done();
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
+    CHECK_EQ(alarms, 0);
+}
+
+static int alarms_for(const char *name, int32_t type, uint64_t bits) {
+    nvtxEventAttributes_t event = named(name);
+    event.payloadType = type, event.payload.ullValue = bits;
+    alarms = 0;
+    nvtxMarkEx(&event);
+    poll_until_done();
+    return alarms;
+}
+
+/* Each of these integers is rounded to its limit, as a float. */
+SCENARIO(large_integers) {
+    enum { UNSIGNED = NVTX_PAYLOAD_TYPE_UNSIGNED_INT64, SIGNED = NVTX_PAYLOAD_TYPE_INT64 };
+    begin_supervising();
+    const struct { const char *name; double limit; } exact[] = {{"2^60", 0x1p60}, {"-2^60", -0x1p60}, {"2^64", 0x1p64}};
+    for (int i = 0; i < 3; i++) {
+        rangekeeper_budget budget = {.size = sizeof budget, .name = exact[i].name, .min_value = exact[i].limit,
+                                     .max_value = exact[i].limit, .value_limits = RANGEKEEPER_MIN_VALUE | RANGEKEEPER_MAX_VALUE};
+        CHECK_EQ(rangekeeper_set_budget(&budget), RANGEKEEPER_OK);
+    }
+    for (int64_t off = -1; off <= 1; off++) {
+        CHECK_EQ(alarms_for("2^60", UNSIGNED, (uint64_t)((INT64_C(1) << 60) + off)), off != 0);
+        CHECK_EQ(alarms_for("-2^60", SIGNED, (uint64_t)(off - (INT64_C(1) << 60))), off != 0);
+    }
+    CHECK_EQ(alarms_for("2^64", UNSIGNED, UINT64_MAX), 1);
+}
+
 SCENARIO(interrupted_call) {
     begin_supervising();
     range_in_clock = "other";

@@ -1,6 +1,7 @@
 //! What was configured, and what supervision found. They go into logs and compiled configurations as they
 //! are, so fields are only ever added at the end. Those that version 1 of the formats lacked are written apart.
 
+use super::Value;
 use postcard::experimental::max_size::MaxSize;
 use serde::{Deserialize, Serialize};
 
@@ -90,13 +91,13 @@ impl Budget {
     }
 
     /// @relation(DET-24, scope=function)
-    pub fn is_above(&self, value: f64) -> bool {
-        self.max_value.is_some_and(|max| value > max)
+    pub fn is_above(&self, value: Value) -> bool {
+        self.max_value.is_some_and(|max| Value::Float(max).is_below(value))
     }
 
     /// @relation(DET-24, scope=function)
-    pub fn is_below(&self, value: f64) -> bool {
-        self.min_value.is_some_and(|min| value < min)
+    pub fn is_below(&self, value: Value) -> bool {
+        self.min_value.is_some_and(|min|  value.is_below(Value::Float(min)))
     }
 
     /// @relation(DET-1, scope=function)

@@ -134,13 +134,24 @@ impl Value {
         }
     }
 
-    /// Integers of one type compare exactly, also where a float cannot tell them apart.
-    fn is_below(self, other: Self) -> bool {
-        match (self, other) {
-            (Self::Unsigned(a), Self::Unsigned(b)) => a < b,
-            (Self::Signed(a), Self::Signed(b)) => a < b,
-            _ => self.to_f64() < other.to_f64(),
-        }
+    /// Exactly, also where a float cannot tell the two apart. `None` is neither below nor above anything.
+    #[inline(never)]
+    pub(super) fn is_below(self, other: Self) -> bool {
+        self.exactly() < other.exactly()
+    }
+
+    /// The nearest float, and what that has rounded off.
+    #[inline(always)]
+    fn exactly(self) -> (f64, f64) {
+        let (high, low) = match self {
+            Self::None => return (f64::NAN, 0.0),
+            Self::Float(it) => return (it, 0.0),
+            Self::Unsigned(it) => (f64::from((it >> 32) as u32), f64::from(it as u32)),
+            Self::Signed(it) => (f64::from((it >> 32) as i32), f64::from(it as u32)),
+        };
+        // Only the sum rounds.
+        let high = high * 4_294_967_296.0;
+        (high + low, high - (high + low) + low)
     }
 }
 

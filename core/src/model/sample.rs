@@ -88,8 +88,7 @@ impl Sample {
     #[inline(never)]
     pub fn miss(&self, budget: &Budget, rate: Rate) -> Option<Miss> {
         let (is_over, is_under) = if self.tag.is_instant() {
-            let value = self.value().to_f64()?;
-            (budget.is_above(value), budget.is_below(value))
+            (budget.is_above(self.value()), budget.is_below(self.value()))
         } else {
             let nanos = self.nanos(rate);
             (budget.is_overrun(nanos), budget.is_underrun(nanos))
@@ -101,7 +100,7 @@ impl Sample {
     pub fn is_worse(&self, other: &Self, miss: Miss) -> bool {
         let (low, high) = if miss == Miss::Over { (other, self) } else { (self, other) };
         low.duration_ticks < high.duration_ticks
-            || (self.tag.is_instant() && low.value().to_f64() < high.value().to_f64())
+            || (self.tag.is_instant() && low.value().is_below(high.value()))
     }
 
     /// GPU work has no end on this clock, and counts as at its launch.

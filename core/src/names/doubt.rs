@@ -36,10 +36,7 @@ impl Names {
     /// @relation(DET-10, scope=function)
     pub(super) fn is_row_in_doubt(&self, row: RangeId, is_gpu: bool) -> bool {
         let last = self.rules.last(if is_gpu { Sort::Gpu } else { Sort::LostCounters });
-        let ruling = self.rules.of_row(row);
-        self.lost_counters.came_before(last)
-            && usize::from(ruling.times()) != last
-            && usize::from(ruling.values()) != last
+        self.lost_counters.came_before(last) && !self.rules.of_row(row).has(last as u16)
     }
 
     /// For a name that is cut, and has this row.
@@ -50,7 +47,7 @@ impl Names {
         (key, row): (RowKey, RangeId),
         name: &Name,
     ) -> bool {
-        self.rules.last(Sort::Pattern) | self.rules.last(Sort::Template) != 0
+        self.rules.last_inexact() != 0
             && row != RangeId::NONE
             && self.rules.of_row(row) == Ruling::NONE
             && self.is_string_in_doubt((key, row), Some(name.bytes()), |_| false)
@@ -72,7 +69,7 @@ impl Names {
         self.rules.budgets().filter(|rule| !was_asked(rule) && self.is_for(rule, key)).any(|rule| {
             let text = self.string(rule.name.into()).map_or(&[][..], |text| text.bytes());
             let has_id = self.rules.has_id(rule);
-            if rule.id == ruling.times() || rule.id == ruling.values() {
+            if ruling.has(rule.id) {
                 // Its row stands for several names, which each have a period of their own.
                 return rule.is_pattern && !has_id && rule.budget.limits_starts();
             }

@@ -7,7 +7,7 @@ use super::Names;
 use super::folding::{Keyed, Placed};
 use crate::limits::{DOMAINS, HAS_IDS, HAS_RULES, RULES};
 use crate::model::{Counters, DomainId, Health, Id, Name, RangeId, RowKey, Rule, scope};
-use crate::rules::Sort;
+
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The top 16 bits of a handle with a hash are this, plus the number of rules that its name was held
@@ -105,7 +105,7 @@ impl Names {
         let was_asked = |rule: &Rule| {
             usize::from(rule.id) <= count && !(is_elsewhere && rule.scope == scope::DOMAIN)
         };
-        let last = self.rules.last(Sort::Pattern).max(self.rules.last(Sort::Template));
+        let last = self.rules.last_inexact();
         (is_elsewhere || last > count)
             && self.entry_by_hash(Space::Strings, hash).is_none()
             && self.is_string_in_doubt(

@@ -213,11 +213,7 @@ impl Names {
         let may_fold = may_fold && (key.kind() != Kind::Counter as u8 || free < RANGES / 2);
         let terms = Terms { has_budget, folding: may_fold.then_some(table), may_add };
         let stand_in = |name: &Name, folded: &Name| {
-            let telling = || {
-                self.telling_pattern(name, folded, |rule| {
-                    rule.id == ruling.times() || rule.id == ruling.values()
-                })
-            };
+            let telling = || self.telling_pattern(name, folded, |rule| ruling.has(rule.id));
             has_budget.then(telling).flatten()
         };
         let taken = self.rows.len();

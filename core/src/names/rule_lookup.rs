@@ -5,7 +5,7 @@ use super::long::LongName;
 use crate::bound::{at_most, only_for, up_to, way};
 use crate::limits::RULES;
 use crate::model::{DomainId, Id, Kind, Name, RangeId, RowKey, Rule, StringId, scope};
-use crate::rules::{self, Chosen, RankedRule, RuleSet, Ruling, Sort};
+use crate::rules::{self, Chosen, RankedRule, RuleSet, Ruling};
 
 /// What is asked of the rules.
 #[derive(Clone, Copy, PartialEq)]
@@ -199,7 +199,7 @@ impl Names {
             let [first, _] = rules::choose(&rules, name).rules;
             rules.rule(first)
         };
-        let is_worth_it = self.rules.last(Sort::Pattern) | self.rules.last(Sort::Template) != 0;
+        let is_worth_it = self.rules.last_inexact() != 0;
         match is_worth_it.then(|| best(Question::AnyBudgetAnywhere)).flatten() {
             None => [false; 2],
             Some(rule) if rule.scope != scope::DOMAIN => [true; 2],

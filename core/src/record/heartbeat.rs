@@ -3,12 +3,15 @@
 use crate::model::Ticks;
 use crate::model::status::SUPERVISING;
 use crate::sync::AtomicU64;
+use core::num::NonZeroU64;
 use core::sync::atomic::{AtomicU32, Ordering};
 
 pub struct Heartbeat {
     /// 0 before the first round and after the last. Otherwise `SUPERVISING`, and the round's reasons.
     reasons: AtomicU32,
     began: AtomicU64,
+    /// 0, or while alarms wait for their handler: when the last round began that has left none waiting.
+    heard: AtomicU64,
     /// The latest reading of the clock that the round knew of.
     latest: AtomicU64,
     /// Reasons that last for the run.
@@ -30,6 +33,7 @@ impl Heartbeat {
         Self {
             reasons: AtomicU32::new(0),
             began: AtomicU64::new(0),
+            heard: AtomicU64::new(0),
             latest: AtomicU64::new(0),
             lasting: AtomicU32::new(0),
             passing: AtomicU32::new(0),
@@ -48,9 +52,26 @@ impl Heartbeat {
         self.passing.fetch_and(!taken_over, Ordering::Release);
     }
 
+    /// The round under way has raised an alarm. Until `all_heard`, no round makes the collector less late.
+    ///
+    /// @relation(DET-9, scope=function)
+    pub fn await_handler(&self, now: Ticks) {
+        if self.heard.load(Ordering::Relaxed) == 0 {
+            let is_first = self.reasons.load(Ordering::Relaxed) == 0;
+            let since = if is_first { now.0 } else { self.began.load(Ordering::Relaxed) };
+            self.heard.store(since.max(1), Ordering::Relaxed);
+        }
+    }
+
+    /// @relation(DET-9, scope=function)
+    pub fn all_heard(&self) {
+        self.heard.store(0, Ordering::Relaxed);
+    }
+
     /// @relation(FLOW-7, scope=function)
     pub(crate) fn restart(&self) {
         self.stop();
+        self.all_heard();
         self.lasting.store(0, Ordering::Relaxed);
         self.passing.store(0, Ordering::Relaxed);
     }
@@ -66,7 +87,9 @@ impl Heartbeat {
     /// @relation(DET-8, DET-9, scope=function)
     pub(crate) fn last_round(&self) -> Beat {
         // Sync "heartbeat": pairs with the Release in `beat`.
-        let began = Ticks(self.began.load(Ordering::Acquire));
+        let began = self.began.load(Ordering::Acquire);
+        let began =
+            Ticks(NonZeroU64::new(self.heard.load(Ordering::Relaxed)).map_or(began, u64::from));
         let latest = Ticks(self.latest.load(Ordering::Relaxed));
         Beat { reasons: self.reasons.load(Ordering::Relaxed), began, latest }
     }

@@ -32,6 +32,11 @@ impl Ruling {
         (self.0 >> ID_BITS & ID) as u16
     }
 
+    /// Whether the rule with this id is its budget for times, or that for values.
+    pub fn has(self, id: u16) -> bool {
+        id == self.times() || id == self.values()
+    }
+
     /// The id of the budget that a sample of the row can miss.
     pub fn of_misses(self, is_instant: bool) -> u16 {
         if is_instant { self.values() } else { self.times() }

@@ -148,6 +148,11 @@ impl Rules {
         self.last.get(sort as usize).map_or(0, |id| id.load(Relaxed).into())
     }
 
+    /// The id of the last budget that is a pattern or has a `#`, or 0.
+    pub(crate) fn last_inexact(&self) -> usize {
+        self.last(Sort::Pattern).max(self.last(Sort::Template))
+    }
+
     pub(crate) fn budget_count(&self) -> usize {
         if HAS_RULES { self.budget_count.load(Relaxed) } else { 0 }
     }

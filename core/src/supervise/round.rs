@@ -214,7 +214,10 @@ impl Round {
         let is_blind = self.has_stepped || switches != self.switches || !recorder.is_recording();
         self.judge.begin_round(now, is_blind, self.has_stepped);
         self.states.begin_round(count, if is_blind { 0 } else { elapsed });
+        // It has been off and on again, perhaps with no round in between to say so.
+        let was_off = self.switches.wrapping_sub(switches) > 1;
         self.reasons = was_late
+            | reason(was_off, status::RECORDING_OFF)
             | reason(recorder.is_collector_late(now), status::COLLECTOR_LATE)
             | reason(self.is_harvest_late(context), status::HARVEST_LATE);
         Stage::Open(0)

@@ -1,15 +1,15 @@
 //! The collector's reading of the time: the clock that times ranges, its rate, and the others beside it.
 
+use super::baseline::Baseline;
 use super::check::Bracketed;
 use super::source::{now, rate_of, source};
 use crate::foreign::callbacks::ReadClock;
 use crate::platform;
-use crate::state::RECORDER;
-use rangekeeper_core::bound::up_to;
+
 use rangekeeper_core::limits::IS_MICROCONTROLLER;
 use rangekeeper_core::model::clock::{APPLICATION, CYCLE_COUNTER};
-use rangekeeper_core::model::status::CLOCK_STEPPED;
-use rangekeeper_core::model::{Moment, Nanos, Rate, Reading, Ticks};
+
+use rangekeeper_core::model::{Moment, Nanos, Rate, Reading};
 
 /// What windows are measured on.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,19 +19,9 @@ pub enum TimeLine {
     Application,
 }
 
-/// Two readings of both clocks lie this far apart, at least, before they give a rate. A reading is
-/// good to some 50 ns, so the rate is good to 0.05% at first, and gets better with each poll.
-pub(super) const SHORTEST_BASELINE: Nanos = Nanos(200_000);
-/// From here on the rate is fixed, so that a suspend cannot spoil it.
-const LONGEST_BASELINE: Nanos = Nanos::SECOND;
-
 /// Finds the cycle counter's rate as the program runs, so that nobody waits for it.
 pub(crate) struct Calibration {
-    first: (Ticks, Nanos),
-    /// How long the system had been suspended by then, at most.
-    suspended: Nanos,
-    /// Ticks and nanoseconds since `first`.
-    baseline: (u64, Nanos),
+    baseline: Baseline,
     time_base: TimeBase,
     /// The last poll's reading, and the bits of its rate or 0.
     last: (Bracketed, u64),
@@ -48,19 +38,12 @@ enum TimeBase {
 }
 
 impl Calibration {
-    pub const NEW: Self = Self {
-        first: (Ticks(0), Nanos(0)),
-        suspended: Nanos(0),
-        baseline: (0, Nanos(0)),
-        time_base: TimeBase::Wall,
-        last: (Bracketed::NONE, 0),
-    };
+    pub const NEW: Self =
+        Self { baseline: Baseline::NONE, time_base: TimeBase::Wall, last: (Bracketed::NONE, 0) };
 
     /// @relation(DATA-7, scope=function)
     pub fn begin(&mut self) {
-        let awake = platform::monotonic();
-        let suspended = platform::since_boot().saturating_sub(awake);
-        *self = Self { first: read_both(), suspended, time_base: self.time_base, ..Self::NEW };
+        *self = Self { baseline: Baseline::begin(), time_base: self.time_base, ..Self::NEW };
     }
 
     /// @relation(DATA-11, scope=function)
@@ -124,33 +107,9 @@ impl Calibration {
 
     /// @relation(DATA-7, scope=function)
     pub(super) fn rate(&mut self) -> Option<Rate> {
-        if self.baseline.1 < LONGEST_BASELINE {
-            let (ticks, nanos) = read_both();
-            // The counter may run on in a suspend, while the clock that it is measured by stands.
-            let has_slept =
-                platform::since_boot().saturating_sub(platform::monotonic()) > self.suspended;
-            if has_slept {
-                RECORDER.heartbeat.degrade_for_a_while(CLOCK_STEPPED);
-            }
-            match ticks.since(self.first.0).filter(|_| !has_slept) {
-                Some(ticks) => self.baseline = (ticks, nanos.saturating_sub(self.first.1)),
-                None => self.begin(),
-            }
+        if !self.baseline.extend() {
+            self.begin();
         }
-        let (ticks, elapsed) = self.baseline;
-        Rate::new(ticks, elapsed).filter(|_| elapsed >= SHORTEST_BASELINE)
+        self.baseline.rate()
     }
-}
-
-/// The tightest of a few tries, because any one of them may be pre-empted.
-fn read_both() -> (Ticks, Nanos) {
-    let mut best = (u64::MAX, (Ticks(0), Nanos(0)));
-    for _ in up_to!(4) {
-        let (before, nanos) = (platform::cycle_counter(), platform::unadjusted());
-        let width = platform::cycle_counter().0.wrapping_sub(before.0);
-        if width <= best.0 {
-            best = (width, (Ticks(before.0.wrapping_add(width / 2)), nanos));
-        }
-    }
-    best.1
 }

@@ -1,6 +1,7 @@
 //! A rate for recording threads to go by, before the collector has measured one.
 
-use super::calibration::{Calibration, SHORTEST_BASELINE};
+use super::baseline::SHORTEST;
+use super::calibration::Calibration;
 use super::source::{rate_of, source};
 use crate::platform;
 use crate::state::RECORDER;
@@ -28,7 +29,7 @@ pub(crate) fn prepare_for_budgets() {
         let mut calibration = Calibration::NEW;
         calibration.begin();
         let rate = at_most!(MOST_TRIES, 0..MOST_TRIES).find_map(|_| {
-            platform::unnoticed(|| platform::sleep(SHORTEST_BASELINE));
+            platform::unnoticed(|| platform::sleep(SHORTEST));
             calibration.rate()
         });
         EARLY_RATE.store(rate.map_or(0, Rate::to_bits), Ordering::SeqCst);

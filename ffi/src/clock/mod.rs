@@ -1,5 +1,6 @@
 //! The clock that times ranges, and its rate.
 
+mod baseline;
 mod calibration;
 mod check;
 mod early_rate;

@@ -8,7 +8,7 @@ use crate::entry::{self, with_thread};
 use crate::foreign::callbacks::{BudgetState, Handlers, ReadClock, Recovery, RecoveryFunction};
 use crate::foreign::library::rangekeeper_library_calls_application;
 use crate::foreign::text::Narrow;
-use crate::handlers::{HANDLERS, when_free};
+use crate::handlers::{self, HANDLERS, when_free};
 use crate::state::{RECORDER, Refusal};
 use crate::{labels, process, status_text, supervision};
 use core::ffi::{c_char, c_int};
@@ -160,7 +160,7 @@ unsafe extern "C" fn rangekeeper_set_handlers(handlers: *const Handlers) -> c_in
         return ERROR_ARGUMENT;
     };
     rangekeeper_library_calls_application();
-    if_recording(|| when_free(&HANDLERS, |(old, _)| *old = handlers))
+    if_recording(|| handlers::replace(handlers))
 }
 
 /// @relation(DATA-11, scope=function)

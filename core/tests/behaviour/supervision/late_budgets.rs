@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use rangekeeper_core::model::alarm::*;
-use rangekeeper_core::model::status::{CALL_LOST, FAILING, INCOMPLETE, SUPERVISING};
+use rangekeeper_core::model::status::{CALL_LOST, FAILING, INCOMPLETE, RECORDING_OFF, SUPERVISING};
 
 const ZERO: u64 = 1 << 50;
 
@@ -144,7 +144,7 @@ fn a_name_that_loses_its_period_while_its_last_start_is_unknown_does_not_stay_in
     rig.tick(0, 1);
     rig.round_at(10);
     [false, true].into_iter().for_each(|on| rig.recorder.set_recording(on));
-    assert_eq!(rig.round_at(20), (vec![], INCOMPLETE));
+    assert_eq!(rig.round_at(20), (vec![], INCOMPLETE | RECORDING_OFF));
     rig.supervise_tick(20, at_most(10));
     assert_eq!(rig.round_at(1000), (vec![], SUPERVISING));
 }

@@ -73,7 +73,8 @@ fn time_with_recording_off_makes_no_period_late() {
         let status = if polls_while_off { rig.status_after_a_round() } else { rig.status() };
         assert_eq!(status, RECORDING_OFF | if polls_while_off { INCOMPLETE } else { 0 });
         rig.recorder.set_recording(true);
-        assert_eq!(rig.status_after_a_round(), INCOMPLETE);
+        let unseen = if polls_while_off { 0 } else { RECORDING_OFF };
+        assert_eq!(rig.status_after_a_round(), INCOMPLETE | unseen);
         for _ in 0..3 {
             rig.range("cycle", 10);
             assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], SUPERVISING));

@@ -39,7 +39,7 @@ fn of_durations(times: &Distribution, budget: &Budget) -> RangeInclusive<u64> {
 
 /// Values have no histogram, so only the two extremes are known.
 fn of_values(values: &Values, budget: &Budget) -> RangeInclusive<u64> {
-    let Some((min, max)) = values.min.to_f64().zip(values.max.to_f64()) else { return 0..=0 };
+    let Values { min, max, .. } = *values;
     if budget.is_below(max) || budget.is_above(min) {
         return values.valued..=values.valued;
     }
