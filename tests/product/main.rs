@@ -13,6 +13,7 @@ mod check;
 mod clocks;
 mod command;
 mod concept;
+mod corners;
 mod counters;
 mod dying;
 mod edges;
@@ -47,6 +48,7 @@ mod surface;
 mod surroundings;
 mod tables;
 mod threads;
+mod vigilance;
 mod watchdog;
 
 // The limits of the library that starts itself, as in `scenario.h`.

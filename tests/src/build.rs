@@ -13,7 +13,7 @@ use xtask::cert::trace::links::Links;
 
 use crate::{Launch, target};
 
-/// Those of `cargo xtask mutants`, which has built the command too.
+/// Those of `cargo xtask mutants`, which has built the command too, and put NVIDIA's headers beside ours.
 fn given_libraries() -> Option<PathBuf> {
     std::env::var_os(xtask::mutants::LIBRARIES_VARIABLE).map(PathBuf::from)
 }
@@ -32,7 +32,10 @@ pub fn dist() -> &'static Path {
 
 /// The include folder of NVIDIA's current headers.
 pub fn headers() -> &'static Path {
-    static HEADERS: LazyLock<Result<PathBuf>> = LazyLock::new(xtask::headers::current);
+    static HEADERS: LazyLock<Result<PathBuf>> = LazyLock::new(|| match given_libraries() {
+        Some(folder) => Ok(folder.join("include")),
+        None => xtask::headers::current(),
+    });
     shared(&HEADERS)
 }
 

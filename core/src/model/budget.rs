@@ -97,7 +97,7 @@ impl Budget {
 
     /// @relation(DET-24, scope=function)
     pub fn is_below(&self, value: Value) -> bool {
-        self.min_value.is_some_and(|min|  value.is_below(Value::Float(min)))
+        self.min_value.is_some_and(|min| value.is_below(Value::Float(min)))
     }
 
     /// @relation(DET-1, scope=function)

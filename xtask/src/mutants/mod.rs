@@ -1,101 +1,180 @@
-//! `cargo xtask mutants`: plants faults in the core and in `ffi` with cargo-mutants, and sees whether the tests
-//! notice. A whole run is long, so it keeps each result and carries on where it was stopped.
+//! `cargo xtask mutants`: plants the faults that cargo-mutants lists in the core and in `ffi`, and sees whether the
+//! tests notice. A build for each would take a day, so nearly all are woven into one, and switched on at run time.
 
-mod programs;
+mod alone;
+mod basis;
+mod checkout;
+mod hunt;
+mod list;
+mod reasons;
 mod results;
-mod worker;
+mod suite;
+mod viability;
+mod weave;
 
-use std::process::Command;
 use std::sync::Mutex;
-use std::{fs, thread};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::{checkout_files, root, run, work_dir};
-pub use programs::LIBRARIES_VARIABLE;
-use programs::Programs;
-use results::{Hashes, Outcome, Results};
-use worker::Worker;
+use crate::work_dir;
+use basis::Basis;
+pub use basis::source_hash;
+use checkout::Checkout;
+use list::List;
+use results::{Outcome, Results};
+pub use suite::LIBRARIES_VARIABLE;
+use suite::Test;
+use weave::Weave;
 
-/// So many are tested between two saves.
-const BATCH: usize = 50;
+const RUST_TESTS: &str = "test --no-run --package=rangekeeper-core --package=rangekeeper-ffi --package=rangekeeper-models --tests";
+/// A mutant with a build of its own meets no test that takes longer than this in the woven build.
+const QUICK: Duration = Duration::from_millis(60);
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Test only the mutants whose names hold this text
     #[arg(long, value_name = "TEXT", default_value = "")]
     only: String,
-    /// After adding tests: leave out what was caught before. The package calls such results stale
-    #[arg(long)]
-    survivors: bool,
-    /// Test so many at a time [default: one for each processor]
+    /// After adding tests: try only those whose names hold this text, on what was missed. The package calls the result stale
+    #[arg(long, value_name = "TEXT")]
+    new_tests: Option<String>,
+    /// Use so many processors [default: all]
     #[arg(long)]
     jobs: Option<std::num::NonZero<usize>>,
 }
 
-/// Of the code in scope, and of all tests that a mutant meets. Results hold only for the source that they were made from.
-pub fn source_hash() -> Result<String> {
-    let folders = ["core", "ffi", "tests/loom", "tests/product", "tests/programs", "tests/src"]
-        .map(checkout_files);
-    hash_of(&folders.into_iter().collect::<Result<Vec<_>>>()?.concat())
-}
-
-fn hash_of(files: &[String]) -> Result<String> {
-    let hash = || {
-        let mut git = Command::new("git");
-        git.current_dir(root()).arg("hash-object");
-        git
-    };
-    let list = tempfile::NamedTempFile::new()?;
-    fs::write(&list, run(hash().args(files))?)?;
-    Ok(run(hash().arg(list.path()))?.trim().into())
-}
-
-fn is_of_ffi(name: &str) -> bool {
-    name.starts_with("ffi/")
+struct Run<'a> {
+    list: &'a List,
+    weave: Weave<'a>,
+    results: Mutex<Results>,
+    checkouts: Vec<Checkout>,
 }
 
 pub fn mutants(options: &Options) -> Result<()> {
-    let hashes = Hashes { core: hash_of(&checkout_files("core")?)?, all: source_hash()? };
-    let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?;
-    let workers = (0..jobs.get()).map(Worker::new).collect::<Result<Vec<_>>>()?;
-    let mutants = &workers[0].list()?;
-    let listed = Vec::from_iter(mutants.keys().cloned());
-    let results = Results::open(work_dir("mutants")?, hashes, &listed)?;
-    let mut due = results.due(options.survivors);
-    due.retain(|name| name.contains(&options.only));
-    println!("{} of {} mutants are to be tested", due.len(), listed.len());
+    let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?.get();
+    let checkouts = (0..jobs).map(|job| Checkout::new(&format!("alone-{job}"), &[]));
+    let checkouts = checkouts.collect::<Result<Vec<_>>>()?;
+    let list = &list::list(&checkouts[0])?;
+    let names = Vec::from_iter(list.mutants.iter().map(|it| it.name.clone()));
+    let results = Mutex::new(Results::open(work_dir("mutants")?, Basis::read()?, names)?);
+    let mut run = Run { list, weave: Weave::new(list)?, results, checkouts };
 
-    let tests = due.iter().any(|name| is_of_ffi(name)).then(programs::build_tests).transpose()?;
-    let batches = Mutex::new(due.chunks(due.len().div_ceil(jobs.get()).clamp(1, BATCH)));
-    let results = Mutex::new(results);
-    let work = |worker: &Worker| -> Result<()> {
-        let mut programs = None;
-        while let Some(batch) = { batches.lock().unwrap().next() } {
-            let (of_ffi, of_core): (Vec<_>, Vec<_>) = batch.iter().partition(|it| is_of_ffi(it));
-            let mut outcomes = worker.test(&of_core, &listed, &worker::CORE_STAGES)?;
-            if let Some(tests) = tests.as_ref().filter(|_| !of_ffi.is_empty()) {
-                let programs = match &mut programs {
-                    Some(programs) => programs,
-                    None => programs.insert(Programs::new(worker.folder(), tests)?),
-                };
-                for name in &of_ffi {
-                    outcomes.insert(name.to_string(), (programs.test(&mutants[*name])?, true));
-                }
-                let missed = of_ffi.into_iter().filter(|it| outcomes[*it].0 == Outcome::Missed);
-                let later = worker.test(&Vec::from_iter(missed), &listed, &worker::FFI_STAGES)?;
-                outcomes.extend(later.into_iter().map(|(name, it)| (name, (it.0, true))));
-            }
-            println!("{}", results.lock().unwrap().add(outcomes)?);
-        }
-        Ok(())
-    };
-    thread::scope(|scope| {
-        let threads = Vec::from_iter(workers.iter().map(|worker| scope.spawn(|| work(worker))));
-        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
-    })?;
-    let results = results.into_inner().unwrap();
+    let tests = run.build_tests(options.new_tests.as_deref().unwrap_or_default())?;
+    let mut due = run.results.get_mut().unwrap().due(options.new_tests.is_some());
+    due.retain(|it| list.mutants[*it].name.contains(&options.only));
+    let (woven, alone): (Vec<_>, Vec<_>) =
+        due.iter().partition(|it| run.weave.switches[**it].is_some());
+    println!(
+        "{} mutants are to be tested in one build, and {} in their own",
+        woven.len(),
+        alone.len()
+    );
+    run.test_woven(&woven, &tests, options.new_tests.is_none())?;
+    run.test_alone(&alone, &tests, options.new_tests.is_none())?;
+
+    let results = run.results.into_inner().unwrap();
     results.unexplained()?.iter().for_each(|name| println!("unexplained: {name}"));
     println!("{}", results.save()?);
     Ok(())
+}
+
+impl Run<'_> {
+    /// The quickest come first. On the way, it finds the mutants that do not compile.
+    fn build_tests(&mut self, filter: &str) -> Result<Vec<Test>> {
+        let (list, weave) = (self.list, &mut self.weave);
+        let results = self.results.get_mut().unwrap();
+        results.without_a_switch().for_each(|mutant| weave.switches[mutant] = None);
+        let files = Vec::from_iter(list.sources.keys().map(String::as_str));
+        let woven = Checkout::new("woven", &files)?;
+        for check in viability::CHECKS {
+            viability::settle(&woven, (list, weave), || woven.build(check))?;
+        }
+        let mut programs = viability::settle(&woven, (list, weave), || woven.build(RUST_TESTS))?;
+        viability::settle(&woven, (list, weave), || woven.build_libraries())?;
+        programs.push(suite::c_tests()?);
+        let doubtful = results.note_switches(|mutant| weave.switches[mutant].is_some());
+        for mutant in viability::unviable(&self.checkouts[0], list, &doubtful)? {
+            results.add(mutant, Outcome::Unviable, None);
+        }
+        println!("{}", results.save()?);
+
+        let mut listed = Vec::new();
+        for program in &programs {
+            listed.extend(suite::tests_of(program, &woven.libraries(), weave.site_count)?);
+        }
+        listed.retain(|test| test.id().contains(filter));
+        let tests = Mutex::new(Vec::new());
+        in_parallel(self.checkouts.len() + 1, &listed, |_, test| {
+            match test.clone().measured()? {
+                Some(test) => tests.lock().unwrap().push(test),
+                None => println!("left out, as it is slow or fails in this build: {}", test.id()),
+            }
+            Ok(())
+        })?;
+        let mut tests = tests.into_inner().unwrap();
+        tests.sort_by_key(|test| test.time);
+        Ok(tests)
+    }
+
+    fn test_woven(&self, due: &[usize], tests: &[Test], are_all_tests: bool) -> Result<()> {
+        let results = || self.results.lock().unwrap();
+        let is_alive = |mutant| !results().is_caught(mutant);
+        // First, each meets the test that has caught it before.
+        for is_first in [true, false] {
+            // Many tests wait more than they run.
+            in_parallel(2 * self.checkouts.len(), tests, |_, test| {
+                let (id, switch) = (test.id(), |it: &usize| Some((*it, self.weave.switches[*it]?)));
+                let mut prey = Vec::from_iter(due.iter().filter_map(switch));
+                prey.retain(|it| test.reaches.has(it.1.site) && is_alive(it.0));
+                prey.retain(|it| !is_first || results().catcher(it.0) == Some(&id));
+                let groups = hunt::groups(prey, if is_first { Duration::ZERO } else { test.time });
+                let catch = |mutant, outcome| results().add(mutant, outcome, Some(&id));
+                hunt::hunt(groups, |switches| test.run(switches), is_alive, catch)?;
+                results().save_now_and_then()
+            })?;
+        }
+        for mutant in due.iter().filter(|it| are_all_tests && is_alive(**it)) {
+            results().add(*mutant, Outcome::Missed, None);
+        }
+        println!("one build is done: {}", results().save()?);
+        Ok(())
+    }
+
+    fn test_alone(&self, due: &[usize], tests: &[Test], are_all_tests: bool) -> Result<()> {
+        let results = || self.results.lock().unwrap();
+        in_parallel(self.checkouts.len(), due, |job, index| {
+            let mutant = &self.list.mutants[*index];
+            let sites = Vec::from_iter(self.weave.sites_in(&mutant.file));
+            let earlier =
+                [*index, index.saturating_sub(1)].map(|it| results().catcher(it).cloned());
+            let mut tests = Vec::from_iter(tests.iter().filter(|it| it.time <= QUICK));
+            tests.sort_by_cached_key(|test| {
+                let reached = sites.iter().filter(|it| test.reaches.has(**it)).count();
+                std::cmp::Reverse((earlier.contains(&Some(test.id())), reached))
+            });
+            let source = &self.list.sources[&mutant.file];
+            let (outcome, test) = alone::test(&self.checkouts[job], (mutant, source), &tests)?;
+            if are_all_tests || outcome != Outcome::Missed {
+                results().add(*index, outcome, test.map(Test::id).as_ref());
+            }
+            results().save_now_and_then()
+        })
+    }
+}
+
+/// `work` is also given the number of its thread.
+fn in_parallel<T: Sync>(
+    threads: usize,
+    items: &[T],
+    work: impl Fn(usize, &T) -> Result<()> + Sync,
+) -> Result<()> {
+    let items = Mutex::new(items.iter());
+    let next = || items.lock().unwrap().next();
+    let serve = &|thread| std::iter::from_fn(next).try_for_each(|item| work(thread, item));
+    thread::scope(|scope| {
+        let threads = Vec::from_iter((0..threads).map(|thread| scope.spawn(move || serve(thread))));
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+    })
 }

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::basis::Basis;
+use super::reasons::Reasons;
 use crate::cert::measure::mutation;
-use crate::root;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Outcome {
@@ -19,89 +21,136 @@ pub enum Outcome {
     Unviable,
 }
 
-impl Outcome {
-    /// Where cargo-mutants lists each.
-    pub const FILES: [(&str, Self); 4] = [
-        ("caught.txt", Self::Caught),
-        ("timeout.txt", Self::Timeout),
-        ("missed.txt", Self::Missed),
-        ("unviable.txt", Self::Unviable),
-    ];
-}
-
-/// For each mutant, also whether it met other tests than the core's own.
-pub type Outcomes = BTreeMap<String, (Outcome, bool)>;
-
-/// A mutant that the core's own tests catch stays caught when only other tests change.
-pub struct Hashes {
-    pub core: String,
-    pub all: String,
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    /// With the hash of what it rests on.
+    outcome: Option<(Outcome, String)>,
+    /// The test that has last caught it.
+    test: Option<String>,
+    /// If it could not be woven: the hash of the code.
+    is_alone_in: Option<String>,
 }
 
 pub struct Results {
     folder: PathBuf,
-    hashes: Hashes,
-    /// Every mutant of this source. One that has been tested has the hash of the source at that time.
-    mutants: BTreeMap<String, Option<(Outcome, String)>>,
+    basis: Basis,
+    records: Vec<(String, Record)>,
+    saved: Instant,
 }
 
 impl Results {
-    pub fn open(folder: PathBuf, hashes: Hashes, listed: &[String]) -> Result<Self> {
-        let mut kept: BTreeMap<String, _> = fs::read(folder.join("outcomes.json"))
-            .map_or(Ok(BTreeMap::new()), |bytes| serde_json::from_slice(&bytes))?;
-        let mutants = listed.iter().map(|name| (name.clone(), kept.remove(name).flatten()));
-        Ok(Self { folder, hashes, mutants: mutants.collect() })
-    }
-
-    pub fn due(&self, only_survivors: bool) -> Vec<String> {
-        let is_due = |result: &(Outcome, String)| {
-            self.is_stale(result) && (!only_survivors || result.0 == Outcome::Missed)
+    pub fn open(folder: PathBuf, basis: Basis, names: Vec<String>) -> Result<Self> {
+        let kept: Vec<(String, Record)> = fs::read(folder.join("outcomes.json"))
+            .map_or(Ok(Vec::new()), |bytes| serde_json::from_slice(&bytes))?;
+        // An edit moves a mutant, and leaves it its file, its change and its rank among those that have the same.
+        let keys = |names: Vec<&String>| {
+            let mut counts = BTreeMap::<_, usize>::new();
+            Vec::from_iter(names.into_iter().map(|name| {
+                let key = super::reasons::parts(name).map(|(a, b)| format!("{a} {b}"));
+                (key.clone(), *counts.entry(key).and_modify(|it| *it += 1).or_default())
+            }))
         };
-        let due = self.mutants.iter().filter(|(_, result)| result.as_ref().is_none_or(is_due));
-        due.map(|(name, _)| name.clone()).collect()
+        let old = keys(kept.iter().map(|it| &it.0).collect());
+        let mut kept = BTreeMap::from_iter(old.into_iter().zip(kept.into_iter().map(|it| it.1)));
+        let records = keys(names.iter().collect()).into_iter();
+        let records = names.into_iter().zip(records.map(|it| kept.remove(&it).unwrap_or_default()));
+        Ok(Self { folder, basis, records: records.collect(), saved: Instant::now() })
     }
 
-    fn is_stale(&self, (outcome, hash): &(Outcome, String)) -> bool {
-        *hash != self.hashes.all && (*hash != self.hashes.core || *outcome == Outcome::Missed)
-    }
-
-    /// Saves too, and returns the figures so far.
-    pub fn add(&mut self, outcomes: Outcomes) -> Result<String> {
-        let Hashes { core, all } = &self.hashes;
-        for (name, (outcome, met_models)) in outcomes {
-            let hash = if met_models || outcome == Outcome::Missed { all } else { core };
-            self.mutants.insert(name, Some((outcome, hash.clone())));
+    /// A woven mutant is quick to catch again, so any change of the tests has it tested anew.
+    fn rests_on(&self, record: &Record, outcome: Outcome) -> &String {
+        match (outcome, &record.test) {
+            (Outcome::Unviable, _) => &self.basis.code,
+            (Outcome::Caught | Outcome::Timeout, Some(test)) if record.is_alone_in.is_some() => {
+                self.basis.of_test(test)
+            }
+            _ => &self.basis.all,
         }
-        self.save()
+    }
+
+    fn current(&self, record: &Record) -> Option<Outcome> {
+        let (outcome, hash) = record.outcome.as_ref()?;
+        (hash == self.rests_on(record, *outcome)).then_some(*outcome)
+    }
+
+    pub fn due(&self, only_survivors: bool) -> Vec<usize> {
+        let is_due = |record: &Record| match record.outcome {
+            _ if !only_survivors => self.current(record).is_none(),
+            Some((outcome, _)) => outcome == Outcome::Missed,
+            None => true,
+        };
+        (0..self.records.len()).filter(|it| is_due(&self.records[*it].1)).collect()
+    }
+
+    /// Those that an earlier run could not weave into this same code.
+    pub fn without_a_switch(&self) -> impl Iterator<Item = usize> {
+        let all = 0..self.records.len();
+        all.filter(|it| self.records[*it].1.is_alone_in.as_ref() == Some(&self.basis.code))
+    }
+
+    /// Returns those that are newly known to lack one.
+    pub fn note_switches(&mut self, has_switch: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut new = Vec::new();
+        for (index, (_, record)) in self.records.iter_mut().enumerate() {
+            let is_alone_in = (!has_switch(index)).then(|| self.basis.code.clone());
+            new.extend(
+                (is_alone_in.is_some() && is_alone_in != record.is_alone_in).then_some(index),
+            );
+            record.is_alone_in = is_alone_in;
+        }
+        new
+    }
+
+    pub fn is_caught(&self, mutant: usize) -> bool {
+        matches!(self.current(&self.records[mutant].1), Some(Outcome::Caught | Outcome::Timeout))
+    }
+
+    pub fn catcher(&self, mutant: usize) -> Option<&String> {
+        self.records[mutant].1.test.as_ref()
+    }
+
+    pub fn add(&mut self, mutant: usize, outcome: Outcome, test: Option<&String>) {
+        self.records[mutant].1.test = test.cloned();
+        let hash = self.rests_on(&self.records[mutant].1, outcome).clone();
+        self.records[mutant].1.outcome = Some((outcome, hash));
+    }
+
+    /// So that a run which is stopped can carry on.
+    pub fn save_now_and_then(&mut self) -> Result<()> {
+        if self.saved.elapsed() > Duration::from_secs(30) {
+            println!("{}", self.save()?);
+            self.saved = Instant::now();
+        }
+        Ok(())
     }
 
     /// Returns the figures.
     pub fn save(&self) -> Result<String> {
-        let summary = self.summary(&reasons()?);
-        fs::write(self.folder.join("outcomes.json"), serde_json::to_string_pretty(&self.mutants)?)?;
+        let summary = self.summary(&Reasons::read()?);
+        fs::write(self.folder.join("outcomes.json"), serde_json::to_string_pretty(&self.records)?)?;
         fs::write(self.folder.join("summary.json"), format!("{summary:#}\n"))?;
-        Ok(mutation::judge(summary, &self.hashes.all)?.finding)
+        Ok(mutation::judge(summary, &self.basis.all)?.finding)
     }
 
     pub fn unexplained(&self) -> Result<Vec<&str>> {
-        let reasons = reasons()?;
-        Ok(self.those(Outcome::Missed).filter(|name| reason(&reasons, name).is_none()).collect())
+        let reasons = Reasons::read()?;
+        Ok(self.those(Outcome::Missed).filter(|name| reasons.of(name).is_none()).collect())
     }
 
     fn those(&self, wanted: Outcome) -> impl Iterator<Item = &str> {
         let has_it =
-            move |result: &Option<(Outcome, _)>| result.as_ref().is_some_and(|it| it.0 == wanted);
-        self.mutants.iter().filter(move |(_, result)| has_it(result)).map(|(name, _)| &**name)
+            move |record: &Record| record.outcome.as_ref().is_some_and(|it| it.0 == wanted);
+        self.records.iter().filter(move |it| has_it(&it.1)).map(|it| &*it.0)
     }
 
     /// One result of an older source makes the whole stale.
-    fn summary(&self, reasons: &toml::Table) -> Value {
-        let tested = self.mutants.values().flatten();
-        let older = tested.clone().find(|result| self.is_stale(result));
-        let survivor = |name| json!({ "mutant": name, "reason": reason(reasons, name) });
+    fn summary(&self, reasons: &Reasons) -> Value {
+        let tested = self.records.iter().filter_map(|it| Some((&it.1, it.1.outcome.as_ref()?)));
+        let older = tested.clone().find(|(record, _)| self.current(record).is_none());
+        let survivor = |name| json!({ "mutant": name, "reason": reasons.of(name) });
         json!({
-            "source_hash": older.map_or(&self.hashes.all, |(_, hash)| hash),
-            "listed": self.mutants.len(),
+            "source_hash": older.map_or(&self.basis.all, |(_, (_, hash))| hash),
+            "listed": self.records.len(),
             "tested": tested.count(),
             "caught": self.those(Outcome::Caught).count(),
             "timeout": self.those(Outcome::Timeout).count(),
@@ -111,93 +160,55 @@ impl Results {
     }
 }
 
-fn reasons() -> Result<toml::Table> {
-    const FILE: &str = "cert/survivors.toml";
-    fs::read_to_string(root().join(FILE))?.parse().context(FILE)
-}
-
-/// By the mutant's name without its line and column, which any edit would change.
-fn reason<'a>(reasons: &'a toml::Table, name: &str) -> Option<&'a str> {
-    let ((file, _), (_, change)) = (name.split_once(':')?, name.split_once(": ")?);
-    let own = reasons.get(file).and_then(|it| it.get(change));
-    own.or_else(|| shared_reason(reasons, change))?.as_str()
-}
-
-/// A rule gives one reason for one change, in each of the functions that it lists.
-fn shared_reason<'a>(reasons: &'a toml::Table, change: &str) -> Option<&'a toml::Value> {
-    let (change, function) = change.rsplit_once(" in ")?;
-    let has = |rule: &toml::Value, key: &str, text: &str| {
-        let all = rule.get(key).and_then(toml::Value::as_array);
-        all.is_some_and(|all| all.iter().any(|it| it.as_str() == Some(text)))
-    };
-    let mut rules = reasons.get("rule")?.as_array()?.iter();
-    rules.find(|it| has(it, "changes", change) && has(it, "functions", function))?.get("reason")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const NAMES: [&str; 4] = [
-        "a.rs:1:2: replace | with ^ in A::f",
-        "a.rs:3:4: replace | with & in A::f",
-        "b.rs:1:2: replace | with ^ in A::f",
-        "c.rs:1:2: delete ! in g",
-    ];
-
-    /// The last has not been tested.
-    fn results(folder: &tempfile::TempDir) -> Results {
-        let mut results = open(folder, "old core", "old");
-        let outcomes = [Outcome::Missed, Outcome::Caught, Outcome::Missed].map(|it| (it, false));
-        results.add(NAMES.map(String::from).into_iter().zip(outcomes).collect()).unwrap();
-        results
+    /// In turn: missed, caught, caught in a build of its own, unviable, and not tested.
+    fn names(line: usize) -> Vec<String> {
+        Vec::from_iter((0..5).map(|column| format!("a.rs:{line}:{column}: delete ! in f")))
     }
 
-    fn open(folder: &tempfile::TempDir, core: &str, all: &str) -> Results {
-        let hashes = Hashes { core: core.into(), all: all.into() };
-        Results::open(folder.path().into(), hashes, &NAMES.map(String::from)).unwrap()
+    fn open(folder: &tempfile::TempDir, [code, own_file, all]: [&str; 3]) -> Results {
+        let functions = [("catcher".into(), format!("{code} {own_file}"))].into();
+        let basis = Basis { code: code.into(), all: all.into(), functions };
+        Results::open(folder.path().into(), basis, names(code.len())).unwrap()
     }
 
-    #[test]
-    fn new_models_leave_only_what_the_cores_own_tests_caught() {
+    fn tested() -> tempfile::TempDir {
         let folder = tempfile::tempdir().unwrap();
-        results(&folder).add([(NAMES[3].into(), (Outcome::Caught, true))].into()).unwrap();
-        assert_eq!(open(&folder, "old core", "old").due(false), [""; 0]);
-        let results = open(&folder, "old core", "new");
-        assert_eq!(results.due(false), [NAMES[0], NAMES[2], NAMES[3]]);
-        assert_eq!(results.summary(&toml::Table::new())["source_hash"], "old");
+        let mut results = open(&folder, ["old"; 3]);
+        assert_eq!(results.note_switches(|it| it < 2), [2, 3, 4]);
+        let outcomes = [Outcome::Missed, Outcome::Caught, Outcome::Caught, Outcome::Unviable];
+        for (mutant, outcome) in outcomes.into_iter().enumerate() {
+            results.add(mutant, outcome, Some(&"core/behaviour a::catcher".into()));
+        }
+        results.save().unwrap();
+        folder
     }
 
     #[test]
-    fn a_survivor_has_a_reason_only_if_its_own_file_gives_one() {
-        let reasons = "'a.rs'.'replace | with ^ in A::f' = 'disjoint'".parse().unwrap();
-        let summary = results(&tempfile::tempdir().unwrap()).summary(&reasons);
-        let expected = [(NAMES[0], json!("disjoint")), (NAMES[2], Value::Null)];
-        let expected = expected.map(|(name, reason)| json!({"mutant": name, "reason": reason}));
-        assert_eq!(summary["survivors"], json!(expected));
-        assert_eq!([&summary["listed"], &summary["tested"], &summary["caught"]], [4, 3, 1]);
+    fn a_result_holds_until_what_it_rests_on_changes() {
+        let folder = tested();
+        assert_eq!(open(&folder, ["old"; 3]).due(false), [4]);
+        assert_eq!(open(&folder, ["old", "old", "new"]).due(false), [0, 1, 4]);
+        assert_eq!(open(&folder, ["old", "new", "new"]).due(false), [0, 1, 2, 4]);
+        let moved = open(&folder, ["longer", "old", "new"]);
+        assert_eq!((moved.due(false), moved.due(true)), (vec![0, 1, 2, 3, 4], vec![0, 4]));
     }
 
     #[test]
-    fn a_rule_explains_only_its_changes_in_its_functions() {
-        let rule =
-            "rule = [{changes = ['replace | with ^'], functions = ['A::f'], reason = 'disjoint'}]";
-        let reasons = rule.parse().unwrap();
-        let names = [NAMES[0], NAMES[1], "a.rs:1:2: replace | with ^ in A::g"];
-        assert_eq!(names.map(|name| reason(&reasons, name)), [Some("disjoint"), None, None]);
-    }
-
-    #[test]
-    fn results_are_kept_for_their_source_and_are_stale_for_another_until_all_are_new() {
-        let folder = tempfile::tempdir().unwrap();
-        assert_eq!(results(&folder).due(false), NAMES[3..]);
-        let mut results = open(&folder, "new core", "new");
-        assert_eq!(results.due(false), NAMES);
-        assert_eq!(results.due(true), [NAMES[0], NAMES[2], NAMES[3]]);
-        for (only_survivors, hash) in [(true, "old core"), (false, "new")] {
-            let due = results.due(only_survivors).into_iter();
-            results.add(due.map(|name| (name, (Outcome::Caught, false))).collect()).unwrap();
-            assert_eq!(results.summary(&toml::Table::new())["source_hash"], hash);
+    fn the_summary_is_stale_until_all_results_are_new() {
+        let folder = tested();
+        let mut results = open(&folder, ["old", "old", "new"]);
+        for (only_survivors, hash) in [(true, "old"), (false, "new")] {
+            results
+                .due(only_survivors)
+                .into_iter()
+                .for_each(|it| results.add(it, Outcome::Caught, None));
+            let summary = results.summary(&Reasons(toml::Table::new()));
+            assert_eq!(summary["source_hash"], hash);
+            assert_eq!([&summary["tested"], &summary["caught"], &summary["unviable"]], [5, 4, 1]);
         }
     }
 }

@@ -90,3 +90,33 @@ fn each_precision_has_buckets_up_to_the_greatest_duration_and_no_more() {
     }
     assert_eq!(bounds(0, MAX_PRECISION + 1), None);
 }
+
+/// @relation(DATA-20, scope=function)
+#[test]
+fn values_of_any_two_types_are_ordered_as_whole_numbers_are() {
+    let near = |middle: i128| (-3..=3).map(move |off| middle + off);
+    let all = Vec::from_iter(
+        [0, 1 << 32, 1 << 53, -1 << 53, 1 << 63, -1 << 63, 1 << 64].map(near).into_iter().flatten(),
+    );
+    let forms = |it: i128| {
+        let float = Some(it as f64).filter(|float| *float as i128 == it).map(Value::Float);
+        [it.try_into().ok().map(Value::Unsigned), it.try_into().ok().map(Value::Signed), float]
+            .into_iter()
+            .flatten()
+    };
+    for limit in all.iter().filter(|it| **it as f64 as i128 == **it) {
+        let budget = Budget {
+            min_value: Some(*limit as f64),
+            max_value: Some(*limit as f64),
+            ..Budget::default()
+        };
+        for (number, value) in all.iter().flat_map(|it| forms(*it).map(move |value| (it, value))) {
+            assert_eq!(
+                (budget.is_below(value), budget.is_above(value)),
+                (number < limit, number > limit),
+                "{value:?}"
+            );
+        }
+        assert!(!budget.is_below(Value::None) && !budget.is_above(Value::None));
+    }
+}

@@ -1,9 +1,11 @@
 //! The core's pure functions, each against a value from `std` or from arithmetic.
 
 mod blob;
+mod declarations;
 mod fields;
 mod figures;
 mod frames;
+mod manual;
 mod microcontroller;
 mod numbers;
 mod patterns;

@@ -81,3 +81,13 @@ fn a_pair_that_finds_all_its_probes_taken_is_in_its_row_and_in_no_pair() {
     let samples: u64 = log.rows().values().map(|row| row.lifetime.count).sum();
     assert_eq!((samples as usize, log.calls.len()), (PROBES + 1, PROBES));
 }
+
+/// @relation(DATA-34, scope=function)
+#[test]
+fn a_single_call_is_in_its_own_window() {
+    let mut rig = Rig::new();
+    rig.push_in(DEFAULT, "outer");
+    rig.range("inner", 5);
+    rig.close_window();
+    assert_eq!(Vec::from_iter(rig.log().calls.values().map(|it| it[0].total_ns)), [5]);
+}

@@ -3,6 +3,7 @@
 use crate::support::*;
 use rangekeeper_core::collect::Extent;
 use rangekeeper_core::frame::queue::Frame;
+use rangekeeper_core::frame::{envelope, read};
 
 impl Rig {
     fn preview_frames(&mut self, extent: Extent) -> Option<Vec<Frame>> {
@@ -159,4 +160,14 @@ fn a_signal_needs_no_clock_to_be_named_and_changes_nothing_after_the_end() {
     let (frames, now) = (rig.frames.len(), rig.now());
     rig.collector.finish_by_signal(15, MAIN, &now);
     assert_eq!((rig.settle(), rig.frames.len()), (Progress::Stopped, frames));
+}
+
+#[test]
+fn a_preview_is_known_by_its_header_and_has_the_runs_rules() {
+    let mut rig = supervised();
+    let frames = rig.preview_frames(Extent::Brief).unwrap();
+    assert_eq!(Log::read(&frames).rules[&1].budget.max_ns, 8);
+    rig.close_window();
+    let is_preview = |frame: &Frame| read::header(envelope::open(frame).unwrap()).unwrap().1;
+    assert_eq!([&frames[0], &rig.frames[0]].map(is_preview), [true, false]);
 }

@@ -167,3 +167,15 @@ fn a_range_is_listed_though_one_that_began_before_it_has_ended() {
     let log = rig.log();
     assert_eq!(Vec::from_iter(log.open.iter().map(|(row, _)| log.name_of(*row))), ["open"]);
 }
+
+#[test]
+fn the_recorder_knows_whether_a_range_is_open_and_whether_a_lane_has_pushed_one() {
+    let mut rig = Rig::new();
+    let state = |rig: &Rig| (rig.recorder.has_open(), rig.recorder.has_pushed(0));
+    rig.range("over", 1);
+    assert_eq!(state(&rig), (false, false));
+    rig.start_named("started");
+    assert_eq!(state(&rig), (true, false));
+    rig.push_in(DEFAULT, "pushed");
+    assert_eq!(state(&rig), (true, true));
+}

@@ -89,3 +89,23 @@ fn gpu_work_is_credited_to_the_scopes_that_it_is_launched_in() {
     assert_eq!(["outer", "inner", "done"].map(|it| log.row(it).launches.timed_ns), [40, 40, 0]);
     assert_eq!(figures(&log, "scan").2, "inner");
 }
+
+/// @relation(DATA-31, scope=function)
+#[test]
+fn the_children_of_ranges_that_are_cut_off_go_to_the_push_below_each() {
+    let log = run("[p (a [q (b (c c) (z [r (d (e e) (f (g g) [s (y a) ] ] ] ]");
+    let own = |name| figures(&log, name).0 - figures(&log, name).1;
+    let total = |name| figures(&log, name).0;
+    assert_eq!(["s", "r", "q", "p"].map(own), [0, 2 + total("s"), 1 + total("r"), total("q")]);
+}
+
+/// @relation(DATA-31, DATA-18, scope=function)
+#[test]
+fn the_next_thread_in_a_lane_has_none_of_the_last_ones_scopes() {
+    let mut rig = Rig::new();
+    rig.start_named("left open");
+    rig.detach(MAIN);
+    let id = rig.start_named("next");
+    rig.end(MAIN, id);
+    assert_eq!(figures(&rig.finish(), "next").2, "");
+}

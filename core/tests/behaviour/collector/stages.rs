@@ -149,3 +149,38 @@ fn chains_that_are_longer_than_their_space_are_refused() {
     let taken = |count| Rig::new().take(&configuration(&vec![stage(&name); count]));
     assert_eq!([19, 20].map(taken), [Ok(()), Err(Refusal::Senseless)]);
 }
+
+/// @relation(DATA-35, scope=function)
+#[test]
+fn a_stage_with_a_domain_is_logged_in_that_domain() {
+    let mut rig = with_stages(&[Stage { has_domain: true, domain: b"arm", ..stage("grip") }]);
+    let arm = rig.add_domain("arm");
+    [(DEFAULT, 3), (arm, 5)]
+        .into_iter()
+        .for_each(|(domain, ticks)| rig.range_in(domain, "grip", ticks));
+    assert_eq!(Vec::from_iter(rig.finish().passages.iter().map(|it| it.duration_ns)), [5]);
+}
+
+/// @relation(DATA-35, scope=function)
+#[test]
+fn a_window_closes_early_only_for_more_than_a_quarter_of_the_space() {
+    let mut rig = with_stages(&[stage("step")]);
+    let logged = [STAGE_INSTANCES / 4, 1].map(|count| {
+        rig.ranges("step", count, 1);
+        rig.settle();
+        rig.log().passages.len()
+    });
+    assert_eq!(logged, [0, STAGE_INSTANCES / 4 + 1]);
+}
+
+#[test]
+fn instances_that_wait_are_in_a_preview_and_not_in_a_childs_log() {
+    let (mut rig, mut frames) = (with_stages(&[stage("step")]), Vec::new());
+    rig.ranges("step", 2, 1);
+    rig.settle();
+    let (now, from) = (rig.now(), (&*rig.recorder, &*rig.queue));
+    let whole = (0, rangekeeper_core::collect::Extent::Whole);
+    rig.collector.preview(whole, (&now, None), from, &mut |it| frames.push(*it));
+    rig.fork(2);
+    assert_eq!([Log::read(&frames), rig.finish()].map(|log| log.passages.len()), [2, 0]);
+}

@@ -74,3 +74,24 @@ fn the_stated_number_of_live_threads_get_names_and_each_later_loss_is_counted() 
     let lost = named.iter().filter(|named| !**named).count();
     assert_eq!(rig.log().health, health([(Health::ThreadNamesLost, lost)]));
 }
+
+/// @relation(DATA-5, scope=function)
+#[test]
+fn the_systems_name_yields_to_a_later_one_and_never_replaces_the_programs() {
+    use rangekeeper_core::names::Source::{Program, System};
+    for (sources, expected) in
+        [([System, System], "second"), ([System, Program], "second"), ([Program, System], "first")]
+    {
+        let mut rig = Rig::new();
+        for (source, name) in sources.into_iter().zip(["first", "second"]) {
+            let name = Name::new(name.as_bytes());
+            rig.recorder.names.name_thread(MAIN, &name, source, &rig.recorder.health);
+        }
+        rig.range("plan", 1);
+        let log = rig.finish();
+        assert_eq!(
+            log.text(space::STRING, log.row("plan").worst.unwrap().thread_name),
+            Some(expected)
+        );
+    }
+}

@@ -2,6 +2,8 @@
 
 mod ages;
 mod alarms;
+mod claims;
+mod corners;
 mod findings;
 mod flight;
 mod isolation;

@@ -15,7 +15,7 @@ use crate::cert::site::markdown::{escape, table};
 use crate::{cargo, cc, cxx, root, run, target_dir, work_dir};
 
 /// The modules of tests/product that no instrumented run has, and why.
-const LEFT_OUT: [(&str, &str); 10] = [
+pub const LEFT_OUT: [(&str, &str); 10] = [
     ("check::", "It tests the command"),
     ("command::", "It tests the command"),
     ("sink::", "The sinks are outside the scope"),

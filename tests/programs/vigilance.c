@@ -1,0 +1,84 @@
+/* What the strict library's supervision makes of its clocks, its handlers and a fork. */
+#define STRICT
+#include "supervised.h"
+
+/* ---- A simulation of a time daemon, which the link puts in the place of the real clocks. ---- */
+
+int __real_clock_gettime(clockid_t clock, struct timespec *time);
+static int64_t slewed_ns;
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
+    int result = __real_clock_gettime(clock, time);
+    int64_t nanos = time->tv_sec * 1000000000 + time->tv_nsec;
+    if (clock == CLOCK_MONOTONIC || clock == CLOCK_BOOTTIME) nanos += slewed_ns;
+    *time = (struct timespec){nanos / 1000000000, nanos % 1000000000};
+    return result;
+}
+
+/* Between two polls, the system's clock gains 20 ms and so many percent on the counter. */
+SCENARIO(the_systems_clock_gains) {
+    CHECK_EQ(rangekeeper_use_clock(&(rangekeeper_clock){sizeof(rangekeeper_clock), RANGEKEEPER_CLOCK_CYCLE_COUNTER, 0, NULL}), RANGEKEEPER_OK);
+    init();
+    set((rangekeeper_budget){.name = "plan", .max_ns = MS});
+    sleep_ms(20), collect();
+    uint64_t before = clock_ns(CLOCK_MONOTONIC);
+    sleep_ms(60);
+    slewed_ns = (int64_t)(20 * MS + (clock_ns(CLOCK_MONOTONIC) - before) * (uint64_t)atol(arguments[0]) / 100);
+    for (int poll = 0; poll < 3; poll++) collect(), sleep_ms(1);
+    print_number("stepped", (rangekeeper_status() & RANGEKEEPER_DEGRADED_CLOCK_STEPPED) != 0);
+}
+
+SCENARIO(a_period_that_is_set_late) {
+    begin();
+    now += 60000 * MS;
+    set((rangekeeper_budget){.name = "cycle", .period_ns = 10 * MS});
+    for (int poll = 0; poll < 200; poll++) collect(), now += 50 * MS;
+    collect();
+    CHECK_EQ(alarm_count, 0);
+    now++;
+    collect();
+    CHECK(alarm_count == 1 && alarms[0].kind == RANGEKEEPER_ALARM_NEVER_RAN);
+}
+
+static void set_alarm_handler(void (*handler)(void *, const rangekeeper_alarm *)) {
+    CHECK_EQ(rangekeeper_set_handlers(&(rangekeeper_handlers){sizeof(rangekeeper_handlers), handler, NULL, alarms}), RANGEKEEPER_OK);
+}
+
+SCENARIO(a_fork_while_an_alarm_waits) {
+    begin();
+    set_alarm_handler(NULL);
+    set((rangekeeper_budget){.name = "plan", .max_ns = MS});
+    timed("plan", 2 * MS), collect();
+    pid_t child = fork();
+    if (child == 0) init();
+    set_alarm_handler(on_alarm);
+    collect();
+    CHECK_EQ(alarm_count, child != 0);
+    if (child == 0) _exit(0);
+    wait_for_success(child);
+}
+
+static atomic_int is_in_handler;
+
+static void slow_handler(void *context, const rangekeeper_alarm *alarm) {
+    (void)context, (void)alarm;
+    is_in_handler = 1;
+    sleep_ms(15);
+    is_in_handler = 2;
+}
+
+static void *poll_once(void *unused) { return collect(), unused; }
+
+/* It gives up only after 50 ms, which a busy machine may bring about. */
+SCENARIO(handlers_that_change_during_a_poll) {
+    begin();
+    set_alarm_handler(slow_handler);
+    set((rangekeeper_budget){.name = "plan", .max_ns = MS});
+    timed("plan", 2 * MS);
+    pthread_t poller = start_thread(poll_once, NULL);
+    while (!is_in_handler) sleep_ms(1);
+    uint64_t before = clock_ns(CLOCK_MONOTONIC);
+    if (rangekeeper_set_handlers(NULL) == RANGEKEEPER_OK) CHECK_EQ(is_in_handler, 2);
+    else CHECK(clock_ns(CLOCK_MONOTONIC) - before >= 50 * MS);
+    join(poller);
+}
