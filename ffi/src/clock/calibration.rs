@@ -21,7 +21,8 @@ pub enum TimeLine {
 
 /// Finds the cycle counter's rate as the program runs, so that nobody waits for it.
 pub(crate) struct Calibration {
-    baseline: Baseline,
+    /// A microcontroller's port states its rate.
+    baseline: [Baseline; !IS_MICROCONTROLLER as usize],
     time_base: TimeBase,
     /// The last poll's reading, and the bits of its rate or 0.
     last: (Bracketed, u64),
@@ -38,12 +39,15 @@ enum TimeBase {
 }
 
 impl Calibration {
-    pub const NEW: Self =
-        Self { baseline: Baseline::NONE, time_base: TimeBase::Wall, last: (Bracketed::NONE, 0) };
+    pub const NEW: Self = Self {
+        baseline: [Baseline::NONE; _],
+        time_base: TimeBase::Wall,
+        last: (Bracketed::NONE, 0),
+    };
 
     /// @relation(DATA-7, scope=function)
     pub fn begin(&mut self) {
-        *self = Self { baseline: Baseline::begin(), time_base: self.time_base, ..Self::NEW };
+        *self = Self { baseline: [Baseline::begin(); _], time_base: self.time_base, ..Self::NEW };
     }
 
     /// @relation(DATA-11, scope=function)
@@ -107,9 +111,9 @@ impl Calibration {
 
     /// @relation(DATA-7, scope=function)
     pub(super) fn rate(&mut self) -> Option<Rate> {
-        if !self.baseline.extend() {
+        if !self.baseline.first_mut()?.extend() {
             self.begin();
         }
-        self.baseline.rate()
+        self.baseline.first()?.rate()
     }
 }
