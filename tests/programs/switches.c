@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static volatile uint8_t *chosen, *is_reached;
@@ -19,9 +21,15 @@ uint8_t mutant_at(uint32_t site) {
     return chosen[site];
 }
 
-static void limit_the_time(void) { alarm(20); }
+/* By a signal that no program can block. The C library's call might allocate, in a child that must not. */
+static void limit_the_time(void) {
+    int timer;
+    struct sigevent end = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &end, &timer) == 0)
+        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value.tv_sec = 40}, NULL);
+}
 
-/* A program that a mutant hangs ends with its test, and its children end by themselves. */
+/* A program that a mutant hangs ends with its test. What outlives that ends by itself. */
 static void open_switches(void) {
     const char *path = getenv("MUTANT_SWITCHES");
     if (!path) return;
@@ -32,6 +40,7 @@ static void open_switches(void) {
     is_reached = bytes + size / 2, chosen = bytes;
     close(file);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    limit_the_time();
     pthread_atfork(NULL, NULL, limit_the_time);
 }
 
