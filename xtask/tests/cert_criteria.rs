@@ -98,11 +98,14 @@ fn only_what_the_compiler_evaluates_a_constant_decides_or_is_outside_the_scope_n
 fn the_cost_is_met_only_with_bounds_and_without_a_failed_test() {
     let log = "Running bounds/main.rs (target/debug/deps/bounds-1)\ntest a ... ok\n";
     let bound = Bound { instructions: 2, cycles: None, stack_bytes: 3, outside: [].into() };
-    let entry = Entry { known_name: None, without_patterns: bound.clone(), any_input: bound };
+    let vast = Bound { instructions: 1 << 70, ..bound.clone() };
+    let entry = Entry { known_name: None, without_patterns: vast, any_input: bound };
     let entries = [("nvtxMarkA".into(), entry)].into();
     let evidence = tests::cost(log, &entries);
     assert!(evidence.is_met);
     assert_eq!(evidence.figures["calls"]["nvtxMarkA"]["any_input"]["instructions"], 2);
+    let vast = &evidence.figures["calls"]["nvtxMarkA"]["without_patterns"]["instructions"];
+    assert!((vast.as_f64().unwrap().log2() - 70.0).abs() < 1e-9);
     assert!(!tests::cost(log, &BTreeMap::new()).is_met);
     for (old, new) in [("ok", "FAILED"), ("test a ... ok", "")] {
         assert!(!tests::cost(&log.replace(old, new), &entries).is_met, "{old}");

@@ -67,13 +67,15 @@ pub fn cost(log: &str, entries: &BTreeMap<String, Entry>) -> Evidence {
     tests.0.retain(|test, _| test.program == "bounds");
     let (passed, all) = (tests.count(Outcome::Passed), tests.0.len());
     let outcomes = tests.0.iter().map(|(test, it)| [escape(&test.path), it.text().into()]);
+    // A `Value` holds no integer past 64 bits, but reads the text of one as a float.
+    let calls = serde_json::to_string(entries).and_then(|it| it.parse::<serde_json::Value>()).ok();
     Evidence {
         is_met: passed > 0 && passed == all && !entries.is_empty(),
         finding: format!(
             "{} entry points have bounds; {passed} of {all} tests passed",
             entries.len()
         ),
-        figures: json!({"tests": all, "passed": passed, "calls": entries}),
+        figures: json!({"tests": all, "passed": passed, "calls": calls}),
         details: format!(
             "[Bounds](docs/bounds.md) has the method.\n\n{}\n{}",
             bounds::table(entries),
