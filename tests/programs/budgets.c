@@ -201,6 +201,8 @@ SCENARIO(the_system_suspends) {
     set((rangekeeper_budget){.name = "plan", .max_ns = 600000 * MS});
     set_poll_gap(600000 * MS);
     sleep_ms(atol(arguments[0]));
+    /* The second poll confirms the rate. */
+    collect(), sleep_ms(3);
     expect_status(RANGEKEEPER_SUPERVISING, "supervising");
     uint64_t before = clock_ns(CLOCK_MONOTONIC);
     sleep_ms(400);
