@@ -38,11 +38,6 @@ SCENARIO(a_range_hangs_and_recovers) {
     end();
 }
 
-static void set_alarm_handler(void (*handler)(void *, const rangekeeper_alarm *)) {
-    rangekeeper_handlers handlers = {sizeof handlers, handler, on_poll, alarms};
-    CHECK_EQ(rangekeeper_set_handlers(&handlers), RANGEKEEPER_OK);
-}
-
 SCENARIO(a_stall_comes_before_its_handler) {
     begin();
     set_alarm_handler(NULL);

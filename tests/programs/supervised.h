@@ -32,6 +32,11 @@ static inline void on_poll(void *context, uint32_t status) {
     polls++;
 }
 
+static inline void set_alarm_handler(void (*handler)(void *, const rangekeeper_alarm *)) {
+    rangekeeper_handlers handlers = {sizeof handlers, handler, on_poll, alarms};
+    CHECK_EQ(rangekeeper_set_handlers(&handlers), RANGEKEEPER_OK);
+}
+
 static inline void set(rangekeeper_budget budget) {
     budget.size = sizeof budget;
     CHECK_EQ(rangekeeper_set_budget(&budget), RANGEKEEPER_OK);
@@ -52,7 +57,7 @@ static inline void collect(void) {
 
 static inline void begin(void) {
     CHECK_EQ(try_clock(read_now, 1000000000), RANGEKEEPER_OK);
-    CHECK_EQ(rangekeeper_set_handlers(&(rangekeeper_handlers){sizeof(rangekeeper_handlers), on_alarm, on_poll, alarms}), RANGEKEEPER_OK);
+    set_alarm_handler(on_alarm);
 #ifdef STRICT
     init();
 #endif

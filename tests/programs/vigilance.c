@@ -40,10 +40,6 @@ SCENARIO(a_period_that_is_set_late) {
     CHECK(alarm_count == 1 && alarms[0].kind == RANGEKEEPER_ALARM_NEVER_RAN);
 }
 
-static void set_alarm_handler(void (*handler)(void *, const rangekeeper_alarm *)) {
-    CHECK_EQ(rangekeeper_set_handlers(&(rangekeeper_handlers){sizeof(rangekeeper_handlers), handler, NULL, alarms}), RANGEKEEPER_OK);
-}
-
 SCENARIO(a_fork_while_an_alarm_waits) {
     begin();
     set_alarm_handler(NULL);
