@@ -34,7 +34,7 @@ pub fn rolled(turns: usize) -> usize {
     core::hint::black_box(turns)
 }
 
-const fn at_most(value: usize, most: usize) -> usize {
+pub(crate) const fn at_most(value: usize, most: usize) -> usize {
     if value < most { value } else { most }
 }
 

@@ -3,9 +3,10 @@
 use crate::clock::Calibration;
 use heapless::Deque;
 use rangekeeper_core::collect::Collector;
-use rangekeeper_core::limits::{HAS_RULES, RULES, WAITING_ALARMS};
+use rangekeeper_core::limits::{HAS_RULES, WAITING_ALARMS};
 use rangekeeper_core::memory::{Array, Bits, Zeroed};
 use rangekeeper_core::model::{Alarm, Moment, alarm};
+use rangekeeper_core::rules::RuleIds;
 use rangekeeper_core::sync::lease::Lease;
 
 pub(crate) static COLLECTING: Lease<Collecting> = Lease::new(Collecting {
@@ -37,7 +38,7 @@ pub(crate) struct Waiting {
     /// How many have come, triggers too. It wraps.
     pub raised: u32,
     /// The ids of the budgets that have recovered.
-    recovered: Bits<{ (RULES + 1).div_ceil(64) }>,
+    recovered: RuleIds,
 }
 
 impl Waiting {
@@ -54,23 +55,26 @@ impl Waiting {
         self.alarms.get_mut(0).map(|it| it.0.clear())
     }
 
-    /// Says whether it is one for `on_alarm`. The application knows of its own triggers.
+    /// The application knows of its own triggers.
     ///
     /// @relation(FLOW-10, DET-7, DET-10, scope=function)
-    pub fn add(&mut self, alarm: &Alarm, now: &Moment) -> bool {
+    pub fn add(&mut self, alarm: &Alarm, now: &Moment) {
         if alarm.kind == alarm::RECOVERED {
             self.recovered.insert(alarm.rule.into());
-            return false;
+            return;
         }
         self.raised = self.raised.wrapping_add(1);
-        let is_wanted = alarm.kind != alarm::TRIGGER;
-        if is_wanted {
+        if alarm.kind != alarm::TRIGGER {
             let start_ns = now.monotonic_at(alarm.start);
             let kept =
                 self.alarms.get_mut(0).and_then(|it| it.0.push_back((*alarm, start_ns)).ok());
             self.has_overflowed |= kept.is_none();
         }
-        is_wanted
+    }
+
+    /// Whether one waits for `on_alarm`.
+    pub fn has_any(&self) -> bool {
+        self.alarms.get(0).is_some_and(|it| !it.0.is_empty())
     }
 
     /// Whether one has been dropped since the last call.

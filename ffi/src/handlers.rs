@@ -72,12 +72,21 @@ pub(crate) fn replace(new: Handlers) -> c_int {
     })
 }
 
-/// Keeps an alarm for the end of a poll. A flush has no such end, and must not vouch for the polling task.
+/// Keeps an alarm for the end of a poll.
 ///
 /// @relation(DET-7, DET-9, scope=function)
 #[inline(never)]
 pub(crate) fn keep(alarm: &Alarm, now: &Moment, alarms: &mut Waiting) {
-    if alarms.add(alarm, now) && HAS_LISTENER.load(Ordering::Relaxed) {
+    alarms.add(alarm, now);
+    note_waiting(now, alarms);
+}
+
+/// It comes before a round ends. A flush delivers nothing, and must not vouch for the polling task.
+///
+/// @relation(DET-9, scope=function)
+#[inline(never)]
+pub(crate) fn note_waiting(now: &Moment, alarms: &Waiting) {
+    if HAS_LISTENER.load(Ordering::Relaxed) && alarms.has_any() {
         RECORDER.heartbeat.await_handler(now.clock.map_or(Ticks(0), |clock| clock.ticks));
     }
 }

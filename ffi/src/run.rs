@@ -52,6 +52,7 @@ pub fn poll(time_line: TimeLine) -> Option<Progress> {
 impl Collecting {
     fn poll(&mut self, time_line: TimeLine) -> Progress {
         let now = self.calibration.moment(time_line);
+        handlers::note_waiting(&now, &self.alarms);
         let progress = self.collector.get_mut(0).map_or(Progress::Stopped, |collector| {
             collector.poll(&now, &RECORDER, frames(), &mut |alarm| {
                 handlers::keep(alarm, &now, &mut self.alarms)

@@ -14,6 +14,7 @@
 //! **Callers.** One thread at a time, which holds the collector's lease. Never a recording call.
 
 mod calls;
+mod for_starter;
 mod histogram;
 mod instance;
 mod rows;
@@ -25,7 +26,7 @@ pub use crate::frame::outbox::TakePreview;
 pub use crate::supervise::flight::Subject;
 pub use window::{Extent, FACTS, ReadThread};
 
-use crate::frame::outbox::{Allowance, Draft, Outbox};
+use crate::frame::outbox::{Draft, Outbox};
 use crate::frame::queue::FrameQueue;
 use crate::frame::records::{Header, Run, end};
 use crate::limits::{
@@ -33,7 +34,7 @@ use crate::limits::{
     STAGE_INSTANCES,
 };
 use crate::memory::zeroed;
-use crate::model::{Alarm, Health, Moment, Name, Nanos, RangeId, Ticks, clock, mix};
+use crate::model::{Alarm, Health, Moment, Name, Nanos, RangeId, clock};
 use crate::record::Recorder;
 use crate::record::open::PLACES;
 use crate::supervise::flight::FlightRecorder;
@@ -213,47 +214,6 @@ impl Collector {
         }
     }
 
-    /// Hands over the open window as it stands, and changes nothing. Says whether it could: only between two
-    /// turns, and between two windows. Unlike a poll's, its work grows with the rows. Its timeline ends now, or at
-    /// `quiet_since` if nothing has changed since then.
-    pub fn preview(
-        &mut self,
-        (number, extent): (u64, Extent),
-        (now, quiet_since): (&Moment, Option<Ticks>),
-        (recorder, frames): (&Recorder, &FrameQueue),
-        take: TakePreview<'_>,
-    ) -> bool {
-        if self.phase != Phase::Running
-            || self.is_in_turn
-            || !matches!(self.writing, Writing::Nothing)
-        {
-            return false;
-        }
-        let clock = now.clock.filter(|_| extent == Extent::Whole);
-        let timeline = clock.map(|clock| (clock.rate, quiet_since.unwrap_or(clock.ticks)));
-        self.flight.preview(recorder, timeline, &mut self.ledger.incidents);
-        let (run, take) = (self.describe_window(now), &mut |frame: &_| take(frame));
-        let out = Outbox::new(&mut self.draft, frames, &recorder.health, Allowance::of_preview());
-        self.ledger.preview(extent, (run, now), recorder, &mut out.for_preview(number, take));
-        true
-    }
-
-    /// A number that changes with all that a preview shows, except alarms and the time. `None` while samples wait.
-    pub fn fingerprint(&self, recorder: &Recorder) -> Option<u64> {
-        let health = recorder.health.non_zero().map(|(_, value)| value);
-        let launches = recorder.launches.all().map(|(_, totals)| totals.count);
-        let parts = recorder.taken_words().chain(health).chain(launches);
-        (!sweep::has_queued(recorder))
-            .then(|| parts.fold(mix(self.flight.samples()), |all, part| mix(all ^ part)))
-    }
-
-    /// Has the next window repeat every name and total, for a log that begins anew.
-    ///
-    /// @relation(DATA-25, scope=function)
-    pub fn repeat_all(&mut self) {
-        self.ledger.repeat_all();
-    }
-
     /// Has the next polls collect all that was recorded until now and write a window, and then go on.
     ///
     /// @relation(DATA-28, scope=function)
@@ -261,25 +221,6 @@ impl Collector {
         if matches!(self.phase, Phase::Running | Phase::Flushing(_) | Phase::FlushedWindow) {
             self.phase = Phase::Flushing(FINAL_TURNS);
         }
-    }
-
-    /// Like `flush`, for a process that is about to end without another word. Unless more follows, the log then
-    /// counts the run as finished.
-    ///
-    /// @relation(DATA-32, scope=function)
-    pub fn flush_as_end(&mut self) {
-        self.flush();
-        self.may_end = true;
-    }
-
-    /// From now on, each incident comes with what `read` knows of its thread.
-    pub fn read_threads_with(&mut self, read: ReadThread) {
-        self.ledger.read_thread = Some(read);
-    }
-
-    /// What the open window's incidents are about, whose readings will be asked for.
-    pub fn subjects(&self, now: &Moment) -> [Option<Subject>; 2] {
-        self.flight.subjects(now)
     }
 
     /// Whether a flush or a finish has yet to put its window into the frame queue.
@@ -387,13 +328,6 @@ impl Collector {
         }
     }
 
-    /// Whether no sample has come in this window or the one before.
-    ///
-    /// @relation(DATA-27, scope=function)
-    pub fn is_idle(&self) -> bool {
-        self.last_window_was_empty && self.ledger.rows.active.next(0).is_none()
-    }
-
     fn note_time(&mut self, now: Nanos, recorder: &Recorder) {
         if now < self.last_poll {
             recorder.health.count(Health::ClockBackwards);
@@ -411,15 +345,6 @@ impl Collector {
         } else {
             self.window_length
         }
-    }
-
-    /// How soon a poll can close a window: the rest of this one, or a whole one if this is held up.
-    ///
-    /// @relation(DATA-27, scope=function)
-    pub fn until_window_ends(&self, now: Nanos, recorder: &Recorder) -> Nanos {
-        let length = self.window_length(recorder);
-        let left = length.saturating_sub(now.saturating_sub(self.window_start));
-        if left == Nanos(0) { length } else { left }
     }
 
     fn window_is_over(&self, now: &Moment, recorder: &Recorder) -> bool {

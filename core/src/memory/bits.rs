@@ -1,9 +1,14 @@
 //! A set of small numbers.
 
-use crate::bound::at_most;
 use crate::model::RangeId;
+use crate::sync::places::first_set;
 
 pub(crate) type RowSet = Bits<{ RangeId::COUNT.div_ceil(64) }>;
+
+/// The words of a set that holds the numbers up to `last`.
+pub(crate) const fn words_up_to(last: usize) -> usize {
+    (last / 64).wrapping_add(1)
+}
 
 /// Holds the numbers below 64 times `WORDS`.
 #[derive(Clone)]
@@ -38,10 +43,6 @@ impl<const WORDS: usize> Bits<WORDS> {
     /// The least member that is `from` or more.
     #[inline(never)]
     pub fn next(&self, from: usize) -> Option<usize> {
-        let mut mask = u64::MAX << (from % 64);
-        at_most!(WORDS, from / 64..WORDS).find_map(|index| {
-            let members = self.0.get(index)? & core::mem::replace(&mut mask, u64::MAX);
-            (members != 0).then(|| index.wrapping_mul(64) | members.trailing_zeros() as usize)
-        })
+        first_set::<WORDS>(from, |index| self.0.get(index).copied())
     }
 }

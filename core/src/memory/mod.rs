@@ -14,7 +14,7 @@ mod table;
 mod zeroed;
 
 pub use bits::Bits;
-pub(crate) use bits::RowSet;
+pub(crate) use bits::{RowSet, words_up_to};
 pub use map::Map;
 pub(crate) use place::Place;
 pub use table::{Added, Table, slots_for};

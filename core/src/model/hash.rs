@@ -59,6 +59,12 @@ pub fn mix(word: u64) -> u64 {
     folded(word ^ GOLDEN.rotate_left(32))
 }
 
+/// Two bits of a word, which stand for the hash in a set that may take one thing for another.
+#[inline(always)]
+pub(crate) fn two_bits(hash: u64) -> u32 {
+    1 << (hash >> 59) | 1 << (hash >> 54 & 31)
+}
+
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 
 #[inline(always)]

@@ -24,7 +24,7 @@ use crate::bound::{at_most, turns};
 use crate::limits::{FAMILIES, FIELDS, NAME_BYTES, REMEMBERED_NAMES};
 use crate::memory::{Array, Table, slots_for, zeroed};
 use crate::model::fields::{Choice, Fields};
-use crate::model::{hash_of, mix};
+use crate::model::{hash_of, mix, two_bits};
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
 
@@ -220,7 +220,7 @@ impl Families {
             }
             let hash =
                 mix(hash_of(turns.of(field.text)) ^ family_hash.wrapping_add(field.place as u64));
-            let bits = 1 << (hash >> 59) | 1 << (hash >> 54 & 31);
+            let bits = two_bits(hash);
             let word = self.values.claim(place(hash, VALUE_WORDS));
             // On x86-64, asking the update for the bits before would make it a loop that retries.
             let is_new = word.is_none_or(|word| word.load(Relaxed) & bits != bits);

@@ -7,7 +7,6 @@ use super::Names;
 use super::folding::{Keyed, Placed};
 use crate::limits::{DOMAINS, HAS_IDS, HAS_RULES, RULES};
 use crate::model::{Counters, DomainId, Health, Id, Name, RangeId, RowKey, Rule, scope};
-
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The top 16 bits of a handle with a hash are this, plus the number of rules that its name was held

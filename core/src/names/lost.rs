@@ -4,7 +4,7 @@
 
 use crate::bound::at_most;
 use crate::limits::{HAS_RULES, RULES};
-use crate::model::Name;
+use crate::model::{Name, two_bits};
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU32, AtomicUsize};
 
@@ -23,7 +23,7 @@ impl LostCounters {
     fn place(&self, name: &Name) -> Option<(&AtomicU32, u32)> {
         let hash = name.hash(0);
         let word = self.names.get((hash as usize).checked_rem(self.names.len())?)?;
-        Some((word, 1 << (hash >> 59) | 1 << (hash >> 54 & 31)))
+        Some((word, two_bits(hash)))
     }
 
     /// `None` may be any name.

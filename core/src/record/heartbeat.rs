@@ -52,7 +52,7 @@ impl Heartbeat {
         self.passing.fetch_and(!taken_over, Ordering::Release);
     }
 
-    /// The round under way has raised an alarm. Until `all_heard`, no round makes the collector less late.
+    /// An alarm waits, in the round under way. Until `all_heard`, no round makes the collector less late.
     ///
     /// @relation(DET-9, scope=function)
     pub fn await_handler(&self, now: Ticks) {

@@ -7,6 +7,7 @@ use super::Recorder;
 use crate::bound::{Turns, at_most, here};
 use crate::limits::{HAS_RULES, LANES, OPEN_STARTS};
 use crate::model::{Sample, Tag};
+use crate::sync::places::number_of;
 use core::ops::Range;
 use core::sync::atomic::Ordering::Acquire;
 use core::sync::atomic::fence;
@@ -25,7 +26,7 @@ impl Recorder {
     /// @relation(DET-18, scope=function)
     pub(crate) fn next_open(&self, from: usize) -> Option<(usize, Option<Sample>)> {
         let (word, taken) = self.taken_places(from..PLACES).find(|(_, taken)| *taken != 0)?;
-        let place = word.wrapping_mul(64) | taken.trailing_zeros() as usize;
+        let place = number_of(word, taken.trailing_zeros());
         Some((place, self.look(place)))
     }
 
@@ -42,7 +43,7 @@ impl Recorder {
             let stack = self.lanes.get(word).map(|lane| lane.stack());
             while taken != 0 {
                 glances.take();
-                let place = word.wrapping_mul(64) | taken.trailing_zeros() as usize;
+                let place = number_of(word, taken.trailing_zeros());
                 let (tag, payload) = match stack {
                     Some(stack) => stack.glance(place % 64),
                     None => self.starts.glance(place.wrapping_sub(FIRST_START)),

@@ -14,6 +14,7 @@ use crate::limits::{EVICTION_CANDIDATES, OPEN_STARTS, rolled};
 use crate::memory::Array;
 use crate::model::{Described, Id, RangeId, Sample, Tag, Ticks};
 use crate::names::SharedId;
+use crate::sync::places::number_of;
 use crate::sync::{Apart, AtomicU64};
 use core::num::NonZeroU64;
 use core::sync::atomic::{AtomicU32, AtomicUsize, Ordering, fence};
@@ -100,7 +101,7 @@ impl Starts {
         let bit = 1_u64 << (free & 63);
         // Sync "start-slot": pairs with the Release in `close`.
         let is_ours = taken.fetch_or(bit, Ordering::Acquire) & bit == 0;
-        is_ours.then_some((word % WORDS).wrapping_mul(64) | free as usize).ok_or(false)
+        is_ours.then_some(number_of(word % WORDS, free)).ok_or(false)
     }
 
     /// Takes the slot of an old range. If one row has most of the candidates, that is the one that

@@ -4,14 +4,13 @@
 use super::pattern::{LONGEST_PATTERN, Wildcards, passes};
 use crate::bound::{at_most, only_for, turns, way};
 use crate::limits::{NAME_BYTES, PATTERN_WORDS, RULES, rolled};
-use crate::memory::Bits;
-use crate::model::fields::ID;
+use crate::memory::{Bits, words_up_to};
 use crate::sync::AtomicU64;
 use core::sync::atomic::AtomicU16;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Some of the rules in force.
-pub type RuleIds = Bits<{ (RULES + 1).div_ceil(64) }>;
+pub type RuleIds = Bits<{ words_up_to(RULES) }>;
 
 pub(super) struct Automaton([Word; PATTERN_WORDS]);
 
@@ -96,9 +95,9 @@ impl Automaton {
         for word in at_most!(PATTERN_WORDS, &self.0).take_while(|word| word.ends.load(Relaxed) != 0)
         {
             only_for::<{ way::PATTERNS }>();
-            let mut ends = word.run(name, false);
+            let mut ends = word.run(name);
             if let Some(folded) = folded.filter(|_| ends != 0) {
-                ends &= !word.run(folded, true);
+                ends &= !word.run(folded);
             }
             while let Some(rule) = word.rules.get(ends.trailing_zeros() as usize) {
                 turns.take();
@@ -111,18 +110,17 @@ impl Automaton {
 }
 
 impl Word {
-    /// A `?` does not stand for the `#` of a name that has ids.
-    ///
     /// @relation(TIME-2, DET-14, scope=function)
     #[inline(never)]
-    fn run(&self, name: &[u8], has_ids: bool) -> u64 {
+    fn run(&self, mut name: &[u8]) -> u64 {
         let (stars, after_any) = (self.stars.load(Relaxed), self.after_any.load(Relaxed));
         let wildcards = Wildcards { stars, after_any };
         let mut state = wildcards.past_stars(self.firsts.load(Relaxed));
-        let at_id = if has_ids { !(after_any >> 1) } else { u64::MAX };
-        for &byte in at_most!(NAME_BYTES, name) {
+        let turns = turns!(NAME_BYTES);
+        while let Some(&byte) = name.split_off_first() {
+            turns.take();
             let passed = self.passes.get(usize::from(byte)).map_or(0, |bits| bits.load(Relaxed));
-            state = wildcards.step(state, if byte == ID { passed & at_id } else { passed }, byte);
+            state = wildcards.step(state, passed, byte, name);
             if state == 0 {
                 break;
             }

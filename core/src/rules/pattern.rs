@@ -1,4 +1,5 @@
-//! The matcher of patterns: `*` stands for any text, and `?` for one character.
+//! The matcher of patterns: `*` stands for any text, and `?` for one character. An id may have
+//! any length, so `?` does not stand for the `#` that is left of one.
 //!
 //! Each byte of a pattern is a bit of the state, which is set while the text so far matches the pattern
 //! up to that byte. Nothing backtracks, so the time is linear in the text. [`matches`] runs one pattern,
@@ -6,6 +7,7 @@
 
 use crate::bound::at_most;
 use crate::limits::{KERNEL_NAME_BYTES, rolled};
+use crate::model::fields::ID;
 
 /// So many bytes of a pattern, and the bit that ends them, lie in one word.
 pub const LONGEST_PATTERN: usize = 63;
@@ -45,11 +47,14 @@ impl Wildcards {
         state | ((state & self.stars).wrapping_add(self.stars) ^ self.stars)
     }
 
-    /// Takes one byte of the text. `passed` has the bits that [`passes`] lets move on.
+    /// Takes one byte of the text, before `rest`. `passed` has the bits that [`passes`] lets move on.
     ///
     /// @relation(TIME-2, DET-14, scope=function)
     #[inline(always)]
-    pub fn step(self, state: u64, passed: u64, byte: u8) -> u64 {
+    pub fn step(self, state: u64, passed: u64, byte: u8, rest: &[u8]) -> u64 {
+        // No id comes before a digit or another id, so such a `#` is the name's own.
+        let is_id = byte == ID && !matches!(rest, [b'0'..=b'9' | ID, ..]);
+        let passed = if is_id { passed & !(self.after_any >> 1) } else { passed };
         let stays =
             if continues_a_character(byte) { self.stars | self.after_any } else { self.stars };
         self.past_stars((state & passed) << 1 | state & stays)
@@ -57,7 +62,7 @@ impl Wildcards {
 }
 
 /// Whether the pattern covers all of `text`. One that is longer than any name matches only itself.
-pub fn matches(pattern: &[u8], text: &[u8]) -> bool {
+pub fn matches(pattern: &[u8], mut text: &[u8]) -> bool {
     // The bit that ends a word is the first of the next.
     let (mut words, mut carry) = (heapless::Vec::<_, MOST_WORDS>::new(), 1);
     let end = |state: u64, part: &[u8]| state.wrapping_shr(part.len() as u32) & 1;
@@ -69,7 +74,7 @@ pub fn matches(pattern: &[u8], text: &[u8]) -> bool {
             return pattern == text;
         }
     }
-    for &byte in text {
+    while let Some(&byte) = text.split_off_first() {
         let mut alive = 0;
         carry = 0;
         for ((wildcards, state), part) in words.iter_mut().zip(pattern.chunks(LONGEST_PATTERN)) {
@@ -78,7 +83,7 @@ pub fn matches(pattern: &[u8], text: &[u8]) -> bool {
                 passed |= u64::from(passes(*wanted, byte)).wrapping_shl(left.trailing_zeros());
                 left &= left.wrapping_sub(1);
             }
-            *state = wildcards.step(*state, passed, byte) | wildcards.past_stars(carry);
+            *state = wildcards.step(*state, passed, byte, text) | wildcards.past_stars(carry);
             (carry, alive) = (end(*state, part), alive | *state);
         }
         if alive == 0 {

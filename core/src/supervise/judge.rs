@@ -21,7 +21,7 @@ use super::watch::{LastStart, Streak, WATCHES, Watch, Watches};
 use super::{AllFindings, Context, Listener};
 use crate::bound::at_most;
 use crate::limits::{FAMILIES, HAS_RULES};
-use crate::memory::{Array, Bits};
+use crate::memory::{Array, Bits, words_up_to};
 use crate::model::status::state;
 use crate::model::{Miss, RangeId, Rule, Sample, Tag, Ticks, Timing, Value, alarm, status};
 
@@ -33,7 +33,7 @@ pub(super) struct Judge {
     pub findings: AllFindings,
     watches: Watches,
     /// The watches that have a limit on their starts, and have started.
-    periodic: Bits<{ (WATCHES + 1).div_ceil(64) }>,
+    periodic: Bits<{ words_up_to(WATCHES) }>,
     order: Order,
     /// For each family of names that differ only in their numbers, the first start of its newest member.
     newest_members: Array<u64, { if HAS_RULES { FAMILIES + 1 } else { 0 } }, 16>,

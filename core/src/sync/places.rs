@@ -25,16 +25,30 @@ fn bit(index: usize) -> u64 {
     1 << (index % 64)
 }
 
-/// The least number from `from` on whose bit is set.
-#[inline(never)]
-pub fn next_set<const WORDS: usize>(words: &[AtomicU64; WORDS], from: usize) -> Option<usize> {
+/// The least number from `from` on whose bit is set. `word` reads one of so many words.
+#[inline(always)]
+pub(crate) fn first_set<const WORDS: usize>(
+    from: usize,
+    word: impl Fn(usize) -> Option<u64>,
+) -> Option<usize> {
     let mut mask = u64::MAX << (from % 64);
     at_most!(WORDS, from / 64..WORDS).find_map(|index| {
-        let word = words.get(index)?;
-        // Sync "place-sent": pairs with the Release in `send_off`.
-        let bits = word.load(Ordering::Acquire) & core::mem::replace(&mut mask, u64::MAX);
-        (bits != 0).then(|| index.wrapping_mul(64) | bits.trailing_zeros() as usize)
+        let bits = word(index)? & core::mem::replace(&mut mask, u64::MAX);
+        (bits != 0).then(|| number_of(index, bits.trailing_zeros()))
     })
+}
+
+/// The number that a bit of the word with this index stands for.
+#[inline(always)]
+pub(crate) fn number_of(word: usize, bit: u32) -> usize {
+    word.wrapping_mul(64) | bit as usize
+}
+
+/// As [`first_set`], in words that threads share.
+#[inline(never)]
+pub fn next_set<const WORDS: usize>(words: &[AtomicU64; WORDS], from: usize) -> Option<usize> {
+    // Sync "place-sent": pairs with the Release in `send_off`.
+    first_set::<WORDS>(from, |index| Some(words.get(index)?.load(Ordering::Acquire)))
 }
 
 impl<const WORDS: usize> Places<WORDS> {
@@ -62,7 +76,7 @@ impl<const WORDS: usize> Places<WORDS> {
             let free = held.trailing_ones() as usize;
             // Sync "place-free": pairs with the Release in `free`.
             if taken.fetch_or(bit(free), Ordering::Acquire) & bit(free) == 0 {
-                return Some(words.wrapping_sub(later.len()).wrapping_mul(64) | free);
+                return Some(number_of(words.wrapping_sub(later.len()), free as u32));
             }
             tries = tries.checked_sub(2)?;
             turns.take_as::<2>();

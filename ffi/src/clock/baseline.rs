@@ -51,7 +51,11 @@ impl Baseline {
     }
 
     /// @relation(DATA-7, scope=function)
-    pub fn rate(&self) -> Option<Rate> {
+    /// After a jump of the counter it begins anew, and has no rate for a while.
+    pub fn measure(&mut self) -> Option<Rate> {
+        if !self.extend() {
+            *self = Self::begin();
+        }
         let (ticks, elapsed) = self.whole;
         Rate::new(ticks, elapsed).filter(|_| elapsed >= SHORTEST)
     }
@@ -59,7 +63,7 @@ impl Baseline {
     /// Adds the time until now, unless the rate is fixed. Says `false` if the counter has jumped.
     ///
     /// @relation(DATA-7, DET-23, scope=function)
-    pub fn extend(&mut self) -> bool {
+    fn extend(&mut self) -> bool {
         if self.is_confirmed && self.earlier.1 >= LONGEST {
             return true;
         }

@@ -5,10 +5,8 @@ use super::check::Bracketed;
 use super::source::{now, rate_of, source};
 use crate::foreign::callbacks::ReadClock;
 use crate::platform;
-
 use rangekeeper_core::limits::IS_MICROCONTROLLER;
 use rangekeeper_core::model::clock::{APPLICATION, CYCLE_COUNTER};
-
 use rangekeeper_core::model::{Moment, Nanos, Rate, Reading};
 
 /// What windows are measured on.
@@ -73,7 +71,7 @@ impl Calibration {
     /// @relation(DATA-7, DATA-11, scope=function)
     pub fn moment(&mut self, time_line: TimeLine) -> Moment {
         let source = source();
-        let rate = rate_of(source, || self.rate());
+        let rate = rate_of(source, || self.measure());
         let clock = rate.and_then(|rate| self.read(source, rate));
         let monotonic =
             match clock.filter(|_| source == APPLICATION && time_line == TimeLine::Application) {
@@ -110,10 +108,10 @@ impl Calibration {
     }
 
     /// @relation(DATA-7, scope=function)
-    pub(super) fn rate(&mut self) -> Option<Rate> {
-        if !self.baseline.first_mut()?.extend() {
-            self.begin();
-        }
-        self.baseline.first()?.rate()
+    fn measure(&mut self) -> Option<Rate> {
+        let rate = self.baseline.first_mut()?.measure();
+        // The last reading goes with the rate, or one jump would count twice.
+        self.last.1 = rate.map_or(0, |_| self.last.1);
+        rate
     }
 }

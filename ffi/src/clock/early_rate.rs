@@ -1,7 +1,6 @@
 //! A rate for recording threads to go by, before the collector has measured one.
 
-use super::baseline::SHORTEST;
-use super::calibration::Calibration;
+use super::baseline::{Baseline, SHORTEST};
 use super::source::{rate_of, source};
 use crate::platform;
 use crate::state::RECORDER;
@@ -26,11 +25,10 @@ pub(crate) fn prepare_for_budgets() {
         && EARLY_RATE.load(Ordering::Relaxed) == 0
         && matches!(source(), NONE | CYCLE_COUNTER)
     {
-        let mut calibration = Calibration::NEW;
-        calibration.begin();
+        let mut baseline = Baseline::begin();
         let rate = at_most!(MOST_TRIES, 0..MOST_TRIES).find_map(|_| {
             platform::unnoticed(|| platform::sleep(SHORTEST));
-            calibration.rate()
+            baseline.measure()
         });
         EARLY_RATE.store(rate.map_or(0, Rate::to_bits), Ordering::SeqCst);
     }

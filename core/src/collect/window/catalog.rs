@@ -3,7 +3,7 @@
 use crate::frame::outbox::Outbox;
 use crate::frame::records::{Record, Row, space};
 use crate::limits::{LABELS, RULES, STRINGS};
-use crate::memory::{Bits, RowSet, StoredName};
+use crate::memory::{Bits, RowSet, StoredName, words_up_to};
 use crate::model::{DomainId, Instance, Name, RangeId, row_kind};
 use crate::names::Names;
 
@@ -21,7 +21,7 @@ pub(super) struct Catalog {
     pub rows: RowSet,
     // What has been sent in this round.
     domains: Bits<{ DomainId::COUNT.div_ceil(64) }>,
-    strings: Bits<{ (STRINGS + 1).div_ceil(64) }>,
+    strings: Bits<{ words_up_to(STRINGS) }>,
     /// What has ever been sent.
     run_items: Bits<{ RUN_ITEMS.div_ceil(64) }>,
     facts: [Name; FACTS],

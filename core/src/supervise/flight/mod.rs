@@ -23,7 +23,7 @@ use fault::Fault;
 use outgoing::{CAPTURES, ENDINGS};
 
 /// A window of a second or more may send `INCIDENT_SPANS`, and a shorter one its share, but this many.
-const FEWEST_SPANS: usize = if INCIDENT_SPANS < 32 { INCIDENT_SPANS } else { 32 };
+const FEWEST_SPANS: usize = crate::limits::at_most(INCIDENT_SPANS, 32);
 /// The ring's entries that a unit of a poll's budget pays for looking at.
 const LOOKS_PER_UNIT: usize = 4;
 

@@ -100,7 +100,7 @@ impl Entry {
         let (wanted, name) = (self.text.as_slice(), id.name.bytes());
         let may_be = || match (is_pattern, self.subject.pattern) {
             (true, true) => may_overlap(wanted, &name),
-            (true, false) => pattern::matches(&name, wanted),
+            (true, false) => may_spell(&name, wanted),
             (false, true) => name.contains(&ID) && may_spell(wanted, &name),
             (false, false) => {
                 name.contains(&ID) && Ids::of(&model::Name::new(wanted)).fit(&name).is_some()
