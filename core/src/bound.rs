@@ -72,6 +72,11 @@ impl<const ID: u32> Turns<ID> {
         self
     }
 
+    #[cfg(all(test, debug_assertions))]
+    pub(crate) fn left(&self) -> usize {
+        self.left.get()
+    }
+
     /// Every way round a loop must come by here.
     #[inline(always)]
     pub fn take(&self) {

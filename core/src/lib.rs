@@ -5,14 +5,17 @@
 //!
 //! **Internal.** This crate serves the Rangekeeper libraries and decoder, which pin its version.
 //! Its items may change in any release; the C header and the log format are the stable surface.
-#![no_std]
-#![deny(
-    unsafe_code,
-    clippy::undocumented_unsafe_blocks,
-    clippy::indexing_slicing,
-    clippy::arithmetic_side_effects,
-    clippy::unwrap_used,
-    clippy::panic
+#![cfg_attr(not(test), no_std)]
+#![deny(clippy::undocumented_unsafe_blocks)]
+#![cfg_attr(
+    not(test),
+    deny(
+        unsafe_code,
+        clippy::indexing_slicing,
+        clippy::arithmetic_side_effects,
+        clippy::unwrap_used,
+        clippy::panic
+    )
 )]
 #![allow(
     clippy::absurd_extreme_comparisons,
@@ -32,3 +35,10 @@ pub mod record;
 pub mod rules;
 mod supervise;
 pub mod sync;
+
+// The unit tests lie in `tests/unit`, and share the rig of the others.
+#[cfg(test)]
+extern crate self as rangekeeper_core;
+#[cfg(test)]
+#[path = "../tests/support/mod.rs"]
+mod support;

@@ -34,7 +34,7 @@ pub fn rolled(turns: usize) -> usize {
     core::hint::black_box(turns)
 }
 
-pub(crate) const fn at_most(value: usize, most: usize) -> usize {
+pub(crate) const fn capped(value: usize, most: usize) -> usize {
     if value < most { value } else { most }
 }
 
@@ -124,9 +124,9 @@ settable! {
 }
 
 /// Rows, and layouts of counters, that only names with a budget can have, however late that is set.
-pub const BUDGET_ROWS: usize = at_most(RULES, by_library(32, 256));
+pub const BUDGET_ROWS: usize = capped(RULES, by_library(32, 256));
 /// The table of rows.
-pub const ROWS: usize = at_most(RANGES + BUDGET_ROWS, MOST_ROWS);
+pub const ROWS: usize = capped(RANGES + BUDGET_ROWS, MOST_ROWS);
 /// The CUDA archive serves both libraries, so its tables have a place for each row of either.
 pub const ROWS_OF_EITHER: usize = match option_env!("RANGEKEEPER_LIMIT_RANGES") {
     None if !IS_MICROCONTROLLER => MOST_ROWS + 1,
@@ -136,9 +136,9 @@ pub const ROWS_OF_EITHER: usize = match option_env!("RANGEKEEPER_LIMIT_RANGES") 
 pub const COMMON_STRINGS: usize = REGISTERED_STRINGS + CATEGORIES + NAMED_THREADS;
 /// The table of strings also has the names of rules, and a reserve for the names that match a pattern.
 pub const STRINGS: usize =
-    COMMON_STRINGS + RULES + if HAS_RULES { at_most(COMMON_STRINGS / 4, 1280) } else { 0 };
+    COMMON_STRINGS + RULES + if HAS_RULES { capped(COMMON_STRINGS / 4, 1280) } else { 0 };
 /// The table of domains also has space for those that only a rule can add.
-pub const ALL_DOMAINS: usize = at_most(DOMAINS + at_most(DOMAINS, RULES), 254);
+pub const ALL_DOMAINS: usize = capped(DOMAINS + capped(DOMAINS, RULES), 254);
 /// Entries of a payload schema that are looked at.
 pub const SCHEMA_ENTRIES: usize = 64;
 /// Counters in a group.
@@ -198,12 +198,12 @@ pub const KERNEL_PATTERNS: usize = 64;
 /// many taken with a probability of 4⁻¹⁶.
 pub const PROBES: usize = 16;
 /// More threads than this losing a race for a table at one time waste an entry each.
-pub const SPARE_ENTRIES: usize = at_most(LANES, 16);
+pub const SPARE_ENTRIES: usize = capped(LANES, 16);
 /// Entries in a lane's cache from a name's address or handle to its row.
 pub const CACHED_NAMES: usize =
-    by_profile(at_most(RANGES.next_power_of_two(), by_library(256, 4096)), 4);
+    by_profile(capped(RANGES.next_power_of_two(), by_library(256, 4096)), 4);
 /// An eviction chooses among this many start/end ranges.
-pub const EVICTION_CANDIDATES: usize = at_most(OPEN_STARTS, 16);
+pub const EVICTION_CANDIDATES: usize = capped(OPEN_STARTS, 16);
 
 /// The durations that histograms tell apart. One outside counts as the nearest of them.
 pub const HISTOGRAM_NS: (u64, u64) =
@@ -232,6 +232,6 @@ const _: () = {
 mod tests {
     #[test]
     fn a_derived_limit_is_capped_and_never_raised() {
-        assert_eq!([3, 16, 128].map(|value| super::at_most(value, 16)), [3, 16, 16]);
+        assert_eq!([3, 16, 128].map(|value| super::capped(value, 16)), [3, 16, 16]);
     }
 }

@@ -22,7 +22,7 @@ const PAUSES: usize = if platform::CAN_WAIT { 500 } else { 1 };
 const NO_HANDLERS: (Handlers, Recovery) = (Handlers::NONE, Recovery(None, 0));
 
 pub(crate) static HANDLERS: Lease<(Handlers, Recovery)> = Lease::new(NO_HANDLERS);
-/// Whether anyone would miss an alarm that is dropped, or that waits.
+/// Whether anyone would miss an alarm that is dropped.
 static HAS_LISTENER: AtomicBool = AtomicBool::new(false);
 /// The thread that is in a handler, which must not wait for itself.
 static DELIVERER: AtomicU32 = AtomicU32::new(0);
@@ -86,7 +86,7 @@ pub(crate) fn keep(alarm: &Alarm, now: &Moment, alarms: &mut Waiting) {
 /// @relation(DET-9, scope=function)
 #[inline(never)]
 pub(crate) fn note_waiting(now: &Moment, alarms: &Waiting) {
-    if HAS_LISTENER.load(Ordering::Relaxed) && alarms.has_any() {
+    if alarms.has_any() {
         RECORDER.heartbeat.await_handler(now.clock.map_or(Ticks(0), |clock| clock.ticks));
     }
 }

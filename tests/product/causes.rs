@@ -95,3 +95,30 @@ fn the_score_on_two_hundred_planted_faults() {
 fn the_readings_take_no_descriptor_from_the_host_and_hold_none_of_its_own() {
     assert!(scenario("planted.c", "descriptors").succeed().report().count(":reopen") > 0);
 }
+
+/// What the log has of the instance before the miss, and whether it has readings.
+fn before_a_miss(arguments: [&str; 2]) -> (Vec<[u64; 2]>, bool) {
+    use rangekeeper_core::frame::{envelope, read, records::Record};
+    let outcome = rangekeeper_tests::scenario("earlier.c", "a_miss").args(arguments).succeed();
+    let log = std::fs::read(outcome.path(rangekeeper_tests::LOG)).unwrap();
+    let records = log.chunks(1024).filter_map(envelope::open).flat_map(read::records).flatten();
+    let (mut earlier, mut has_readings) = (Vec::new(), false);
+    for record in records {
+        match record {
+            Record::Earlier(it) if it.incident != 0 => {
+                earlier.push([it.ago_ns, it.duration_ns].map(|it| it / 1_000_000))
+            }
+            Record::Reading(1.., _) => has_readings = true,
+            _ => {}
+        }
+    }
+    earlier.dedup();
+    (earlier, has_readings)
+}
+
+#[test]
+fn an_overrun_comes_with_readings_and_the_last_instance_of_its_row_and_thread_and_an_underrun_with_neither()
+ {
+    assert_eq!(before_a_miss(["7", "20"]), (vec![[8 + 1 + 6, 8]], true));
+    assert_eq!([["0", "20"], ["7", "1"]].map(before_a_miss), [(vec![], true), (vec![], false)]);
+}

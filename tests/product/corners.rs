@@ -19,7 +19,7 @@ fn an_enums_id_counts_only_if_its_mask_says_so() {
 }
 
 #[test]
-fn an_unchanged_value_is_repeated_exactly_or_counted_as_skipped() {
+fn an_unchanged_value_is_repeated_exactly_and_one_that_was_no_number_is_skipped_again() {
     let outcome = scenario(PROGRAM, "unchanged_integers").succeed();
     let report = parsed("report", outcome.path(rangekeeper_tests::LOG));
     let last = |name: &str| {
@@ -27,11 +27,12 @@ fn an_unchanged_value_is_repeated_exactly_or_counted_as_skipped() {
         all.find(|it| it["name"] == name).unwrap()["last"].clone()
     };
     assert_eq!(
-        ["aaa", "aab", "aac"].map(|it| last(it).as_i64()),
-        [-7, (1 << 53) - 1, 1 << 53].map(Some)
+        ["aaa", "aab", "aac", "aad"].map(|it| last(it).as_i64()),
+        [-7, (1 << 53) - 1, (1 << 53) + 1, i64::MIN + 1].map(Some)
     );
+    assert_eq!(last("bytes").as_u64(), Some(u64::MAX - 2));
     assert!(last("large").is_f64());
-    outcome.report().assert_health(&[("values_skipped", 1)]);
+    outcome.report().assert_health(&[("values_skipped", 2)]);
 }
 
 #[test]
@@ -59,4 +60,21 @@ fn a_timestamp_is_a_reading_of_the_clock_that_times_ranges() {
 fn no_domain_is_enabled_while_the_library_is_not_started() {
     let launch = Build::new(PROGRAM).route(Route::RealSymbols).launch().arg("not_started");
     assert_eq!(launch.without_env("RANGEKEEPER_OUT").succeed().files(), [""; 0]);
+}
+
+#[test]
+fn a_number_behind_a_pointer_or_an_offset_is_skipped_and_not_read_as_if_it_lay_in_the_sample() {
+    on_both_libraries(PROGRAM, "numbers_that_lie_elsewhere", |report| {
+        report.assert_counters(&[(":cell.a", 1)]);
+        report.assert_health(&[("values_skipped", 4)]);
+    });
+}
+
+#[test]
+fn a_field_of_a_schema_counts_only_if_its_mask_says_so() {
+    on_both_libraries(PROGRAM, "fields_that_the_mask_leaves_out", |report| {
+        assert_eq!([":aaa.a", ":aaa.b"].map(|it| report.counter(it).last), [5.0, 6.0].map(Some));
+        assert_eq!(report.counters.len(), 2);
+        report.assert_ranges(&[(":(unnamed)", 1)]);
+    });
 }

@@ -10,11 +10,12 @@ fn scenario(name: &str) -> Launch {
 
 /// @relation(DATA-7, scope=function)
 #[test]
-fn a_counter_that_is_not_known_to_be_invariant_is_not_the_default_clock() {
-    for greatest_leaf in ["4", "8"] {
-        let outcome = scenario("a_counter_that_is_not_invariant").arg(greatest_leaf).succeed();
-        assert_eq!(outcome.report().run().clock.as_deref(), Some("monotonic"));
-    }
+fn the_counter_is_the_default_clock_only_if_it_is_known_to_be_invariant() {
+    let is_default = |answers| {
+        let report = scenario("the_default_clock").args(answers).succeed().report();
+        report.run().clock.as_deref() != Some("monotonic")
+    };
+    assert_eq!([["4", "1"], ["8", "0"], ["8", "1"]].map(is_default), [false, false, true]);
 }
 
 /// @relation(DATA-10, scope=function)

@@ -44,3 +44,16 @@ fn a_fork_or_hundreds_of_requests_in_the_middle_of_a_budget_leave_the_status_deg
 fn an_end_by_a_signal_gives_up_on_a_thread_that_stays_inside_a_tally_and_says_so() {
     assert_ne!(run("a_signal_beside_a_tally").report().health["tallies_unread"], 0);
 }
+
+/// @relation(DATA-32, scope=function)
+#[test]
+fn an_end_by_a_signal_waits_for_a_thread_that_soon_leaves_its_tally() {
+    assert_eq!(
+        run("a_signal_beside_a_tally_that_goes_on")
+            .report()
+            .health
+            .get("tallies_unread")
+            .unwrap_or(&0),
+        &0
+    );
+}

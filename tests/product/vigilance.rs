@@ -32,3 +32,39 @@ fn a_child_gets_none_of_the_alarms_that_wait_in_its_parent() {
 fn a_change_of_handlers_waits_for_one_that_runs_on_another_thread() {
     scenario("handlers_that_change_during_a_poll").succeed();
 }
+
+/// @relation(DET-9, scope=function)
+#[test]
+fn flushes_do_not_vouch_for_a_dead_polling_task_while_an_alarm_from_before_its_handler_waits() {
+    scenario("an_alarm_from_before_its_handler").succeed();
+}
+
+/// @relation(DET-14, scope=function)
+#[test]
+fn a_gap_is_held_against_a_new_period_from_the_call_that_has_set_it() {
+    scenario("a_shorter_period_in_the_middle_of_a_gap").succeed();
+}
+
+#[test]
+fn while_recording_is_off_a_mark_takes_no_row_and_a_range_with_a_budget_is_noted_as_unsupervised() {
+    scenario("calls_while_recording_is_off")
+        .succeed()
+        .report()
+        .assert_health(&[("switched_off", 1)]);
+}
+
+#[test]
+fn a_call_that_needs_no_lane_works_inside_a_recording_call() {
+    scenario("a_switch_inside_a_call").succeed();
+}
+
+/// @relation(DATA-28, scope=function)
+#[test]
+fn a_flush_puts_its_window_into_the_frame_queue_also_while_the_sink_is_stuck() {
+    scenario("a_flush_with_a_stuck_sink").succeed().report().assert_ranges(&[(":plan", 3)]);
+}
+
+#[test]
+fn a_counter_with_a_budget_finds_a_layout_after_others_have_taken_all_of_theirs() {
+    scenario("a_counter_with_a_budget_after_all_layouts").succeed();
+}

@@ -22,12 +22,16 @@ SCENARIO(an_id_that_the_mask_leaves_out) {
 }
 
 SCENARIO(unchanged_integers) {
-    const int64_t values[] = {-7, (INT64_C(1) << 53) - 1, INT64_C(1) << 53};
-    for (int i = 0; i < 3; i++) {
+    const int64_t values[] = {-7, (INT64_C(1) << 53) - 1, (INT64_C(1) << 53) + 1, INT64_MIN + 1};
+    for (int i = 0; i < 4; i++) {
         uint64_t counter = new_counter(lettered(i), 0);
         nvtxCounterSampleInt64(NULL, counter, values[i]);
         nvtxCounterSampleNoValue(NULL, counter, NVTX_COUNTER_SAMPLE_UNCHANGED);
     }
+    uint64_t bytes = new_counter("bytes", TYPE(UINT64)), broken = new_counter("broken", 0);
+    nvtxCounterSample(NULL, bytes, &(uint64_t){UINT64_MAX - 2}, 8);
+    nvtxCounterSampleFloat64(NULL, broken, __builtin_nan("0x1000000000000"));
+    nvtxCounterSampleNoValue(NULL, bytes, NVTX_COUNTER_SAMPLE_UNCHANGED), nvtxCounterSampleNoValue(NULL, broken, NVTX_COUNTER_SAMPLE_UNCHANGED);
     uint64_t large = new_counter("large", 0);
     nvtxCounterSampleFloat64(NULL, large, 0x1p53);
     nvtxCounterSampleNoValue(NULL, large, NVTX_COUNTER_SAMPLE_UNCHANGED);
@@ -54,4 +58,28 @@ SCENARIO(timestamps) {
     nvtxMarkA("here");
 }
 
-SCENARIO(not_started) { CHECK_EQ(nvtxDomainIsEnabled(NULL), 0); }
+/* Only its first number lies in the sample itself. */
+SCENARIO(numbers_that_lie_elsewhere) {
+    const uint64_t flags[] = {0, FLAG(POINTER), FLAG(DEEP_COPY), FLAG(OFFSET_FROM_BASE), FLAG(OFFSET_FROM_HERE)}, sample[5] = {7};
+    nvtxPayloadSchemaEntry_t fields[5];
+    for (size_t i = 0; i < 5; i++) fields[i] = (nvtxPayloadSchemaEntry_t){.flags = flags[i], .type = TYPE(UINT64), .offset = 8 * i};
+    nvtxCounterSample(NULL, new_counter("cell", register_schema(NULL, "cells", 0, fields, 5, sizeof sample)), sample, sizeof sample);
+}
+
+/* Each schema lacks one bit of its mask, and has a wrong value in that field. */
+SCENARIO(fields_that_the_mask_leaves_out) {
+    const nvtxPayloadSchemaEntry_t fields[] = {{.type = TYPE(UINT8)}, {.type = TYPE(UINT32)}};
+#define FIELD(name) NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_##name
+    const uint64_t both = FIELD(ENTRIES) | FIELD(NUM_ENTRIES), masks[] = {both, FIELD(ENTRIES), FIELD(NUM_ENTRIES)};
+    for (int i = 0; i < 3; i++) {
+        nvtxPayloadSchemaAttr_t schema = {.fieldMask = masks[i], .name = "wrong", .type = NVTX_PAYLOAD_SCHEMA_TYPE_UNION, .entries = fields,
+                                          .numEntries = 2, .payloadStaticSize = 1, .packAlign = 1, .schemaId = STATIC_ID};
+        uint64_t id = nvtxPayloadSchemaRegister(NULL, &schema);
+        CHECK(id != STATIC_ID);
+        const uint32_t sample[] = {5, 6};
+        nvtxCounterSample(NULL, new_counter(lettered(i), id), sample, sizeof sample);
+        if (i == 0) payload_range(NULL, id, sample, sizeof sample);
+    }
+}
+
+SCENARIO(not_started) { CHECK_EQ(nvtxRangePushA("first"), NVTX_NO_PUSH_POP_TRACKING), CHECK_EQ(nvtxDomainIsEnabled(NULL), 0); }

@@ -32,16 +32,16 @@ __attribute__((noinline)) static void with(int (*simulation)(const uint8_t *, gr
     CHECK(simulated > 0);
 }
 
-/* The argument is its greatest extended leaf. No leaf says that the counter is invariant. */
+/* The arguments are its greatest extended leaf, and whether that for power management says that the counter is invariant. */
 static int old_cpuid(const uint8_t *next, greg_t *registers) {
     if (next[1] != 0xA2) return 0;
     greg_t greatest = 0x80000000 + atol(arguments[0]);
     is_done = (uint32_t)registers[REG_RAX] != 0x80000000 || greatest < 0x80000007;
-    registers[REG_RAX] = greatest, registers[REG_RDX] = ~(greg_t)0x100;
+    registers[REG_RAX] = greatest, registers[REG_RDX] = atol(arguments[1]) ? 0x100 : ~(greg_t)0x100;
     return 1;
 }
 
-SCENARIO(a_counter_that_is_not_invariant) {
+SCENARIO(the_default_clock) {
     rangekeeper_set_recording(1);
     with(old_cpuid, init);
     nvtxMarkA("here");

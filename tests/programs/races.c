@@ -16,7 +16,7 @@ enum { MOST_PAGES = 256, EVERY_STOP = -1 };
 /* Thread-local, because statics are protected. */
 static _Thread_local struct {
     uintptr_t page_size, pages[MOST_PAGES];
-    int stops, chosen;
+    int stops, chosen, is_last_stop;
     void *(*rival)(void *);
 } race;
 
@@ -30,9 +30,10 @@ static void before_store(int signal, siginfo_t *fault, void *context) {
     (void)signal, (void)context;
     CHECK((char *)fault->si_addr >= edata && (char *)fault->si_addr < end_of_statics && race.stops < MOST_PAGES);
     protect(PROT_READ | PROT_WRITE);
-    if (race.chosen == race.stops || race.chosen == EVERY_STOP) join(start_thread(race.rival, NULL));
+    int is_chosen = race.chosen == race.stops || race.chosen == EVERY_STOP;
+    if (is_chosen) join(start_thread(race.rival, NULL));
     race.pages[race.stops++] = (uintptr_t)fault->si_addr & -race.page_size;
-    protect(PROT_READ);
+    if (!(is_chosen && race.is_last_stop)) protect(PROT_READ);
 }
 
 /* Each stop has a process of its own, and then one has the rival at every stop. `check` is told how often it moved. */
@@ -215,3 +216,18 @@ static void *end_by_signal(void *unused) {
 static void expect_the_end(int moves) { (void)moves, CHECK_EQ(rangekeeper_poll(), RANGEKEEPER_ERROR_STATE); }
 
 SCENARIO(a_signal_beside_a_tally) { at_each_stop(prepare_tally, pop, end_by_signal, expect_the_end); }
+
+/* The thread leaves its tally while the end is waiting for it. */
+static pthread_t ender;
+
+static void prepare_short_stop(void) { prepare_tally(), race.is_last_stop = 1; }
+
+static void *begin_to_end(void *unused) {
+    ender = start_thread(end_by_signal, NULL);
+    sleep_ms(60);
+    return unused;
+}
+
+static void expect_the_end_soon(int moves) { join(ender), expect_the_end(moves); }
+
+SCENARIO(a_signal_beside_a_tally_that_goes_on) { at_each_stop(prepare_short_stop, pop, begin_to_end, expect_the_end_soon); }

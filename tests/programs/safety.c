@@ -115,9 +115,11 @@ SCENARIO(flushes_without_polls) {
     for (int round = 0; round < 2; round++) virtual_now++, poll_until_done();
     CHECK_EQ(alarms, 2);
     CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
-    /* Without a handler, nobody waits for an alarm. */
+    /* Without a handler, an alarm waits for one. Only a poll can say that there is none. */
     CHECK_EQ(rangekeeper_set_handlers(NULL), RANGEKEEPER_OK);
     for (int half = 0; half < 3; half++) range("plan", POLL_GAP / 2), rangekeeper_flush();
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_DEGRADED_COLLECTOR_LATE);
+    for (int round = 0; round < 2; round++) virtual_now++, poll_until_done();
     CHECK_EQ(rangekeeper_status(), RANGEKEEPER_SUPERVISING);
 }
 

@@ -1,5 +1,6 @@
 /* What the strict library's supervision makes of its clocks, its handlers and a fork. */
 #define STRICT
+#include "schema.h"
 #include "supervised.h"
 
 /* ---- A simulation of a time daemon, which the link puts in the place of the real clocks. ---- */
@@ -77,4 +78,77 @@ SCENARIO(handlers_that_change_during_a_poll) {
     if (rangekeeper_set_handlers(NULL) == RANGEKEEPER_OK) CHECK_EQ(is_in_handler, 2);
     else CHECK(clock_ns(CLOCK_MONOTONIC) - before >= 50 * MS);
     join(poller);
+}
+
+/* The polling task dies before the handler is set, and another goes on flushing. */
+SCENARIO(an_alarm_from_before_its_handler) {
+    begin();
+    set_alarm_handler(NULL);
+    set((rangekeeper_budget){.name = "plan", .max_ns = MS});
+    timed("plan", 2 * MS), collect();
+    for (int flush = 0; flush < 3; flush++) timed("other", 50 * MS), CHECK_EQ(rangekeeper_flush(), RANGEKEEPER_OK);
+    set_alarm_handler(on_alarm);
+    CHECK_EQ(rangekeeper_status(), RANGEKEEPER_DEGRADED_COLLECTOR_LATE);
+    expect(0, RANGEKEEPER_ALARM_OVERRUN, "plan", 2, 1);
+    expect_status(RANGEKEEPER_SUPERVISING, "supervising");
+}
+
+SCENARIO(a_shorter_period_in_the_middle_of_a_gap) {
+    begin();
+    set((rangekeeper_budget){.name = "cycle", .period_ns = 100 * MS});
+    timed("cycle", 50 * MS), collect();
+    set((rangekeeper_budget){.name = "cycle", .domain = "", .period_ns = 10 * MS});
+    now += 10 * MS;
+    collect();
+    CHECK_EQ(alarm_count, 0);
+    now += MS;
+    expect(0, RANGEKEEPER_ALARM_MISSING, "cycle", 11, 10);
+}
+
+SCENARIO(calls_while_recording_is_off) {
+    begin();
+    set((rangekeeper_budget){.name = "plan", .max_ns = MS});
+    rangekeeper_set_recording(0);
+    for (int i = 0; i < 1100; i++) nvtxMarkA(lettered(i));
+    nvtxRangePushA("plan");
+    rangekeeper_set_recording(1), collect();
+    expect_status(RANGEKEEPER_DEGRADED_RECORDING_OFF, "off");
+    nvtxRangePop();
+    finish();
+}
+
+static int result_inside = RANGEKEEPER_MORE, is_due_inside;
+
+static uint64_t read_and_switch(void) {
+    if (is_due_inside) is_due_inside = 0, result_inside = rangekeeper_set_recording(0);
+    return now;
+}
+
+/* As from a signal handler that has interrupted a push. */
+SCENARIO(a_switch_inside_a_call) {
+    CHECK_EQ(try_clock(read_and_switch, 1000000000), RANGEKEEPER_OK);
+    init(), timed("first", 1);
+    is_due_inside = 1, timed("second", 1);
+    CHECK_EQ(result_inside, RANGEKEEPER_OK);
+}
+
+static int is_sink_stuck = 1;
+
+static int stuck_sink(void *path, const uint8_t *frame, size_t size) { return is_sink_stuck || append_frame(path, frame, size); }
+
+SCENARIO(a_flush_with_a_stuck_sink) {
+    CHECK_EQ(try_init(stuck_sink, 0), RANGEKEEPER_OK);
+    CHECK_EQ(rangekeeper_flush(), RANGEKEEPER_MORE);
+    ranges("plan", 3);
+    CHECK_EQ(rangekeeper_flush(), RANGEKEEPER_MORE);
+    is_sink_stuck = 0;
+    CHECK_EQ(rangekeeper_drain(SIZE_MAX), RANGEKEEPER_OK);
+}
+
+SCENARIO(a_counter_with_a_budget_after_all_layouts) {
+    begin();
+    set((rangekeeper_budget){.name = "depth", .value_limits = RANGEKEEPER_MAX_VALUE, .max_value = 1});
+    for (size_t size = 1; size <= 1024 + 256; size++) register_schema(NULL, NULL, 0, NULL, 0, size);
+    nvtxCounterSampleInt64(NULL, new_counter("depth", 0), 2);
+    expect(0, RANGEKEEPER_ALARM_ABOVE, "depth", 0, 0);
 }

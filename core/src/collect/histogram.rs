@@ -12,8 +12,9 @@ const PRECISION: u8 = HISTOGRAM_PRECISION as u8;
 const FIRST_BUCKET: usize = buckets::index(HISTOGRAM_NS.0, PRECISION);
 pub(super) const BUCKETS: usize = buckets::index(HISTOGRAM_NS.1, PRECISION) + 1 - FIRST_BUCKET;
 const COUNT_VARINT_BYTES: usize = (8 * BUCKET_BYTES).div_ceil(7);
-/// A zero, a gap and a count, as varints.
-const ENTRY_BYTES: usize = 1 + 3 + COUNT_VARINT_BYTES;
+/// A zero and a gap, as varints.
+const GAP_BYTES: usize = 4;
+const ENTRY_BYTES: usize = GAP_BYTES + COUNT_VARINT_BYTES;
 /// Of a histogram in which every count is as long as can be. A gap is shorter than its buckets.
 pub(super) const MOST_BYTES: usize = COUNT_VARINT_BYTES * BUCKETS;
 /// Every slice but the last has more.

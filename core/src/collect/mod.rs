@@ -30,8 +30,7 @@ use crate::frame::outbox::{Draft, Outbox};
 use crate::frame::queue::FrameQueue;
 use crate::frame::records::{Header, Run, end};
 use crate::limits::{
-    CALLS, FLIGHT_RING, INCIDENT_SPANS, IS_MICROCONTROLLER, IS_STARTER, LANES, QUEUE_SLOTS,
-    STAGE_INSTANCES,
+    CALLS, FLIGHT_RING, INCIDENT_SPANS, IS_MICROCONTROLLER, LANES, QUEUE_SLOTS, STAGE_INSTANCES,
 };
 use crate::memory::zeroed;
 use crate::model::{Alarm, Health, Moment, Name, Nanos, RangeId, clock};
@@ -285,8 +284,12 @@ impl Collector {
         let (rate, now, flight) = (clock.rate, clock.ticks, &mut self.flight);
         let context = &mut Context { recorder, moment, rate, now, flight, listener };
         let mut share = Share::of_poll();
-        let is_judged =
-            round.advance(&mut share, Turn { has_begun: self.is_in_turn, is_last }, context);
+        let is_of_flush = matches!(self.phase, Phase::Flushing(_) | Phase::FlushedWindow);
+        let is_judged = round.advance(
+            &mut share,
+            Turn { has_begun: self.is_in_turn, is_of_flush, is_last },
+            context,
+        );
         // Supervision cannot starve the statistics.
         share.left = share.left.max(LEAST_FOR_STATISTICS);
         let work = &mut Work { rows, calls, stages, context, share };
@@ -382,10 +385,7 @@ impl Collector {
     fn close_window(&mut self, now: &Moment) {
         let run = self.describe_window(now);
         let ending = match self.signal {
-            _ if IS_STARTER
-                && self.phase == Phase::FlushedWindow
-                && core::mem::take(&mut self.may_end) =>
-            {
+            _ if self.phase == Phase::FlushedWindow && core::mem::take(&mut self.may_end) => {
                 (end::PROVISIONAL, 0)
             }
             _ if self.phase != Phase::LastWindow => (0, 0),
@@ -426,3 +426,7 @@ impl Collector {
         Progress::More
     }
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/collect.rs"]
+mod tests;

@@ -76,7 +76,7 @@ impl AllStatistics {
         let row = self.rows.claim_mut(id.place());
         let Some((row, histogram)) = row.and_then(RowStatistics::times) else { return };
         let window = &mut row.window;
-        if window.count == 0 || nanos > window.max_ns || nanos < window.min_ns {
+        if window.count == 0 || !(window.min_ns..=window.max_ns).contains(&nanos) {
             core::hint::cold_path();
             self.active.insert(id.index());
             row.note_extremes(nanos, nanos, sample);
@@ -261,9 +261,7 @@ impl Times {
         if is_first || max_ns > self.window.max_ns {
             (self.window.max_ns, self.window_worst) = (max_ns, *worst);
         }
-        if is_first || min_ns < self.window.min_ns {
-            self.window.min_ns = min_ns;
-        }
+        self.window.min_ns = if is_first { min_ns } else { min_ns.min(self.window.min_ns) };
     }
 }
 

@@ -22,6 +22,8 @@ use crate::supervise::{Context, Listener};
 
 /// What a tally or a trigger costs, in samples.
 const TALLY_COST: usize = 8;
+/// A sample has two at most, and each lane may end in half of one.
+pub(super) const SLOTS_PER_POLL: usize = 2 * SAMPLES_PER_POLL + LANES;
 
 pub(super) struct Sweep {
     lane: usize,
@@ -53,9 +55,7 @@ impl Sweep {
     ///
     /// @relation(TIME-5, DATA-2, DATA-28, scope=function)
     pub fn advance(&mut self, work: &mut Work<'_, '_, impl Listener>, is_last: bool) -> bool {
-        // A sample has two slots at most.
-        let (lanes, slots) =
-            (&work.context.recorder.lanes, Turns::allow::<{ 2 * SAMPLES_PER_POLL + LANES }>());
+        let (lanes, slots) = (&work.context.recorder.lanes, Turns::allow::<SLOTS_PER_POLL>());
         for index in at_most!(LANES, self.lane..lanes.in_use()) {
             self.lane = index;
             let visit = |visit: &mut Visit<'_>| {

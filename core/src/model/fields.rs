@@ -15,8 +15,6 @@ const MOST_FIELDS: usize = NAME_BYTES.div_ceil(2);
 // What a field has in it.
 const DIGIT: u8 = 1;
 const LETTER: u8 = 2;
-/// A pattern's `#` is tried for each of a name's last fields, up to this many, and then for all.
-const TRIED_FIELDS: usize = 4;
 
 /// Some of a name's fields, by a bit for each. The last bit stands for all further fields too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -124,13 +122,23 @@ impl<'a> Fields<'a> {
         self.replacing(ids, ID)
     }
 
-    /// The choices by which a name is folded for a pattern with `#`.
-    pub fn choices(&self) -> impl Iterator<Item = Choice> {
-        let (places, tried) = (self.count.min(FIELDS), self.count.min(FIELDS).min(TRIED_FIELDS));
-        let tries = if self.count == 0 { 0 } else { tried.wrapping_add(1) };
-        at_most!(TRIED_FIELDS + 1, 0..tries).map(move |it| match it < tried {
-            true => Choice(1 << (places.wrapping_sub(it).wrapping_sub(1) % 16)),
-            false => Choice::ALL,
+    pub fn name(&self) -> &'a [u8] {
+        self.name
+    }
+
+    /// Where these fields are in the name.
+    #[inline(always)]
+    pub fn places(&self, ids: Choice) -> impl Iterator<Item = core::ops::Range<usize>> {
+        self.chosen(ids).map(|field| field.at..field.at.wrapping_add(field.text.len()))
+    }
+
+    /// Leaves out each field that `suffices` does not need, from the first on.
+    ///
+    /// @relation(DET-19, scope=function)
+    #[inline(always)]
+    pub fn needed(&self, suffices: impl Fn(Choice) -> bool) -> Choice {
+        at_most!(FIELDS, 0..self.count.min(FIELDS)).fold(Choice::ALL, |ids, place| {
+            Some(Choice(ids.0 & !(1 << (place % 16)))).filter(|it| suffices(*it)).unwrap_or(ids)
         })
     }
 

@@ -18,3 +18,7 @@ mod time;
 
 pub use {alarms::*, budget::*, figures::*, hash::*, health::*, ids::*};
 pub use {instance_id::*, name::*, sample::*, shorten::*, time::*};
+
+#[cfg(test)]
+#[path = "../../tests/unit/model.rs"]
+mod tests;

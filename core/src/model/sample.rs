@@ -137,12 +137,21 @@ impl Sample {
         }
     }
 
-    /// The id in its name, or else its payload, as a number. That is good to 256 ns for a time since 1970.
-    ///
-    /// @relation(DET-27, scope=function)
-    pub fn timestamp(&self) -> Option<f64> {
-        let of_id = self.id.to_number().map(|(number, divisor)| number as f64 / divisor as f64);
-        of_id.or_else(|| self.value().to_f64())
+    /// The id in its name, or else its payload, as nanoseconds. Only a float rounds.
+    #[inline(never)]
+    pub fn timestamp_ns(&self, unit_ns: u32) -> Option<i64> {
+        let scaled = |number: f64| (number * f64::from(unit_ns)) as i64;
+        let (whole, fraction) = match (self.id.to_number(), self.value()) {
+            (Some((number, divisor)), _) => (
+                number.checked_div(divisor)?.try_into().ok()?,
+                number.checked_rem(divisor)? as f64 / divisor as f64,
+            ),
+            (None, Value::Unsigned(number)) => (number.try_into().ok()?, 0.0),
+            (None, Value::Signed(number)) => (number, 0.0),
+            (None, Value::Float(number)) if !number.is_nan() => (0, number),
+            (None, _) => return None,
+        };
+        Some(whole.saturating_mul(unit_ns.into()).saturating_add(scaled(fraction)))
     }
 
     /// The statistics of this instant alone. `last_ns` holds ticks until a window closes, so that

@@ -9,8 +9,7 @@ use crate::model::{Name, RangeId, RowKey, Rule, SEPARATOR};
 use crate::rules::{LONGEST_PATTERN, Ruling, Sort};
 
 /// The bytes of a rule that are compared from its two ends. Only a pattern can be without a `#` to stop at.
-const BOTH_ENDS: usize =
-    if NAME_BYTES > 2 * LONGEST_PATTERN { NAME_BYTES + 1 } else { 2 * NAME_BYTES };
+const BOTH_ENDS: usize = NAME_BYTES + LONGEST_PATTERN;
 
 impl Names {
     /// A counter has been folded or has no row, or a name that is not known has found a table full.

@@ -64,7 +64,7 @@ impl Epoch {
     /// @relation(DET-14, scope=function)
     pub(crate) fn advance(&self) {
         // Sync "epoch": pairs with the Acquire in `site_with`.
-        if self.word.fetch_add(ONE, Release) > u64::MAX / 2 {
+        if self.word.fetch_add(ONE, Release).cast_signed().is_negative() {
             self.word.fetch_or(SPENT, Relaxed);
         }
     }
@@ -165,3 +165,7 @@ impl Stamp {
         self.1 == hash as usize
     }
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/epoch.rs"]
+mod tests;

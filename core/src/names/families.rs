@@ -251,7 +251,7 @@ impl Families {
         }
         let few = (table.capacity / 256).clamp(2, MOST_FEW);
         // In a family's first members, a camera's number is as new as a timestamp.
-        let is_ambiguous = FIELDS > 1 && ids.0.count_ones() > 1;
+        let is_ambiguous = FIELDS != 1 && ids.0.count_ones() > 1;
         let enough = if is_ambiguous { few.wrapping_mul(3) } else { few };
         let (members, returned) =
             (usize::from(family.members.load(Relaxed)), usize::from(family.returned.load(Relaxed)));
@@ -291,3 +291,7 @@ impl Families {
 fn place(hash: u64, places: usize) -> usize {
     (hash as usize).checked_rem(places).unwrap_or(0)
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/families.rs"]
+mod tests;

@@ -15,15 +15,19 @@ use core::sync::atomic::{AtomicU16, AtomicUsize};
 
 /// What is left of a name may have a slower id, such as a batch's beside a frame's.
 const FOLDS: usize = if FIELDS == 1 { 1 } else { 3 };
-/// An entry's mark has the id of its family, or of the one that is folded into it.
-const FAMILY: u16 = UNPROVEN - 1;
-/// In the id of a family of names with a budget.
+/// An entry's mark has the number of its family, or of the one that is folded into it.
+const FAMILY: u16 = BUDGETED - 1;
+/// That is a family of names with a budget.
 const BUDGETED: u16 = 1 << 13;
 const _: () = assert!(FAMILIES < BUDGETED as usize);
 /// It is a member that has come only once.
 const UNPROVEN: u16 = 1 << 14;
 /// The ids that are folded into it come more than once.
 const REPEATS: u16 = 1 << 15;
+
+fn family_in(mark: u16) -> u16 {
+    mark & FAMILY
+}
 
 /// A name, and whatever else tells two entries apart.
 #[derive(Clone, Copy)]
@@ -171,7 +175,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     /// it folds too, for the plain reason that it has not come before. If not, nothing has changed.
     #[inline(always)]
     pub fn folds_as_new(&self, family: u16, hash: u64, members: usize) -> bool {
-        self.families(family).folds_as_new(family & !BUDGETED, hash, members)
+        self.families(family).folds_as_new(family_in(family), hash, members)
     }
 
     /// Notes that an entry's name has come again.
@@ -183,7 +187,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             && before & UNPROVEN != 0
             && mark.compare_exchange(before, before & !UNPROVEN, Relaxed, Relaxed).is_ok()
         {
-            self.families(before).count_return(before & FAMILY & !BUDGETED);
+            self.families(before).count_return(family_in(before));
             self.unproven.fetch_sub(1, Relaxed);
         }
     }
@@ -195,7 +199,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
 
     /// 0 is none.
     pub fn family(&self, entry: u16) -> u16 {
-        self.mark(entry) & FAMILY & !BUDGETED
+        family_in(self.mark(entry))
     }
 
     /// Whether further members of its family are folded.
@@ -236,7 +240,7 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
             let (hash, is_it) = (name.hash(key), |entry: &Keyed| entry.is(key, &name));
             if let Some(entry) = self.names.find_by(hash, is_it) {
                 self.note_return(entry);
-                let family = if mark & FAMILY & !BUDGETED == 0 { 0 } else { mark & FAMILY };
+                let family = if family_in(mark) == 0 { 0 } else { mark & !REPEATS };
                 return Placed { entry: Some(entry), family, ..placed };
             }
             only_for::<{ way::NEW_NAME }>();
@@ -305,11 +309,15 @@ impl<const N: usize, const SLOTS: usize> FoldingTable<N, SLOTS> {
     fn begin(&self, entry: NonZeroU16, family: u16, mark: u16) {
         self.families(mark).count_member(family);
         self.unproven.fetch_add((family != 0).into(), Relaxed);
-        let mark = if family == 0 { mark } else { mark & (REPEATS | BUDGETED) | UNPROVEN | family };
-        let place = (mark & !BUDGETED != 0)
+        let mark = if family == 0 { mark } else { mark & !FAMILY | UNPROVEN | family };
+        let place = (family_in(mark) != 0)
             .then(|| self.marks.claim(usize::from(entry.get()).wrapping_sub(1)));
         if let Some(place) = place.flatten() {
             place.store(mark, Relaxed);
         }
     }
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/folding.rs"]
+mod tests;

@@ -162,3 +162,7 @@ impl Names {
         )
     }
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/handles.rs"]
+mod tests;

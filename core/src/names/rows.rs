@@ -254,3 +254,7 @@ impl Names {
         RangeId::OVERFLOW
     }
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/rows.rs"]
+mod tests;

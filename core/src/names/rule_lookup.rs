@@ -4,6 +4,7 @@ use super::Names;
 use super::long::LongName;
 use crate::bound::{at_most, only_for, up_to, way};
 use crate::limits::RULES;
+use crate::model::fields::{Choice, Fields};
 use crate::model::{DomainId, Id, Kind, Name, RangeId, RowKey, Rule, StringId, scope};
 use crate::rules::{self, Chosen, RankedRule, RuleSet, Ruling};
 
@@ -88,7 +89,9 @@ impl RuleSet for RulesFor<'_> {
         let Some(string) = self.names.find_string(name) else { return };
         let anywhere = if self.key.is_gpu() { scope::GPU } else { scope::ANY_DOMAIN };
         // Those that leave a name out are filed with the budgets for times.
-        for (is_anywhere, is_for_values) in up_to!(4).map(|it| (it & 2 != 0, it & 1 != 0)) {
+        const FILES: [(bool, bool); 4] =
+            [(false, false), (false, true), (true, false), (true, true)];
+        for &(is_anywhere, is_for_values) in up_to!(4).filter_map(|it| FILES.get(it)) {
             let (scope, domain) = if is_anywhere {
                 (anywhere, 0)
             } else {
@@ -119,6 +122,20 @@ impl RuleSet for RulesFor<'_> {
 
     fn has_patterns_with_ids(&self) -> bool {
         self.question != Question::CloserTimes && self.names.rules.has_patterns_with_ids()
+    }
+
+    #[inline(always)]
+    fn patterns_with_ids(&self, fields: &Fields<'_>, visit: impl FnMut(&Rule)) {
+        let rules = &self.names.rules;
+        rules
+            .each(&rules.patterns.matches_with_ids(fields))
+            .filter(|it| self.has(it))
+            .for_each(visit);
+    }
+
+    #[inline(always)]
+    fn matches_with(&self, rule: u16, fields: &Fields<'_>, ids: Choice) -> bool {
+        self.names.rules.patterns.has_match(rule, fields, ids) == Some(true)
     }
 }
 
@@ -229,3 +246,7 @@ impl Names {
         Some(self.string(rule.name.into())?.to_name())
     }
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/rule_lookup.rs"]
+mod tests;

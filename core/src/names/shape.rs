@@ -135,3 +135,7 @@ fn may_spell_id(rule: &[u8], [before, after]: [Option<&u8>; 2], has_point: bool)
         false
     })
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/shape.rs"]
+mod tests;

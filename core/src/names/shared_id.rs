@@ -69,3 +69,7 @@ fn checksum(id: &Id) -> u32 {
 fn place(hash: u32) -> usize {
     (hash as usize).checked_rem(REGISTERED_IDS).unwrap_or(0)
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/shared_id.rs"]
+mod tests;

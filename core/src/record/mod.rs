@@ -28,3 +28,7 @@ pub use recorder::Recorder;
 pub use starts::UNRECORDED_START;
 pub use tally::TALLY_BYTES;
 pub use thread::{NO_LEVEL, Thread};
+
+#[cfg(test)]
+#[path = "../../tests/unit/record.rs"]
+mod tests;

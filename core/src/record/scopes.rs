@@ -185,7 +185,7 @@ impl Scopes<'_> {
     #[inline(always)]
     fn move_up(&mut self, place: usize) {
         let later = self.list.open_mut().get_mut(place..).unwrap_or_default();
-        if later.len() > 1 {
+        if let [_, _, ..] = later {
             within!(size_of::<[Scope; OPEN_SCOPES]>(), later.copy_within(1.., 0));
         }
     }

@@ -355,3 +355,7 @@ fn majority(rows: impl Iterator<Item = RangeId>) -> Option<RangeId> {
     });
     (lead > 1).then_some(leader)
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/starts.rs"]
+mod tests;

@@ -3,16 +3,21 @@
 
 use super::pattern::{LONGEST_PATTERN, Wildcards, passes};
 use crate::bound::{at_most, only_for, turns, way};
-use crate::limits::{NAME_BYTES, PATTERN_WORDS, RULES, rolled};
+use crate::limits::{PATTERN_WORDS, RULES, rolled};
 use crate::memory::{Bits, words_up_to};
+use crate::model::fields::{Choice, Fields};
 use crate::sync::AtomicU64;
-use core::sync::atomic::AtomicU16;
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicU8, AtomicU16};
 
 /// Some of the rules in force.
 pub type RuleIds = Bits<{ words_up_to(RULES) }>;
 
-pub(super) struct Automaton([Word; PATTERN_WORDS]);
+pub(crate) struct Automaton {
+    words: [Word; PATTERN_WORDS],
+    /// For each rule that is a pattern, the word and the bit that end it.
+    ends: [[AtomicU8; 2]; RULES],
+}
 
 struct Word {
     firsts: AtomicU64,
@@ -46,8 +51,9 @@ impl Position {
 
 impl Automaton {
     pub const fn new() -> Self {
-        Self(
-            [const {
+        Self {
+            ends: [const { [const { AtomicU8::new(0) }; _] }; _],
+            words: [const {
                 Word {
                     firsts: AtomicU64::new(0),
                     ends: AtomicU64::new(0),
@@ -57,14 +63,14 @@ impl Automaton {
                     rules: [const { AtomicU16::new(0) }; _],
                 }
             }; _],
-        )
+        }
     }
 
     /// Until its last store, the pattern matches nothing.
     ///
     /// @relation(DET-14, scope=function)
     pub fn add(&self, at: Position, pattern: &[u8], rule: u16) {
-        let Some(word) = self.0.get(at.word) else { return };
+        let Some(word) = self.words.get(at.word) else { return };
         let set = |bits: &AtomicU64, bit: u64| _ = bits.fetch_or(bit, Relaxed);
         let first = 1_u64.wrapping_shl(at.bit as u32);
         let (mut bit, Wildcards { stars, after_any }) = (first, Wildcards::of(pattern));
@@ -81,6 +87,10 @@ impl Automaton {
         if let Some(place) = word.rules.get(bit.trailing_zeros() as usize) {
             place.store(rule, Relaxed);
         }
+        if let Some([its_word, its_bit]) = self.ends.get(usize::from(rule).wrapping_sub(1)) {
+            its_word.store(at.word as u8, Relaxed);
+            its_bit.store(bit.trailing_zeros() as u8, Relaxed);
+        }
         set(&word.firsts, first);
         set(&word.ends, bit);
     }
@@ -91,14 +101,39 @@ impl Automaton {
     /// @relation(TIME-2, DET-14, scope=function)
     #[inline(always)]
     pub fn matches(&self, name: &[u8], folded: Option<&[u8]>) -> RuleIds {
+        self.rules_of(|word| {
+            let ends = word.run(name);
+            folded.filter(|_| ends != 0).map_or(ends, |folded| ends & !word.run(folded))
+        })
+    }
+
+    /// The rules whose patterns cover the name, with any of its fields taken as ids.
+    ///
+    /// @relation(TIME-2, DET-19, scope=function)
+    #[inline(always)]
+    pub fn matches_with_ids(&self, fields: &Fields<'_>) -> RuleIds {
+        self.rules_of(|word| word.run_with_ids(fields, Choice::ALL))
+    }
+
+    /// Whether one rule's pattern does so with any of these fields.
+    ///
+    /// @relation(TIME-2, DET-19, scope=function)
+    #[inline(always)]
+    pub fn has_match(&self, rule: u16, fields: &Fields<'_>, ids: Choice) -> Option<bool> {
+        let [word, bit] = self.ends.get(usize::from(rule).wrapping_sub(1))?;
+        let ends = self.words.get(usize::from(word.load(Relaxed)))?.run_with_ids(fields, ids);
+        Some(ends.wrapping_shr(bit.load(Relaxed).into()) & 1 == 1)
+    }
+
+    /// `run` gives the bits of a word whose patterns have matched.
+    #[inline(always)]
+    fn rules_of(&self, run: impl Fn(&Word) -> u64) -> RuleIds {
         let (mut found, turns) = (RuleIds::EMPTY, turns!(RULES));
-        for word in at_most!(PATTERN_WORDS, &self.0).take_while(|word| word.ends.load(Relaxed) != 0)
+        for word in
+            at_most!(PATTERN_WORDS, &self.words).take_while(|word| word.ends.load(Relaxed) != 0)
         {
             only_for::<{ way::PATTERNS }>();
-            let mut ends = word.run(name);
-            if let Some(folded) = folded.filter(|_| ends != 0) {
-                ends &= !word.run(folded);
-            }
+            let mut ends = run(word);
             while let Some(rule) = word.rules.get(ends.trailing_zeros() as usize) {
                 turns.take();
                 ends &= ends.wrapping_sub(1);
@@ -109,22 +144,23 @@ impl Automaton {
     }
 }
 
+/// Each returns the bits that end a pattern which has matched.
 impl Word {
-    /// @relation(TIME-2, DET-14, scope=function)
     #[inline(never)]
-    fn run(&self, mut name: &[u8]) -> u64 {
+    fn run(&self, name: &[u8]) -> u64 {
+        self.take(name, core::iter::empty())
+    }
+
+    #[inline(never)]
+    fn run_with_ids(&self, fields: &Fields<'_>, ids: Choice) -> u64 {
+        self.take(fields.name(), fields.places(ids))
+    }
+
+    #[inline(always)]
+    fn take(&self, name: &[u8], ids: impl Iterator<Item = core::ops::Range<usize>>) -> u64 {
         let (stars, after_any) = (self.stars.load(Relaxed), self.after_any.load(Relaxed));
-        let wildcards = Wildcards { stars, after_any };
-        let mut state = wildcards.past_stars(self.firsts.load(Relaxed));
-        let turns = turns!(NAME_BYTES);
-        while let Some(&byte) = name.split_off_first() {
-            turns.take();
-            let passed = self.passes.get(usize::from(byte)).map_or(0, |bits| bits.load(Relaxed));
-            state = wildcards.step(state, passed, byte, name);
-            if state == 0 {
-                break;
-            }
-        }
-        state & self.ends.load(Relaxed)
+        let passed = |byte| self.passes.get(usize::from(byte)).map_or(0, |bits| bits.load(Relaxed));
+        Wildcards { stars, after_any }.run(self.firsts.load(Relaxed), name, ids, passed)
+            & self.ends.load(Relaxed)
     }
 }

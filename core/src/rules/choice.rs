@@ -3,7 +3,7 @@
 use super::{RuleIds, symbol};
 use crate::bound::{only_for, way};
 use crate::limits::RULES;
-use crate::model::fields;
+use crate::model::fields::{self, Choice, Fields};
 use crate::model::template::Ids;
 use crate::model::{Id, Name, Rule, scope};
 
@@ -49,6 +49,10 @@ pub trait RuleSet {
     /// Visits the patterns that match the name.
     fn patterns(&self, name: &[u8], visit: impl FnMut(&Rule));
     fn has_patterns_with_ids(&self) -> bool;
+    /// Visits the patterns that match with any of the name's fields taken as ids, in their order.
+    fn patterns_with_ids(&self, fields: &Fields<'_>, visit: impl FnMut(&Rule));
+    /// Whether the pattern with this id matches with any of these fields.
+    fn matches_with(&self, rule: u16, fields: &Fields<'_>, ids: Choice) -> bool;
 }
 
 /// What the rules make of a name.
@@ -162,24 +166,24 @@ impl Best {
         (merit != 0).then(|| (Name::whole(template).cut_if(name.is_cut()), Id::new(id)))
     }
 
-    /// Returns the name as it is folded for the first pattern with `#` that it then matches.
+    /// Returns the name as it is folded for the first pattern with `#` that it matches, in no more fields than that needs.
     ///
     /// @relation(DET-19, scope=function)
     #[inline(never)]
     fn offer_foldings(&mut self, rules: &impl RuleSet, name: &Name) -> Option<(Name, Id)> {
         only_for::<{ way::PATTERNS }>();
         let (fields, mut first) = (name.fields(), None);
-        for choice in fields.choices() {
-            rules.patterns(fields.folded(choice).bytes(), |rule| {
-                if rules.has_id(rule) {
-                    first = first.or(Some(choice));
-                    if !rule.budget.is_ignored {
-                        self.offer(rules, rule, merit(rule, PATTERN, 0));
-                    }
+        rules.patterns_with_ids(&fields, |rule| {
+            if rules.has_id(rule) {
+                first = first.or(Some(rule.id));
+                if !rule.budget.is_ignored {
+                    self.offer(rules, rule, merit(rule, PATTERN, 0));
                 }
-            });
-        }
-        first.map(|choice| (fields.folded(choice), Id::new(fields.id(choice))))
+            }
+        });
+        let first = first?;
+        let ids = fields.needed(|ids| rules.matches_with(first, &fields, ids));
+        fields.chosen(ids).next().map(|_| (fields.folded(ids), Id::new(fields.id(ids))))
     }
 }
 

@@ -6,8 +6,9 @@
 //! and `automaton.rs` runs many at once, by the same steps.
 
 use crate::bound::at_most;
-use crate::limits::{KERNEL_NAME_BYTES, rolled};
-use crate::model::fields::ID;
+use crate::limits::{KERNEL_NAME_BYTES, NAME_BYTES, rolled};
+use crate::model::fields::{Choice, Fields, ID};
+use core::ops::Range;
 
 /// So many bytes of a pattern, and the bit that ends them, lie in one word.
 pub const LONGEST_PATTERN: usize = 63;
@@ -59,6 +60,43 @@ impl Wildcards {
             if continues_a_character(byte) { self.stars | self.after_any } else { self.stars };
         self.past_stars((state & passed) << 1 | state & stays)
     }
+
+    /// Takes a whole name, and returns the state after it. Each of `ids` may also be taken as one `#`. `passed` gives the
+    /// bits that a byte lets move on.
+    ///
+    /// @relation(TIME-2, DET-14, DET-19, scope=function)
+    #[inline(always)]
+    pub fn run(
+        self,
+        firsts: u64,
+        name: &[u8],
+        mut ids: impl Iterator<Item = Range<usize>>,
+        passed: impl Fn(u8) -> u64,
+    ) -> u64 {
+        let (mut state, mut id, mut past_id) = (self.past_stars(firsts), ids.next(), 0);
+        for (at, &byte) in at_most!(NAME_BYTES, name.iter().enumerate()) {
+            let next = at.wrapping_add(1);
+            if id.as_ref().is_some_and(|id| id.start == at) {
+                past_id = self.step(state, passed(ID), ID, &[]);
+            }
+            state = self.step(state, passed(byte), byte, name.get(next..).unwrap_or_default());
+            if id.as_ref().is_some_and(|id| id.end == next) {
+                (state, id) = (state | core::mem::take(&mut past_id), ids.next());
+            }
+            if (state, past_id) == (0, 0) {
+                break;
+            }
+        }
+        state
+    }
+}
+
+/// Whether the pattern covers the name, with any of these fields taken as ids. One that no word holds covers none.
+pub fn matches_with_ids(pattern: &[u8], fields: &Fields<'_>, ids: Choice) -> bool {
+    let passed =
+        |byte| pattern.iter().rev().fold(0, |bits, it| bits << 1 | u64::from(passes(*it, byte)));
+    let state = Wildcards::of(pattern).run(1, fields.name(), fields.places(ids), passed);
+    state.checked_shr(pattern.len() as u32).is_some_and(|end| end != 0)
 }
 
 /// Whether the pattern covers all of `text`. One that is longer than any name matches only itself.

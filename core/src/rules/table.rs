@@ -43,7 +43,7 @@ pub struct Rules {
     added_at: [AtomicU64; RULES],
     /// From what a rule is for, and the string of its name, to the rule.
     exact: RuleMap,
-    patterns: Automaton,
+    pub(crate) patterns: Automaton,
     /// For each rule with a `#` in its name, the outline of that; and 0 for the others.
     outlines: [AtomicU32; RULES],
     /// For each rule with a digit in its name, the outline of that or else `ANY_OUTLINE`; and 0 for the others.

@@ -15,6 +15,6 @@ pub(super) fn age_ns(sample: &Sample, limit: &AgeLimit, now: &Moment) -> Option<
     };
     let lead_ns = on_its_clock.0.wrapping_sub(now.monotonic.0);
     let end_ns = now.monotonic_at(sample.end()).wrapping_add(lead_ns).cast_signed();
-    let age_ns = end_ns as f64 - sample.timestamp()? * f64::from(limit.unit_ns);
-    (age_ns >= -(limit.max_ns as f64)).then_some((age_ns as i64).max(0).cast_unsigned())
+    let age_ns = end_ns.saturating_sub(sample.timestamp_ns(limit.unit_ns)?);
+    u64::try_from(age_ns).ok().or((age_ns.unsigned_abs() <= limit.max_ns).then_some(0))
 }

@@ -2,7 +2,7 @@
 
 use crate::bound::{at_most, turns, up_to};
 use crate::limits::{HAS_CHAINS, HAS_RULES, RULES};
-use crate::model::{Configuration, DomainId, Name, Rule, StringId, Ticks, mix, scope, status};
+use crate::model::{Configuration, DomainId, Name, Rule, StringId, Ticks, scope, status};
 use crate::record::Recorder;
 use crate::rules::blob::{Blob, Entry, Refusal};
 use crate::rules::{Position, chains};
@@ -53,9 +53,9 @@ impl Recorder {
     ///
     /// @relation(DET-12, scope=function)
     pub fn add_budget(&self, entry: &Entry<'_>, now: Ticks) -> Result<(), Refusal> {
-        let sort = u64::from(entry.scope) << 1 | u64::from(entry.budget.limits_values());
-        let hash = |text: &[u8]| Name::whole(text).hash(0);
-        self.changing_rules(mix(hash(entry.name) ^ sort) ^ hash(entry.domain), || {
+        let sort = u16::from_le_bytes([entry.scope, entry.budget.limits_values().into()]);
+        let in_domain = Name::whole(entry.domain).hash(sort.into());
+        self.changing_rules(Name::whole(entry.name).hash(in_domain as u32), || {
             (entry.makes_sense() && !entry.is_pattern).then_some(()).ok_or(Refusal::Senseless)?;
             self.add_rules(|| at_most!(1, [*entry]), now)
         })

@@ -238,13 +238,7 @@ impl Judge {
             self.take_start(id, &sample, edge, (rule, round >= whole_from), context);
             return true;
         };
-        let streak = match miss {
-            _ if round >= whole_from => {
-                watch.ended(&rule.budget, miss.is_some(), round, whole_from)
-            }
-            Some(_) => Streak::Unknown,
-            None => Streak::Tolerable,
-        };
+        let streak = watch.ended(&rule.budget, miss.is_some(), round, whole_from);
         if streak == Streak::Unknown {
             self.note_unknown(row);
         } else if let Some(miss) = miss.filter(|_| streak == Streak::Breach) {

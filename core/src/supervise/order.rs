@@ -100,4 +100,9 @@ mod tests {
         assert!(at(1, 1) == at(1, 1) && at(1, 1) != at(1, 2));
         assert!(at(1, 1) < at(1, 2) && at(1, 2) < at(2, 1));
     }
+
+    #[test]
+    fn the_declared_levels_are_those_of_a_full_heap() {
+        assert_eq!(ORDERED_EVENTS >> (LEVELS - 1), 1);
+    }
 }

@@ -44,6 +44,8 @@ enum Stage {
 #[derive(Clone, Copy)]
 pub(crate) struct Turn {
     pub has_begun: bool,
+    /// It is for a flush, whose status nobody is told.
+    pub is_of_flush: bool,
     /// It ends the run.
     pub is_last: bool,
 }
@@ -60,6 +62,8 @@ pub(crate) struct Round {
     has_stepped: bool,
     /// How often recording had been switched, at the last round.
     switches: u32,
+    /// Only flushes have seen that it was off.
+    is_off_untold: bool,
     /// The count of GPU harvests, and when it was last seen to change or did not need to.
     harvests: (u32, Ticks),
     /// Why this round's supervision is degraded, and those of the threads' reasons that it has taken over.
@@ -82,6 +86,7 @@ impl Round {
         latest: Ticks(0),
         has_stepped: false,
         switches: 0,
+        is_off_untold: false,
         harvests: (0, Ticks(0)),
         reasons: 0,
         taken_over: 0,
@@ -92,6 +97,7 @@ impl Round {
     /// @relation(FLOW-7, scope=function)
     pub fn clear(&mut self, recorder: &Recorder) {
         self.judge.clear();
+        self.is_off_untold = false;
         (self.stage, self.began, self.latest) = (Stage::Between, Ticks(0), Ticks(0));
         (self.states.rules, self.held, self.degraded) = (0, (0, 0), 0);
         (self.switches, self.harvests.1) = (recorder.names.epoch.switches(), Ticks(0));
@@ -215,7 +221,8 @@ impl Round {
         self.judge.begin_round(now, is_blind, self.has_stepped);
         self.states.begin_round(count, if is_blind { 0 } else { elapsed });
         // It has been off and on again, perhaps with no round in between to say so.
-        let was_off = self.switches.wrapping_sub(switches) > 1;
+        let was_off = self.switches.wrapping_sub(switches) > 1 || self.is_off_untold;
+        self.is_off_untold = turn.is_of_flush && (was_off || !recorder.is_recording());
         self.reasons = was_late
             | reason(was_off, status::RECORDING_OFF)
             | reason(recorder.is_collector_late(now), status::COLLECTOR_LATE)

@@ -126,8 +126,8 @@ impl LastStart {
 }
 
 impl Watch {
-    /// Takes the next end in order, in this round. No end has been lost since round `whole_from`. Forgotten
-    /// misses can hide a breach, but never make one up.
+    /// Takes the next end in order, in this round. Ends may have been lost in any round before `whole_from`.
+    /// Forgotten misses can hide a breach, but never make one up.
     ///
     /// @relation(DET-1, DET-11, scope=function)
     pub fn ended(&mut self, budget: &Budget, is_miss: bool, round: u64, whole_from: u64) -> Streak {

@@ -105,3 +105,9 @@ pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     items.sort();
     items
 }
+
+/// A page of the manual, on one line and without commas.
+pub fn manual(file: &str) -> String {
+    let path = format!("{}/../{file}", env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_to_string(path).unwrap().replace('\n', " ").replace(',', "")
+}

@@ -9,7 +9,8 @@ use super::list::Mutant;
 use super::results::Outcome;
 use super::suite::{C_TESTS, Test};
 
-/// The core's mutants meet the tests of each of these in turn.
+const UNIT_TESTS: &str = "core/rangekeeper_core";
+/// The core's mutants meet the tests of each of these in turn, beginning with that of the likeliest test.
 const CORE_BUILDS: [&str; 2] = [
     "test --no-run --package=rangekeeper-core --test=behaviour",
     "test --no-run --package=rangekeeper-core --lib",
@@ -34,7 +35,11 @@ fn test_checkout<'a>(
     is_of_core: bool,
     tests: &[&'a Test],
 ) -> Result<(Outcome, Option<&'a Test>)> {
-    for build in if is_of_core { &CORE_BUILDS[..] } else { &[C_TESTS] } {
+    let mut builds = if is_of_core { CORE_BUILDS.to_vec() } else { vec![C_TESTS] };
+    if tests.first().is_some_and(|it| it.program.name == UNIT_TESTS) {
+        builds.reverse();
+    }
+    for build in &builds {
         let built = if is_of_core { checkout.build(build)? } else { checkout.build_libraries()? };
         let Ok(programs) = built else { return Ok((Outcome::Unviable, None)) };
         for test in tests {

@@ -30,7 +30,7 @@ use weave::Weave;
 
 const RUST_TESTS: &str = "test --no-run --package=rangekeeper-core --package=rangekeeper-ffi --package=rangekeeper-models --tests";
 /// A mutant with a build of its own meets no test that takes longer than this in the woven build.
-const QUICK: Duration = Duration::from_millis(60);
+const QUICK: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -149,10 +149,21 @@ impl Run<'_> {
             let sites = Vec::from_iter(self.weave.sites_in(&mutant.file));
             let earlier =
                 [*index, index.saturating_sub(1)].map(|it| results().catcher(it).cloned());
-            let mut tests = Vec::from_iter(tests.iter().filter(|it| it.time <= QUICK));
+            let reached = |test: &Test| sites.iter().filter(|it| test.reaches.has(**it)).count();
+            // A C test has to link its program anew, so it must have come to the mutant's file.
+            let is_near = |test: &Test| {
+                test.program.name != suite::C_TESTS || sites.is_empty() || reached(test) != 0
+            };
+            let mut tests =
+                Vec::from_iter(tests.iter().filter(|it| it.time <= QUICK && is_near(it)));
+            // The tests that come to no site at all are those of constants.
             tests.sort_by_cached_key(|test| {
-                let reached = sites.iter().filter(|it| test.reaches.has(**it)).count();
-                std::cmp::Reverse((earlier.contains(&Some(test.id())), reached))
+                let is_of_constants = test.reaches.0.iter().all(|it| *it == 0);
+                std::cmp::Reverse((
+                    earlier.contains(&Some(test.id())),
+                    is_of_constants,
+                    reached(test),
+                ))
             });
             let source = &self.list.sources[&mutant.file];
             let (outcome, test) = alone::test(&self.checkouts[job], (mutant, source), &tests)?;

@@ -97,3 +97,7 @@ impl Rotation {
         true
     }
 }
+
+#[cfg(test)]
+#[path = "../../../tests/unit/rotation.rs"]
+mod tests;

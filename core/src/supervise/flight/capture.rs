@@ -265,3 +265,7 @@ impl Capture {
         }
     }
 }
+
+#[cfg(test)]
+#[path = "../../../tests/unit/capture.rs"]
+mod tests;

@@ -87,3 +87,7 @@ impl Fault {
         }
     }
 }
+
+#[cfg(test)]
+#[path = "../../../tests/unit/fault.rs"]
+mod tests;

@@ -12,7 +12,7 @@ pub use outgoing::Subject;
 pub(crate) use outgoing::{Head, Item, KeptSpan, Outgoing};
 
 use crate::bound::at_most;
-use crate::limits::{FLIGHT_RING, HAS_FLIGHT_RECORDER, INCIDENT_SPANS, rolled};
+use crate::limits::{FLIGHT_RING, HAS_FLIGHT_RECORDER, INCIDENT_SPANS, capped, rolled};
 use crate::model::{
     Alarm, Counters, Health, Moment, Nanos, RangeId, Rate, Sample, Ticks, Value, alarm,
 };
@@ -23,7 +23,7 @@ use fault::Fault;
 use outgoing::{CAPTURES, ENDINGS};
 
 /// A window of a second or more may send `INCIDENT_SPANS`, and a shorter one its share, but this many.
-const FEWEST_SPANS: usize = crate::limits::at_most(INCIDENT_SPANS, 32);
+const FEWEST_SPANS: usize = capped(INCIDENT_SPANS, 32);
 /// The ring's entries that a unit of a poll's budget pays for looking at.
 const LOOKS_PER_UNIT: usize = 4;
 

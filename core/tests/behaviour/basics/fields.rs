@@ -29,6 +29,7 @@ fn each_form_of_number_is_one_field() {
         ("at 2026-12-30T05:22:01.250Z, 2026-12-30 05:22:01 or 05:22:01.25", "at #Z, # or #"),
         ("on 2026-12-30 at 05:22", "on #-#-# at #:#"),
         ("cam.0.17 21435871-1700000000000", "cam.#.# #-#"),
+        ("job 6b8b4567 23c6", "job # #"),
         ("token beef", "token #"),
         ("帧6b8b4567", "帧#"),
         ("p 0X7F 0xg -x", "p # #xg -x"),
@@ -91,6 +92,13 @@ fn the_ids_are_the_fields_that_still_bring_new_values() {
     assert_eq!(chosen(&[(2, 1001), (1000, 1000)]), 0b01, "a second frame of a thousand layers");
     assert_eq!(chosen(&[(257, 1022), (1, 1), (1025, 1025)]), 0b101, "two ids and a constant");
     assert_eq!(chosen(&[(32, 32), (40, 700)]), 0b10, "others catch up with the one that led");
+    assert_eq!(chosen(&[(1, 1), (300, 300)]), 0b10, "a constant is never growing");
+    assert_eq!(chosen(&[(100, 1000), (1025, 1025)]), 0b10, "one is overdue");
+    assert_eq!(
+        chosen(&[(16, 1025), (17, 1025), (1025, 1025)]),
+        0b110,
+        "sixteen things that turn up in turn"
+    );
 }
 
 /// @relation(DATA-30, scope=function)
@@ -100,4 +108,25 @@ fn an_id_is_cut_after_32_digits_or_four_separators() {
     let forms =
         texts.map(|text| Id::new(text.as_bytes()).0[0] & (id_form::IS_CUT | id_form::DIGITS));
     assert_eq!(forms, [32, 32 | id_form::IS_CUT, 5, 5 | id_form::IS_CUT, 8]);
+}
+
+#[test]
+fn a_number_is_taken_for_the_hash_of_a_shortened_name_only_between_two_tildes() {
+    let id = |name: &str| Name::new(name.as_bytes()).fields().id(Choice::ALL).to_vec();
+    assert_eq!(["x~1~y 2", "x~1 y 2", "x 1~y 2"].map(id), [b"2", b"1", b"1"]);
+}
+
+/// The bits are those of docs/wire-format.md.
+#[test]
+fn an_ids_form_says_how_it_was_written() {
+    let forms = ["1A", "0x1", "1.5", "-1", "05:22:01"].map(|it| Id::new(it.as_bytes()).0[0]);
+    assert_eq!(forms, [2 + 0x40, 1 + 0x80, 2 + 0x100 + 0x400, 1 + 0x4000_0000, 6 + 0x8000_0000]);
+}
+
+#[test]
+fn the_quick_reading_of_an_id_refuses_every_byte_that_is_no_digit() {
+    for byte in 0..=u8::MAX {
+        let text = [b"t=1234567", &[byte][..]].concat();
+        assert_eq!(Id::default().read_digits(&text, 2), byte.is_ascii_digit(), "{byte}");
+    }
 }

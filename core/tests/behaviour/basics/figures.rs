@@ -120,3 +120,11 @@ fn values_of_any_two_types_are_ordered_as_whole_numbers_are() {
         assert!(!budget.is_below(Value::None) && !budget.is_above(Value::None));
     }
 }
+
+#[test]
+fn merged_findings_have_the_oldest_age_of_either() {
+    use rangekeeper_core::model::Findings;
+    let mut findings = Findings { oldest_ns: 9, ..Findings::EMPTY };
+    findings.merge(&Findings { oldest_ns: 5, ..Findings::EMPTY });
+    assert_eq!(findings.oldest_ns, 9);
+}

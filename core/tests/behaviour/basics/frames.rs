@@ -140,3 +140,9 @@ fn counts_follow_their_buckets_across_gaps_until_they_stop_making_sense() {
     assert_eq!(counts(&[127, 0x80, 1, 0, 3, 5]), [(10, 127), (11, 128), (15, 5)]);
     assert_eq!([counts(&[1, 0, 3]), counts(&[1, 0x80])], [[(10, 1)]; 2]);
 }
+
+#[test]
+fn an_instance_that_is_no_scope_and_has_no_id_takes_no_byte_to_say_so() {
+    let record = Record::Worst(1, rangekeeper_core::model::Instance::default());
+    assert_eq!(FrameBuilder::<256>::new().push(&record), Some(2 + 1 + 6));
+}

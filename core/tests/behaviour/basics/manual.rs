@@ -1,5 +1,6 @@
 //! The numbers that the manual and the C header state are the library's.
 
+use crate::support::manual;
 use rangekeeper_core::limits::*;
 use rangekeeper_core::model::status::*;
 
@@ -28,7 +29,7 @@ fn the_strict_librarys_limits_are_those_of_the_manual() {
 
 #[test]
 fn supervisions_capacities_are_those_of_the_manual() {
-    let manual = text_of("docs/supervision.md").replace('\n', " ").replace(',', "");
+    let manual = manual("docs/supervision.md");
     for sentence in [
         format!("An inbox of {INBOX_SLOTS} samples"),
         format!("more than {WAITING_ALARMS} were waiting"),
@@ -48,4 +49,16 @@ fn the_bits_of_the_status_are_those_of_the_header() {
     );
     let stated = header.lines().filter_map(|it| it.strip_prefix("#define RANGEKEEPER_DEGRADED_"));
     assert_eq!(Vec::from_iter(stated), bits.map(|(name, bit)| format!("{name} {bit:#x}u")));
+}
+
+#[test]
+fn the_limits_that_follow_from_others_are_those_of_the_manual() {
+    let manual = manual("docs/limits.md");
+    let limits = named!(
+        ROWS ROWS_OF_EITHER COMMON_STRINGS STRINGS ALL_DOMAINS REMEMBERED_NAMES REGISTERED_IDS WINDOW_WORK_PER_POLL
+        LARGEST_CLAIM
+    );
+    for (name, limit) in limits {
+        assert!(manual.contains(&format!("| {limit} | `{name}` |")), "{name} is {limit}");
+    }
 }

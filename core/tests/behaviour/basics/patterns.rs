@@ -43,3 +43,11 @@ fn a_number_that_overflows_is_none() {
     assert_eq!(leading_number(b"x"), Some((0, &b"x"[..])));
     assert_eq!(leading_number(b"99999999999999999999"), None);
 }
+
+#[test]
+fn a_question_mark_stands_for_no_id_but_for_a_hash_that_is_the_names_own() {
+    let verdicts =
+        ["cam7 t", "cam# t", "cam#1", "cam##"].map(|it| matches(b"cam?*", it.as_bytes()));
+    assert_eq!(verdicts, [true, false, true, true]);
+    assert!(matches(b"?#?", b"a#b") && matches(b"*", b"#"));
+}

@@ -5,6 +5,8 @@ use rangekeeper_core::memory::{Map, Table, slots_for};
 use rangekeeper_core::model::mix;
 use rangekeeper_core::sync::handover::{Handover, Reader};
 use rangekeeper_core::sync::lease::Lease;
+use rangekeeper_core::sync::places::Places;
+use rangekeeper_core::sync::ring::Ring;
 
 type Small = Table<u32, 40, { slots_for(40) }>;
 
@@ -92,4 +94,34 @@ fn a_reader_gets_each_update_once_keeps_out_of_one_under_way_and_leaves_an_idle_
     // SAFETY: as above.
     assert_eq!(unsafe { banks.write(|bank| (*bank += 9, read()).1) }, (None, true));
     assert_eq!(read(), (Some(9), false));
+}
+
+#[test]
+fn a_hash_is_vacant_until_a_value_takes_its_first_slot() {
+    let table = Small::new();
+    add(&table, 7, 1);
+    assert_eq!([7, 8].map(|hash| table.is_vacant(hash)), [false, true]);
+}
+
+#[test]
+fn a_place_that_is_freed_is_the_only_one_to_be_taken_again() {
+    let places = Places::<1>::new();
+    assert_eq!([(); 3].map(|()| places.take(1)), [0, 1, 2].map(Some));
+    places.free(1);
+    assert_eq!([(); 2].map(|()| places.take(1)), [1, 3].map(Some));
+}
+
+#[test]
+fn a_writer_chains_no_more_items_than_its_queue_has_free_slots() {
+    // SAFETY: all zeros is an empty one, and there is one writer.
+    unsafe {
+        let ring = std::mem::zeroed::<Ring<u8, 4>>();
+        assert_eq!(ring.find_space(), 3);
+        let mut last = ring.space();
+        let chained = (0..9).take_while(|_| {
+            last = last.take().and_then(|it| it.write_before_another(|_| ()));
+            last.is_some()
+        });
+        assert_eq!(chained.count(), 2);
+    }
 }

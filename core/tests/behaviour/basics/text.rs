@@ -75,3 +75,23 @@ fn a_byte_that_finds_no_space_marks_the_name_as_cut() {
     assert_eq!((name.bytes().len(), name.bytes().last()), (NAME_BYTES, Some(&b'b')));
     assert!(name.is_cut());
 }
+
+#[test]
+fn a_head_with_an_id_ends_after_108_bytes_that_can_be_no_part_of_one() {
+    for id in ["7", "1234567"] {
+        let head = format!("{id}{}", "x".repeat(108));
+        assert!(
+            parts(&Name::new(format!("{head}{}", "y".repeat(200)).as_bytes()))
+                .0
+                .starts_with(&(head + "~"))
+        );
+    }
+}
+
+#[test]
+fn the_last_character_that_tells_names_apart_does_so_however_long_it_is() {
+    let text = |last| format!("{}{last}", "x".repeat(4095));
+    for last in ['é', '🚗'] {
+        assert!(Name::of_characters(text(last).chars()) == Name::new(text(last).as_bytes()));
+    }
+}

@@ -336,3 +336,75 @@ fn an_id_that_touches_digits_or_an_x_has_the_row_and_the_value_that_the_tables_g
         }
     }
 }
+
+/// A wide text, at the address of [`Reused`]. Each of its characters is compared with a byte.
+#[derive(Clone, Copy)]
+struct Wide<'a>(&'a str);
+
+impl Text for Wide<'_> {
+    const IS_WIDE: bool = true;
+
+    fn address(self) -> usize {
+        Reused(b"").address()
+    }
+
+    fn to_name(self) -> Name {
+        Name::of_characters(self.0.chars())
+    }
+
+    fn bytes(&self) -> &[u8] {
+        &[]
+    }
+
+    fn spells(self, name: Spelling<'_>) -> bool {
+        self.0.chars().eq(name.bytes().iter().map(|it| char::from(*it)))
+    }
+}
+
+#[test]
+fn a_wide_text_is_remembered_only_if_it_is_ascii_and_a_narrow_one_whatever_it_is() {
+    let mut rig = Rig::new();
+    rig.find(Kind::PushPop, 0, Wide("plan"));
+    assert!(rig.known(Kind::PushPop, 0, Wide("plan")).is_ok());
+    assert_eq!(rig.known(Kind::PushPop, 0, Reused(b"plan")), Err(Place::Free));
+    // The bytes of the one are the characters of the other.
+    rig.find(Kind::Mark, 0, Wide("é"));
+    assert!(rig.known(Kind::Mark, 0, Wide("Ã©")).is_err());
+    rig.find(Kind::Mark, 0, Reused("é".as_bytes()));
+    assert!(rig.known(Kind::Mark, 0, Reused("é".as_bytes())).is_ok());
+}
+
+#[test]
+fn only_narrow_names_that_contend_for_a_place_are_looked_for_by_their_text() {
+    let mut rig = Rig::new();
+    rig.find(Kind::PushPop, 0, Reused(b"alone"));
+    let wide = rig.find(Kind::PushPop, 0, Wide("wide"));
+    let empty = rig.find(Kind::PushPop, 0, Reused(b""));
+    assert_eq!(["alone", "wide", ""].map(|it| rig.is_pushed_by_text(it)), [false, false, true]);
+    assert!(rig.find(Kind::PushPop, 0, Wide("wide")) == wide && wide != empty);
+}
+
+#[test]
+fn a_name_that_is_found_by_its_text_takes_a_free_place_and_leaves_another_name_its_own() {
+    let mut rig = Rig::new();
+    for name in ["first", "left", "right", "left"] {
+        rig.find(Kind::PushPop, 0, Reused(name.as_bytes()));
+    }
+    assert!(rig.known(Kind::PushPop, 0, Reused(b"right")).is_ok());
+    let row = rig.find(Kind::PushPop, 0, Buffer(b"left")).row;
+    assert_eq!(rig.known(Kind::PushPop, 0, Buffer(b"left")).map(|it| it.row), Ok(row));
+}
+
+#[test]
+fn a_remembered_range_has_its_limit_and_a_mark_with_a_budget_needs_none() {
+    let mut rig = Rig::with(&[rule("beat", every(MS))]);
+    rig.range("first", 1);
+    [Kind::PushPop, Kind::Mark]
+        .into_iter()
+        .zip([b"plan", b"beat"])
+        .for_each(|(kind, name)| _ = rig.find(kind, 0, Buffer(name)));
+    assert!(rig.known(Kind::Mark, 0, Buffer(b"beat")).is_ok());
+    let known = rig.known(Kind::PushPop, 0, Buffer(b"plan")).unwrap();
+    rig.thread(MAIN).push_if_free(&known, Value::None, || Ticks(1));
+    assert_eq!(rig.thread(MAIN).pop_if_usual(DEFAULT, Ticks(2)), Some(0));
+}

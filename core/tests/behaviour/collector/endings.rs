@@ -171,3 +171,38 @@ fn a_preview_is_known_by_its_header_and_has_the_runs_rules() {
     let is_preview = |frame: &Frame| read::header(envelope::open(frame).unwrap()).unwrap().1;
     assert_eq!([&frames[0], &rig.frames[0]].map(is_preview), [true, false]);
 }
+
+#[test]
+fn only_the_window_of_a_flush_before_an_end_says_that_it_may_be_the_last() {
+    let mut rig = Rig::new();
+    let ends = [true, false].map(|is_end| {
+        rig.frames.clear();
+        if is_end {
+            rig.collector.flush_as_end()
+        } else {
+            rig.collector.flush()
+        };
+        rig.settle();
+        rig.log().end
+    });
+    assert_eq!(ends, [Some(end::PROVISIONAL), None]);
+    rig.collector.flush_as_end();
+    assert_eq!(rig.finish().end, Some(end::FINISHED));
+}
+
+#[test]
+fn the_next_poll_is_due_when_the_window_ends_or_a_window_later_if_that_is_held_up() {
+    let rig = Rig::new();
+    let left =
+        |age| rig.collector.until_window_ends(Nanos(rig.monotonic_ns + age), &rig.recorder).0;
+    assert_eq!([1, WINDOW_NS].map(left), [WINDOW_NS - 1, WINDOW_NS]);
+}
+
+#[test]
+fn the_thread_that_a_signal_ends_has_no_more_of_its_starts_listed_than_any_other() {
+    let mut rig = Rig::new();
+    (0..2 * LISTED_STARTS).for_each(|_| _ = rig.start_named("job"));
+    let now = rig.now();
+    rig.collector.finish_by_signal(11, MAIN, &now);
+    assert_eq!(rig.finish().open.len(), LISTED_STARTS);
+}

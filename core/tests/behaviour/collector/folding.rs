@@ -235,3 +235,77 @@ fn rows_of_one_instance_take_turns_in_the_rotation_and_hold_no_other_up() {
     assert!(early.contains(&"plan".into()) && early.len() < SHARE / 2, "{early:?}");
     assert_eq!(windows(40).len(), SHARE + 2);
 }
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn a_question_mark_in_a_pattern_with_an_id_is_one_character_and_never_another_id() {
+    let mut rig = Rig::with(&[
+        rule("cam? frame #*", at_most(3)),
+        rule("lidar?", at_most(3)),
+        rule("lidar#", Budget::default()),
+    ]);
+    ["cam7 frame 5", "cam77 frame 5", "lidar77"].iter().for_each(|name| rig.range(name, 9));
+    let log = rig.finish();
+    assert_eq!(
+        ["cam7 frame #", "cam77 frame 5", "lidar#"].map(|it| log.row(it).findings.rule),
+        [1, 0, 0]
+    );
+}
+
+#[test]
+fn a_name_with_ids_holds_before_a_pattern_also_for_a_row_that_another_entry_has_folded() {
+    let mut rig = Rig::with(&[
+        rule("c*", at_most(4)),
+        rule("cam0 t=#", Budget::default()),
+        rule("cam# t=#", at_most(3)),
+    ]);
+    rig.range("cam0 t=7", 1);
+    assert_eq!(rig.finish().row("cam0 t=#").findings.rule, 3);
+}
+
+#[test]
+fn the_last_of_the_most_rules_can_be_a_pattern_and_is_in_the_log() {
+    let names = Vec::from_iter((1..RULES).map(word).chain(["last*".into()]));
+    let mut rig = Rig::with(&Vec::from_iter(names.iter().map(|it| rule(it, at_most(3)))));
+    rig.range("last one", 1);
+    let log = rig.finish();
+    assert_eq!((usize::from(log.row("last one").findings.rule), log.rules.len()), (RULES, RULES));
+}
+
+/// @relation(DET-19, scope=function)
+#[test]
+fn a_pattern_folds_the_numbers_that_it_must_wherever_they_are_and_the_host_agrees() {
+    use rangekeeper_core::model::fields::Choice;
+    use rangekeeper_core::rules::pattern::matches_with_ids;
+    let many = |first: &str| format!("{first}{}", " 1".repeat(20));
+    for (pattern, name, row) in [
+        ("cam? frame # t=#", "cam7 frame 5 t=123", Some("cam7 frame # t=#")),
+        ("cam* frame # t=#", "cam77 frame 5 t=123", Some("cam77 frame # t=#")),
+        ("frame # cam? t=#", "frame 55 cam7 t=1.5", Some("frame # cam7 t=#")),
+        ("cam? frame #*", &many("cam7 frame 5"), Some(&*many("cam7 frame #"))),
+        ("*#*", "1 2 3", Some("1 2 #")),
+        ("C# ?", "C# 7", Some("C# 7")),
+        ("job ?#*", "job #17", Some("job ##")),
+        ("cam? frame # t=#", "cam77 frame 5 t=123", None),
+        ("cam? frame # t=#", "cam7 frame x t=123", None),
+    ] {
+        let filler = format!("{}#*", "x".repeat(50));
+        let mut rig = Rig::with(&[
+            rule(&filler, at_most(3)),
+            rule("?#y", at_most(3)),
+            rule(pattern, at_most(3)),
+        ]);
+        rig.range(name, 1);
+        assert_eq!(
+            rig.finish().row(row.unwrap_or(name)).findings.rule,
+            if row.is_some() { 3 } else { 0 },
+            "{pattern}"
+        );
+        let name = Name::new(name.as_bytes());
+        assert_eq!(
+            matches_with_ids(pattern.as_bytes(), &name.fields(), Choice::ALL),
+            row.is_some(),
+            "{pattern}"
+        );
+    }
+}

@@ -112,3 +112,15 @@ fn a_child_has_none_of_the_misses_that_overflowed_its_parents_inbox() {
     rig.settle();
     assert_eq!(Vec::from_iter(rig.alarms.iter().map(|it| (it.count, it.observed_ns))), [(1, 11)]);
 }
+
+#[test]
+fn a_child_sweeps_from_its_first_lane_wherever_its_parent_was() {
+    let mut rig = Rig::new();
+    let row = rig.plain(Kind::PushPop, "plan");
+    (0..QUEUED).for_each(|_| rig.time(OTHER, row, 1));
+    assert_eq!(rig.poll(), Progress::More);
+    rig.fork(2);
+    rig.range("own", 1);
+    rig.close_window();
+    assert_eq!(rig.log().row("own").lifetime.count, 1);
+}

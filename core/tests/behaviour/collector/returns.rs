@@ -1,6 +1,7 @@
 //! Names with numbers that come again, and the ids of registered names.
 
 use crate::support::*;
+use rangekeeper_core::record::Recorder;
 
 #[test]
 fn a_name_with_a_number_recurs_from_its_second_instance_on() {
@@ -52,5 +53,25 @@ fn only_a_plain_number_is_a_timestamp() {
         ["12.50", "0x1f", "19"].map(number),
         [Some((1250, 100)), Some((31, 1)), Some((19, 1))]
     );
-    assert_eq!(["1a", "12:30:45", "123e4567-0000-0000-0000-000000000000"].map(number), [None; 3]);
+    assert_eq!(
+        ["1a", "12:30:45", "123e4567-0000-0000-0000-000000000000", "1-2", "12."].map(number),
+        [None; 5]
+    );
+}
+
+#[test]
+fn the_log_says_of_a_folded_row_whether_the_ids_of_its_family_repeat() {
+    for (instances, expected) in [(1, 0), (2, 1)] {
+        let mut rig = Rig::new();
+        rig.distinct_ranges(RANGES * 7 / 8);
+        let key = rig.key(Kind::Mark, DEFAULT, 0);
+        let Recorder { names, health, .. } = &*rig.recorder;
+        for frame in (0..FAMILY_MEMBERS + 100).flat_map(|it| [it].repeat(instances)) {
+            names.add_row(key, &Name::new(format!("cam0 t={frame}").as_bytes()), health);
+        }
+        rig.mark(Kind::Mark, "cam1 t=5000");
+        rig.close_window();
+        let repeating = rig.records().filter(|it| matches!(it, Record::RepeatingIds(_)));
+        assert_eq!(repeating.count(), expected);
+    }
 }

@@ -109,3 +109,18 @@ fn the_next_thread_in_a_lane_has_none_of_the_last_ones_scopes() {
     rig.end(MAIN, id);
     assert_eq!(figures(&rig.finish(), "next").2, "");
 }
+
+#[test]
+fn the_children_of_starts_that_are_cut_off_go_to_the_push_that_each_was_in() {
+    let mut rig = Rig::new();
+    let first = rig.start_named("first");
+    for (push, ticks) in [("outer", 3), ("inner", 5)] {
+        rig.push_in(DEFAULT, push);
+        rig.start_named("overlapping");
+        rig.range("child", ticks);
+    }
+    rig.end(MAIN, first);
+    (0..2).for_each(|_| _ = rig.pop(MAIN, DEFAULT));
+    let log = rig.finish();
+    assert_eq!(["outer", "inner"].map(|it| log.row(it).lifetime.self_ns), [0, 0]);
+}

@@ -184,3 +184,28 @@ fn instances_that_wait_are_in_a_preview_and_not_in_a_childs_log() {
     rig.fork(2);
     assert_eq!([Log::read(&frames), rig.finish()].map(|log| log.passages.len()), [2, 0]);
 }
+
+#[test]
+fn the_marks_of_a_stage_are_numbered_across_windows() {
+    let mut rig = with_stages(&[stage("beat")]);
+    for _ in 0..2 {
+        (0..2).for_each(|_| rig.mark(Kind::Mark, "beat"));
+        rig.close_window();
+    }
+    assert_eq!(Vec::from_iter(rig.log().passages.iter().map(|it| it.number)), [0, 1, 2, 3]);
+}
+
+#[test]
+fn the_number_of_an_early_instance_takes_one_byte() {
+    let mut rig = with_stages(&[stage("beat")]);
+    rig.mark(Kind::Mark, "beat");
+    rig.finish();
+    assert!(rig.records().any(|it| it == Record::Stages(&[1, 0, 0, 0])));
+}
+
+#[test]
+fn a_poll_looks_for_sixteen_new_rows_among_the_stages() {
+    let mut rig = with_stages(&[stage("beat")]);
+    rig.distinct_ranges(320);
+    assert!(rig.polls().abs_diff(21) <= 1);
+}

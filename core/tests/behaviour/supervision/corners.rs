@@ -144,3 +144,71 @@ fn the_usual_time_is_the_least_of_the_first_eight() {
     let log = rig.finish();
     assert_eq!((log.incidents[&1].kind, log.incidents[&1].limit_ns / 1000), (OUTLIER, 999));
 }
+
+#[test]
+fn a_step_is_counted_also_by_a_round_on_the_tick_of_the_last() {
+    let mut rig = Rig::with(&[rule("plan", at_most(10))]);
+    rig.recorder.heartbeat.degrade_for_a_while(CLOCK_STEPPED);
+    assert_eq!(rig.finish().counter(Health::ClockSteps), 1);
+}
+
+#[test]
+fn a_value_budget_whose_mark_never_has_a_payload_has_never_run() {
+    let mut rig = Rig::with(&[rule("depth", between(0.0, 1.0))]);
+    rig.mark(Kind::Mark, "depth");
+    rig.finish();
+    assert_eq!(rig.alarm_kinds(), [NEVER_RAN]);
+}
+
+#[test]
+fn the_incident_of_a_first_start_that_comes_too_late_is_that_moment() {
+    let mut rig = Rig::configured(
+        Settings { startup_ns: MS, ..Settings::default() },
+        &[rule("cycle", every(MS))],
+    );
+    rig.pass(2 * MS);
+    rig.settle();
+    rig.range("cycle", 500);
+    let incident = rig.finish().incidents[&1];
+    assert_eq!((incident.kind, incident.instance.duration_ns), (NEVER_RAN, 0));
+}
+
+#[test]
+fn a_numbered_name_that_is_overdue_while_its_family_grows_leaves_supervision_unsure() {
+    let mut rig = Rig::with(&[rule("frame *", every(10))]);
+    for frame in 0..3 {
+        rig.range(&format!("frame {frame}"), 6);
+    }
+    assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], INCOMPLETE));
+}
+
+/// @relation(DET-8, scope=function)
+#[test]
+fn a_flush_does_not_use_up_the_answer_that_says_that_recording_was_off() {
+    for flush_after in [false, true] {
+        let mut rig = Rig::with(&[rule("plan", at_most(10))]);
+        for is_on in [false, true] {
+            rig.recorder.set_recording(is_on);
+            if is_on == flush_after {
+                rig.collector.flush();
+                rig.settle();
+            }
+        }
+        assert_eq!([(); 2].map(|()| rig.status_after_a_round()), [RECORDING_OFF, SUPERVISING]);
+        rig.collector.flush();
+        assert_eq!(rig.status_after_a_round(), SUPERVISING);
+    }
+}
+
+/// @relation(DET-27, scope=function)
+#[test]
+fn an_integer_time_since_1970_is_stale_from_one_nanosecond_past_its_limit() {
+    let age = AgeLimit { max_ns: MS, clock: stamp_clock::REALTIME, unit_ns: 1 };
+    for (older, expected) in [(0, vec![]), (1, vec![STALE])] {
+        let mut rig = Rig::with(&[rule("act", Budget { age, ..Budget::default() })]);
+        let (row, stamp) = (rig.plain(Kind::Mark, "act"), rig.now().realtime.0 - MS - older);
+        rig.instant(MAIN, row, Value::Unsigned(stamp));
+        rig.instant(MAIN, row, Value::Float(f64::NAN));
+        assert_eq!(rig.alarm_kinds(), expected);
+    }
+}

@@ -158,3 +158,15 @@ fn an_outlier_inside_a_far_longer_overrun_is_counted_apart_from_it() {
         assert_eq!(log.earlier.iter().map(|it| it.outliers).sum::<u32>(), others, "{cycle_ms}");
     }
 }
+
+#[test]
+fn a_start_that_is_no_scope_is_an_outlier_of_its_own_though_it_ends_on_the_thread_of_another() {
+    let mut rig = Rig::new();
+    for detect_ms in [3; 10].into_iter().chain([79]) {
+        let row = rig.plain(Kind::StartEnd, "latency");
+        let id = rig.start(OTHER, row, Value::None);
+        rig.range("detect", detect_ms * MS);
+        rig.end(MAIN, id);
+    }
+    assert_eq!(rig.finish().earlier.iter().map(|it| it.outliers).sum::<u32>(), 1);
+}

@@ -80,3 +80,22 @@ fn a_tally_a_miss_and_a_start_that_is_put_in_order_have_their_prices() {
         assert_price(&mut rig, 2000, price);
     }
 }
+
+#[test]
+fn a_period_that_is_looked_at_costs_two_samples() {
+    let mut rig = Rig::with(&[rule("*", every(MS))]);
+    rig.distinct_ranges(1000);
+    rig.settle();
+    assert_eq!(rig.polls(), 1);
+}
+
+#[test]
+fn a_row_that_has_found_the_inbox_full_costs_sixteen_samples() {
+    let polls = |rows| {
+        let mut rig = Rig::with(&[hog(), rule("*", at_most(1))]);
+        rig.fill_inbox();
+        (0..rows).for_each(|it| rig.range(&word(it), 2));
+        (1..).find(|_| (rig.poll(), rig.alarms.len()).1 == rows).unwrap()
+    };
+    assert_eq!(polls(1 + 7 * SAMPLES_PER_POLL / 16) - polls(1), 7);
+}

@@ -5,7 +5,7 @@ use crate::decode::chain::Chain;
 use crate::report::{Budget, Identity, Kind, Name, Part, Row, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::model;
-use rangekeeper_core::model::fields::ID;
+use rangekeeper_core::model::fields::{Choice, Fields, ID};
 use rangekeeper_core::model::template::Ids;
 use rangekeeper_core::rules::{self, RuleSet, pattern};
 use std::collections::BTreeSet;
@@ -229,6 +229,15 @@ impl RuleSet for Among<'_> {
 
     fn has_patterns_with_ids(&self) -> bool {
         self.some.iter().any(|it| it.rule.is_pattern && it.text.contains(&ID))
+    }
+
+    fn patterns_with_ids(&self, fields: &Fields<'_>, visit: impl FnMut(&model::Rule)) {
+        self.those(true, |text| pattern::matches_with_ids(text, fields, Choice::ALL))
+            .for_each(visit);
+    }
+
+    fn matches_with(&self, rule: u16, fields: &Fields<'_>, ids: Choice) -> bool {
+        pattern::matches_with_ids(&self.all[usize::from(rule)].text, fields, ids)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Each counter's latest value, for a sample that says only that it is unchanged.
 
 use core::sync::atomic::Ordering::Relaxed;
+use rangekeeper_core::limits::IS_MICROCONTROLLER;
 use rangekeeper_core::memory::Array;
 use rangekeeper_core::model::{RangeId, Value};
 use rangekeeper_core::sync::AtomicU64;
@@ -8,31 +9,52 @@ use rangekeeper_core::sync::AtomicU64;
 /// Integers below this are the same as floats.
 const EXACT: f64 = (1_u64 << 53) as f64;
 
-/// One word each, so that two threads cannot mix their values: a float, with its bits inverted. All zeros is
-/// none.
-static LATEST: Array<AtomicU64, { RangeId::COUNT }, 64> = Array::new();
+/// The top bits of two floats that are not numbers, and that stand for a larger integer. The rest are its low bits.
+const SIGNED: u64 = 0x7FF9;
+const UNSIGNED: u64 = 0x7FFA;
+const LOW_BITS: u32 = 48;
+
+/// A float with its bits inverted, so that all zeros is none; and the last integer that no float holds. The first word
+/// alone says what the value is, so two threads cannot mix theirs. A microcontroller has no space for the second.
+static LATEST: Array<[AtomicU64; if IS_MICROCONTROLLER { 1 } else { 2 }], { RangeId::COUNT }, 64> =
+    Array::new();
+
+fn stand_in(sort: u64, integer: u64) -> u64 {
+    (sort << LOW_BITS).wrapping_add(integer % (1 << LOW_BITS))
+}
 
 /// @relation(DATA-20, scope=function)
 #[inline(never)]
 pub fn note(row: RangeId, value: Value) {
-    if let Some((number, place)) = value.to_f64().zip(LATEST.claim(row.index())) {
-        let is_exact = matches!(value, Value::Float(_)) || number.abs() < EXACT;
-        place.store(!(if is_exact { number } else { f64::NAN }).to_bits(), Relaxed);
-    }
+    let Some((number, [float, integer @ ..])) = value.to_f64().zip(LATEST.claim(row.index()))
+    else {
+        return;
+    };
+    let large = |sort, bits| {
+        integer.first().inspect(|it| it.store(bits, Relaxed));
+        stand_in(sort, bits)
+    };
+    let bits = match value {
+        _ if number.abs() < EXACT => number.to_bits(),
+        Value::Signed(it) => large(SIGNED, it.cast_unsigned()),
+        Value::Unsigned(it) => large(UNSIGNED, it),
+        _ => if number.is_nan() { f64::NAN } else { number }.to_bits(),
+    };
+    float.store(!bits, Relaxed);
 }
 
-/// One that could not be kept is not a number, and so counts as skipped.
+/// A large integer that is not kept, or that another thread is just replacing, is not a number. So it counts as skipped.
 ///
 /// @relation(DATA-20, scope=function)
 pub fn get(row: RangeId) -> Value {
-    let bits = LATEST.get(row.index()).map(|place| place.load(Relaxed));
-    let Some(number) = bits.filter(|it| *it != 0).map(|it| f64::from_bits(!it)) else {
-        return Value::None;
-    };
-    let whole = number as i64;
-    if whole as f64 == number && number.abs() < EXACT {
-        Value::Signed(whole)
-    } else {
-        Value::Float(number)
+    let Some([float, integer @ ..]) = LATEST.get(row.index()) else { return Value::None };
+    let (bits, integer) = (!float.load(Relaxed), integer.first().map(|it| it.load(Relaxed)));
+    let number = f64::from_bits(bits);
+    match integer {
+        _ if bits == u64::MAX => Value::None,
+        Some(it) if bits == stand_in(SIGNED, it) => Value::Signed(it.cast_signed()),
+        Some(it) if bits == stand_in(UNSIGNED, it) => Value::Unsigned(it),
+        _ if number as i64 as f64 == number && number.abs() < EXACT => Value::Signed(number as i64),
+        _ => Value::Float(number),
     }
 }

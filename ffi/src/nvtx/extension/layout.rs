@@ -126,10 +126,6 @@ impl Layout {
         }
     }
 
-    pub fn is_full(&self) -> bool {
-        usize::from(self.fields.count) == GROUP_COUNTERS
-    }
-
     /// All that a sample holds, served or not.
     pub fn values(&self) -> u16 {
         self.skipped_in_sample.saturating_add(self.fields.count.into())

@@ -171,7 +171,7 @@ fn add_entry(
         layout.scope = layout.scope.or(semantics.scope);
     }
     match (kind, offset) {
-        (Type::Number(number), Some(offset)) if !layout.is_full() => {
+        (Type::Number(number), Some(offset)) => {
             layout.add_field(Field {
                 offset,
                 number: Some(number),
