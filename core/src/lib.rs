@@ -6,11 +6,11 @@
 //! **Internal.** This crate serves the Rangekeeper libraries and decoder, which pin its version.
 //! Its items may change in any release; the C header and the log format are the stable surface.
 #![cfg_attr(not(test), no_std)]
-#![deny(clippy::undocumented_unsafe_blocks)]
 #![cfg_attr(
     not(test),
     deny(
         unsafe_code,
+        clippy::undocumented_unsafe_blocks,
         clippy::indexing_slicing,
         clippy::arithmetic_side_effects,
         clippy::unwrap_used,
