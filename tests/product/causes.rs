@@ -117,8 +117,16 @@ fn before_a_miss(arguments: [&str; 2]) -> (Vec<[u64; 2]>, bool) {
 }
 
 #[test]
-fn an_overrun_comes_with_readings_and_the_last_instance_of_its_row_and_thread_and_an_underrun_with_neither()
- {
+fn an_overrun_comes_with_readings_and_the_last_instance_of_its_row_and_thread() {
     assert_eq!(before_a_miss(["7", "20"]), (vec![[8 + 1 + 6, 8]], true));
-    assert_eq!([["0", "20"], ["7", "1"]].map(before_a_miss), [(vec![], true), (vec![], false)]);
+}
+
+#[test]
+fn a_first_overrun_has_no_earlier_instance() {
+    assert_eq!(before_a_miss(["0", "20"]), (vec![], true));
+}
+
+#[test]
+fn an_underrun_has_no_time_to_explain() {
+    assert_eq!(before_a_miss(["7", "1"]), (vec![], false));
 }

@@ -78,3 +78,8 @@ fn a_field_of_a_schema_counts_only_if_its_mask_says_so() {
         report.assert_ranges(&[(":(unnamed)", 1)]);
     });
 }
+
+#[test]
+fn the_last_window_does_not_read_a_time_base_that_the_exit_has_destroyed() {
+    scenario(PROGRAM, "a_time_base_that_is_destroyed_at_exit").succeed().report().assert_clean();
+}

@@ -20,7 +20,9 @@ fn a_crash_inside_a_call_ends_the_run_without_waiting_for_that_call() {
 /// @relation(DATA-32, scope=function)
 #[test]
 fn a_signal_inside_its_own_threads_drain_returns_at_once_and_comes_again_on_the_signal_stack() {
-    scenario("a_signal_inside_a_drain").succeed();
+    for refusals in ["0", "1"] {
+        scenario("a_signal_inside_a_drain").arg(refusals).succeed();
+    }
 }
 
 #[test]

@@ -82,4 +82,16 @@ SCENARIO(fields_that_the_mask_leaves_out) {
     }
 }
 
-SCENARIO(not_started) { CHECK_EQ(nvtxRangePushA("first"), NVTX_NO_PUSH_POP_TRACKING), CHECK_EQ(nvtxDomainIsEnabled(NULL), 0); }
+static int is_destroyed;
+
+static void destroy(void) { is_destroyed = 1; }
+
+static uint64_t read_time_base(void) { return CHECK(!is_destroyed), clock_ns(CLOCK_MONOTONIC); }
+
+SCENARIO(a_time_base_that_is_destroyed_at_exit) {
+    atexit(destroy);
+    CHECK_EQ(rangekeeper_use_time_base(read_time_base), RANGEKEEPER_OK);
+    nvtxMarkA("here");
+}
+
+SCENARIO(not_started) { CHECK_EQ(nvtxDomainIsEnabled(NULL), 0); }

@@ -31,8 +31,11 @@ SCENARIO(a_crash_inside_a_call) {
     nvtxRangePushA("crash");
 }
 
+static long refusals;
+
 static int end_in_the_sink(void *path, const uint8_t *frame, size_t size) {
     (void)path, (void)frame, (void)size;
+    if (refusals-- > 0) return 1;
     sigset_t all;
     sigfillset(&all), sigprocmask(SIG_BLOCK, &all, NULL);
     sleeps = 0, rangekeeper_end_by_signal(SIGUSR1);
@@ -42,9 +45,11 @@ static int end_in_the_sink(void *path, const uint8_t *frame, size_t size) {
     _exit(0);
 }
 
+/* The argument is how often the sink refuses its frame before that, so that the drain is not the flush's. */
 SCENARIO(a_signal_inside_a_drain) {
+    refusals = atol(arguments[0]);
     CHECK_EQ(try_init(end_in_the_sink, 0), RANGEKEEPER_OK);
-    rangekeeper_flush(), _exit(5);
+    rangekeeper_flush(), rangekeeper_drain(1), _exit(5);
 }
 
 /* ---- Keys of threads ---- */

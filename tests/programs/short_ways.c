@@ -34,6 +34,7 @@ SCENARIO(known_names) {
 
     COUNT("narrow", NOTHING, nvtxRangePushA(narrow[0]), nvtxRangePop());
     COUNT("narrow-in-turn", (nvtxRangePushA(narrow[1]), nvtxRangePop()), nvtxRangePushA(narrow[0]), nvtxRangePop());
+    COUNT("other-in-turn", (nvtxRangePushA(narrow[0]), nvtxRangePop()), nvtxRangePushA(narrow[1]), nvtxRangePop());
     COUNT("wide", NOTHING, nvtxRangePushW(wide[0]), nvtxRangePop());
     COUNT("wide-in-turn", (nvtxRangePushW(wide[1]), nvtxRangePop()), nvtxRangePushW(wide[0]), nvtxRangePop());
 

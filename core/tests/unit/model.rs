@@ -24,6 +24,7 @@ fn names_have_outlines_of_their_own_but_for_their_ids() {
     ];
     assert_eq!(BTreeSet::from_iter(texts.map(|it| outline(it.as_bytes()))).len(), texts.len());
     assert_eq!(outline(b"grip #"), outline(b"grip 0x1f"));
+    assert_ne!(outline(&[1]), 0);
 }
 
 #[test]

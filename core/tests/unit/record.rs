@@ -3,7 +3,8 @@
 use super::tally::Tally;
 use crate::support::*;
 
-/// The run is asked to end while a thread is inside its tally. The result has the polls' and the count of the row.
+/// The run is asked to end while a thread is inside its tally. Returns what the polls say, the tallied samples that
+/// are in the log, and the tallies that it counts as unread.
 fn finish_beside_a_tally(is_patient: bool) -> (Progress, u64, u64) {
     let mut rig = Rig::new();
     let row = rig.plain(Kind::PushPop, "busy");
@@ -50,4 +51,13 @@ fn a_look_at_the_open_ranges_passes_over_the_lanes_that_were_never_used() {
     let mut rig = Rig::new();
     rig.range("plan", 1);
     assert_eq!(rig.recorder.taken_words().count(), 1 + OPEN_STARTS / 64);
+}
+
+#[test]
+fn a_new_thread_does_not_inherit_the_name_of_one_that_has_exited_twice() {
+    let mut rig = Rig::new();
+    rig.name_thread(MAIN, "old");
+    (0..2).for_each(|_| rig.recorder.names.mark_exited(MAIN));
+    rig.attach(MAIN);
+    assert_eq!(rig.recorder.names.threads.get(MAIN), StringId::NONE);
 }

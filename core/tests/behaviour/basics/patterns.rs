@@ -22,6 +22,8 @@ fn a_long_pattern_matches_wherever_its_wildcards_meet_the_end_of_a_word() {
             .map(|end| matches(format!("{stem}{end}").as_bytes(), text.as_bytes()));
         assert_eq!(verdicts, [true, true, true, true, false, false, false], "{length}");
     }
+    // Both of its words come to the same state.
+    assert!(matches(format!("*{}", "x".repeat(62)).repeat(2).as_bytes(), &[b'x'; 200]));
     let longest = [b'*'; 5000];
     let verdicts = [matches(&longest, &longest), matches(b"", b""), matches(b"", b"a")];
     assert_eq!(verdicts, [true, true, false]);

@@ -95,3 +95,15 @@ fn the_last_character_that_tells_names_apart_does_so_however_long_it_is() {
         assert!(Name::of_characters(text(last).chars()) == Name::new(text(last).as_bytes()));
     }
 }
+
+#[test]
+fn a_shortened_name_keeps_thirteen_bytes_of_its_tail_and_hashes_the_words_between_apart_from_the_numbers()
+ {
+    let pieces = |middle: &str| {
+        let name = Name::new(format!("{0}{middle}{0}", "x".repeat(200)).as_bytes());
+        Vec::from_iter(parts(&name).0.split('~').map(String::from))
+    };
+    let [own, other_number, other_word] = ["row 1", "row 2", "run 1"].map(pieces);
+    assert_eq!(Vec::from_iter(own.iter().map(String::len)), [193, 10, 10, 13]);
+    assert!(own[1] == other_number[1] && own[2] != other_number[2] && own[1] != other_word[1]);
+}

@@ -309,3 +309,10 @@ fn a_pattern_folds_the_numbers_that_it_must_wherever_they_are_and_the_host_agree
         );
     }
 }
+
+#[test]
+fn an_earlier_pattern_without_an_id_does_not_keep_a_later_one_from_folding() {
+    let mut rig = Rig::with(&[rule("c*", at_most(4)), rule("cam* #", Budget::default())]);
+    rig.range("camera 5", 1);
+    assert_eq!(rig.finish().row("camera #").findings.rule, 1);
+}

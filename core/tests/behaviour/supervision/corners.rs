@@ -208,7 +208,9 @@ fn an_integer_time_since_1970_is_stale_from_one_nanosecond_past_its_limit() {
         let mut rig = Rig::with(&[rule("act", Budget { age, ..Budget::default() })]);
         let (row, stamp) = (rig.plain(Kind::Mark, "act"), rig.now().realtime.0 - MS - older);
         rig.instant(MAIN, row, Value::Unsigned(stamp));
-        rig.instant(MAIN, row, Value::Float(f64::NAN));
+        let row = rig.plain(Kind::PushPop, "act");
+        rig.push(MAIN, DEFAULT, row, Value::Float(f64::NAN));
+        rig.pop(MAIN, DEFAULT);
         assert_eq!(rig.alarm_kinds(), expected);
     }
 }
