@@ -15,7 +15,7 @@ pub const TARGET_VARIABLE: &str = "RANGEKEEPER_TEST_TARGET";
 pub const EMULATOR: [&str; 3] = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu"];
 
 /// The tests that qemu-user cannot serve, and why.
-const SKIPPED: [(&str, &str); 24] = [
+const SKIPPED: [(&str, &str); 26] = [
     ("the_process_ends_with_its_last_thread_when_main_has_left", OWN_THREAD),
     ("after_pthread_exit_in_main_the_process_ends_flushed_with_its_last_thread", OWN_THREAD),
     ("pthread_exit_ends_a_process_that_never_made_a_call", OWN_THREAD),
@@ -39,6 +39,8 @@ const SKIPPED: [(&str, &str); 24] = [
     ("however_a_busy_program_dies", SIGNALS),
     ("a_crash_inside_a_poll", SIGNALS),
     ("processor::", "it simulates faults of an x86-64 processor"),
+    ("simulated_clocks::", "it traps the readings of an x86-64 processor's counter"),
+    ("a_known_name_takes_the_short_way", "the program steps itself with x86's trap flag"),
     ("an_orderly_end_waits", BUSY_THREADS),
     ("busy_threads_do_not_cost", BUSY_THREADS),
     ("causes::", "the times and the descriptors would be qemu's"),
