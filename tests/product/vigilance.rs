@@ -68,3 +68,8 @@ fn a_flush_puts_its_window_into_the_frame_queue_also_while_the_sink_is_stuck() {
 fn a_counter_with_a_budget_finds_a_layout_after_others_have_taken_all_of_theirs() {
     scenario("a_counter_with_a_budget_after_all_layouts").succeed();
 }
+
+#[test]
+fn a_counter_with_a_budget_whose_static_id_finds_no_space_degrades_the_status() {
+    scenario("more_static_ids_with_a_budget_than_their_reserve").succeed();
+}

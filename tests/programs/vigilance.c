@@ -152,3 +152,13 @@ SCENARIO(a_counter_with_a_budget_after_all_layouts) {
     nvtxCounterSampleInt64(NULL, new_counter("depth", 0), 2);
     expect(0, RANGEKEEPER_ALARM_ABOVE, "depth", 0, 0);
 }
+
+SCENARIO(more_static_ids_with_a_budget_than_their_reserve) {
+    begin();
+    set((rangekeeper_budget){.name = "depth", .value_limits = RANGEKEEPER_MAX_VALUE, .max_value = 1});
+    uint64_t id = NVTX_COUNTER_ID_STATIC_START;
+    for (int i = 0; i < 1024 + 256 + 32; i++) register_counter(NULL, "depth", 0, id++);
+    expect_status(RANGEKEEPER_SUPERVISING, "supervising");
+    register_counter(NULL, "depth", 0, id);
+    expect_status(RANGEKEEPER_DEGRADED_CALL_LOST, "lost");
+}

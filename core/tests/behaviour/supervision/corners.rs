@@ -204,13 +204,22 @@ fn a_flush_does_not_use_up_the_answer_that_says_that_recording_was_off() {
 #[test]
 fn an_integer_time_since_1970_is_stale_from_one_nanosecond_past_its_limit() {
     let age = AgeLimit { max_ns: MS, clock: stamp_clock::REALTIME, unit_ns: 1 };
-    for (older, expected) in [(0, vec![]), (1, vec![STALE])] {
+    for (older, expected) in [(0, vec![]), (1, vec![STALE; 2])] {
         let mut rig = Rig::with(&[rule("act", Budget { age, ..Budget::default() })]);
         let (row, stamp) = (rig.plain(Kind::Mark, "act"), rig.now().realtime.0 - MS - older);
         rig.instant(MAIN, row, Value::Unsigned(stamp));
+        rig.instant(MAIN, row, Value::Signed(stamp.cast_signed()));
         let row = rig.plain(Kind::PushPop, "act");
         rig.push(MAIN, DEFAULT, row, Value::Float(f64::NAN));
         rig.pop(MAIN, DEFAULT);
         assert_eq!(rig.alarm_kinds(), expected);
     }
+}
+
+#[test]
+fn rounds_on_the_tick_of_an_open_start_do_not_fill_the_order_with_it() {
+    let mut rig = Rig::with(&[rule("cycle", every(MS))]);
+    rig.push_in(DEFAULT, "cycle");
+    (0..=ORDERED_EVENTS).for_each(|_| _ = rig.poll());
+    assert_eq!(rig.status(), SUPERVISING);
 }

@@ -16,12 +16,28 @@ const RUST_FLAGS: &str = "-Zsanitizer=address -Copt-level=1 -Cdebug-assertions=o
 const C_FLAGS: &str = "-fsanitize=address,undefined -fno-sanitize-recover=all";
 
 const SETS_ERRNO: &str = "It expects errno to be 0 in main, and the sanitizer's runtime sets it";
+const FAULTS: &str = "It writes through a wild pointer on purpose, which the sanitizer reports";
+const TOO_SLOW: &str =
+    "It holds the library that starts itself to a time, and the sanitizer slows that down";
 
 /// Tests that cannot run beside a sanitizer, and why.
-const SKIPPED: [(&str, &str); 5] = [
+const SKIPPED: [(&str, &str); 12] = [
     ("no_call_changes_errno", SETS_ERRNO),
     ("errno_is_zero_in_main", SETS_ERRNO),
     ("without_memory", "The sanitizer cannot start under its limit on the address space"),
+    (
+        "anywhere::",
+        "It has an allocator of its own, or threads that the C library does not know of",
+    ),
+    (
+        "neither_a_forked_child_nor_a_child_program_feeds",
+        "A thread that the C library does not know of stops the sanitizer's runtime",
+    ),
+    ("a_signal_ends_a_program_in_ppoll", FAULTS),
+    ("a_signal_is_named_with_its_thread", FAULTS),
+    ("however_a_busy_program_dies", FAULTS),
+    ("busy_threads_do_not_cost", TOO_SLOW),
+    ("the_latency_of_a_growing_queue", TOO_SLOW),
     ("gpu::", "GPU timing is outside the scope"),
     ("a_plugin_that_links", "The sanitizer's runtime cannot be loaded with a plugin"),
 ];
