@@ -137,8 +137,11 @@ pub fn read_build(cargo: &mut std::process::Command) -> Result<Built> {
     Ok(if said.status.success() { Ok(programs) } else { Err(errors) })
 }
 
-/// For an error inside a macro, it is that of the call.
+/// For an error inside a macro, it is that of the call. The assembler's are in no file.
 fn place_of(error: &Value, folder: &Path) -> Option<(String, usize)> {
+    if error["rendered"].as_str()?.contains("instantiated into assembly") {
+        return Some(Default::default());
+    }
     let mut span = error["spans"].as_array()?.iter().find(|it| it["is_primary"] == true)?;
     while span["expansion"].is_object() {
         span = &span["expansion"]["span"];
