@@ -16,12 +16,13 @@ const RUST_FLAGS: &str = "-Zsanitizer=address -Copt-level=1 -Cdebug-assertions=o
 const C_FLAGS: &str = "-fsanitize=address,undefined -fno-sanitize-recover=all";
 
 const SETS_ERRNO: &str = "It expects errno to be 0 in main, and the sanitizer's runtime sets it";
+const STAND_IN: &str = "In a child, the library that starts itself has a thread that the sanitizer's runtime does not know of";
 const FAULTS: &str = "It writes through a wild pointer on purpose, which the sanitizer reports";
 const TOO_SLOW: &str =
     "It holds the library that starts itself to a time, and the sanitizer slows that down";
 
 /// Tests that cannot run beside a sanitizer, and why.
-const SKIPPED: [(&str, &str); 12] = [
+const SKIPPED: [(&str, &str); 18] = [
     ("no_call_changes_errno", SETS_ERRNO),
     ("errno_is_zero_in_main", SETS_ERRNO),
     ("without_memory", "The sanitizer cannot start under its limit on the address space"),
@@ -29,10 +30,13 @@ const SKIPPED: [(&str, &str); 12] = [
         "anywhere::",
         "It has an allocator of its own, or threads that the C library does not know of",
     ),
-    (
-        "neither_a_forked_child_nor_a_child_program_feeds",
-        "A thread that the C library does not know of stops the sanitizer's runtime",
-    ),
+    ("neither_a_forked_child_nor_a_child_program_feeds", STAND_IN),
+    ("a_forked_child_appends_its_own_run", STAND_IN),
+    ("a_forked_child_gets_its_own_log", STAND_IN),
+    ("a_forked_child_does_not_call", STAND_IN),
+    ("forking_while_another_thread_records", STAND_IN),
+    ("a_thread_that_forks_may_exit", STAND_IN),
+    ("the_readings_take_no_descriptor", TOO_SLOW),
     ("a_signal_ends_a_program_in_ppoll", FAULTS),
     ("a_signal_is_named_with_its_thread", FAULTS),
     ("however_a_busy_program_dies", FAULTS),
