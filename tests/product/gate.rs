@@ -36,3 +36,15 @@ fn a_stall_fails_though_the_target_did_not_look_at_the_time() {
 fn what_ran_before_the_budget_was_set_does_not_pass_by_the_targets_word() {
     assert_eq!(outcomes("fails_before_its_budget_is_set"), ["failed", "undecided"]);
 }
+
+#[test]
+fn a_row_that_is_named_after_a_pattern_is_not_taken_for_a_name_that_another_pattern_matches() {
+    let launch = Build::new("gated.c").library(Library::Strict).launch();
+    let limits = launch.path("a.toml");
+    fs::write(&limits, "range = [{name = 'job ??', max = '1 s'}, {name = 'job 1*', max = '1 ms'}]")
+        .unwrap();
+    rangekeeper(&["compile", "--out"]).arg(launch.path("a.rkc")).arg(&limits).run();
+    let run = launch.args(["jobs", "a.rkc"]).succeed();
+    let gate = rangekeeper(&["gate", "-c"]).arg(&limits).arg(run.path(LOG)).run().stdout;
+    assert!(gate.contains(r#"FAILED "job 1*", max: 20 of 20 took longer than 1 ms"#), "{gate}");
+}

@@ -67,3 +67,16 @@ SCENARIO(fails_before_its_budget_is_set) {
     miss_now_and_then();
     finish();
 }
+
+/* The argument is a compiled configuration. Each name but the first has a number that never returns. */
+SCENARIO(jobs) {
+    static uint8_t configuration[4096];
+    size_t size = fread(configuration, 1, sizeof configuration, fopen(arguments[0], "rb"));
+    CHECK_EQ(rangekeeper_configure(configuration, size), RANGEKEEPER_OK);
+    begin(), range("job 22", 50 * MILLISECOND);
+    for (int job = 10001; job <= 10020; job++) {
+        char name[16];
+        snprintf(name, sizeof name, "job %d", job), range(name, 50 * MILLISECOND), cycles(1, 0);
+    }
+    finish();
+}

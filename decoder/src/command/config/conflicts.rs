@@ -107,8 +107,12 @@ fn conflict<'a>(earlier: &Placed<'a>, later: &Placed<'a>, source: &str) -> Optio
 fn hides(first: &Entry<'_>, second: &Entry<'_>) -> bool {
     let is_as_wide = (first.scope, first.domain) == (second.scope, second.domain)
         || (first.scope, second.scope) == (scope::ANY_DOMAIN, scope::DOMAIN);
+    first.is_pattern && second.is_pattern && is_as_wide && covers(first.name, second.name)
+}
+
+/// The same for the texts of two patterns.
+pub fn covers(first: &[u8], second: &[u8]) -> bool {
     // A `?` would take a `*` for one character, though that may stand for any number.
-    let is_comparable = !(first.name.contains(&b'?') && second.name.contains(&b'*'));
-    let are_patterns = first.is_pattern && second.is_pattern;
-    are_patterns && is_as_wide && is_comparable && pattern::matches(first.name, second.name)
+    let is_comparable = !(first.contains(&b'?') && second.contains(&b'*'));
+    is_comparable && pattern::matches(first, second)
 }

@@ -14,7 +14,7 @@ mod problem;
 mod settings;
 mod syntax;
 
-pub use conflicts::MOST_ENTRIES;
+pub use conflicts::{MOST_ENTRIES, covers};
 pub use percentiles::Percentile;
 
 use crate::decode::chain::Chain;

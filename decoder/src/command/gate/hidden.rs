@@ -1,9 +1,10 @@
 //! What merged rows hide from an entry: a run without its range, and names that have been folded.
 
+use super::matching::Recorded;
 use super::{Check, Entry, MISSING, Matched, Outcome, misses};
 use crate::command::render::{labels, notes};
 use crate::decode::Log;
-use crate::report::{Name, Places, Presence, Report, Row, RunSummary, Subject, absent_runs};
+use crate::report::{Places, Presence, Report, Row, RunSummary, Subject, absent_runs};
 use std::collections::HashSet;
 
 /// A run, and the places of the rows that came in it.
@@ -15,6 +16,7 @@ pub fn check(
     places: &Places,
     entries: &[Entry],
     matched: &Matched<'_>,
+    recorded: &Recorded<'_>,
 ) -> Vec<Check> {
     let rows_of = |id: u64| {
         let rows = log.runs[&id].rows.iter();
@@ -22,12 +24,10 @@ pub fn check(
         came.filter_map(|(row, _)| places.of_row(id, row)).collect()
     };
     let runs = Vec::from_iter(report.runs.iter().map(|run| (run, rows_of(run.id.0))));
-    let rules = report.runs.iter().flat_map(|run| &run.configuration).flat_map(|it| &it.rules);
-    let recorded = rules.map(|it| (&it.subject.name, it.subject.pattern)).collect();
     let mut checks = Vec::new();
     for entry in entries.iter().filter(|entry| entry.has_limits()) {
         checks.extend(absent(entry, &runs, matched));
-        checks.extend(folded(entry, &runs, matched, &recorded));
+        checks.extend(folded(entry, &runs, matched, recorded));
     }
     checks
 }
@@ -44,12 +44,11 @@ fn absent(entry: &Entry, runs: &[RunRows<'_>], matched: &Matched<'_>) -> Option<
 
 /// The target folds no name that one of its own budgets matches, nor one that has a row.
 /// But a name with `#` folds before a pattern does, and may so hide names from that one's percentiles.
-/// `recorded` has the names that the runs were recorded with, and whether each is a pattern.
 fn folded(
     entry: &Entry,
     runs: &[RunRows<'_>],
     matched: &Matched<'_>,
-    recorded: &HashSet<(&Name, bool)>,
+    recorded: &Recorded<'_>,
 ) -> Vec<Check> {
     let as_logged = Subject { process: None, ..entry.subject.clone() };
     let may_have_folded = |run: &&RunRows<'_>| {

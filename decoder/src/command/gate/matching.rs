@@ -2,13 +2,13 @@
 
 use crate::command::config::{self, ForGate, Percentile};
 use crate::decode::chain::Chain;
-use crate::report::{Budget, Identity, Kind, Name, Part, Row, Rule, Subject};
+use crate::report::{Budget, Identity, Kind, Name, Part, Report, Row, Rule, Subject};
 use anyhow::{Result, ensure};
 use rangekeeper_core::model;
 use rangekeeper_core::model::fields::{Choice, Fields, ID};
 use rangekeeper_core::model::template::Ids;
 use rangekeeper_core::rules::{self, RuleSet, pattern};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// What a file holds a log against.
 pub struct Limits {
@@ -28,6 +28,14 @@ pub struct Entry {
     /// As the core ranks it. Its id is its place among the entries.
     rule: model::Rule,
     text: Vec<u8>,
+}
+
+/// The names of the entries that the runs were recorded with, and whether each is a pattern.
+pub(super) type Recorded<'a> = HashSet<(&'a Name, bool)>;
+
+pub(super) fn recorded(report: &Report) -> Recorded<'_> {
+    let rules = report.runs.iter().flat_map(|run| &run.configuration).flat_map(|it| &it.rules);
+    rules.map(|it| (&it.subject.name, it.subject.pattern)).collect()
 }
 
 /// The target knows nothing of percentiles, so each is looked for by itself, and so are the budgets
@@ -242,8 +250,8 @@ impl RuleSet for Among<'_> {
 }
 
 /// A mark without a payload gives an entry for values nothing to judge.
-pub(super) fn of_row<'a>(all: &'a [Entry], row: Row<'_>) -> Found<'a> {
-    let mut found = find(all, &row.logged_id());
+pub(super) fn of_row<'a>(all: &'a [Entry], row: Row<'_>, recorded: &Recorded<'_>) -> Found<'a> {
+    let mut found = find(all, &row.logged_id(), recorded);
     if !matches!(row, Row::Series(series) if series.values.valued > 0) {
         found.for_values = None;
         found.reached.retain(|entry| !entry.subject.value);
@@ -252,7 +260,7 @@ pub(super) fn of_row<'a>(all: &'a [Entry], row: Row<'_>) -> Found<'a> {
 }
 
 /// `id` has a kernel's symbol.
-pub(super) fn find<'a>(all: &'a [Entry], id: &Identity) -> Found<'a> {
+pub(super) fn find<'a>(all: &'a [Entry], id: &Identity, recorded: &Recorded<'_>) -> Found<'a> {
     let text = match (&id.name, id.kind) {
         (Name::Missing { .. }, _) | (_, Kind::Overflow | Kind::Trigger) => return Found::default(),
         (Name::Known(text), _) => text,
@@ -269,7 +277,12 @@ pub(super) fn find<'a>(all: &'a [Entry], id: &Identity) -> Found<'a> {
     let holds = |some: &[&Entry], wanted: &dyn Fn(&Entry) -> bool| {
         choose(some, wanted).filter(|it| !it.is_ignored)
     };
-    let own = Vec::from_iter(all.iter().filter(|entry| entry.is_for(id)));
+    // A row that is named after a pattern stands for that one's names, and another pattern must match them all.
+    let is_pattern = recorded.contains(&(&id.name, true));
+    let may_match = |it: &Entry| {
+        !(is_pattern && it.rule.is_pattern) || it.text == *text || config::covers(&it.text, text)
+    };
+    let own = Vec::from_iter(all.iter().filter(|entry| entry.is_for(id) && may_match(entry)));
     let matching = own.iter().copied().filter(|entry| choose(&[entry], &|_| true).is_some());
     let (ignoring, mut reached): (Vec<_>, Vec<_>) = matching.partition(|entry| entry.is_ignored);
     reached.retain(|entry| holds(&[&[*entry][..], &ignoring].concat(), &|_| true).is_some());

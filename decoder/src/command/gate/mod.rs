@@ -78,7 +78,9 @@ pub fn evaluate(
     let processes = processes::named(entries).into_iter().collect();
     let report = &Report::new(log, Grouping { processes, ..Grouping::default() }, false);
     let places = &Places::new(log, report);
-    let matched = Vec::from_iter(report.rows().map(|row| (row, matching::of_row(entries, row))));
+    let recorded = &matching::recorded(report);
+    let matched =
+        Vec::from_iter(report.rows().map(|row| (row, matching::of_row(entries, row, recorded))));
     let names = named::group(&matched);
 
     let mut by_row = Vec::from_iter(matched.iter().map(|(row, found)| of_sides(*row, found)));
@@ -108,8 +110,8 @@ pub fn evaluate(
     }
     checks.extend(chains::check(log, chains));
     checks.extend(missing::of_rows(&matched));
-    checks.extend(hidden::check(log, report, places, entries, &matched));
-    checks.extend(open::check(report, entries));
+    checks.extend(hidden::check(log, report, places, entries, &matched, recorded));
+    checks.extend(open::check(report, entries, recorded));
     checks.extend(missing::of_entries(log, report, entries, &matched));
     checks.extend(processes::check(log, entries, circumstances.processes));
     checks.extend(whole::check(report, circumstances.unread));

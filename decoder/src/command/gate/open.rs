@@ -1,5 +1,6 @@
 //! The ranges that are open when a log ends. One that hangs has no duration, and may have no row.
 
+use super::matching::Recorded;
 use super::{Check, Entry, Outcome, budget, matching};
 use crate::command::config::duration::spell;
 use crate::command::units;
@@ -7,9 +8,9 @@ use crate::report::{Identity, OpenRange, Part, Report};
 
 pub const OPEN: &str = "open";
 
-pub fn check(report: &Report, entries: &[Entry]) -> Vec<Check> {
+pub fn check(report: &Report, entries: &[Entry], recorded: &Recorded<'_>) -> Vec<Check> {
     let overdue = report.runs.iter().flat_map(|run| {
-        report.open_in(run).iter().filter_map(|open| of_range(open, &run.part, entries))
+        report.open_in(run).iter().filter_map(|open| of_range(open, &run.part, entries, recorded))
     });
     let unlisted = report.open_unlisted();
     let message =
@@ -17,8 +18,14 @@ pub fn check(report: &Report, entries: &[Entry]) -> Vec<Check> {
     overdue.chain((unlisted > 0).then(|| Check::new(OPEN, Outcome::Undecided, message))).collect()
 }
 
-fn of_range(open: &OpenRange, part: &Part, entries: &[Entry]) -> Option<Check> {
-    let found = matching::find(entries, &Identity { part: part.clone(), ..open.id.clone() });
+fn of_range(
+    open: &OpenRange,
+    part: &Part,
+    entries: &[Entry],
+    recorded: &Recorded<'_>,
+) -> Option<Check> {
+    let found =
+        matching::find(entries, &Identity { part: part.clone(), ..open.id.clone() }, recorded);
     let stall = found.for_budget.zip(found.budget().as_ref().and_then(budget::stall_ns));
     let (entry, limit_ns, outcome, advice) = match stall {
         Some((entry, limit_ns)) => (entry, limit_ns, Outcome::Failed, ""),
