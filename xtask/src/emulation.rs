@@ -15,7 +15,7 @@ pub const TARGET_VARIABLE: &str = "RANGEKEEPER_TEST_TARGET";
 pub const EMULATOR: [&str; 3] = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu"];
 
 /// The tests that qemu-user cannot serve, and why.
-const SKIPPED: [(&str, &str); 26] = [
+const SKIPPED: [(&str, &str); 25] = [
     ("the_process_ends_with_its_last_thread_when_main_has_left", OWN_THREAD),
     ("after_pthread_exit_in_main_the_process_ends_flushed_with_its_last_thread", OWN_THREAD),
     ("pthread_exit_ends_a_process_that_never_made_a_call", OWN_THREAD),
@@ -33,7 +33,6 @@ const SKIPPED: [(&str, &str); 26] = [
     ("every_output_has_the_folded_rows", MANY_ROWS),
     ("the_names_of_real_stacks", MANY_ROWS),
     ("random_mixes_of_things_and_ids", MANY_ROWS),
-    ("every_breach_raises_its_alarm", "it is the same logic, and its floods take qemu a minute"),
     ("a_signal_is_named_with_its_thread", SIGNALS),
     ("a_fault_in_an_alarms_handler", SIGNALS),
     ("however_a_busy_program_dies", SIGNALS),

@@ -49,7 +49,7 @@ fn coverage_is_met_only_if_each_gap_has_a_reason_and_each_reason_a_gap() {
             function: function.into(),
             code: code.into(),
             reason: "why".into(),
-            is_race: code == "race",
+            is_race: code.starts_with("ra"),
         }));
         let counts = Counts { lines, branches, failed_tests };
         coverage::judge(&trace, &counts, &exceptions).unwrap().is_met
@@ -58,7 +58,8 @@ fn coverage_is_met_only_if_each_gap_has_a_reason_and_each_reason_a_gap() {
     assert!(!is_met([false, true], &[], 0) && !is_met([true, false], &[], 0));
     assert!(!is_met([false, false], &[("f", "act")], 0) && !is_met([false, true], &[("g", "")], 0));
     assert!(!is_met([true, true], &[("f", "")], 0) && !is_met([true, true], &[], 1));
-    assert!(is_met([true, true], &[("f", "race")], 0));
+    // A race keeps its reason in a run that it has come in, for as long as its line is there.
+    assert!(is_met([true, true], &[("f", "rare")], 0) && !is_met([true, true], &[("f", "raw")], 0));
     assert!(!coverage::judge(&trace, &Counts::default(), &[]).unwrap().is_met);
 }
 
@@ -86,9 +87,14 @@ fn only_what_the_compiler_evaluates_a_constant_decides_or_is_outside_the_scope_n
     assert!(is_met("const fn f", "rare", &[1, 2], 50) && is_met("fn show", "rare", &[1, 2], 50));
     assert!(!is_met("const fn f", "rare", &[1, 2], 49), "too few lines have run");
     assert!(!is_met("const fn f", "rare", &[], 50) && !is_met("fn f", "rare", &[1, 2], 50));
-    for (condition, is_constant) in
-        [("!HAS_A && b", true), ("LANES == 1", true), ("a && HAS_B", false), ("LANES == a", false)]
-    {
+    for (condition, is_constant) in [
+        ("!HAS_A && b", true),
+        ("LANES == 1", true),
+        ("c_char::MIN == 0", true),
+        ("Kind::is_a()", false),
+        ("a && HAS_B", false),
+        ("LANES == a", false),
+    ] {
         assert_eq!(is_met("fn f", condition, &[], 50), is_constant, "{condition}");
     }
     assert!(!is_met("fn f", "HAS_A", &[2], 50));

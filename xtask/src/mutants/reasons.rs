@@ -22,18 +22,15 @@ impl Reasons {
     pub fn of(&self, name: &str) -> Option<&str> {
         let (file, change) = parts(name)?;
         let own = self.0.get(file).and_then(|it| it.get(change));
-        own.or_else(|| self.shared(change))?.as_str()
+        own.or_else(|| self.shared(file, change))?.as_str()
     }
 
-    /// A rule gives one reason for one change, in each of the functions that it lists.
-    fn shared(&self, change: &str) -> Option<&toml::Value> {
-        let (change, function) = change.rsplit_once(" in ")?;
-        let has = |rule: &toml::Value, key: &str, text: &str| {
-            let all = rule.get(key).and_then(toml::Value::as_array);
-            all.is_some_and(|all| all.iter().any(|it| it.as_str() == Some(text)))
-        };
-        let mut rules = self.0.get("rule")?.as_array()?.iter();
-        rules.find(|it| has(it, "changes", change) && has(it, "functions", function))?.get("reason")
+    /// A rule gives one reason for one change, in the functions that it lists by file. An empty name stands for the constants.
+    fn shared(&self, file: &str, change: &str) -> Option<&toml::Value> {
+        let (change, function) = change.rsplit_once(" in ").unwrap_or((change, ""));
+        let rule = self.0.get("rules")?.get(change)?;
+        let mut functions = rule.get(file)?.as_array()?.iter();
+        functions.any(|it| it.as_str() == Some(function)).then(|| rule.get("reason"))?
     }
 }
 
@@ -41,14 +38,15 @@ impl Reasons {
 mod tests {
     use super::*;
 
-    const NAMES: [&str; 4] = [
+    const NAMES: [&str; 5] = [
         "a.rs:1:2: replace | with ^ in A::f",
         "a.rs:3:4: replace | with & in A::f",
         "b.rs:1:2: replace | with ^ in A::f",
         "a.rs:1:2: replace | with ^ in A::g",
+        "a.rs:1:2: replace | with ^",
     ];
 
-    fn explained(text: &str) -> [bool; 4] {
+    fn explained(text: &str) -> [bool; 5] {
         let reasons = Reasons(text.parse().unwrap());
         NAMES.map(|name| reasons.of(name) == Some("disjoint"))
     }
@@ -56,13 +54,15 @@ mod tests {
     #[test]
     fn a_survivor_has_a_reason_only_if_its_own_file_gives_one() {
         let text = "'a.rs'.'replace | with ^ in A::f' = 'disjoint'";
-        assert_eq!(explained(text), [true, false, false, false]);
+        assert_eq!(explained(text), [true, false, false, false, false]);
     }
 
     #[test]
-    fn a_rule_explains_only_its_changes_in_its_functions() {
-        let text =
-            "rule = [{changes = ['replace | with ^'], functions = ['A::f'], reason = 'disjoint'}]";
-        assert_eq!(explained(text), [true, false, true, false]);
+    fn a_rule_explains_only_its_change_in_its_functions_of_their_files() {
+        let rule = |functions| {
+            format!("rules.'replace | with ^' = {{reason = 'disjoint', 'a.rs' = {functions}}}")
+        };
+        assert_eq!(explained(&rule("['A::f']")), [true, false, false, false, false]);
+        assert_eq!(explained(&rule("['']")), [false, false, false, false, true]);
     }
 }

@@ -47,7 +47,8 @@ pub fn count(stamp: &Stamp, logs: &Path) -> Result<Counts> {
     let build = Instrumented::build(RUST_FLAGS, C_FLAGS)?;
     let raw = tempfile::tempdir_in(work_dir("cert-work")?)?;
     let mut core = build.cargo();
-    core.args(["test", "--locked", "--package=rangekeeper-core", "--test=*", "--no-fail-fast"]);
+    core.args(["test", "--locked", "--package=rangekeeper-core", "--package=rangekeeper-ffi"]);
+    core.args(["--tests", "--no-fail-fast"]);
     let (mut counts, mut programs) = (Counts::default(), Vec::new());
     for (name, mut tests) in [("core", core), ("c", build.c_tests(&SKIPPED))] {
         // A file for each process: programs whose counters lie in another order must not share one.
@@ -104,10 +105,11 @@ fn tool(name: &str, Stamp { llvm: version, target, .. }: &Stamp) -> Result<PathB
     Ok(path)
 }
 
-/// The loom models' copies of the source have paths through `tests/loom`, and so do not count.
+/// The loom models' copies of the source have paths through `tests/loom`, and the unit tests' files through `..`. Neither counts.
 fn in_scope(path: &str) -> Option<String> {
     let path = Path::new(path).strip_prefix(root()).ok()?.to_str()?;
-    SCOPE.iter().any(|folder| path.starts_with(folder)).then(|| path.into())
+    (SCOPE.iter().any(|folder| path.starts_with(folder)) && !path.contains(".."))
+        .then(|| path.into())
 }
 
 /// LLVM derives some counts by subtraction. A process that dies inside a function can make one wrap.

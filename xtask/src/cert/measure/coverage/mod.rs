@@ -66,9 +66,8 @@ fn code_at(file: &File, line: usize) -> &str {
 
 impl Exception {
     fn covers(&self, file: &File, line: usize) -> bool {
-        let function = file.function_at(line);
         self.file == file.path
-            && function.is_some_and(|it| it.name == self.function)
+            && file.function_at(line).is_some_and(|it| it.name == self.function)
             && code_at(file, line).contains(&self.code)
             && !self.reason.is_empty()
     }
@@ -92,8 +91,11 @@ pub fn judge(trace: &Trace, counts: &Counts, exceptions: &[Exception]) -> Result
             None => unexplained.push([place, code, gap]),
         }
     }
-    let stale =
-        exceptions.iter().enumerate().filter(|(index, it)| !used.contains(index) && !it.is_race);
+    let has_a_line = |it: &Exception| {
+        trace.scope().any(|file| (1..=file.text.lines().count()).any(|line| it.covers(file, line)))
+    };
+    let stale = exceptions.iter().enumerate();
+    let stale = stale.filter(|(index, it)| !(used.contains(index) || it.is_race && has_a_line(it)));
     let stale = Vec::from_iter(stale.map(|(_, it)| [escape(&it.file), escape(&it.function)]));
     let is_measured = |file: &File| counts.lines.keys().any(|(path, _)| *path == file.path);
     let absent = trace.scope().filter(|file| !file.functions.is_empty() && !is_measured(file));
@@ -148,7 +150,7 @@ pub fn judge(trace: &Trace, counts: &Counts, exceptions: &[Exception]) -> Result
     })
 }
 
-const METHOD: &str = "Counted by LLVM on an instrumented build, over the [core's tests](logs/coverage-core.txt) \
+const METHOD: &str = "Counted by LLVM on an instrumented build, over the [Rust tests](logs/coverage-core.txt) \
     and the [C tests](logs/coverage-c.txt). A branch is one outcome of a condition in `if`, `while`, \
     `let else`, a match guard, `&&` or `||`. The arms of a `match` count only as lines, and an early \
     return by `?` not at all. Instances of a generic function count as one. The reasons are in \

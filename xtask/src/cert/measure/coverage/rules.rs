@@ -44,9 +44,14 @@ impl Rule {
     }
 }
 
-/// Whether the first condition has only names in capitals and numbers.
+/// Whether the first condition has only numbers, and names in capitals with or without a path.
 fn begins_with_constant(code: &str) -> bool {
     let ends = ["&&", "||", "{", "=>"].iter().filter_map(|it| code.find(it));
-    let condition = &code[..ends.min().unwrap_or(code.len())];
+    let words = code[..ends.min().unwrap_or(code.len())].split(' ');
+    let is_path = |it: char| it.is_alphanumeric() || "_:!".contains(it);
+    let condition = String::from_iter(words.map(|word| match word.rsplit_once("::") {
+        Some((path, name)) if path.chars().all(is_path) => name,
+        _ => word,
+    }));
     condition.contains(char::is_uppercase) && !condition.contains(char::is_lowercase)
 }
