@@ -234,7 +234,7 @@ typedef struct rangekeeper_handlers {
     uint32_t size;
     /** The alarm is valid only during the call. */
     void (*on_alarm)(void *context, const rangekeeper_alarm *alarm);
-    /** Called at the end of each poll, with what rangekeeper_status returns. */
+    /** Called at the end of each poll that leaves no alarm waiting for on_alarm, with what rangekeeper_status returns. */
     void (*on_poll)(void *context, uint32_t status);
     void *context;
 } rangekeeper_handlers;

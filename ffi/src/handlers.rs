@@ -28,7 +28,8 @@ static HAS_LISTENER: AtomicBool = AtomicBool::new(false);
 static DELIVERER: AtomicU32 = AtomicU32::new(0);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
-/// After a poll. If another thread has the handlers or the collector, the next poll delivers the rest.
+/// After a poll. If another thread has the handlers or the collector, the next poll delivers the rest,
+/// and the answer after it.
 ///
 /// @relation(FLOW-10, DET-7, DET-29, scope=function)
 pub(crate) fn deliver() {
@@ -36,11 +37,7 @@ pub(crate) fn deliver() {
         DELIVERER.store(platform::pthread_id(), Ordering::Relaxed);
         let take = |Collecting { alarms, .. }: &mut Collecting| {
             note_dropped(alarms);
-            let next = if handlers.takes_alarms() { alarms.take() } else { None };
-            if next.is_none() {
-                RECORDER.heartbeat.all_heard();
-            }
-            next
+            if handlers.takes_alarms() { alarms.take() } else { None }
         };
         let is_wanted = || !IS_EXITING.load(Ordering::Relaxed);
         let alarms = at_most!(
@@ -50,14 +47,21 @@ pub(crate) fn deliver() {
         for (alarm, start_ns) in alarms.filter(|_| is_wanted()) {
             handlers.raise(&alarm, start_ns);
         }
+        COLLECTING.try_with(|it| {
+            if !(handlers.takes_alarms() && it.alarms.has_any()) {
+                RECORDER.heartbeat.all_heard();
+            }
+        });
         let recovered =
             || RECORDER.names.rules.get(COLLECTING.try_with(|it| it.alarms.take_recovered())??);
         for rule in
             at_most!(RULES, core::iter::from_fn(recovered).take(RULES)).filter(|_| is_wanted())
         {
-            recovery.tell(&BudgetState::of(rule, supervision::state(rule)));
+            // A flush may have seen it recover, and a later round seen it fail again.
+            let state = Some(supervision::state(rule)).filter(|it| !status::state::is_failing(*it));
+            state.inspect(|state| recovery.tell(&BudgetState::of(rule, *state)));
         }
-        if is_wanted() {
+        if is_wanted() && !RECORDER.heartbeat.awaits_handler() {
             handlers.polled(supervision::status);
         }
         DELIVERER.store(0, Ordering::Relaxed);

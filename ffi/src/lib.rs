@@ -4,7 +4,7 @@
 //! `run` polls the collector. Only the modules that say so below have `unsafe` code.
 //!
 //! **Internal.** The strict library, the self-starter and the Rust API are its only users.
-#![no_std]
+#![cfg_attr(not(test), no_std)]
 #![deny(unsafe_code)]
 
 pub mod budgets;

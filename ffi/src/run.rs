@@ -18,7 +18,7 @@ use rangekeeper_core::model::{Moment, Name, Nanos, mix};
 /// In a process's first 200 µs, polls also wait for the clock's rate.
 const MOST_FINAL_POLLS: usize = FINAL_POLLS + if platform::CAN_WAIT { 100_000 } else { 0 };
 
-/// Those of one flush or finish. Only threads that never stop missing their budgets can use them up.
+/// Those of one flush or finish. It takes a clock that stands, or threads that never stop missing their budgets, to use them up.
 #[inline(always)]
 pub fn final_polls() -> impl Iterator<Item = usize> {
     at_most!(MOST_FINAL_POLLS, 0..MOST_FINAL_POLLS)

@@ -136,9 +136,14 @@ fn every_breach_raises_its_alarm_or_degrades_and_calls_without_a_budget_change_n
     fs::write(launch.path("a.toml"), CONFIGURATION).unwrap();
     let compile = rangekeeper(&["compile"]).arg(launch.path("a.toml"));
     compile.arg("--out").arg(launch.path("a.rkc")).run();
-    let outcome = launch.args(["a.rkc", "60"]).succeed();
+    // The emulator takes a second for each script.
+    let dozens = if rangekeeper_tests::target().triple.is_some() { 1 } else { 5 };
+    let outcome = launch.arg("a.rkc").arg((12 * dozens).to_string()).succeed();
     // The scripts have met what they are meant to.
     let alarms = outcome.printed_all("alarms");
-    assert!([1, 2, 3, 4, 5, 8, 9].iter().all(|kind| alarms[*kind] > 20), "{alarms:?}");
-    assert!(outcome.printed("positive") > 500 && outcome.printed("held_back") > 20, "{outcome:#?}");
+    assert!([1, 2, 3, 4, 5, 8, 9].iter().all(|kind| alarms[*kind] > 4 * dozens), "{alarms:?}");
+    assert!(
+        outcome.printed("positive") > 100 * dozens && outcome.printed("held_back") > 4 * dozens,
+        "{outcome:#?}"
+    );
 }

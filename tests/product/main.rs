@@ -3,6 +3,7 @@
 //! A test runs a scenario of a program in `programs/`, which checks what the calls return, and
 //! then checks the report of its log.
 
+mod answers;
 mod anywhere;
 mod budgets;
 mod burst;
@@ -51,6 +52,7 @@ mod surface;
 mod surroundings;
 mod tables;
 mod threads;
+mod unchanged;
 mod vigilance;
 mod watchdog;
 

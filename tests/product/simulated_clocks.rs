@@ -74,3 +74,10 @@ fn two_runs_with_the_same_times_and_process_id_have_different_ids() {
     let [first, second] = [(); 2].map(|()| run("a_run_without_a_difference", &[]).report());
     assert_ne!(first.run().id, second.run().id);
 }
+
+/// @relation(TIME-1, scope=function)
+#[test]
+fn a_flush_and_a_finish_that_get_no_rate_give_up_after_the_polls_that_the_manual_states() {
+    let polls = [0, 1].map(|end| run("a_system_clock_that_stands", &[end]).printed("polls"));
+    assert_eq!(polls, [243_688 + 100_000; 2]);
+}

@@ -4,7 +4,7 @@ use rangekeeper_tests::{Build, Launch, Library, Route};
 
 fn scenario(name: &str) -> Launch {
     let build = Build::new("vigilance.c").library(Library::Strict).route(Route::RealSymbols);
-    build.args(["-Wl,--wrap=clock_gettime"]).launch().arg(name)
+    build.args(["-Wl,--wrap=clock_gettime,--wrap=prctl"]).launch().arg(name)
 }
 
 /// @relation(DET-23, scope=function)
@@ -72,4 +72,18 @@ fn a_counter_with_a_budget_finds_a_layout_after_others_have_taken_all_of_theirs(
 #[test]
 fn a_counter_with_a_budget_whose_static_id_finds_no_space_degrades_the_status() {
     scenario("more_static_ids_with_a_budget_than_their_reserve").succeed();
+}
+
+/// @relation(DATA-32, scope=function)
+#[test]
+fn a_signal_ends_the_run_at_its_last_try_if_the_call_that_it_has_met_never_returns() {
+    let report = scenario("a_signal_inside_a_call_that_does_not_go_on").succeed().report();
+    report.assert_ranges(&[(":first", 1)]);
+    assert_eq!(report.run().end.as_deref(), Some("signal"));
+}
+
+#[test]
+fn a_thread_that_the_system_refuses_its_name_has_none() {
+    let report = scenario("a_thread_that_is_refused_its_name").succeed().report();
+    assert_eq!(report.range(":plan").worst().thread_name, None);
 }

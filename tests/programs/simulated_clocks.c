@@ -119,3 +119,16 @@ SCENARIO(a_run_without_a_difference) {
     first_call(RANGEKEEPER_CLOCK_MONOTONIC);
     init(), finish();
 }
+
+static uint64_t counted_polls;
+
+static uint64_t count_a_poll(void) { return ++counted_polls; }
+
+/* The counter is the real one here. Its rate can never be measured. */
+SCENARIO(a_system_clock_that_stands) {
+    CHECK_EQ(rangekeeper_use_clock(&(rangekeeper_clock){sizeof(rangekeeper_clock), RANGEKEEPER_CLOCK_CYCLE_COUNTER, 0, NULL}), RANGEKEEPER_OK);
+    CHECK_EQ(rangekeeper_use_time_base(count_a_poll), RANGEKEEPER_OK);
+    init(), counted_polls = 0;
+    CHECK_EQ(argument(0) ? rangekeeper_finish() : rangekeeper_flush(), RANGEKEEPER_MORE);
+    print_number("polls", counted_polls);
+}

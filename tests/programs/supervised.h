@@ -69,6 +69,8 @@ static inline void end(void) {
 #endif
 }
 
+static inline void wait_for(uint64_t nanos) { now += nanos; }
+
 static inline void timed(const char *name, uint64_t nanos) {
     int level = nvtxRangePushA(name);
     now += nanos;

@@ -3,6 +3,8 @@
 #include "schema.h"
 #include "supervised.h"
 
+#include <signal.h>
+
 /* ---- A simulation of a time daemon, which the link puts in the place of the real clocks. ---- */
 
 int __real_clock_gettime(clockid_t clock, struct timespec *time);
@@ -162,3 +164,27 @@ SCENARIO(more_static_ids_with_a_budget_than_their_reserve) {
     register_counter(NULL, "depth", 0, id);
     expect_status(RANGEKEEPER_DEGRADED_CALL_LOST, "lost");
 }
+
+static int has_signal_been_passed_on(void) {
+    struct sigaction action;
+    return sigaction(SIGURG, NULL, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
+/* The default action of this signal is to do nothing. */
+static uint64_t read_and_stay(void) {
+    if (!is_due_inside) return now;
+    is_due_inside = 0, rangekeeper_end_by_signal(SIGURG);
+    while (!has_signal_been_passed_on()) sleep_ms(1);
+    return now;
+}
+
+SCENARIO(a_signal_inside_a_call_that_does_not_go_on) {
+    CHECK_EQ(try_clock(read_and_stay, 1000000000), RANGEKEEPER_OK);
+    init(), timed("first", 1);
+    is_due_inside = 1, nvtxMarkA("never");
+}
+
+/* As under a seccomp filter. The library asks it for nothing but a thread's name. */
+int __wrap_prctl(int option, char *name) { return (void)option, strcpy(name, "rubbish"), errno = EPERM, -1; }
+
+SCENARIO(a_thread_that_is_refused_its_name) { begin(), timed("plan", 1), finish(); }

@@ -22,7 +22,7 @@ use crate::supervise::{Context, Listener};
 
 /// What a tally or a trigger costs, in samples.
 const TALLY_COST: usize = 8;
-/// A sample has two at most, and each lane may end in half of one.
+/// A sample takes a slot, and another for an id. A lane's last slot may be an id whose sample has yet to come.
 pub(super) const SLOTS_PER_POLL: usize = 2 * SAMPLES_PER_POLL + LANES;
 
 pub(super) struct Sweep {

@@ -115,6 +115,14 @@ impl<'a> Fields<'a> {
         self.chosen(ids).find(|field| !is_hash(field)).map_or(&[], |field| field.text)
     }
 
+    /// The same, but none if that is among several fields that share the last bit: a pattern may mean any of them.
+    ///
+    /// @relation(DET-19, scope=function)
+    pub fn sure_id(&self, ids: Choice) -> &'a [u8] {
+        let shared = if self.count > FIELDS { 1 << (FIELDS - 1) } else { 0 };
+        self.id(Choice(ids.0 & !shared))
+    }
+
     /// With `#` for each of these fields.
     ///
     /// @relation(DATA-14, scope=function)

@@ -1,6 +1,6 @@
 //! Counters for everything that a limit or bad input costs.
 
-use crate::bound::at_most;
+use crate::bound::{at_most, up_to};
 use crate::sync::{Apart, AtomicU64};
 use core::sync::atomic::Ordering;
 
@@ -134,7 +134,9 @@ impl Counters {
     }
 
     pub(crate) fn clear(&self) {
-        for value in at_most!((Health::LAST as usize).saturating_add(1), &self.0.0) {
+        for value in
+            up_to!((Health::LAST as usize).saturating_add(1)).filter_map(|it| self.0.0.get(it))
+        {
             value.store(0, Ordering::Relaxed);
         }
     }

@@ -1,5 +1,6 @@
 //! What a recording thread hands to the collector.
 
+use super::time::divide;
 use super::{Budget, Id, Named, RangeId, Rate, Ticks, Value, Values, mix};
 use crate::bound::at_most;
 use crate::limits::{HAS_IDS, ID_WORDS, rolled};
@@ -138,20 +139,20 @@ impl Sample {
     }
 
     /// The id in its name, or else its payload, as nanoseconds. Only a float rounds.
+    ///
+    /// @relation(DET-27, scope=function)
     #[inline(never)]
     pub fn timestamp_ns(&self, unit_ns: u32) -> Option<i64> {
-        let scaled = |number: f64| (number * f64::from(unit_ns)) as i64;
-        let (whole, fraction) = match (self.id.to_number(), self.value()) {
-            (Some((number, divisor)), _) => (
-                number.checked_div(divisor)?.try_into().ok()?,
-                number.checked_rem(divisor)? as f64 / divisor as f64,
-            ),
-            (None, Value::Unsigned(number)) => (number.try_into().ok()?, 0.0),
-            (None, Value::Signed(number)) => (number, 0.0),
-            (None, Value::Float(number)) if !number.is_nan() => (0, number),
-            (None, _) => return None,
+        let scaled = |number: u64, divisor| {
+            divide(u128::from(number).wrapping_mul(unit_ns.into()), divisor)?.try_into().ok()
         };
-        Some(whole.saturating_mul(unit_ns.into()).saturating_add(scaled(fraction)))
+        match (self.id.to_number(), self.value()) {
+            (Some((number, divisor)), _) => scaled(number, divisor),
+            (None, Value::Unsigned(number)) => scaled(number, 1),
+            (None, Value::Signed(number)) => Some(number.saturating_mul(unit_ns.into())),
+            (None, Value::Float(it)) if !it.is_nan() => Some((it * f64::from(unit_ns)) as i64),
+            (None, _) => None,
+        }
     }
 
     /// The statistics of this instant alone. `last_ns` holds ticks until a window closes, so that

@@ -32,7 +32,8 @@ pub(super) fn shorten(text: &[u8], mut append: impl FnMut(&[u8])) {
     let all = || at_most!(HASHED_NAME_BYTES, left_out);
     let words = hash_of(all().filter(|byte| !byte.is_ascii_hexdigit()));
     append(head);
-    for (hash, zero, base) in at_most!(2, &[(words, b'g', 20), (hash_of(all()), b'0', 10)]) {
+    let hashes = [(words, b'g', 20), (hash_of(all()), b'0', 10)];
+    for (hash, zero, base) in up_to!(2).filter_map(|it| hashes.get(it)) {
         append(&[SEPARATOR]);
         up_to!(HASH_LENGTH).fold(*hash, |left, _| {
             append(&[zero.wrapping_add(left.checked_rem(*base).unwrap_or(0) as u8)]);

@@ -147,7 +147,8 @@ impl Rate {
 
     /// @relation(DATA-6, scope=function)
     pub fn ticks_per_second(self) -> u64 {
-        let second = (u128::from(Nanos::SECOND.0) << FRACTION_BITS) | u128::from(self.0 >> 1);
+        let second =
+            (u128::from(Nanos::SECOND.0) << FRACTION_BITS).wrapping_add((self.0 / 2).into());
         divide(second, self.0).and_then(|ticks| ticks.try_into().ok()).unwrap_or(u64::MAX)
     }
 }

@@ -240,9 +240,20 @@ impl Names {
     /// The entry itself, unless it has another ruling.
     fn with_ruling(&self, entry: NonZeroU16, ruling: Ruling, terms: Terms) -> Option<NonZeroU16> {
         let takes_it = |entry: &NonZeroU16| self.rules.assign(RangeId(entry.get()), ruling);
-        Some(entry)
-            .filter(|entry| takes_it(entry) || !HAS_RULES)
-            .or_else(|| self.rows.add_variant(entry, ruling.to_bits(), terms).filter(takes_it))
+        Some(entry).filter(|entry| takes_it(entry) || !HAS_RULES).or_else(|| {
+            let variant = self.rows.add_variant(entry, ruling.to_bits(), terms)?;
+            let first = self.first_rows.claim(RangeId(variant.get()).place());
+            first.inspect(|it| it.store(entry.get(), Ordering::Relaxed));
+            Some(variant).filter(takes_it)
+        })
+    }
+
+    /// The row that this row's name had first, whatever budgets have come since.
+    ///
+    /// @relation(DET-24, scope=function)
+    pub fn first_row(&self, row: RangeId) -> RangeId {
+        let first = self.first_rows.get(row.place()).map(|it| it.load(Ordering::Relaxed));
+        first.filter(|it| *it != 0).map_or(row, RangeId)
     }
 
     /// @relation(DATA-13, DET-10, scope=function)

@@ -116,7 +116,10 @@ impl RuleSet for RulesFor<'_> {
     fn patterns(&self, name: &[u8], visit: impl FnMut(&Rule)) {
         if self.question != Question::CloserTimes {
             let rules = &self.names.rules;
-            rules.each(&rules.patterns_of(name, None)).filter(|it| self.has(it)).for_each(visit);
+            rules
+                .each(&rules.patterns.matches(name, None))
+                .filter(|it| self.has(it))
+                .for_each(visit);
         }
     }
 
@@ -135,7 +138,7 @@ impl RuleSet for RulesFor<'_> {
 
     #[inline(always)]
     fn matches_with(&self, rule: u16, fields: &Fields<'_>, ids: Choice) -> bool {
-        self.names.rules.patterns.has_match(rule, fields, ids) == Some(true)
+        self.names.rules.patterns.has_match(rule, fields, ids)
     }
 }
 
@@ -241,7 +244,7 @@ impl Names {
         folded: &Name,
         counts: impl Fn(&Rule) -> bool,
     ) -> Option<Name> {
-        let telling = self.rules.patterns_of(name.bytes(), Some(folded.bytes()));
+        let telling = self.rules.patterns.matches(name.bytes(), Some(folded.bytes()));
         let rule = self.rules.each(&telling).find(|rule| counts(rule))?;
         Some(self.string(rule.name.into())?.to_name())
     }

@@ -15,7 +15,7 @@ use crate::memory::{Array, MARGIN, Map, StoredName, Table, slots_for};
 use crate::model::{Alarm, DomainId, Kind, Name, RangeId, RowKey, Rule, StringId};
 use crate::rules::{RuleMap, Rules};
 use core::mem::offset_of;
-use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
+use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize, Ordering};
 
 /// The name of an event that came without a usable one.
 pub const UNNAMED: &[u8] = b"(unnamed)";
@@ -28,6 +28,8 @@ pub struct Names {
     pub(super) rows: FoldingTable<ROWS, { slots_for(ROWS) }>,
     /// For each row: a number of rules, and the row that its name has under them.
     pub(super) current_rows: Array<AtomicU32, { if HAS_RULES { ROWS } else { 0 } }, 16>,
+    /// For a row that a later budget has given to a name: the name's first row. Otherwise 0.
+    pub(super) first_rows: Array<AtomicU16, { if HAS_RULES { ROWS } else { 0 } }, 16>,
     pub(super) lost_counters: LostCounters,
     pub(super) ignored_rows: AtomicUsize,
     pub(super) strings: FoldingTable<STRINGS, { slots_for(STRINGS) }>,
@@ -59,6 +61,7 @@ impl Names {
             epoch: Epoch::new(),
             rows: FoldingTable::new(),
             current_rows: Array::new(),
+            first_rows: Array::new(),
             lost_counters: LostCounters::new(),
             ignored_rows: AtomicUsize::new(0),
             rules: Rules::new(),

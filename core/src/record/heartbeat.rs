@@ -56,11 +56,15 @@ impl Heartbeat {
     ///
     /// @relation(DET-9, scope=function)
     pub fn await_handler(&self, now: Ticks) {
-        if self.heard.load(Ordering::Relaxed) == 0 {
-            let is_first = self.reasons.load(Ordering::Relaxed) == 0;
-            let since = if is_first { now.0 } else { self.began.load(Ordering::Relaxed) };
-            self.heard.store(since.max(1), Ordering::Relaxed);
-        }
+        let is_first = self.reasons.load(Ordering::Relaxed) == 0;
+        let since = if is_first { now } else { self.last_round().began };
+        // After a step back, a time that lay ahead would never grow old.
+        self.heard.store(since.0.min(now.0).max(1), Ordering::Relaxed);
+    }
+
+    /// @relation(DET-29, scope=function)
+    pub fn awaits_handler(&self) -> bool {
+        self.heard.load(Ordering::Relaxed) != 0
     }
 
     /// @relation(DET-9, scope=function)

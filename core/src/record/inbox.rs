@@ -11,7 +11,7 @@
 //!
 //! **Callers.** Any attached thread posts, and the collector takes.
 
-use crate::bound::{at_most, up_to};
+use crate::bound::up_to;
 use crate::limits::{HAS_RULES, INBOX_SLOTS};
 use crate::memory::{Array, zeroed};
 use crate::model::{Miss, RangeId, Sample};
@@ -151,7 +151,9 @@ impl Inbox {
     #[allow(unsafe_code)]
     pub(super) unsafe fn clear(&self) {
         self.places.clear();
-        at_most!(ROWS.div_ceil(64), &self.overflowed).for_each(|word| word.store(0, Relaxed));
+        up_to!(ROWS.div_ceil(64))
+            .filter_map(|index| self.overflowed.get(index))
+            .for_each(|word| word.store(0, Relaxed));
         for Slot(slot) in up_to!(INBOX_SLOTS).filter_map(|index| self.slots.get(index)) {
             // SAFETY: the caller promises that its holder is gone.
             unsafe { slot.take_back() };
@@ -171,3 +173,7 @@ impl Inbox {
 
 /// A thread is in the middle of an overflow.
 pub(crate) struct Busy;
+
+#[cfg(test)]
+#[path = "../../tests/unit/inbox.rs"]
+mod tests;

@@ -153,6 +153,6 @@ impl LaunchCounts {
         for it in up_to!(ROWS).filter_map(|index| self.rows.get(index)) {
             at_most!(4, [&it.count, &it.bytes, &it.timed, &it.timed_ns]).for_each(clear);
         }
-        at_most!(ROWS.div_ceil(64), &self.used).for_each(clear);
+        up_to!(ROWS.div_ceil(64)).filter_map(|index| self.used.get(index)).for_each(clear);
     }
 }

@@ -1,9 +1,7 @@
 //! Running totals for the samples that found their queue full.
 
-use crate::bound::at_most;
-use crate::memory::{Array, zeroed};
+use crate::memory::{Array, RowSet, zeroed};
 use crate::model::{Id, RangeId, Sample, Tag, Ticks, Values};
-use core::num::NonZeroU32;
 
 /// Durations in ticks. It is packed, because a lane has two for each row; but not where an unaligned word costs code.
 #[derive(Clone, Copy)]
@@ -80,8 +78,8 @@ const ROWS: usize = RangeId::COUNT - 1;
 /// One lane's tallies. All zeros is an empty bank.
 #[repr(C)]
 pub(crate) struct Bank {
-    /// A bit for each tally that is not empty, and their number.
-    filled: [u32; ROWS.div_ceil(32)],
+    /// The rows whose tallies are not empty, and their number.
+    filled: RowSet,
     filled_count: usize,
     /// How far the reader has come.
     #[cfg(target_has_atomic = "64")]
@@ -159,10 +157,9 @@ impl Bank {
 
     #[inline(always)]
     fn begin(&mut self, row: RangeId, first: Tally) {
-        if let Some(word) = self.filled.get_mut(row.place() / 32)
-            && let Some(tally) = self.tallies.claim_mut(row.place())
-        {
-            (*tally, *word) = (first, *word | 1 << (row.place() % 32));
+        if let Some(tally) = self.tallies.claim_mut(row.place()) {
+            *tally = first;
+            self.filled.insert(row.index());
             self.filled_count = self.filled_count.wrapping_add(1);
         }
     }
@@ -176,19 +173,13 @@ impl Bank {
     /// @relation(DATA-2, scope=function)
     #[inline(always)]
     pub fn take_after(&mut self, last: RangeId, taken: &mut Tally) -> Option<RangeId> {
-        let mut mask = u32::MAX << (last.index() % 32);
-        let mut words = at_most!(ROWS.div_ceil(32), last.index() / 32..self.filled.len());
-        let place = words.find_map(|index| {
-            let word = self.filled.get_mut(index)?;
-            let bit = NonZeroU32::new(*word & core::mem::replace(&mut mask, u32::MAX))?;
-            *word &= !(1 << bit.trailing_zeros());
-            Some(index.wrapping_mul(32) | bit.trailing_zeros() as usize)
-        })?;
+        let row = RangeId(self.filled.next(last.index().wrapping_add(1))? as u16);
+        self.filled.remove(row.index());
         self.filled_count = self.filled_count.wrapping_sub(1);
-        let tally = self.tallies.get_mut(place)?;
+        let tally = self.tallies.get_mut(row.place())?;
         *taken = *tally;
         *tally = Tally::Empty;
-        Some(RangeId((place as u16).wrapping_add(1)))
+        Some(row)
     }
 }
 

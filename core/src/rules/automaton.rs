@@ -99,7 +99,7 @@ impl Automaton {
     /// that stands for.
     ///
     /// @relation(TIME-2, DET-14, scope=function)
-    #[inline(always)]
+    #[inline(never)]
     pub fn matches(&self, name: &[u8], folded: Option<&[u8]>) -> RuleIds {
         self.rules_of(|word| {
             let ends = word.run(name);
@@ -119,10 +119,12 @@ impl Automaton {
     ///
     /// @relation(TIME-2, DET-19, scope=function)
     #[inline(always)]
-    pub fn has_match(&self, rule: u16, fields: &Fields<'_>, ids: Choice) -> Option<bool> {
-        let [word, bit] = self.ends.get(usize::from(rule).wrapping_sub(1))?;
-        let ends = self.words.get(usize::from(word.load(Relaxed)))?.run_with_ids(fields, ids);
-        Some(ends.wrapping_shr(bit.load(Relaxed).into()) & 1 == 1)
+    pub fn has_match(&self, rule: u16, fields: &Fields<'_>, ids: Choice) -> bool {
+        self.ends.get(usize::from(rule).wrapping_sub(1)).is_some_and(|[word, bit]| {
+            let word = self.words.get(usize::from(word.load(Relaxed)));
+            let ends = word.map_or(0, |it| it.run_with_ids(fields, ids));
+            ends.wrapping_shr(bit.load(Relaxed).into()) & 1 == 1
+        })
     }
 
     /// `run` gives the bits of a word whose patterns have matched.

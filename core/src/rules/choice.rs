@@ -140,14 +140,14 @@ impl Best {
         }
     }
 
-    /// Returns the name as the narrowest template that it fits folds it.
+    /// Returns the name as the narrowest template that it fits folds it, unless it would then lose another's budget.
     ///
     /// @relation(DET-19, scope=function)
     #[inline(never)]
     fn offer_templates(&mut self, rules: &impl RuleSet, name: &Name) -> Option<(Name, Id)> {
         let mut templates = rules.templates(name.bytes());
         let mut rule = templates.next()?;
-        let (ids, mut narrowest) = (Ids::of(name), (0, &[][..], &[][..]));
+        let (ids, mut narrowest, mut holding) = (Ids::of(name), None, None);
         loop {
             if let Some(fit) = ids.fit(rules.text(rule)) {
                 let its = merit(rule, TEMPLATE, fit.ids);
@@ -155,36 +155,68 @@ impl Best {
                 if !rule.budget.is_ignored {
                     self.offer(rules, rule, its);
                 }
-                if its > narrowest.0 {
-                    narrowest = (its, rules.text(rule), fit.first);
+                let better = |best: Option<(u64, _, _)>| {
+                    best.filter(|it| it.0 > its).or(Some((its, rules.text(rule), fit.first)))
+                };
+                narrowest = better(narrowest);
+                if self.holds(its) {
+                    holding = better(holding);
                 }
             }
             let Some(next) = templates.next() else { break };
             rule = next;
         }
-        let (merit, template, id) = narrowest;
-        (merit != 0).then(|| (Name::whole(template).cut_if(name.is_cut()), Id::new(id)))
+        let narrowest = narrowest?;
+        let is_lost = |it: &(_, _, _)| Ids::of(&Name::whole(narrowest.1)).fit(it.1).is_none();
+        let (_, template, id) = holding.filter(is_lost).unwrap_or(narrowest);
+        Some((Name::whole(template).cut_if(name.is_cut()), Id::new(id)))
     }
 
-    /// Returns the name as it is folded for the first pattern with `#` that it matches, in no more fields than that needs.
+    /// Whether the rule with this merit is the best so far, for either question.
+    fn holds(&self, merit: u64) -> bool {
+        let [first, second] = self.merits;
+        first == merit || second == merit
+    }
+
+    /// Without a template, the first pattern with `#` that the name matches folds it, in no more fields than that
+    /// needs. If such a pattern has the name's budget, its fields fold too, and it says which is the id.
     ///
     /// @relation(DET-19, scope=function)
     #[inline(never)]
-    fn offer_foldings(&mut self, rules: &impl RuleSet, name: &Name) -> Option<(Name, Id)> {
+    fn offer_foldings(
+        &mut self,
+        rules: &impl RuleSet,
+        name: &Name,
+        by_template: Option<(Name, Id)>,
+    ) -> Option<(Name, Id)> {
         only_for::<{ way::PATTERNS }>();
-        let (fields, mut first) = (name.fields(), None);
+        let (fields, mut first, mut holding) = (name.fields(), None, None);
         rules.patterns_with_ids(&fields, |rule| {
             if rules.has_id(rule) {
-                first = first.or(Some(rule.id));
+                let its = merit(rule, PATTERN, 0);
                 if !rule.budget.is_ignored {
-                    self.offer(rules, rule, merit(rule, PATTERN, 0));
+                    self.offer(rules, rule, its);
                 }
+                first = first.or(Some(rule.id));
+                holding = holding.or(self.holds(its).then_some(rule.id));
             }
         });
-        let first = first?;
-        let ids = fields.needed(|ids| rules.matches_with(first, &fields, ids));
-        fields.chosen(ids).next().map(|_| (fields.folded(ids), Id::new(fields.id(ids))))
+        let Some(rule) = holding.or(first.filter(|_| by_template.is_none())) else {
+            return by_template;
+        };
+        let own = needed(rules, rule, &fields);
+        let folded = |ids| fields.chosen(ids).next().map(|_| fields.folded(ids));
+        let by_both = || folded(Choice(own.0 | needed(rules, first?, &fields).0));
+        let keeps_it = |name: &Name| rules.matches_with(rule, &name.fields(), Choice::ALL);
+        let name = by_template.map(|it| it.0).or_else(by_both).filter(keeps_it);
+        Some((name.or_else(|| folded(own))?, Id::new(fields.sure_id(own))))
     }
+}
+
+/// The fields that a pattern must take as ids.
+#[inline(never)]
+fn needed(rules: &impl RuleSet, pattern: u16, fields: &Fields<'_>) -> Choice {
+    fields.needed(|ids| rules.matches_with(pattern, fields, ids))
 }
 
 /// Between two names of one rank, that with fewer ids holds.
@@ -204,7 +236,7 @@ fn survey(rules: &impl RuleSet, name: &Name) -> Chosen {
     let mut best = Best::as_spelled(rules, name);
     let mut folded = best.offer_templates(rules, name);
     if rules.has_patterns_with_ids() {
-        folded = folded.or(best.offer_foldings(rules, name));
+        folded = best.offer_foldings(rules, name, folded);
     }
     best.chosen(folded)
 }

@@ -201,12 +201,6 @@ impl Rules {
         self.get(self.exact.get(exact_key(scope, domain, name, is_for_values)))
     }
 
-    /// The rules whose patterns match `name`, and not `folded`.
-    #[inline(never)]
-    pub(crate) fn patterns_of(&self, name: &[u8], folded: Option<&[u8]>) -> RuleIds {
-        self.patterns.matches(name, folded)
-    }
-
     /// In the order in which they were added.
     #[inline(always)]
     pub(crate) fn each(&self, ids: &RuleIds) -> impl Iterator<Item = &Rule> {

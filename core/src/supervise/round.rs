@@ -62,8 +62,8 @@ pub(crate) struct Round {
     has_stepped: bool,
     /// How often recording had been switched, at the last round.
     switches: u32,
-    /// Only flushes have seen that it was off.
-    is_off_untold: bool,
+    /// The last round has ended in a flush, so no poll has given its reasons as an answer.
+    is_untold: bool,
     /// The count of GPU harvests, and when it was last seen to change or did not need to.
     harvests: (u32, Ticks),
     /// Why this round's supervision is degraded, and those of the threads' reasons that it has taken over.
@@ -86,7 +86,7 @@ impl Round {
         latest: Ticks(0),
         has_stepped: false,
         switches: 0,
-        is_off_untold: false,
+        is_untold: false,
         harvests: (0, Ticks(0)),
         reasons: 0,
         taken_over: 0,
@@ -97,9 +97,8 @@ impl Round {
     /// @relation(FLOW-7, scope=function)
     pub fn clear(&mut self, recorder: &Recorder) {
         self.judge.clear();
-        self.is_off_untold = false;
         (self.stage, self.began, self.latest) = (Stage::Between, Ticks(0), Ticks(0));
-        (self.states.rules, self.held, self.degraded) = (0, (0, 0), 0);
+        (self.states.rules, self.held, self.reasons, self.degraded) = (0, (0, 0), 0, 0);
         (self.switches, self.harvests.1) = (recorder.names.epoch.switches(), Ticks(0));
     }
 
@@ -123,6 +122,7 @@ impl Round {
         let is_complete = !HAS_RULES || self.judge_all(share, context).is_some();
         if is_complete {
             self.end(turn.is_last, context);
+            self.is_untold = turn.is_of_flush;
         }
         is_complete
     }
@@ -208,6 +208,9 @@ impl Round {
         // A round that only other calls have brought about does not make up for a late one.
         let was_late =
             reason(turn.has_begun && now == self.began, self.reasons & status::COLLECTOR_LATE);
+        // A flush takes back no reason, and the poll after it does not either. A failing budget has had its alarm.
+        let kept = self.reasons & !(status::FAILING | status::NO_BUDGETS);
+        let untold = reason(turn.is_of_flush || self.is_untold, kept);
         (self.began, self.latest) = (now, now);
         // In this order, so that a round which has a budget in force looks at the open ranges.
         let count = rules.count();
@@ -221,9 +224,10 @@ impl Round {
         self.judge.begin_round(now, is_blind, self.has_stepped);
         self.states.begin_round(count, if is_blind { 0 } else { elapsed });
         // It has been off and on again, perhaps with no round in between to say so.
-        let was_off = self.switches.wrapping_sub(switches) > 1 || self.is_off_untold;
-        self.is_off_untold = turn.is_of_flush && (was_off || !recorder.is_recording());
+        let was_off = self.switches.wrapping_sub(switches) > 1
+            || (turn.is_of_flush && !recorder.is_recording());
         self.reasons = was_late
+            | untold
             | reason(was_off, status::RECORDING_OFF)
             | reason(recorder.is_collector_late(now), status::COLLECTOR_LATE)
             | reason(self.is_harvest_late(context), status::HARVEST_LATE);

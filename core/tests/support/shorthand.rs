@@ -106,8 +106,12 @@ pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     items
 }
 
+/// A file of the repository.
+pub fn text_of(file: &str) -> String {
+    std::fs::read_to_string(format!("{}/../{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 /// A page of the manual, on one line and without commas.
 pub fn manual(file: &str) -> String {
-    let path = format!("{}/../{file}", env!("CARGO_MANIFEST_DIR"));
-    std::fs::read_to_string(path).unwrap().replace('\n', " ").replace(',', "")
+    text_of(file).replace('\n', " ").replace(',', "")
 }

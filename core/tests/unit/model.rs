@@ -52,3 +52,10 @@ fn a_range_that_began_without_a_row_gets_neither_a_row_nor_a_payload_at_its_end(
     let amended = range.amended(Some(RangeId(1).into()), Value::Unsigned(1));
     assert!(amended.tag.is_unsupervised(amended.payload));
 }
+
+#[test]
+fn no_sample_in_a_queue_is_taken_for_an_id() {
+    for tag in [Tag(0), Tag(0).instant(), Tag(0).in_nanos()] {
+        assert!(Sample { tag, ..Sample::EMPTY }.with_id(()).to_id().is_none());
+    }
+}

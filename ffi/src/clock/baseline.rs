@@ -50,8 +50,9 @@ impl Baseline {
         Self { first, suspended, widest, ..Self::NONE }
     }
 
-    /// @relation(DATA-7, scope=function)
     /// After a jump of the counter it begins anew, and has no rate for a while.
+    ///
+    /// @relation(DATA-7, scope=function)
     pub fn measure(&mut self) -> Option<Rate> {
         if !self.extend() {
             *self = Self::begin();

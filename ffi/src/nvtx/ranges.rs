@@ -394,3 +394,7 @@ pub extern "C" fn domain_mark(domain: Handle, event: Described<'_>) {
     });
     marked.unwrap_or_else(|| mark(domain, &event));
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/ranges.rs"]
+mod tests;

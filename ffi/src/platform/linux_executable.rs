@@ -117,3 +117,7 @@ pub fn find_note<'a>(mut notes: &'a [u8], owner: &[u8], wanted: u32) -> Option<&
     }
     None
 }
+
+#[cfg(test)]
+#[path = "../../tests/unit/notes.rs"]
+mod tests;

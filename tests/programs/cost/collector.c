@@ -9,13 +9,11 @@ static const uint64_t SECOND = 1000000000;
 
 static void call_use_clock(struct input *unused) { (void)unused, try_clock(read_shared_clock, 999999937); }
 static void call_attach(struct input *unused) { (void)unused, rangekeeper_attach_thread(); }
-static void call_finish(struct input *unused) { (void)unused, rangekeeper_finish(); }
 /* This signal's default action is none. */
 static void call_end(struct input *unused) { (void)unused, rangekeeper_end_by_signal(SIGURG); }
 static void call_init(struct input *unused) {
     (void)unused, rangekeeper_init(&(rangekeeper_config){sizeof(rangekeeper_config), 0, discard, NULL});
 }
-static void call_flush(struct input *unused) { (void)unused, rangekeeper_flush(); }
 static void call_configure(struct input *unused) { (void)unused, rangekeeper_configure(configuration, configuration_size); }
 static void call_set_budget(struct input *it) {
     rangekeeper_set_budget(&(rangekeeper_budget){.size = sizeof(rangekeeper_budget), .name = it->narrow, .max_ns = 1000000});
@@ -26,14 +24,12 @@ static void call_set_handlers(struct input *unused) {
 static void call_use_time_base(struct input *unused) { (void)unused, rangekeeper_use_time_base(read_shared_clock); }
 static void call_set_recovery_handler(struct input *unused) { (void)unused, rangekeeper_set_recovery_handler(NULL, NULL); }
 static const struct entry recovery_entry = {"rangekeeper_set_recovery_handler", call_set_recovery_handler, OTHER, NO_TEXT};
-static const struct entry flush_entry = {"rangekeeper_flush", call_flush, OTHER, NO_TEXT},
-                          configure_entry = {"rangekeeper_configure", call_configure, OTHER, NO_TEXT},
+static const struct entry configure_entry = {"rangekeeper_configure", call_configure, OTHER, NO_TEXT},
                           set_budget_entry = {"rangekeeper_set_budget", call_set_budget, OTHER, NO_TEXT},
                           set_handlers_entry = {"rangekeeper_set_handlers", call_set_handlers, OTHER, NO_TEXT},
                           time_base_entry = {"rangekeeper_use_time_base", call_use_time_base, OTHER, NO_TEXT};
 static const struct entry use_clock_entry = {"rangekeeper_use_clock", call_use_clock, OTHER, NO_TEXT},
                           attach_entry = {"rangekeeper_attach_thread", call_attach, OTHER, NO_TEXT},
-                          finish_entry = {"rangekeeper_finish", call_finish, OTHER, NO_TEXT},
                           end_entry = {"rangekeeper_end_by_signal", call_end, OTHER, NO_TEXT},
                           init_entry = {"rangekeeper_init", call_init, OTHER, NO_TEXT};
 
@@ -151,12 +147,11 @@ static void feed(enum samples samples, int count) {
     }
 }
 
-/* Marks cost an end by a signal more than ranges do. Ranges cost a flush more than any other sort of sample. */
-static int ends_by_signal;
+static enum samples queued;
 
 static void fill_lane(void) {
-    if (ends_by_signal) fill_queue();
-    else feed(RANGE_SAMPLES, QUEUE_SLOTS);
+    if (queued == INSTANT_SAMPLES) fill_queue();
+    else feed(queued, QUEUE_SLOTS);
     for (int row = 0; row < RANGES - 3; row++) nvtxRangePushA(lettered(row)), nvtxRangePop();
 }
 
@@ -215,9 +210,11 @@ static void worst_drain(void) {
 
 static void fill_lane_and_leak(void) { fill_lane(), leak(); }
 
-/* Every lane has a full queue, a tally for each row and a full stack. The inbox and the table of starts are full. */
-static void worst_finish(int by_signal) {
-    ends_by_signal = by_signal;
+/* Every lane has a full queue, a tally for each row and a full stack. The inbox and the table of starts are full.
+ * Marks cost an end by a signal more than ranges do. */
+static void worst_finish(enum samples samples) {
+    int by_signal = samples == INSTANT_SAMPLES;
+    queued = samples;
     open_lanes(LANES - 1, fill_lane_and_leak);
     fill_starts();
     feed(ORDERED_MISSES, INBOX_SLOTS);
@@ -260,8 +257,9 @@ SCENARIO(worst) {
     IN_A_COPY(worst_open_polls());
     IN_A_COPY(worst_drain());
     IN_A_COPY(worst_attach());
-    IN_A_COPY(worst_finish(0));
-    IN_A_COPY(worst_finish(1));
+    IN_A_COPY(worst_finish(RANGE_SAMPLES));
+    IN_A_COPY(worst_finish(MISSES));
+    IN_A_COPY(worst_finish(INSTANT_SAMPLES));
     open_lanes(LANES - 1, leak);
     fill_starts();
     for (enum rows rows = 0; rows < ROW_SORTS; rows++) {

@@ -133,6 +133,10 @@ static inline int discard(void *context, const uint8_t *frame, size_t size) {
 
 static inline void call_poll(struct input *in) { in->number = (uint32_t)rangekeeper_poll(); }
 static inline void call_drain(struct input *in) { (void)in, rangekeeper_drain(SIZE_MAX); }
+static inline void call_flush(struct input *in) { (void)in, rangekeeper_flush(); }
+static inline void call_finish(struct input *in) { (void)in, rangekeeper_finish(); }
+static const struct entry flush_entry = {"rangekeeper_flush", call_flush, OTHER, NO_TEXT};
+static const struct entry finish_entry = {"rangekeeper_finish", call_finish, OTHER, NO_TEXT};
 static const struct entry poll_entry = {"rangekeeper_poll", call_poll, OTHER, NO_TEXT};
 static const struct entry drain_entry = {"rangekeeper_drain", call_drain, OTHER, NO_TEXT};
 

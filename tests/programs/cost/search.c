@@ -23,6 +23,8 @@ static void search(const char *clock, int calls) {
         random_input(in, 2);
         if (below(5) == 0) rangekeeper_set_recording(1);
         if (below(60) == 0) leap();
+        if (below(200) == 0) measure(&flush_entry, in);
+        if (below(200) == 0) IN_A_COPY(measure(&finish_entry, in));
         uint64_t at = below(ENTRY_COUNT + 2);
         measure(at < ENTRY_COUNT ? &entries[at] : below(4) ? &poll_entry : &drain_entry, in);
     }

@@ -144,3 +144,7 @@ impl Stack {
         self.taken.store(self.taken.load(Relaxed) & others, Release);
     }
 }
+
+#[cfg(test)]
+#[path = "../../../tests/unit/stack.rs"]
+mod tests;

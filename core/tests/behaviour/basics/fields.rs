@@ -1,5 +1,6 @@
 //! Which parts of a name are numbers, and which of those are ids.
 
+use rangekeeper_core::limits::NAME_BYTES;
 use rangekeeper_core::model::fields::Choice;
 use rangekeeper_core::model::template::Ids;
 use rangekeeper_core::model::{Id, Name, id_form};
@@ -129,4 +130,11 @@ fn the_quick_reading_of_an_id_refuses_every_byte_that_is_no_digit() {
         let text = [b"t=1234567", &[byte][..]].concat();
         assert_eq!(Id::default().read_digits(&text, 2), byte.is_ascii_digit(), "{byte}");
     }
+}
+
+/// @relation(DATA-14, scope=function)
+#[test]
+fn the_last_byte_of_the_longest_name_can_be_a_field() {
+    let text = format!("{} ", "x".repeat(NAME_BYTES - 2));
+    assert_eq!(folded(&format!("{text}7"), Choice::ALL), format!("{text}#"));
 }

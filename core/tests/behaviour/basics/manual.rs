@@ -1,12 +1,8 @@
 //! The numbers that the manual and the C header state are the library's.
 
-use crate::support::manual;
+use crate::support::{manual, text_of};
 use rangekeeper_core::limits::*;
 use rangekeeper_core::model::status::*;
-
-fn text_of(file: &str) -> String {
-    std::fs::read_to_string(format!("{}/../{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-}
 
 macro_rules! named {
     ($($name:ident)*) => { [$((stringify!($name), $name)),*] };

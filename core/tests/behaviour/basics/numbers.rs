@@ -56,5 +56,5 @@ fn the_id_after_each_table_is_the_shared_one_and_no_later_one_is_a_handle() {
 fn the_static_parts_have_the_sizes_that_the_manual_adds_up() {
     let sizes =
         [size_of::<Recorder>(), size_of::<Collector>(), size_of::<FrameQueue>(), size_of::<Name>()];
-    assert_eq!(sizes, [55_985_856, 6_390_272, 263_216, 258]);
+    assert_eq!(sizes, [55_987_968, 6_390_272, 263_216, 258]);
 }

@@ -107,3 +107,10 @@ fn a_shortened_name_keeps_thirteen_bytes_of_its_tail_and_hashes_the_words_betwee
     assert_eq!(Vec::from_iter(own.iter().map(String::len)), [193, 10, 10, 13]);
     assert!(own[1] == other_number[1] && own[2] != other_number[2] && own[1] != other_word[1]);
 }
+
+#[test]
+fn two_names_of_the_greatest_length_are_joined_whole_before_they_are_shortened() {
+    let (first, second) = ([b'a'; NAME_BYTES], [b'z'; NAME_BYTES]);
+    let whole = Name::new(&[&first[..], b".", &second].concat());
+    assert_eq!(Name::joined(&first, b'.', &second).bytes(), whole.bytes());
+}

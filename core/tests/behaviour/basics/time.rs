@@ -68,3 +68,9 @@ fn division_gives_what_the_language_gives() {
         }
     }
 }
+
+#[test]
+fn a_slow_clocks_rate_is_stated_to_the_nearest_tick() {
+    let stated = |ticks| Rate::new(ticks, Nanos(10_000_000_000)).unwrap().ticks_per_second();
+    assert_eq!([327_684, 327_686].map(stated), [32_768, 32_769]);
+}

@@ -1,6 +1,7 @@
 //! Limits on the age of an instance's timestamp.
 
 use crate::support::*;
+use rangekeeper_core::rules::blob::Entry;
 
 fn fresh(clock: u8, unit_ns: u32) -> Rig {
     let budget = Budget { age: AgeLimit { max_ns: 100 * MS, clock, unit_ns }, ..Budget::default() };
@@ -101,4 +102,68 @@ fn an_id_that_was_cut_is_no_timestamp() {
     let mut rig = fresh(stamp_clock::MONOTONIC, 1);
     act(&mut rig, &format!("act t={:040}", 1), Value::None);
     assert_eq!((rig.alarms.len(), rig.status()), (0, status::INCOMPLETE));
+}
+
+fn stamped(unit_ns: u32) -> Budget {
+    let age = AgeLimit { max_ns: 100 * MS, clock: stamp_clock::REALTIME, unit_ns };
+    Budget { age, ..Budget::default() }
+}
+
+/// @relation(DET-5, DET-27, scope=function)
+#[test]
+fn a_timestamp_with_a_fraction_is_exact_to_the_nanosecond() {
+    let mut rig = Rig::with(&[rule("act t=#", stamped(1_000_000_000))]);
+    let row = |rig: &mut Rig, ns: u64| {
+        let name = format!("act t={}.{:09}", ns / 1_000_000_000, ns % 1_000_000_000);
+        rig.named(MAIN, rig.key(Kind::Mark, DEFAULT, 0), &name)
+    };
+    for _ in 0..500 {
+        rig.pass(1_234_567);
+        let limit = rig.now().realtime.0 - 100 * MS;
+        for stamp in [limit, limit - 1] {
+            let row = row(&mut rig, stamp);
+            rig.instant(MAIN, row, Value::None);
+        }
+        rig.settle();
+        assert_eq!(Vec::from_iter(rig.alarms.drain(..).map(|it| it.observed_ns)), [100 * MS + 1]);
+    }
+}
+
+/// Two marks with this text before a timestamp that is 200 ms old. Returns the ages in their alarms, and the rows.
+fn stale_marks(entries: &[Entry<'_>], before: &str) -> (Vec<u64>, Vec<String>) {
+    let mut rig = Rig::with(entries);
+    let rows = [(); 2].map(|()| {
+        rig.pass(MS);
+        let name = format!("{before} t={}", rig.now().realtime.0 - 200 * MS);
+        let named = rig.named(MAIN, rig.key(Kind::Mark, DEFAULT, 0), &name);
+        rig.instant(MAIN, named, Value::None);
+        named.row
+    });
+    let log = rig.finish();
+    let mut names = Vec::from(rows.map(|it| log.name_of(it.0).to_string()));
+    names.dedup();
+    (rig.alarms.iter().map(|it| it.observed_ns).collect(), names)
+}
+
+/// @relation(DET-19, DET-27, scope=function)
+#[test]
+fn an_entry_that_only_folds_takes_neither_the_row_nor_the_timestamp_from_a_budget() {
+    let only_folds = |name| in_domain("", rule(name, Budget::default()));
+    for (folding, budget, row) in [
+        ("cam# *", "* t=#", "cam# t=#"),
+        ("cam# t=#", "* t=#", "cam# t=#"),
+        ("cam# *", "cam0 t=#*", "cam0 t=#"),
+        ("cam# t=#", "cam0 t=#*", "cam0 t=#"),
+        ("cam# t=#", "cam0 t=#", "cam0 t=#"),
+    ] {
+        let found = stale_marks(&[only_folds(folding), rule(budget, stamped(1))], "cam0");
+        assert_eq!(found, (vec![200 * MS; 2], vec![row.into()]), "{folding}, {budget}");
+    }
+}
+
+/// @relation(DET-5, DET-27, scope=function)
+#[test]
+fn a_timestamp_that_folds_together_with_other_numbers_is_not_guessed_at() {
+    let ages = |numbers| stale_marks(&[rule("* t=#", stamped(1))], &" 7".repeat(numbers)).0;
+    assert_eq!([15, 16].map(ages), [vec![200 * MS; 2], vec![]]);
 }

@@ -1,6 +1,7 @@
 //! Faults and losses that meet, and the edges of what the status says of them.
 
 use crate::support::*;
+use rangekeeper_core::limits::{FAMILIES, INBOX_SLOTS};
 use rangekeeper_core::model::alarm::*;
 use rangekeeper_core::model::status::*;
 
@@ -175,11 +176,14 @@ fn the_incident_of_a_first_start_that_comes_too_late_is_that_moment() {
 
 #[test]
 fn a_numbered_name_that_is_overdue_while_its_family_grows_leaves_supervision_unsure() {
-    let mut rig = Rig::with(&[rule("frame *", every(10))]);
-    for frame in 0..3 {
-        rig.range(&format!("frame {frame}"), 6);
+    for earlier_families in [0, FAMILIES - 1] {
+        let mut rig = Rig::with(&[rule("frame *", every(10))]);
+        (0..earlier_families).for_each(|it| rig.range(&format!("w{} 1", word(it)), 0));
+        for frame in 0..3 {
+            rig.range(&format!("frame {frame}"), 6);
+        }
+        assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], INCOMPLETE));
     }
-    assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], INCOMPLETE));
 }
 
 /// @relation(DET-8, scope=function)
@@ -222,4 +226,23 @@ fn rounds_on_the_tick_of_an_open_start_do_not_fill_the_order_with_it() {
     rig.push_in(DEFAULT, "cycle");
     (0..=ORDERED_EVENTS).for_each(|_| _ = rig.poll());
     assert_eq!(rig.status(), SUPERVISING);
+}
+
+/// @relation(DET-20, scope=function)
+#[test]
+fn a_flood_of_misses_leaves_a_periodic_range_its_place_in_the_inbox() {
+    let mut rig = Rig::with(&[rule("flood", at_most(10)), rule("cycle", every(MS))]);
+    rig.ranges("flood", INBOX_SLOTS, 11);
+    rig.range("cycle", 1);
+    assert_eq!(rig.status_after_a_round(), SUPERVISING);
+}
+
+#[test]
+fn a_clock_that_turns_out_much_slower_before_the_first_budget_costs_supervision_nothing() {
+    let mut rig = Rig::with_window(0);
+    rig.settle();
+    rig.rate = Rate::new(1, Nanos(1000));
+    assert_eq!(rig.status_after_a_round(), NO_BUDGETS);
+    rig.configure(&[rule("plan", at_most(MS))]).unwrap();
+    assert_eq!(rig.status_after_a_round(), SUPERVISING);
 }

@@ -158,7 +158,7 @@ fn stride(layout: &Layout, length: usize, is_batch: bool) -> usize {
     if !layout.is_size_inferred || (is_batch && length.checked_rem(size) == Some(0)) {
         return size;
     }
-    if is_batch || length / 2 >= size {
+    if (is_batch || length / 2 >= size) && RECORDER.is_recording() {
         skipped(1);
     }
     length
@@ -170,6 +170,8 @@ fn plain_row(layout: &Layout) -> Option<RangeId> {
     (layout.skipped_in_sample == 0 && field.semantics.is_plain()).then_some(RangeId(field.id))
 }
 
+/// While recording is off it only notes the values, which a later sample may call unchanged.
+///
 /// @relation(MEM-10, DATA-20, DET-24, scope=function)
 #[inline(never)]
 fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'_>, most: &Most) {
@@ -186,11 +188,11 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
     let mut missing = samples.saturating_mul(layout.values().max(1).into());
     // Where the stride is uncertain, there may be more than the one that is read.
     let given_samples = samples.max(bytes.len().checked_div(layout.size as usize).unwrap_or(0));
-    let now = now();
+    let now = RECORDER.is_recording().then(now);
     for field in most.fields.of(fields) {
         let rows = match field.semantics.scope.category() {
             Some(_) => Some((RangeId(field.id), current(RangeId(field.id)))),
-            None => late_row(field, domain, thread).map(|row| (row, row)),
+            None => late_row(field, domain, thread).map(|row| (RECORDER.names.first_row(row), row)),
         };
         let Some((row, current)) = rows else { continue };
         let (mut samples, before) = (bytes.chunks(stride), missing);
@@ -206,17 +208,19 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
             };
             if let Some(value) = value {
                 latest::note(row, value);
-                thread.instant(current, value, now);
+                now.inspect(|now| thread.instant(current, value, *now));
                 missing = missing.saturating_sub(1);
             }
         }
-        // A value that was left out may have been past its limits.
-        if before.wrapping_sub(missing) < given_samples && RECORDER.names.rules.supervises(current)
-        {
-            RECORDER.heartbeat.degrade_for_a_while(status::CALL_LOST);
+        // A value that was left out was the latest, and may have been past its limits.
+        if before.wrapping_sub(missing) < given_samples {
+            latest::forget(row);
+            if now.is_some() && RECORDER.names.rules.supervises(current) {
+                RECORDER.heartbeat.degrade_for_a_while(status::CALL_LOST);
+            }
         }
     }
-    skipped(missing);
+    now.inspect(|_| skipped(missing));
 }
 
 /// `None` stands for a sample that cannot be read.
@@ -227,18 +231,20 @@ fn submit(domain: Handle, id: u64, given: Option<Given<'_>>, most: &Most) {
     let result = with_thread(|thread| {
         let domain = domain.domain();
         match (Item::find(Namespace::Counters, domain, id), given) {
-            _ if !RECORDER.is_recording() => {}
             (Some(Item::Counter(layout)), Some(Given::First(value)))
                 if let Some(row) = plain_row(layout) =>
             {
                 most.fields.take();
                 most.values.take();
                 latest::note(row, value);
-                thread.instant(current(row), value, now());
+                if RECORDER.is_recording() {
+                    thread.instant(current(row), value, now());
+                }
             }
             (Some(Item::Counter(layout)), Some(given)) => {
                 record(thread, domain, layout, given, most)
             }
+            _ if !RECORDER.is_recording() => {}
             (Some(_), _) => skipped(1),
             (None, _) => {
                 // It may have found the table full, like a counter without a row.

@@ -43,6 +43,13 @@ pub fn note(row: RangeId, value: Value) {
     float.store(!bits, Relaxed);
 }
 
+/// Until the next value, "unchanged" counts as skipped.
+///
+/// @relation(DATA-20, scope=function)
+pub fn forget(row: RangeId) {
+    LATEST.claim(row.index()).inspect(|[float, ..]| float.store(!f64::NAN.to_bits(), Relaxed));
+}
+
 /// A large integer that is not kept, or that another thread is just replacing, is not a number. So it counts as skipped.
 ///
 /// @relation(DATA-20, scope=function)
@@ -58,3 +65,7 @@ pub fn get(row: RangeId) -> Value {
         _ => Value::Float(number),
     }
 }
+
+#[cfg(test)]
+#[path = "../../../tests/unit/latest.rs"]
+mod tests;

@@ -172,3 +172,7 @@ impl Hash for Fields {
         at_most!(GROUP_COUNTERS, self.all()).for_each(|field| field.hash(hasher));
     }
 }
+
+#[cfg(test)]
+#[path = "../../../tests/unit/layout.rs"]
+mod tests;
