@@ -6,11 +6,14 @@ static void begin_with_a_plan(void) { begin(), set((rangekeeper_budget){.name = 
 
 static void overrun_while_off(void) { rangekeeper_set_recording(0), timed("plan", 20 * MS), rangekeeper_set_recording(1); }
 
+/* One answer has the reason. A flush leaves that, and the next poll ends it. */
 static void expect_answers(uint32_t reason) {
     collect();
     CHECK_EQ(last_status, reason);
     CHECK_EQ(rangekeeper_status(), reason);
-    collect(), expect_status(RANGEKEEPER_SUPERVISING, "supervising");
+    rangekeeper_flush();
+    CHECK_EQ(rangekeeper_status(), reason);
+    expect_status(RANGEKEEPER_SUPERVISING, "supervising");
 }
 
 static void flush_now(void *context, const rangekeeper_alarm *alarm) { on_alarm(context, alarm), rangekeeper_flush(); }

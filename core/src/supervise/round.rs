@@ -62,8 +62,8 @@ pub(crate) struct Round {
     has_stepped: bool,
     /// How often recording had been switched, at the last round.
     switches: u32,
-    /// The last round has ended in a flush, so no poll has given its reasons as an answer.
-    is_untold: bool,
+    /// Reasons that flushes have found, and that the next poll's answer must have.
+    untold: u32,
     /// The count of GPU harvests, and when it was last seen to change or did not need to.
     harvests: (u32, Ticks),
     /// Why this round's supervision is degraded, and those of the threads' reasons that it has taken over.
@@ -86,7 +86,7 @@ impl Round {
         latest: Ticks(0),
         has_stepped: false,
         switches: 0,
-        is_untold: false,
+        untold: 0,
         harvests: (0, Ticks(0)),
         reasons: 0,
         taken_over: 0,
@@ -98,7 +98,7 @@ impl Round {
     pub fn clear(&mut self, recorder: &Recorder) {
         self.judge.clear();
         (self.stage, self.began, self.latest) = (Stage::Between, Ticks(0), Ticks(0));
-        (self.states.rules, self.held, self.reasons, self.degraded) = (0, (0, 0), 0, 0);
+        (self.states.rules, self.held, self.untold, self.degraded) = (0, (0, 0), 0, 0);
         (self.switches, self.harvests.1) = (recorder.names.epoch.switches(), Ticks(0));
     }
 
@@ -121,8 +121,7 @@ impl Round {
         }
         let is_complete = !HAS_RULES || self.judge_all(share, context).is_some();
         if is_complete {
-            self.end(turn.is_last, context);
-            self.is_untold = turn.is_of_flush;
+            self.end(turn, context);
         }
         is_complete
     }
@@ -208,9 +207,6 @@ impl Round {
         // A round that only other calls have brought about does not make up for a late one.
         let was_late =
             reason(turn.has_begun && now == self.began, self.reasons & status::COLLECTOR_LATE);
-        // A flush takes back no reason, and the poll after it does not either. A failing budget has had its alarm.
-        let kept = self.reasons & !(status::FAILING | status::NO_BUDGETS);
-        let untold = reason(turn.is_of_flush || self.is_untold, kept);
         (self.began, self.latest) = (now, now);
         // In this order, so that a round which has a budget in force looks at the open ranges.
         let count = rules.count();
@@ -227,7 +223,6 @@ impl Round {
         let was_off = self.switches.wrapping_sub(switches) > 1
             || (turn.is_of_flush && !recorder.is_recording());
         self.reasons = was_late
-            | untold
             | reason(was_off, status::RECORDING_OFF)
             | reason(recorder.is_collector_late(now), status::COLLECTOR_LATE)
             | reason(self.is_harvest_late(context), status::HARVEST_LATE);
@@ -299,15 +294,19 @@ impl Round {
     }
 
     /// @relation(DET-8, DET-11, DET-21, scope=function)
-    fn end(&mut self, is_last: bool, context: &mut Context<'_, impl Listener>) {
+    fn end(&mut self, turn: Turn, context: &mut Context<'_, impl Listener>) {
         let recorder = context.recorder;
         if HAS_RULES && self.reasons != status::NO_BUDGETS {
             self.hold(reason(self.judge.has_lost, status::INCOMPLETE), context);
             self.reasons |= self.held.0
                 | reason(self.judge.is_unsure, status::INCOMPLETE)
-                | reason(self.states.end_round(self.began, is_last, context), status::FAILING);
+                | reason(self.states.end_round(self.began, turn.is_last, context), status::FAILING);
         }
-        let Self { reasons, began, latest, .. } = *self;
+        let Self { reasons, untold, began, latest, .. } = *self;
+        // A flush ends no reason, but for these: a failing budget has had its alarm.
+        let kept = |all| reason(turn.is_of_flush, all & !status::FAILING & !status::NO_BUDGETS);
+        self.untold = kept(reasons | untold);
+        let reasons = reasons | untold | kept(recorder.heartbeat.last_round().reasons);
         recorder.heartbeat.beat(&Beat { reasons, began, latest }, self.taken_over);
         if recorder.names.rules.has_budgets() || recorder.refusals.is_any() {
             let no_faults =
