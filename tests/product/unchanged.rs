@@ -28,3 +28,12 @@ fn a_value_that_a_batch_has_left_out_is_not_replaced_by_an_earlier_one() {
     };
     assert_eq!(["0", "1"].map(skipped), [1, 10_000 - 256 + 1]);
 }
+
+/// @relation(DET-24, DATA-20, scope=function)
+#[test]
+fn a_counter_that_is_folded_into_one_row_with_another_does_not_repeat_that_ones_value() {
+    for is_scoped in ["0", "1"] {
+        let report = scenario("two_counters_in_one_row").arg(is_scoped).succeed().report();
+        assert_eq!(report.health["values_skipped"], 1);
+    }
+}

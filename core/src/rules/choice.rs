@@ -1,7 +1,7 @@
 //! Which rule a name has. The target and the host's `gate` both ask here, so they cannot disagree.
 
 use super::{RuleIds, symbol};
-use crate::bound::{only_for, way};
+use crate::bound::{at_most, only_for, way};
 use crate::limits::RULES;
 use crate::model::fields::{self, Choice, Fields};
 use crate::model::template::Ids;
@@ -70,10 +70,12 @@ pub struct Chosen {
 /// @relation(DET-14, DET-19, scope=function)
 #[inline(never)]
 pub fn choose(rules: &impl RuleSet, name: &Name) -> Chosen {
-    let mut chosen = survey(rules, name);
+    let fields = fields_for(rules, name);
+    let (mut chosen, folders) = survey(rules, name, fields.as_ref());
+    folders.fold(rules, fields.as_ref(), &mut chosen.folded);
     let [first, second] = &mut chosen.rules;
     let Some((folded, _)) = &chosen.folded else { return chosen };
-    let [its_first, its_second] = survey(rules, folded).rules;
+    let [its_first, its_second] = rules_of(rules, folded);
     // A name does not lose a rule by folding, and one that a rule spells out does not fold.
     let take_over = |own: &mut RankedRule, its| {
         let may_fold = own.0 < NAMED * RANK && its >= *own;
@@ -88,8 +90,11 @@ pub fn choose(rules: &impl RuleSet, name: &Name) -> Chosen {
 
 /// The rule of a row that exists, whose name may have been folded already. It answers the first question.
 pub fn choose_for_row(rules: &impl RuleSet, name: &Name) -> RankedRule {
-    let Chosen { rules: [first, _], .. } =
-        if fields::has_id(name.bytes()) { survey(rules, name) } else { choose(rules, name) };
+    let [first, _] = if fields::has_id(name.bytes()) {
+        rules_of(rules, name)
+    } else {
+        choose(rules, name).rules
+    };
     first
 }
 
@@ -140,14 +145,16 @@ impl Best {
         }
     }
 
-    /// Returns the name as the narrowest template that it fits folds it, unless it would then lose another's budget.
+    /// Returns the name as the narrowest template that it fits folds it. That of a budget comes before any that has
+    /// as many ids, and so would take the name from it.
     ///
     /// @relation(DET-19, scope=function)
     #[inline(never)]
     fn offer_templates(&mut self, rules: &impl RuleSet, name: &Name) -> Option<(Name, Id)> {
         let mut templates = rules.templates(name.bytes());
         let mut rule = templates.next()?;
-        let (ids, mut narrowest, mut holding) = (Ids::of(name), None, None);
+        // For each question, and last among all.
+        let (ids, mut best, mut narrowest) = (Ids::of(name), [None; 3], 0);
         loop {
             if let Some(fit) = ids.fit(rules.text(rule)) {
                 let its = merit(rule, TEMPLATE, fit.ids);
@@ -155,61 +162,82 @@ impl Best {
                 if !rule.budget.is_ignored {
                     self.offer(rules, rule, its);
                 }
-                let better = |best: Option<(u64, _, _)>| {
-                    best.filter(|it| it.0 > its).or(Some((its, rules.text(rule), fit.first)))
-                };
-                narrowest = better(narrowest);
-                if self.holds(its) {
-                    holding = better(holding);
+                narrowest = its.max(narrowest);
+                let [first, second] = self.merits;
+                for (place, merit) in at_most!(3, best.iter_mut().zip([first, second, narrowest])) {
+                    if merit == its {
+                        *place = Some((fit.ids, rules.text(rule), fit.first));
+                    }
                 }
             }
             let Some(next) = templates.next() else { break };
             rule = next;
         }
-        let narrowest = narrowest?;
-        let is_lost = |it: &(_, _, _)| Ids::of(&Name::whole(narrowest.1)).fit(it.1).is_none();
-        let (_, template, id) = holding.filter(is_lost).unwrap_or(narrowest);
+        let (_, template, id) =
+            at_most!(3, &best).filter_map(Option::as_ref).min_by_key(|it| it.0)?;
         Some((Name::whole(template).cut_if(name.is_cut()), Id::new(id)))
     }
 
-    /// Whether the rule with this merit is the best so far, for either question.
-    fn holds(&self, merit: u64) -> bool {
-        let [first, second] = self.merits;
-        first == merit || second == merit
-    }
-
-    /// Without a template, the first pattern with `#` that the name matches folds it, in no more fields than that
-    /// needs. If such a pattern has the name's budget, its fields fold too, and it says which is the id.
-    ///
     /// @relation(DET-19, scope=function)
     #[inline(never)]
-    fn offer_foldings(
-        &mut self,
-        rules: &impl RuleSet,
-        name: &Name,
-        by_template: Option<(Name, Id)>,
-    ) -> Option<(Name, Id)> {
+    fn offer_patterns_with_ids(&mut self, rules: &impl RuleSet, fields: &Fields<'_>) -> Folders {
         only_for::<{ way::PATTERNS }>();
-        let (fields, mut first, mut holding) = (name.fields(), None, None);
-        rules.patterns_with_ids(&fields, |rule| {
+        let (mut first, mut holding) = (None, None);
+        rules.patterns_with_ids(fields, |rule| {
             if rules.has_id(rule) {
                 let its = merit(rule, PATTERN, 0);
                 if !rule.budget.is_ignored {
                     self.offer(rules, rule, its);
                 }
                 first = first.or(Some(rule.id));
-                holding = holding.or(self.holds(its).then_some(rule.id));
+                if let [best @ (1..), _] | [0, best] = self.merits
+                    && best == its
+                {
+                    holding = Some(rule.id);
+                }
             }
         });
-        let Some(rule) = holding.or(first.filter(|_| by_template.is_none())) else {
-            return by_template;
-        };
-        let own = needed(rules, rule, &fields);
-        let folded = |ids| fields.chosen(ids).next().map(|_| fields.folded(ids));
-        let by_both = || folded(Choice(own.0 | needed(rules, first?, &fields).0));
-        let keeps_it = |name: &Name| rules.matches_with(rule, &name.fields(), Choice::ALL);
-        let name = by_template.map(|it| it.0).or_else(by_both).filter(keeps_it);
-        Some((name.or_else(|| folded(own))?, Id::new(fields.sure_id(own))))
+        Folders { first, holding }
+    }
+}
+
+/// Two of the patterns with `#` that a name matches.
+#[derive(Clone, Copy, Default)]
+struct Folders {
+    first: Option<u16>,
+    /// It has the name's budget for times, or else that for values.
+    holding: Option<u16>,
+}
+
+impl Folders {
+    /// Unless a template has `folded` the name, the first does, in no more fields than it and the one with the budget need.
+    /// The latter says which is the id, and folds by itself a name that would lose its budget.
+    ///
+    /// @relation(DET-19, scope=function)
+    #[inline(never)]
+    fn fold(
+        self,
+        rules: &impl RuleSet,
+        fields: Option<&Fields<'_>>,
+        folded: &mut Option<(Name, Id)>,
+    ) {
+        let rule = self.holding.or(self.first.filter(|_| folded.is_none()));
+        let Some(((rule, first), fields)) = rule.zip(self.first).zip(fields) else { return };
+        only_for::<{ way::PATTERNS }>();
+        let own = needed(rules, rule, fields);
+        if fields.chosen(own).next().is_none() {
+            return;
+        }
+        let id = Id::new(fields.sure_id(own));
+        let by_both = || (fields.folded(Choice(own.0 | needed(rules, first, fields).0)), id);
+        let (name, its_id) = folded.get_or_insert_with(by_both);
+        let left = name.fields();
+        // A template may leave some of the budget's ids as they are, and then has its own.
+        if rules.matches_with(rule, &left, Choice(0)) {
+            *its_id = id;
+        } else if !rules.matches_with(rule, &left, Choice::ALL) {
+            (*name, *its_id) = (fields.folded(own), id);
+        }
     }
 }
 
@@ -226,17 +254,30 @@ fn merit(rule: &Rule, rank: u16, ids: usize) -> u64 {
     u64::from(ranked / RANK) << 32 | u64::from(!(ids as u16)) << 16 | u64::from(ranked)
 }
 
-/// The best rules that the name fits, and its narrowest folding. Those may come from different rules, so
+/// The best rules that the name fits, and what may fold it. Those may come from different rules, so
 /// one without a budget keeps its own rows and takes no budget from them. A rule that leaves rows out
 /// fits only a name that is spelled as it is.
 ///
 /// @relation(DET-14, DET-19, scope=function)
 #[inline(never)]
-fn survey(rules: &impl RuleSet, name: &Name) -> Chosen {
+fn survey(rules: &impl RuleSet, name: &Name, fields: Option<&Fields<'_>>) -> (Chosen, Folders) {
     let mut best = Best::as_spelled(rules, name);
-    let mut folded = best.offer_templates(rules, name);
-    if rules.has_patterns_with_ids() {
-        folded = best.offer_foldings(rules, name, folded);
-    }
-    best.chosen(folded)
+    let by_template = best.offer_templates(rules, name);
+    let folders = fields.map(|it| best.offer_patterns_with_ids(rules, it));
+    (best.chosen(by_template), folders.unwrap_or_default())
+}
+
+/// Only a pattern with `#` has a use for them.
+#[inline(always)]
+fn fields_for<'a>(rules: &impl RuleSet, name: &'a Name) -> Option<Fields<'a>> {
+    rules.has_patterns_with_ids().then(|| {
+        only_for::<{ way::PATTERNS }>();
+        name.fields()
+    })
+}
+
+/// For a name that is not to be folded any further.
+#[inline(never)]
+fn rules_of(rules: &impl RuleSet, name: &Name) -> [RankedRule; 2] {
+    survey(rules, name, fields_for(rules, name).as_ref()).0.rules
 }

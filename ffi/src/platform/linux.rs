@@ -1,7 +1,7 @@
 //! What Linux has beyond POSIX.
 
 use core::arch::global_asm;
-use rangekeeper_core::bound::at_most;
+use rangekeeper_core::bound::up_to;
 use rangekeeper_core::model::Name;
 
 /// No time server slews it.
@@ -33,7 +33,7 @@ pub(crate) fn thread_name() -> Option<Name> {
     let mut bytes = [0_u8; 16];
     // SAFETY: it writes 16 bytes.
     let is_read = unsafe { libc::prctl(libc::PR_GET_NAME, bytes.as_mut_ptr()) } == 0;
-    let length = at_most!(16, bytes).position(|byte| byte == 0)?;
+    let length = up_to!(16).find(|at| bytes.get(*at) == Some(&0))?;
     bytes.get(..length).filter(|_| is_read).map(Name::whole)
 }
 

@@ -142,7 +142,8 @@ fn stale_marks(entries: &[Entry<'_>], before: &str) -> (Vec<u64>, Vec<String>) {
     let log = rig.finish();
     let mut names = Vec::from(rows.map(|it| log.name_of(it.0).to_string()));
     names.dedup();
-    (rig.alarms.iter().map(|it| it.observed_ns).collect(), names)
+    let stale = rig.alarms.iter().filter(|it| it.kind == alarm::STALE);
+    (stale.map(|it| it.observed_ns).collect(), names)
 }
 
 /// @relation(DET-19, DET-27, scope=function)
@@ -152,6 +153,7 @@ fn an_entry_that_only_folds_takes_neither_the_row_nor_the_timestamp_from_a_budge
     for (folding, budget, row) in [
         ("cam# *", "* t=#", "cam# t=#"),
         ("cam# t=#", "* t=#", "cam# t=#"),
+        ("cam0 t=#", "cam# t=#*", "cam0 t=#"),
         ("cam# *", "cam0 t=#*", "cam0 t=#"),
         ("cam# t=#", "cam0 t=#*", "cam0 t=#"),
         ("cam# t=#", "cam0 t=#", "cam0 t=#"),
@@ -166,4 +168,27 @@ fn an_entry_that_only_folds_takes_neither_the_row_nor_the_timestamp_from_a_budge
 fn a_timestamp_that_folds_together_with_other_numbers_is_not_guessed_at() {
     let ages = |numbers| stale_marks(&[rule("* t=#", stamped(1))], &" 7".repeat(numbers)).0;
     assert_eq!([15, 16].map(ages), [vec![200 * MS; 2], vec![]]);
+}
+
+/// @relation(DET-19, DET-27, scope=function)
+#[test]
+fn a_budget_for_values_takes_neither_from_one_for_times() {
+    for (values, times) in
+        [("cam#*", "cam0 t=#"), ("cam# t=#", "cam0 t=#"), ("cam0 t=#", "cam# t=#")]
+    {
+        // An entry with a domain ranks first.
+        for (values_domain, times_domain) in [(true, false), (false, true)] {
+            let entry = |entry, has_domain| if has_domain { in_domain("", entry) } else { entry };
+            let entries = [
+                entry(rule(values, between(0.0, 1.0)), values_domain),
+                entry(rule(times, stamped(1)), times_domain),
+            ];
+            let expected = (vec![200 * MS; 2], vec!["cam0 t=#".into()]);
+            assert_eq!(stale_marks(&entries, "cam0"), expected, "{values}, {times}");
+        }
+    }
+    let entries = [rule("cam#*", between(0.0, 1.0)), rule("* t=#", stamped(1))];
+    assert_eq!(stale_marks(&entries, "cam0"), (vec![200 * MS; 2], vec!["cam# t=#".into()]));
+    let entries = [rule("cam#*", Budget::default()), rule("* t=#", between(0.0, 1.0))];
+    assert_eq!(stale_marks(&entries, "cam0").1, ["cam# t=#"]);
 }

@@ -15,7 +15,7 @@ use crate::state::RECORDER;
 use rangekeeper_core::bound::{Turns, at_most, here};
 use rangekeeper_core::limits::{BATCH_VALUES, GROUP_COUNTERS};
 use rangekeeper_core::model::{
-    DomainId, Health, Kind, Name, RangeId, RowKey, StringId, Value, status,
+    DomainId, Health, Kind, Name, Named, RangeId, RowKey, StringId, Value, is_same_name, status,
 };
 use rangekeeper_core::record::Thread;
 
@@ -103,7 +103,13 @@ pub extern "C" fn register(domain: Handle, counter: Option<&Counter>) -> u64 {
             &name
         };
         field.id = match field.semantics.scope.category() {
-            Some(category) => add_row(RowKey::new(Kind::Counter, domain, category), name).row.0,
+            Some(category) => {
+                let row = add_row(RowKey::new(Kind::Counter, domain, category), name).row;
+                if !is_same_name(RECORDER.names.text_of(row), name.bytes()) {
+                    latest::share(row);
+                }
+                row.0
+            }
             None => add_string(name).0,
         };
     }
@@ -139,15 +145,18 @@ fn current(row: RangeId) -> RangeId {
     RECORDER.names.current_row(row, false, &RECORDER.health)
 }
 
-/// The row of a field whose scope was not known when it was registered.
+/// For a field whose scope was not known when it was registered: the row that keeps its latest value, and its row now.
 #[cold]
 #[inline(never)]
-fn late_row(field: &Field, domain: DomainId, thread: &mut Thread) -> Option<RangeId> {
+fn late_rows(field: &Field, domain: DomainId, thread: &mut Thread) -> Option<(RangeId, RangeId)> {
     let scope = (field.semantics.scope == Scope::THREAD).then(|| Scope::of_thread(thread.id()))?;
-    Some(
-        string_row(RowKey::new(Kind::Counter, domain, scope.category()?), field.id.into(), thread)
-            .row,
-    )
+    let key = RowKey::new(Kind::Counter, domain, scope.category()?);
+    let Named { row, id } = string_row(key, field.id.into(), thread);
+    let first = RECORDER.names.first_row(row);
+    if !id.is_none() {
+        latest::share(first);
+    }
+    Some((first, row))
 }
 
 /// The bytes from one sample to the next. Where that is uncertain, only the first sample is read.
@@ -192,7 +201,7 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
     for field in most.fields.of(fields) {
         let rows = match field.semantics.scope.category() {
             Some(_) => Some((RangeId(field.id), current(RangeId(field.id)))),
-            None => late_row(field, domain, thread).map(|row| (RECORDER.names.first_row(row), row)),
+            None => late_rows(field, domain, thread),
         };
         let Some((row, current)) = rows else { continue };
         let (mut samples, before) = (bytes.chunks(stride), missing);
@@ -214,7 +223,7 @@ fn record(thread: &mut Thread, domain: DomainId, layout: &Layout, given: Given<'
         }
         // A value that was left out was the latest, and may have been past its limits.
         if before.wrapping_sub(missing) < given_samples {
-            latest::forget(row);
+            latest::note(row, Value::Float(f64::NAN));
             if now.is_some() && RECORDER.names.rules.supervises(current) {
                 RECORDER.heartbeat.degrade_for_a_while(status::CALL_LOST);
             }

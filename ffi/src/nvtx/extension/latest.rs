@@ -12,6 +12,8 @@ const EXACT: f64 = (1_u64 << 53) as f64;
 /// The top bits of two floats that are not numbers, and that stand for a larger integer. The rest are its low bits.
 const SIGNED: u64 = 0x7FF9;
 const UNSIGNED: u64 = 0x7FFA;
+/// One more that is no number, and is never replaced.
+const SHARED: u64 = 0x7FFB << LOW_BITS;
 const LOW_BITS: u32 = 48;
 
 /// A float with its bits inverted, so that all zeros is none; and the last integer that no float holds. The first word
@@ -40,14 +42,16 @@ pub fn note(row: RangeId, value: Value) {
         Value::Unsigned(it) => large(UNSIGNED, it),
         _ => if number.is_nan() { f64::NAN } else { number }.to_bits(),
     };
-    float.store(!bits, Relaxed);
+    if float.load(Relaxed) != !SHARED {
+        float.store(!bits, Relaxed);
+    }
 }
 
-/// Until the next value, "unchanged" counts as skipped.
+/// For a row that counters are folded into. None of them has a latest value, so "unchanged" counts as skipped.
 ///
 /// @relation(DATA-20, scope=function)
-pub fn forget(row: RangeId) {
-    LATEST.claim(row.index()).inspect(|[float, ..]| float.store(!f64::NAN.to_bits(), Relaxed));
+pub fn share(row: RangeId) {
+    LATEST.claim(row.index()).inspect(|[float, ..]| float.store(!SHARED, Relaxed));
 }
 
 /// A large integer that is not kept, or that another thread is just replacing, is not a number. So it counts as skipped.
