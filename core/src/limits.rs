@@ -229,9 +229,5 @@ const _: () = {
 };
 
 #[cfg(test)]
-mod tests {
-    #[test]
-    fn a_derived_limit_is_capped_and_never_raised() {
-        assert_eq!([3, 16, 128].map(|value| super::capped(value, 16)), [3, 16, 16]);
-    }
-}
+#[path = "../tests/unit/limits.rs"]
+mod tests;

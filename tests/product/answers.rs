@@ -41,3 +41,9 @@ fn a_poll_that_empties_a_full_queue_of_alarms_answers_and_is_not_late() {
 fn a_poll_gives_no_answer_while_another_threads_flush_keeps_an_alarm_from_its_handler() {
     run("a_flush_between_two_alarms");
 }
+
+/// @relation(DET-29, scope=function)
+#[test]
+fn a_poll_gives_no_answer_while_its_handlers_own_flush_has_left_an_alarm_waiting() {
+    run("one_alarm_more_than_a_poll_delivers");
+}

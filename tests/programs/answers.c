@@ -78,16 +78,31 @@ SCENARIO(a_flush_between_two_stalls) {
 
 static void count_alarm(void *context, const rangekeeper_alarm *alarm) { (void)context, (void)alarm, alarm_count++; }
 
-SCENARIO(as_many_alarms_as_can_wait) {
-    begin_with_a_plan(), set_alarm_handler(count_alarm);
-    set((rangekeeper_budget){.name = "quick", .max_ns = 1});
+static void fill_the_queue_of_alarms(void (*handler)(void *, const rangekeeper_alarm *)) {
+    begin(), set_alarm_handler(handler), set((rangekeeper_budget){.name = "quick", .max_ns = 1});
     for (int i = 0; i < 1536; i++) timed("quick", 2);
     rangekeeper_flush();
+}
+
+SCENARIO(as_many_alarms_as_can_wait) {
+    fill_the_queue_of_alarms(count_alarm);
     for (int poll = 1; poll <= 2; poll++) {
-        polls = 0;
         wait_for(60 * MS), rangekeeper_poll();
-        CHECK(alarm_count == 1536 && polls == 1 && last_status == RANGEKEEPER_SUPERVISING);
+        CHECK(alarm_count == 1536 && polls == poll && last_status == RANGEKEEPER_SUPERVISING);
     }
+}
+
+static void overrun_once_more(void *context, const rangekeeper_alarm *alarm) {
+    count_alarm(context, alarm);
+    if (alarm_count == 1) timed("quick", 2), rangekeeper_flush();
+}
+
+SCENARIO(one_alarm_more_than_a_poll_delivers) {
+    fill_the_queue_of_alarms(overrun_once_more);
+    rangekeeper_poll();
+    CHECK(alarm_count == 1536 && polls == 0);
+    rangekeeper_poll();
+    CHECK(alarm_count == 1537 && polls == 1);
 }
 
 static pthread_t flusher;

@@ -18,11 +18,13 @@ static uint64_t of_this_thread(const char *name) {
 
 SCENARIO(changes_while_recording_is_off) {
     begin(), limit_to_90();
+    uint64_t group = new_counter("group", register_schema(NULL, NULL, 0, &(nvtxPayloadSchemaEntry_t){.type = TYPE(INT64)}, 1, 0));
     const uint64_t counters[] = {new_counter("heat", 0), of_this_thread("heat")};
     for (int turn = 0; turn < 4; turn++) {
         rangekeeper_set_recording(0);
         nvtxCounterSampleInt64(NULL, counters[turn / 2], turn % 2 ? 50 : 120);
-        nvtxCounterSampleInt64(NULL, 0, 1);
+        /* While it is on, these would count as skipped. */
+        nvtxCounterSampleInt64(NULL, 0, 1), submit_batch(group, counters, 12);
         rangekeeper_set_recording(1);
         CHECK(unchanged(counters[turn / 2]) == (turn % 2 ? 0 : 120));
     }
