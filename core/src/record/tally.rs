@@ -1,7 +1,9 @@
 //! Running totals for the samples that found their queue full.
 
-use crate::memory::{Array, RowSet, zeroed};
+use crate::bound::at_most;
+use crate::memory::{Array, zeroed};
 use crate::model::{Id, RangeId, Sample, Tag, Ticks, Values};
+use core::num::NonZeroU32;
 
 /// Durations in ticks. It is packed, because a lane has two for each row; but not where an unaligned word costs code.
 #[derive(Clone, Copy)]
@@ -78,8 +80,8 @@ const ROWS: usize = RangeId::COUNT - 1;
 /// One lane's tallies. All zeros is an empty bank.
 #[repr(C)]
 pub(crate) struct Bank {
-    /// The rows whose tallies are not empty, and their number.
-    filled: RowSet,
+    /// A bit for each tally that is not empty, and their number. A `RowSet` would lengthen a microcontroller's critical section.
+    filled: [u32; ROWS.div_ceil(32)],
     filled_count: usize,
     /// How far the reader has come.
     #[cfg(target_has_atomic = "64")]
@@ -157,9 +159,10 @@ impl Bank {
 
     #[inline(always)]
     fn begin(&mut self, row: RangeId, first: Tally) {
-        if let Some(tally) = self.tallies.claim_mut(row.place()) {
-            *tally = first;
-            self.filled.insert(row.index());
+        if let Some(word) = self.filled.get_mut(row.place() / 32)
+            && let Some(tally) = self.tallies.claim_mut(row.place())
+        {
+            (*tally, *word) = (first, *word | 1 << (row.place() % 32));
             self.filled_count = self.filled_count.wrapping_add(1);
         }
     }
@@ -173,13 +176,19 @@ impl Bank {
     /// @relation(DATA-2, scope=function)
     #[inline(always)]
     pub fn take_after(&mut self, last: RangeId, taken: &mut Tally) -> Option<RangeId> {
-        let row = RangeId(self.filled.next(last.index().wrapping_add(1))? as u16);
-        self.filled.remove(row.index());
+        let mut mask = u32::MAX << (last.index() % 32);
+        let mut words = at_most!(ROWS.div_ceil(32), last.index() / 32..self.filled.len());
+        let place = words.find_map(|index| {
+            let word = self.filled.get_mut(index)?;
+            let bit = NonZeroU32::new(*word & core::mem::replace(&mut mask, u32::MAX))?;
+            *word &= !(1 << bit.trailing_zeros());
+            Some(index.wrapping_mul(32) | bit.trailing_zeros() as usize)
+        })?;
         self.filled_count = self.filled_count.wrapping_sub(1);
-        let tally = self.tallies.get_mut(row.place())?;
+        let tally = self.tallies.get_mut(place)?;
         *taken = *tally;
         *tally = Tally::Empty;
-        Some(row)
+        Some(RangeId((place as u16).wrapping_add(1)))
     }
 }
 
