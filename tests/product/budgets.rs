@@ -143,7 +143,8 @@ fn every_breach_raises_its_alarm_or_degrades_and_calls_without_a_budget_change_n
     let alarms = outcome.printed_all("alarms");
     assert!([1, 2, 3, 4, 5, 8, 9].iter().all(|kind| alarms[*kind] > 4 * dozens), "{alarms:?}");
     assert!(
-        outcome.printed("positive") > 100 * dozens && outcome.printed("held_back") >= 5 * (dozens - 1),
+        outcome.printed("positive") > 100 * dozens
+            && outcome.printed("held_back") >= 5 * (dozens - 1),
         "{outcome:#?}"
     );
 }
