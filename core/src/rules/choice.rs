@@ -190,9 +190,8 @@ impl Best {
                     self.offer(rules, rule, its);
                 }
                 first = first.or(Some(rule.id));
-                if let [best @ (1..), _] | [0, best] = self.merits
-                    && best == its
-                {
+                let ([best @ (1..), _] | [0, best]) = self.merits;
+                if best == its {
                     holding = Some(rule.id);
                 }
             }
