@@ -4,7 +4,7 @@ use crate::bytes::Bytes;
 use crate::output;
 use rangekeeper::command::fuzzing::{Output, read_log, read_windows};
 use rangekeeper_core::frame::envelope::{self, CHECKSUM_BYTES, LARGEST_FRAME, PREFIX_BYTES};
-use rangekeeper_core::frame::records::{Header, Preview, Record};
+use rangekeeper_core::frame::records::{Header, Preview, Record, SLICE_BYTES};
 use rangekeeper_core::frame::write::FrameBuilder;
 use rangekeeper_core::frame::{read, stages};
 use serde_json::Value;
@@ -26,7 +26,7 @@ pub fn scanner(bytes: &[u8]) {
 
 pub fn records(bytes: &[u8]) {
     let frames = framed(bytes);
-    frames.iter().flat_map(|frame| readable(frame)).for_each(check_writing);
+    frames.iter().flat_map(|frame| writable(frame)).for_each(check_writing);
     let outputs = read_log(&frames.concat());
     outputs.iter().for_each(output::check);
     let twice = Vec::from_iter(frames.iter().flat_map(|frame| [frame, frame]).flatten().copied());
@@ -42,28 +42,34 @@ pub fn kinds_in(bytes: &[u8]) -> Vec<u8> {
     let frames = framed(bytes);
     frames
         .iter()
-        .flat_map(|frame| readable(frame))
+        .flat_map(|frame| writable(frame))
         .filter_map(|it| written(&it).first().copied())
         .collect()
 }
 
-fn readable(frame: &[u8]) -> impl Iterator<Item = Record<'_>> {
-    read::records(envelope::open(frame).expect("it has just been sealed")).flatten()
+/// The host reads a slice of any length, but no target makes one beyond `SLICE_BYTES`, and the writer's bound rests on that.
+fn writable(frame: &[u8]) -> impl Iterator<Item = Record<'_>> {
+    let records = read::records(envelope::open(frame).expect("it has just been sealed"));
+    records.flatten().filter(|record| match record {
+        Record::Text(_, slice) | Record::Histogram(_, slice) | Record::Stages(slice) => {
+            slice.len() <= SLICE_BYTES
+        }
+        _ => true,
+    })
 }
 
 fn written(record: &Record<'_>) -> Vec<u8> {
     let mut frame = FrameBuilder::<{ 2 * envelope::SMALLEST_FRAME }>::new();
-    let length = frame.push(record).unwrap_or(0);
+    let length = frame.push(record).expect("a record fits an empty frame");
     frame.finish()[PREFIX_BYTES..][..length].to_vec()
 }
 
 /// The target's writer and the host's reader agree on any record, and on any instances of stages.
 fn check_writing(record: Record<'_>) {
-    // Only a slice that is longer than any target's can be too long.
-    if let Some(again) = read::records(&written(&record)).next() {
-        // A NaN is not equal to itself, but is shown alike.
-        assert_eq!(format!("{again:?}"), format!("{:?}", Ok::<_, ()>(record)));
-    }
+    let bytes = written(&record);
+    let again = read::records(&bytes).next();
+    // A NaN is not equal to itself, but is shown alike.
+    assert_eq!(format!("{again:?}"), format!("{:?}", Some(Ok::<_, ()>(record))));
     if let Record::Stages(bytes) = record {
         let mut packed = stages::Packed::new(SECOND);
         let all = stages::unpack(SECOND, bytes).take_while(|it| packed.push(it).is_some());

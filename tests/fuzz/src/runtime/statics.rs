@@ -3,8 +3,8 @@
 //! They are found in this program's symbol table. The library therefore needs no code for it, and a new
 //! static cannot be forgotten.
 
-use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
-use std::fs::{self, File};
+use object::{Object, ObjectSection, ObjectSymbol, ReadCache, SectionKind};
+use std::fs::File;
 use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
 
@@ -69,8 +69,9 @@ impl Statics {
 
 /// Each writable static of the library, and whether it begins as zeros.
 fn find() -> Vec<(Range<usize>, bool)> {
-    let bytes = fs::read("/proc/self/exe").expect("this program cannot be read");
-    let program = object::File::parse(bytes.as_slice()).expect("this program is not ELF");
+    // Only the symbols are read: the whole program is more than the fuzzer lets one allocation be.
+    let file = ReadCache::new(File::open("/proc/self/exe").expect("this program cannot be read"));
+    let program = object::File::parse(&file).expect("this program is not ELF");
     let statics = program.symbols().filter_map(|symbol| {
         let name = symbol.name().ok().filter(|it| it.starts_with("_ZN") || it.starts_with("_R"))?;
         let section = program.section_by_index(symbol.section_index()?).ok()?;
