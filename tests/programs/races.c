@@ -7,6 +7,7 @@
 
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 /* The linker's bounds of the zeroed statics. */
 extern char edata[], end_of_statics[] __asm__("_end");
@@ -217,14 +218,29 @@ static void expect_the_end(int moves) { (void)moves, CHECK_EQ(rangekeeper_poll()
 
 SCENARIO(a_signal_beside_a_tally) { at_each_stop(prepare_tally, pop, end_by_signal, expect_the_end); }
 
-/* The thread leaves its tally while the end is waiting for it. */
+/* The thread leaves its tally once the end has paused for it, or is over. */
 static pthread_t ender;
+static _Thread_local int is_ender;
+static atomic_int may_go_on;
+
+/* In the place of the C library's. */
+int nanosleep(const struct timespec *time, struct timespec *left) {
+    if (is_ender) may_go_on = 1;
+    return (int)syscall(SYS_nanosleep, time, left);
+}
+
+static void *end_and_tell(void *unused) {
+    is_ender = 1;
+    end_by_signal(NULL);
+    may_go_on = 1;
+    return unused;
+}
 
 static void prepare_short_stop(void) { prepare_tally(), race.is_last_stop = 1; }
 
 static void *begin_to_end(void *unused) {
-    ender = start_thread(end_by_signal, NULL);
-    sleep_ms(60);
+    ender = start_thread(end_and_tell, NULL);
+    while (!may_go_on) sleep_ms(1);
     return unused;
 }
 

@@ -39,7 +39,8 @@ static void open_switches(void) {
     if (bytes == MAP_FAILED) abort();
     is_reached = bytes + size / 2, chosen = bytes;
     close(file);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Not by the C library's name, which a program may have wrapped. */
+    syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     limit_the_time();
     pthread_atfork(NULL, NULL, limit_the_time);
 }

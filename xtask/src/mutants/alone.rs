@@ -13,7 +13,7 @@ const UNIT_TESTS: &str = "core/rangekeeper_core";
 /// The core's mutants meet the tests of each of these in turn, beginning with that of the likeliest test.
 const CORE_BUILDS: [&str; 2] = [
     "test --no-run --package=rangekeeper-core --test=behaviour",
-    "test --no-run --package=rangekeeper-core --lib",
+    "test --no-run --package=rangekeeper-core --lib --test=lost_races",
 ];
 /// These builds are not optimised, and a C test has to compile its program first.
 const LIMIT: Duration = Duration::from_secs(20);

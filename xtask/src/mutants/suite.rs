@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
@@ -131,11 +132,11 @@ impl Test {
         command.current_dir(root().join("tests")).args(["--exact", &self.name]).envs(ENVIRONMENT);
         command.env("MUTANT_SWITCHES", file.path()).env(LIBRARIES_VARIABLE, &self.libraries);
         command.env("TMPDIR", folder.path()).stdout(output.reopen()?).stderr(output.reopen()?);
-        let mut child = command.spawn()?;
+        let mut child = command.process_group(0).spawn()?;
         let has_ended = ends_within(&child, limit)?;
-        if !has_ended {
-            child.kill()?;
-        }
+        // With what it has started, which may have no switches, and so no limit on its time.
+        // SAFETY: it takes no pointer. The child is not reaped, so the group's id is still its own.
+        unsafe { libc::killpg(child.id().try_into()?, libc::SIGKILL) };
         let has_passed = child.wait()?.success();
         let said = String::from_utf8_lossy(&fs::read(&output)?).into_owned();
         let is_too_large = !has_ended || TOO_LARGE.iter().any(|text| said.contains(text));

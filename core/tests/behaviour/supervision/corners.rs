@@ -177,12 +177,45 @@ fn the_incident_of_a_first_start_that_comes_too_late_is_that_moment() {
 #[test]
 fn a_numbered_name_that_is_overdue_while_its_family_grows_leaves_supervision_unsure() {
     for earlier_families in [0, FAMILIES - 1] {
-        let mut rig = Rig::with(&[rule("frame *", every(10))]);
+        // Names with a budget have their own table of families.
+        let mut rig = Rig::with(&[rule("frame *", every(10)), rule("w*", at_most(10))]);
         (0..earlier_families).for_each(|it| rig.range(&format!("w{} 1", word(it)), 0));
         for frame in 0..3 {
             rig.range(&format!("frame {frame}"), 6);
         }
         assert_eq!((rig.alarm_kinds(), rig.status()), (vec![], INCOMPLETE));
+    }
+}
+
+/// @relation(DET-8, scope=function)
+#[test]
+fn flushes_and_polls_that_find_the_same_reason_do_not_cancel_it() {
+    // Each bit says whether a step is a flush, or a poll.
+    for steps in 0..16 {
+        let mut rig = Rig::with(&[rule("plan", at_most(10))]);
+        for step in 0..4 {
+            [false, true].into_iter().for_each(|is_on| _ = rig.recorder.set_recording(is_on));
+            if steps >> step & 1 == 1 {
+                rig.collector.flush();
+            }
+            assert_eq!(rig.status_after_a_round(), RECORDING_OFF);
+        }
+        let next = if steps >> 3 == 1 { RECORDING_OFF } else { SUPERVISING };
+        assert_eq!([(); 2].map(|()| rig.status_after_a_round()), [next, SUPERVISING]);
+    }
+}
+
+/// @relation(DET-9, scope=function)
+#[test]
+fn the_further_polls_of_a_burst_do_not_hide_a_late_collector_while_an_alarm_waits() {
+    for quarters in 1..=4 {
+        let mut rig = Rig::with(&[rule("plan", at_most(10))]);
+        rig.recorder.heartbeat.await_handler(Ticks(rig.ticks));
+        rig.ranges("filler", quarters * QUEUED / 4, 1);
+        rig.ticks += 200 * MS;
+        rig.settle();
+        rig.recorder.heartbeat.all_heard();
+        assert_eq!(rig.status(), COLLECTOR_LATE);
     }
 }
 
