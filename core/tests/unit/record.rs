@@ -16,7 +16,7 @@ fn finish_beside_a_tally(is_patient: bool) -> (Progress, u64, u64) {
         rig.collector.wait_for_tallies(is_patient);
         assert!(!rig.collector.is_waiting_for_tallies(&rig.recorder));
         rig.collector.finish();
-        let progress = rig.settle();
+        let [.., progress] = [(); 4].map(|()| rig.settle());
         assert_eq!(rig.collector.is_waiting_for_tallies(&rig.recorder), is_patient);
         progress
     });

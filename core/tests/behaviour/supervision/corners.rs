@@ -197,6 +197,9 @@ fn flushes_and_polls_that_find_the_same_reason_do_not_cancel_it() {
             [false, true].into_iter().for_each(|is_on| _ = rig.recorder.set_recording(is_on));
             if steps >> step & 1 == 1 {
                 rig.collector.flush();
+                assert_eq!(rig.status_after_a_round(), RECORDING_OFF);
+                // This one finds nothing.
+                rig.collector.flush();
             }
             assert_eq!(rig.status_after_a_round(), RECORDING_OFF);
         }
