@@ -52,7 +52,7 @@ const BUSY_THREADS: &str = "qemu's threads wait for each other's translations";
 const EXEC: &str = "the program executes itself, and qemu does not follow an exec";
 
 /// What the library says when exit has waited long enough.
-const LATE_EXIT: &str = "the log took too long at exit";
+pub(crate) const LATE_EXIT: &str = "the log took too long at exit";
 /// What the tests say of a hang. A fork under qemu 7 can leave one of qemu's own locks held, if another thread has it.
 const HANG: &str = "timed out waiting for";
 
@@ -64,7 +64,9 @@ pub fn test_aarch64(arguments: &[String]) -> Result<ExitCode> {
     }
     let Some(printed) = failure_of(&arguments)? else { return Ok(ExitCode::SUCCESS) };
     // On a busy machine, translating the code of the last flush can take qemu that long.
-    let Some(mut late) = only_late_exits(&printed) else { return Ok(ExitCode::FAILURE) };
+    let Some(mut late) = failed_only_by(&[LATE_EXIT, HANG], &printed) else {
+        return Ok(ExitCode::FAILURE);
+    };
     eprintln!("These only ran out of time, and run once more, one at a time");
     late.extend(["--exact", "--test-threads=1"].map(String::from));
     Ok(failure_of(&late)?.map_or(ExitCode::SUCCESS, |_| ExitCode::FAILURE))
@@ -85,13 +87,13 @@ fn failure_of(arguments: &[String]) -> Result<Option<String>> {
     Ok((!child.wait()?.success()).then_some(printed))
 }
 
-/// The names of the failed tests, if each of them has [`LATE_EXIT`] or [`HANG`] in its output.
-pub(crate) fn only_late_exits(printed: &str) -> Option<Vec<String>> {
+/// The names of the failed tests, if each of them has one of these texts in its output.
+pub(crate) fn failed_only_by(causes: &[&str], printed: &str) -> Option<Vec<String>> {
     let late = |failure: &str| {
         Some(
             failure
                 .split_once(' ')
-                .filter(|it| it.1.contains(LATE_EXIT) || it.1.contains(HANG))?
+                .filter(|it| causes.iter().any(|cause| it.1.contains(cause)))?
                 .0
                 .into(),
         )
@@ -106,6 +108,8 @@ mod tests {
 
     #[test]
     fn no_other_failure_gets_a_second_run() {
+        let only_late_exits = |printed: &str| failed_only_by(&[LATE_EXIT], printed);
+        assert_eq!(only_late_exits(&format!("\n---- a stdout ----\n{HANG}\n; 1 failed;")), None);
         let late = format!("\n---- a::b stdout ----\n{LATE_EXIT}\n");
         assert_eq!(only_late_exits(&format!("{late}; 1 failed;")).unwrap(), ["a::b"]);
         assert_eq!(only_late_exits(&format!("{late}\n---- c stdout ----\n; 2 failed;")), None);

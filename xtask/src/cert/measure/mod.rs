@@ -65,7 +65,7 @@ impl Criterion {
 /// outside the scope. If nothing else has failed, all run once more, and both logs are kept.
 fn logged(cargo: &mut Command, log: &Path) -> Result<String> {
     let text = logged_once(cargo, log)?;
-    if crate::emulation::only_late_exits(&text).is_none() {
+    if crate::emulation::failed_only_by(&[crate::emulation::LATE_EXIT], &text).is_none() {
         return Ok(text);
     }
     fs::rename(log, log.with_extension("first-try.txt"))?;
