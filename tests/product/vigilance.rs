@@ -4,7 +4,7 @@ use rangekeeper_tests::{Build, Launch, Library, Route};
 
 fn scenario(name: &str) -> Launch {
     let build = Build::new("vigilance.c").library(Library::Strict).route(Route::RealSymbols);
-    build.args(["-Wl,--wrap=clock_gettime,--wrap=prctl"]).launch().arg(name)
+    build.args(["-Wl,--wrap=clock_gettime,--wrap=prctl,--wrap=syscall"]).launch().arg(name)
 }
 
 /// @relation(DET-23, scope=function)
@@ -80,6 +80,13 @@ fn a_signal_ends_the_run_at_its_last_try_if_the_call_that_it_has_met_never_retur
     let report = scenario("a_signal_inside_a_call_that_does_not_go_on").succeed().report();
     report.assert_ranges(&[(":first", 1)]);
     assert_eq!(report.run().end.as_deref(), Some("signal"));
+}
+
+/// @relation(DATA-32, scope=function)
+#[test]
+fn a_signal_is_passed_on_also_if_it_comes_again_before_its_first_try_has_returned() {
+    let outcome = scenario("a_signal_that_comes_again_before_its_first_try_returns").succeed();
+    assert_eq!(outcome.report().run().end.as_deref(), Some("signal"));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 #include "supervised.h"
 
 #include <signal.h>
+#include <sys/syscall.h>
 
 /* ---- A simulation of a time daemon, which the link puts in the place of the real clocks. ---- */
 
@@ -178,10 +179,28 @@ static uint64_t read_and_stay(void) {
     return now;
 }
 
-SCENARIO(a_signal_inside_a_call_that_does_not_go_on) {
+static void stay_inside_a_call(void) {
     CHECK_EQ(try_clock(read_and_stay, 1000000000), RANGEKEEPER_OK);
     init(), timed("first", 1);
     is_due_inside = 1, nvtxMarkA("never");
+}
+
+SCENARIO(a_signal_inside_a_call_that_does_not_go_on) { stay_inside_a_call(); }
+
+long __real_syscall(long number, long a, long b, long c, long d, long e, long f);
+static volatile sig_atomic_t is_pre_empted_next;
+
+/* A simulation of a thread that is pre-empted just after it has set the timer which brings the signal again. */
+long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
+    long result = __real_syscall(number, a, b, c, d, e, f);
+    if (number == SYS_timer_settime && is_pre_empted_next) is_pre_empted_next = 0, sleep_ms(5);
+    return result;
+}
+
+SCENARIO(a_signal_that_comes_again_before_its_first_try_returns) {
+    is_pre_empted_next = 1;
+    stay_inside_a_call();
+    CHECK(!is_pre_empted_next);
 }
 
 /* As under a seccomp filter. The library asks it for nothing but a thread's name. */

@@ -44,11 +44,10 @@ pub(crate) fn send_after(signal: c_int, delay: Nanos) -> bool {
         if libc::syscall(libc::SYS_timer_create, clock, &raw const event, &raw mut timer) != 0 {
             return false;
         }
-        let is_set =
-            libc::syscall(libc::SYS_timer_settime, timer, 0, &raw const once, 0_usize) == 0;
+        // Before this one is set: its signal makes the next timer, which must not be taken for the last.
         if let last @ 1.. = LAST.swap(timer.wrapping_add(1), Ordering::Relaxed) {
             libc::syscall(libc::SYS_timer_delete, last.wrapping_sub(1));
         }
-        is_set
+        libc::syscall(libc::SYS_timer_settime, timer, 0, &raw const once, 0_usize) == 0
     }
 }
