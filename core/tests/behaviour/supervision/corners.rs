@@ -194,7 +194,7 @@ fn flushes_and_polls_that_find_the_same_reason_do_not_cancel_it() {
     for steps in 0..16 {
         let mut rig = Rig::with(&[rule("plan", at_most(10))]);
         for step in 0..4 {
-            [false, true].into_iter().for_each(|is_on| _ = rig.recorder.set_recording(is_on));
+            [false, true].into_iter().for_each(|is_on| rig.recorder.set_recording(is_on));
             if steps >> step & 1 == 1 {
                 rig.collector.flush();
                 assert_eq!(rig.status_after_a_round(), RECORDING_OFF);
